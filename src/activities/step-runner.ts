@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { StepFailure, StepResult } from '../plan/step-outcome.ts';
+import type { BrowserTarget } from '../project/browser-targets.ts';
+import type { Project } from '../project/project.ts';
+import type { Value } from '../protocol/value.ts';
+
+/**
+ * Carries out one kind of step, knowing nothing of Temporal. `${NAME}` references in the input are already resolved,
+ * and secrets are masked afterwards in whatever it returns, throws or logs.
+ *
+ * @throws StepError for a failure that it can describe; any other error fails the step with its message.
+ */
+export type StepRunner = (input: Value, context: StepContext) => Promise<StepResult>;
+
+export interface StepContext {
+  project: Project;
+  runId: string;
+  /** The step's label, for messages and file names. */
+  step: string;
+  /** The same for every attempt at this visit to the step, in a later run of the same `dedup` item too. */
+  visit: string;
+  /** The run's directory, against which relative paths resolve. */
+  cwd: string;
+  /** The run's environment over the project's `.env`. Runners never read `process.env`. */
+  env: Record<string, string>;
+  /** Aborts on timeout or stop, with an Error that says which. The runner then ends what it started, and rejects. */
+  signal: AbortSignal;
+  /** Adds to the run's log. */
+  log(text: string): void;
+  /** Present when the step has a platform. The runner has that profile to itself. */
+  target?: BrowserTarget;
+  /** In a dry run: stop ahead of the action marked `commit`. */
+  rehearse: boolean;
+  /** Present on a `once` step, which the runner must never repeat past `intend`. */
+  once?: {
+    /** Printable ASCII that is the same for every attempt at this effect, to offer to the other side. */
+    key: string;
+    /** Await this just before the point of no return. If it rejects, do not act. */
+    intend(): Promise<void>;
+  };
+}
+
+export class StepError extends Error {
+  override readonly name = 'StepError';
+  readonly failure: StepFailure;
+
+  constructor(message: string, details: Partial<Omit<StepFailure, 'message'>> = {}, options?: ErrorOptions) {
+    super(message, options);
+    this.failure = { code: 'error', ...details, message };
+  }
+}
+
+/** Expressions can yield anything, so a runner checks its input before it acts. */
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: Value): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  throw new StepError(`Its input is not valid:\n${z.prettifyError(parsed.error)}`, { code: 'permanent' });
+}

@@ -1,0 +1,154 @@
+import type { Budget } from '../protocol/run.ts';
+import type { ValueMap } from '../protocol/value.ts';
+import type { EnvRefs } from './env-refs.ts';
+import type { Template } from './template.ts';
+
+/** What every format compiles to. It is plain JSON, and fixed for the life of a run. */
+export interface Plan {
+  version: 1;
+  id: string;
+  /** The definition that runs, under `id`, and each one that it can reach through `call`. */
+  procedures: Record<string, Procedure>;
+  nodes: PlanNode[];
+  /** Runs at a time; null for no limit. */
+  concurrency: number | null;
+  budget?: Budget;
+  notify?: Block;
+  env: EnvRefs;
+  /** Environment names to mask besides those that look secret. */
+  secrets: string[];
+}
+
+/** An index into `Plan.nodes`. */
+export type NodeId = number;
+/** A list of steps, given by its first node and linked by `next`; null when it is empty. */
+export type Block = NodeId | null;
+
+export interface Procedure {
+  body: Block;
+  /** Defaults, with `config/<id>.json` merged in. */
+  config: ValueMap;
+  /** Every step id in it, at any depth, so that a step that did not run reads as null. */
+  stepIds: string[];
+  /** Default: the last step's value. */
+  result?: Template;
+}
+
+export type PlanNode = DoNode | AssignNode | BranchNode | JumpNode | CallNode | ExitNode | SpawnNode | WaitNode;
+
+/** Durations in a plan are templates of milliseconds or of text such as "30s". */
+interface Step {
+  /** Binds `steps.<id>`, `errors.<id>` and `items.<id>`. */
+  id?: string;
+  /** The id, else a name such as `write-2` that is unique in its procedure. It labels the step and enters `once` keys. */
+  name: string;
+  source: { file: string; line: number };
+  next: Block;
+  /** The step is skipped unless this is true. */
+  when?: Template;
+  /** `attempts` includes the first. Not on a branch. */
+  retry?: { attempts: number; delay: Template };
+  /** Default: fail. */
+  onError?: 'continue' | 'partial' | { handler: Block };
+}
+
+export type ActivityKind = 'exec' | 'shell' | 'executor' | 'http' | 'browser' | 'llm' | 'read' | 'write';
+
+export interface DoNode extends Step {
+  kind: 'do';
+  activity: ActivityKind;
+  /** Yields the input of that kind, as `step-inputs.ts` has it. */
+  input: Template;
+  timeout: Template;
+  /**
+   * What to do when the worker dies during the step. `harmless` also lets a short step run as a local activity;
+   * `never` reports an unknown effect. A step with `once` ignores this.
+   */
+  repeat: 'harmless' | 'after-crash' | 'never';
+  /** `rehearse` runs a browser step up to its `commit`. */
+  inDryRun: 'run' | 'skip' | 'rehearse';
+  /** Milliseconds that the step may go on after `stop`. */
+  stopGraceMs: number;
+  /** The browser target whose lease and task queue the step needs. */
+  platform?: string;
+  once?: Once;
+  rate?: Rate;
+}
+
+export interface Once {
+  store?: Template;
+  key?: Template;
+  /** These three see `self`. */
+  confirmed?: Template;
+  refused?: Template;
+  receipt?: Template;
+  settle: Template;
+  check?: { body: Block; found: Template; absent?: Template; receipt?: Template };
+}
+
+export interface Rate {
+  name: Template;
+  max?: Template;
+  per?: Template;
+  gap?: Template;
+  maxWait: Template;
+}
+
+/** Merges a map into `vars`. */
+export interface AssignNode extends Step {
+  kind: 'assign';
+  values: Template;
+}
+
+/** Runs the first case whose condition is true or absent. */
+export interface BranchNode extends Step {
+  kind: 'branch';
+  cases: { when?: Template; body: Block }[];
+}
+
+export interface JumpNode extends Step {
+  kind: 'jump';
+  to: NodeId;
+  /** How many enclosing branch cases and error handlers the jump leaves. It can leave no other block. */
+  leaves: number;
+}
+
+export interface CallNode extends Step {
+  kind: 'call';
+  procedure: string;
+  /** Merged over the procedure's config. */
+  with?: Template;
+}
+
+/** `return` ends the innermost call, item or parallel branch with a value; `fail` raises a message. */
+export interface ExitNode extends Step {
+  kind: 'exit';
+  how: 'return' | 'fail';
+  value: Template;
+}
+
+/** Starts a thread for each item or branch, and joins them. */
+export interface SpawnNode extends Step {
+  kind: 'spawn';
+  over: EachItem | { branches: Record<string, Block> };
+}
+
+export interface EachItem {
+  items: Template;
+  as: string;
+  body: Block;
+  limit?: Template;
+  /** Default: 1. */
+  concurrency?: Template;
+  /** `key` sees the item and `index`. */
+  dedup?: { store: Template; key: Template; remember?: Template };
+}
+
+export interface WaitNode extends Step {
+  kind: 'wait';
+  for:
+    | { kind: 'time'; duration: Template }
+    | { kind: 'signal'; name: Template; timeout?: Template }
+    | { kind: 'approve'; text: Template; title?: Template; timeout?: Template }
+    | { kind: 'ask'; text: Template; schema?: Template; timeout?: Template };
+}

@@ -1,0 +1,39 @@
+import type { Usage } from '../protocol/run.ts';
+import type { Value } from '../protocol/value.ts';
+
+/** What a step may report about itself, whether or not it succeeded. */
+interface StepReport {
+  usage?: Usage;
+  /** Replaces the run's own count of steps. Fewer completed than total makes the run `partial`. */
+  counts?: { completed: number; total: number };
+  warnings?: string[];
+}
+
+export interface StepResult extends StepReport {
+  value: Value;
+}
+
+export type FailureCode =
+  | 'error'
+  /** Trying again cannot help, so `retry` is passed over: bad input, billing, authentication. */
+  | 'permanent'
+  /** The effect surely did not happen: no connection was opened, or the program never started. */
+  | 'unsent'
+  /** The worker or the link to the browser was lost, through no fault of the step. */
+  | 'interrupted'
+  /** The step's browser target is not logged in. */
+  | 'login'
+  | 'cancelled';
+
+export interface StepFailure extends StepReport {
+  code: FailureCode;
+  message: string;
+  /** An HTTP status or an exit code; it becomes `errors.<id>.status`. */
+  status?: number;
+  /** The raw value as far as the step got; `refused` sees it as `self`. */
+  value?: Value;
+  /** The run's output, should this failure end the run. */
+  output?: Value;
+}
+
+export type StepOutcome = { result: StepResult } | { failure: StepFailure };

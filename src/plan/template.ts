@@ -1,0 +1,13 @@
+import type { Value } from '../protocol/value.ts';
+
+/** A value whose `{{ expressions }}` have been found but not yet evaluated. */
+export type Template =
+  | { value: Value }
+  /** Keeps the type of its result. */
+  | { expr: string }
+  /** Always yields text. */
+  | { text: (string | { expr: string })[] }
+  /** Yields `otherwise`, and leaves `use` unevaluated, unless `when` is true. */
+  | { when: Template; use: Template; otherwise: Value }
+  | { list: Template[] }
+  | { map: Record<string, Template> };

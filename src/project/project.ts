@@ -1,0 +1,30 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+
+/** A project folder. Both paths are absolute. */
+export interface Project {
+  root: string;
+  /** Where pawl keeps its state: `.pawl/` in the root, unless `PAWL_STATE_DIR` names another folder. */
+  stateDir: string;
+}
+
+const MARKERS = ['definitions', 'workflows', '.pawl'];
+
+export function projectAt(root: string, stateDir = process.env.PAWL_STATE_DIR): Project {
+  return { root: resolve(root), stateDir: resolve(root, stateDir || '.pawl') };
+}
+
+/** The nearest folder upward that holds a project, else `from` itself. */
+export function findProject(from: string): Project {
+  for (let folder = resolve(from); ; folder = dirname(folder)) {
+    if (MARKERS.some((marker) => existsSync(join(folder, marker)))) return projectAt(folder);
+    if (dirname(folder) === folder) return projectAt(from);
+  }
+}
+
+/** A folder in the project's state, made if need be, and private to the user. */
+export function stateFolder(project: Project, ...names: string[]): string {
+  const folder = join(project.stateDir, ...names);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}

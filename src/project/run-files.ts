@@ -1,0 +1,13 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Project } from './project.ts';
+
+/** Where a run's log and screenshots lie. A run id can be any text, so a hash keeps the name safe and unique. */
+export function runFolder(project: Project, runId: string): string {
+  const readable = runId.replace(/[^\w-]+/g, '_').slice(0, 80);
+  const hash = createHash('sha256').update(runId).digest('hex').slice(0, 8);
+  return join(project.stateDir, 'runs', `${readable}-${hash}`);
+}
+
+/** One JSON `LogEntry` a line. */
+export const runLogFile = (project: Project, runId: string) => join(runFolder(project, runId), 'log.jsonl');

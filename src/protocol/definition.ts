@@ -1,0 +1,47 @@
+import type { KeyRef } from './ledger.ts';
+import type { RunRecord } from './run.ts';
+import type { Value } from './value.ts';
+
+/** One run for good. Temporal lets a workflow ID be used again, so the ID alone does not name it. */
+export interface RunRef {
+  runId: string;
+  /** Temporal's id for the first execution, which continue-as-new keeps. */
+  chain: string;
+}
+
+export interface OpenRun extends RunRef {
+  startedAt: string;
+  dryRun?: true;
+  stopping?: true;
+}
+
+/** A record whose large output was left out, as null, to keep the memo small. The run's own result has it. */
+export type ListedRecord = RunRecord & { outputOmitted?: true };
+
+/** What is known of one definition's runs. */
+export interface DefinitionMemo {
+  stopped: boolean;
+  running: OpenRun[];
+  runCount: number;
+  /** The last 30, oldest first. */
+  history: ListedRecord[];
+  /** `once` keys that its runs left in doubt. The ledger says whether they still are. */
+  unsettled: KeyRef[];
+}
+
+export type DefinitionChange =
+  | { kind: 'admit'; run: OpenRun; concurrency: number | null; mirrored: boolean }
+  | { kind: 'stopping'; run: RunRef }
+  | { kind: 'finish'; run: RunRef; record: RunRecord; unsettled: KeyRef[] }
+  | { kind: 'settled'; keys: KeyRef[] }
+  /** Also sends `stop` to each open run. */
+  | { kind: 'stop'; now: boolean; mirrored: boolean }
+  | { kind: 'reset' };
+
+export interface DefinitionReply {
+  memo: DefinitionMemo;
+  /** For an admitted run: the output of the last successful real run. */
+  previous?: Value;
+}
+
+export const NEVER_RUN: DefinitionMemo = { stopped: false, running: [], runCount: 0, history: [], unsettled: [] };

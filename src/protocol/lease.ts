@@ -1,0 +1,18 @@
+import type { RunRef } from './definition.ts';
+
+export interface LeaseTicket extends RunRef {
+  /** Tells a run's requests apart, since it may take and give up a lease many times. */
+  ticket: string;
+  platform: string;
+  since: string;
+}
+
+/** Who may use a browser profile. The first in line holds it. */
+export interface LeaseMemo {
+  line: LeaseTicket[];
+}
+
+export type LeaseChange = { kind: 'request'; ticket: LeaseTicket } | { kind: 'release'; ticket: string };
+
+/** Signal from a lease to the run that has moved to the head of the line, with its ticket. */
+export const LEASE_GRANTED_SIGNAL = 'pawl:lease-granted';

@@ -1,0 +1,24 @@
+export const RUN_QUEUE = 'pawl';
+/** Watchers wait for as long as a run lasts, so they must not take the slots of steps. */
+export const WATCH_QUEUE = 'pawl:watch';
+export const LEDGER_QUEUE = 'pawl:ledger';
+export const platformQueue = (platform: string) => `pawl-${platform}`;
+
+/** No definition's id can start with this. */
+export const INTERNAL_PREFIX = 'pawl:';
+export const DEFINITION_TYPE = 'pawl:definition';
+export const LEASE_TYPE = 'pawl:lease';
+export const KEY_TYPE = 'pawl:key';
+export const RATE_TYPE = 'pawl:rate';
+
+export const definitionWorkflowId = (id: string) => `${DEFINITION_TYPE}/${id}`;
+export const leaseWorkflowId = (profile: string) => `${LEASE_TYPE}/${profile}`;
+
+/** Every workflow of pawl's keeps what readers need under this memo key, so that reading needs no worker. */
+export const MEMO_KEY = 'pawl';
+
+/** The one update that each internal workflow takes, as an update-with-start. */
+export const CHANGE_UPDATE = 'change';
+
+/** Short, so that a killed worker's task moves on within seconds. */
+export const WORKFLOW_TASK_TIMEOUT_MS = 4000;

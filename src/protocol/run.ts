@@ -1,0 +1,117 @@
+import type { KeyRef } from './ledger.ts';
+import type { Value, ValueMap } from './value.ts';
+
+/** The only argument of a run workflow, whose type is its definition's id. */
+export interface RunInput {
+  /** Merged over the definition's defaults and `config/<id>.json`. */
+  config?: ValueMap;
+  input?: Value;
+  dryRun?: boolean;
+  budget?: Budget;
+  /** The definition's file, for one that lies outside the project's folders. */
+  file?: string;
+}
+
+export interface Budget {
+  usd?: number;
+  tokens?: number;
+  steps?: number;
+}
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  /** Null when the price of a model is not known. */
+  usd: number | null;
+}
+
+export type RunStatus = 'success' | 'partial' | 'failed';
+export type RunReason = 'stopped' | 'budget' | 'items' | 'unknown-effect' | 'rejected' | 'error';
+
+/** How a run went. Times are ISO 8601 in UTC. */
+export interface RunRecord {
+  /** The definition's id. */
+  id: string;
+  runId: string;
+  status: RunStatus;
+  reason?: RunReason;
+  error?: string;
+  startedAt: string;
+  finishedAt: string;
+  stepsCompleted: number;
+  stepsTotal: number;
+  output: Value;
+  /** What the user should know although it did not change the status. */
+  warnings?: string[];
+  usage?: Usage;
+  dryRun?: true;
+}
+
+/** A run that ends `failed` fails its workflow with an ApplicationFailure of this type; its detail is the record. */
+export const RUN_FAILED = 'RunFailed';
+/** The ApplicationFailure type of a run that its definition did not admit. It has no record. */
+export const RUN_REFUSED = 'RunRefused';
+
+/** Something that a run waits for a person to settle. */
+export interface InboxItem {
+  id: string;
+  kind: 'approve' | 'ask' | 'login';
+  runId: string;
+  /** The definition's id. */
+  workflow: string;
+  step: string;
+  title?: string;
+  text: string;
+  /** JSON Schema that the answer to an `ask` must fit. */
+  schema?: Value;
+  /** The browser target that needs a login. */
+  platform?: string;
+  since: string;
+  expiresAt?: string;
+  /** What to type to settle it. */
+  command: string;
+}
+
+export type Answer =
+  { kind: 'approve'; text?: string } | { kind: 'reject' } | { kind: 'answer'; value: Value } | { kind: 'login' };
+
+export interface RunMemo {
+  inbox: InboxItem[];
+  /** `once` keys that may be unknown if the run ends now. */
+  unsettled: KeyRef[];
+  /** Only on a run that Temporal cancelled, since such a workflow has no result. */
+  record?: RunRecord;
+}
+
+export interface RunProgress {
+  id: string;
+  runId: string;
+  status: 'running' | 'waiting' | 'stopping' | RunStatus;
+  stepsCompleted: number;
+  stepsTotal: number;
+  /** The steps under way; `doing` is such as "running" or "waiting for the browser". */
+  active: { step: string; doing: string }[];
+  inbox: InboxItem[];
+}
+
+/** Signal, with an optional `StopRequest`. Any other signal goes to the run's `wait` steps. */
+export const STOP_SIGNAL = 'stop';
+export interface StopRequest {
+  now?: boolean;
+}
+/** Query that yields `RunProgress`. */
+export const STATUS_QUERY = 'status';
+/** Update that yields `Admission` as soon as the definition has admitted or refused the run. */
+export const ADMISSION_UPDATE = 'admission';
+export type Admission = { admitted: true } | { admitted: false; message: string };
+/** Update of `(itemId, Answer)`. It is rejected, with the reason in words, unless that item waits for such an answer. */
+export const ANSWER_UPDATE = 'answer';
+
+/** One line of a run's log. */
+export interface LogEntry {
+  time: string;
+  event: 'started' | 'finished' | 'skipped' | 'failed' | 'waiting' | 'note' | 'warning' | 'output';
+  /** The step's label, such as `lines[2].gist`. */
+  step?: string;
+  text: string;
+}

@@ -1,0 +1,14 @@
+import type { Command } from 'commander';
+import { locateProject, type Project } from '../client/locate-project.ts';
+
+/** Accepted before or after any command. */
+export interface GlobalOptions {
+  project?: string;
+  json?: true;
+  verbose?: true;
+}
+
+/** The project that `--project` names, else the nearest one upward. */
+export function projectOf(command: Command): Project {
+  return locateProject(command.optsWithGlobals<GlobalOptions>().project);
+}

@@ -1,0 +1,32 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { COMMANDS } from './commands/index.ts';
+import type { GlobalOptions } from './context.ts';
+import { reportError } from './report-error.ts';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+const program = new Command('pawl')
+  .description('Durable workflows for browsers, models and scripts.')
+  .version(version)
+  .option('--project <dir>', 'the project folder (default: the nearest one upward)')
+  .option('--json', 'print one JSON document, as when piped; errors too')
+  .option('--verbose', 'show stack traces')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see what the command takes.')
+  .exitOverride();
+
+for (const register of COMMANDS) register(program);
+
+// A reader that has seen enough, such as `head`, is no error.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = reportError(error, program.opts<GlobalOptions>());
+}

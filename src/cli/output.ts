@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import type { GlobalOptions } from './context.ts';
+
+/** Whether a program reads the result: `--json` was given, or stdout is not a terminal. */
+export function wantsJson(command: Command): boolean {
+  return command.optsWithGlobals<GlobalOptions>().json === true || !process.stdout.isTTY;
+}
+
+/** A command's result: `value` as one JSON document for a program, `render()` for a person. */
+export function printResult(command: Command, value: unknown, render: () => string): void {
+  if (wantsJson(command)) printJson(value);
+  else printText(render());
+}
+
+export function printJson(value: unknown): void {
+  // JSON leaves the 8-bit control characters as they are, and some terminals obey them.
+  const escaped = (char: string) => `\\u00${char.charCodeAt(0).toString(16)}`;
+  printText(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, escaped));
+}
+
+export function printText(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+/** A line of progress or advice, on stderr. */
+export function note(text: string): void {
+  process.stderr.write(`${text}\n`);
+}

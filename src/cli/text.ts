@@ -1,0 +1,31 @@
+import { stripVTControlCharacters } from 'node:util';
+import picocolors from 'picocolors';
+
+export type Colors = ReturnType<typeof picocolors.createColors>;
+
+const colorsFor = (stream: NodeJS.WriteStream): Colors => picocolors.createColors(!!stream.isTTY && stream.hasColors());
+
+/** For results. Colour is off unless the stream is a terminal, and with `NO_COLOR`. */
+export const colors = colorsFor(process.stdout);
+/** For progress and errors. */
+export const stderrColors = colorsFor(process.stderr);
+
+/** Control characters but newline and tab, and the marks that reorder text. */
+const UNPRINTABLE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from a run, a page or a file, without anything that a terminal would obey. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(UNPRINTABLE, '');
+}
+
+/** Rows as aligned columns. Cells may be coloured; foreign text in them must have gone through `plain`. */
+export function table(rows: string[][], header?: string[]): string {
+  const all = header ? [header.map((title) => colors.dim(title)), ...rows] : rows;
+  const widthOf = (cell = '') => [...stripVTControlCharacters(cell)].length;
+  const widths: number[] = [];
+  for (const row of all) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+  }
+  const pad = (cell: string, column: number) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
+  return all.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}

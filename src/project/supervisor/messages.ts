@@ -1,0 +1,61 @@
+import type { Build } from '../build.ts';
+
+export const EMBEDDED_NAMESPACE = 'default';
+export const EMBEDDED_LEDGER_NAMESPACE = 'pawl-ledger';
+
+/** The shell that a run was started from. */
+export interface Launch {
+  env: Record<string, string | undefined>;
+  cwd: string;
+}
+
+export interface ServerSettings {
+  program: string;
+  /** The only port to use; 0 for any but Temporal's usual one. Absent: the usual one if it is free. */
+  port?: number;
+}
+
+export interface UpRequest {
+  build: Build;
+  /** Names the external server, if there is one. */
+  external?: string;
+  /** Absent when the server is external or already runs well. */
+  server?: ServerSettings;
+  /** Whether to stay when idle. */
+  stay: boolean;
+  idleMs: number;
+}
+
+export interface EmbeddedAddress {
+  address: string;
+  temporalUi: string;
+}
+
+export interface SupervisorStatus extends Partial<EmbeddedAddress> {
+  supervisorPid: number;
+  external?: string;
+  serverPid?: number;
+  workerPid?: number;
+  /** Why the server or the worker keeps dying. */
+  problem?: string;
+}
+
+type Nothing = Record<string, never>;
+
+/** All that a supervisor can be asked. It may be of an older build than the asker, so only add to this. */
+export interface SupervisorApi {
+  status(request: Nothing): SupervisorStatus;
+  /** Answers once the server and the worker are ready. */
+  up(request: UpRequest): SupervisorStatus;
+  /** Answers once the embedded server is ready, and starts nothing. */
+  server(request: Nothing): EmbeddedAddress;
+  /** Answers once the worker and the server have ended. */
+  down(request: Nothing): SupervisorStatus;
+  putLaunch(request: { runId: string; launch: Launch }): Nothing;
+  getLaunch(request: { runId: string }): { launch?: Launch };
+}
+
+export type Method = keyof SupervisorApi;
+export type RequestOf<M extends Method> = Parameters<SupervisorApi[M]>[0];
+export type ResultOf<M extends Method> = ReturnType<SupervisorApi[M]>;
+export type Reply<M extends Method> = { result: ResultOf<M> } | { error: string };

@@ -1,0 +1,128 @@
+import { existsSync } from 'node:fs';
+import {
+  Client,
+  Connection,
+  type ConnectionOptions,
+  defaultGrpcRetryOptions,
+  makeGrpcRetryInterceptor,
+} from '@temporalio/client';
+import { messageOf, PawlError } from '../protocol/errors.ts';
+import type { Project } from './project.ts';
+import { describeServer, embeddedServer, externalServer, type ServerLocation } from './server-location.ts';
+import { dataConverter } from './stored-values.ts';
+import { bringUp } from './supervisor/bring-up.ts';
+import { ask, dial } from './supervisor/socket.ts';
+import { databaseFile } from './supervisor/state-paths.ts';
+
+export interface Temporal {
+  client: Client;
+  /** For the namespace of the ledger's keys. */
+  ledger: Client;
+  address: string;
+  namespace: string;
+  ledgerNamespace: string;
+  temporalUi?: string;
+  embedded: boolean;
+  close(): Promise<void>;
+}
+
+const EXTERNAL_TIMEOUT_MS = 6000;
+/** The supervisor has said that it is ready, so only a restart or a very busy machine can delay this. */
+const EMBEDDED_TIMEOUT_MS = 60_000;
+
+/**
+ * Connects to the project's server, having started the supervisor, the embedded server and the worker if need be.
+ * They stay while this is open, and with `stay` until `pawl down`.
+ */
+export async function connect(project: Project, { stay = false } = {}): Promise<Temporal> {
+  const external = await externalServer(project);
+  // First, so that nothing is started for a server that cannot be reached.
+  let temporal = external && (await connectTo(project, external));
+  try {
+    await bringUp(project, { external: external && describeServer(external), stay });
+    temporal ??= await connectTo(project, await locateServer(project));
+    const { close } = temporal;
+    const hold = (await dial(project))?.unref();
+    return { ...temporal, close: () => close().finally(() => hold?.destroy()) };
+  } catch (error) {
+    await temporal?.close();
+    throw error;
+  }
+}
+
+/** Like `connect`, but undefined, with nothing started, for a project in which nothing has ever run. */
+export async function connectIfUsed(project: Project): Promise<Temporal | undefined> {
+  return existsSync(databaseFile(project)) || (await externalServer(project)) ? connect(project) : undefined;
+}
+
+/** Starts nothing, but waits for an embedded server that is starting. */
+export async function locateServer(project: Project): Promise<ServerLocation> {
+  const external = await externalServer(project);
+  if (external) return external;
+  const embedded = await ask(project, 'server', {});
+  if (embedded) return embeddedServer(embedded);
+  throw new PawlError('environment', 'The embedded Temporal server is not running. Start it with `pawl up`.');
+}
+
+/** Starts nothing. */
+export async function connectTo(project: Project, server: ServerLocation): Promise<Temporal> {
+  const { namespace, ledgerNamespace, temporalUi, embedded } = server;
+  const converter = dataConverter(project);
+  const connection = await openConnection(server);
+  return {
+    client: new Client({ connection, namespace, dataConverter: converter }),
+    ledger: new Client({ connection, namespace: ledgerNamespace, dataConverter: converter }),
+    address: server.connection.address,
+    namespace,
+    ledgerNamespace,
+    temporalUi,
+    embedded,
+    close: () => connection.close(),
+  };
+}
+
+async function openConnection(server: ServerLocation): Promise<Connection> {
+  const connectTimeout = server.embedded ? EMBEDDED_TIMEOUT_MS : EXTERNAL_TIMEOUT_MS;
+  let connection: Connection | undefined;
+  try {
+    connection = Connection.lazy({ ...server.connection, connectTimeout, ...(server.embedded && rideOutRestarts()) });
+    await connection.ensureConnected();
+    if (!server.embedded) await checkNamespaces(connection, server);
+    return connection;
+  } catch (cause) {
+    await connection?.close().catch(() => {});
+    const hint = server.embedded
+      ? 'Run `pawl doctor`.'
+      : "Check TEMPORAL_ADDRESS and Temporal's config file, or name no address to use the embedded server.";
+    const reason = messageOf((cause as Error).cause ?? cause).replace(/\.?\s*$/, '');
+    throw new PawlError('environment', `Cannot use Temporal at ${describeServer(server)}: ${reason}. ${hint}`, {
+      cause,
+    });
+  }
+}
+
+async function checkNamespaces(connection: Connection, server: ServerLocation): Promise<void> {
+  for (const namespace of new Set([server.namespace, server.ledgerNamespace])) {
+    await connection.withDeadline(Date.now() + EXTERNAL_TIMEOUT_MS, () =>
+      connection.workflowService.describeNamespace({ namespace }),
+    );
+  }
+}
+
+/** A killed server is back within seconds, so look for it often, for about a minute. A full disk is told at once. */
+function rideOutRestarts(): ConnectionOptions {
+  const retry = defaultGrpcRetryOptions({ maxAttempts: 120, maxIntervalMs: () => 500 });
+  const interceptor = makeGrpcRetryInterceptor({
+    ...retry,
+    retryableDecider: (attempt, status) =>
+      !status.details.includes('disk is full') && retry.retryableDecider(attempt, status),
+  });
+  return {
+    interceptors: [interceptor],
+    channelArgs: {
+      'grpc.initial_reconnect_backoff_ms': 100,
+      'grpc.max_reconnect_backoff_ms': 500,
+      'grpc.enable_http_proxy': 0,
+    },
+  };
+}

@@ -17,6 +17,12 @@ const MARK = /\$\{\w+#[0-9a-f]{12}\}/g;
 /** @param random Twelve hex digits. */
 export const envMark = (name: string, random: string) => `\${${name}#${random}}`;
 
+/** The name in the first mark that the text holds. */
+export function markedName(text: string): string | undefined {
+  const start = text.includes('${') ? text.search(MARK) : -1;
+  return start < 0 ? undefined : text.slice(start + 2, text.indexOf('#', start));
+}
+
 export function replaceEnvMarks(value: Value, refs: EnvRefs, resolve: (ref: EnvRef) => string): Value {
   if (Object.keys(refs).length === 0) return value;
   return mapStrings(value, (text) =>

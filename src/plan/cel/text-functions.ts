@@ -1,0 +1,48 @@
+import { builtin } from './builtin.ts';
+import { sliceText, truncate } from './characters.ts';
+import { compileRegex } from './regex.ts';
+import { truncateWeighted, weightedLength } from './weighted-length.ts';
+
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+
+const split = (text: string, separator: string) => (separator === '' ? [...text] : text.split(separator));
+
+function capture(text: string, pattern: string): string | null {
+  const matcher = compileRegex(pattern).matcher(text);
+  return matcher.find() ? matcher.group(Math.min(1, matcher.groupCount())) : null;
+}
+
+function urlEncode(text: string): string {
+  const percent = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
+  return encodeURIComponent(text.replace(LONE_SURROGATE, '\ufffd')).replace(/[!'()*]/g, percent);
+}
+
+export const TEXT_FUNCTIONS = {
+  trim: builtin('text.trim()', ['text'], (text) => text.trim()),
+  lowerAscii: builtin('text.lowerAscii()', ['text'], (text) => text.replace(/[A-Z]+/g, (run) => run.toLowerCase())),
+  upperAscii: builtin('text.upperAscii()', ['text'], (text) => text.replace(/[a-z]+/g, (run) => run.toUpperCase())),
+  lower: builtin('text.lower()', ['text'], (text) => text.toLowerCase()),
+  upper: builtin('text.upper()', ['text'], (text) => text.toUpperCase()),
+  startsWith: builtin('text.startsWith(part)', ['text', 'text'], (text, part) => text.startsWith(part)),
+  endsWith: builtin('text.endsWith(part)', ['text', 'text'], (text, part) => text.endsWith(part)),
+  substring: builtin('text.substring(start, end?)', ['text', 'count', 'count'], sliceText),
+  charAt: builtin('text.charAt(index)', ['text', 'count'], (text, index) => sliceText(text, index, index + 1)),
+  split: builtin('text.split(separator, limit?)', ['text', 'text', 'integer'], (text, separator, limit = -1) => {
+    const parts = split(text, separator);
+    if (limit < 0 || parts.length <= limit) return parts;
+    return limit === 0 ? [] : [...parts.slice(0, limit - 1), parts.slice(limit - 1).join(separator)];
+  }),
+  replace: builtin('text.replace(old, new)', ['text', 'text', 'opaque'], (text, old, replacement) =>
+    split(text, old).join(replacement),
+  ),
+  matches: builtin('text.matches(regex)', ['text', 'regex'], (text, pattern) => compileRegex(pattern).test(text)),
+  capture: builtin('text.capture(regex)', ['text', 'regex'], capture),
+  truncate: builtin('text.truncate(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>
+    truncate(text, max, suffix),
+  ),
+  weightedLength: builtin('text.weightedLength()', ['text'], weightedLength),
+  truncateWeighted: builtin('text.truncateWeighted(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>
+    truncateWeighted(text, max, suffix),
+  ),
+  urlEncode: builtin('urlEncode(text)', ['scalar'], (text) => urlEncode(String(text))),
+};

@@ -15,7 +15,8 @@ export type Target = OneTarget | OneTarget[];
 export type Field = string | { selector?: string; attr?: string };
 
 type Verb =
-  | { open: string }
+  /** A page with a status of 400 or more fails the action, unless `expect` lists it. */
+  | { open: string; expect?: { status: number | number[] } }
   | { click: Target }
   | { fill: Target; text: string }
   | { press: string }
@@ -42,4 +43,6 @@ export type BrowserAction = Verb & {
   commit?: boolean;
   /** How long this action may wait, such as "5s". */
   timeout?: string | number;
+  /** The answer to a `confirm` or `prompt` that this action raises. The default is to dismiss it. */
+  dialog?: 'accept' | 'dismiss';
 };

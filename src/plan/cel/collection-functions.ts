@@ -1,6 +1,6 @@
 import { isMap, mergeDeep, type Value } from '../../protocol/value.ts';
 import { builtin } from './builtin.ts';
-import { codePoints, graphemes, sliceText } from './characters.ts';
+import { codePoints, sliceText } from './characters.ts';
 import { describe, ExpressionError } from './expression-error.ts';
 import { sortByKey, uniqueByKey } from './macros.ts';
 import { positionIn, readable, toText } from './operands.ts';
@@ -24,11 +24,6 @@ function slice(whole: string | Value[], start: number, end?: number): Value {
   return typeof whole === 'string' ? sliceText(whole, start, end) : whole.slice(start, end);
 }
 
-function reverse(whole: string | Value[]): Value {
-  if (Array.isArray(whole)) return whole.toReversed();
-  return Array.from(graphemes(whole), ({ segment }) => segment).reduce((reversed, next) => next + reversed, '');
-}
-
 function range(count: number): number[] {
   if (count > MAX_RANGE) throw new ExpressionError(`range(n) makes at most ${MAX_RANGE} numbers, not ${count}.`);
   return Array.from({ length: count }, (_, index) => index);
@@ -49,7 +44,7 @@ export const COLLECTION_FUNCTIONS = {
   }),
   lastIndexOf: builtin('x.lastIndexOf(part)', ['sequence', 'any'], (within, wanted) => search(within, wanted, true)),
   slice: builtin('x.slice(start, end?)', ['sequence', 'integer', 'integer'], slice),
-  reverse: builtin('x.reverse()', ['sequence'], reverse),
+  reverse: builtin('list.reverse()', ['list'], (list) => list.toReversed()),
   take: builtin('list.take(n)', ['list', 'count'], (list, count) => list.slice(0, count)),
   first: builtin('list.first()', ['list'], (list) => list[0] ?? null),
   last: builtin('list.last()', ['list'], (list) => list.at(-1) ?? null),

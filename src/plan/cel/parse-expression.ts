@@ -43,4 +43,13 @@ export function literalValue(literal: (Node & { op: 'value' })['args']): Value {
 }
 
 /** A part of an expression as its author wrote it. */
-export const sourceOf = (node: Node) => shorten(node.input.slice(node.start, node.end), 120);
+export function sourceOf(node: Node): string {
+  const source = node.input.slice(node.start, node.end);
+  // The tree's ranges leave out a parenthesis at either end.
+  let [depth, lowest] = [0, 0];
+  for (const [token] of source.matchAll(/[()]|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g)) {
+    depth += Number(token === '(') - Number(token === ')');
+    lowest = Math.min(lowest, depth);
+  }
+  return shorten('('.repeat(-lowest) + source + ')'.repeat(depth - lowest), 120);
+}

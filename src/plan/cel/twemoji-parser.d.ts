@@ -1,0 +1,3 @@
+declare module 'twemoji-parser' {
+  export function parse(text: string): { indices: [number, number] }[];
+}

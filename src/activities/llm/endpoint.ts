@@ -1,0 +1,54 @@
+import { StepError } from '../step-runner.ts';
+
+/** A server that speaks OpenAI's chat completions. */
+export interface Endpoint {
+  baseUrl: string;
+  /** For messages. */
+  host: string;
+  apiKey?: string;
+  organization?: string;
+  project?: string;
+}
+
+export const OPENAI_HOST = 'api.openai.com';
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
+
+/** @throws StepError if the settings cannot work. */
+export function readEndpoint(env: Record<string, string>): Endpoint {
+  const setting = (name: string) => env[name]?.trim() || undefined;
+  const address = setting('OPENAI_BASE_URL') ?? `https://${OPENAI_HOST}/v1`;
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !['http:', 'https:'].includes(url.protocol) || url.username || url.password) {
+    throw misconfigured(
+      'OPENAI_BASE_URL must be an http or https URL without a password, such as http://localhost:11434/v1.',
+    );
+  }
+
+  const apiKey = setting('OPENAI_API_KEY');
+  const isLocal = url.protocol === 'http:' || LOOPBACK.test(url.hostname);
+  if (!apiKey && !isLocal) {
+    throw misconfigured(
+      `OPENAI_API_KEY is not set, and ${url.host} needs a key. Set it in the environment or in the project's .env, ` +
+        'or point OPENAI_BASE_URL at a local model.',
+    );
+  }
+  if (apiKey && /[^ -~]/.test(apiKey)) {
+    throw misconfigured('OPENAI_API_KEY holds a line break or another character that no key has. Copy it again.');
+  }
+  return {
+    baseUrl: address.replace(/(\/chat\/completions)?\/*$/, ''),
+    host: url.host,
+    apiKey,
+    organization: setting('OPENAI_ORG_ID'),
+    project: setting('OPENAI_PROJECT_ID'),
+  };
+}
+
+/** @param named The step's own choice. */
+export function chooseModel(named: string | null | undefined, env: Record<string, string>): string {
+  const model = named?.trim() || env.OPENAI_MODEL?.trim();
+  if (model) return model;
+  throw misconfigured(`No model is named. Give the step a "model", or set OPENAI_MODEL in the project's .env.`);
+}
+
+const misconfigured = (message: string) => new StepError(message, { code: 'permanent' });

@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Project } from '../../project/project.ts';
+import { readText } from '../../project/read-text.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { StepError } from '../step-runner.ts';
+
+const price = z.object({ input: z.number().nonnegative(), output: z.number().nonnegative() });
+
+/** US dollars per million tokens, by model name. */
+export type Prices = Map<string, z.output<typeof price>>;
+
+/** Prices change too often to ship any: they are the project's own, in `config/models.json`. */
+export function readPrices(project: Project): Prices {
+  const file = join(project.root, 'config', 'models.json');
+  if (!existsSync(file)) return new Map();
+  try {
+    return new Map(Object.entries(z.record(z.string(), price).parse(JSON.parse(readText(file)))));
+  } catch (error) {
+    const problem = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new StepError(
+      `${file} is not valid:\n${problem}\nWrite {"MODEL": {"input": 1, "output": 4}}, in USD per million tokens.`,
+      { code: 'permanent' },
+    );
+  }
+}

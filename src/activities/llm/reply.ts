@@ -1,0 +1,73 @@
+import { z } from 'zod';
+
+/** What a model sent back, with any reasoning removed. */
+export interface Reply {
+  text: string;
+  reasoned: boolean;
+  refusal?: string;
+  finishReason?: string;
+  /** The model that answered, which may be a dated version of the one asked for. */
+  model?: string;
+  /** Absent if the endpoint did not count. */
+  usage?: { inputTokens: number; outputTokens: number; usd?: number };
+}
+
+/** Compatible servers differ in what they leave out or set to null. */
+const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const amount = z.number().nonnegative();
+
+const message = z.object({
+  content: z.union([z.string(), z.array(z.object({ type: z.string(), text: lenient(z.string()) }))]).nullish(),
+  refusal: lenient(z.string()),
+  reasoning_content: lenient(z.string()),
+  reasoning: lenient(z.string()),
+});
+const choice = z.object({ message, finish_reason: lenient(z.string()) });
+const completion = z.object({
+  model: lenient(z.string()),
+  choices: z.tuple([choice], z.unknown()),
+  usage: lenient(
+    z.object({
+      prompt_tokens: amount,
+      completion_tokens: amount,
+      total_tokens: lenient(amount),
+      cost: lenient(amount),
+    }),
+  ),
+});
+
+/** Undefined if the body is not a chat completion. */
+export function parseReply(body: unknown): Reply | undefined {
+  const { data } = completion.safeParse(body);
+  if (!data) return undefined;
+  const { model, usage } = data;
+  const [{ message, finish_reason: finishReason }] = data.choices;
+  const parts = Array.isArray(message.content) ? message.content : [{ type: 'text', text: message.content }];
+  const content = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  const text = withoutReasoning(content);
+  return {
+    text: text.trim(),
+    reasoned: Boolean(message.reasoning_content || message.reasoning) || text !== content,
+    refusal: message.refusal,
+    finishReason,
+    model,
+    usage: usage && {
+      inputTokens: usage.prompt_tokens,
+      // Some endpoints bill reasoning but count it only in the total.
+      outputTokens: Math.max(usage.completion_tokens, (usage.total_tokens ?? 0) - usage.prompt_tokens),
+      usd: usage.cost,
+    },
+  };
+}
+
+/** A block that starts a line, and may have been cut off. */
+const REASONING_BLOCK = /^[ \t]*<(think|thinking|thought)>.*?(?:<\/\1>|$(?!.))/gims;
+/** Some chat templates write the opening tag themselves, so the model's text has only the closing one. */
+const OPENED_BY_TEMPLATE = /(?<![ `'"])<\/think>/;
+
+/** A tag in the middle of a sentence is left alone: the answer is then about such tags. */
+function withoutReasoning(content: string): string {
+  const text = content.replace(REASONING_BLOCK, '');
+  const close = OPENED_BY_TEMPLATE.exec(text);
+  return close && !text.slice(0, close.index).includes('<think>') ? text.slice(close.index + close[0].length) : text;
+}

@@ -1,0 +1,85 @@
+import OpenAI, { APIError, type ClientOptions } from 'openai';
+import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
+import { Agent, fetch } from 'undici';
+import { messageOf } from '../../protocol/errors.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
+import type { Endpoint } from './endpoint.ts';
+import { parseReply, type Reply } from './reply.ts';
+
+export type ChatBody = ChatCompletionCreateParamsNonStreaming;
+
+/** Why a request brought no reply. */
+export interface Rejection {
+  /** Absent if no response came. */
+  status?: number;
+  /** The endpoint's own words, with its error code. */
+  detail: string;
+  headers?: Headers;
+}
+
+const MAX_DETAIL = 500;
+/** A local model may take many minutes over its first byte. The step's own timeout is the only limit. */
+const NEVER_MS = 2 ** 31 - 1;
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+/** The package's client, kept from reading the worker's environment and from retrying by itself. */
+class Client extends OpenAI {
+  constructor({ baseUrl, apiKey, organization, project }: Endpoint) {
+    super({
+      baseURL: baseUrl,
+      apiKey: apiKey ?? 'none',
+      adminAPIKey: null,
+      organization: organization ?? null,
+      project: project ?? null,
+      logLevel: 'off',
+      maxRetries: 0,
+      timeout: NEVER_MS,
+      ...({ fetch, fetchOptions: { dispatcher } } as unknown as ClientOptions),
+    });
+    this._options.defaultHeaders = apiKey ? {} : { Authorization: null };
+  }
+
+  /** The package keeps only a body's `error` member, which many servers do not have. */
+  protected override makeStatusError(status: number, body: object, text: string | undefined, headers: Headers) {
+    return new APIError(status, body ?? { message: text }, undefined, headers);
+  }
+}
+
+/** Makes exactly one request. It throws only when the signal aborts. */
+export async function sendChat(
+  endpoint: Endpoint,
+  body: ChatBody,
+  signal: AbortSignal,
+): Promise<{ reply: Reply } | { rejection: Rejection }> {
+  try {
+    const { data, response } = await new Client(endpoint).chat.completions.create(body, { signal }).withResponse();
+    const reply = parseReply(data);
+    return reply ? { reply } : { rejection: rejectionIn(data, response) };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof APIError && error.status) {
+      return { rejection: { status: error.status, detail: detailOf(error.error), headers: error.headers } };
+    }
+    return { rejection: { detail: rootCause(error) } };
+  }
+}
+
+/** Gateways report a provider's failure inside a 200, with the true status as the error's code. */
+function rejectionIn(body: unknown, { status, headers }: Response): Rejection {
+  const code = isMap(body) && isMap(body.error) ? Number(body.error.code) : 0;
+  return { status: code >= 400 && code < 600 ? code : status, detail: detailOf(body), headers };
+}
+
+function detailOf(body: unknown): string {
+  const outer = (Array.isArray(body) ? body[0] : body) as Value | undefined;
+  const error = isMap(outer) ? (outer.error ?? outer) : outer;
+  const words = (isMap(error) ? (error.message ?? error.detail ?? error) : error) ?? '';
+  const code = isMap(error) ? [error.code, error.type].find((name) => typeof name === 'string') : undefined;
+  const text = (typeof words === 'string' ? words : JSON.stringify(words)).replace(/\s+/g, ' ').trim();
+  return `${text.slice(0, MAX_DETAIL) || 'no reason given'}${code ? ` (${code})` : ''}`;
+}
+
+function rootCause(error: unknown): string {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause ? rootCause(error.cause) : messageOf(error);
+}

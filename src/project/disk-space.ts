@@ -1,0 +1,22 @@
+import { statfsSync } from 'node:fs';
+import type { Project } from './project.ts';
+
+/** With less, SQLite cannot be counted on to commit. */
+const MIN_FREE_BYTES = 2 * 1024 * 1024;
+
+/** Undefined if the state folder does not exist. */
+export function freeBytes(project: Project): number | undefined {
+  try {
+    const { bavail, bfree, blocks, bsize } = statfsSync(project.stateDir);
+    // Some network file systems report no size at all.
+    return blocks === 0 ? undefined : (process.getuid?.() === 0 ? bfree : bavail) * bsize;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The cause and the next step, if the disk of the state folder is full. */
+export function fullDisk(project: Project): string | undefined {
+  if ((freeBytes(project) ?? Infinity) >= MIN_FREE_BYTES) return undefined;
+  return `the disk that holds ${project.stateDir} is full. Free some space, and runs go on by themselves.`;
+}

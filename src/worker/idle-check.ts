@@ -1,0 +1,20 @@
+// Prints `idle` if the project has no schedule, no open run, and no run that closed after the given time.
+import type { Client } from '@temporalio/client';
+import { projectAt } from '../project/project.ts';
+import { connectTo, locateServer } from '../project/temporal.ts';
+import { INTERNAL_PREFIX, RUN_QUEUE } from '../protocol/names.ts';
+
+async function hasWork(client: Client, since: string): Promise<boolean> {
+  for await (const _ of client.schedule.list({ pageSize: 1 })) return true;
+  const query = `TaskQueue = '${RUN_QUEUE}' AND (ExecutionStatus = 'Running' OR CloseTime > '${since}')`;
+  for await (const { type } of client.workflow.list({ query })) {
+    if (!type.startsWith(INTERNAL_PREFIX)) return true;
+  }
+  return false;
+}
+
+const [root = '.', stateDir, since = new Date().toISOString()] = process.argv.slice(2);
+const project = projectAt(root, stateDir);
+const temporal = await connectTo(project, await locateServer(project));
+console.log((await hasWork(temporal.client, since)) ? 'busy' : 'idle');
+await temporal.close();

@@ -1,0 +1,111 @@
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { fullDisk } from '../../project/disk-space.ts';
+import type { Project } from '../../project/project.ts';
+import {
+  EMBEDDED_LEDGER_NAMESPACE,
+  EMBEDDED_NAMESPACE,
+  type EmbeddedAddress,
+  type ServerSettings,
+} from '../../project/supervisor/messages.ts';
+import { databaseFile, logFile } from '../../project/supervisor/state-paths.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Command } from './child.ts';
+import { explainServerFailure } from './explain-failure.ts';
+import type { ProcessSpec } from './kept-process.ts';
+import { choosePorts, LOOPBACK, type Ports } from './ports.ts';
+import { TUNING_FLAGS } from './server-flags.ts';
+
+const RETENTION_DAYS = { [EMBEDDED_NAMESPACE]: 90, [EMBEDDED_LEDGER_NAMESPACE]: 36_500 };
+
+/** What `server.json` remembers between starts. */
+interface Memory extends Partial<Ports> {
+  retentionIsSet?: boolean;
+}
+
+/** How to run Temporal's dev server for a project. */
+export class EmbeddedServer implements ProcessSpec {
+  readonly name = 'The Temporal server';
+  readonly graceMs = 3000;
+  /** Printed only once it holds its port, so a stranger's server on that port is never mistaken for it. */
+  readonly readyLine = /^(Temporal )?Server: +\S+:\d+/im;
+  readonly logFile: string;
+  private readonly memoryFile: string;
+  private memory: Memory;
+
+  constructor(
+    private readonly project: Project,
+    public settings: ServerSettings,
+    private readonly onMove: (from: number, to: number) => void,
+  ) {
+    this.logFile = logFile(project, 'server');
+    this.memoryFile = join(project.stateDir, 'server.json');
+    this.memory = recall(this.memoryFile);
+  }
+
+  get location(): EmbeddedAddress {
+    return { address: `${LOOPBACK}:${this.memory.port}`, temporalUi: `http://${LOOPBACK}:${this.memory.uiPort}` };
+  }
+
+  async command(): Promise<Command> {
+    // A database that is created on a full disk is left half made.
+    const full = fullDisk(this.project);
+    if (full) throw new Error(full);
+    const database = databaseFile(this.project);
+    const last = this.memory;
+    const { port, uiPort } = await choosePorts(this.settings.port, last);
+    this.remember({ port, uiPort, retentionIsSet: last.retentionIsSet && existsSync(database) });
+    if (last.port && last.port !== port) this.onMove(last.port, port);
+    return {
+      argv: [
+        ...[this.settings.program, 'server', 'start-dev', '--log-level', 'warn'],
+        ...['--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)],
+        // Relative, because the name becomes part of a URL, in which `?`, `#` and `%` have a meaning.
+        ...['--db-filename', 'temporal.db', '--namespace', EMBEDDED_LEDGER_NAMESPACE],
+        ...TUNING_FLAGS,
+      ],
+      cwd: this.project.stateDir,
+      env: this.env(),
+    };
+  }
+
+  async prepare(): Promise<void> {
+    if (this.memory.retentionIsSet) return;
+    for (const [namespace, days] of Object.entries(RETENTION_DAYS)) {
+      const where = ['--address', this.location.address, '--namespace', namespace];
+      const args = ['operator', 'namespace', 'update', ...where, '--retention', `${days * 24}h`];
+      try {
+        await promisify(execFile)(this.settings.program, args, { env: this.env(), timeout: 60_000 });
+      } catch (error) {
+        throw new Error(`its retention could not be set: ${this.explain(messageOf(error).trim())}`);
+      }
+    }
+    this.remember({ ...this.memory, retentionIsSet: true });
+  }
+
+  explain(output: string): string {
+    return explainServerFailure(this.project, this.settings.program, output);
+  }
+
+  /** The user's Temporal settings, config file and proxy are meant for other servers. */
+  private env(): NodeJS.ProcessEnv {
+    const kept = Object.entries(process.env).filter(([name]) => !/^TEMPORAL_|_proxy$/i.test(name));
+    return { ...Object.fromEntries(kept), TEMPORAL_CONFIG_FILE: '/dev/null' };
+  }
+
+  private remember(memory: Memory): void {
+    this.memory = memory;
+    writeFileSync(`${this.memoryFile}.new`, JSON.stringify(memory));
+    renameSync(`${this.memoryFile}.new`, this.memoryFile);
+  }
+}
+
+function recall(file: string): Memory {
+  try {
+    return { ...JSON.parse(readFileSync(file, 'utf8')) };
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,64 @@
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { createConnection, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const LOOPBACK = '127.0.0.1';
+
+export interface Ports {
+  port: number;
+  uiPort: number;
+}
+
+const USUAL_PORT = 7233;
+const UI_OFFSET = 1000;
+/** A server whose supervisor was killed may need a moment to let go of its port. */
+const RELEASE_WAIT_MS = 1000;
+
+/**
+ * Prefers the ports of last time, so that connected clients and open browser tabs go on working.
+ * `wanted` is the setting: the only port to use, or 0 to stay off the usual one.
+ */
+export async function choosePorts(wanted: number | undefined, last: Partial<Ports>): Promise<Ports> {
+  if (last.port) await awaitRelease(last.port);
+  if (wanted && !(await isFree(wanted))) {
+    throw new Error(`port ${wanted}, which PAWL_PORT asks for, is taken. Free it, or change or unset PAWL_PORT.`);
+  }
+  const port = wanted || (await firstFree([last.port, wanted === 0 ? undefined : USUAL_PORT]));
+  const uiPort = await firstFree([port === last.port ? last.uiPort : undefined, port + UI_OFFSET], port);
+  return { port, uiPort };
+}
+
+async function awaitRelease(port: number): Promise<void> {
+  const deadline = Date.now() + RELEASE_WAIT_MS;
+  while (Date.now() < deadline && !(await isFree(port))) await sleep(50);
+}
+
+async function firstFree(preferred: (number | undefined)[], except?: number): Promise<number> {
+  // Below the range of outgoing connections, one of which could take the port while the server restarts.
+  const others = Array.from({ length: 100 }, () => randomInt(20_000, 30_000));
+  for (const port of [...preferred, ...others]) {
+    if (port && port !== except && (await isFree(port))) return port;
+  }
+  throw new Error(`no port can be opened on ${LOOPBACK}.`);
+}
+
+async function isFree(port: number): Promise<boolean> {
+  const server = createServer((socket) => socket.destroy());
+  try {
+    await once(server.listen(port, LOOPBACK), 'listening');
+  } catch {
+    return false;
+  }
+  await once(server.close(), 'close');
+  return process.platform === 'linux' || !(await answers(port));
+}
+
+/** macOS lets us bind a port on loopback while another program listens on it on all addresses. */
+function answers(port: number): Promise<boolean> {
+  const socket = createConnection(port, LOOPBACK);
+  return once(socket, 'connect')
+    .then(() => true)
+    .catch(() => false)
+    .finally(() => socket.destroy());
+}

@@ -1,0 +1,32 @@
+const PRAGMAS = { journal_mode: 'WAL', synchronous: 'FULL' };
+
+const DYNAMIC_CONFIG = {
+  // These make a step several times faster.
+  'history.transferProcessorMaxPollRPS': 1000,
+  'system.enableActivityEagerExecution': true,
+  'matching.numTaskqueueReadPartitions': 1,
+  'matching.numTaskqueueWritePartitions': 1,
+  'history.timerProcessorMaxTimeShift': '100ms',
+  // Update-with-start, which older servers have off.
+  'frontend.enableExecuteMultiOperation': true,
+  // Runs that race for one key, lease or definition each have an update in flight; the default refuses the 11th.
+  'history.maxInFlightUpdates': 10_000,
+  // Each open run is watched by a long poll, and each command lists workflows.
+  'frontend.namespaceCount': 20_000,
+  'frontend.namespaceRPS.visibility': 1000,
+  // Otherwise a workflow that continues as new within a second of its start is held back.
+  'history.workflowIdReuseMinimalInterval': '0s',
+  // A definition's memo holds its last runs, and would put a warning in the log at each change.
+  'limit.memoSize.warn': 1024 * 1024,
+  // Otherwise the server reports to Temporal's makers once a day.
+  'frontend.enableServerVersionCheck': false,
+};
+
+/** The flags of `temporal server start-dev` that make it fast and keep it durable. */
+export const TUNING_FLAGS: string[] = [
+  ...Object.entries(PRAGMAS).flatMap(([name, value]) => ['--sqlite-pragma', `${name}=${value}`]),
+  ...Object.entries(DYNAMIC_CONFIG).flatMap(([name, value]) => [
+    '--dynamic-config-value',
+    `${name}=${JSON.stringify(value)}`,
+  ]),
+];

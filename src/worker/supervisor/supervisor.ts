@@ -1,0 +1,215 @@
+import type { Socket } from 'node:net';
+import { join } from 'node:path';
+import type { Build } from '../../project/build.ts';
+import { fullDisk } from '../../project/disk-space.ts';
+import type { Project } from '../../project/project.ts';
+import type {
+  EmbeddedAddress,
+  Method,
+  RequestOf,
+  ResultOf,
+  SupervisorStatus,
+  UpRequest,
+} from '../../project/supervisor/messages.ts';
+import { readLine } from '../../project/supervisor/socket.ts';
+import { logFile } from '../../project/supervisor/state-paths.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { appendLog } from './bounded-log.ts';
+import { type Command, startChild } from './child.ts';
+import { EmbeddedServer } from './embedded-server.ts';
+import { explainWorkerFailure } from './explain-failure.ts';
+import { KeptProcess } from './kept-process.ts';
+import { LaunchStore } from './launch-store.ts';
+
+type Handlers = { [M in Method]: (request: RequestOf<M>) => ResultOf<M> | Promise<ResultOf<M>> };
+
+const TICK_MS = 1000;
+/** For a supervisor whose starter died before it asked for anything. */
+const UNUSED_IDLE_MS = 60_000;
+const WORKER_GRACE_MS = 15_000;
+const IDLE_CHECK_TIMEOUT_MS = 60_000;
+
+/** Keeps a project's worker and embedded server alive, and answers on the private socket. */
+export class Supervisor {
+  private readonly launches = new LaunchStore();
+  private server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
+  private worker: KeptProcess | undefined;
+  /** The latest request, with `stay` if any had it. */
+  private wanted: UpRequest | undefined;
+  private connections = 0;
+  private lastUsed = Date.now();
+  private checkingIdle = false;
+  private stopping: Promise<void> | undefined;
+
+  private readonly handlers: Handlers = {
+    status: () => this.status(),
+    up: (request) => this.up(request),
+    server: () => this.readyServer(),
+    down: async () => {
+      const status = this.status();
+      await this.stop('told to');
+      return status;
+    },
+    putLaunch: ({ runId, launch }) => {
+      this.launches.put(runId, launch);
+      return {};
+    },
+    getLaunch: ({ runId }) => ({ launch: this.launches.get(runId) }),
+  };
+
+  constructor(private readonly project: Project) {}
+
+  start(ownsSocket: () => boolean): void {
+    this.log(`The supervisor started, pid ${process.pid}`);
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.exit(signal));
+    setInterval(() => {
+      // Nobody can reach us any more, and a successor may want the database. The children die with us.
+      if (!ownsSocket()) process.exit(0);
+      void this.exitIfIdle();
+    }, TICK_MS);
+  }
+
+  async serve(socket: Socket): Promise<void> {
+    this.connections++;
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      this.connections--;
+      this.lastUsed = Date.now();
+    });
+    const line = await readLine(socket);
+    if (line === undefined) return;
+    try {
+      const { method, request }: { method: Method; request: never } = JSON.parse(line);
+      if (!Object.hasOwn(this.handlers, method)) throw new Error('The supervisor is too old. Run `pawl down` first.');
+      // Left unanswered, the asker sees us end and then starts a successor.
+      if (this.stopping && method === 'up') return;
+      const reply = `${JSON.stringify({ result: await this.handlers[method](request) })}\n`;
+      if (method === 'down') socket.end(reply, () => process.exit(0));
+      else socket.end(reply);
+    } catch (error) {
+      socket.end(`${JSON.stringify({ error: messageOf(error) })}\n`);
+    }
+  }
+
+  private status(): SupervisorStatus {
+    const { server, worker } = this;
+    return {
+      supervisorPid: process.pid,
+      external: this.wanted?.external,
+      ...server?.spec.location,
+      serverPid: server?.process.pid,
+      workerPid: worker?.pid,
+      problem: server?.process.problem ?? worker?.problem,
+    };
+  }
+
+  private async up(request: UpRequest): Promise<SupervisorStatus> {
+    const before = this.wanted;
+    if (before && before.external !== request.external) {
+      const name = ({ external }: UpRequest) => external ?? 'the embedded server';
+      throw new Error(
+        `This project's worker serves ${name(before)}, but this command is set to use ${name(request)}. Run \`pawl down\` to switch.`,
+      );
+    }
+    const full = request.external ? undefined : fullDisk(this.project);
+    if (full) throw new Error(`pawl cannot record anything: ${full}`);
+
+    this.wanted = { ...request, stay: request.stay || before?.stay === true };
+    if (request.server) {
+      if (this.server) this.server.spec.settings = request.server;
+      else this.keepServer(new EmbeddedServer(this.project, request.server, (from, to) => this.moved(from, to)));
+    }
+    if (before && before.build.id !== request.build.id) {
+      this.log('The build has changed');
+      this.worker?.replace();
+    }
+    // The worker loads while the server starts, and then asks us for it.
+    this.worker ??= this.keepWorker(request.build);
+    do {
+      await this.server?.process.whenReady();
+      await Promise.all([this.worker.whenReady(), this.server?.process.whenReady()]);
+    } while (this.server && this.server.process.pid === undefined);
+    return this.status();
+  }
+
+  private async readyServer(): Promise<EmbeddedAddress> {
+    if (!this.server) throw new Error('The embedded Temporal server is not running. Start it with `pawl up`.');
+    await this.server.process.whenReady();
+    return this.server.spec.location;
+  }
+
+  private keepServer(spec: EmbeddedServer): void {
+    this.server = { spec, process: new KeptProcess(spec, (line) => this.log(line)) };
+  }
+
+  private keepWorker(first: Build): KeptProcess {
+    return new KeptProcess(
+      {
+        name: 'The worker',
+        logFile: logFile(this.project, 'worker'),
+        graceMs: WORKER_GRACE_MS,
+        command: async () => {
+          const problem = this.server?.process.problem;
+          if (problem) throw new Error(problem);
+          return this.script(this.wanted?.build ?? first, 'main.js');
+        },
+        readyLine: /^The worker is ready/m,
+        explain: (output) => explainWorkerFailure(this.project, output),
+      },
+      (line) => this.log(line),
+    );
+  }
+
+  private script(build: Build, name: string, ...args: string[]): Command {
+    const { root, stateDir } = this.project;
+    const argv = [process.execPath, join(build.folder, 'worker', name), root, stateDir, ...args];
+    return { argv, cwd: root, env: process.env };
+  }
+
+  private moved(from: number, to: number): void {
+    this.log(`The server moves from port ${from} to ${to}`);
+    // At once: the worker must not poll whatever holds the old port.
+    this.worker?.replace();
+  }
+
+  private async exitIfIdle(): Promise<void> {
+    const { lastUsed, wanted } = this;
+    const isUnused = () => this.connections === 0 && !this.wanted?.stay;
+    if (!isUnused() || this.checkingIdle || Date.now() - lastUsed < (wanted?.idleMs ?? UNUSED_IDLE_MS)) return;
+    this.checkingIdle = true;
+    const hasWork = wanted !== undefined && !this.status().problem && (await this.hasWork(wanted.build, lastUsed));
+    this.checkingIdle = false;
+    if (hasWork) this.lastUsed = Date.now();
+    else if (isUnused()) this.exit('idle');
+  }
+
+  /** Asked in a process of its own, which keeps Temporal's client out of this one. In doubt there is work. */
+  private async hasWork(build: Build, since: number): Promise<boolean> {
+    let output = '';
+    const check = startChild(this.script(build, 'idle-check.js', new Date(since).toISOString()), (text) => {
+      output += text;
+    });
+    const timer = setTimeout(() => check.kill('SIGKILL'), IDLE_CHECK_TIMEOUT_MS);
+    const { code } = await check.ended;
+    clearTimeout(timer);
+    if (code !== 0) this.log(`Could not tell whether there is work: ${output.trim()}`);
+    return !/^idle$/m.test(output);
+  }
+
+  private stop(reason: string): Promise<void> {
+    this.stopping ??= (async () => {
+      this.log(`The supervisor stops: ${reason}`);
+      await this.worker?.stop();
+      await this.server?.process.stop();
+    })();
+    return this.stopping;
+  }
+
+  private exit(reason: string): void {
+    if (!this.stopping) void this.stop(reason).then(() => process.exit(0));
+  }
+
+  private log(line: string): void {
+    appendLog(logFile(this.project, 'supervisor'), `${new Date().toISOString()} ${line}\n`);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import type { Finding } from '../../client/doctor/check.ts';
+import { type GlobalOptions, projectOf } from '../context.ts';
+import { EXIT } from '../exit-status.ts';
+import { printJson, printText } from '../output.ts';
+import { colors, plain } from '../text.ts';
+
+const NAME_WIDTH = 26;
+const MARKS = { ok: colors.green('OK'), warning: colors.yellow('!!'), critical: colors.red('XX') };
+
+export function register(program: Command): void {
+  program
+    .command('doctor')
+    .description('check the set-up; starts and installs nothing')
+    .option('--check-cdp', "also check that each browser target's Chrome answers")
+    .action(async ({ checkCdp = false }: { checkCdp?: boolean }, command: Command) => {
+      const { examine } = await import('../../client/doctor/examine.ts');
+      const checks = await examine(projectOf(command), { checkCdp });
+      const ok = checks.every(({ status }) => status !== 'critical');
+      if (!ok) process.exitCode = EXIT.failed;
+      // Text even when piped, because scripts look for the last line.
+      if (command.optsWithGlobals<GlobalOptions>().json) return printJson({ ok, checks });
+      for (const finding of checks) printText(line(finding));
+      printText(`\nDOCTOR: ${ok ? 'all critical checks passed' : 'critical checks FAILED'}`);
+    });
+}
+
+function line({ status, name, detail }: Finding): string {
+  return `${MARKS[status]} ${plain(name).padEnd(NAME_WIDTH)} ${plain(detail).replace(/\s*\n\s*/g, ' ')}`;
+}

@@ -1,0 +1,24 @@
+import { findOnPath } from '../../project/find-program.ts';
+import { type Check, critical, ok } from './check.ts';
+
+export const MACHINE_CHECKS: Check[] = [
+  {
+    name: 'Node',
+    run() {
+      const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+      const isNewEnough = major > 20 || (major === 20 && minor >= 19);
+      return isNewEnough ? ok(process.version) : critical(`${process.version} is too old. Install 20.19 or later.`);
+    },
+  },
+  {
+    name: 'OS',
+    run: () =>
+      process.platform === 'linux' || process.platform === 'darwin'
+        ? ok(`${process.platform} ${process.arch}`)
+        : critical(`${process.platform} is not supported. Use Linux, macOS or WSL.`),
+  },
+  {
+    name: 'Bun',
+    run: ({ env }) => ok(findOnPath('bun', env) ?? 'not on PATH, so TypeScript executors run on Node'),
+  },
+];

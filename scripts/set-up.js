@@ -1,0 +1,33 @@
+import { load, say } from './checkout.js';
+import { compile } from './compile.js';
+import { installPackages } from './install-packages.js';
+import { provideChromium } from './provide-chromium.js';
+
+export async function setUp() {
+  await installPackages();
+  await compile();
+}
+
+/** Also gets the programs that tests and benchmarks run, and names them in this process's environment. */
+export async function setUpForTests() {
+  await setUp();
+  const { env } = process;
+  const { provideTemporal } = await load('dist/project/programs/temporal-program.js');
+  env.PAWL_TEMPORAL_BIN = await provideTemporal(env);
+  env.CHROME_BIN = await provideChromium();
+  // Empty means that it was tried and cannot be had.
+  env.PAWL_TEST_GITEA ??= await provideGitea(env);
+}
+
+async function provideGitea(env) {
+  const { findOnPath } = await load('dist/project/find-program.js');
+  const { provideFromCondaForge } = await load('dist/project/programs/conda-forge.js');
+  try {
+    return findOnPath('gitea', env) ?? (await provideFromCondaForge('gitea', 'gitea', env));
+  } catch (error) {
+    const problem = `gitea is not on PATH and could not be installed from conda-forge (${error.message})`;
+    if (env.CI) throw new Error(`${problem}, and in CI no test may be skipped.`);
+    say(`${problem}, so the tests that need it are skipped.`);
+    return '';
+  }
+}

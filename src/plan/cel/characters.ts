@@ -1,11 +1,26 @@
 const SURROGATE = /[\ud800-\udfff]/;
 
-/** Text that can be measured and sliced by code point, which is what CEL counts. */
-export const codePoints = (text: string): string | string[] => (SURROGATE.test(text) ? [...text] : text);
+const widthAt = (text: string, offset: number) => ((text.codePointAt(offset) ?? 0) > 0xffff ? 2 : 1);
+
+/** In code points, which is what CEL counts. */
+export function lengthOf(text: string): number {
+  if (!SURROGATE.test(text)) return text.length;
+  let length = 0;
+  for (let offset = 0; offset < text.length; offset += widthAt(text, offset)) length++;
+  return length;
+}
+
+/** Where the code point at `position` starts. A negative position counts from the end. */
+function offsetOf(text: string, position: number): number {
+  let offset = 0;
+  for (let left = position < 0 ? lengthOf(text) + position : position; left > 0 && offset < text.length; left--) {
+    offset += widthAt(text, offset);
+  }
+  return offset;
+}
 
 export function sliceText(text: string, start: number, end?: number): string {
-  const part = codePoints(text).slice(start, end);
-  return typeof part === 'string' ? part : part.join('');
+  return text.slice(offsetOf(text, start), end === undefined ? end : offsetOf(text, end));
 }
 
 let segmenter: Intl.Segmenter | undefined;
@@ -20,8 +35,8 @@ export function graphemes(text: string): Intl.Segments {
 export function truncate(text: string, max: number, suffix: string): string {
   // Enough to hold `max` code points and the one after, however long the text is.
   const head = text.slice(0, 2 * max + 2);
-  if (codePoints(head).length <= max) return text;
-  const ending = codePoints(suffix).length <= max ? suffix : '';
-  const cut = sliceText(head, 0, max - codePoints(ending).length).length;
+  if (lengthOf(head) <= max) return text;
+  const ending = lengthOf(suffix) <= max ? suffix : '';
+  const cut = offsetOf(head, max - lengthOf(ending));
   return head.slice(0, graphemes(head).containing(cut)?.index) + ending;
 }

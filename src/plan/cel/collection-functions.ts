@@ -1,6 +1,6 @@
 import { isMap, mergeDeep, type Value } from '../../protocol/value.ts';
 import { builtin } from './builtin.ts';
-import { codePoints, sliceText } from './characters.ts';
+import { lengthOf, sliceText } from './characters.ts';
 import { describe, ExpressionError } from './expression-error.ts';
 import { sortByKey, uniqueByKey } from './macros.ts';
 import { positionIn, readable, toText } from './operands.ts';
@@ -8,7 +8,7 @@ import { positionIn, readable, toText } from './operands.ts';
 const MAX_RANGE = 100_000;
 
 function size(value: string | object): number {
-  if (typeof value === 'string') return codePoints(value).length;
+  if (typeof value === 'string') return lengthOf(value);
   return (Array.isArray(value) ? value : Object.keys(value)).length;
 }
 

@@ -35,6 +35,7 @@ class Interpreter {
   readonly #scope: ValueMap;
   /** The variables of the macros being evaluated, innermost last. */
   readonly #variables: { name: string; value: Value }[] = [];
+  readonly #indexes = new WeakMap<Value[], Set<Value>>();
   #iterations = 0;
 
   constructor(scope: ValueMap) {
@@ -73,7 +74,8 @@ class Interpreter {
       }
       default: {
         const [a, b] = [this.value(node.args[0]), this.value(node.args[1])];
-        return located(node, () => OPERATORS[node.op](a, b));
+        const indexed = node.op === 'in' && this.#variables.length > 0 && typeof a !== 'object' && Array.isArray(b);
+        return located(node, () => (indexed ? this.#isIn(a, b) : OPERATORS[node.op](a, b)));
       }
     }
   }
@@ -84,6 +86,14 @@ class Interpreter {
     if (value !== undefined) return value;
     const names = [...this.#variables.map((candidate) => candidate.name), ...Object.keys(this.#scope)];
     throw new ExpressionError(unknownName(name, names));
+  }
+
+  /** `items.filter(x, x in seen)` would otherwise scan one long list for each item of the other. */
+  #isIn(wanted: Value, list: Value[]): boolean {
+    const comparable = (value: Value) => (typeof value === 'string' ? readable(value, 'A comparison') : value);
+    const index = this.#indexes.get(list) ?? new Set(list.map(comparable));
+    this.#indexes.set(list, index);
+    return index.has(comparable(wanted));
   }
 
   #condition(node: Node): boolean {

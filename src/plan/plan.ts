@@ -46,6 +46,8 @@ interface Step {
   next: Block;
   /** The step is skipped unless this is true. */
   when?: Template;
+  /** Bounds one attempt, with every step inside it. */
+  timeout?: Template;
   /** `attempts` includes the first. Not on a branch. */
   retry?: { attempts: number; delay: Template };
   /** Default: fail. */

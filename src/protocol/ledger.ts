@@ -38,6 +38,8 @@ export type KeyEntry = KeyState & {
    * void once the count has moved on.
    */
   generation: number;
+  /** On a `once` key under a `dedup` key: that key's store. */
+  under?: string;
   /** On a `dedup` key whose item has an unknown effect: what people and models answered, by step, for the next run. */
   answers?: ValueMap;
 };
@@ -50,7 +52,7 @@ export type Settlement =
 
 /** A change that does not apply to the key's state does nothing. Each yields the entry as it then stands. */
 export type KeyChange =
-  | { kind: 'claim'; hold: Hold; generation?: number }
+  | { kind: 'claim'; hold: Hold; under?: { store: string; generation: number } }
   | { kind: 'intend'; token: string }
   /** Frees the key unless intent was recorded; after this the attempt can no longer record it. */
   | { kind: 'retract'; token: string }

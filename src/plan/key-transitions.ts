@@ -1,0 +1,73 @@
+import type { Hold, KeyChange, KeyEntry, KeyRef, KeyState, Settlement } from '../protocol/ledger.ts';
+
+export const freeKey = (ref: KeyRef): KeyEntry => ({ ref, state: 'free', at: 0, generation: 0 });
+
+export function isHeld(entry: KeyEntry): entry is KeyEntry & { state: 'claimed' | 'intent'; hold: Hold } {
+  return entry.state === 'claimed' || entry.state === 'intent';
+}
+
+export function holdOf(entry: KeyEntry): Hold | undefined {
+  return entry.state === 'free' ? undefined : entry.hold;
+}
+
+/** The entry as it reads at `now`: past its `remember`, a key is forgotten. */
+export function keyAt(entry: KeyEntry, now: number): KeyEntry {
+  const expired = 'expiresAt' in entry && entry.expiresAt !== undefined && entry.expiresAt <= now;
+  return expired ? forgotten(entry, now) : entry;
+}
+
+/**
+ * The whole life of a ledger key. A change that does not apply yields the same entry. Changes by a run may be
+ * repeated after a crash, so each of those must do no harm the second time.
+ */
+export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number): KeyEntry {
+  const entry = keyAt(stored, now);
+  const hold = 'token' in change && holdOf(entry)?.token === change.token ? holdOf(entry) : undefined;
+  switch (change.kind) {
+    case 'claim': {
+      const { under } = change;
+      const voided = under !== undefined && under.generation > entry.generation && !isHeld(entry);
+      if (entry.state !== 'free' && !voided) return entry;
+      const parent = under && { under: under.store, generation: under.generation };
+      return { ...become(entry, { state: 'claimed', hold: change.hold }, now), ...parent };
+    }
+    case 'intend':
+      return hold && entry.state === 'claimed' ? become(entry, { state: 'intent', hold }, now) : entry;
+    case 'retract':
+      return hold && entry.state === 'claimed' ? become(entry, { state: 'free' }, now) : entry;
+    case 'settle':
+      return hold && (isHeld(entry) || entry.state === 'unknown') ? settled(entry, change.to, hold, now) : entry;
+    case 'abandon':
+      return hold ? abandoned(entry, now) : entry;
+    case 'resolve':
+      return entry.state === 'unknown' ? settled(entry, change.to, entry.hold, now) : entry;
+    case 'forget':
+      return isHeld(entry) ? entry : forgotten(entry, now);
+    case 'import':
+      return entry.state === 'free' ? { ...abandoned(change.entry, now), ref: entry.ref } : entry;
+  }
+}
+
+/** What a held key comes to when its holder will never settle it. */
+export function abandoned(entry: KeyEntry, now: number): KeyEntry {
+  if (entry.state === 'claimed') return become(entry, { state: 'free' }, now);
+  if (entry.state !== 'intent') return entry;
+  const reason = `Run ${entry.hold.owner.runId} was cut off while step "${entry.hold.step}" was acting.`;
+  return become(entry, { state: 'unknown', reason, hold: entry.hold }, now);
+}
+
+function settled(entry: KeyEntry, to: Settlement, hold: Hold | undefined, now: number): KeyEntry {
+  if (to.state === 'free') return { ...become(entry, { state: 'free' }, now), answers: to.answers };
+  if (to.state === 'unknown') return become(entry, { ...to, hold }, now);
+  const { rememberMs, ...state } = to;
+  const expiresAt = rememberMs === undefined ? undefined : now + rememberMs;
+  return { ...become(entry, { ...state, hold, expiresAt }, now), answers: undefined };
+}
+
+function forgotten({ ref, generation, under }: KeyEntry, now: number): KeyEntry {
+  return { ref, under, state: 'free', at: now, generation: generation + (ref.kind === 'dedup' ? 1 : 0) };
+}
+
+function become({ ref, generation, under, answers }: KeyEntry, state: KeyState, now: number): KeyEntry {
+  return { ref, generation, under, answers, at: now, ...state };
+}

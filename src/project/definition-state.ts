@@ -1,0 +1,72 @@
+import { applyDefinitionChange } from '../plan/definition-transitions.ts';
+import {
+  type DefinitionChange,
+  type DefinitionMemo,
+  type DefinitionReply,
+  NEVER_RUN,
+  type OpenRun,
+} from '../protocol/definition.ts';
+import { DEFINITION_TYPE, definitionWorkflowId, RUN_QUEUE } from '../protocol/names.ts';
+import type { RunRecord } from '../protocol/run.ts';
+import { changeKeeper, describeIfExists, memoOf } from './keepers.ts';
+import { awaitRecord, describeRun, readRunMemo } from './run-outcome.ts';
+import type { Temporal } from './temporal.ts';
+
+export function changeDefinition(temporal: Temporal, id: string, change: DefinitionChange): Promise<DefinitionReply> {
+  return changeKeeper<DefinitionMemo, DefinitionReply>(
+    {
+      client: temporal.client,
+      type: DEFINITION_TYPE,
+      workflowId: definitionWorkflowId(id),
+      taskQueue: RUN_QUEUE,
+      seed: (memo = NEVER_RUN) => ({ id, memo }),
+    },
+    change,
+  );
+}
+
+/** Needs no worker. A run that closed without saying so, such as a terminated one, reads as finished. */
+export async function readDefinitionState(temporal: Temporal, id: string): Promise<DefinitionMemo> {
+  const memo = memoOf<DefinitionMemo>(await describeIfExists(temporal.client, definitionWorkflowId(id))) ?? NEVER_RUN;
+  return (await missedFinishes(temporal, id, memo.running)).reduce(applyDefinitionChange, memo);
+}
+
+/** Every definition that has run or been stopped, whether or not its file still exists. */
+export async function listDefinitionIds(temporal: Temporal): Promise<string[]> {
+  const ids = new Set<string>();
+  const query = `WorkflowType = '${DEFINITION_TYPE}' AND ExecutionStatus != 'ContinuedAsNew'`;
+  for await (const { workflowId } of temporal.client.workflow.list({ query })) {
+    ids.add(workflowId.slice(definitionWorkflowId('').length));
+  }
+  return [...ids];
+}
+
+/** The `finish` that each of these runs would have sent, for those that have closed. */
+export async function missedFinishes(temporal: Temporal, id: string, runs: OpenRun[]): Promise<DefinitionChange[]> {
+  const finishes = await Promise.all(
+    runs.map(async (run): Promise<DefinitionChange[]> => {
+      const description = await describeRun(temporal, run);
+      if (description?.status.name === 'RUNNING') return [];
+      const record = description ? await awaitRecord(temporal, run.runId) : vanished(id, run);
+      const { unsettled } = readRunMemo(description);
+      return [{ kind: 'finish', run, record: { ...record, startedAt: run.startedAt }, unsettled }];
+    }),
+  );
+  return finishes.flat();
+}
+
+function vanished(id: string, { runId, startedAt }: OpenRun): RunRecord {
+  const error = 'Temporal no longer has this run: it was deleted or reset there, or its ID was used again.';
+  const times = { startedAt, finishedAt: startedAt };
+  return {
+    id,
+    runId,
+    status: 'failed',
+    reason: 'error',
+    error,
+    ...times,
+    stepsCompleted: 0,
+    stepsTotal: 0,
+    output: null,
+  };
+}

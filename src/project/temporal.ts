@@ -1,13 +1,8 @@
 import { existsSync } from 'node:fs';
-import {
-  Client,
-  Connection,
-  type ConnectionOptions,
-  defaultGrpcRetryOptions,
-  makeGrpcRetryInterceptor,
-} from '@temporalio/client';
+import { Client, Connection } from '@temporalio/client';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { Project } from './project.ts';
+import { rideOutRestarts } from './ride-out-restarts.ts';
 import { describeServer, embeddedServer, externalServer, type ServerLocation } from './server-location.ts';
 import { dataConverter } from './stored-values.ts';
 import { bringUp } from './supervisor/bring-up.ts';
@@ -68,7 +63,7 @@ export async function locateServer(project: Project): Promise<ServerLocation> {
 export async function connectTo(project: Project, server: ServerLocation): Promise<Temporal> {
   const { namespace, ledgerNamespace, temporalUi, embedded } = server;
   const converter = dataConverter(project);
-  const connection = await openConnection(server);
+  const connection = await openConnection(project, server);
   return {
     client: new Client({ connection, namespace, dataConverter: converter }),
     ledger: new Client({ connection, namespace: ledgerNamespace, dataConverter: converter }),
@@ -81,11 +76,12 @@ export async function connectTo(project: Project, server: ServerLocation): Promi
   };
 }
 
-async function openConnection(server: ServerLocation): Promise<Connection> {
+async function openConnection(project: Project, server: ServerLocation): Promise<Connection> {
   const connectTimeout = server.embedded ? EMBEDDED_TIMEOUT_MS : EXTERNAL_TIMEOUT_MS;
   let connection: Connection | undefined;
   try {
-    connection = Connection.lazy({ ...server.connection, connectTimeout, ...(server.embedded && rideOutRestarts()) });
+    const patience = server.embedded ? rideOutRestarts(project, server.connection.address) : {};
+    connection = Connection.lazy({ ...server.connection, ...patience, connectTimeout });
     await connection.ensureConnected();
     if (!server.embedded) await checkNamespaces(connection, server);
     return connection;
@@ -107,22 +103,4 @@ async function checkNamespaces(connection: Connection, server: ServerLocation): 
       connection.workflowService.describeNamespace({ namespace }),
     );
   }
-}
-
-/** A killed server is back within seconds, so look for it often, for about a minute. A full disk is told at once. */
-function rideOutRestarts(): ConnectionOptions {
-  const retry = defaultGrpcRetryOptions({ maxAttempts: 120, maxIntervalMs: () => 500 });
-  const interceptor = makeGrpcRetryInterceptor({
-    ...retry,
-    retryableDecider: (attempt, status) =>
-      !status.details.includes('disk is full') && retry.retryableDecider(attempt, status),
-  });
-  return {
-    interceptors: [interceptor],
-    channelArgs: {
-      'grpc.initial_reconnect_backoff_ms': 100,
-      'grpc.max_reconnect_backoff_ms': 500,
-      'grpc.enable_http_proxy': 0,
-    },
-  };
 }

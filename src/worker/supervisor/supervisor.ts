@@ -179,8 +179,12 @@ export class Supervisor {
     this.checkingIdle = true;
     const hasWork = wanted !== undefined && !this.status().problem && (await this.hasWork(wanted.build, lastUsed));
     this.checkingIdle = false;
-    if (hasWork) this.lastUsed = Date.now();
-    else if (isUnused()) this.exit('idle');
+    if (hasWork) {
+      this.log('The supervisor stays: there is a schedule, or a run that is open or has just ended');
+      this.lastUsed = Date.now();
+    } else if (isUnused() && this.lastUsed === lastUsed) {
+      this.exit('idle');
+    }
   }
 
   /** Asked in a process of its own, which keeps Temporal's client out of this one. In doubt there is work. */

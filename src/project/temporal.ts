@@ -35,7 +35,7 @@ export async function connect(project: Project, { stay = false } = {}): Promise<
   let temporal = external && (await connectTo(project, external));
   try {
     await bringUp(project, { external: external && describeServer(external), stay });
-    temporal ??= await connectTo(project, await locateServer(project));
+    temporal ??= await connectTo(project, await locateServer(project), { needsWorker: true });
     const { close } = temporal;
     const hold = (await dial(project))?.unref();
     return { ...temporal, close: () => close().finally(() => hold?.destroy()) };
@@ -59,11 +59,15 @@ export async function locateServer(project: Project): Promise<ServerLocation> {
   throw new PawlError('environment', 'The embedded Temporal server is not running. Start it with `pawl up`.');
 }
 
-/** Starts nothing. */
-export async function connectTo(project: Project, server: ServerLocation): Promise<Temporal> {
+/** Starts nothing. With `needsWorker`, a call that waits fails once the supervisor's worker keeps dying. */
+export async function connectTo(
+  project: Project,
+  server: ServerLocation,
+  { needsWorker = false } = {},
+): Promise<Temporal> {
   const { namespace, ledgerNamespace, temporalUi, embedded } = server;
   const converter = dataConverter(project);
-  const connection = await openConnection(project, server);
+  const connection = await openConnection(project, server, needsWorker);
   return {
     client: new Client({ connection, namespace, dataConverter: converter }),
     ledger: new Client({ connection, namespace: ledgerNamespace, dataConverter: converter }),
@@ -76,11 +80,11 @@ export async function connectTo(project: Project, server: ServerLocation): Promi
   };
 }
 
-async function openConnection(project: Project, server: ServerLocation): Promise<Connection> {
+async function openConnection(project: Project, server: ServerLocation, needsWorker: boolean): Promise<Connection> {
   const connectTimeout = server.embedded ? EMBEDDED_TIMEOUT_MS : EXTERNAL_TIMEOUT_MS;
   let connection: Connection | undefined;
   try {
-    const patience = server.embedded ? rideOutRestarts(project, server.connection.address) : {};
+    const patience = server.embedded ? rideOutRestarts(project, server.connection.address, needsWorker) : {};
     connection = Connection.lazy({ ...server.connection, ...patience, connectTimeout });
     await connection.ensureConnected();
     if (!server.embedded) await checkNamespaces(connection, server);

@@ -21,7 +21,7 @@ export function resolveGuarded({ path, within }: GuardedPath, cwd: string): stri
 }
 
 /** Like `realpath`, for a path whose end may not exist yet. */
-function followLinks(path: string): string {
+export function followLinks(path: string): string {
   try {
     return realpathSync(path);
   } catch (error) {

@@ -1,0 +1,92 @@
+import { statSync } from 'node:fs';
+import { appendFile, type FileHandle, mkdir, open } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { followLinks } from '../guarded-path.ts';
+import type { StepContext } from '../step-runner.ts';
+import { AppendJournal, hashOf, type PendingAppend } from './append-journal.ts';
+
+const NEWLINE = 0x0a;
+
+/** The last append in line for each file. */
+const turns = new Map<string, Promise<unknown>>();
+
+/** Appends the text, unless this visit to the step already has. */
+export async function appendOnce(path: string, text: string, context: StepContext): Promise<void> {
+  // A device or a pipe cannot be read back, so nothing can be promised for it.
+  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return appendFile(path, text);
+
+  const target = followLinks(path);
+  const append = () => appendInTurn(target, text, context);
+  const turn = (turns.get(target) ?? Promise.resolve()).then(append, append);
+  turns.set(target, turn);
+  try {
+    await turn;
+  } finally {
+    if (turns.get(target) === turn) turns.delete(target);
+  }
+}
+
+async function appendInTurn(path: string, text: string, context: StepContext): Promise<void> {
+  context.signal.throwIfAborted();
+  await mkdir(dirname(path), { recursive: true });
+  const journal = new AppendJournal(context.project, path);
+  const key = hashOf(context.visit, path, text);
+  const file = await open(path, 'a+');
+  try {
+    // What a crash left open is settled before the file grows, while its end still shows what happened.
+    for (const pending of await journal.pending()) {
+      if (pending.key !== key && isAnotherLiveProcess(pending.pid)) continue;
+      await ((await recover(file, pending)) ? journal.finish(pending.key) : journal.abandon(pending.key));
+    }
+    if (journal.isDone(key) && (await readFrom(file, 0)).includes(text)) {
+      context.log(`${path} already has this text from an earlier attempt.`);
+      return;
+    }
+
+    await journal.begin({ key, pid: process.pid, offset: (await file.stat()).size, text });
+    await appendWhole(file, Buffer.from(text));
+    await journal.finish(key);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Whether the append is in the file. One that was cut short is completed. */
+async function recover(file: FileHandle, { offset, text }: PendingAppend): Promise<boolean> {
+  const wanted = Buffer.from(text);
+  const found = await readFrom(file, offset);
+  // Another program may have got its own lines in first.
+  for (let at = found.indexOf(wanted); at !== -1; at = found.indexOf(wanted, at + 1)) {
+    if (at === 0 || found[at - 1] === NEWLINE) return true;
+  }
+  if (found.length === 0 || !found.equals(wanted.subarray(0, found.length))) return false;
+  await appendWhole(file, wanted.subarray(found.length));
+  return true;
+}
+
+/** One system call as a rule, so that nobody's append lands in the middle. A part that fills the disk is taken back. */
+async function appendWhole(file: FileHandle, bytes: Buffer): Promise<void> {
+  const { size } = await file.stat();
+  let written = 0;
+  try {
+    while (written < bytes.length) written += (await file.write(bytes, written)).bytesWritten;
+  } catch (error) {
+    if ((await file.stat()).size === size + written) await file.truncate(size);
+    throw error;
+  }
+  await file.datasync();
+}
+
+async function readFrom(file: FileHandle, offset: number): Promise<Buffer> {
+  const length = Math.max(0, (await file.stat()).size - offset);
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, offset);
+  return buffer.subarray(0, bytesRead);
+}
+
+function isAnotherLiveProcess(pid: number): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,40 @@
+import { randomUUID } from 'node:crypto';
+import { constants, statSync } from 'node:fs';
+import { access, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { followLinks } from '../guarded-path.ts';
+
+/** Readers see the old file or the whole new one, never a part. Makes folders, and keeps links and the file's mode. */
+export async function replaceFile(path: string, content: string | AsyncIterable<Uint8Array>): Promise<void> {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  // A rename would put a plain file in the place of a device such as /dev/null.
+  if (existing && !existing.isFile()) return writeFile(path, content);
+  // A rename would also get round a file's write protection.
+  if (existing) await access(path, constants.W_OK);
+
+  const target = followLinks(path);
+  await mkdir(dirname(target), { recursive: true });
+  const draft = join(dirname(target), `.pawl-${randomUUID()}.tmp`);
+  const file = await open(draft, 'wx');
+  try {
+    if (existing) await file.chmod(existing.mode);
+    await writeFile(file, content);
+    await file.datasync();
+    await rename(draft, target);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  } finally {
+    await file.close();
+  }
+}
+
+/** Throws what `replaceFile` would, as far as that can be told without changing anything. */
+export async function checkReplaceable(path: string): Promise<void> {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    throw Object.assign(new Error('It is a folder.'), { code: 'EISDIR' });
+  }
+  let nearest = path;
+  while (!statSync(nearest, { throwIfNoEntry: false })) nearest = dirname(nearest);
+  await access(nearest, constants.W_OK);
+}

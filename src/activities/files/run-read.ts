@@ -1,0 +1,24 @@
+import { statSync } from 'node:fs';
+import { z } from 'zod';
+import { readText } from '../../project/read-text.ts';
+import { guardedPathSchema } from '../guarded-path.ts';
+import { parseInput, type StepRunner } from '../step-runner.ts';
+import { MAX_VALUE_BYTES, MAX_VALUE_SIZE } from '../value-limits.ts';
+import { jsonOrNull } from '../value-text.ts';
+import { fileFailure, resolveFile } from './file-failure.ts';
+
+const readSchema = z.object({ path: guardedPathSchema });
+
+export const runRead: StepRunner = async (input, context) => {
+  const path = resolveFile('read', parseInput(readSchema, input).path, context.cwd);
+  try {
+    const stats = statSync(path);
+    // Reading a pipe or a device might never end, and would hold up the whole worker.
+    if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is not a regular file. Read it with "exec".');
+    if (stats.size > MAX_VALUE_BYTES) throw new Error(`it is over ${MAX_VALUE_SIZE}. Give its path to a script.`);
+    const text = readText(path);
+    return { value: { text, json: jsonOrNull(text) } };
+  } catch (error) {
+    throw fileFailure('read', path, error);
+  }
+};

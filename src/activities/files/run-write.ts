@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { guardedPathSchema } from '../guarded-path.ts';
+import { parseInput, type StepRunner } from '../step-runner.ts';
+import { asText, valueSchema } from '../value-text.ts';
+import { appendOnce } from './append-once.ts';
+import { fileFailure, resolveFile } from './file-failure.ts';
+import { replaceFile } from './replace-file.ts';
+
+const writeSchema = z
+  .object({
+    path: guardedPathSchema.refine(({ path }) => !path.endsWith('/'), 'The path names a folder, not a file'),
+    text: valueSchema.refine((text) => text !== null, 'The text is null; write "" for an empty file').optional(),
+    json: valueSchema.optional(),
+    append: z.boolean().nullish(),
+  })
+  .refine(({ text, json }) => (text === undefined) !== (json === undefined), 'Give either "text" or "json"');
+
+export const runWrite: StepRunner = async (input, context) => {
+  const { path: guarded, text, json, append } = parseInput(writeSchema, input);
+  // Appended JSON takes one line, which makes the file JSON Lines.
+  const content = text === undefined ? `${JSON.stringify(json, null, append ? 0 : 2)}\n` : asText(text);
+  const path = resolveFile('write', guarded, context.cwd);
+  context.signal.throwIfAborted();
+  await context.once?.intend();
+  try {
+    await (append ? appendOnce(path, content, context) : replaceFile(path, content));
+  } catch (error) {
+    throw fileFailure('write', path, error);
+  }
+  return { value: { path } };
+};

@@ -1,0 +1,57 @@
+import { StringDecoder } from 'node:string_decoder';
+import { MAX_VALUE_BYTES } from '../value-limits.ts';
+import { headOf } from '../value-text.ts';
+
+const MAX_LOGGED_LINES = 2000;
+const MAX_LOGGED_CHARACTERS = 500_000;
+const MAX_LINE_LENGTH = 2000;
+
+/** All that a program prints on one stream. It is decoded only at the end, as a chunk can split a character. */
+export class OutputCapture {
+  private readonly chunks: Buffer[] = [];
+  private bytes = 0;
+
+  get overflowed(): boolean {
+    return this.bytes > MAX_VALUE_BYTES;
+  }
+
+  add(chunk: Buffer): void {
+    this.bytes += chunk.length;
+    if (!this.overflowed) this.chunks.push(chunk);
+  }
+
+  text(): string {
+    return Buffer.concat(this.chunks).toString();
+  }
+}
+
+/** Passes a stream to the run's log line by line, until it has had its share. */
+export class LineLog {
+  private readonly decoder = new StringDecoder();
+  private unfinished = '';
+  private lines = 0;
+  private characters = 0;
+  private full = false;
+
+  constructor(private readonly log: (line: string) => void) {}
+
+  add(chunk: Buffer): void {
+    if (this.full) return;
+    const lines = (this.unfinished + this.decoder.write(chunk)).split(/[\r\n]/);
+    this.unfinished = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH + 1);
+    for (const line of lines) this.write(line);
+  }
+
+  end(): void {
+    this.write(this.unfinished + this.decoder.end());
+  }
+
+  private write(line: string): void {
+    if (this.full || line.trim() === '') return;
+    const shown = headOf(line, MAX_LINE_LENGTH);
+    this.lines += 1;
+    this.characters += shown.length;
+    this.full = this.lines > MAX_LOGGED_LINES || this.characters > MAX_LOGGED_CHARACTERS;
+    this.log(this.full ? 'The rest of stderr is left out of the log.' : shown);
+  }
+}

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { DefinitionMemo, ListedRecord } from '../protocol/definition.ts';
+import type { Project } from './project.ts';
+
+/** One workflow's entry in LocoAgent's `workflows/state.json`. A record has all the fields of a LocoAgent run. */
+export interface WorkflowState {
+  status: 'idle' | 'running' | 'stopped';
+  lastRun: ListedRecord | null;
+  runCount: number;
+  history: ListedRecord[];
+}
+
+export function toWorkflowState({ stopped, running, runCount, history }: DefinitionMemo): WorkflowState {
+  const status = stopped ? 'stopped' : running.length > 0 ? 'running' : 'idle';
+  return { status, lastRun: history.at(-1) ?? null, runCount, history };
+}
+
+/** Replaces `workflows/state.json`, which executors poll, with these states. Calls take effect in their order. */
+export async function writeStateFile(project: Project, states: Record<string, DefinitionMemo>): Promise<void> {
+  const file = join(project.root, 'workflows', 'state.json');
+  const workflows = Object.fromEntries(Object.entries(states).map(([id, memo]) => [id, toPolledState(memo)]));
+  mkdirSync(dirname(file), { recursive: true });
+  backUpIfForeign(file);
+  await writeFileAtomic(file, `${JSON.stringify({ version: 1, workflows, pawl: checksum(workflows) }, null, 2)}\n`);
+}
+
+/** "stopped" is the only word that makes an executor halt, so it also stands for a single run being stopped. */
+function toPolledState(memo: DefinitionMemo): WorkflowState {
+  return toWorkflowState({ ...memo, stopped: memo.stopped || memo.running.some((run) => run.stopping) });
+}
+
+/** Marks a file as pawl's own. A plain flag would not do: LocoAgent keeps unknown keys when it saves the file. */
+const checksum = (workflows: unknown) => createHash('sha256').update(JSON.stringify(workflows)).digest('hex');
+
+function isOwn(content: Buffer): boolean {
+  try {
+    const { workflows, pawl } = JSON.parse(content.toString());
+    return pawl === checksum(workflows);
+  } catch {
+    return false;
+  }
+}
+
+/** A backup's name does not end in .json, or it would be taken for a definition. */
+function backUpIfForeign(file: string): void {
+  if (!existsSync(file)) return;
+  const content = readFileSync(file);
+  if (isOwn(content)) return;
+  for (let number = 1; ; number++) {
+    const backup = number === 1 ? `${file}.bak` : `${file}.bak${number}`;
+    if (!existsSync(backup)) writeFileAtomic.sync(backup, content);
+    if (readFileSync(backup).equals(content)) return;
+  }
+}

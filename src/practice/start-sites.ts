@@ -14,16 +14,11 @@ import { listener } from './web.ts';
 import { World } from './world.ts';
 import { xSite } from './x/site.ts';
 
-export interface Sites {
-  origins: Origins;
-  close(): void;
-}
-
 /**
  * Serves each site on a loopback port of its own, with the state in `folder`. It takes the same ports as last time
  * where they are free, since receipts hold links to them.
  */
-export async function startSites(folder: string): Promise<Sites> {
+export async function startSites(folder: string): Promise<Origins> {
   const world = new World(folder);
   const originsFile = join(folder, 'origins.json');
   const last: Partial<Origins> = existsSync(originsFile) ? JSON.parse(readFileSync(originsFile, 'utf8')) : {};
@@ -39,22 +34,14 @@ export async function startSites(folder: string): Promise<Sites> {
     ['index', listener(controlSite(world, origins))],
   ] as const;
 
-  const servers: Server[] = [];
   for (const [name, answer] of listeners) {
     // Chrome resends a request when a site closes a kept-alive connection under it, so these never do.
     const server = createServer({ keepAliveTimeout: 0 }, answer);
     const lastPort = last[name] ? Number(new URL(last[name]).port) : 0;
     origins[name] = await listen(server, lastPort).catch(() => listen(server, 0));
-    servers.push(server);
   }
   await writeFileAtomic(originsFile, JSON.stringify(origins));
-
-  return {
-    origins,
-    close() {
-      for (const server of servers) server.close().closeAllConnections();
-    },
-  };
+  return origins;
 }
 
 async function listen(server: Server, port: number): Promise<string> {

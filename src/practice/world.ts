@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -24,6 +25,8 @@ export interface LinkedInComment {
 
 /** What visitors have done to the sites. Seed content is not part of it. */
 interface State {
+  /** New each time that the sites are emptied. */
+  session: string;
   posts: XPost[];
   comments: LinkedInComment[];
   /** Uploads, in base 64. */
@@ -36,6 +39,7 @@ interface State {
 }
 
 const emptyState = (): State => ({
+  session: randomBytes(3).toString('hex'),
   posts: [],
   comments: [],
   images: {},
@@ -53,6 +57,7 @@ export class World {
     mkdirSync(folder, { recursive: true });
     this.#file = join(folder, 'sites.json');
     this.#state = { ...emptyState(), ...(existsSync(this.#file) && JSON.parse(readFileSync(this.#file, 'utf8'))) };
+    this.#save();
   }
 
   get state(): Readonly<State> {
@@ -66,11 +71,15 @@ export class World {
   /** The change is saved before this returns, so no site confirms what a crash could lose. */
   change<Result>(edit: (state: State) => Result): Result {
     const result = edit(this.#state);
-    writeFileAtomic.sync(this.#file, JSON.stringify(this.#state), { fsync: false });
+    this.#save();
     return result;
   }
 
   reset(): void {
     this.change((state) => Object.assign(state, emptyState()));
+  }
+
+  #save(): void {
+    writeFileAtomic.sync(this.#file, JSON.stringify(this.#state), { fsync: false });
   }
 }

@@ -15,9 +15,10 @@ export function controlSite(world: World, origins: Origins): Routes {
     },
     'GET /state': () => json(world.state),
     'POST /switches': (request) => json(setSwitches(parseBody(switchChangesSchema, request))),
-    'POST /reset': () => {
+    'GET /session': () => json({ session: world.state.session }),
+    'POST /session': () => {
       world.reset();
-      return json(world.state);
+      return json({ session: world.state.session });
     },
   };
 }

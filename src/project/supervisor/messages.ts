@@ -40,6 +40,12 @@ export interface SupervisorStatus extends Partial<EmbeddedAddress> {
   problem?: string;
 }
 
+export interface PracticeAddresses {
+  /** Each site's origin, by name. `index` shows what was posted, and `model` stands in for the chat endpoint. */
+  sites: Record<string, string>;
+  cdpPort?: number;
+}
+
 type Nothing = Record<string, never>;
 
 /** All that a supervisor can be asked. It may be of an older build than the asker, so only add to this. */
@@ -53,6 +59,8 @@ export interface SupervisorApi {
   down(request: Nothing): SupervisorStatus;
   putLaunch(request: { runId: string; launch: Launch }): Nothing;
   getLaunch(request: { runId: string }): { launch?: Launch };
+  /** Answers once the practice sites are ready, and their browser too if `chrome` names the program. */
+  practice(request: { chrome?: string }): PracticeAddresses;
 }
 
 export type Method = keyof SupervisorApi;

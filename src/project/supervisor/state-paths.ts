@@ -5,5 +5,5 @@ export const databaseFile = (project: Project) => join(project.stateDir, 'tempor
 
 export const socketFolder = (project: Project) => join(project.stateDir, 'supervisor');
 
-export const logFile = (project: Project, name: 'supervisor' | 'server' | 'worker') =>
+export const logFile = (project: Project, name: 'supervisor' | 'server' | 'worker' | 'practice') =>
   join(project.stateDir, 'logs', `${name}.log`);

@@ -6,6 +6,7 @@ import type { Project } from '../../project/project.ts';
 import type {
   EmbeddedAddress,
   Method,
+  PracticeAddresses,
   RequestOf,
   ResultOf,
   SupervisorStatus,
@@ -20,6 +21,7 @@ import { EmbeddedServer } from './embedded-server.ts';
 import { explainWorkerFailure } from './explain-failure.ts';
 import { KeptProcess } from './kept-process.ts';
 import { LaunchStore } from './launch-store.ts';
+import { PracticeProcesses } from './practice-processes.ts';
 
 type Handlers = { [M in Method]: (request: RequestOf<M>) => ResultOf<M> | Promise<ResultOf<M>> };
 
@@ -34,6 +36,7 @@ export class Supervisor {
   private readonly launches = new LaunchStore();
   private server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
   private worker: KeptProcess | undefined;
+  private practice: PracticeProcesses | undefined;
   /** The latest request, with `stay` if any had it. */
   private wanted: UpRequest | undefined;
   private connections = 0;
@@ -55,6 +58,7 @@ export class Supervisor {
       return {};
     },
     getLaunch: ({ runId }) => ({ launch: this.launches.get(runId) }),
+    practice: ({ chrome }) => this.readyPractice(chrome),
   };
 
   constructor(private readonly project: Project) {}
@@ -121,6 +125,7 @@ export class Supervisor {
     }
     if (before && before.build.id !== request.build.id) {
       this.log('The build has changed');
+      this.practice?.replaceSites();
       this.worker?.replace();
     }
     // The worker loads while the server starts, and then asks us for it.
@@ -136,6 +141,17 @@ export class Supervisor {
     if (!this.server) throw new Error('The embedded Temporal server is not running. Start it with `pawl up`.');
     await this.server.process.whenReady();
     return this.server.spec.location;
+  }
+
+  private readyPractice(chrome?: string): Promise<PracticeAddresses> {
+    const first = this.wanted?.build;
+    if (!first || this.stopping) throw new Error('pawl is not up. Start it with `pawl up`.');
+    this.practice ??= new PracticeProcesses(
+      this.project,
+      () => this.wanted?.build ?? first,
+      (line) => this.log(line),
+    );
+    return this.practice.ready(chrome);
   }
 
   private keepServer(spec: EmbeddedServer): void {
@@ -204,7 +220,7 @@ export class Supervisor {
     this.stopping ??= (async () => {
       this.log(`The supervisor stops: ${reason}`);
       await this.worker?.stop();
-      await this.server?.process.stop();
+      await Promise.all([this.server?.process.stop(), this.practice?.stop()]);
     })();
     return this.stopping;
   }

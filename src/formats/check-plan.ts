@@ -1,0 +1,73 @@
+import type { Block, Plan, PlanNode } from '../plan/plan.ts';
+import type { Place } from './source/place.ts';
+
+type PlaceOf = (node: PlanNode) => Place | undefined;
+
+/** The rules that reach through `call`, and so need the whole plan. */
+export function checkPlan(plan: Plan, placeOf: PlaceOf): void {
+  const forbidWaits = (block: Block, where: string) =>
+    walk(plan, block, (node) => {
+      if (node.kind !== 'wait' || node.for.kind === 'time') return;
+      const message = `This step waits for a person or a signal, which ${where} may not do.`;
+      placeOf(node)?.error(message, 'Move it among the steps of the run itself.');
+    });
+
+  forbidWaits(plan.notify ?? null, '"notify"');
+  for (const node of plan.nodes) {
+    if (node.kind === 'do' && node.once?.check) {
+      const where = `the check at ${node.source.file}:${node.source.line}`;
+      forbidWaits(node.once.check.body, where);
+      forbidEffects(plan, node.once.check.body, where, placeOf);
+    }
+    if (node.kind === 'spawn' && 'items' in node.over && node.over.dedup) wantIds(plan, node.over.body, placeOf);
+  }
+}
+
+function forbidEffects(plan: Plan, block: Block, where: string, placeOf: PlaceOf): void {
+  walk(plan, block, (node) => {
+    if (node.kind !== 'do' || node.inDryRun === 'run') return;
+    placeOf(node)?.error(
+      `This step may change something, but ${where} may only read.`,
+      'If it changes nothing, say so with "readOnly": true.',
+    );
+  });
+}
+
+/** A `once` step without a key takes it from the names on the way to it, and a name like `http-2` is not stable. */
+function wantIds(plan: Plan, body: Block, placeOf: PlaceOf): void {
+  walk(plan, body, (node, trail) => {
+    if (node.kind !== 'do' || !node.once || node.once.key) return;
+    const loops = trail.flatMap((outer) => (outer.kind === 'spawn' && 'items' in outer.over ? [outer.over] : []));
+    if (loops.some(({ dedup }) => dedup)) return;
+    const naming = trail.filter((outer) => outer.kind === 'call' || (outer.kind === 'spawn' && 'items' in outer.over));
+    for (const unnamed of [...naming, node].filter(({ id }) => id === undefined)) {
+      placeOf(unnamed)?.warn(
+        `This step has no id, so a "once" key is made from the name "${unnamed.name}", which shifts when steps are added.`,
+        'Give it an "id", or an effect that is already done could be done again.',
+      );
+    }
+  });
+}
+
+/** Visits every step that a block can run, with the steps that enclose it. Each call is followed once. */
+function walk(plan: Plan, start: Block, visit: (node: PlanNode, trail: PlanNode[]) => void): void {
+  const followed = new Set<PlanNode>();
+  const nodeAt = (block: Block) => (block === null ? undefined : plan.nodes[block]);
+  const enter = (block: Block, trail: PlanNode[]) => {
+    for (let node = nodeAt(block); node; node = nodeAt(node.next)) {
+      visit(node, trail);
+      if (typeof node.onError === 'object') enter(node.onError.handler, trail);
+      if (followed.has(node)) continue;
+      if (node.kind === 'call') followed.add(node);
+      for (const inner of blocksOf(node, plan)) enter(inner, [...trail, node]);
+    }
+  };
+  enter(start, []);
+}
+
+function blocksOf(node: PlanNode, plan: Plan): Block[] {
+  if (node.kind === 'call') return [plan.procedures[node.procedure]?.body ?? null];
+  if (node.kind === 'branch') return node.cases.map(({ body }) => body);
+  if (node.kind === 'spawn') return 'items' in node.over ? [node.over.body] : Object.values(node.over.branches);
+  return node.kind === 'do' && node.once?.check ? [node.once.check.body] : [];
+}

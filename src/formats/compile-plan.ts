@@ -1,0 +1,163 @@
+import type { Block, Plan, Procedure } from '../plan/plan.ts';
+import { isMap, mapStrings, mergeDeep, type ValueMap } from '../protocol/value.ts';
+import { checkPlan } from './check-plan.ts';
+import { shown } from './check-shape.ts';
+import { compileExecutor } from './locoagent/compile-executor.ts';
+import { compileNotify } from './native/compile-notify.ts';
+import { withinDefinition } from './native/compile-steps.ts';
+import type { Linker } from './native/context.ts';
+import { compileValue, fieldsOf } from './native/templates.ts';
+import { PlanDraft } from './plan-draft.ts';
+import { type Finding, inReadingOrder, isError, type Problem } from './problem.ts';
+import type { Definition, DefinitionFile } from './read-definition.ts';
+import type { Source } from './source/parse-source.ts';
+import { Place } from './source/place.ts';
+import { didYouMean, quote } from './wording.ts';
+
+/** What the compiler needs to know of the project, as it reads no file itself. */
+export interface Surroundings {
+  /** Whether the plan is to run, or the definition is only being checked. */
+  purpose: 'run' | 'check';
+  findDefinition(idOrAlias: string): DefinitionFile | undefined;
+  definitionIds(): string[];
+  /** `config/<id>.json`, if there is one. */
+  readConfig(id: string): Source | undefined;
+  checkScript(script: string): Finding | undefined;
+  checkPlatform(platform: string): Finding | undefined;
+}
+
+/** There is a plan unless one of the problems is an error. */
+export function compilePlan(root: DefinitionFile, surroundings: Surroundings): { plan?: Plan; problems: Problem[] } {
+  return new PlanCompiler(root, surroundings).compile();
+}
+
+class PlanCompiler {
+  private readonly draft = new PlanDraft();
+  private readonly problems: Problem[] = [];
+  private readonly procedures = new Map<string, Procedure>();
+  /** A definition is compiled once for each platform that it inherits. */
+  private readonly variants: { id: string; platform?: string; name: string }[] = [];
+  private readonly secrets = new Set<string>();
+  private notify?: Block;
+
+  constructor(
+    private readonly root: DefinitionFile,
+    private readonly surroundings: Surroundings,
+  ) {}
+
+  compile(): { plan?: Plan; problems: Problem[] } {
+    const { id, definition } = this.root;
+    this.addProcedure(this.root, undefined);
+    // What a called definition is warned of on its own is told when that one is checked.
+    const own = this.problems.filter((problem) => isError(problem) || this.isOwnFile(problem.file));
+    this.problems.splice(0, this.problems.length, ...own);
+    const plan: Plan = {
+      version: 1,
+      id,
+      procedures: Object.fromEntries(this.procedures),
+      nodes: this.draft.nodes,
+      concurrency: definition ? concurrencyOf(definition) : null,
+      budget: definition?.budget,
+      notify: this.notify,
+      env: this.draft.env.refs,
+      secrets: [...this.secrets],
+    };
+    checkPlan(plan, (node) => this.draft.placeOf(node));
+    const problems = inReadingOrder(this.problems);
+    // The round trip drops the keys that are undefined.
+    return problems.some(isError) ? { problems } : { plan: JSON.parse(JSON.stringify(plan)), problems };
+  }
+
+  private isOwnFile(file: string): boolean {
+    return file === this.root.source.file || file === `config/${this.root.id}.json`;
+  }
+
+  private addProcedure(file: DefinitionFile, inherited: string | undefined): string {
+    const { id, definition } = file;
+    const platform = definition?.platform || inherited;
+    const variants = this.variants.filter((variant) => variant.id === id);
+    const known = variants.find((variant) => variant.platform === platform);
+    if (known) return known.name;
+    const name = variants.length === 0 ? id : `${id}/${platform ?? ''}`;
+    const isEntry = this.variants.length === 0;
+    this.variants.push({ id, platform, name });
+    this.problems.push(...file.problems);
+    if (definition) this.procedures.set(name, this.compileProcedure(file, definition, platform, isEntry));
+    return name;
+  }
+
+  private compileProcedure(
+    file: DefinitionFile,
+    definition: Definition,
+    platform: string | undefined,
+    isEntry: boolean,
+  ) {
+    const place = this.placeIn(file.source);
+    const linker = this.linker(platform);
+    const config = mergeDeep(this.defaultsOf(definition), this.overridesOf(file.id));
+    for (const name of definition.secrets ?? []) this.secrets.add(name);
+    if (definition.platform) linker.checkPlatform(definition.platform, place.at('platform'));
+
+    return withinDefinition(linker, Object.keys(config), (context): Procedure => {
+      const isNative = 'steps' in definition;
+      const body = isNative
+        ? context.compileSteps(definition.steps, place.at('steps'), context)
+        : compileExecutor(definition, place, context);
+      const missing = isNative ? undefined : this.surroundings.checkScript(definition.executor);
+      if (missing) place.at('executor').report(missing);
+      if (isEntry && definition.notify) this.notify = compileNotify(definition.notify, place.at('notify'), context);
+      const result = isNative ? fieldsOf(definition, place, context)('result', compileValue) : undefined;
+      return { body, config, stepIds: [...context.unit.stepIds], result };
+    });
+  }
+
+  private linker(platform: string | undefined): Linker {
+    return {
+      draft: this.draft,
+      platform,
+      awaitsCaller: this.surroundings.purpose === 'check' && this.root.definition?.hidden === true,
+      link: (id, inherited, place) => this.link(id, inherited, place),
+      checkPlatform: (name, place) => {
+        const finding = this.surroundings.checkPlatform(name);
+        if (finding) place.report(finding);
+      },
+    };
+  }
+
+  private link(id: string, inherited: string | undefined, place: Place): string {
+    const found = id === this.root.id ? this.root : this.surroundings.findDefinition(id);
+    if (found) return this.addProcedure(found.id === this.root.id ? this.root : found, inherited);
+    const hint = id.includes('{{')
+      ? '"call" takes a fixed id. To choose at run time, put several calls in a "switch".'
+      : (didYouMean(id, this.surroundings.definitionIds()) ?? 'Add that definition under definitions/.');
+    place.error(`There is no definition ${quote(id)} to call.`, hint);
+    return id;
+  }
+
+  /** An executor gets its config exactly as it is written. */
+  private defaultsOf(definition: Definition): ValueMap {
+    const defaults = definition.config ?? {};
+    return 'steps' in definition ? (mapStrings(defaults, (text) => this.draft.env.mark(text)) as ValueMap) : defaults;
+  }
+
+  private overridesOf(id: string): ValueMap {
+    const source = this.surroundings.readConfig(id);
+    if (!source) return {};
+    this.problems.push(...source.problems, ...source.repeatedKeys);
+    if (isMap(source.value)) return source.value;
+    if (source.value !== undefined) {
+      const message = `A config file must be a map, but this one is ${shown(source.value)}.`;
+      this.placeIn(source).error(message, 'Write {"key": value, …}, or remove the file.');
+    }
+    return {};
+  }
+
+  private placeIn(source: Source): Place {
+    return new Place(source, (problem) => this.problems.push(problem));
+  }
+}
+
+function concurrencyOf(definition: Definition): number | null {
+  if (definition.concurrency !== undefined) return definition.concurrency;
+  return 'executor' in definition || definition.platform || definition.schedule ? 1 : null;
+}

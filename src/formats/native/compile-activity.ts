@@ -1,0 +1,166 @@
+import type { ActivityKind, DoNode, Once, Rate } from '../../plan/plan.ts';
+import type { Template } from '../../plan/template.ts';
+import type { Place } from '../source/place.ts';
+import { compileBrowser } from './compile-browser.ts';
+import { compileHttp } from './compile-http.ts';
+import { apart, type Context, seeing } from './context.ts';
+import type { NodeBody } from './node-body.ts';
+import type { ActivityStep } from './schema/activity-steps.ts';
+import type { OnceSettings, RateSettings } from './schema/modifiers.ts';
+import {
+  compileCode,
+  compileDuration,
+  compileName,
+  compilePath,
+  compileTyped,
+  compileValue,
+  fieldsOf,
+  mapTemplate,
+} from './templates.ts';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+const DEFAULT_TIMEOUT_MS = {
+  exec: 10 * MINUTE,
+  shell: 10 * MINUTE,
+  http: MINUTE,
+  browser: 5 * MINUTE,
+  llm: 5 * MINUTE,
+  read: 30 * SECOND,
+  write: 30 * SECOND,
+};
+
+/** What a step does, as far as its text shows. */
+interface Work {
+  activity: Exclude<ActivityKind, 'executor'>;
+  input: Template;
+  /** It changes nothing, by its nature. */
+  reads?: boolean;
+  /** What would surely do harm if it were repeated. */
+  effect?: { what: string; place: Place };
+}
+
+export function compileActivity(step: ActivityStep, place: Place, context: Context): NodeBody<DoNode> {
+  const once = 'once' in step && step.once;
+  const work = compileWork(step, place, context);
+  const { activity, input } = work;
+  const harmless = step.idempotent || step.readOnly;
+  const reads = step.readOnly || (work.reads && !once);
+  const commits = activity === 'browser' && work.effect !== undefined;
+  checkRepetition(step, work, place);
+  return {
+    kind: 'do',
+    activity,
+    input,
+    timeout: fieldsOf(step, place, context)('timeout', compileDuration) ?? { value: DEFAULT_TIMEOUT_MS[activity] },
+    repeat: harmless ? 'harmless' : 'after-crash',
+    inDryRun: commits ? 'rehearse' : reads ? 'run' : 'skip',
+    stopGraceMs: step.readOnly || (reads && activity !== 'browser') ? 0 : 10 * SECOND,
+    platform: platformOf(step, place, context),
+    once: once ? compileOnce(once === true ? {} : once, place.at('once'), context) : undefined,
+    rate: step.rate && compileRate(step.rate, place.at('rate'), context),
+  };
+}
+
+const compileScript = compileCode('Pass the value through "env", and read it in the script as "$NAME".');
+
+function compileWork(step: ActivityStep, place: Place, context: Context): Work {
+  if ('http' in step) {
+    const { input, method = '' } = compileHttp(step.http, place.at('http'), context);
+    const changes = ['POST', 'PUT', 'PATCH', 'DELETE'].includes(method);
+    const effect = changes ? { what: method, place: place.at('http', 'method') } : undefined;
+    return { activity: 'http', input, reads: method === 'GET' || method === 'HEAD', effect };
+  }
+  if ('browser' in step) {
+    const { input, onlyLooks, commit } = compileBrowser(step.browser, Boolean(step.once), place.at('browser'), context);
+    return { activity: 'browser', input, reads: onlyLooks, effect: commit && { what: '"commit"', place: commit } };
+  }
+  if ('llm' in step) return { activity: 'llm', input: compileValue(step.llm, place.at('llm'), context), reads: true };
+  if ('read' in step) {
+    const path = compilePath(step.read.path, place.at('read', 'path'), context);
+    return { activity: 'read', input: mapTemplate({ path }), reads: true };
+  }
+  if ('write' in step) {
+    const field = fieldsOf(step.write, place.at('write'), context);
+    const content = { text: field('text', compileValue), json: field('json', compileValue) };
+    const input = mapTemplate({ path: field('path', compilePath), ...content, append: field('append', compileTyped) });
+    return { activity: 'write', input };
+  }
+  const field = fieldsOf(step, place, context);
+  const shared = {
+    env: field('env', compileTyped),
+    cwd: field('cwd', compileValue),
+    stdin: field('stdin', compileValue),
+  };
+  return 'exec' in step
+    ? { activity: 'exec', input: mapTemplate({ argv: compileTyped(step.exec, place.at('exec'), context), ...shared }) }
+    : {
+        activity: 'shell',
+        input: mapTemplate({ script: compileScript(step.shell, place.at('shell'), context), ...shared }),
+      };
+}
+
+function checkRepetition(step: ActivityStep, { activity, effect }: Work, place: Place): void {
+  const once = 'once' in step && step.once;
+  const harmless = step.readOnly ? 'readOnly' : step.idempotent ? 'idempotent' : undefined;
+  if (once && harmless) {
+    const hint = `Keep "once" if repeating the step does harm, else "${harmless}".`;
+    place.at(harmless).error(`"${harmless}" contradicts "once".`, hint);
+  } else if (effect && step.readOnly && activity === 'browser') {
+    place.at('readOnly').error('"readOnly" contradicts "commit".', 'Remove one of the two.');
+  } else if (effect && !once && !harmless) {
+    effect.place.warn(
+      `This ${effect.what} has no "once", so a crash or a retry can repeat it.`,
+      'Add "once": true to the step, or "idempotent": true if repeating it is harmless.',
+    );
+  }
+}
+
+function platformOf(step: ActivityStep, place: Place, { unit }: Context): string | undefined {
+  if ('platform' in step && step.platform) {
+    unit.checkPlatform(step.platform, place.at('platform'));
+    return step.platform;
+  }
+  if (!('browser' in step)) return undefined;
+  if (!unit.platform && !unit.awaitsCaller) {
+    const hint = 'Add "platform" to the step, its definition or a caller: a target in config/browser-targets.json.';
+    place.error('This browser step has no platform.', hint);
+  }
+  return unit.platform;
+}
+
+function compileOnce(once: OnceSettings, place: Place, context: Context): Once {
+  const field = fieldsOf(once, place, context);
+  const overSelf = fieldsOf(once, place, seeing(context, { self: null }));
+  return {
+    store: field('store', compileName),
+    key: field('key', compileName),
+    confirmed: overSelf('confirmed', compileTyped),
+    refused: overSelf('refused', compileTyped),
+    receipt: overSelf('receipt', compileValue),
+    settle: field('settle', compileDuration) ?? { value: 10 * SECOND },
+    check: once.check && compileCheck(once.check, place.at('check'), apart(context)),
+  };
+}
+
+function compileCheck(check: NonNullable<OnceSettings['check']>, place: Place, context: Context): Once['check'] {
+  const field = fieldsOf(check, place, context);
+  return {
+    body: context.compileSteps(check.steps, place.at('steps'), context),
+    found: field('found', compileTyped),
+    absent: field('absent', compileTyped),
+    receipt: field('receipt', compileValue),
+  };
+}
+
+function compileRate(rate: RateSettings, place: Place, context: Context): Rate {
+  const field = fieldsOf(rate, place, context);
+  return {
+    name: field('name', compileName),
+    max: field('max', compileTyped),
+    per: field('per', compileDuration),
+    gap: field('gap', compileDuration),
+    maxWait: field('maxWait', compileDuration) ?? { value: MINUTE },
+  };
+}

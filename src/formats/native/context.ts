@@ -1,0 +1,46 @@
+import type { Block } from '../../plan/plan.ts';
+import type { Value } from '../../protocol/value.ts';
+import type { PlanDraft } from '../plan-draft.ts';
+import type { Place } from '../source/place.ts';
+import type { Scope } from './scope.ts';
+
+/** What the steps of one definition need from the plan around them. */
+export interface Linker {
+  draft: PlanDraft;
+  /** The name of the procedure for the definition `id`, which it compiles if need be. */
+  link(id: string, platform: string | undefined, place: Place): string;
+  checkPlatform(platform: string, place: Place): void;
+  /** The platform of its browser steps: the definition's own, else the nearest caller's. */
+  platform?: string;
+  /** Whether a caller that is not known yet may bring the platform. */
+  awaitsCaller: boolean;
+}
+
+/** What is the same for all steps of one definition. */
+export interface Unit extends Linker {
+  configKeys: string[];
+  stepIds: Set<string>;
+  /** How many steps of each kind have no id, so far. */
+  unnamed: Map<string, number>;
+  /** Work that must wait until every step is known, as a step may name a later one. */
+  afterwards: (() => void)[];
+}
+
+/** Where in a definition something is being compiled. */
+export interface Context {
+  unit: Unit;
+  scope: Scope;
+  /** The steps that `goto` can reach: a map from id to node for each enclosing list, innermost first. */
+  jumpTargets: Map<string, number>[];
+  /** Compiles a nested list of steps. */
+  compileSteps(steps: Value[], place: Place, context: Context): Block;
+}
+
+/** For steps that run apart: no `goto` leads out of them, and nothing after them sees their ids. */
+export function apart(context: Context, names: Scope['names'] = {}): Context {
+  return { ...context, scope: context.scope.nested(names), jumpTargets: [] };
+}
+
+export function seeing(context: Context, names: Scope['names']): Context {
+  return { ...context, scope: context.scope.with(names) };
+}

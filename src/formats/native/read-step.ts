@@ -1,0 +1,93 @@
+import type { z } from 'zod';
+import { isMap, type Value } from '../../protocol/value.ts';
+import { checkShape, keysAt, shown } from '../check-shape.ts';
+import type { Place } from '../source/place.ts';
+import type { Path } from '../source/syntax.ts';
+import { didYouMean, listed, quote } from '../wording.ts';
+import { type ActivityStep, activitySteps } from './schema/activity-steps.ts';
+import { type Action, actionSchemas } from './schema/browser-actions.ts';
+import { type FlowStep, flowSteps } from './schema/flow-steps.ts';
+
+export type Step = ActivityStep | FlowStep;
+
+/** Maps that are told apart by one key, their kind. */
+interface Family<T> {
+  noun: 'step' | 'action';
+  schemas: Record<string, z.ZodType<T>>;
+  /** Kinds that people may try, with what to do instead. */
+  unavailable: Record<string, string>;
+}
+
+const STEPS: Family<Step> = {
+  noun: 'step',
+  schemas: { ...activitySteps, ...flowSteps },
+  unavailable: {
+    agent: 'Use an "llm" step, or run an agent\'s program with "exec".',
+    use: 'Use "call" for another definition, or "exec" for a script.',
+  },
+};
+
+const ACTIONS: Family<Action> = {
+  noun: 'action',
+  schemas: actionSchemas,
+  unavailable: { wait: 'Actions wait for conditions, never for a fixed time: use "waitFor" or "response".' },
+};
+
+export const readStep = (written: Value, place: Place) => readKind(STEPS, written, place);
+export const readAction = (written: Value, place: Place) => readKind(ACTIONS, written, place)?.value;
+
+function readKind<T>(family: Family<T>, written: Value, place: Place): { kind: string; value: T } | undefined {
+  const { noun, schemas } = family;
+  if (!isMap(written)) {
+    place.error(`Each ${noun} must be a map, but this one is ${shown(written)}.`, oneKindHint(family));
+    return undefined;
+  }
+  const present = Object.entries(schemas).filter(([kind]) => Object.hasOwn(written, kind));
+  const [first, second] = present;
+  if (!first) {
+    reportNoKind(family, Object.keys(written), place);
+    return undefined;
+  }
+  if (second) {
+    const kinds = Object.keys(written).filter((key) => Object.hasOwn(schemas, key));
+    place.error(
+      `This ${noun} has several kinds: ${listed(kinds.map(quote), 'and')}.`,
+      `Make each a ${noun} of its own.`,
+    );
+    return undefined;
+  }
+  const [kind, schema] = first;
+  const value = checkShape(schema, written, place, {
+    subject: `this ${kind} ${noun}`,
+    misplaced: (key, path) => whereItBelongs(family, kind, schema, key, path),
+  });
+  return value && { kind, value };
+}
+
+const oneKindHint = ({ schemas }: Family<unknown>) => `Give it one of ${listed(Object.keys(schemas), 'or')}.`;
+
+const kindsThatTake = ({ schemas }: Family<unknown>, key: string) =>
+  Object.entries(schemas).flatMap(([kind, schema]) => (keysAt(schema, []).includes(key) ? [kind] : []));
+
+function reportNoKind(family: Family<unknown>, keys: string[], place: Place): void {
+  const { noun, schemas, unavailable } = family;
+  const [refused] = Object.entries(unavailable).filter(([kind]) => keys.includes(kind));
+  const stranger = keys.find((key) => kindsThatTake(family, key).length === 0);
+  if (refused) {
+    place.at(refused[0]).error(`The ${quote(refused[0])} ${noun} is not available.`, refused[1]);
+  } else if (stranger === undefined) {
+    place.error(`This ${noun} does not say what to do.`, oneKindHint(family));
+  } else {
+    const hint = didYouMean(stranger, Object.keys(schemas)) ?? oneKindHint(family);
+    place.at(stranger).error(`Unknown kind of ${noun} ${quote(stranger)}.`, hint);
+  }
+}
+
+function whereItBelongs(family: Family<unknown>, kind: string, schema: z.ZodType, key: string, path: Path) {
+  if (path.length > 0) {
+    return path.length === 1 && keysAt(schema, []).includes(key) ? `Move it out, beside "${path[0]}".` : undefined;
+  }
+  if (keysAt(schema, [kind]).includes(key)) return `Move it inside ${quote(kind)}.`;
+  const others = kindsThatTake(family, key);
+  return others.length > 0 ? `It applies only to ${listed(others, 'and')} ${family.noun}s.` : undefined;
+}

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { activitySteps } from './activity-steps.ts';
+import { actionSchemas } from './browser-actions.ts';
+import { executorDefinition, nativeDefinition } from './definition.ts';
+import { flowSteps } from './flow-steps.ts';
+
+/** The content of `schema/definition.schema.json`. */
+export function definitionJsonSchema(): object {
+  const parts = z.object({
+    native: nativeDefinition,
+    executor: executorDefinition.loose(),
+    step: z.union(Object.values({ ...activitySteps, ...flowSteps })),
+    action: z.union(Object.values(actionSchemas)),
+  });
+  const { $schema, properties, definitions } = z.toJSONSchema(parts, { target: 'draft-7' });
+  return {
+    $schema,
+    title: 'pawl definition',
+    anyOf: [{ $ref: '#/definitions/native' }, { $ref: '#/definitions/executor' }],
+    definitions: { ...properties, ...(definitions as object) },
+  };
+}

@@ -1,0 +1,25 @@
+import type { Block, PlanNode } from '../plan/plan.ts';
+import { EnvMarks } from './env-marks.ts';
+import type { Place } from './source/place.ts';
+
+/** The part of a plan that all of its definitions add to. */
+export class PlanDraft {
+  readonly nodes: PlanNode[] = [];
+  readonly env = new EnvMarks();
+  private readonly places = new Map<PlanNode, Place>();
+
+  /** Adds the nodes as one list of steps. */
+  addBlock(steps: { node: PlanNode; place: Place }[]): Block {
+    const first = this.nodes.length;
+    steps.forEach(({ node, place }, index) => {
+      node.next = index + 1 < steps.length ? first + index + 1 : null;
+      this.nodes.push(node);
+      this.places.set(node, place);
+    });
+    return steps.length > 0 ? first : null;
+  }
+
+  placeOf(node: PlanNode): Place | undefined {
+    return this.places.get(node);
+  }
+}

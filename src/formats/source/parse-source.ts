@@ -1,0 +1,84 @@
+import { messageOf } from '../../protocol/errors.ts';
+import type { Value } from '../../protocol/value.ts';
+import type { Finding, Problem } from '../problem.ts';
+import { quote } from '../wording.ts';
+import { readJson } from './read-json.ts';
+import { readYaml } from './read-yaml.ts';
+import type { Path, SyntaxListener } from './syntax.ts';
+
+type Position = Pick<Problem, 'line' | 'column'>;
+
+/** A JSON or YAML file, parsed. */
+export interface Source {
+  file: string;
+  /** Undefined when it cannot be read; `problems` says why. An empty file is null. */
+  value: Value | undefined;
+  problems: Problem[];
+  /** Keys that one map has twice. The last one counts. */
+  repeatedKeys: Problem[];
+  /** Where the key or item at `path` starts, else the nearest one that encloses it. */
+  locate(path: Path): Position;
+}
+
+export function parseSource(file: string, text: string): Source {
+  const positionAt = positionsIn(text);
+  const offsets = new Map<string, number>();
+  const problems: Problem[] = [];
+  const repeatedKeys: Problem[] = [];
+  const place = (finding: Finding, offset: number): Problem => ({ ...finding, file, ...positionAt(offset) });
+
+  const listener: SyntaxListener = {
+    finding: (finding, offset) => problems.push(place(finding, offset)),
+    number(value, offset) {
+      const finding = checkNumber(value);
+      if (finding) problems.push(place(finding, offset));
+    },
+    entry(path, offset) {
+      const earlier = offsets.get(JSON.stringify(path));
+      const parent = offsets.get(JSON.stringify(path.slice(0, -1))) ?? 0;
+      offsets.set(JSON.stringify(path), offset);
+      // An entry from ahead of its parent belongs to an earlier copy of that parent, which has been reported.
+      if (earlier === undefined || earlier < parent) return;
+      const message = `The key ${quote(String(path.at(-1)))} is already set on line ${positionAt(earlier).line}.`;
+      repeatedKeys.push(place({ severity: 'error', message, hint: 'Keep one of the two.' }, offset));
+    },
+  };
+
+  function locate(path: Path): Position {
+    const offset = offsets.get(JSON.stringify(path));
+    return offset === undefined && path.length > 0 ? locate(path.slice(0, -1)) : positionAt(offset ?? 0);
+  }
+
+  try {
+    const read = (/\.ya?ml$/i.test(file) ? readYaml : readJson)(text, listener);
+    // The round trip leaves plain JSON, in which no two YAML aliases share an object.
+    const value = read === undefined ? undefined : JSON.parse(JSON.stringify(read));
+    return { file, value, problems, repeatedKeys, locate };
+  } catch (error) {
+    const hint = 'Look for very deep nesting, or a YAML *alias that is undefined or holds itself.';
+    return unreadableSource(file, error, hint);
+  }
+}
+
+export function unreadableSource(file: string, error: unknown, hint: string): Source {
+  const start = { line: 1, column: 1 };
+  const message = `This file cannot be read: ${messageOf(error).split('\n')[0]}`;
+  const problems: Problem[] = [{ severity: 'error', file, ...start, message, hint }];
+  return { file, value: undefined, problems, repeatedKeys: [], locate: () => start };
+}
+
+function checkNumber(value: number): Finding | undefined {
+  const hint = 'Put it in quotes to keep it as text.';
+  if (!Number.isFinite(value)) return { severity: 'error', message: 'This is not a finite number.', hint };
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return undefined;
+  return { severity: 'warning', message: `This number is too long to be kept exactly: it reads as ${value}.`, hint };
+}
+
+function positionsIn(text: string): (offset: number) => Position {
+  let lineStarts: number[] | undefined;
+  return (offset) => {
+    lineStarts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    const index = lineStarts.findLastIndex((start) => start <= offset);
+    return { line: index + 1, column: offset - (lineStarts[index] ?? 0) + 1 };
+  };
+}

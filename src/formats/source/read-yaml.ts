@@ -1,0 +1,46 @@
+import { type ErrorCode, isCollection, isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError } from 'yaml';
+import type { Path, SyntaxListener, SyntaxReader } from './syntax.ts';
+
+const QUOTE_IT = 'Check the indentation, and put text in quotes if it starts with {{ or holds ": " or " #".';
+
+const EXPLANATIONS: Partial<Record<ErrorCode, { what?: string; hint: string }>> = {
+  TAB_AS_INDENT: { hint: 'Indent with spaces.' },
+  MULTIPLE_DOCS: { what: 'a second document starts here', hint: 'Keep one definition in each file.' },
+  BAD_DQ_ESCAPE: { hint: 'In double quotes, write a backslash as \\\\. Or use single quotes.' },
+  TAG_RESOLVE_FAILED: { hint: 'Put text that starts with ! in quotes.' },
+};
+
+export const readYaml: SyntaxReader = (text, listener) => {
+  const document = parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  // An unknown tag is a mere warning to the parser, which would drop the first word of `text: !important news`.
+  const first = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (first) {
+    report(first, listener);
+    return undefined;
+  }
+  return walk(document.contents, [], listener) ? document.toJS() : undefined;
+};
+
+function report({ code, message, pos }: YAMLError, listener: SyntaxListener): void {
+  const { what = message, hint = QUOTE_IT } = EXPLANATIONS[code] ?? {};
+  listener.finding({ severity: 'error', message: `This is not valid YAML: ${what}.`, hint }, pos[0]);
+}
+
+const offsetOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined) ?? 0;
+
+/** Whether every key is plain text. */
+function walk(node: unknown, path: Path, listener: SyntaxListener): boolean {
+  const enter = (key: string | number, start: unknown, value: unknown) => {
+    listener.entry([...path, key], offsetOf(start));
+    return walk(value, [...path, key], listener);
+  };
+  if (isScalar(node) && typeof node.value === 'number') listener.number(node.value, offsetOf(node));
+  if (isSeq(node)) return node.items.map((item, index) => enter(index, item, item)).every(Boolean);
+  if (!isMap(node)) return true;
+  if (!node.items.some(({ key }) => isCollection(key))) {
+    return node.items.map(({ key, value }) => enter(String(key), key, value)).every(Boolean);
+  }
+  const message = 'YAML reads this as a map whose key is a map or a list.';
+  listener.finding({ severity: 'error', message, hint: 'Put an expression in quotes: "{{ … }}".' }, offsetOf(node));
+  return false;
+}

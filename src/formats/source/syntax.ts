@@ -1,0 +1,14 @@
+import type { Finding } from '../problem.ts';
+
+export type Path = readonly (string | number)[];
+
+/** What a reader tells of the text as it goes. Offsets count UTF-16 units. */
+export interface SyntaxListener {
+  /** A map's key or a list's item, in the order written. */
+  entry(path: Path, offset: number): void;
+  number(value: number, offset: number): void;
+  finding(finding: Finding, offset: number): void;
+}
+
+/** Yields undefined when the text cannot be read, having told the listener why. */
+export type SyntaxReader = (text: string, listener: SyntaxListener) => unknown;

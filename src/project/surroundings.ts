@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Surroundings } from '../formats/compile-plan.ts';
+import type { Finding } from '../formats/problem.ts';
+import { PawlError } from '../protocol/errors.ts';
+import { findTarget } from './browser-targets.ts';
+import { type FoundDefinition, pickByName, readSource, scanDefinitions, statOf } from './definition-files.ts';
+import { withDotEnv } from './dot-env.ts';
+import type { Project } from './project.ts';
+
+/** The project as the compiler sees it. */
+export function surroundingsOf(project: Project, purpose: Surroundings['purpose']): Surroundings {
+  let scanned: FoundDefinition[] | undefined;
+  const definitions = () => (scanned ??= scanDefinitions(project));
+  return {
+    purpose,
+    findDefinition: (name) => pickByName(definitions(), name),
+    definitionIds: () => definitions().map(({ id }) => id),
+    readConfig(id) {
+      const path = join(project.root, 'config', `${id}.json`);
+      return existsSync(path) ? readSource(project, path) : undefined;
+    },
+    checkScript(script) {
+      const path = resolve(project.root, 'workflows', script);
+      if (statOf(path)?.isFile()) return undefined;
+      const hint = 'Create the script, or correct "executor", which is relative to workflows/.';
+      return { severity: 'error', message: `Executor not found: ${path}`, hint };
+    },
+    checkPlatform: (platform) => checkPlatform(project, platform, purpose),
+  };
+}
+
+function checkPlatform(project: Project, platform: string, purpose: Surroundings['purpose']): Finding | undefined {
+  try {
+    findTarget(project, platform, withDotEnv(project, process.env));
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof PawlError)) throw error;
+    // A definition can be sound before any browser is set up.
+    const setUp = existsSync(join(project.root, 'config', 'browser-targets.json'));
+    const [message = '', ...advice] = error.message.split(/(?<=[.?])\s+(?=[A-Z])/);
+    const hint = advice.join(' ') || 'See config/browser-targets.json.';
+    return { severity: setUp || purpose === 'run' ? 'error' : 'warning', message, hint };
+  }
+}

@@ -1,0 +1,69 @@
+import { unlinkSync } from 'node:fs';
+import { WorkflowNotFoundError } from '@temporalio/client';
+import { changeDefinition, readDefinitionState } from '../project/definition-state.ts';
+import { messageOf, PawlError } from '../protocol/errors.ts';
+import { INTERNAL_PREFIX } from '../protocol/names.ts';
+import { STOP_SIGNAL } from '../protocol/run.ts';
+import type { Value } from '../protocol/value.ts';
+import { findEntry, isInCatalog } from './definitions.ts';
+import { isOpen, requireRun } from './find-run.ts';
+import { findWorkflow } from './identify.ts';
+import type { Session } from './session.ts';
+import { shellCommand } from './shell-command.ts';
+import type { StopOptions } from './types.ts';
+
+export async function stopWorkflow(session: Session, workflow: string, { now = false }: StopOptions) {
+  const { id, entry } = await findWorkflow(session, workflow);
+  const change = { kind: 'stop', now, mirrored: entry?.format === 'locoagent' } as const;
+  const { memo } = await session.use((temporal) => changeDefinition(temporal, id, change));
+  return { id, stopping: memo.running.map(({ runId }) => runId) };
+}
+
+export async function resetWorkflow(session: Session, workflow: string): Promise<{ id: string }> {
+  const { id } = await findWorkflow(session, workflow);
+  const memo = await session.useIfUsed(async (temporal) => temporal && readDefinitionState(temporal, id));
+  if (!memo?.stopped) throw new PawlError('refused', `"${id}" is not stopped, so there is nothing to reset.`);
+  await session.use((temporal) => changeDefinition(temporal, id, { kind: 'reset' }));
+  return { id };
+}
+
+export function stopRun(session: Session, runId: string, { now = false }: StopOptions): Promise<void> {
+  return signalRun(session, runId, STOP_SIGNAL, { now });
+}
+
+export async function signalRun(session: Session, runId: string, name: string, payload?: Value): Promise<void> {
+  if (name === '' || name.startsWith(INTERNAL_PREFIX)) {
+    throw new PawlError('usage', `"${name}" cannot name a signal. Use the name in the run's \`wait\` step.`);
+  }
+  const ended = new PawlError(
+    'refused',
+    `Run ${runId} has already ended, so "${name}" was not sent. \`${shellCommand('pawl', 'show', runId)}\` tells how.`,
+  );
+  if (!isOpen(await session.useIfUsed((temporal) => requireRun(temporal, runId)))) throw ended;
+
+  // Sent outside the session, which might send it twice.
+  const handle = await session.use(async ({ client }) => client.workflow.getHandle(runId));
+  await handle.signal(name, ...(payload === undefined ? [] : [payload])).catch((error) => {
+    throw error instanceof WorkflowNotFoundError ? ended : error;
+  });
+}
+
+export async function deleteDefinition(session: Session, workflow: string): Promise<{ id: string; file: string }> {
+  const entry = findEntry(session.project, workflow);
+  const { id, file } = entry;
+  if (!isInCatalog(session.project, entry)) {
+    throw new PawlError('usage', `${file} is not one of this project's definitions. \`pawl list\` shows them.`);
+  }
+  const memo = await session.useIfUsed(async (temporal) => temporal && readDefinitionState(temporal, id));
+  const open = memo?.running.map(({ runId }) => runId) ?? [];
+  if (open.length > 0) {
+    const stop = shellCommand('pawl', 'stop', id);
+    throw new PawlError('refused', `"${id}" is still running, as ${open.join(', ')}. Wait for it, or use \`${stop}\`.`);
+  }
+  try {
+    unlinkSync(file);
+  } catch (cause) {
+    throw new PawlError('environment', `Cannot delete ${file}: ${messageOf(cause)}`, { cause });
+  }
+  return { id, file };
+}

@@ -1,0 +1,21 @@
+import type { WorkflowExecutionDescription } from '@temporalio/client';
+import { describeIfExists } from '../project/keepers.ts';
+import type { Temporal } from '../project/temporal.ts';
+import { PawlError } from '../protocol/errors.ts';
+import { INTERNAL_PREFIX } from '../protocol/names.ts';
+
+/** Temporal refuses to look for a longer one. */
+export const MAX_RUN_ID_BYTES = 1000;
+
+export async function findRun(temporal: Temporal, runId: string): Promise<WorkflowExecutionDescription | undefined> {
+  if (runId === '' || runId.startsWith(INTERNAL_PREFIX) || Buffer.byteLength(runId) > MAX_RUN_ID_BYTES) return;
+  return describeIfExists(temporal.client, runId);
+}
+
+export async function requireRun(temporal: Temporal | undefined, runId: string): Promise<WorkflowExecutionDescription> {
+  const run = temporal && (await findRun(temporal, runId));
+  if (run) return run;
+  throw new PawlError('usage', `There is no run "${runId}". \`pawl status\` and \`pawl history ID\` show run ids.`);
+}
+
+export const isOpen = (run: WorkflowExecutionDescription) => run.status.name === 'RUNNING';

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import { changeKey, readKey } from '../project/ledger.ts';
+import type { Temporal } from '../project/temporal.ts';
+import { PawlError } from '../protocol/errors.ts';
+import type { KeyEntry, KeyRef, KeyState } from '../protocol/ledger.ts';
+import type { Value } from '../protocol/value.ts';
+import { inBatches } from './in-batches.ts';
+import { listEntries } from './ledger.ts';
+import type { Session } from './session.ts';
+import type { ImportReport } from './types.ts';
+
+/** A ledger as a document. Times are ISO 8601. */
+export interface LedgerExport {
+  version: 1;
+  keys: {
+    kind: 'dedup' | 'once';
+    store: string;
+    key: string;
+    /** For a `once` step that is keyed by the `dedup` item or the run that `key` names. */
+    path?: string;
+    /** The store of that `dedup` item. */
+    under?: string;
+    state: 'done' | 'rejected' | 'unknown';
+    changedAt: string;
+    receipt?: Value;
+    reason?: string;
+    expiresAt?: string;
+  }[];
+}
+
+type ExportedKey = LedgerExport['keys'][number];
+
+const MAX_FAULTS_SHOWN = 10;
+const time = z.iso.datetime({ offset: true });
+const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
+  version: z.literal(1, 'this pawl reads version 1'),
+  keys: z.array(
+    z
+      .strictObject({
+        kind: z.enum(['dedup', 'once']),
+        store: z.string().min(1),
+        key: z.string().min(1),
+        path: z.string().optional(),
+        under: z.string().min(1).optional(),
+        state: z.enum(['done', 'rejected', 'unknown']),
+        changedAt: time,
+        receipt: z.json().optional(),
+        reason: z.string().optional(),
+        expiresAt: time.optional(),
+      })
+      .refine(
+        ({ kind, path, under }) => kind === 'once' || (path ?? under) === undefined,
+        'only a once key can have a path or lie under another',
+      ),
+  ),
+});
+
+export async function exportLedger(session: Session, store?: string): Promise<LedgerExport> {
+  return { version: 1, keys: (await listEntries(session, store)).flatMap(toExportedKey) };
+}
+
+function toExportedKey(entry: KeyEntry): ExportedKey[] {
+  const common = { ...entry.ref, under: entry.under, changedAt: new Date(entry.at).toISOString() };
+  const expiry = 'expiresAt' in entry && entry.expiresAt ? { expiresAt: new Date(entry.expiresAt).toISOString() } : {};
+  switch (entry.state) {
+    case 'free':
+    case 'claimed':
+      return [];
+    case 'intent':
+      return [{ ...common, state: 'unknown', reason: `Run ${entry.hold.owner.runId} was acting during the export.` }];
+    case 'unknown':
+      return [{ ...common, state: 'unknown', reason: entry.reason }];
+    case 'done':
+      return [{ ...common, state: 'done', receipt: entry.receipt, ...expiry }];
+    case 'rejected':
+      return [{ ...common, state: 'rejected', ...expiry }];
+  }
+}
+
+export async function importLedger(session: Session, document: unknown): Promise<ImportReport> {
+  const { keys } = parseDocument(document);
+  const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key, path]);
+  const expired = ({ expiresAt }: ExportedKey) => expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
+  // The steps of an item expire with it.
+  const lapsed = new Set(keys.filter(expired).map(nameOf));
+  const orphaned = ({ under, key }: ExportedKey) => under && lapsed.has(nameOf({ kind: 'dedup', store: under, key }));
+  const live = keys.filter((key) => !expired(key) && !orphaned(key));
+  const distinct = [...new Map(live.map((key) => [nameOf(key), key])).values()];
+
+  const added = await inBatches(distinct, (key) => session.use((temporal) => importKey(temporal, key)));
+  const imported = added.filter(Boolean).length;
+  return { imported, skipped: keys.length - imported };
+}
+
+function parseDocument(document: unknown): LedgerExport {
+  const parsed = documentSchema.safeParse(document);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues
+    .slice(0, MAX_FAULTS_SHOWN)
+    .map(({ path, message }) => `\n  ${z.core.toDotPath(path) || 'the document'}: ${message}`);
+  throw new PawlError(
+    'usage',
+    `Nothing was imported. This is not what \`pawl ledger export\` writes:${faults.join('')}`,
+  );
+}
+
+async function importKey(temporal: Temporal, exported: ExportedKey): Promise<boolean> {
+  const { kind, store, key, path, under } = exported;
+  const ref = { kind, store, key, ...(path !== undefined && { path }) };
+  const present = await readKey(temporal, ref);
+  if (present.state !== 'free') return false;
+  // Generations count what this ledger has forgotten, so they are not taken from the document.
+  const { generation } = under === undefined ? present : await readKey(temporal, { kind: 'dedup', store: under, key });
+  const entry = { ...toKeyState(exported), ref, under, at: Date.parse(exported.changedAt), generation };
+  let stored = await changeKey(temporal, ref, { kind: 'import', entry });
+  // A key that was voided with its item reads as free, but is still stored.
+  if (stored.generation < generation) {
+    await changeKey(temporal, ref, { kind: 'forget' });
+    stored = await changeKey(temporal, ref, { kind: 'import', entry });
+  }
+  return stored.at === entry.at;
+}
+
+function toKeyState({
+  state,
+  receipt = null,
+  reason = 'It was imported as unknown.',
+  expiresAt,
+}: ExportedKey): KeyState {
+  if (state === 'unknown') return { state, reason };
+  const expiry = expiresAt === undefined ? {} : { expiresAt: Date.parse(expiresAt) };
+  return state === 'done' ? { state, receipt, ...expiry } : { state, ...expiry };
+}

@@ -1,0 +1,186 @@
+import { projectAt } from '../project/project.ts';
+import type { InboxItem, LogEntry, RunProgress, RunRecord } from '../protocol/run.ts';
+import type { Value } from '../protocol/value.ts';
+import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } from './control.ts';
+import { createDefinition } from './create-definition.ts';
+import { readDefinition, validateDefinitions } from './definitions.ts';
+import { identify } from './identify.ts';
+import { listInbox, settleItem } from './inbox.ts';
+import { forgetKey, listLedger, resolveKey } from './ledger.ts';
+import { exportLedger, importLedger, type LedgerExport } from './ledger-file.ts';
+import { locateProject } from './locate-project.ts';
+import { Session } from './session.ts';
+import { startRun } from './start-run.ts';
+import { listStatuses, readHistory, statusOf } from './status.ts';
+import { writeSummary } from './summary.ts';
+import type {
+  DefinitionDetails,
+  DefinitionInfo,
+  ImportReport,
+  LedgerKey,
+  LogOptions,
+  Named,
+  PawlOptions,
+  Resolution,
+  StartedRun,
+  StartOptions,
+  StopOptions,
+  WaitOptions,
+  WorkflowStatus,
+} from './types.ts';
+import { readLog, readProgress, waitForRun } from './watch-run.ts';
+
+/** What has been done already, project-wide. A `key` is given as `LedgerKey.key` shows it. */
+export interface Ledger {
+  /** Every key that is not free, by store and key. */
+  list(store?: string): Promise<LedgerKey[]>;
+  /** Lets the item or step be done again, and yields what was forgotten. Refused while a run holds the key. */
+  forget(store: string, key: string): Promise<LedgerKey[]>;
+  /** Settles an unknown effect, named by its key or by the key of the `dedup` item that has only this one. */
+  resolve(store: string, key: string, resolution: Resolution): Promise<LedgerKey>;
+  /** A JSON document for `import`. An effect that is under way is exported as unknown. */
+  export(store?: string): Promise<LedgerExport>;
+  /** Checks the whole document, then adds the keys that the ledger does not have. */
+  import(document: unknown): Promise<ImportReport>;
+}
+
+/**
+ * A client for one project. It connects on first use, and starts the embedded server and worker if they are needed.
+ *
+ * A `workflow` is an id, an alias or a definition's path. What a user can put right is thrown as a `PawlError`; a run
+ * that fails is no error, but a record that says so.
+ */
+export class Pawl {
+  /** The project's folder, as an absolute path. */
+  readonly project: string;
+  readonly ledger: Ledger;
+  readonly #session: Session;
+
+  constructor({ project, stateDir }: PawlOptions = {}) {
+    this.project = locateProject(project).root;
+    const session = new Session(projectAt(this.project, stateDir));
+    this.#session = session;
+    this.ledger = {
+      list: (store) => listLedger(session, store),
+      forget: (store, key) => forgetKey(session, store, key),
+      resolve: (store, key, resolution) => resolveKey(session, store, key, resolution),
+      export: (store) => exportLedger(session, store),
+      import: (document) => importLedger(session, document),
+    };
+  }
+
+  /** Resolves once the run is admitted. Refused if the workflow is stopped or at its `concurrency`. */
+  start(workflow: string, options: StartOptions = {}): Promise<StartedRun> {
+    return startRun(this.#session, workflow, options);
+  }
+
+  /** The run's record, however it ends. Outlasts restarts of the server and the worker. */
+  wait(runId: string, options: WaitOptions = {}): Promise<RunRecord> {
+    return waitForRun(this.#session, runId, options);
+  }
+
+  /** `start`, then `wait`. */
+  async run(workflow: string, options: StartOptions & WaitOptions = {}): Promise<RunRecord> {
+    options.signal?.throwIfAborted();
+    return this.wait((await this.start(workflow, options)).runId, options);
+  }
+
+  /** Where a run stands, open or closed. If no worker answers within 2 s, only its `inbox` is known. */
+  progress(runId: string): Promise<RunProgress> {
+    return readProgress(this.#session, runId);
+  }
+
+  /** A run's log from its first entry, as far as workers on this machine wrote it. */
+  logs(runId: string, options: LogOptions = {}): AsyncIterable<LogEntry> {
+    return readLog(this.#session, runId, options);
+  }
+
+  /** Sends a signal to a run's `wait` steps. Refused if the run has ended. */
+  signal(runId: string, name: string, payload?: Value): Promise<void> {
+    return signalRun(this.#session, runId, name, payload);
+  }
+
+  /** Asks one run to end at its next checkpoint, without waiting for that. Refused if it has ended. */
+  stopRun(runId: string, options: StopOptions = {}): Promise<void> {
+    return stopRun(this.#session, runId, options);
+  }
+
+  /** Stops the workflow's open runs, whose ids are `stopping`, and refuses new ones until `reset`. */
+  stop(workflow: string, options: StopOptions = {}): Promise<{ id: string; stopping: string[] }> {
+    return stopWorkflow(this.#session, workflow, options);
+  }
+
+  /** Lets a stopped workflow run again. Refused if it is not stopped. */
+  reset(workflow: string): Promise<{ id: string }> {
+    return resetWorkflow(this.#session, workflow);
+  }
+
+  /** Every workflow, hidden and broken ones too, and those whose file is gone while they still need attention. */
+  async list(): Promise<WorkflowStatus[]> {
+    return listStatuses(this.#session);
+  }
+
+  status(workflow: string): Promise<WorkflowStatus> {
+    return statusOf(this.#session, workflow);
+  }
+
+  /** The last 30 runs, oldest first. */
+  history(workflow: string): Promise<RunRecord[]> {
+    return readHistory(this.#session, workflow);
+  }
+
+  /** Compact Markdown for an agent's context, with what needs attention first. Its wording may change. */
+  async summary(): Promise<string> {
+    return writeSummary(await this.list());
+  }
+
+  /** Whether a name that a user typed is a workflow or a run. If both, it is the workflow. */
+  identify(name: string): Promise<Named> {
+    return identify(this.#session, name);
+  }
+
+  /** What runs are waiting for a person to settle, oldest first. */
+  inbox(): Promise<InboxItem[]> {
+    return listInbox(this.#session);
+  }
+
+  /** Approves an item, or its id, with `text` in place of its own if given. Refused unless it still waits. */
+  approve(item: InboxItem | string, { text }: { text?: string } = {}): Promise<InboxItem> {
+    return settleItem(this.#session, item, { kind: 'approve', text });
+  }
+
+  /** Refused unless the item still waits. */
+  reject(item: InboxItem | string): Promise<InboxItem> {
+    return settleItem(this.#session, item, { kind: 'reject' });
+  }
+
+  /** Answers an `ask`. A value that does not fit its schema is a usage error, and the item goes on waiting. */
+  answer(item: InboxItem | string, value: Value): Promise<InboxItem> {
+    return settleItem(this.#session, item, { kind: 'answer', value });
+  }
+
+  /** Reads and checks one definition. Needs no server. */
+  async definition(workflow: string): Promise<DefinitionDetails> {
+    return readDefinition(this.#session.project, workflow);
+  }
+
+  /** Checks the named definitions, or all. Needs no server, and reports problems instead of throwing them. */
+  async validate(workflows: string[] = []): Promise<DefinitionInfo[]> {
+    return validateDefinitions(this.#session.project, workflows);
+  }
+
+  /** Writes a starter to `definitions/`. Refused if the id or the file exists. */
+  async create(id: string, options: { format?: 'yaml' | 'json' } = {}): Promise<{ id: string; file: string }> {
+    return createDefinition(this.#session.project, id, options.format ?? 'yaml');
+  }
+
+  /** Removes the definition's file, and keeps its history and keys. Refused while one of its runs is open. */
+  delete(workflow: string): Promise<{ id: string; file: string }> {
+    return deleteDefinition(this.#session, workflow);
+  }
+
+  /** Closes the connection and ends any waiting. Runs go on. */
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+}

@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto';
+import {
+  ApplicationFailure,
+  WithStartWorkflowOperation,
+  WorkflowExecutionAlreadyStartedError,
+  type WorkflowExecutionDescription,
+  WorkflowFailedError,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
+import { loadPlan } from '../project/catalog.ts';
+import { handOverLaunch } from '../project/launch-context.ts';
+import type { Temporal } from '../project/temporal.ts';
+import { PawlError } from '../protocol/errors.ts';
+import { RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names.ts';
+import { ADMISSION_UPDATE, type Admission, RUN_REFUSED, type RunInput } from '../protocol/run.ts';
+import { findEntry, isInCatalog } from './definitions.ts';
+import { findRun, isOpen, requireRun } from './find-run.ts';
+import type { Session } from './session.ts';
+import type { StartedRun, StartOptions } from './types.ts';
+
+const MAX_KEY_BYTES = 500;
+
+export async function startRun(session: Session, workflow: string, options: StartOptions): Promise<StartedRun> {
+  const { project } = session;
+  const entry = findEntry(project, workflow);
+  const { id } = loadPlan(project, entry);
+  const runId = runIdFor(id, options);
+  const { config, input, dryRun, budget } = options;
+  const runInput = { config, input, dryRun, budget, file: isInCatalog(project, entry) ? undefined : entry.file };
+
+  return session.use(async (temporal) => {
+    const earlier = await findRun(temporal, runId);
+    const joins = earlier !== undefined && (await refusalOf(temporal, earlier)) === undefined;
+    if (!joins) await handOverLaunch(project, runId, { env: definedOnly(options.env), cwd: process.cwd() });
+    if (!joins || isOpen(earlier)) {
+      const admission = await seekAdmission(temporal, { id, runId, runInput, afresh: !!earlier && !joins });
+      if (!admission.admitted) throw new PawlError('refused', admission.message);
+    }
+    return { id, runId, ...(joins && options.key !== undefined && { joined: true }) };
+  });
+}
+
+function runIdFor(id: string, { key, dryRun }: StartOptions): string {
+  if (key === undefined) {
+    const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+    return `${id}/${time}-${randomBytes(4).toString('hex')}`;
+  }
+  if (key.trim() === '' || Buffer.byteLength(key) > MAX_KEY_BYTES) {
+    throw new PawlError('usage', `A run's key must be text of 1 to ${MAX_KEY_BYTES} bytes, such as an order number.`);
+  }
+  // Or the real run would join its rehearsal, and do nothing.
+  return dryRun ? `${id}/${key}+dry-run` : `${id}/${key}`;
+}
+
+function definedOnly(env: NodeJS.ProcessEnv = process.env): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter((pair): pair is [string, string] => pair[1] !== undefined));
+}
+
+interface Start {
+  id: string;
+  runId: string;
+  runInput: RunInput;
+  /** The run id was used by a start that was refused. */
+  afresh: boolean;
+}
+
+async function seekAdmission(temporal: Temporal, { id, runId, runInput, afresh }: Start): Promise<Admission> {
+  const startWorkflowOperation = new WithStartWorkflowOperation(id, {
+    workflowId: runId,
+    taskQueue: RUN_QUEUE,
+    args: [runInput],
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    workflowIdReusePolicy: afresh ? 'ALLOW_DUPLICATE_FAILED_ONLY' : 'REJECT_DUPLICATE',
+  });
+  try {
+    return await temporal.client.workflow.executeUpdateWithStart(ADMISSION_UPDATE, { startWorkflowOperation });
+  } catch (error) {
+    const closedMeanwhile = [WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, WorkflowUpdateFailedError];
+    if (!closedMeanwhile.some((type) => error instanceof type)) throw error;
+    const message = await refusalOf(temporal, await requireRun(temporal, runId));
+    return message === undefined ? { admitted: true } : { admitted: false, message };
+  }
+}
+
+/** Why the run was refused; undefined if it was not. */
+async function refusalOf(temporal: Temporal, run: WorkflowExecutionDescription): Promise<string | undefined> {
+  if (run.status.name !== 'FAILED') return undefined;
+  try {
+    await temporal.client.workflow.getHandle(run.workflowId, run.runId).result();
+  } catch (error) {
+    if (!(error instanceof WorkflowFailedError)) throw error;
+    if (error.cause instanceof ApplicationFailure && error.cause.type === RUN_REFUSED) return error.cause.message;
+  }
+  return undefined;
+}

@@ -1,0 +1,131 @@
+import { readTargets } from '../project/browser-targets.ts';
+import { listDefinitions } from '../project/catalog.ts';
+import { listDefinitionIds, readDefinitionState } from '../project/definition-state.ts';
+import { withDotEnv } from '../project/dot-env.ts';
+import { readLease } from '../project/leases.ts';
+import { readKey } from '../project/ledger.ts';
+import type { Project } from '../project/project.ts';
+import { awaitRecord, readRunMemo } from '../project/run-outcome.ts';
+import type { Temporal } from '../project/temporal.ts';
+import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/definition.ts';
+import { PawlError } from '../protocol/errors.ts';
+import { displayKey, type KeyRef } from '../protocol/ledger.ts';
+import type { RunRecord } from '../protocol/run.ts';
+import { describeEntry } from './definitions.ts';
+import { findRun, isOpen } from './find-run.ts';
+import { findWorkflow } from './identify.ts';
+import { inBatches } from './in-batches.ts';
+import type { Session } from './session.ts';
+import { shellCommand } from './shell-command.ts';
+import type { BrowserLine, DefinitionInfo, OpenRunStatus, UnknownEffect, WorkflowStatus } from './types.ts';
+import { queryProgress } from './watch-run.ts';
+
+/** A query can make the worker replay the run, so only this many runs of a workflow are asked what they do. */
+const MAX_QUERIED_RUNS = 10;
+
+/** Every definition, then each workflow without a file that has an open run or an unknown effect. */
+export function listStatuses(session: Session): Promise<WorkflowStatus[]> {
+  const { project } = session;
+  const infos = new Map(listDefinitions(project).map((entry) => [entry.id, describeEntry(project, entry)]));
+  return session.useIfUsed(async (temporal) => {
+    const fileless = temporal ? (await listDefinitionIds(temporal)).filter((id) => !infos.has(id)) : [];
+    const browsers = temporal ? await readBrowserLines(project, temporal) : [];
+    const all = [...infos.values(), ...fileless.map(withoutFile)];
+    const statuses = await inBatches(all, (info) => readStatus(temporal, info, browsers));
+    return statuses.filter(({ file, running, unknownEffects }) => file || running.length || unknownEffects.length);
+  });
+}
+
+export async function statusOf(session: Session, workflow: string): Promise<WorkflowStatus> {
+  const { project } = session;
+  const { id, entry } = await findWorkflow(session, workflow);
+  const info = entry ? describeEntry(project, entry) : withoutFile(id);
+  return session.useIfUsed(async (temporal) =>
+    readStatus(temporal, info, temporal ? await readBrowserLines(project, temporal) : []),
+  );
+}
+
+export async function readHistory(session: Session, workflow: string): Promise<RunRecord[]> {
+  const { id } = await findWorkflow(session, workflow);
+  return session.useIfUsed(async (temporal) => {
+    if (!temporal) return [];
+    const { history } = await readDefinitionState(temporal, id);
+    return inBatches(history, async (listed) => {
+      // The run may have passed retention, or its id may have been used again since.
+      const run = listed.outputOmitted && (await findRun(temporal, listed.runId));
+      const whole = run && !isOpen(run) ? await awaitRecord(temporal, listed.runId).catch(unlessPawlError) : undefined;
+      const { outputOmitted: _, ...record } = listed;
+      return whole?.finishedAt === listed.finishedAt ? { ...record, output: whole.output } : listed;
+    });
+  });
+}
+
+function unlessPawlError(error: unknown): undefined {
+  if (!(error instanceof PawlError)) throw error;
+}
+
+function withoutFile(id: string): DefinitionInfo {
+  return { id, name: id, hidden: false, file: null, definition: null, broken: false, problems: [] };
+}
+
+async function readStatus(
+  temporal: Temporal | undefined,
+  info: DefinitionInfo,
+  lines: BrowserLine[],
+): Promise<WorkflowStatus> {
+  if (!temporal) return { ...info, state: stateOf(NEVER_RUN), running: [], browsers: [], unknownEffects: [] };
+  const memo = await readDefinitionState(temporal, info.id);
+  const queried = new Set(memo.running.slice(0, MAX_QUERIED_RUNS));
+  const runIds = new Set(memo.running.map(({ runId }) => runId));
+  return {
+    ...info,
+    state: stateOf(memo),
+    running: await inBatches(memo.running, (run) => readOpenRun(temporal, run, queried.has(run))),
+    browsers: lines.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
+    unknownEffects: await readUnknownEffects(temporal, memo.unsettled),
+  };
+}
+
+function stateOf({ stopped, running, runCount, history }: DefinitionMemo): WorkflowStatus['state'] {
+  const status = stopped ? 'stopped' : running.length > 0 ? 'running' : 'idle';
+  return { status, lastRun: history.at(-1) ?? null, runCount, history };
+}
+
+async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean): Promise<OpenRunStatus> {
+  const { runId, startedAt, dryRun, stopping } = open;
+  const run = await findRun(temporal, runId);
+  const inbox = run && isOpen(run) ? readRunMemo(run).inbox : [];
+  const active = run && query && inbox.length === 0 ? (await queryProgress(temporal, run)).active : [];
+  return { runId, startedAt, dryRun, stopping, active, inbox };
+}
+
+async function readBrowserLines(project: Project, temporal: Temporal): Promise<BrowserLine[]> {
+  const lines = await inBatches(profilesOf(project), async (profile) => {
+    const [first, ...rest] = await readLease(temporal, profile);
+    return first ? [{ platform: first.platform, profile, holder: first.runId, waiting: rest.map((t) => t.runId) }] : [];
+  });
+  return lines.flat();
+}
+
+/** None if the list of targets is broken, which the definitions that need it report as their problem. */
+function profilesOf(project: Project): string[] {
+  try {
+    const targets = Object.values(readTargets(project, withDotEnv(project, process.env)));
+    return [...new Set(targets.map(({ profile }) => profile))];
+  } catch (error) {
+    return unlessPawlError(error) ?? [];
+  }
+}
+
+async function readUnknownEffects(temporal: Temporal, refs: KeyRef[]): Promise<UnknownEffect[]> {
+  const entries = await inBatches(refs, (ref) => readKey(temporal, ref));
+  return entries.flatMap((entry) => {
+    if (entry.state !== 'unknown') return [];
+    const [store, key] = [entry.ref.store, displayKey(entry.ref)];
+    const looksLikeOption = store.startsWith('-') || key.startsWith('-');
+    const resolve = (flag: string) =>
+      shellCommand('pawl', 'resolve', ...(looksLikeOption ? [flag, '--', store, key] : [store, key, flag]));
+    const commands = { done: resolve('--done'), notDone: resolve('--not-done') };
+    return [{ store, key, reason: entry.reason, since: new Date(entry.at).toISOString(), commands }];
+  });
+}

@@ -1,0 +1,80 @@
+import { shellCommand } from './shell-command.ts';
+import type { WorkflowStatus } from './types.ts';
+
+const MAX_ATTENTION_LINES = 20;
+const MAX_ITEMS_PER_WORKFLOW = 3;
+const MAX_TEXT_LENGTH = 100;
+/** A command that is cut short would be wrong, so a longer one is left to `pawl status`. */
+const MAX_COMMAND_LENGTH = 300;
+
+const COMMANDS = `### Control commands
+\`pawl run ID\`, \`start ID\`, \`stop ID\`, \`reset ID\`, \`status ID\`, \`history ID\`, \`logs ID\`, \`inbox\``;
+
+/** Markdown for an agent's context: what needs attention, then one line for each workflow. */
+export function writeSummary(statuses: WorkflowStatus[]): string {
+  const shown = statuses.filter(({ hidden }) => !hidden);
+  const attention = [unknownEffects, waitingItems, faults].flatMap((linesOf) => statuses.flatMap(linesOf));
+  const listed = capped(attention, MAX_ATTENTION_LINES, (more) => `- ${more} more: \`pawl status\``);
+  return [
+    `## Workflow Status Summary\nTotal workflows: ${shown.length}`,
+    attention.length > 0 && ['### Needs attention', ...listed].join('\n'),
+    shown.length > 0 && ['### Workflows', ...shown.map(overview)].join('\n'),
+    COMMANDS,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function unknownEffects({ id, unknownEffects }: WorkflowStatus): string[] {
+  const status = `\`${shellCommand('pawl', 'status', id)}\``;
+  const lines = unknownEffects.map(({ reason, commands }) => {
+    const settle = commands.done.length > MAX_COMMAND_LENGTH ? status : `\`${commands.done}\` (or \`--not-done\`)`;
+    return `- \`${id}\` has an unknown effect: ${quoted(reason)}. Find out whether it happened, then ${settle}`;
+  });
+  return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` has ${more} more unknown effects: ${status}`);
+}
+
+function waitingItems({ id, running }: WorkflowStatus): string[] {
+  const needs = { approve: 'approval', ask: 'an answer', login: 'a login' };
+  const lines = running
+    .flatMap(({ inbox }) => inbox)
+    .map(
+      (item) => `- \`${id}\` waits for ${needs[item.kind]}: ${quoted(item.title ?? item.text)}. \`${item.command}\``,
+    );
+  return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` waits for ${more} more: \`pawl inbox\``);
+}
+
+function faults({ id, problems, state: { status, lastRun } }: WorkflowStatus): string[] {
+  const error = problems.find(({ severity }) => severity === 'error');
+  const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
+  if (error) return [`- \`${id}\` is broken: ${quoted(error.message)}. ${command('validate')}`];
+  if (status === 'stopped') return [`- \`${id}\` is stopped until ${command('reset')}`];
+  if (status === 'running' || !lastRun?.error || lastRun.reason === 'stopped') return [];
+  // Those that are still unknown have their own lines, and the others need nothing more.
+  if (lastRun.reason === 'unknown-effect' && lastRun.status !== 'failed') return [];
+  return [`- \`${id}\` last ended ${lastRun.status}: ${quoted(lastRun.error)}. ${command('logs')}`];
+}
+
+function overview({ id, name, file, schedule, broken, state, running }: WorkflowStatus): string {
+  const { status, runCount, lastRun: last } = state;
+  const facts = [
+    `**${broken && status === 'idle' ? 'broken' : status}**${running.length > 1 ? ` (${running.length} open)` : ''}`,
+    file === null && 'no file in the project',
+    schedule && clip(typeof schedule === 'string' ? schedule : JSON.stringify(schedule)),
+    last ? `${runCount} ${runCount === 1 ? 'run' : 'runs'}` : 'never run',
+    last && `last ${last.status} (${last.stepsCompleted}/${last.stepsTotal} steps) ${last.finishedAt.slice(0, 16)}Z`,
+  ];
+  return `- ${name === id ? `\`${id}\`` : `${clip(name)} (\`${id}\`)`}: ${facts.filter(Boolean).join(', ')}`;
+}
+
+function capped(lines: string[], max: number, rest: (count: number) => string): string[] {
+  return lines.length <= max + 1 ? lines : [...lines.slice(0, max), rest(lines.length - max)];
+}
+
+/** Text from a run stays on one line and inside quotes, so that it cannot pose as part of the summary. */
+const quoted = (text: string) => JSON.stringify(clip(text));
+
+function clip(text: string): string {
+  const chars = [...text.replace(/\s+/g, ' ').trim()];
+  return chars.length > MAX_TEXT_LENGTH ? `${chars.slice(0, MAX_TEXT_LENGTH - 1).join('')}…` : chars.join('');
+}

@@ -1,0 +1,151 @@
+import type { Budget, InboxItem, RunProgress, RunRecord } from '../protocol/run.ts';
+import type { Value, ValueMap } from '../protocol/value.ts';
+
+export interface PawlOptions {
+  /** The project's folder. Default: the nearest project upward from the working directory. */
+  project?: string;
+  /** Where its state lives. Default: `PAWL_STATE_DIR`, else `.pawl/` in the project. */
+  stateDir?: string;
+}
+
+export interface StartOptions {
+  /** Merged deeply over the definition's defaults and `config/<id>.json`. */
+  config?: ValueMap;
+  /** What expressions see as `input`. */
+  input?: Value;
+  /** Makes the start idempotent: the same key joins the same run, open or closed, whatever the other options say. */
+  key?: string;
+  /** Runs only the steps that change nothing, and logs what the others would have done. */
+  dryRun?: boolean;
+  budget?: Budget;
+  /** The environment that the run's steps see. Default: this process's. */
+  env?: Record<string, string | undefined>;
+}
+
+export interface StartedRun {
+  /** The definition's id. */
+  id: string;
+  runId: string;
+  /** The `key` had been used before, so nothing new was started. */
+  joined?: true;
+}
+
+export interface WaitOptions {
+  /** Ends the waiting, with the signal's reason. The run goes on. */
+  signal?: AbortSignal;
+}
+
+export interface LogOptions extends WaitOptions {
+  /** Keeps yielding entries until the run has closed. */
+  follow?: boolean;
+}
+
+export interface StopOptions {
+  /** Kills running steps without waiting for their checkpoint. A `once` step that is cut off may end unknown. */
+  now?: boolean;
+}
+
+/** What a name stands for. */
+export type Named = { kind: 'workflow'; id: string } | { kind: 'run'; id: string; runId: string };
+
+/** A fault in a definition. Lines and columns count from 1. */
+export interface Problem {
+  severity: 'error' | 'warning';
+  /** Relative to the project, if it lies there. */
+  file: string;
+  line: number;
+  column: number;
+  message: string;
+  hint?: string;
+}
+
+export interface DefinitionInfo {
+  id: string;
+  name: string;
+  description?: string;
+  schedule?: Value;
+  platform?: string;
+  hidden: boolean;
+  /** An absolute path; null for a workflow that is known only by its runs. */
+  file: string | null;
+  /** As written; null if the file is gone or unreadable. */
+  definition: Value;
+  /** One of `problems` is an error, so it cannot be started. */
+  broken: boolean;
+  problems: Problem[];
+}
+
+export interface DefinitionDetails extends DefinitionInfo {
+  file: string;
+  /** The defaults with `config/<id>.json` merged in; null if the definition is broken. */
+  config: ValueMap | null;
+}
+
+export interface WorkflowStatus extends DefinitionInfo {
+  state: {
+    /** `stopped` lasts until `reset`, and holds while the last runs are still winding down. */
+    status: 'idle' | 'running' | 'stopped';
+    lastRun: RecentRun | null;
+    runCount: number;
+    /** The last 30, oldest first. */
+    history: RecentRun[];
+  };
+  running: OpenRunStatus[];
+  /** The browser profiles that its runs hold or wait for. */
+  browsers: BrowserLine[];
+  unknownEffects: UnknownEffect[];
+}
+
+/** With `outputOmitted`, the output was large and reads as null here. `history` and `wait` have it. */
+export type RecentRun = RunRecord & { outputOmitted?: true };
+
+export interface OpenRunStatus {
+  runId: string;
+  startedAt: string;
+  dryRun?: true;
+  stopping?: true;
+  /** What it does or waits for, besides the items of `inbox`. */
+  active: RunProgress['active'];
+  inbox: InboxItem[];
+}
+
+export interface BrowserLine {
+  platform: string;
+  profile: string;
+  /** Run ids; `waiting` is in arrival order. */
+  holder: string;
+  waiting: string[];
+}
+
+/** A side effect that may or may not have happened. It is not repeated until it is resolved. */
+export interface UnknownEffect {
+  store: string;
+  key: string;
+  reason: string;
+  since: string;
+  /** What to type if it did happen, and if it did not. */
+  commands: { done: string; notDone: string };
+}
+
+export interface LedgerKey {
+  kind: 'dedup' | 'once';
+  store: string;
+  /** A `once` step under a `dedup` item reads `<item's key>#<path to the step>`. */
+  key: string;
+  state: 'free' | 'claimed' | 'intent' | 'done' | 'rejected' | 'unknown';
+  changedAt: string;
+  /** The run that holds it, or that settled it. */
+  runId?: string;
+  receipt?: Value;
+  /** Why it is unknown. */
+  reason?: string;
+  expiresAt?: string;
+}
+
+export type Resolution = { done: true; receipt?: Value } | { done: false };
+
+export interface ImportReport {
+  imported: number;
+  /** Keys that the ledger already had, which were left as they were, and keys that have expired. */
+  skipped: number;
+}

@@ -13,9 +13,13 @@ export function printResult(command: Command, value: unknown, render: () => stri
 }
 
 export function printJson(value: unknown): void {
+  printText(toJson(value, 2));
+}
+
+export function toJson(value: unknown, indent?: number): string {
   // JSON leaves the 8-bit control characters as they are, and some terminals obey them.
   const escaped = (char: string) => `\\u00${char.charCodeAt(0).toString(16)}`;
-  printText(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, escaped));
+  return JSON.stringify(value, null, indent).replace(/[\u007f-\u009f]/g, escaped);
 }
 
 export function printText(text: string): void {

@@ -29,3 +29,18 @@ export function table(rows: string[][], header?: string[]): string {
   const pad = (cell: string, column: number) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
   return all.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
+
+/** Like `plain`, but on one line and at most `max` characters long. */
+export function oneLine(text: string, max = Number.POSITIVE_INFINITY): string {
+  const chars = [...plain(text).replace(/\s+/g, ' ').trim()];
+  return chars.length > max ? `${chars.slice(0, max - 1).join('')}…` : chars.join('');
+}
+
+export function indent(text: string, prefix = '  '): string {
+  return text.replace(/^/gm, prefix);
+}
+
+/** "1 run", "2 runs". */
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}

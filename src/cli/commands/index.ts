@@ -1,11 +1,58 @@
 import type { Command } from 'commander';
+import { register as answer } from './answer.ts';
+import { register as approve } from './approve.ts';
+import { register as remove } from './delete.ts';
 import { register as doctor } from './doctor.ts';
 import { register as down } from './down.ts';
+import { register as history } from './history.ts';
+import { register as inbox } from './inbox.ts';
 import { register as init } from './init.ts';
+import { register as ledger } from './ledger.ts';
+import { register as list } from './list.ts';
+import { register as logs } from './logs.ts';
+import { register as create } from './new.ts';
+import { register as reject } from './reject.ts';
+import { register as reset } from './reset.ts';
+import { register as resolve } from './resolve.ts';
+import { register as run } from './run.ts';
+import { register as show } from './show.ts';
+import { register as signal } from './signal.ts';
+import { register as start } from './start.ts';
+import { register as status } from './status.ts';
+import { register as stop } from './stop.ts';
+import { register as summary } from './summary.ts';
 import { register as up } from './up.ts';
+import { register as validate } from './validate.ts';
+import { register as wait } from './wait.ts';
 
 /**
  * In the order of `--help`. Every call loads all of these files, so a command imports what is slow to load
  * (Temporal, the formats, the worker) inside its action.
  */
-export const COMMANDS: ((program: Command) => void)[] = [init, up, down, doctor];
+export const COMMANDS: ((program: Command) => void)[] = [
+  run,
+  start,
+  wait,
+  stop,
+  reset,
+  signal,
+  list,
+  status,
+  history,
+  summary,
+  logs,
+  show,
+  inbox,
+  approve,
+  reject,
+  answer,
+  ledger,
+  resolve,
+  validate,
+  create,
+  remove,
+  init,
+  up,
+  down,
+  doctor,
+];

@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { parseAnswer } from '../parse-values.ts';
+import { settleItems } from '../settle-items.ts';
+import { withClient } from '../with-client.ts';
+
+export function register(program: Command): void {
+  const command = program
+    .command('answer')
+    .description('answer a waiting question')
+    .argument('<item>', 'an id from `pawl inbox`')
+    .argument('<value>', 'JSON, or else text');
+  command.action((id: string, text: string) =>
+    withClient(command, async (pawl) => {
+      const item = (await pawl.inbox()).find((each) => each.id === id);
+      await settleItems(command, [id], 'answered', () => pawl.answer(item ?? id, parseAnswer(text, item?.schema)));
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+import { readFile } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import type { LedgerKey } from '../../client/index.ts';
+import { shellCommand } from '../../client/shell-command.ts';
+import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { printJson, printResult } from '../output.ts';
+import { count, oneLine, table } from '../text.ts';
+import { ago, tinted } from '../views/words.ts';
+import { withClient } from '../with-client.ts';
+
+export function register(program: Command): void {
+  const ledger = program.command('ledger').description('list, forget, export or import what has been done already');
+
+  const list = ledger.command('list').description('list the keys').argument('[store]');
+  list.action(async (store?: string) => {
+    const keys = await withClient(list, (pawl) => pawl.ledger.list(store));
+    printResult(list, keys, () => (keys.length > 0 ? keyTable(keys) : 'No keys.'));
+  });
+
+  const forget = ledger.command('forget').description('let an item or a step be done again').arguments('<store> <key>');
+  forget.action(async (store: string, key: string) => {
+    const forgotten = await withClient(forget, (pawl) => pawl.ledger.forget(store, key));
+    printResult(forget, forgotten, () => `Forgot ${oneLine(key, 100)}. The next run may do it again.`);
+  });
+
+  const save = ledger.command('export').description('print the keys as a JSON document').argument('[store]');
+  save.action(async (store?: string) => printJson(await withClient(save, (pawl) => pawl.ledger.export(store))));
+
+  const load = ledger
+    .command('import')
+    .description('add the keys of an export; those that exist stay as they are')
+    .argument('[file]', 'the export; - is stdin', '-');
+  load.action(async (file: string) => {
+    const document = await readDocument(file);
+    const report = await withClient(load, (pawl) => pawl.ledger.import(document));
+    printResult(load, report, () => `Imported ${count(report.imported, 'key')}, and skipped ${report.skipped}.`);
+  });
+}
+
+function keyTable(keys: LedgerKey[]): string {
+  const rows = keys.map(({ store, key, kind, state, changedAt, reason, receipt }) => [
+    oneLine(store),
+    oneLine(shellCommand(key), 100),
+    kind,
+    tinted(state),
+    ago(changedAt),
+    oneLine(reason ?? (receipt == null ? '' : JSON.stringify(receipt)), 40),
+  ]);
+  return table(rows, ['STORE', 'KEY', 'KIND', 'STATE', 'CHANGED', 'DETAIL']);
+}
+
+async function readDocument(file: string): Promise<unknown> {
+  if (file === '-' && process.stdin.isTTY) throw new PawlError('usage', 'Name a file: `pawl ledger import FILE`.');
+  try {
+    const json = file === '-' ? await text(process.stdin) : await readFile(file, 'utf8');
+    return JSON.parse(json.replace(/^\uFEFF/, ''));
+  } catch (cause) {
+    const source = file === '-' ? 'stdin' : file;
+    throw new PawlError('usage', `Nothing was imported. Cannot read ${source} as JSON: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import type { LogEntry, Pawl } from '../../client/index.ts';
+import { PawlError } from '../../protocol/errors.ts';
+import { printText, toJson, wantsJson } from '../output.ts';
+import { colors } from '../text.ts';
+import { logLine } from '../views/progress.ts';
+import { withClient } from '../with-client.ts';
+import { workflowCommand, workflowOf } from '../workflow-argument.ts';
+
+export function register(program: Command): void {
+  const command = workflowCommand(program, 'logs', 'a run id, or a workflow for its latest run')
+    .description("print a run's log")
+    .option('-f, --follow', 'go on until the run ends');
+  command.action((_name, { follow }: { follow?: true }) =>
+    withClient(command, async (pawl) => {
+      const entries = pawl.logs(await latestRun(pawl, workflowOf(command)), { follow });
+      if (wantsJson(command)) return streamJsonList(entries);
+      for await (const entry of entries) printText(logLine(entry, colors));
+    }),
+  );
+}
+
+async function latestRun(pawl: Pawl, name: string): Promise<string> {
+  const named = await pawl.identify(name);
+  if (named.kind === 'run') return named.runId;
+  const { running, state } = await pawl.status(name);
+  const latest = running.at(-1) ?? state.lastRun;
+  if (!latest) throw new PawlError('refused', `"${named.id}" has never run, so it has no log yet.`);
+  return latest.runId;
+}
+
+/** One JSON document with an entry a line. The comma leads, so that each line is whole as soon as it is known. */
+async function streamJsonList(entries: AsyncIterable<LogEntry>): Promise<void> {
+  let lead = '[';
+  for await (const entry of entries) {
+    printText(`${lead}${toJson(entry)}`);
+    lead = ',';
+  }
+  printText(lead === '[' ? '[]' : ']');
+}

@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import type { DefinitionDetails, Pawl } from '../../client/index.ts';
+import { printResult } from '../output.ts';
+import { colors, indent, oneLine, plain } from '../text.ts';
+import { itemView } from '../views/inbox.ts';
+import { activeLines } from '../views/progress.ts';
+import { recordView } from '../views/record.ts';
+import { shortPath, tinted } from '../views/words.ts';
+import { withClient } from '../with-client.ts';
+import { workflowCommand, workflowOf } from '../workflow-argument.ts';
+
+export function register(program: Command): void {
+  const command = workflowCommand(program, 'show', 'a workflow or a run id').description('show a definition or a run');
+  command.action(() =>
+    withClient(command, async (pawl) => {
+      const name = workflowOf(command);
+      const named = await pawl.identify(name);
+      if (named.kind === 'run') return showRun(command, pawl, named.runId);
+      const details = await pawl.definition(name);
+      printResult(command, details, () => definitionView(details));
+    }),
+  );
+}
+
+async function showRun(command: Command, pawl: Pawl, runId: string): Promise<void> {
+  const progress = await pawl.progress(runId);
+  const { status, stepsCompleted, stepsTotal, active, inbox } = progress;
+  if (status === 'success' || status === 'partial' || status === 'failed') {
+    const record = await pawl.wait(runId);
+    return printResult(command, record, () => recordView(record));
+  }
+  printResult(command, progress, () =>
+    [
+      `${colors.bold(oneLine(runId))}: ${tinted(status)}, ${stepsCompleted}/${stepsTotal} steps`,
+      ...activeLines(active).map((line) => indent(line)),
+      ...inbox.map((item) => `\n${itemView(item, colors)}\n${colors.cyan(plain(item.command))}`),
+    ].join('\n'),
+  );
+}
+
+function definitionView({ file, config, problems }: DefinitionDetails): string {
+  const configured = config && Object.keys(config).length > 0;
+  return [
+    `${colors.bold(shortPath(file))}\n${plain(readFileSync(file, 'utf8')).trimEnd()}`,
+    ...(configured ? [`${colors.bold('Config in force')}\n${plain(JSON.stringify(config, null, 2))}`] : []),
+    ...problems.map(({ severity, line, message }) => colors.yellow(plain(`${severity} in line ${line}: ${message}`))),
+  ].join('\n\n');
+}

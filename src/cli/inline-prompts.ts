@@ -1,0 +1,84 @@
+import type { InboxItem, Pawl } from '../client/index.ts';
+import { messageOf, PawlError } from '../protocol/errors.ts';
+import { askLine } from './ask-line.ts';
+import { editText } from './edit-text.ts';
+import { note } from './output.ts';
+import { parseAnswer } from './parse-values.ts';
+import type { ProgressDisplay } from './progress-display.ts';
+import { stderrColors as c, plain } from './text.ts';
+import { itemView } from './views/inbox.ts';
+
+const CHOICES = '[a]pprove, [e]dit, [r]eject, [l]ater? ';
+
+/** Puts a run's approvals and questions to the person at the terminal, one at a time and each once. */
+export class InlinePrompts {
+  readonly #pawl: Pawl;
+  readonly #display: ProgressDisplay;
+  readonly #seen = new Set<string>();
+  #current?: { id: string; drop: AbortController; done: Promise<void> };
+
+  constructor(pawl: Pawl, display: ProgressDisplay) {
+    this.#pawl = pawl;
+    this.#display = display;
+  }
+
+  /** Takes what waits now. A prompt for an item that no longer does is dropped. */
+  offer(inbox: InboxItem[]): void {
+    const current = this.#current;
+    if (current) {
+      if (!inbox.some(({ id }) => id === current.id)) current.drop.abort();
+      return;
+    }
+    const item = inbox.find(({ id, kind }) => kind !== 'login' && !this.#seen.has(id));
+    if (!item) return;
+    this.#seen.add(item.id);
+    const drop = new AbortController();
+    const done = this.#display.pauseFor(() => this.#prompt(item, drop.signal));
+    this.#current = { id: item.id, drop, done };
+    void done.then(() => {
+      this.#current = undefined;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#current?.drop.abort();
+    await this.#current?.done;
+  }
+
+  async #prompt(item: InboxItem, signal: AbortSignal): Promise<void> {
+    try {
+      const settled = await (item.kind === 'approve' ? this.#review(item, signal) : this.#ask(item, signal));
+      if (settled) return;
+      note(c.dim(signal.aborted ? 'This no longer waits for an answer.' : `Left for later: ${plain(item.command)}`));
+    } catch (error) {
+      note(c.red(plain(messageOf(error))));
+    }
+  }
+
+  async #review(item: InboxItem, signal: AbortSignal): Promise<InboxItem | undefined> {
+    let edited: string | undefined;
+    for (let showText = true; ; ) {
+      const text = edited ?? item.text;
+      const intro = showText ? `\n${itemView({ ...item, text }, c)}` : undefined;
+      const choice = (await askLine({ intro, prompt: CHOICES, signal }))?.trim().toLowerCase() ?? 'later';
+      if (['a', 'approve', 'y', 'yes'].includes(choice)) return this.#pawl.approve(item, { text: edited });
+      if (['r', 'reject', 'n', 'no'].includes(choice)) return this.#pawl.reject(item);
+      if (['l', 'later'].includes(choice)) return undefined;
+      showText = ['e', 'edit'].includes(choice);
+      if (showText) edited = (await editText(text, signal)) ?? edited;
+    }
+  }
+
+  async #ask(item: InboxItem, signal: AbortSignal): Promise<InboxItem | undefined> {
+    for (let intro = `\n${itemView(item, c)}`; ; ) {
+      const line = await askLine({ intro, prompt: 'Answer (empty for later): ', signal });
+      if (!line?.trim()) return undefined;
+      try {
+        return await this.#pawl.answer(item, parseAnswer(line, item.schema));
+      } catch (error) {
+        if (!(error instanceof PawlError && error.code === 'usage')) throw error;
+        intro = c.red(plain(error.message));
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Pawl, StartedRun } from '../client/index.ts';
+import { note } from './output.ts';
+import { jsonOrText, parseConfig } from './parse-values.ts';
+import { plain, stderrColors } from './text.ts';
+import { workflowCommand, workflowOf } from './workflow-argument.ts';
+
+interface StartFlags {
+  config?: string;
+  set?: string[];
+  input?: string;
+  key?: string;
+  dryRun?: true;
+  budget?: number;
+}
+
+/** A command that starts a run. */
+export function startCommand(program: Command, name: string): Command {
+  const collect = (setting: string, earlier: string[] = []) => [...earlier, setting];
+  return workflowCommand(program, name)
+    .option('--config <json>', "an object to merge over the definition's config")
+    .option('--set <name=value>', 'one config value, such as site.max=2; repeatable', collect)
+    .option('-i, --input <value>', "the run's input: JSON, or else text")
+    .option('--key <key>', 'start at most once: the same key joins the same run')
+    .option('--dry-run', 'change nothing, and print what would have been done')
+    .option('--budget <dollars>', 'end as partial once models have cost this much', parseDollars);
+}
+
+function parseDollars(text: string): number {
+  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError('Give dollars, such as 0.50.');
+  return Number(text.replace('$', ''));
+}
+
+export async function startFromFlags(pawl: Pawl, command: Command): Promise<StartedRun> {
+  const workflow = workflowOf(command);
+  const flags = command.opts<StartFlags>();
+  const configured = flags.config !== undefined || flags.set !== undefined;
+  const defaults = configured ? (await pawl.definition(workflow)).config : null;
+  const config = configured ? parseConfig(flags.config, flags.set ?? [], defaults ?? {}) : undefined;
+  if (config && defaults) warnOfUnknownNames(Object.keys(config), Object.keys(defaults));
+
+  return pawl.start(workflow, {
+    config,
+    input: flags.input === undefined ? undefined : jsonOrText(flags.input),
+    key: flags.key,
+    dryRun: flags.dryRun,
+    budget: flags.budget === undefined ? undefined : { usd: flags.budget },
+  });
+}
+
+/** A misspelt name leaves the default in force, which may post more than was meant. */
+function warnOfUnknownNames(given: string[], known: string[]): void {
+  for (const name of known.length > 0 ? given.filter((name) => !known.includes(name)) : []) {
+    const warning = `"${name}" has no default in this definition's config, which has: ${known.join(', ')}.`;
+    note(`${stderrColors.yellow('warning:')} ${plain(warning)}`);
+  }
+}

@@ -1,0 +1,20 @@
+import type { InboxItem } from '../../client/index.ts';
+import { type Colors, indent, oneLine, plain } from '../text.ts';
+import { ago, roughly } from './words.ts';
+
+const HEADINGS = { approve: 'Approve?', ask: 'Question', login: 'Needs login' };
+
+/** The whole text, since this is what a person approves. */
+export function itemView(item: InboxItem, c: Colors): string {
+  const { id, kind, title, text, workflow, step, schema, since, expiresAt } = item;
+  const facts = [id, workflow, step, ago(since), expiresAt && `${roughly(Date.parse(expiresAt) - Date.now())} left`];
+  const hidesSomething = plain(text) !== text.replaceAll('\r\n', '\n');
+  return [
+    `${c.bold(oneLine(title ?? HEADINGS[kind]))}  ${c.dim(oneLine(facts.filter(Boolean).join(', ')))}`,
+    indent(plain(text), c.dim('│ ')),
+    hidesSomething && c.yellow('The text also holds control characters, which `pawl inbox --json` shows.'),
+    schema && c.dim(`The answer must fit ${plain(JSON.stringify(schema))}`),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,85 @@
+import type { BrowserLine, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
+import { shellCommand } from '../../client/shell-command.ts';
+import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
+import { activeLines } from './progress.ts';
+import { outcome } from './record.ts';
+import { ago, scheduleText, shortPath, statusWord, tinted } from './words.ts';
+
+export const NO_WORKFLOWS = 'This project has no workflows yet. Write one with `pawl new ID`.';
+
+export function workflowTable(statuses: WorkflowStatus[]): string {
+  const rows = statuses.map((status) => {
+    const { id, name, file, state } = status;
+    return [
+      c.bold(oneLine(id)),
+      tinted(statusWord(status)),
+      String(state.runCount),
+      state.lastRun ? `${outcome(state.lastRun)} ${ago(state.lastRun.finishedAt)}` : 'never',
+      scheduleText(status),
+      file === null
+        ? c.yellow('(no file in the project)')
+        : oneLine(name === id ? (status.description ?? '') : name, 40),
+    ];
+  });
+  return table(rows, ['ID', 'STATUS', 'RUNS', 'LAST RUN', 'SCHEDULE', 'NAME']);
+}
+
+export function statusView(statuses: WorkflowStatus[]): string {
+  const shown = statuses.filter((status) => !status.hidden || statusWord(status) !== 'idle');
+  return [shown.length > 0 ? workflowTable(shown) : NO_WORKFLOWS, ...sections(statuses)].join('\n\n');
+}
+
+export function oneStatusView(status: WorkflowStatus): string {
+  const { id, file, state } = status;
+  const last = state.lastRun;
+  const head = [
+    `${c.bold(oneLine(id))}: ${tinted(statusWord(status))}, ${count(state.runCount, 'run')}`,
+    c.dim(file === null ? 'It has no file in the project.' : shortPath(file)),
+    state.status === 'stopped' && `It stays stopped until \`${shellCommand('pawl', 'reset', id)}\`.`,
+    last && `Last run: ${outcome(last)} ${ago(last.finishedAt)}, ${oneLine(last.runId)}`,
+    last?.error && indent(plain(last.error)),
+  ];
+  return [head.filter(Boolean).join('\n'), ...sections([status])].join('\n\n');
+}
+
+function sections(statuses: WorkflowStatus[]): string[] {
+  const browsers = new Map(statuses.flatMap(({ browsers }) => browsers).map((line) => [line.profile, line]));
+  return Object.entries({
+    'Open runs': statuses.flatMap(({ running }) => running.map(openRun)),
+    Browsers: [...browsers.values()].map(browserLine),
+    'Unknown effects': statuses.flatMap(({ unknownEffects }) => unknownEffects.map(unknownEffect)),
+    Broken: statuses.flatMap(firstError),
+  }).flatMap(([title, parts]) => (parts.length > 0 ? [`${c.bold(title)}\n${indent(parts.join('\n'))}`] : []));
+}
+
+function openRun({ runId, startedAt, dryRun, stopping, active, inbox }: OpenRunStatus): string {
+  const facts = [`started ${ago(startedAt)}`, dryRun && 'dry run', stopping && 'stopping'].filter(Boolean);
+  const waits = inbox.map(
+    ({ title, text, command }) => `waits for you: ${oneLine(title ?? text, 40)}  ${run(command)}`,
+  );
+  const doing = [...waits, ...activeLines(active)].map((line) => indent(line));
+  return [`${oneLine(runId)}  ${c.dim(facts.join(', '))}`, ...doing].join('\n');
+}
+
+function browserLine({ platform, holder, waiting }: BrowserLine): string {
+  const queue = waiting.map((runId, index) => `  ${index + 1}. ${oneLine(runId)} waits`);
+  return [`${oneLine(platform)}: held by ${oneLine(holder)}`, ...queue].join('\n');
+}
+
+function unknownEffect({ store, key, reason, since, commands }: UnknownEffect): string {
+  return [
+    `${c.red(oneLine(`${store} ${key}`, 100))}  ${c.dim(ago(since))}`,
+    `  ${oneLine(reason, 300)}`,
+    `  if it happened: ${run(commands.done)}`,
+    `  if it did not:  ${run(commands.notDone)}`,
+  ].join('\n');
+}
+
+function firstError({ id, problems }: WorkflowStatus): string[] {
+  const error = problems.find(({ severity }) => severity === 'error');
+  if (!error) return [];
+  const where = `${oneLine(error.file)}:${error.line}`;
+  return [`${where}: ${oneLine(error.message, 200)}\n  ${run(shellCommand('pawl', 'validate', id))}`];
+}
+
+const run = (command: string) => c.cyan(plain(command));

@@ -1,21 +1,12 @@
 import { spawn } from 'node:child_process';
-import {
-  accessSync,
-  closeSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-} from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { PawlError } from '../protocol/errors.ts';
 import { poll } from './browser/poll.ts';
 import type { BrowserTarget } from './browser-targets.ts';
+import { isProgram } from './find-program.ts';
 
 type Env = Record<string, string | undefined>;
 
@@ -142,15 +133,6 @@ export async function launchChrome(
 
 const within = (folders: string[], names: string[]) =>
   names.flatMap((name) => folders.map((folder) => resolve(folder, name)));
-
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** Newest first. */
 function playwrightFolders(env: Env, home: string): string[] {

@@ -1,0 +1,72 @@
+import type { Page } from 'playwright-core';
+import { formatDuration } from '../../plan/duration.ts';
+import { poll, untilAborted } from '../../project/browser/poll.ts';
+import type { StepContext } from '../step-runner.ts';
+import type { OwnTab } from './own-tab.ts';
+
+/** Past the deadline, so that a wait which knows what it was waiting for gets to say so first. */
+const OVERRUN_MS = 1000;
+
+/** What one action works with, and the deadline that it works against. */
+export class ActionScope {
+  readonly tab: OwnTab;
+  readonly page: Page;
+  readonly context: StepContext;
+  readonly #timeoutMs: number;
+  readonly #ended = new AbortController();
+  #deadline = 0;
+  #watchdog?: NodeJS.Timeout;
+  /** Aborts when the action is over, for whatever reason. */
+  readonly signal = this.#ended.signal;
+
+  /** Rejects at the deadline, on abort or when the link is lost, whether or not `work` notices. */
+  static async run<T>(tab: OwnTab, context: StepContext, timeoutMs: number, work: (scope: ActionScope) => Promise<T>) {
+    const scope = new ActionScope(tab, context, timeoutMs);
+    try {
+      for (const outer of [context.signal, tab.link.closed]) {
+        outer.throwIfAborted();
+        outer.addEventListener('abort', () => scope.end(outer.reason), { signal: scope.signal });
+      }
+      scope.renew();
+      return await untilAborted(work(scope), scope.signal);
+    } finally {
+      scope.end(new Error('The action is over.'));
+    }
+  }
+
+  private constructor(tab: OwnTab, context: StepContext, timeoutMs: number) {
+    this.tab = tab;
+    this.page = tab.page;
+    this.context = context;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  /** For any Playwright call that waits. */
+  get limits() {
+    return { signal: this.signal, timeout: Math.max(1, this.#deadline - performance.now()) };
+  }
+
+  /** The time allowed, in words. */
+  get allowed(): string {
+    return formatDuration(this.#timeoutMs);
+  }
+
+  /** Starts the allowed time afresh, for an action that works in rounds. */
+  renew(): void {
+    this.signal.throwIfAborted();
+    this.#deadline = performance.now() + this.#timeoutMs;
+    clearTimeout(this.#watchdog);
+    const overrun = () => this.end(new Error(`It did not finish within ${this.allowed}.`));
+    this.#watchdog = setTimeout(overrun, Math.min(this.#timeoutMs + OVERRUN_MS, 2 ** 31 - 1));
+  }
+
+  /** The first answer, or undefined at the deadline. */
+  poll<T>(ask: () => Promise<T | undefined | false> | T | undefined | false): Promise<T | undefined> {
+    return poll(ask, this.limits.timeout, this.signal);
+  }
+
+  end(reason: Error): void {
+    clearTimeout(this.#watchdog);
+    this.#ended.abort(reason);
+  }
+}

@@ -1,0 +1,69 @@
+import type { Locator } from 'playwright-core';
+import { describeTarget } from '../../project/browser/locate.ts';
+import { type Action, elementOf } from './action-schema.ts';
+import type { ActionScope } from './action-scope.ts';
+import { fill, readField } from './fill.ts';
+import { findElement, findMatches, waitUntilEnabled } from './find-element.ts';
+import { filesToUpload } from './perform.ts';
+
+/** Waits until the action could be carried out, so that what can fail does so while nothing has been sent. */
+export async function waitUntilActionable(scope: ActionScope, action: Action): Promise<void> {
+  if (action.verb === 'upload') {
+    filesToUpload(scope, action);
+    await findElement(scope, action.upload, { visible: false });
+  }
+  const target = elementOf(action);
+  if (!target) return;
+  await waitUntilEnabled(scope, target);
+  const { matches, count } = await findMatches(scope, target);
+  if (count > 1) {
+    throw new Error(
+      `${describeTarget(target)} matches ${count} elements, and a commit must not guess. Narrow its target.`,
+    );
+  }
+  // Hovering needs the element at rest and uncovered. Playwright's trial click would press the button for real,
+  // and rely on stopping the events inside the page.
+  await matches.first().hover(scope.limits);
+}
+
+/** Playwright clicks again when it thinks that a click missed. A commit gets one press, and fails on a second. */
+export function allowOneClick(scope: ActionScope): void {
+  const { transport } = scope.tab;
+  const admit = transport.admitInput;
+  let presses = 0;
+  transport.admitInput = (event) => {
+    if (event.type !== 'mousePressed' || ++presses === 1) return admit(event);
+    scope.end(new Error('The page changed under the click, which is not repeated.'));
+    return false;
+  };
+  scope.signal.addEventListener('abort', () => {
+    transport.admitInput = admit;
+  });
+}
+
+/** What a dry run has put into the page, so that it can be taken out again. */
+export class Draft {
+  readonly #fields: { field: Locator; text: string }[] = [];
+  #changed = false;
+
+  async noteBefore(scope: ActionScope, action: Action): Promise<void> {
+    this.#changed ||= ['fill', 'upload', 'select', 'press'].includes(action.verb);
+    if (action.verb !== 'fill') return;
+    const field = await findElement(scope, action.fill);
+    const { kind, text } = await readField(field);
+    this.#fields.unshift({ field, text: kind === 'editor' ? text.trim() : text });
+  }
+
+  /** Fields are put back one by one, since a site may save a draft as it is typed. Loading the page drops the rest. */
+  async discard(scope: ActionScope): Promise<void> {
+    if (!this.#changed) return;
+    for (const { field, text } of this.#fields) {
+      scope.renew();
+      if (await field.count()) await fill(scope, field, text);
+    }
+    const url = scope.page.url();
+    // Not a reload, which would send again the form that led here.
+    await scope.page.goto('about:blank', scope.limits);
+    await scope.page.goto(url, { ...scope.limits, waitUntil: 'domcontentloaded' });
+  }
+}

@@ -1,0 +1,128 @@
+import { copyFile, open, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Target } from '../../plan/browser-actions.ts';
+import type { CdpMessage } from '../../project/browser/cdp-link.ts';
+import { isLoggedOutUrl } from '../../project/browser/login-state.ts';
+import { stateFolder } from '../../project/project.ts';
+import type { ValueMap } from '../../protocol/value.ts';
+import { resolveGuarded } from '../guarded-path.ts';
+import { StepError } from '../step-runner.ts';
+import { type Action, isUrl } from './action-schema.ts';
+import type { ActionScope } from './action-scope.ts';
+import { findElement } from './find-element.ts';
+import { saveFile } from './save-file.ts';
+import { statusError, watchTraffic } from './traffic.ts';
+
+export async function download(
+  scope: ActionScope,
+  { download: source, saveTo }: Action<'download'>,
+): Promise<ValueMap> {
+  const path = resolveGuarded(saveTo, scope.context.cwd);
+  await saveFile(path, async (draft) => {
+    await (isUrl(source) ? fetchTo(scope, source, draft) : clickTo(scope, source, draft));
+    if (!/\.x?html?$/i.test(path) && (await isWebPage(draft))) {
+      throw new Error(
+        'The site sent a web page in place of the file, so nothing was saved. To keep it, save it as .html.',
+      );
+    }
+    scope.signal.throwIfAborted();
+  });
+  return { path, bytes: (await stat(path)).size };
+}
+
+/** With the browser's cookies and user agent, through the target's proxy. */
+async function fetchTo(scope: ActionScope, url: string, file: string): Promise<void> {
+  const { page, context } = scope;
+  const [{ request }, cookies, userAgent] = await Promise.all([
+    import('playwright-core'),
+    page.context().cookies(),
+    page.evaluate(() => navigator.userAgent),
+  ]);
+  const proxy = context.target?.proxy ? proxySettings(context.target.proxy) : undefined;
+  const client = await request.newContext({ storageState: { cookies, origins: [] }, userAgent, proxy });
+  scope.signal.addEventListener('abort', () => client.dispose().catch(() => {}));
+  const response = await client.get(url, scope.limits);
+  const login = context.target?.login;
+  if (login && isLoggedOutUrl(login, response.url()))
+    throw new StepError(`it led to ${response.url()}`, { code: 'login' });
+  if (!response.ok()) throw statusError(response);
+  await writeFile(file, await response.body());
+}
+
+function proxySettings(proxy: string) {
+  const { protocol, host, username, password } = new URL(proxy.includes('://') ? proxy : `http://${proxy}`);
+  const credentials = username && { username: decodeURIComponent(username), password: decodeURIComponent(password) };
+  return { server: `${protocol}//${host}`, ...credentials };
+}
+
+/** Chrome has one download setting for all tabs, so pawl holds it only for this action. */
+async function clickTo(scope: ActionScope, target: Target, file: string): Promise<void> {
+  const { link, targetId } = scope.tab;
+  const element = await findElement(scope, target);
+  const folder = stateFolder(scope.context.project, 'browser', 'downloads');
+  const begun: Record<string, unknown>[] = [];
+  const progress = new Map<unknown, Record<string, unknown>>();
+  const ownFrames = new Set<unknown>([targetId]);
+  const listen = ({ method, params = {} }: CdpMessage) => {
+    if (method === 'Browser.downloadWillBegin') begun.push(params);
+    if (method === 'Browser.downloadProgress') progress.set(params.guid, params);
+    if (method === 'Page.frameRequestedNavigation') ownFrames.add(params.frameId);
+    const popup = method === 'Target.targetCreated' && (params.targetInfo as { targetId: string; openerId?: string });
+    if (popup && popup.openerId === targetId) ownFrames.add(popup.targetId);
+  };
+  const own = () => begun.find(({ frameId }) => ownFrames.has(frameId));
+  link.on('message', listen);
+  try {
+    await Promise.all([
+      link.call('Target.setDiscoverTargets', { discover: true }),
+      link.call('Browser.setDownloadBehavior', { behavior: 'allowAndName', downloadPath: folder, eventsEnabled: true }),
+    ]);
+    const traffic = watchTraffic(scope);
+    await element.click(scope.limits);
+    let received: unknown;
+    for (;;) {
+      const news = await scope.poll(() => {
+        traffic.throwOnErrorPage();
+        const latest = progress.get(own()?.guid);
+        if (latest) return (latest.state !== 'inProgress' || latest.receivedBytes !== received) && latest;
+        // Chrome shows an image or a PDF instead of downloading it.
+        const shown = traffic.document();
+        const isFile = shown?.url() === scope.page.url() && !shown.headers()['content-type']?.includes('html');
+        return isFile && { state: 'shown', receivedBytes: 0 };
+      });
+      if (!news)
+        throw new Error(`${own() ? 'The download stalled for' : 'No download began within'} ${scope.allowed}.`);
+      if (news.state === 'shown') return await fetchTo(scope, scope.page.url(), file);
+      if (news.state === 'canceled') throw new Error(`The download of ${own()?.url} failed, so nothing was saved.`);
+      if (news.state === 'completed') return await copyFile(join(folder, String(own()?.guid)), file);
+      received = news.receivedBytes;
+      scope.renew();
+    }
+  } finally {
+    link.off('message', listen);
+    const guid = own()?.guid;
+    await Promise.allSettled([
+      guid && link.call('Browser.cancelDownload', { guid }),
+      link.call('Browser.setDownloadBehavior', { behavior: 'default' }),
+      link.call('Target.setDiscoverTargets', { discover: false }),
+    ]);
+    if (guid) await rm(join(folder, String(guid)), { force: true });
+    for (const other of begun.filter((entry) => entry.guid !== guid)) {
+      scope.context.log(
+        `Another download, ${other.suggestedFilename}, began meanwhile. It is in ${folder}/${other.guid}.`,
+      );
+    }
+  }
+}
+
+async function isWebPage(file: string): Promise<boolean> {
+  const handle = await open(file);
+  try {
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(512));
+    return /^\s*(<!--.*?-->\s*)?<(!doctype html|html|head|body|title|h1)[\s>]/is.test(
+      buffer.toString('utf8', 0, bytesRead),
+    );
+  } finally {
+    await handle.close();
+  }
+}

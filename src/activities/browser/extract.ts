@@ -1,0 +1,89 @@
+import type { Target } from '../../plan/browser-actions.ts';
+import { ignoreNavigation, locateNow } from '../../project/browser/locate.ts';
+import { StepError } from '../step-runner.ts';
+import type { Action } from './action-schema.ts';
+import type { ActionScope } from './action-scope.ts';
+import { ENABLED } from './find-element.ts';
+import { type Row, readRows } from './read-rows.ts';
+import { scrollAround } from './scroll.ts';
+import { watchTraffic } from './traffic.ts';
+
+/** A feed may have no end. */
+const DEFAULT_MAX = 1000;
+const MAX_BARREN_ROUNDS = 10;
+/** With no request under way, how long the page may take to show more. No event says that a list has ended. */
+const QUIET_MS = { scrolled: 250, atEnd: 1000, forControl: 300, clicked: 2000 };
+
+type Traffic = ReturnType<typeof watchTraffic>;
+
+export async function extract(scope: ActionScope, action: Action<'extract'>): Promise<Row[]> {
+  const { extract: target, fields = { text: '' }, more, uniqueBy } = action;
+  if (uniqueBy !== undefined && !Object.hasOwn(fields, uniqueBy)) {
+    const names = Object.keys(fields).join(', ');
+    throw new StepError(`uniqueBy is "${uniqueBy}", but the fields are ${names}.`, { code: 'permanent' });
+  }
+  const look = async () => {
+    await scope.page.waitForLoadState('domcontentloaded', scope.limits);
+    return readRows(scope.page, target, fields).catch(ignoreNavigation);
+  };
+  let screen = await scope.poll(look);
+  if (!screen) throw new Error(`The page was still navigating after ${scope.allowed}.`);
+  if (!more && uniqueBy === undefined) return screen.rows.slice(0, action.max);
+
+  const gathered = new Map<string, Row>();
+  const gather = (rows: Row[]) => {
+    for (const row of rows) {
+      const key = JSON.stringify((uniqueBy === undefined ? null : row[uniqueBy]) ?? row);
+      if (!gathered.has(key)) gathered.set(key, row);
+    }
+  };
+  gather(screen.rows);
+  if (!more) return [...gathered.values()].slice(0, action.max);
+
+  const max = action.max ?? DEFAULT_MAX;
+  const traffic = watchTraffic(scope);
+  for (let barren = 0; gathered.size < max && barren < MAX_BARREN_ROUNDS; ) {
+    scope.renew();
+    traffic.restart();
+    const moved: boolean =
+      more === 'scroll' ? await scrollAround(screen.matches, 'past') : await clickMore(scope, more, traffic);
+    if (!moved && more !== 'scroll') break;
+    const quietMs = more !== 'scroll' ? QUIET_MS.clicked : moved ? QUIET_MS.scrolled : QUIET_MS.atEnd;
+    const before: string = JSON.stringify(screen.rows);
+    const next: Awaited<ReturnType<typeof look>> | 'quiet' = await scope.poll(async () => {
+      const quiet = traffic.quietFor(quietMs);
+      const now = await look();
+      traffic.throwOnErrorPage();
+      return now?.rows.length && JSON.stringify(now.rows) !== before ? now : quiet && 'quiet';
+    });
+    if (!next) {
+      const stall = `The page was still loading after ${scope.allowed}, with ${gathered.size} rows gathered.`;
+      // A feed may keep a connection open for ever, but a next page has to arrive.
+      if (more !== 'scroll') throw new Error(stall);
+      scope.context.log(`${stall} There may be more.`);
+      break;
+    }
+    if (next === 'quiet' && !(more === 'scroll' && moved)) break;
+    const sizeBefore = gathered.size;
+    if (next !== 'quiet') screen = next;
+    gather(screen.rows);
+    barren = gathered.size > sizeBefore ? 0 : barren + 1;
+  }
+  if (action.max === undefined && gathered.size >= max) scope.context.log(`Stopped at ${max} rows. Set max for more.`);
+  return [...gathered.values()].slice(0, max);
+}
+
+/** False if the control is gone or disabled, as on the last page. */
+async function clickMore(scope: ActionScope, more: Target, traffic: Traffic): Promise<boolean> {
+  const control = await scope.poll(async () => {
+    const quiet = traffic.quietFor(QUIET_MS.forControl);
+    const found = await locateNow(scope.page, more, { visible: true });
+    const enabled = found?.matches.first().and(scope.page.locator(ENABLED));
+    if (await enabled?.count().catch(ignoreNavigation)) return enabled;
+    return quiet && 'none';
+  });
+  if (!control || control === 'none') return false;
+  traffic.restart();
+  await control.click(scope.limits);
+  return true;
+}

@@ -1,0 +1,50 @@
+import type { Locator } from 'playwright-core';
+import type { Target } from '../../plan/browser-actions.ts';
+import { describeTarget, ignoreNavigation, locateNow } from '../../project/browser/locate.ts';
+import type { ActionScope } from './action-scope.ts';
+
+/** No alternative of a target matched in time. */
+export class NoMatchError extends Error {
+  override readonly name = 'NoMatchError';
+  readonly target: Target;
+
+  constructor(target: Target, message: string) {
+    super(message);
+    this.target = target;
+  }
+}
+
+export const ENABLED = ':not(:disabled):not([aria-disabled="true"]):not([aria-disabled="true"] *)';
+
+/** Waits for all of a target's alternatives together, and yields the first match of the earliest. */
+export async function findElement(scope: ActionScope, target: Target, { visible = true } = {}): Promise<Locator> {
+  return (await findMatches(scope, target, { visible })).matches.first();
+}
+
+export async function findMatches(scope: ActionScope, target: Target, { visible = true } = {}) {
+  const found = await scope.poll(() => locateNow(scope.page, target, { visible }));
+  if (found) return found;
+  const hidden = await locateNow(scope.page, target, { visible: false });
+  const what = describeTarget(target);
+  if (hidden) throw new Error(`${what} is on the page, but stayed hidden for ${scope.allowed}.`);
+  throw new NoMatchError(target, `Nothing matched ${what} within ${scope.allowed}.`);
+}
+
+export async function waitUntilEnabled(scope: ActionScope, target: Target): Promise<void> {
+  const enabled = await scope.poll(async () => {
+    const element = await findElement(scope, target);
+    return (await element.and(scope.page.locator(ENABLED)).count().catch(ignoreNavigation)) === 1;
+  });
+  if (!enabled) throw new Error(`${describeTarget(target)} was still disabled after ${scope.allowed}.`);
+}
+
+export async function waitUntilHidden(scope: ActionScope, target: Target): Promise<void> {
+  const isGone = async () => !(await locateNow(scope.page, target, { visible: true }));
+  const hidden = await scope.poll(async () => {
+    if (!(await isGone())) return false;
+    // A page that is being replaced shows nothing for a moment.
+    await scope.page.waitForLoadState('domcontentloaded', scope.limits);
+    return isGone();
+  });
+  if (!hidden) throw new Error(`${describeTarget(target)} was still visible after ${scope.allowed}.`);
+}

@@ -1,0 +1,67 @@
+import { parseDuration } from '../../plan/duration.ts';
+import { describeTarget } from '../../project/browser/locate.ts';
+import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/browser/login-state.ts';
+import { poll } from '../../project/browser/poll.ts';
+import type { Login } from '../../project/browser-targets.ts';
+import { type StepContext, StepError } from '../step-runner.ts';
+import { ActionScope } from './action-scope.ts';
+import type { OwnTab } from './own-tab.ts';
+
+const DEFAULT_WAIT_MS = 10_000;
+
+/** Watches over one step for signs that its target is logged out. */
+export class LoginGuard {
+  readonly #tab: OwnTab;
+  readonly #context: StepContext;
+  #login?: Login;
+  #opened = '';
+
+  constructor(tab: OwnTab, context: StepContext) {
+    this.#tab = tab;
+    this.#context = context;
+    this.#login = context.target?.login;
+  }
+
+  /** A step that opens a logged-out page means to be there, as to log in, so it is not watched until its next `open`. */
+  opening(url: string): void {
+    const login = this.#context.target?.login;
+    this.#login = login && !isLoggedOutUrl(login, url) ? login : undefined;
+    this.#opened = url;
+  }
+
+  /** @throws StepError with code `login`, whose message is the sign of it. */
+  async check(): Promise<void> {
+    const login = this.#login;
+    const { page } = this.#tab;
+    if (login?.loggedIn && [this.#opened, page.url()].some((url) => isOnSite(login, url))) {
+      const waitMs = parseDuration(login.timeout ?? null) ?? DEFAULT_WAIT_MS;
+      const decided = await ActionScope.run(this.#tab, this.#context, waitMs + DEFAULT_WAIT_MS, ({ signal }) =>
+        poll(async () => isLoggedOutUrl(login, page.url()) || showsLogin(page, login), waitMs, signal),
+      );
+      if (!decided)
+        throw new StepError(`${page.url()} does not show ${describeTarget(login.loggedIn)}`, { code: 'login' });
+    }
+    this.checkUrl();
+  }
+
+  /** The part of `check` that costs nothing. */
+  checkUrl(): void {
+    const error = this.explain();
+    if (error) throw error;
+  }
+
+  /** The login error behind a failure, if there is one. */
+  explain(failure?: unknown): StepError | undefined {
+    const login = this.#login;
+    const url = this.#tab.page.url();
+    if (login && isLoggedOutUrl(login, url)) return new StepError(`the site led to ${url}`, { code: 'login' });
+    if (
+      login &&
+      failure instanceof StepError &&
+      failure.failure.status === 401 &&
+      isOnSite(login, this.#opened || url)
+    ) {
+      return new StepError('the site answered with HTTP 401', { code: 'login' });
+    }
+  }
+}

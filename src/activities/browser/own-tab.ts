@@ -1,0 +1,101 @@
+import { type AttachedTab, attachTab, removeTab, tabAnswers } from '../../project/browser/attach-tab.ts';
+import { CdpLink } from '../../project/browser/cdp-link.ts';
+import { poll, untilAborted } from '../../project/browser/poll.ts';
+import type { BrowserTarget } from '../../project/browser-targets.ts';
+import { probeChrome } from '../../project/chrome.ts';
+import type { Project } from '../../project/project.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { type StepContext, StepError } from '../step-runner.ts';
+import { Dialogs } from './dialogs.ts';
+import { emulateDevice } from './emulate-device.ts';
+import { tabMemory } from './tab-memory.ts';
+
+/** How long a Chrome that pawl has used before gets to come back. */
+const RESTART_WAIT_MS = 15_000;
+const FIRST_USE_WAIT_MS = 1000;
+
+export interface OwnTab extends AttachedTab {
+  device: BrowserTarget['device'];
+  dialogs: Dialogs;
+}
+
+/** By the file that remembers each. */
+const kept = new Map<string, OwnTab>();
+
+/** pawl's tab in the target's Chrome: the kept one, else the remembered one, else a new one. */
+export async function ownTab(target: BrowserTarget, context: StepContext): Promise<OwnTab> {
+  const memory = tabMemory(context.project, target);
+  const known = kept.get(memory.file);
+  if (known && !known.link.closed.aborted && known.device === target.device) return known;
+  known?.link.close();
+
+  const link = await reachChrome(target, memory.read() ? RESTART_WAIT_MS : FIRST_USE_WAIT_MS, context.signal);
+  try {
+    const tab = await untilAborted(takeTab(link, target, context), context.signal);
+    kept.set(memory.file, tab);
+    return tab;
+  } catch (cause) {
+    const lost = link.closed.aborted;
+    link.close();
+    context.signal.throwIfAborted();
+    const message = `Could not attach to the Chrome for "${target.platform}": ${messageOf(cause)}`;
+    throw new StepError(message, { code: lost ? 'interrupted' : 'error' }, { cause });
+  }
+}
+
+/** Closes pawl's tab, so that nothing that it was doing can still happen. Quiet if Chrome cannot be reached. */
+export async function closeTab(project: Project, target: BrowserTarget): Promise<void> {
+  const memory = tabMemory(project, target);
+  const known = kept.get(memory.file);
+  known?.link.close();
+  const targetId = known?.targetId ?? memory.read()?.targetId;
+  if (!targetId) return;
+  const link = await openLink(target);
+  if (!link) return;
+  await removeTab(link, targetId).catch(() => {});
+  link.close();
+}
+
+/** Lets go of every browser. Chrome and its tabs stay open. */
+export async function disconnectBrowsers(): Promise<void> {
+  const tabs = [...kept.values()];
+  kept.clear();
+  await Promise.allSettled(tabs.map((tab) => tab.page.context().browser()?.close()));
+}
+
+async function openLink({ cdpPort }: BrowserTarget): Promise<CdpLink | undefined> {
+  const chrome = await probeChrome(cdpPort);
+  return chrome && CdpLink.open(chrome.endpoint).catch(() => undefined);
+}
+
+async function reachChrome(target: BrowserTarget, waitMs: number, signal: AbortSignal): Promise<CdpLink> {
+  const opening = poll(() => openLink(target), waitMs, signal);
+  const link = await untilAborted(opening, signal).catch((error) => {
+    opening.then((late) => late?.close()).catch(() => {});
+    throw error;
+  });
+  if (link) return link;
+  throw new StepError(
+    `The Chrome for "${target.platform}" is not running: nothing answers on port ${target.cdpPort}. ` +
+      `Run \`pawl setup-chrome --target ${target.platform}\`.`,
+  );
+}
+
+async function takeTab(link: CdpLink, target: BrowserTarget, context: StepContext): Promise<OwnTab> {
+  const memory = tabMemory(context.project, target);
+  const earlier = memory.read();
+  let targetId = earlier?.targetId;
+  if (!targetId || !(await tabAnswers(link, targetId))) {
+    if (targetId) await removeTab(link, targetId);
+    targetId = await link.createTab({ background: true });
+    memory.write({ targetId, url: earlier?.url });
+  }
+  const tab = await attachTab(link, targetId);
+  const dialogs = new Dialogs(tab.page);
+  await Promise.all([
+    // A tab in the background would otherwise draw no frames, and slow its timers.
+    tab.call('Emulation.setFocusEmulationEnabled', { enabled: true }),
+    emulateDevice(tab, target.device),
+  ]);
+  return { ...tab, device: target.device, dialogs };
+}

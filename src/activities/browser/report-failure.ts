@@ -1,0 +1,68 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { bestEffort } from '../../project/browser/poll.ts';
+import { runFolder } from '../../project/run-files.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { StepContext } from '../step-runner.ts';
+import { nearestCandidates } from './candidates.ts';
+import { NoMatchError } from './find-element.ts';
+import type { OwnTab } from './own-tab.ts';
+import { saveFile } from './save-file.ts';
+
+const EVIDENCE_MS = 10_000;
+const EVIDENCE_ON_ABORT_MS = 1000;
+const CALL_LOG_LINES = 20;
+
+export interface Evidence {
+  url: string;
+  screenshot?: string;
+  candidates?: string[];
+}
+
+/** As much as the page will give in a short time. */
+export async function gatherEvidence(tab: OwnTab, context: StepContext, error: unknown): Promise<Evidence> {
+  const url = tab.page.url();
+  if (tab.link.closed.aborted) return { url };
+  const patienceMs = context.signal.aborted ? EVIDENCE_ON_ABORT_MS : EVIDENCE_MS;
+  const [screenshot, candidates] = await Promise.all([
+    bestEffort(saveScreenshot(tab, context), patienceMs),
+    error instanceof NoMatchError ? bestEffort(nearestCandidates(tab.page, error.target), patienceMs) : undefined,
+  ]);
+  return { url, screenshot, candidates };
+}
+
+/** @param doing What failed, such as `Action 3 (click #post)`. @param calls What the step did before that. */
+export function describeFailure(doing: string, error: unknown, calls: string[], evidence: Evidence): string {
+  const [cause = '', playwrightLog = ''] = stripVTControlCharacters(messageOf(error)).split(/\nCall log:\n/);
+  const waits = playwrightLog
+    .split('\n')
+    .map((line) => line.replace(/^\s*(- |\d+ × )?/, ''))
+    // What was typed may be a secret, and Playwright abridges it past masking. Nor do cookies belong here.
+    .map((line) => line.replace(/ value="[^"]*"?/g, '').replace(/(<textarea[^>]*>).*/, '$1'))
+    .filter((line) =>
+      /^(waiting for (element|scheduled)|element |<|locator resolved|navigating|did not find)/.test(line),
+    );
+  const list = (title: string, lines: string[] = []) =>
+    lines.length ? [title, ...lines.map((line) => `  - ${line}`)] : [];
+  return [
+    `${doing} failed: ${cause
+      .replace(/^\w+\.\w+: (Error: )?/, '')
+      .replace(/\n\s+at .*/g, '')
+      .trim()}`,
+    ...list('Nearest on the page:', evidence.candidates),
+    ...list('Call log:', [...calls, ...new Set(waits)].slice(-CALL_LOG_LINES)),
+    `URL: ${evidence.url}`,
+    `Screenshot: ${evidence.screenshot ?? 'none, as the tab did not answer'}`,
+  ].join('\n');
+}
+
+async function saveScreenshot(tab: OwnTab, { project, runId, step }: StepContext): Promise<string> {
+  // A navigation that the site never answers would hold up the picture.
+  await tab.call('Page.stopLoading').catch(() => {});
+  const { data } = (await tab.call('Page.captureScreenshot')) as { data: string };
+  const name = `${step.replace(/[^\w.-]+/g, '_').slice(0, 80)}-${Date.now()}.png`;
+  const path = join(runFolder(project, runId), name);
+  await saveFile(path, (draft) => writeFile(draft, data, 'base64'));
+  return path;
+}

@@ -1,0 +1,45 @@
+import type { Locator } from 'playwright-core';
+import type { Action } from './action-schema.ts';
+import type { ActionScope } from './action-scope.ts';
+import { findElement } from './find-element.ts';
+
+/** `past` goes on until the last of the given elements is at the top, and at least as far as `down`. */
+type Move = number | 'top' | 'bottom' | 'up' | 'down' | 'past';
+
+export async function scroll(scope: ActionScope, { scroll: to }: Action<'scroll'>): Promise<void> {
+  if (typeof to === 'number' || to === 'top' || to === 'bottom' || to === 'up' || to === 'down') {
+    await scrollAround(scope.page.locator('html'), to);
+  } else {
+    await (await findElement(scope, to)).scrollIntoViewIfNeeded(scope.limits);
+  }
+}
+
+/**
+ * Scrolls the pane that the last of `elements` lies in: else the page, or in an app whose page does not scroll,
+ * the pane in the middle of the window. Yields whether it moved.
+ */
+export function scrollAround(elements: Locator, move: Move): Promise<boolean> {
+  return elements.evaluateAll((matches, move) => {
+    const page = document.scrollingElement ?? document.documentElement;
+    const last = matches.at(-1);
+    const inPage = last && last !== document.documentElement;
+    const pageScrolls = page.scrollHeight > page.clientHeight;
+    let pane = inPage
+      ? last.parentElement
+      : pageScrolls
+        ? null
+        : document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+    while (pane && !(pane.scrollHeight > pane.clientHeight && /auto|scroll/.test(getComputedStyle(pane).overflowY))) {
+      pane = pane.parentElement;
+    }
+    if (!pane || (pane === document.body && pageScrolls)) pane = page;
+
+    const screen = pane.clientHeight * 0.8;
+    const paneTop = pane === page ? 0 : pane.getBoundingClientRect().top;
+    const past = Math.max(screen, (last?.getBoundingClientRect().top ?? 0) - paneTop);
+    const distances = { top: -pane.scrollHeight, bottom: pane.scrollHeight, up: -screen, down: screen, past };
+    const before = pane.scrollTop;
+    pane.scrollBy({ top: typeof move === 'number' ? move : distances[move], behavior: 'instant' });
+    return pane.scrollTop !== before;
+  }, move);
+}

@@ -1,0 +1,59 @@
+import type { Page } from 'playwright-core';
+import type { CdpLink, CdpMessage } from './cdp-link.ts';
+import { bestEffort, poll } from './poll.ts';
+import { TabTransport } from './tab-transport.ts';
+
+const ANSWER_TIMEOUT_MS = 5000;
+
+export interface AttachedTab {
+  targetId: string;
+  page: Page;
+  link: CdpLink;
+  transport: TabTransport;
+  /** A DevTools command for this tab alone. What it sets lasts as long as the link. */
+  call(method: string, params?: CdpMessage['params']): Promise<unknown>;
+}
+
+/** Puts Playwright on one tab, and on no other. The link then serves that tab, and closes when the tab does. */
+export async function attachTab(link: CdpLink, targetId: string): Promise<AttachedTab> {
+  const [{ chromium }, sessionId, { targetInfo }] = await Promise.all([
+    import('playwright-core'),
+    openSession(link, targetId),
+    link.call<{ targetInfo: unknown }>('Target.getTargetInfo', { targetId }),
+  ]);
+  link.on('message', ({ method, params }) => {
+    if (method === 'Target.detachedFromTarget' && params?.sessionId === sessionId) link.close('The tab was closed.');
+  });
+  const transport = new TabTransport(link, sessionId, targetInfo);
+  const browser = await chromium.connectOverCDP(transport, { noDefaults: true, isLocal: true });
+  const page = browser.contexts()[0]?.pages()[0];
+  if (!page) throw new Error('The tab closed while pawl was attaching to it.');
+  page.on('crash', () => link.close('The tab crashed.'));
+  return { targetId, page, link, transport, call: (method, params) => link.call(method, params, sessionId) };
+}
+
+/** False for a tab that is gone, crashed, frozen, or held by a dialog that opened while nobody was attached. */
+export async function tabAnswers(link: CdpLink, targetId: string): Promise<boolean> {
+  const sessionId = await openSession(link, targetId).catch(() => undefined);
+  if (!sessionId) return false;
+  const answer = await bestEffort(link.call('Runtime.evaluate', { expression: '0' }, sessionId), ANSWER_TIMEOUT_MS);
+  await link.call('Target.detachFromTarget', { sessionId }).catch(() => {});
+  return answer !== undefined;
+}
+
+/** Closes a tab and the popups that it opened, without `beforeunload`, and waits until they are gone. */
+export async function removeTab(link: CdpLink, targetId: string): Promise<void> {
+  const tabs = await link.listTabs();
+  const doomed = tabs
+    .filter((tab) => tab.targetId === targetId || tab.openerId === targetId)
+    .map((tab) => tab.targetId);
+  if (doomed.length === 0) return;
+  // Chrome quits when its last tab closes.
+  if (doomed.length === tabs.length) await link.createTab({ background: true });
+  await Promise.allSettled(doomed.map((id) => link.call('Target.closeTarget', { targetId: id })));
+  await poll(async () => !(await link.listTabs()).some((tab) => doomed.includes(tab.targetId)), ANSWER_TIMEOUT_MS);
+}
+
+async function openSession(link: CdpLink, targetId: string): Promise<string> {
+  return (await link.call<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true })).sessionId;
+}

@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Dispatcher } from 'undici';
+import { formatDuration } from '../../plan/duration.ts';
+import type { Value } from '../../protocol/value.ts';
+import { fileFailure, resolveFile } from '../files/file-failure.ts';
+import { checkReplaceable, replaceFile } from '../files/replace-file.ts';
+import { parseInput, type StepContext, StepError, type StepRunner } from '../step-runner.ts';
+import { headOf } from '../value-text.ts';
+import { buildRequest, describeRequest, type HttpRequest } from './build-request.ts';
+import { chooseProxy } from './choose-proxy.ts';
+import { type HttpInput, httpSchema } from './http-input.ts';
+import { networkCause } from './network-cause.ts';
+import { onlyReads, redirectOf } from './redirect.ts';
+import { bodyOf, expectsStatus, mismatchOf, type ReplyValue, readReply, replyHead } from './reply.ts';
+import { retryDelay } from './retry-delay.ts';
+import { Transport } from './transport.ts';
+
+const MAX_REDIRECTS = 10;
+const EXCERPT_LENGTH = 300;
+
+interface Call {
+  context: StepContext;
+  transport: Transport;
+  expect: HttpInput['expect'];
+  saveTo: string | undefined;
+}
+
+export const runHttp: StepRunner = async (rawInput, context) => {
+  // All that can fail on this side comes ahead of `intend`, after which a failure leaves the effect in doubt.
+  const input = parseInput(httpSchema, rawInput);
+  const request = await buildRequest(input, context);
+  const saveTo = input.saveTo && resolveFile('write', input.saveTo, context.cwd);
+  if (saveTo) await checkReplaceable(saveTo).catch((error) => Promise.reject(fileFailure('write', saveTo, error)));
+  chooseProxy(request.url, context);
+  const repeatable = onlyReads(request) && !context.once;
+  const transport = await Transport.open({ fresh: !repeatable });
+  const call = { context, transport, expect: input.expect, saveTo };
+
+  try {
+    context.signal.throwIfAborted();
+    await context.once?.intend();
+    return { value: await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call)) };
+  } finally {
+    await transport.close();
+  }
+};
+
+async function exchangeWithRetries(request: HttpRequest, call: Call): Promise<Value> {
+  const { signal, log } = call.context;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await exchange(request, call);
+    } catch (error) {
+      const delay = error instanceof StepError ? retryDelay(error, attempt) : undefined;
+      if (delay === undefined || signal.aborted) throw error;
+      log(`${(error as StepError).message.split('\n', 1)} Trying again in ${formatDuration(delay)}.`);
+      await sleep(delay, undefined, { signal }).catch(() => signal.throwIfAborted());
+    }
+  }
+}
+
+/** One request, the redirects that it leads to, and the last reply. */
+async function exchange(first: HttpRequest, call: Call): Promise<Value> {
+  const { context, transport, expect } = call;
+  let request = first;
+  let proxy: URL | undefined;
+  let head: ReplyValue | undefined;
+  const describe = () =>
+    describeRequest(first) +
+    (request === first ? '' : ` (redirected to ${describeRequest(request)})`) +
+    (proxy ? ` through the proxy ${proxy.host}` : '');
+
+  try {
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      head = undefined;
+      proxy = chooseProxy(request.url, context);
+      const reply = await transport.send(request, proxy, context.signal);
+      // An error on a body that nobody reads yet would take the worker down.
+      reply.body.on('error', () => {});
+      head = replyHead(reply);
+      const next = expectsStatus(expect, head.status)
+        ? undefined
+        : redirectOf(request, head.status, head.headers.location);
+      if (!next) return await accept(reply, call, describe()).finally(() => reply.body.destroy());
+      reply.body.destroy();
+      request = next;
+    }
+    throw new Error(`there were more than ${MAX_REDIRECTS} redirects`);
+  } catch (error) {
+    if (error instanceof StepError) throw error;
+    const cause = context.signal.aborted ? context.signal.reason : error;
+    const details = { code: transport.connected ? 'error' : 'unsent', status: head?.status, value: head } as const;
+    throw new StepError(`${describe()} failed: ${networkCause(cause)}.`, details, { cause });
+  }
+}
+
+async function accept(reply: Dispatcher.ResponseData, { expect, saveTo }: Call, description: string): Promise<Value> {
+  const head = replyHead(reply);
+  const mismatch = mismatchOf(head, expect);
+  if (mismatch) {
+    const value = await readReply(reply).catch(() => head);
+    const message = `${description} answered ${mismatch}.\n${headOf(value.text.trim(), EXCERPT_LENGTH)}`;
+    throw new StepError(message.trim(), { status: value.status, value });
+  }
+  if (!saveTo) return readReply(reply);
+
+  try {
+    await replaceFile(saveTo, bodyOf(reply));
+  } catch (error) {
+    throw error === reply.body.errored ? error : fileFailure('write', saveTo, error);
+  }
+  return { ...head, path: saveTo };
+}

@@ -1,0 +1,73 @@
+import type { Dispatcher } from 'undici';
+import type { HttpRequest } from './build-request.ts';
+
+type Undici = Pick<typeof import('undici'), 'Agent' | 'ProxyAgent'>;
+
+/** The step's own timeout is the only one, once a connection is open. */
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+
+/** Kept-alive connections, by proxy. */
+const sharedDispatchers = new Map<string | undefined, Dispatcher>();
+
+/** Sends one step's requests, and knows whether any of them may have left this machine. */
+export class Transport {
+  connected = false;
+  private readonly dispatchers: Map<string | undefined, Dispatcher>;
+
+  private constructor(
+    private readonly undici: Undici,
+    fresh: boolean,
+  ) {
+    this.dispatchers = fresh ? new Map() : sharedDispatchers;
+  }
+
+  /** @param fresh Use new connections: on one that was kept alive, a failure cannot tell whether the request arrived. */
+  static async open({ fresh }: { fresh: boolean }): Promise<Transport> {
+    return new Transport(await import('undici'), fresh);
+  }
+
+  send(request: HttpRequest, proxy: URL | undefined, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
+    const { url, method, headers, body } = request;
+    const watched = this.dispatcherFor(proxy).compose((dispatch) => (options, handler) => {
+      const onConnect = handler.onConnect?.bind(handler);
+      handler.onConnect = (abort) => {
+        this.connected = true;
+        onConnect?.(abort);
+      };
+      return dispatch(options, handler);
+    });
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      // undici holds back an abort until it has connected.
+      const onAbort = () => reject(signal.reason);
+      signal.addEventListener('abort', onAbort);
+      const path = url.pathname + url.search;
+      watched
+        .request({
+          origin: url.origin,
+          path,
+          method: method as Dispatcher.HttpMethod,
+          headers,
+          body,
+          signal,
+          ...NO_TIMEOUTS,
+        })
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener('abort', onAbort));
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.dispatchers === sharedDispatchers) return;
+    await Promise.all([...this.dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
+  }
+
+  private dispatcherFor(proxy: URL | undefined): Dispatcher {
+    const { Agent, ProxyAgent } = this.undici;
+    const dispatcher =
+      this.dispatchers.get(proxy?.href) ??
+      (proxy ? new ProxyAgent({ uri: proxy.href, proxyTunnel: false }) : new Agent({ autoSelectFamily: true }));
+    this.dispatchers.set(proxy?.href, dispatcher);
+    return dispatcher;
+  }
+}

@@ -93,6 +93,8 @@ export async function launchChrome(
     '--no-default-browser-check',
     '--disable-default-apps',
     '--hide-crash-restore-bubble',
+    // pawl's window usually lies behind the user's.
+    '--disable-backgrounding-occluded-windows',
     // Chrome takes no credentials in this flag, and any user can read a command line.
     ...(target.proxy ? [`--proxy-server=${target.proxy.replace(/[^/]*@/, '').replace(/\/$/, '')}`] : []),
     ...(headless ? ['--headless', '--window-size=1280,900'] : []),

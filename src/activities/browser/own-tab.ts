@@ -93,7 +93,7 @@ async function takeTab(link: CdpLink, target: BrowserTarget, context: StepContex
   const tab = await attachTab(link, targetId);
   const dialogs = new Dialogs(tab.page);
   await Promise.all([
-    // A tab in the background would otherwise draw no frames, and slow its timers.
+    // Editors take no input, and timers slow down, in a page that thinks it is in the background.
     tab.call('Emulation.setFocusEmulationEnabled', { enabled: true }),
     emulateDevice(tab, target.device),
   ]);

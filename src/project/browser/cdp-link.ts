@@ -76,9 +76,10 @@ export class CdpLink extends EventEmitter<{ message: [CdpMessage] }> {
     return targetInfos.filter((info) => info.type === 'page');
   }
 
+  /** In a window of its own: a tab behind another draws one frame a second, and every click waits for two. */
   async createTab({ background }: { background: boolean }): Promise<string> {
-    const created = await this.call<{ targetId: string }>('Target.createTarget', { url: 'about:blank', background });
-    return created.targetId;
+    const params = { url: 'about:blank', newWindow: true, background };
+    return (await this.call<{ targetId: string }>('Target.createTarget', params)).targetId;
   }
 
   /** Chrome and its tabs stay open. */

@@ -1,0 +1,192 @@
+import type { RateLimit, RateReply } from '../../protocol/ledger.ts';
+import type { Usage } from '../../protocol/run.ts';
+import type { Value } from '../../protocol/value.ts';
+import { formatDuration } from '../duration.ts';
+import { showEnvMarks } from '../env-refs.ts';
+import type { DoNode, Rate } from '../plan.ts';
+import type { StepFailure, StepOutcome } from '../step-outcome.ts';
+import { recall, remember } from './answers.ts';
+import { inboxItem, inboxOf } from './inbox.ts';
+import type { ActivityVisit, Event, Machine, Move } from './state.ts';
+import {
+  addTrouble,
+  deadlineOf,
+  enclosingClaim,
+  isShielded,
+  log,
+  markUnfinished,
+  nextId,
+  type Visit,
+  warn,
+} from './threads.ts';
+import { compute, computeCount, computeDuration, computeStore } from './values.ts';
+import { leaveOut } from './waits.ts';
+
+const MOST_INTERRUPTIONS = 5;
+const AFTER_INTERRUPTION_MS = 500;
+const PREVIEW_CHARS = 2000;
+
+/** A step that touches the world, without `once`. That builds on the parts exported here. */
+export function activityStep(visit: Visit, node: DoNode, event: Event): Move {
+  if (event.kind === 'block-ended') return event.ending;
+  if (event.kind !== 'reply') {
+    const earlier = node.activity === 'llm' ? recall(visit, null) : undefined;
+    if (earlier) return earlier;
+    if (!withinBudget(visit)) return { exit: { kind: 'budget' } };
+    const activity = visit.frame.activity ?? prepare(visit, node);
+    if (visit.machine.state.facts.dryRun) return dryRun(visit, node, activity);
+    return reserveRate(visit, activity) ?? act(visit, node, activity);
+  }
+  const { reply } = event;
+  if (reply.kind === 'rate') return awaitSlot(visit, reply.slot, { restart: true });
+  if (reply.kind !== 'step') throw new Error(`Step ${visit.frame.path} got a stray ${reply.kind}.`);
+  account(visit, reply.outcome);
+  if ('failure' in reply.outcome) return afterFailure(visit, node, reply.outcome.failure);
+  const { value } = reply.outcome.result;
+  if (node.activity === 'llm') remember(visit, null, value);
+  return finished(visit, value);
+}
+
+export function finished(visit: Visit, value: Value): Move {
+  log(visit, 'finished', 'done');
+  return { value };
+}
+
+/** Evaluates all that can fail before anything is claimed or reserved. */
+export function prepare(visit: Visit, node: DoNode): ActivityVisit {
+  visit.frame.activity = {
+    input: compute(visit, node.input),
+    timeoutMs: computeDuration(visit, node.timeout, 'timeout'),
+    rate: node.rate && rateLimit(visit, node.rate),
+  };
+  return visit.frame.activity;
+}
+
+function rateLimit(visit: Visit, { name, max, per, gap, maxWait }: Rate): RateLimit {
+  const practice = visit.machine.state.facts.realm !== undefined;
+  return {
+    name: computeStore(visit, name, 'rate.name'),
+    max: max && computeCount(visit, max, 'rate.max', 1),
+    perMs: per && computeDuration(visit, per, 'rate.per'),
+    gapMs: gap && !practice ? computeDuration(visit, gap, 'rate.gap') : undefined,
+    maxWaitMs: computeDuration(visit, maxWait, 'rate.maxWait'),
+  };
+}
+
+export function dryRun(visit: Visit, node: DoNode, activity: ActivityVisit): Move {
+  if (node.inDryRun === 'rehearse') visit.machine.state.leftOut = true;
+  if (node.inDryRun !== 'skip') return act(visit, node, activity);
+  const input = JSON.stringify(showEnvMarks(activity.input, visit.machine.plan.env));
+  const shown = input.length > PREVIEW_CHARS ? `${input.slice(0, PREVIEW_CHARS)}…` : input;
+  return leaveOut(visit, `would run ${node.activity} ${shown}`);
+}
+
+export function reserveRate(visit: Visit, activity: ActivityVisit): Move | undefined {
+  const limit = activity.rate;
+  if (!limit) return undefined;
+  const token = `${visit.machine.state.facts.chain}/${nextId(visit.thread)}`;
+  return { wait: { kind: 'rate', request: { limit, token } } };
+}
+
+export function awaitSlot(visit: Visit, { reserved, at }: RateReply, afterwards: Move): Move {
+  const { activity } = visit.frame;
+  const rate = `the rate "${activity?.rate?.name}"`;
+  if (!reserved) {
+    const message = `Left for a later run: ${rate} has no slot until ${new Date(at).toISOString()}.`;
+    return { exit: { kind: 'deferred', message, rest: true } };
+  }
+  if (activity) activity.rate = undefined;
+  const ms = at - visit.machine.state.now;
+  if (ms <= 0) return afterwards;
+  log(visit, 'waiting', `${formatDuration(ms)} for ${rate}`);
+  return { wait: { kind: 'timer', until: at, forRate: true }, afterwards };
+}
+
+export function act(visit: Visit, node: DoNode, { input, timeoutMs, once }: ActivityVisit): Move {
+  const { machine, thread, frame } = visit;
+  const { facts, now } = machine.state;
+  const claim = enclosingClaim(machine, thread);
+  machine.state.spent.steps++;
+  log(visit, 'started', node.activity);
+  const call = {
+    activity: node.activity,
+    label: frame.path,
+    input,
+    // Cutting a `once` step short would only leave its effect in doubt.
+    timeoutMs: once ? timeoutMs : Math.max(1, Math.min(timeoutMs, deadlineOf(machine, thread) - now)),
+    repeat: once ? 'never' : node.repeat,
+    stopGraceMs: once || isShielded(machine, thread) ? null : node.stopGraceMs,
+    platform: node.platform,
+    rehearse: facts.dryRun && node.inDryRun === 'rehearse',
+    visit: JSON.stringify(
+      claim ? [claim.ref, claim.generation, frame.path.slice(claim.pathStart)] : [facts.chain, frame.path],
+    ),
+    once: once && { ref: once.ref, token: once.token },
+  } as const;
+  return { wait: { kind: 'step', call } };
+}
+
+/** What follows a failure that left no `once` effect in doubt. */
+export function afterFailure(visit: Visit, node: DoNode, failure: StepFailure): Move {
+  const { machine, frame } = visit;
+  const { code, message, status, output } = failure;
+  if (code === 'cancelled') return { exit: { kind: 'stopped' } };
+  if (code === 'login') return awaitLogin(visit, node, message);
+  if (code === 'interrupted' && node.repeat === 'never' && !node.once) {
+    const doubt = `Step "${frame.path}" was cut off and may have acted, so it was not run again. ${message}`;
+    addTrouble(visit, { reason: 'unknown-effect', message: doubt });
+    markUnfinished(visit, 'undone');
+    log(visit, 'failed', doubt);
+    return { exit: { kind: 'unknown', message: doubt } };
+  }
+  if (code === 'interrupted' && ++frame.interruptions <= MOST_INTERRUPTIONS) {
+    log(visit, 'note', `${message} Running the step again.`);
+    return { wait: { kind: 'timer', until: machine.state.now + AFTER_INTERRUPTION_MS }, afterwards: { restart: true } };
+  }
+  return { exit: { kind: 'error', message, status, output, permanent: code === 'permanent' } };
+}
+
+function awaitLogin(visit: Visit, { platform }: DoNode, text: string): Move {
+  const item =
+    inboxOf(visit.machine).find((item) => item.kind === 'login' && item.platform === platform) ??
+    inboxItem(visit, nextId(visit.thread), { kind: 'login', title: `Log in to ${platform}`, text, platform });
+  return { wait: { kind: 'person', item }, afterwards: { restart: true } };
+}
+
+export function account({ machine }: Visit, outcome: StepOutcome): void {
+  const { state } = machine;
+  const { usage, counts, warnings = [] } = 'result' in outcome ? outcome.result : outcome.failure;
+  if (usage) state.spent.usage = addUsage(state.spent.usage, usage);
+  if (counts) state.counts = counts;
+  for (const warning of warnings) warn(machine, warning);
+  if (usage?.usd === null && state.facts.budget.usd !== undefined) {
+    state.overBudget ??=
+      'The price of a model is not known, so the dollar budget cannot be kept. Add it to config/models.json.';
+  }
+}
+
+function addUsage(sum: Usage | undefined, more: Usage): Usage {
+  if (!sum) return more;
+  return {
+    inputTokens: sum.inputTokens + more.inputTokens,
+    outputTokens: sum.outputTokens + more.outputTokens,
+    usd: sum.usd === null || more.usd === null ? null : sum.usd + more.usd,
+  };
+}
+
+export function withinBudget({ machine, thread }: Visit): boolean {
+  if (isShielded(machine, thread)) return true;
+  machine.state.overBudget ??= exhaustedBudget(machine);
+  return machine.state.overBudget === undefined;
+}
+
+function exhaustedBudget({ state: { facts, spent } }: Machine): string | undefined {
+  const { usd, tokens, steps } = facts.budget;
+  const tokensSpent = (spent.usage?.inputTokens ?? 0) + (spent.usage?.outputTokens ?? 0);
+  const usdSpent = spent.usage?.usd ?? 0;
+  if (steps !== undefined && spent.steps >= steps) return `The budget of ${steps} steps is used up.`;
+  if (tokens !== undefined && tokensSpent > tokens)
+    return `The budget of ${tokens} tokens is used up (${tokensSpent}).`;
+  if (usd !== undefined && usdSpent > usd) return `The budget of $${usd} is used up ($${usdSpent.toFixed(4)}).`;
+  return undefined;
+}

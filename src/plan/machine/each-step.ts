@@ -1,0 +1,151 @@
+import type { KeyEntry, KeyRef } from '../../protocol/ledger.ts';
+import { ExpressionError } from '../evaluate.ts';
+import type { EachItem, SpawnNode } from '../plan.ts';
+import { liveChildren, newJoin, readmit, spawn } from './children.ts';
+import { describeError } from './ending.ts';
+import type { ChildEnd, EachProgress, Event, ItemRecord, Join, Move } from './state.ts';
+import { addTrouble, log, markUnfinished, type Visit, warn } from './threads.ts';
+import { computeCount, computeDuration, computeList, computeName, computeStore } from './values.ts';
+
+/** Temporal allows a workflow 2,000 pending activities. */
+const MOST_AT_ONCE = 500;
+/** Every waiting item is in the run's memo; further ones start as these are settled. */
+const MOST_PARKED = 100;
+const KEYS_A_PEEK = 200;
+
+export function eachStep(visit: Visit, node: SpawnNode, each: EachItem, event: Event): Move {
+  const { frame } = visit;
+  if (event.kind === 'start') frame.join = { ...newJoin(), each: begin(visit, each) };
+  const { join } = frame;
+  const progress = join?.each;
+  if (!join || !progress) throw new Error(`Step ${frame.path} has no items.`);
+
+  if (event.kind === 'reply' && event.reply.kind === 'peek') sift(visit, progress, event.reply.entries);
+  if (progress.dedup && progress.peeked < progress.items.length) {
+    const { store } = progress.dedup;
+    const refs = nextToPeek(progress).map(({ key }): KeyRef => ({ kind: 'dedup', store, key: key ?? '' }));
+    return { wait: { kind: 'peek', refs } };
+  }
+
+  for (const end of join.ended.splice(0)) collect(visit, progress, end);
+  readmit(visit, join, progress.concurrency);
+  startItems(visit, each, join, progress);
+  return liveChildren(join) > 0 ? { join: true } : conclude(visit, node, progress);
+}
+
+/** An item is `deferred` until something better is known of it. */
+function begin(visit: Visit, each: EachItem): EachProgress {
+  const { dedup, limit, concurrency } = each;
+  const items = computeList(visit, each.items, 'each').map(
+    (item): ItemRecord => ({ item, key: null, status: 'deferred', value: null, error: null }),
+  );
+  const progress: EachProgress = {
+    items,
+    peeked: 0,
+    started: 0,
+    allowance: limit ? computeCount(visit, limit, 'limit', 0) : null,
+    concurrency: Math.min(MOST_AT_ONCE, concurrency ? computeCount(visit, concurrency, 'concurrency', 1) : 1),
+    resumed: [],
+  };
+  if (!dedup) return progress;
+  const store = computeStore(visit, dedup.store, 'dedup.store');
+  const rememberMs = dedup.remember && computeDuration(visit, dedup.remember, 'dedup.remember');
+  const seen = new Set<string>();
+  items.forEach((record, index) => {
+    try {
+      record.key = computeName(visit, dedup.key, 'dedup.key', { [each.as]: record.item, index });
+      if (seen.has(record.key)) record.status = 'duplicate';
+      seen.add(record.key);
+    } catch (error) {
+      if (!(error instanceof ExpressionError)) throw error;
+      fail(visit, record, index, `Step "${visit.frame.path}" has no key for it: ${error.message}`);
+    }
+  });
+  return { ...progress, dedup: { store, rememberMs } };
+}
+
+function nextToPeek({ items, peeked }: EachProgress): ItemRecord[] {
+  return items.slice(peeked, peeked + KEYS_A_PEEK).filter(({ status }) => status === 'deferred');
+}
+
+/** Drops what earlier runs have dealt with, before `limit` applies. */
+function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
+  nextToPeek(progress).forEach((record, at) => {
+    const entry = entries[at];
+    if (entry?.state !== 'free') record.status = 'duplicate';
+    else if (entry.answers && !visit.machine.state.facts.dryRun) progress.resumed.push(progress.items.indexOf(record));
+  });
+  progress.peeked += KEYS_A_PEEK;
+}
+
+function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProgress): void {
+  const { frame } = visit;
+  while (!progress.exit && join.active.length < progress.concurrency && join.parked < MOST_PARKED) {
+    const index = progress.started;
+    const record = progress.items[index];
+    if (!record) return;
+    const counts = !progress.resumed.includes(index);
+    const barred = counts && (progress.closed || progress.allowance === 0);
+    // A running item may yet lose its key to another run, and hand its share of the limit back.
+    if (barred && !progress.closed && progress.dedup && liveChildren(join) > 0) return;
+    progress.started++;
+    if (barred || record.status !== 'deferred') continue;
+    if (counts && progress.allowance !== null) progress.allowance--;
+    const path = `${frame.path}[${index}]`;
+    const claim = progress.dedup && record.key !== null ? { ...progress.dedup, key: record.key } : undefined;
+    const stack = [{ node: frame.node, path, attempt: 1, interruptions: 0, item: { claim } }];
+    const names = { [each.as]: record.item, index };
+    spawn(visit, join, { role: 'item', index, path: `${path}.`, names, stack }, { kind: 'start' });
+  }
+}
+
+function collect(visit: Visit, progress: EachProgress, { index, ending }: ChildEnd): void {
+  const record = progress.items[index];
+  if (!record) return;
+  if ('value' in ending) {
+    record.status = 'done';
+    record.value = ending.value;
+    return;
+  }
+  const { exit } = ending;
+  switch (exit.kind) {
+    case 'error':
+      fail(visit, record, index, describeError(exit));
+      return;
+    case 'duplicate':
+      record.status = 'duplicate';
+      if (progress.allowance !== null && !progress.resumed.includes(index)) progress.allowance++;
+      return;
+    case 'unknown':
+    case 'rejected':
+      record.status = exit.kind;
+      record.error = exit.message;
+      if (exit.kind === 'rejected' && !exit.forGood) markUnfinished(visit, 'undone');
+      return;
+    case 'deferred':
+      record.error = exit.message;
+      if (exit.rest) progress.closed = true;
+      markUnfinished(visit, 'undone');
+      warn(visit.machine, exit.message);
+      return;
+    default:
+      progress.exit ??= exit;
+  }
+}
+
+function fail(visit: Visit, record: ItemRecord, index: number, error: string): void {
+  record.status = 'failed';
+  record.error = error;
+  const key = record.key === null ? '' : ` (${record.key.slice(0, 200)})`;
+  addTrouble(visit, { reason: 'items', message: `Item ${visit.frame.path}[${index}]${key} failed. ${error}` });
+  markUnfinished(visit, 'undone');
+}
+
+function conclude(visit: Visit, node: SpawnNode, { items, exit }: EachProgress): Move {
+  if (node.id !== undefined) visit.thread.scope.items[node.id] = items;
+  if (exit) return { exit };
+  const tally = new Map<string, number>();
+  for (const { status } of items) tally.set(status, (tally.get(status) ?? 0) + 1);
+  log(visit, 'finished', [...tally].map(([status, count]) => `${count} ${status}`).join(', ') || 'no items');
+  return { value: items.filter(({ status }) => status === 'done').map(({ value }) => value) };
+}

@@ -1,0 +1,52 @@
+import type { KeyChange, KeyEntry, KeyRef, RateReply, RateRequest } from '../../protocol/ledger.ts';
+import type { Answer, InboxItem } from '../../protocol/run.ts';
+import type { Value } from '../../protocol/value.ts';
+import type { ActivityKind, DoNode } from '../plan.ts';
+import type { StepOutcome } from '../step-outcome.ts';
+
+/** What a thread can wait for. */
+export type Effect = Task | Wait;
+
+/** Work for the driver, which answers with `reply`. */
+export type Task =
+  | { kind: 'step'; call: StepCall }
+  | { kind: 'close-tab'; platform: string }
+  | { kind: 'key'; ref: KeyRef; change: KeyChange }
+  | { kind: 'peek'; refs: KeyRef[] }
+  | { kind: 'rate'; request: RateRequest };
+
+/** The machine keeps these itself, so they cost no worker and survive continue-as-new. Times are epoch milliseconds. */
+export type Wait =
+  /** `forRate` gives up the browser however short the wait. */
+  | { kind: 'timer'; until: number; forRate?: true }
+  | { kind: 'signal'; name: string; until?: number }
+  | { kind: 'person'; item: InboxItem; until?: number };
+
+export function isWait(effect: Effect): effect is Wait {
+  return effect.kind === 'timer' || effect.kind === 'signal' || effect.kind === 'person';
+}
+
+export interface StepCall {
+  activity: ActivityKind;
+  label: string;
+  input: Value;
+  timeoutMs: number;
+  repeat: DoNode['repeat'];
+  /** Null for a step that only `stop --now` may cut short. */
+  stopGraceMs: number | null;
+  platform?: string;
+  rehearse: boolean;
+  /** The same for every attempt at this visit, in a later run of the same `dedup` item too. */
+  visit: string;
+  once?: { ref: KeyRef; token: string };
+}
+
+export type Reply =
+  | { kind: 'step'; outcome: StepOutcome }
+  | { kind: 'close-tab' }
+  | { kind: 'key'; entry: KeyEntry }
+  | { kind: 'peek'; entries: KeyEntry[] }
+  | { kind: 'rate'; slot: RateReply }
+  | { kind: 'time-up' }
+  | { kind: 'signal'; payload: Value }
+  | { kind: 'person'; asked: string; answer: Answer };

@@ -1,0 +1,68 @@
+import type { RunRecord } from '../../protocol/run.ts';
+import { showEnvMarks } from '../env-refs.ts';
+import { shellWord } from '../shell-word.ts';
+import type { Machine, StepErrorExit, Trouble } from './state.ts';
+
+/** When several hold, the one that most needs a person is the run's reason. */
+const REASONS_BY_URGENCY = ['unknown-effect', 'stopped', 'budget', 'rejected', 'items', 'error'];
+
+export function describeError({ origin, message }: StepErrorExit): string {
+  return origin === undefined ? message : `${origin} failed: ${message}`;
+}
+
+export function stepCounts({ plan, state }: Machine): Pick<RunRecord, 'stepsCompleted' | 'stepsTotal'> {
+  if (state.counts) return { stepsCompleted: state.counts.completed, stepsTotal: state.counts.total };
+  return { stepsCompleted: state.passed.length, stepsTotal: topLevelSteps({ plan }).length };
+}
+
+function topLevelSteps({ plan }: Pick<Machine, 'plan'>): number[] {
+  const steps = [];
+  for (let at = plan.procedures[plan.id]?.body ?? null; at !== null; at = plan.nodes[at]?.next ?? null) steps.push(at);
+  return steps;
+}
+
+/** The truth about a run whose main thread has ended. */
+export function recordOf(machine: Machine): RunRecord {
+  const { plan, state } = machine;
+  const { facts, ending = { value: null } } = state;
+  const failure = 'exit' in ending && ending.exit.kind === 'error' ? ending.exit : undefined;
+  const troubles = [...endingTroubles(machine), ...state.troubles];
+  const untold = state.troubleCount - state.troubles.length;
+  const lines = [...troubles.map(({ message }) => message), ...(untold > 0 ? [`${untold} more are in the log.`] : [])];
+  const reason = troubles
+    .map((trouble) => trouble.reason)
+    .sort((a, b) => REASONS_BY_URGENCY.indexOf(a) - REASONS_BY_URGENCY.indexOf(b))[0];
+  return {
+    id: plan.id,
+    runId: facts.runId,
+    status: failure ? 'failed' : reason ? 'partial' : 'success',
+    reason: failure ? 'error' : reason,
+    error: reason && String(showEnvMarks(lines.join('\n'), plan.env)),
+    startedAt: facts.startedAt,
+    finishedAt: new Date(state.now).toISOString(),
+    ...stepCounts(machine),
+    output: showEnvMarks('value' in ending ? ending.value : (failure?.output ?? null), plan.env),
+    warnings: state.warnings.length > 0 ? state.warnings : undefined,
+    usage: state.spent.usage,
+    dryRun: facts.dryRun || undefined,
+  };
+}
+
+export const logsCommand = ({ state }: Machine) => `pawl logs ${shellWord(state.facts.runId)}`;
+
+function endingTroubles({ state }: Machine): Trouble[] {
+  const { ending, counts, stop } = state;
+  const stopped: Trouble = { reason: 'stopped', message: 'The run was stopped.' };
+  if (!ending || 'value' in ending) {
+    if (!counts) return [];
+    // A script that counts its own steps leaves by its own checkpoint, which looks like any other end.
+    if (stop) return [stopped];
+    const message = `It completed ${counts.completed} of its ${counts.total} steps.`;
+    return counts.completed < counts.total ? [{ reason: 'items', message }] : [];
+  }
+  const { exit } = ending;
+  if (exit.kind === 'error') return [{ reason: 'error', message: describeError(exit) }];
+  if (exit.kind === 'rejected') return [{ reason: 'rejected', message: exit.message }];
+  if (exit.kind === 'budget') return [{ reason: 'budget', message: state.overBudget ?? 'The budget is used up.' }];
+  return stop && exit.kind !== 'deferred' ? [stopped] : [];
+}

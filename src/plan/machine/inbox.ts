@@ -1,0 +1,45 @@
+import type { InboxItem } from '../../protocol/run.ts';
+import { shellWord } from '../shell-word.ts';
+import { sendNotice } from './notices.ts';
+import type { Machine } from './state.ts';
+import { log, type Visit } from './threads.ts';
+
+type Question = Pick<InboxItem, 'kind' | 'text'> & Partial<InboxItem>;
+
+/** What the run waits for people to settle. Threads that need the same login share one item. */
+export function inboxOf({ state }: Machine): InboxItem[] {
+  const items = new Map<string, InboxItem>();
+  for (const { waiting } of Object.values(state.threads)) {
+    if (waiting?.effect.kind === 'person') items.set(waiting.effect.item.id, waiting.effect.item);
+  }
+  return [...items.values()];
+}
+
+/** Makes a new inbox item, and tells of it once. */
+export function inboxItem(visit: Visit, unique: string, question: Question): InboxItem {
+  const { machine, frame } = visit;
+  const { facts, now } = machine.state;
+  const id = shortHash(`${facts.chain}/${unique}`);
+  const command = {
+    approve: `pawl approve ${id}`,
+    ask: `pawl answer ${id} VALUE`,
+    login: `pawl login ${shellWord(question.platform ?? '')}`,
+  }[question.kind];
+  const since = new Date(now).toISOString();
+  const item = { ...question, id, runId: facts.runId, workflow: machine.plan.id, step: frame.path, since, command };
+  const need = { approve: 'approval', ask: 'an answer', login: 'login' }[item.kind];
+  log(visit, 'waiting', `needs ${need}: ${command}`);
+  const error = `Step "${frame.path}" needs ${need}: ${item.title ?? item.text}\nSettle it with: ${command}`;
+  sendNotice(machine, id, { status: 'waiting', reason: item.kind, error, command });
+  return item;
+}
+
+/** Eight characters to type, from two rounds of FNV-1a. */
+function shortHash(text: string): string {
+  const round = (seed: number) => {
+    let hash = seed;
+    for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+    return ((hash >>> 0) % 36 ** 4).toString(36).padStart(4, '0');
+  };
+  return round(0x811c9dc5) + round(0x2545f491);
+}

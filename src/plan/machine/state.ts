@@ -1,0 +1,231 @@
+import type { RunRef } from '../../protocol/definition.ts';
+import type { KeyRef, RateLimit } from '../../protocol/ledger.ts';
+import type { Budget, LogEntry, RunReason, Usage } from '../../protocol/run.ts';
+import type { Value, ValueMap } from '../../protocol/value.ts';
+import type { Block, NodeId, Plan } from '../plan.ts';
+import type { StepFailure } from '../step-outcome.ts';
+import type { Effect, Reply } from './effects.ts';
+
+/** A plan and a run of it. The functions of this folder change `state` in place, and touch nothing else. */
+export interface Machine {
+  plan: Plan;
+  state: RunState;
+  /** What has happened since the driver last emptied this. */
+  log: LogEntry[];
+}
+
+export interface RunFacts extends RunRef {
+  startedAt: string;
+  dryRun: boolean;
+  /** Set on a practice run. It prefixes store and rate names, to keep them apart from the real ones. */
+  realm?: string;
+  budget: Budget;
+  input: Value;
+  previous: Value;
+}
+
+/** All there is to know about a run in flight. It is plain JSON, so a run can be cut and resumed between any two moves. */
+export interface RunState {
+  version: 1;
+  facts: RunFacts;
+  /** Epoch milliseconds, as of the last `advance`. */
+  now: number;
+  threads: Record<string, Thread>;
+  /** Threads that have an event to handle, in turn. */
+  runnable: string[];
+  /** Signals that no `wait` has taken yet. */
+  signals: { name: string; payload: Value }[];
+  stop?: 'at-checkpoint' | 'now';
+  /** Says which budget ran out. */
+  overBudget?: string;
+  spent: { steps: number; usage?: Usage };
+  /** Top-level steps that finished or were skipped. */
+  passed: NodeId[];
+  /** A step's own count, which replaces the one from `passed`. */
+  counts?: { completed: number; total: number };
+  /** The first few things that keep the run from being a success, and how many there are. */
+  troubles: Trouble[];
+  troubleCount: number;
+  warnings: string[];
+  /** `once` keys that may be unknown if the run ends now. */
+  unsettled: KeyRef[];
+  /** A dry run has left out a step, so later values may be missing. */
+  leftOut?: true;
+  /** How the main thread ended. The run is over once its notices have ended too. */
+  ending?: Ending;
+}
+
+export interface Trouble {
+  reason: RunReason;
+  message: string;
+}
+
+export interface Thread {
+  /** Built from the parent's, so it does not depend on how threads happened to interleave. */
+  id: string;
+  role: 'main' | 'notice' | 'item' | 'branch';
+  /** For an item or a branch: the thread that waits for it, and its place there. */
+  parent?: { id: string; index: number };
+  /** The steps it is inside, innermost last. */
+  stack: Frame[];
+  scope: Scope;
+  /** The value of the last step that ran in the current block. */
+  last: Value;
+  /** Numbers its effects, claims and children. */
+  counter: number;
+  event?: Event;
+  waiting?: { id: string; effect: Effect };
+  /** It, or everything it waits for, waits for a person, and it has given up its concurrency slot. */
+  parked?: true;
+  /** The `dedup` key that it holds. */
+  claim?: ItemClaim;
+  /** Something in it was left undone, so its key must not be marked done; `unknown` also keeps its answers. */
+  unfinished?: 'undone' | 'unknown';
+}
+
+export interface ItemClaim {
+  ref: KeyRef;
+  token: string;
+  generation: number;
+  /** The length of the item's `scope.path`; what follows it names a step within the item. */
+  pathStart: number;
+  answers: ValueMap;
+  /** An earlier run left an effect of this item unknown. */
+  resumed: boolean;
+}
+
+export interface Scope {
+  /** What leads here from the top of the run, such as `papers[2].post.`. */
+  path: string;
+  /** How often each step was reached, which `goto` can make more than once. */
+  visits: Record<string, number>;
+  steps: ValueMap;
+  errors: ValueMap;
+  items: ValueMap;
+  names: ValueMap;
+  /** Absent in an item or a branch, which sees its parent's scope behind its own. */
+  root?: { config: ValueMap; vars: ValueMap };
+}
+
+/** One visit to a step, or to one item of an `each`. */
+export interface Frame {
+  node: NodeId;
+  /** Set on the frame at the bottom of an item's thread. */
+  item?: { claim?: { store: string; key: string; rememberMs?: number } };
+  /** Its label: the scope's path, the step's name and, past the first, the number of the visit. */
+  path: string;
+  attempt: number;
+  /** How often it began again through no fault of its own. */
+  interruptions: number;
+  deadline?: number;
+  /** What to do once the awaited effect has replied. */
+  afterwards?: Move;
+  /** Set while its `onError` steps run: the `error` that they hide, to restore afterwards. */
+  handling?: { outer: Value };
+  activity?: ActivityVisit;
+  callerScope?: Scope;
+  join?: Join;
+}
+
+export interface ActivityVisit {
+  input: Value;
+  timeoutMs: number;
+  /** Absent once its slot is reserved. */
+  rate?: RateLimit;
+  once?: OnceVisit;
+}
+
+export interface OnceVisit {
+  ref: KeyRef;
+  token: string;
+  settleMs: number;
+  phase: 'claim' | 'act' | 'retract' | 'check';
+  /** Why it is unclear whether the effect happened. */
+  doubt?: string;
+  /** How the attempt failed, kept until the key has told whether it had acted. */
+  failure?: StepFailure;
+  /** The doubt is an earlier run's, so this one may look but not act. */
+  inherited?: true;
+  /** A check has already allowed its one more attempt. */
+  lastChance?: true;
+  troublesBeforeCheck?: number;
+}
+
+export interface Join {
+  active: string[];
+  /** Children that were parked and wait for a slot again. */
+  returning: string[];
+  parked: number;
+  ended: ChildEnd[];
+  each?: EachProgress;
+}
+
+export interface ChildEnd {
+  index: number;
+  ending: Ending;
+  /** What a branch bound, which outlives it. */
+  scope?: Pick<Scope, 'steps' | 'errors' | 'items'>;
+}
+
+export interface EachProgress {
+  items: ItemRecord[];
+  /** How far the ledger has been consulted, and how far items have been started. */
+  peeked: number;
+  started: number;
+  /** What is left of `limit`; null for no limit. */
+  allowance: number | null;
+  concurrency: number;
+  dedup?: { store: string; rememberMs?: number };
+  /** Items that an earlier run left with an unknown effect. They do not count against `limit`. */
+  resumed: number[];
+  /** Start no more items. */
+  closed?: true;
+  /** Ends the step once the running items have ended. */
+  exit?: Exit;
+}
+
+export type ItemStatus = 'done' | 'duplicate' | 'failed' | 'rejected' | 'unknown' | 'deferred';
+export type ItemRecord = { item: Value; key: string | null; status: ItemStatus; value: Value; error: string | null };
+
+export type Ending = { value: Value } | { exit: Exit };
+
+/** Why a step did not finish. It unwinds the stack until something takes it; `onError` takes only an error. */
+export type Exit =
+  | StepErrorExit
+  | { kind: 'return'; value: Value }
+  /** The time limit of an enclosing step has passed. */
+  | { kind: 'overdue' }
+  | { kind: 'stopped' | 'budget' | 'duplicate' }
+  | { kind: 'unknown'; message: string }
+  /** `forGood` is false when nobody answered in time. */
+  | { kind: 'rejected'; message: string; forGood: boolean }
+  /** Left for a later run; `rest` leaves the remaining items too. */
+  | { kind: 'deferred'; message: string; rest: boolean };
+
+export interface StepErrorExit {
+  kind: 'error';
+  message: string;
+  status?: number;
+  permanent?: boolean;
+  output?: Value;
+  /** The step where it arose, with its place in the definition. */
+  origin?: string;
+}
+
+/** What the innermost frame of a thread is told. */
+export type Event =
+  | { kind: 'start' }
+  /** Run this block, to its end. */
+  | { kind: 'run'; block: Block }
+  | { kind: 'reply'; reply: Reply }
+  | { kind: 'block-ended'; ending: Ending }
+  | { kind: 'children-changed' };
+
+/** What a frame does next. */
+export type Move =
+  | Ending
+  | { wait: Effect; afterwards?: Move }
+  | { enter: Block }
+  | { jump: NodeId; leaves: number }
+  | { restart: true }
+  | { join: true };

@@ -1,0 +1,109 @@
+import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
+import { DURATION_HINT, parseDuration } from '../duration.ts';
+import { showEnvMarks } from '../env-refs.ts';
+import { ExpressionError, evaluate } from '../evaluate.ts';
+import type { Template } from '../template.ts';
+import type { Machine, Scope, Thread } from './state.ts';
+import { lineage } from './threads.ts';
+
+/** Where an expression is evaluated. */
+export interface Place {
+  machine: Machine;
+  thread: Thread;
+}
+
+/** The scopes that a thread sees, from its procedure's own to the innermost. */
+function scopesOf({ machine, thread }: Place): Scope[] {
+  const scopes = lineage(machine, thread).map(({ scope }) => scope);
+  return scopes.slice(0, scopes.findIndex(({ root }) => root) + 1).reverse();
+}
+
+export function rootOf(place: Place): NonNullable<Scope['root']> {
+  const root = scopesOf(place)[0]?.root;
+  if (!root) throw new Error(`Thread ${place.thread.id} is in no procedure.`);
+  return root;
+}
+
+export function runValue({ plan, state: { facts } }: Machine): ValueMap {
+  const { runId, startedAt, dryRun, realm } = facts;
+  return { id: runId, workflow: plan.id, startedAt, dryRun, practice: realm !== undefined };
+}
+
+export function compute(place: Place, template: Template, extra?: ValueMap): Value {
+  if ('value' in template) return template.value;
+  const scopes = scopesOf(place);
+  const merged = (part: 'steps' | 'errors' | 'items' | 'names'): ValueMap =>
+    Object.assign({}, ...scopes.map((scope) => scope[part]));
+  const { input, previous } = place.machine.state.facts;
+  return evaluate(template, {
+    ...rootOf(place),
+    input,
+    previous,
+    run: runValue(place.machine),
+    steps: merged('steps'),
+    errors: merged('errors'),
+    items: merged('items'),
+    ...merged('names'),
+    ...extra,
+  });
+}
+
+/** Each `compute…` below throws an ExpressionError that names `what` unless the value is of its kind. */
+function wrong(what: string, expected: string, value: Value, hint = ''): ExpressionError {
+  const shown = JSON.stringify(value);
+  const cut = shown.length > 80 ? `${shown.slice(0, 80)}…` : shown;
+  return new ExpressionError(`"${what}" must be ${expected}, but it is ${cut}. ${hint}`.trim());
+}
+
+export function computeFlag(place: Place, template: Template, what: string, extra?: ValueMap): boolean {
+  const value = compute(place, template, extra);
+  if (typeof value === 'boolean') return value;
+  throw wrong(what, 'true or false', value, 'Compare it with something, as in `x != null`.');
+}
+
+export function computeCount(place: Place, template: Template, what: string, least: number): number {
+  const value = compute(place, template);
+  if (typeof value === 'number' && Number.isInteger(value) && value >= least) return value;
+  throw wrong(what, `a whole number from ${least}`, value);
+}
+
+export function computeDuration(place: Place, template: Template, what: string): number {
+  const value = compute(place, template);
+  const ms = parseDuration(value);
+  if (ms === undefined) throw wrong(what, 'a duration', value, DURATION_HINT);
+  return ms;
+}
+
+export function computeMap(place: Place, template: Template, what: string): ValueMap {
+  const value = compute(place, template);
+  if (isMap(value)) return value;
+  throw wrong(what, 'an object', value);
+}
+
+export function computeList(place: Place, template: Template, what: string): Value[] {
+  const value = compute(place, template);
+  if (Array.isArray(value)) return value;
+  throw wrong(what, 'a list', value);
+}
+
+/** For text that a person reads. */
+export function computeText(place: Place, template: Template): string {
+  const value = showEnvMarks(compute(place, template), place.machine.plan.env);
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** For a key, a store or another name. An empty one would be shared by all items, so it is refused. */
+export function computeName(place: Place, template: Template, what: string, extra?: ValueMap): string {
+  const value = compute(place, template, extra);
+  if (typeof value === 'number') return String(value);
+  if (typeof value !== 'string' || value.trim() === '') throw wrong(what, 'a number or text that is not empty', value);
+  if (showEnvMarks(value, place.machine.plan.env) === value) return value;
+  throw new ExpressionError(
+    `"${what}" cannot hold \${NAME}, which is only filled in inside a step. Use a config value.`,
+  );
+}
+
+/** A store or rate name, in the run's realm. */
+export function computeStore(place: Place, template: Template, what: string): string {
+  return `${place.machine.state.facts.realm ?? ''}${computeName(place, template, what)}`;
+}

@@ -1,0 +1,83 @@
+import type { InboxItem } from '../../protocol/run.ts';
+import type { Value } from '../../protocol/value.ts';
+import { formatDuration } from '../duration.ts';
+import type { WaitNode } from '../plan.ts';
+import type { Template } from '../template.ts';
+import { recall, remember } from './answers.ts';
+import type { Reply } from './effects.ts';
+import { inboxItem } from './inbox.ts';
+import type { Event, Move } from './state.ts';
+import { log, nextId, type Visit } from './threads.ts';
+import { compute, computeDuration, computeName, computeText } from './values.ts';
+
+type Question = Extract<WaitNode['for'], { kind: 'approve' | 'ask' }>;
+
+export function waitStep(visit: Visit, { for: awaited }: WaitNode, event: Event): Move {
+  if (event.kind === 'block-ended') return event.ending;
+  if (event.kind === 'reply') return replied(visit, awaited, event.reply);
+  if (awaited.kind === 'approve' || awaited.kind === 'ask') return ask(visit, awaited);
+
+  const { state } = visit.machine;
+  if (awaited.kind === 'time') {
+    const ms = computeDuration(visit, awaited.duration, 'wait');
+    if (state.facts.dryRun) return leaveOut(visit, `would wait ${formatDuration(ms)}`);
+    log(visit, 'waiting', `for ${formatDuration(ms)}`);
+    return { wait: { kind: 'timer', until: state.now + ms } };
+  }
+  const name = computeName(visit, awaited.name, 'signal');
+  if (state.facts.dryRun) return leaveOut(visit, `would wait for the signal "${name}"`);
+  const early = state.signals.findIndex((signal) => signal.name === name);
+  if (early >= 0) return { value: state.signals.splice(early, 1)[0]?.payload ?? null };
+  log(visit, 'waiting', `for the signal "${name}": pawl signal ${state.facts.runId} ${name}`);
+  return { wait: { kind: 'signal', name, until: expiry(visit, awaited.timeout) } };
+}
+
+/** In a dry run, says what a step would have done and goes on without its value. */
+export function leaveOut(visit: Visit, what: string, value: Value = null): Move {
+  if (value === null) visit.machine.state.leftOut = true;
+  log(visit, 'skipped', `dry run: ${what}`);
+  return { value };
+}
+
+function expiry(visit: Visit, timeout: Template | undefined): number | undefined {
+  return timeout && visit.machine.state.now + computeDuration(visit, timeout, 'timeout');
+}
+
+function ask(visit: Visit, question: Question): Move {
+  const text = computeText(visit, question.text);
+  if (visit.machine.state.facts.dryRun) {
+    if (question.kind === 'ask') return leaveOut(visit, `would ask: ${text}`);
+    return leaveOut(visit, `would ask for approval of: ${text}`, { approved: true, text });
+  }
+  const earlier = recall(visit, text);
+  if (earlier) return earlier;
+  const until = expiry(visit, question.timeout);
+  const details: Partial<InboxItem> =
+    question.kind === 'approve'
+      ? { title: question.title && computeText(visit, question.title) }
+      : { schema: question.schema && compute(visit, question.schema) };
+  if (until !== undefined) details.expiresAt = new Date(until).toISOString();
+  const item = inboxItem(visit, nextId(visit.thread), { kind: question.kind, text, ...details });
+  return { wait: { kind: 'person', item, until } };
+}
+
+function replied(visit: Visit, awaited: WaitNode['for'], reply: Reply): Move {
+  if (awaited.kind === 'time') return { value: null };
+  if (reply.kind === 'signal') return { value: reply.payload };
+  if (awaited.kind === 'signal') return { exit: { kind: 'error', message: 'The signal did not come in time.' } };
+
+  const step = `Step "${visit.frame.path}"`;
+  if (reply.kind !== 'person' || reply.answer.kind === 'reject') {
+    const forGood = reply.kind === 'person';
+    log(visit, 'skipped', forGood ? 'rejected' : 'not answered in time');
+    return {
+      exit: { kind: 'rejected', message: `${step} was ${forGood ? 'rejected' : 'not answered in time'}.`, forGood },
+    };
+  }
+  const { answer, asked } = reply;
+  const edited = answer.kind === 'approve' ? answer.text : undefined;
+  const value = answer.kind === 'answer' ? answer.value : { approved: true, text: edited ?? asked };
+  log(visit, 'finished', answer.kind === 'answer' ? 'answered' : 'approved');
+  remember(visit, asked, value);
+  return { value };
+}

@@ -93,6 +93,11 @@ function filesUnder(folder: string, visited: Set<string>): string[] {
   const real = realpathSync(folder);
   if (visited.has(real)) return [];
   visited.add(real);
-  const paths = pathsIn(folder);
-  return [...paths.filter(isDefinitionFile), ...paths.flatMap((path) => filesUnder(path, visited))];
+  try {
+    const paths = pathsIn(folder);
+    return [...paths.filter(isDefinitionFile), ...paths.flatMap((path) => filesUnder(path, visited))];
+  } catch {
+    // A folder that may not be read is listed as one broken definition, and hides no other.
+    return [folder];
+  }
 }

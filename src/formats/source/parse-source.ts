@@ -20,7 +20,8 @@ export interface Source {
   locate(path: Path): Position;
 }
 
-export function parseSource(file: string, text: string): Source {
+export function parseSource(file: string, written: string): Source {
+  const text = written.replace(/\r\n?/g, '\n');
   const positionAt = positionsIn(text);
   const offsets = new Map<string, number>();
   const problems: Problem[] = [];
@@ -28,7 +29,10 @@ export function parseSource(file: string, text: string): Source {
   const place = (finding: Finding, offset: number): Problem => ({ ...finding, file, ...positionAt(offset) });
 
   const listener: SyntaxListener = {
-    finding: (finding, offset) => problems.push(place(finding, offset)),
+    finding(finding, offset) {
+      const hint = pastingSlip(text.split('\n')[positionAt(offset).line - 1] ?? '') ?? finding.hint;
+      problems.push(place({ ...finding, hint }, offset));
+    },
     number(value, offset) {
       const finding = checkNumber(value);
       if (finding) problems.push(place(finding, offset));
@@ -67,6 +71,12 @@ export function unreadableSource(file: string, error: unknown, hint: string): So
   return { file, value: undefined, problems, repeatedKeys: [], locate: () => start };
 }
 
+/** What a web page or a chat leaves in copied text. A parser's own words for it mislead. */
+function pastingSlip(line: string): string | undefined {
+  if (line.startsWith('```')) return 'Remove the ``` lines around the text.';
+  return line.includes('\u00a0') ? 'This line holds a no-break space. Type its spaces again.' : undefined;
+}
+
 function checkNumber(value: number): Finding | undefined {
   const hint = 'Put it in quotes to keep it as text.';
   if (!Number.isFinite(value)) return { severity: 'error', message: 'This is not a finite number.', hint };
@@ -77,7 +87,7 @@ function checkNumber(value: number): Finding | undefined {
 function positionsIn(text: string): (offset: number) => Position {
   let lineStarts: number[] | undefined;
   return (offset) => {
-    lineStarts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    lineStarts ??= [0, ...Array.from(text.matchAll(/\n/g), (end) => end.index + 1)];
     const index = lineStarts.findLastIndex((start) => start <= offset);
     return { line: index + 1, column: offset - (lineStarts[index] ?? 0) + 1 };
   };

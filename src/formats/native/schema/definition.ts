@@ -16,7 +16,10 @@ import {
 
 export const definitionId = z
   .string()
-  .regex(/^(?![.\s-])[^/\\*?"<>|\t\r\n\0]{1,120}(?<!\s)$/, 'usable as a file name, and not start with "." or "-"')
+  .regex(
+    /^(?![.\s-])[^/\\*?"<>|\t\r\n\0]{1,120}(?<!\s)$/,
+    'a file name with no space at either end and no "." or "-" first',
+  )
   .regex(new RegExp(`^(?!${INTERNAL_PREFIX})`), `a name that does not start with "${INTERNAL_PREFIX}"`);
 
 const timetable = z

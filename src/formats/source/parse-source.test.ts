@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { parseSource } from './parse-source.ts';
+
+test('JSON may have comments and trailing commas, and keeps its positions', () => {
+  const source = parseSource('a.json', '{\r\n  // note\r\n  "a": [1,\r\n {"b": 2},],\r\n}');
+  expect(source.value).toEqual({ a: [1, { b: 2 }] });
+  expect(source.locate(['a', 1, 'b'])).toEqual({ line: 4, column: 3 });
+  expect(source.locate(['a', 'absent'])).toEqual({ line: 3, column: 3 });
+});
+
+test('YAML anchors and merge keys work', () => {
+  const { value } = parseSource('a.yml', 'a: &base {x: 1}\nb: {<<: *base, y: no}');
+  expect(value).toEqual({ a: { x: 1 }, b: { x: 1, y: 'no' } });
+});
+
+test.each([
+  ['a.json', '{"a": {"b": 1},\n"a": {"b": 2}}'],
+  ['a.yaml', 'a: {b: 1}\na: {b: 2}'],
+])('a repeated key in %s is reported once', (file, text) => {
+  expect(parseSource(file, text).repeatedKeys).toMatchObject([
+    { line: 2, message: 'The key "a" is already set on line 1.' },
+  ]);
+});
+
+test.each([
+  ['a.json', '{"a": 1\n"b": 2}', 2, /comma is missing/],
+  ['a.json', '{"a": "C:\\data"}', 1, /stray backslash/],
+  ['a.json', '['.repeat(100_000), 1, /cannot be read/],
+  ['a.json', '{\n"id": 1890123456789012345}', 2, /too long to be kept exactly/],
+  ['a.yaml', 'a: 1\ntext: {{ item }}', 2, /Put an expression in quotes/],
+  ['a.yaml', 'a:\n\tb: 1', 2, /Indent with spaces/],
+  ['a.yaml', 'a: 1\n---\na: 2', 2, /second document/],
+  ['a.yaml', 'text: !big news', 1, /starts with !/],
+  ['a.yaml', 'a: &a [*a]', 1, /holds itself/],
+  ['a.json', '```json\n{}\n```', 1, /Remove the ```/],
+  ['a.yaml', 'a: 1\rb:\u00a02\rc: 3', 2, /no-break space/],
+  ['a.yaml', 'a: .inf', 1, /not a finite number/],
+])('faulty text %# is explained', (file, text, line, expected) => {
+  const { problems } = parseSource(file, text);
+  expect(problems).toMatchObject([{ file, line }]);
+  expect(`${problems[0].message} ${problems[0].hint}`).toMatch(expected);
+});

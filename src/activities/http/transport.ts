@@ -1,7 +1,8 @@
 import type { Dispatcher } from 'undici';
 import type { HttpRequest } from './build-request.ts';
+import { networkCause } from './network-cause.ts';
 
-type Undici = Pick<typeof import('undici'), 'Agent' | 'ProxyAgent'>;
+type Undici = Pick<typeof import('undici'), 'Agent' | 'Pool' | 'ProxyAgent'>;
 
 /** The step's own timeout is the only one, once a connection is open. */
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
@@ -63,11 +64,22 @@ export class Transport {
   }
 
   private dispatcherFor(proxy: URL | undefined): Dispatcher {
-    const { Agent, ProxyAgent } = this.undici;
     const dispatcher =
       this.dispatchers.get(proxy?.href) ??
-      (proxy ? new ProxyAgent({ uri: proxy.href, proxyTunnel: false }) : new Agent({ autoSelectFamily: true }));
+      (proxy ? proxyAgent(this.undici, proxy) : new this.undici.Agent({ autoSelectFamily: true }));
     this.dispatchers.set(proxy?.href, dispatcher);
     return dispatcher;
   }
+}
+
+function proxyAgent({ Pool, ProxyAgent }: Undici, proxy: URL): Dispatcher {
+  // When a proxy hangs up on CONNECT, undici reconnects without end unless the error loses its socket code.
+  const clientFactory = (origin: URL, options: object) => {
+    const pool = new Pool(origin, options);
+    const openTunnel = pool.connect.bind(pool);
+    const connect = (tunnel: Dispatcher.ConnectOptions) =>
+      openTunnel(tunnel).catch((cause) => Promise.reject(new Error(networkCause(cause), { cause })));
+    return Object.assign(pool, { connect });
+  };
+  return new ProxyAgent({ uri: proxy.href, proxyTunnel: false, clientFactory });
 }

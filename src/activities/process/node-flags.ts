@@ -31,5 +31,6 @@ export function nodeFlags(script: string): string[] {
     register(${JSON.stringify(moduleUrl(MODULE_HOOKS))});
     const file = ${JSON.stringify(realpathSync(script))};
     Object.assign(globalThis, { require: createRequire(file), __filename: file, __dirname: dirname(file) });`;
-  return ['--import', tsx, '--import', moduleUrl(preload)];
+  // Registered ahead of tsx, the hook lies beneath it, so that tsx builds on its answer.
+  return ['--import', moduleUrl(preload), '--import', tsx];
 }

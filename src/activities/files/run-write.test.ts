@@ -40,7 +40,9 @@ test.each([0, 3, 5])('an append killed after %i of 5 bytes is there once, with a
     import { writeSync } from 'node:fs';
     import { open } from 'node:fs/promises';
     import { runWrite } from '${new URL('run-write.ts', import.meta.url)}';
-    Object.getPrototypeOf(await open('/dev/null')).write = function (buffer) {
+    const handle = await open('/dev/null');
+    await handle.close();
+    Object.getPrototypeOf(handle).write = function (buffer) {
       writeSync(this.fd, buffer.subarray(0, ${bytes}));
       process.kill(process.pid, 'SIGKILL');
     };

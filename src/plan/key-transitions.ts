@@ -65,7 +65,7 @@ function settled(entry: KeyEntry, to: Settlement, hold: Hold | undefined, now: n
 }
 
 function forgotten({ ref, generation, under }: KeyEntry, now: number): KeyEntry {
-  return { ref, under, state: 'free', at: now, generation: generation + (ref.kind === 'dedup' ? 1 : 0) };
+  return { ref, under, state: 'free', at: now, generation: generation + (under === undefined ? 1 : 0) };
 }
 
 function become({ ref, generation, under, answers }: KeyEntry, state: KeyState, now: number): KeyEntry {

@@ -6,7 +6,7 @@ import {
   NEVER_RUN,
   type OpenRun,
 } from '../protocol/definition.ts';
-import { DEFINITION_TYPE, definitionWorkflowId, RUN_QUEUE } from '../protocol/names.ts';
+import { CHANGE_UPDATE, DEFINITION_TYPE, definitionWorkflowId, RUN_QUEUE } from '../protocol/names.ts';
 import type { RunRecord } from '../protocol/run.ts';
 import { changeKeeper, describeIfExists, memoOf } from './keepers.ts';
 import { awaitRecord, describeRun, readRunMemo } from './run-outcome.ts';
@@ -28,7 +28,7 @@ export function changeDefinition(temporal: Temporal, id: string, change: Definit
 /** Needs no worker. A run that closed without saying so, such as a terminated one, reads as finished. */
 export async function readDefinitionState(temporal: Temporal, id: string): Promise<DefinitionMemo> {
   const memo = memoOf<DefinitionMemo>(await describeIfExists(temporal.client, definitionWorkflowId(id))) ?? NEVER_RUN;
-  return (await missedFinishes(temporal, id, memo.running)).reduce(applyDefinitionChange, memo);
+  return (await recordMissedFinishes(temporal, id, memo.running)).reduce(applyDefinitionChange, memo);
 }
 
 /** Every definition that has run or been stopped, whether or not its file still exists. */
@@ -41,8 +41,8 @@ export async function listDefinitionIds(temporal: Temporal): Promise<string[]> {
   return [...ids];
 }
 
-/** The `finish` that each of these runs would have sent, for those that have closed. */
-export async function missedFinishes(temporal: Temporal, id: string, runs: OpenRun[]): Promise<DefinitionChange[]> {
+/** Sends, and yields, the `finish` that each of these runs would have sent, for those that have closed. */
+export async function recordMissedFinishes(temporal: Temporal, id: string, runs: OpenRun[]): Promise<DefinitionChange[]> {
   const finishes = await Promise.all(
     runs.map(async (run): Promise<DefinitionChange[]> => {
       const description = await describeRun(temporal, run);
@@ -52,6 +52,9 @@ export async function missedFinishes(temporal: Temporal, id: string, runs: OpenR
       return [{ kind: 'finish', run, record: { ...record, startedAt: run.startedAt }, unsettled }];
     }),
   );
+  const definition = temporal.client.workflow.getHandle(definitionWorkflowId(id));
+  // If the signal is lost, the next reader finds the same runs again.
+  await Promise.allSettled(finishes.flat().map((finish) => definition.signal(CHANGE_UPDATE, finish)));
   return finishes.flat();
 }
 

@@ -34,8 +34,8 @@ export type KeyEntry = KeyState & {
   /** When it last changed, in epoch milliseconds. */
   at: number;
   /**
-   * A `dedup` key counts how often it was forgotten or expired. A `once` key under it carries that count, and is
-   * void once the count has moved on.
+   * How often the key was forgotten or expired. A `once` key under a `dedup` key carries that key's count instead,
+   * and is void once the count has moved on.
    */
   generation: number;
   /** On a `once` key under a `dedup` key: that key's store. */

@@ -22,3 +22,6 @@ export const CHANGE_UPDATE = 'change';
 
 /** Short, so that a killed worker's task moves on within seconds. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 4000;
+
+/** The ApplicationFailure type of a step's activity; its detail describes the failure. */
+export const STEP_FAILED = 'StepFailed';

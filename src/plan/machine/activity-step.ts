@@ -121,7 +121,7 @@ export function act(visit: Visit, node: DoNode, { input, timeoutMs, once }: Acti
     visit: JSON.stringify(
       claim ? [claim.ref, claim.generation, frame.path.slice(claim.pathStart)] : [facts.chain, frame.path],
     ),
-    once: once && { ref: once.ref, token: once.token },
+    once: once && { ref: once.ref, token: once.token, generation: once.generation },
   } as const;
   return { wait: { kind: 'step', call } };
 }

@@ -38,7 +38,8 @@ export interface StepCall {
   rehearse: boolean;
   /** The same for every attempt at this visit, in a later run of the same `dedup` item too. */
   visit: string;
-  once?: { ref: KeyRef; token: string };
+  /** `generation` makes the key that is offered to the other side a new one after `pawl ledger forget`. */
+  once?: { ref: KeyRef; token: string; generation: number };
 }
 
 export type Reply =

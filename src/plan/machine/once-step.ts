@@ -99,7 +99,7 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
   const ref = activity.once?.ref ?? keyOf(visit, rules);
   const token = `${chain}/${nextId(thread)}`;
   const settleMs = computeDuration(visit, rules.settle, 'once.settle');
-  activity.once = { ref, token, settleMs, phase: 'claim', lastChance: activity.once?.lastChance };
+  activity.once = { ref, token, generation: 0, settleMs, phase: 'claim', lastChance: activity.once?.lastChance };
   const item = rules.key ? undefined : enclosingClaim(machine, thread);
   const under = item && { store: item.ref.store, generation: item.generation };
   const hold = { owner: { runId, chain }, token, step: frame.path };
@@ -113,6 +113,7 @@ function claimed(attempt: Attempt, entry: KeyEntry): Move {
     const message = `Left for a later run: run ${holdOf(entry)?.owner.runId} holds the key "${displayKey(once.ref)}".`;
     return { exit: { kind: 'deferred', message, rest: false } };
   }
+  once.generation = entry.generation;
   machine.state.unsettled = [...without(machine.state.unsettled, [once.ref]), once.ref];
   if (entry.state !== 'unknown') return reserveRate(attempt, attempt.activity) ?? begin(attempt);
   once.inherited = true;

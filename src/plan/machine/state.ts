@@ -138,6 +138,7 @@ export interface ActivityVisit {
 export interface OnceVisit {
   ref: KeyRef;
   token: string;
+  generation: number;
   settleMs: number;
   phase: 'claim' | 'act' | 'retract' | 'check';
   /** Why it is unclear whether the effect happened. */

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { isOpenRun } from '../../plan/definition-transitions.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { shellWord } from '../../plan/shell-word.ts';
+import { findTarget } from '../../project/browser-targets.ts';
+import { findDefinition, loadPlan } from '../../project/catalog.ts';
+import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
+import type { DefinitionMemo, OpenRun } from '../../protocol/definition.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { RunInput } from '../../protocol/run.ts';
+import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
+import type { Host } from '../host.ts';
+import { surroundingsOf } from '../surroundings.ts';
+
+const HEARTBEAT_MS = { embedded: 3000, remote: 15_000 };
+
+const amount = z.number().nonnegative().optional();
+const runInputSchema: z.ZodType<RunInput> = z.strictObject({
+  config: z.record(z.string(), z.json()).optional(),
+  input: z.json().optional(),
+  dryRun: z.boolean().optional(),
+  budget: z.strictObject({ usd: amount, tokens: amount, steps: amount }).optional(),
+  file: z.string().optional(),
+});
+
+type Request = Parameters<EngineActivities['begin']>[0];
+
+export async function begin(host: Host, { id, run, input: argument }: Request): Promise<Beginning> {
+  const parsed = runInputSchema.safeParse(argument ?? {});
+  if (!parsed.success) {
+    const example = 'It looks like {"config": {"max": 2}, "input": "text", "dryRun": false}.';
+    return { refused: `The run's input is not valid. ${example}\n${z.prettifyError(parsed.error)}` };
+  }
+  const input = parsed.data;
+  const dryRun = input.dryRun ?? false;
+
+  const loaded = await load(host, id, run, input);
+  if ('refused' in loaded) return loaded;
+  const { memo, previous = null } = await admit(host, id, { ...run, dryRun: dryRun || undefined }, loaded);
+  if (!isOpenRun(memo, run)) return { refused: refusal(id, memo) };
+  if ('invalid' in loaded) return { invalid: loaded.invalid };
+
+  const { plan, setting } = loaded;
+  const budget = { ...plan.budget, ...input.budget };
+  const facts = { ...run, dryRun, budget, input: input.input ?? null, previous };
+  return { plan, facts, config: input.config ?? {}, setting };
+}
+
+type Loaded = { mirrored: boolean } & ({ plan: Plan; setting: RunSetting } | { invalid: string });
+
+async function load(host: Host, id: string, run: OpenRun, { file }: RunInput): Promise<Loaded | { refused: string }> {
+  const { project, temporal } = host;
+  let entry: ReturnType<typeof findDefinition>;
+  try {
+    entry = findDefinition(project, file ?? id);
+  } catch (error) {
+    return { refused: messageOf(error) };
+  }
+  if (entry.id !== id) return { refused: `Start it by its id, "${entry.id}", which is its workflow type.` };
+
+  const mirrored = entry.format === 'locoagent';
+  try {
+    const plan = loadPlan(project, entry);
+    const { env } = await surroundingsOf(project, run);
+    const platforms = [...new Set(plan.nodes.flatMap((node) => (node.kind === 'do' && node.platform) || []))];
+    const profiles = Object.fromEntries(platforms.map((name) => [name, findTarget(project, name, env).profile]));
+    await host.servePlatforms(platforms);
+    const heartbeatMs = temporal.embedded ? HEARTBEAT_MS.embedded : HEARTBEAT_MS.remote;
+    return { mirrored, plan, setting: { profiles, heartbeatMs } };
+  } catch (error) {
+    return { mirrored, invalid: messageOf(error) };
+  }
+}
+
+async function admit({ temporal }: Host, id: string, run: OpenRun, loaded: Loaded) {
+  const concurrency = 'plan' in loaded ? loaded.plan.concurrency : null;
+  const ask = () => changeDefinition(temporal, id, { kind: 'admit', run, concurrency, mirrored: loaded.mirrored });
+  const reply = await ask();
+  if (reply.memo.stopped || isOpenRun(reply.memo, run)) return reply;
+  // A run that was terminated must not keep its place.
+  return (await recordMissedFinishes(temporal, id, reply.memo.running)).length > 0 ? ask() : reply;
+}
+
+function refusal(id: string, { stopped, running }: DefinitionMemo): string {
+  if (stopped) return `"${id}" is stopped. Let it run again with \`pawl reset ${id}\`.`;
+  const first = shellWord(running[0]?.runId ?? '');
+  const count = running.length === 1 ? 'is already running' : `already has ${running.length} runs open`;
+  return `"${id}" ${count}, which is all that its "concurrency" allows. Follow it with \`pawl wait ${first}\`, or stop it.`;
+}

@@ -1,0 +1,67 @@
+import { Context } from '@temporalio/activity';
+import { isHeld } from '../../plan/key-transitions.ts';
+import { changeDefinition, listDefinitionIds, readDefinitionState } from '../../project/definition-state.ts';
+import { changeLease } from '../../project/leases.ts';
+import { changeKey, readKey, reserveSlot } from '../../project/ledger.ts';
+import { describeRun } from '../../project/run-outcome.ts';
+import { writeStateFile } from '../../project/state-file.ts';
+import type { DefinitionChange, RunRef } from '../../protocol/definition.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { EngineActivities, LedgerActivities, WatchActivities } from '../activity-types.ts';
+import { withHeartbeat } from '../heartbeat.ts';
+import type { Host } from '../host.ts';
+import { Locks } from '../locks.ts';
+import { begin } from './begin.ts';
+
+const files = new Locks();
+
+export function engineActivities(host: Host): EngineActivities {
+  const { temporal } = host;
+  return {
+    begin: (request) => withHeartbeat(() => begin(host, request)),
+    finish: (id, change) => withHeartbeat(() => finish(host, id, change)),
+    changeDefinition: (id, change) => withHeartbeat(async () => void (await changeDefinition(temporal, id, change))),
+    recordMissedFinishes: (id) => withHeartbeat(async () => void (await readDefinitionState(temporal, id))),
+    mirrorState: (id) => withHeartbeat(() => files.hold('state.json', () => mirrorState(host, id))),
+    changeLease: (profile, change) => withHeartbeat(() => changeLease(temporal, profile, change)),
+  };
+}
+
+export function ledgerActivities({ temporal }: Host): LedgerActivities {
+  return {
+    changeKey: (ref, change) => changeKey(temporal, ref, change),
+    peekKeys: (refs) => Promise.all(refs.map((ref) => readKey(temporal, ref))),
+    reserveSlot: (request) => reserveSlot(temporal, request),
+  };
+}
+
+export function watchActivities(host: Host): WatchActivities {
+  return { awaitClose: (run) => withHeartbeat(() => awaitClose(host, run)) };
+}
+
+/** Records a run's end, and lets the definition forget the keys that are no longer in doubt. */
+async function finish({ temporal }: Host, id: string, change: DefinitionChange): Promise<void> {
+  const { memo } = await changeDefinition(temporal, id, change);
+  const entries = await Promise.all(memo.unsettled.map((ref) => readKey(temporal, ref)));
+  const keys = entries.filter((entry) => entry.state !== 'unknown' && !isHeld(entry)).map(({ ref }) => ref);
+  if (keys.length > 0) await changeDefinition(temporal, id, { kind: 'settled', keys });
+}
+
+async function mirrorState({ project, temporal }: Host, id: string): Promise<void> {
+  const ids = new Set([id, ...(await listDefinitionIds(temporal))]);
+  const states = await Promise.all([...ids].map(async (id) => [id, await readDefinitionState(temporal, id)] as const));
+  // The file is a courtesy to executors. Without it a stop still ends them, only later.
+  await writeStateFile(project, Object.fromEntries(states)).catch((error: unknown) =>
+    console.error(`Cannot write workflows/state.json: ${messageOf(error)}`),
+  );
+}
+
+/** A long poll, which notices at once and adds nothing to history. */
+async function awaitClose({ temporal }: Host, run: RunRef): Promise<void> {
+  const { cancellationSignal, cancelled, sleep } = Context.current();
+  const { client } = temporal;
+  while ((await describeRun(temporal, run))?.status.name === 'RUNNING') {
+    const closed = client.withAbortSignal(cancellationSignal, () => client.workflow.getHandle(run.runId).result());
+    await Promise.race([closed.catch(() => sleep(50)), cancelled]);
+  }
+}

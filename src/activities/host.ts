@@ -1,0 +1,10 @@
+import type { Project } from '../project/project.ts';
+import type { Temporal } from '../project/temporal.ts';
+
+/** What the worker lends to its activities. */
+export interface Host {
+  project: Project;
+  temporal: Temporal;
+  /** Makes sure that this worker polls these platforms' queues, if it serves them. */
+  servePlatforms(platforms: string[]): Promise<void>;
+}

@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import { formatDuration } from '../../plan/duration.ts';
+import { holdOf } from '../../plan/key-transitions.ts';
+import type { ActivityKind } from '../../plan/plan.ts';
+import type { StepFailure, StepOutcome } from '../../plan/step-outcome.ts';
+import { findTarget } from '../../project/browser-targets.ts';
+import { changeKey } from '../../project/ledger.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { mapStrings, type Value } from '../../protocol/value.ts';
+import type { StepRequest, StepRun } from '../activity-types.ts';
+import type { Host } from '../host.ts';
+import { Locks } from '../locks.ts';
+import { appendToRunLog } from '../run-log.ts';
+import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
+import { surroundingsOf } from '../surroundings.ts';
+import { masker, resolveEnv } from './secrets.ts';
+
+/** Each is loaded on first use: Playwright alone takes a second. */
+const RUNNERS: Record<ActivityKind, () => Promise<StepRunner>> = {
+  exec: async () => (await import('../process/run-exec.ts')).runExec,
+  shell: async () => (await import('../process/run-shell.ts')).runShell,
+  executor: async () => (await import('../process/run-executor.ts')).runExecutor,
+  http: async () => (await import('../http/run-http.ts')).runHttp,
+  browser: async () => (await import('../browser/run-browser.ts')).runBrowser,
+  llm: async () => (await import('../llm/run-llm.ts')).runLlm,
+  read: async () => (await import('../files/run-read.ts')).runRead,
+  write: async () => (await import('../files/run-write.ts')).runWrite,
+};
+export const ACTIVITY_KINDS = Object.keys(RUNNERS);
+
+/** Node's timers overflow beyond this, about 24 days. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A terminated run's step goes on for a moment after its lease has passed to the next. */
+const profiles = new Locks();
+
+/** Runs one step with its secrets filled in, and yields how it went with them masked. It never rejects. */
+export async function performStep(host: Host, request: StepRequest, stop: AbortSignal): Promise<StepOutcome> {
+  const { project } = host;
+  const { run, label: step, platform } = request;
+  let mask = (text: string) => text;
+  let outcome: StepOutcome;
+  try {
+    const { env, cwd } = await surroundingsOf(project, run);
+    mask = masker(env, request.env, request.secrets);
+    const input = resolveEnv(request.input, request.env, env);
+    const target = platform === undefined ? undefined : findTarget(project, platform, env);
+    const runner = await RUNNERS[request.activity]();
+    const log = (text: string) =>
+      appendToRunLog(project, run.runId, [{ time: new Date().toISOString(), event: 'output', step, text: mask(text) }]);
+    const { visit, rehearse } = request;
+    const context = { project, runId: run.runId, step, visit, cwd, env, log, target, rehearse };
+    const perform = () =>
+      withinTimeout(request.timeoutMs, stop, (signal) => runner(input, { ...context, signal, once: onceOf(host, request, signal) }));
+    outcome = { result: await (target ? profiles.hold(target.profile, perform) : perform()) };
+  } catch (error) {
+    outcome = { failure: failureOf(error) };
+  }
+  return masked(outcome, mask);
+}
+
+function masked(outcome: StepOutcome, mask: (text: string) => string): StepOutcome {
+  const maskValue = (value: Value | undefined) => value && mapStrings(value, mask);
+  if ('result' in outcome) {
+    const { value, warnings } = outcome.result;
+    return { result: { ...outcome.result, value: mapStrings(value, mask), warnings: warnings?.map(mask) } };
+  }
+  const { message, value, output, warnings } = outcome.failure;
+  const hidden = { message: mask(message), value: maskValue(value), output: maskValue(output) };
+  return { failure: { ...outcome.failure, ...hidden, warnings: warnings?.map(mask) } };
+}
+
+/** Ends whatever an unclear attempt may still be doing in the browser. */
+export async function closeStepTab({ project }: Host, run: StepRun, platform: string): Promise<void> {
+  const target = findTarget(project, platform, (await surroundingsOf(project, run)).env);
+  const { closeTab } = await import('../browser/run-browser.ts');
+  await profiles.hold(target.profile, () => closeTab(project, target));
+}
+
+async function withinTimeout<T>(ms: number, stop: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  stop.throwIfAborted();
+  const timeout = new AbortController();
+  const timer = setTimeout(
+    () => timeout.abort(new Error(`It timed out after ${formatDuration(ms)}. If it needs longer, raise its "timeout".`)),
+    Math.min(ms, LONGEST_TIMER_MS),
+  );
+  try {
+    return await work(AbortSignal.any([stop, timeout.signal]));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function onceOf({ temporal }: Host, { once }: StepRequest, signal: AbortSignal): StepContext['once'] {
+  if (!once) return undefined;
+  const { ref, token, generation } = once;
+  const identity = JSON.stringify([ref.store, ref.key, ref.path ?? null, generation]);
+  return {
+    key: createHash('sha256').update(identity).digest('hex').slice(0, 32),
+    async intend() {
+      signal.throwIfAborted();
+      const entry = await changeKey(temporal, ref, { kind: 'intend', token }).catch((cause: unknown) => {
+        throw new StepError(`Its intent could not be recorded: ${messageOf(cause)}`, { code: 'interrupted' }, { cause });
+      });
+      if (entry.state !== 'intent' || holdOf(entry)?.token !== token) {
+        throw new StepError('It no longer holds its key.', { code: 'interrupted' });
+      }
+    },
+  };
+}
+
+function failureOf(error: unknown): StepFailure {
+  return error instanceof StepError ? error.failure : { code: 'error', message: messageOf(error) };
+}

@@ -1,0 +1,62 @@
+import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
+import type { StepFailure, StepOutcome, StepResult } from '../../plan/step-outcome.ts';
+import { isRunOpen } from '../../project/run-outcome.ts';
+import { STEP_FAILED } from '../../protocol/names.ts';
+import type { StepRequest, StepRun } from '../activity-types.ts';
+import { withHeartbeat } from '../heartbeat.ts';
+import type { Host } from '../host.ts';
+import { type Attempt, Attempts } from './attempts.ts';
+import { ACTIVITY_KINDS, closeStepTab, performStep } from './perform-step.ts';
+
+const attempts = new Attempts();
+
+/** An activity for each kind of step, so that Temporal's tools show the kind as the activity's type. */
+export function stepActivities(host: Host) {
+  const step = (request: StepRequest) => withHeartbeat(() => runStep(host, request));
+  return {
+    ...Object.fromEntries(ACTIVITY_KINDS.map((kind) => [kind, step])),
+    closeTab: (run: StepRun, platform: string) => withHeartbeat(() => closeStepTab(host, run, platform)),
+  };
+}
+
+async function runStep(host: Host, request: StepRequest): Promise<StepResult> {
+  const { info, cancellationSignal } = Context.current();
+  if (info.isLocal) return report(await performStep(host, request, cancellationSignal));
+
+  const id = `${info.workflowExecution?.runId}/${info.activityId}`;
+  const earlier = attempts.find(id);
+  if (!earlier && info.attempt > 1 && request.repeat === 'never') {
+    throw stepFailed({ code: 'interrupted', message: 'Its worker was lost.' });
+  }
+  const attempt = earlier ?? attempts.start(id, (signal) => performStep(host, request, signal));
+  attempt.followers++;
+  try {
+    const cancelled = Context.current().cancelled.catch(() => undefined);
+    const outcome = (await Promise.race([attempt.outcome, cancelled])) ?? (await onCancel(host, request, attempt));
+    return report(outcome);
+  } finally {
+    attempt.followers--;
+  }
+}
+
+async function onCancel({ temporal }: Host, request: StepRequest, attempt: Attempt): Promise<StepOutcome> {
+  const { cancelRequested, workerShutdown } = Context.current().cancellationDetails ?? {};
+  // Otherwise Temporal has dropped this attempt: the run was terminated, or a retry is on its way to join the work.
+  if (!cancelRequested && !workerShutdown && (await isRunOpen(temporal, request.run).catch(() => true))) {
+    throw new CancelledFailure('Left for the next attempt.');
+  }
+  attempt.controller.abort(new Error(workerShutdown ? 'The worker is shutting down.' : 'The run was stopped.'));
+  return attempt.outcome;
+}
+
+function report(outcome: StepOutcome): StepResult {
+  if ('result' in outcome) return outcome.result;
+  const { cancellationDetails, cancellationSignal } = Context.current();
+  // Any other error is retried, on the next worker.
+  if (cancellationDetails?.workerShutdown) throw new Error(outcome.failure.message);
+  throw stepFailed(cancellationSignal.aborted ? { ...outcome.failure, code: 'cancelled' } : outcome.failure);
+}
+
+function stepFailed(failure: StepFailure): ApplicationFailure {
+  return ApplicationFailure.nonRetryable(failure.message.slice(0, 1000), STEP_FAILED, failure);
+}

@@ -1,0 +1,24 @@
+import { withDotEnv } from '../project/dot-env.ts';
+import { fetchLaunch } from '../project/launch-context.ts';
+import type { Project } from '../project/project.ts';
+import type { RunRef } from '../protocol/definition.ts';
+
+const RUNS_KEPT = 200;
+const launches = new Map<string, Awaited<ReturnType<typeof fetchLaunch>>>();
+const workerEnv = { ...process.env };
+
+export interface Surroundings {
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** The environment and directory of the shell that started the run; failing that, the worker's and the project's. */
+export async function surroundingsOf(project: Project, { runId, chain }: RunRef): Promise<Surroundings> {
+  if (!launches.has(chain)) {
+    launches.set(chain, await fetchLaunch(project, runId));
+    for (const oldest of [...launches.keys()].slice(0, -RUNS_KEPT)) launches.delete(oldest);
+  }
+  const launch = launches.get(chain);
+  const env = { ...withDotEnv(project, launch?.env ?? workerEnv), PAWL_PROJECT: project.root, PAWL_RUN_ID: runId };
+  return { env, cwd: launch?.cwd ?? project.root };
+}

@@ -1,0 +1,22 @@
+import { proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
+import type { EngineActivities, LedgerActivities, WatchActivities } from '../activities/activity-types.ts';
+import { WATCH_QUEUE } from '../protocol/names.ts';
+
+/** All of these are idempotent, and a run cannot go on without them, so they are tried until they work. */
+const untilItWorks = { initialInterval: 100, maximumInterval: 2000 };
+
+export const engine = proxyActivities<EngineActivities>({
+  startToCloseTimeout: '5m',
+  heartbeatTimeout: '3s',
+  retry: untilItWorks,
+});
+
+/** Local, as they are short: that makes a `once` step several times cheaper. */
+export const ledger = proxyLocalActivities<LedgerActivities>({ startToCloseTimeout: '2m', retry: untilItWorks });
+
+export const watch = proxyActivities<WatchActivities>({
+  taskQueue: WATCH_QUEUE,
+  startToCloseTimeout: '1d',
+  heartbeatTimeout: '6s',
+  retry: untilItWorks,
+});

@@ -1,0 +1,47 @@
+import { getExternalWorkflowHandle } from '@temporalio/workflow';
+import { applyDefinitionChange } from '../plan/definition-transitions.ts';
+import type { DefinitionChange, DefinitionMemo, DefinitionReply } from '../protocol/definition.ts';
+import { STOP_SIGNAL } from '../protocol/run.ts';
+import type { Value } from '../protocol/value.ts';
+import { engine } from './activities.ts';
+import { keep, publish } from './keeper.ts';
+import { Watchers } from './watchers.ts';
+
+interface DefinitionState {
+  id: string;
+  memo: DefinitionMemo;
+  previous?: Value;
+  /** Its executor reads `workflows/state.json`, which must follow every change. */
+  mirrored?: boolean;
+}
+
+/** Admits one definition's runs, however they were started, and remembers how they went. */
+export function definition(state: DefinitionState): Promise<never> {
+  // Other readers notice a terminated run by themselves; a file cannot.
+  const watchers = new Watchers(() => engine.recordMissedFinishes(state.id));
+  const watchRuns = () => watchers.only(state.mirrored ? state.memo.running : []);
+
+  async function change(change: DefinitionChange): Promise<DefinitionReply> {
+    const memo = applyDefinitionChange(state.memo, change);
+    const changed = memo !== state.memo;
+    state.memo = memo;
+    if (changed) publish(memo);
+    if ('mirrored' in change) state.mirrored = change.mirrored;
+    if (changed && change.kind === 'finish') rememberOutput(change);
+    watchRuns();
+
+    if (state.mirrored) await engine.mirrorState(state.id);
+    if (change.kind === 'stop') {
+      const runs = memo.running.map(({ runId }) => getExternalWorkflowHandle(runId));
+      await Promise.allSettled(runs.map((run) => run.signal(STOP_SIGNAL, { now: change.now })));
+    }
+    return { memo, previous: change.kind === 'admit' ? state.previous : undefined };
+  }
+
+  function rememberOutput({ record }: Extract<DefinitionChange, { kind: 'finish' }>): void {
+    if (record.status === 'success' && !record.dryRun) state.previous = record.output;
+  }
+
+  watchRuns();
+  return keep({ change, snapshot: () => ({ memo: state.memo, seed: state }) });
+}

@@ -1,0 +1,216 @@
+import {
+  ApplicationFailure,
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  defineSignal,
+  defineUpdate,
+  proxySinks,
+  setDefaultSignalHandler,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { RunSetting, RunSinks } from '../../activities/activity-types.ts';
+import { without } from '../../plan/definition-transitions.ts';
+import type { Reply } from '../../plan/machine/effects.ts';
+import { recordOf } from '../../plan/machine/ending.ts';
+import { inboxOf } from '../../plan/machine/inbox.ts';
+import * as machine from '../../plan/machine/machine.ts';
+import type { Machine, RunState } from '../../plan/machine/state.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { LEASE_GRANTED_SIGNAL } from '../../protocol/lease.ts';
+import {
+  ANSWER_UPDATE,
+  type Answer,
+  type RunMemo,
+  type RunProgress,
+  type RunRecord,
+  STOP_SIGNAL,
+  type StopRequest,
+} from '../../protocol/run.ts';
+import type { Value } from '../../protocol/value.ts';
+import { engine } from '../activities.ts';
+import { publish } from '../keeper.ts';
+import { Alarm } from './alarm.ts';
+import { type BrowserAccess, BrowserGate, platformOf } from './browser-gate.ts';
+import { performTask, stoppedReply } from './perform-task.ts';
+import { progressOf } from './progress.ts';
+
+/** Short histories replay quickly, which is most of what a restarted worker has to do. */
+const MOST_EVENTS = 2000;
+const MOST_BYTES = 4_000_000;
+
+/** Everything that carries a run into a fresh history. */
+export interface RunSnapshot {
+  plan: Plan;
+  state: RunState;
+  setting: RunSetting;
+  browser: BrowserAccess;
+  stoppedAt?: number;
+  cancelled?: boolean;
+}
+
+const { runLog } = proxySinks<RunSinks>();
+
+/** Joins the machine to Temporal: its tasks become activities, its waits one timer, and messages its events. */
+export class Driver {
+  readonly #run: RunSnapshot;
+  readonly #machine: Machine;
+  readonly #browser: BrowserGate;
+  readonly #alarm = new Alarm(() => this.#wake());
+  readonly #running = new Map<string, { pending: machine.PendingTask; scope: CancellationScope }>();
+  #errands = 0;
+  #woken = false;
+  #published: RunMemo;
+
+  constructor(run: RunSnapshot, cancelled: Promise<void>) {
+    this.#run = run;
+    this.#machine = { plan: run.plan, state: run.state, log: [] };
+    this.#browser = new BrowserGate(run.browser, run.setting, this.#machine, (errand) => this.#await(errand));
+    this.#published = this.memo();
+    this.#listen();
+    void cancelled.then(() => {
+      run.cancelled = true;
+      this.#stop(false);
+    });
+  }
+
+  /** Resolves with the run's record, or without one when the run has drained and should continue as new. */
+  async drive(): Promise<RunRecord | undefined> {
+    for (;;) {
+      this.#woken = false;
+      machine.advance(this.#machine, Date.now());
+      if (machine.isOver(this.#machine)) break;
+      const { historyLength, historySize } = workflowInfo();
+      const draining = historyLength > MOST_EVENTS || historySize > MOST_BYTES;
+      this.#publish();
+      const graceEnds = this.#cutStepsShort();
+      if (!draining) this.#startTasks();
+      this.#flushLog();
+      if (draining && this.#running.size + this.#errands === 0 && allHandlersFinished()) return undefined;
+      this.#alarm.set(Math.min(machine.nextWake(this.#machine), graceEnds, draining ? Infinity : this.#browser.nextWake()));
+      await condition(() => this.#woken || (draining && this.#running.size + this.#errands === 0));
+    }
+    this.#flushLog();
+    this.#publish();
+    this.#alarm.set(Number.POSITIVE_INFINITY);
+    await condition(() => this.#errands === 0);
+    await this.#browser.release();
+    return recordOf(this.#machine);
+  }
+
+  memo(): RunMemo {
+    return { inbox: inboxOf(this.#machine), unsettled: this.#machine.state.unsettled };
+  }
+
+  progress(): RunProgress {
+    return progressOf(this.#machine, (id) => this.#running.has(id));
+  }
+
+  #listen(): void {
+    setHandler(defineSignal<[StopRequest?]>(STOP_SIGNAL), (request) => this.#stop(request?.now === true));
+    setHandler(defineSignal<[string]>(LEASE_GRANTED_SIGNAL), (ticket) => {
+      this.#browser.granted(ticket);
+      this.#wake();
+    });
+    setDefaultSignalHandler((name, payload) => {
+      machine.signal(this.#machine, name, (payload ?? null) as Value);
+      this.#wake();
+    });
+    const refuseUnlessAwaited = (itemId: string, answer: Answer) => {
+      const objection = machine.objectionTo(this.#machine, itemId, answer);
+      if (objection) throw ApplicationFailure.nonRetryable(objection);
+    };
+    setHandler(
+      defineUpdate<void, [string, Answer]>(ANSWER_UPDATE),
+      (itemId, answer) => {
+        // Two answers in one workflow task may both have passed the validator.
+        refuseUnlessAwaited(itemId, answer);
+        machine.answer(this.#machine, itemId, answer);
+        this.#wake();
+      },
+      { validator: refuseUnlessAwaited },
+    );
+  }
+
+  #wake(): void {
+    this.#woken = true;
+  }
+
+  /** For work of the driver's own, which must end before the run does. */
+  #await(errand: Promise<unknown>): void {
+    this.#errands++;
+    void errand.finally(() => {
+      this.#errands--;
+      this.#wake();
+    });
+  }
+
+  #stop(now: boolean): void {
+    const { plan, state } = this.#machine;
+    if (this.#run.stoppedAt === undefined && !state.ending) {
+      this.#run.stoppedAt = Date.now();
+      const { runId, chain } = state.facts;
+      this.#await(engine.changeDefinition(plan.id, { kind: 'stopping', run: { runId, chain } }));
+    }
+    machine.stop(this.#machine, now);
+    this.#wake();
+  }
+
+  #startTasks(): void {
+    const unstarted = machine.tasks(this.#machine).filter(({ id }) => !this.#running.has(id));
+    const forBrowser = [];
+    for (const pending of unstarted) {
+      const stopped = stoppedReply(pending.task, this.#machine.state.stop);
+      if (stopped) this.#reply(pending, stopped);
+      else if (platformOf(pending.task) === undefined) this.#start(pending);
+      else forBrowser.push(pending);
+    }
+    if ([...this.#running.values()].some(({ pending }) => platformOf(pending.task) !== undefined)) return;
+    const admitted = this.#browser.admit(forBrowser);
+    if (admitted) this.#start(admitted);
+  }
+
+  #start(pending: machine.PendingTask): void {
+    const scope = new CancellationScope();
+    this.#running.set(pending.id, { pending, scope });
+    void scope
+      .run(() => performTask(pending, this.#run))
+      .then((reply) => {
+        this.#running.delete(pending.id);
+        this.#reply(pending, reply);
+      });
+  }
+
+  #reply(pending: machine.PendingTask, reply: Reply): void {
+    machine.replyTo(this.#machine, pending, reply);
+    this.#wake();
+  }
+
+  /** Cancels the steps whose time after a stop is up, and tells when the next one's will be. */
+  #cutStepsShort(): number {
+    const { stop } = this.#machine.state;
+    let next = Number.POSITIVE_INFINITY;
+    if (stop === undefined) return next;
+    for (const { pending, scope } of this.#running.values()) {
+      if (pending.task.kind !== 'step' || scope.consideredCancelled) continue;
+      const endsAt = (this.#run.stoppedAt ?? 0) + (pending.task.call.stopGraceMs ?? Number.POSITIVE_INFINITY);
+      if (stop === 'now' || Date.now() >= endsAt) scope.cancel();
+      else next = Math.min(next, endsAt);
+    }
+    return next;
+  }
+
+  /** Keys that have been settled may linger in the memo: readers ask the ledger anyway, and an update costs history. */
+  #publish(): void {
+    const memo = this.memo();
+    const ids = ({ inbox }: RunMemo) => inbox.map(({ id }) => id).join();
+    if (ids(memo) === ids(this.#published) && without(memo.unsettled, this.#published.unsettled).length === 0) return;
+    this.#published = memo;
+    publish(memo);
+  }
+
+  #flushLog(): void {
+    if (this.#machine.log.length > 0) runLog.append(this.#machine.log.splice(0));
+  }
+}

@@ -1,0 +1,88 @@
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  CancellationScope,
+  scheduleActivity,
+  scheduleLocalActivity,
+} from '@temporalio/workflow';
+import type { StepRequest, StepRun } from '../../activities/activity-types.ts';
+import type { Reply, StepCall, Task } from '../../plan/machine/effects.ts';
+import type { PendingTask } from '../../plan/machine/machine.ts';
+import type { RunState } from '../../plan/machine/state.ts';
+import type { StepFailure, StepOutcome, StepResult } from '../../plan/step-outcome.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { platformQueue, STEP_FAILED } from '../../protocol/names.ts';
+import { ledger } from '../activities.ts';
+import type { RunSnapshot } from './driver.ts';
+
+/** A harmless step whose timeout is at most this runs as a local activity. */
+const LONGEST_LOCAL_MS = 60_000;
+/** The activity keeps the step's own timeout, so that it can clean up and say why. Temporal's is only a backstop. */
+const BACKSTOP_MS = 60_000;
+const MOST_WORKER_LOSSES = 10;
+
+const CANCELLED: StepFailure = { code: 'cancelled', message: 'The run was stopped.' };
+
+export async function performTask({ id, task }: PendingTask, run: RunSnapshot): Promise<Reply> {
+  switch (task.kind) {
+    case 'step':
+      return { kind: 'step', outcome: await runStep(id, task.call, run) };
+    case 'key':
+      return { kind: 'key', entry: await ledger.changeKey(task.ref, task.change) };
+    case 'peek':
+      return { kind: 'peek', entries: await ledger.peekKeys(task.refs) };
+    case 'rate':
+      return { kind: 'rate', slot: await ledger.reserveSlot(task.request) };
+    case 'close-tab':
+      // A browser that cannot be reached has no tab that could still act.
+      await scheduleActivity('closeTab', [stepRun(run.state), task.platform], {
+        taskQueue: platformQueue(task.platform),
+        startToCloseTimeout: '2m',
+        heartbeatTimeout: run.setting.heartbeatMs,
+        retry: { initialInterval: 100, maximumAttempts: MOST_WORKER_LOSSES },
+      }).catch(() => {});
+      return { kind: 'close-tab' };
+  }
+}
+
+/** The reply to a task that a stop keeps from starting at all. */
+export function stoppedReply(task: Task, stop: RunState['stop']): Reply | undefined {
+  if (task.kind !== 'step' || stop === undefined) return undefined;
+  const goesOn = stop !== 'now' && task.call.stopGraceMs === null && !task.call.once;
+  return goesOn ? undefined : { kind: 'step', outcome: { failure: CANCELLED } };
+}
+
+const stepRun = ({ facts: { runId, chain, realm } }: RunState): StepRun => ({ runId, chain, realm });
+
+async function runStep(id: string, call: StepCall, { plan, state, setting }: RunSnapshot): Promise<StepOutcome> {
+  const request: StepRequest = { ...call, run: stepRun(state), env: plan.env, secrets: plan.secrets };
+  const options = {
+    summary: call.label.slice(-200),
+    startToCloseTimeout: call.timeoutMs + BACKSTOP_MS,
+    // The machine follows the step's own `retry`. These attempts are only for a worker that was lost.
+    retry: { initialInterval: 100, maximumInterval: 1000, maximumAttempts: MOST_WORKER_LOSSES },
+  };
+  const local = call.repeat === 'harmless' && call.platform === undefined && call.timeoutMs <= LONGEST_LOCAL_MS;
+  try {
+    const result = local
+      ? await scheduleLocalActivity<StepResult>(call.activity, [request], options)
+      : await scheduleActivity<StepResult>(call.activity, [request], {
+          ...options,
+          activityId: `${call.label.slice(-100)} ${id.slice(-100)}`,
+          taskQueue: call.platform && platformQueue(call.platform),
+          heartbeatTimeout: setting.heartbeatMs,
+          cancellationType: 'WAIT_CANCELLATION_COMPLETED',
+        });
+    return { result };
+  } catch (error) {
+    return { failure: failureOf(error, call) };
+  }
+}
+
+function failureOf(error: unknown, call: StepCall): StepFailure {
+  const cause = error instanceof ActivityFailure ? error.cause : error;
+  if (cause instanceof ApplicationFailure && cause.type === STEP_FAILED) return cause.details?.[0] as StepFailure;
+  if (CancellationScope.current().consideredCancelled) return CANCELLED;
+  const message = `The worker could not see the step through (${messageOf(cause)}). Run \`pawl doctor\`.`;
+  return { code: call.repeat === 'never' ? 'interrupted' : 'error', message };
+}

@@ -1,0 +1,94 @@
+import {
+  ApplicationFailure,
+  allHandlersFinished,
+  CancellationScope,
+  CancelledFailure,
+  condition,
+  defineQuery,
+  defineUpdate,
+  makeContinueAsNewFunc,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { startMachine } from '../../plan/machine/machine.ts';
+import type { OpenRun } from '../../protocol/definition.ts';
+import type { KeyRef } from '../../protocol/ledger.ts';
+import { MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
+import {
+  ADMISSION_UPDATE,
+  type Admission,
+  RUN_FAILED,
+  RUN_REFUSED,
+  type RunMemo,
+  type RunProgress,
+  type RunRecord,
+  STATUS_QUERY,
+} from '../../protocol/run.ts';
+import { engine } from '../activities.ts';
+import { publish } from '../keeper.ts';
+import { Driver, type RunSnapshot } from './driver.ts';
+
+const CONTINUED = 'pawl:continued';
+type Continued = { [CONTINUED]: RunSnapshot };
+
+/** One run of the definition that its workflow type names. The argument is a `RunInput`, checked by `begin`. */
+export function run(argument?: unknown): Promise<RunRecord> {
+  // Temporal's cancel is a stop like any other: it must not tear a step down halfway.
+  const { cancelRequested } = CancellationScope.current();
+  const cancelled = cancelRequested.catch(() => {});
+  return CancellationScope.nonCancellable(() => runToEnd(argument, cancelled));
+}
+
+async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<RunRecord> {
+  const { workflowType: id, workflowId: runId, firstExecutionRunId: chain, startTime } = workflowInfo();
+  let snapshot = (argument as Partial<Continued> | null | undefined)?.[CONTINUED];
+  let admission: Admission | undefined = snapshot && { admitted: true };
+  let driver: Driver | undefined;
+
+  setHandler(defineUpdate<Admission>(ADMISSION_UPDATE), async () => {
+    await condition(() => admission !== undefined);
+    return admission as Admission;
+  });
+  setHandler(defineQuery<RunProgress>(STATUS_QUERY), () => {
+    const starting = { stepsCompleted: 0, stepsTotal: 0, active: [], inbox: [] };
+    return driver?.progress() ?? { id, runId, status: 'running', ...starting };
+  });
+
+  if (!snapshot) {
+    const opened = { runId, chain, startedAt: startTime.toISOString() };
+    const begun = await engine.begin({ id, run: opened, input: argument });
+    if ('refused' in begun) {
+      admission = { admitted: false, message: begun.refused };
+      await condition(allHandlersFinished);
+      throw ApplicationFailure.nonRetryable(begun.refused, RUN_REFUSED);
+    }
+    admission = { admitted: true };
+    if ('invalid' in begun) return conclude(neverBegun(id, opened, begun.invalid), []);
+    const { plan, facts, config, setting } = begun;
+    snapshot = { plan, state: startMachine(plan, facts, config).state, setting, browser: { turns: [], tickets: 0 } };
+  }
+
+  driver = new Driver(snapshot, cancelled);
+  const record = await driver.drive();
+  if (record) return conclude(record, snapshot.state.unsettled, snapshot.cancelled);
+  return makeContinueAsNewFunc<(argument: Continued) => Promise<RunRecord>>({
+    memo: { [MEMO_KEY]: driver.memo() },
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+  })({ [CONTINUED]: snapshot });
+}
+
+/** Tells the definition, then closes the workflow so that Temporal's own tools show the same outcome. */
+async function conclude(record: RunRecord, unsettled: KeyRef[], cancelled = false): Promise<RunRecord> {
+  const { workflowId: runId, firstExecutionRunId: chain } = workflowInfo();
+  await engine.finish(record.id, { kind: 'finish', run: { runId, chain }, record, unsettled });
+  await condition(allHandlersFinished);
+  if (record.status === 'failed') throw ApplicationFailure.nonRetryable(record.error, RUN_FAILED, record);
+  if (!cancelled || record.status === 'success') return record;
+  publish({ inbox: [], unsettled, record } satisfies RunMemo);
+  throw new CancelledFailure(record.error);
+}
+
+function neverBegun(id: string, { runId, startedAt }: OpenRun, error: string): RunRecord {
+  const times = { startedAt, finishedAt: new Date().toISOString() };
+  return { id, runId, status: 'failed', reason: 'error', error, ...times, stepsCompleted: 0, stepsTotal: 0, output: null };
+}

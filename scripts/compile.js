@@ -35,6 +35,8 @@ async function bundleWorkflows() {
   const { code } = await bundleWorkflowCode({
     workflowsPath: inCheckout('dist/workflows/index.js'),
     logger: new DefaultLogger('ERROR'),
+    // Loaded once and shared, instead of for each workflow.
+    preloadModules: ['@marcbachmann/cel-js', 're2js'],
   });
   write(BUNDLE, code);
   write('dist/.bundle-hash', hash);

@@ -4,7 +4,10 @@ export class Locks {
 
   hold<T>(name: string, work: () => Promise<T>): Promise<T> {
     const result = (this.#tails.get(name) ?? Promise.resolve()).then(work);
-    this.#tails.set(name, result.catch(() => {}));
+    this.#tails.set(
+      name,
+      result.catch(() => {}),
+    );
     return result;
   }
 }

@@ -21,5 +21,8 @@ export function reserve(rate: RateSlots, { limit, token }: RateRequest, now: num
   const oldestInWindow = max === undefined ? undefined : slots.at(-max);
   const at = Math.max(now, latest ? latest.at + gapMs : now, oldestInWindow ? oldestInWindow.at + perMs : now);
   if (at - now > maxWaitMs) return [rate, { reserved: false, at }];
-  return [{ slots: [...slots, { token, at }], keepMs }, { reserved: true, at }];
+  return [
+    { slots: [...slots, { token, at }], keepMs },
+    { reserved: true, at },
+  ];
 }

@@ -42,7 +42,11 @@ export async function listDefinitionIds(temporal: Temporal): Promise<string[]> {
 }
 
 /** Sends, and yields, the `finish` that each of these runs would have sent, for those that have closed. */
-export async function recordMissedFinishes(temporal: Temporal, id: string, runs: OpenRun[]): Promise<DefinitionChange[]> {
+export async function recordMissedFinishes(
+  temporal: Temporal,
+  id: string,
+  runs: OpenRun[],
+): Promise<DefinitionChange[]> {
   const finishes = await Promise.all(
     runs.map(async (run): Promise<DefinitionChange[]> => {
       const description = await describeRun(temporal, run);

@@ -35,7 +35,10 @@ const WORKFLOWS = {
 export async function serve(project: Project, { platforms, signal, onReady }: ServeOptions): Promise<void> {
   Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
   const server = await locateServer(project);
-  const [temporal, connection] = await Promise.all([connectTo(project, server), NativeConnection.connect(server.connection)]);
+  const [temporal, connection] = await Promise.all([
+    connectTo(project, server),
+    NativeConnection.connect(server.connection),
+  ]);
   const common = {
     connection,
     namespace: server.namespace,
@@ -64,7 +67,12 @@ export async function serve(project: Project, { platforms, signal, onReady }: Se
       pollers.add({ ...common, ...WORKFLOWS, taskQueue: RUN_QUEUE, activities, sinks }),
       // Apart from the runs, which hold their workflow task slots while they wait for a key.
       pollers.add({ ...common, ...WORKFLOWS, taskQueue: LEDGER_QUEUE, namespace: server.ledgerNamespace }),
-      pollers.add({ ...common, taskQueue: WATCH_QUEUE, activities: watchActivities(host), maxHeartbeatThrottleInterval: '2s' }),
+      pollers.add({
+        ...common,
+        taskQueue: WATCH_QUEUE,
+        activities: watchActivities(host),
+        maxHeartbeatThrottleInterval: '2s',
+      }),
       host.servePlatforms(platforms ?? knownPlatforms(project)),
     ]);
     onReady?.();

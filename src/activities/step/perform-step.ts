@@ -51,7 +51,9 @@ export async function performStep(host: Host, request: StepRequest, stop: AbortS
     const { visit, rehearse } = request;
     const context = { project, runId: run.runId, step, visit, cwd, env, log, target, rehearse };
     const perform = () =>
-      withinTimeout(request.timeoutMs, stop, (signal) => runner(input, { ...context, signal, once: onceOf(host, request, signal) }));
+      withinTimeout(request.timeoutMs, stop, (signal) =>
+        runner(input, { ...context, signal, once: onceOf(host, request, signal) }),
+      );
     outcome = { result: await (target ? profiles.hold(target.profile, perform) : perform()) };
   } catch (error) {
     outcome = { failure: failureOf(error) };
@@ -81,7 +83,8 @@ async function withinTimeout<T>(ms: number, stop: AbortSignal, work: (signal: Ab
   stop.throwIfAborted();
   const timeout = new AbortController();
   const timer = setTimeout(
-    () => timeout.abort(new Error(`It timed out after ${formatDuration(ms)}. If it needs longer, raise its "timeout".`)),
+    () =>
+      timeout.abort(new Error(`It timed out after ${formatDuration(ms)}. If it needs longer, raise its "timeout".`)),
     Math.min(ms, LONGEST_TIMER_MS),
   );
   try {
@@ -100,7 +103,11 @@ function onceOf({ temporal }: Host, { once }: StepRequest, signal: AbortSignal):
     async intend() {
       signal.throwIfAborted();
       const entry = await changeKey(temporal, ref, { kind: 'intend', token }).catch((cause: unknown) => {
-        throw new StepError(`Its intent could not be recorded: ${messageOf(cause)}`, { code: 'interrupted' }, { cause });
+        throw new StepError(
+          `Its intent could not be recorded: ${messageOf(cause)}`,
+          { code: 'interrupted' },
+          { cause },
+        );
       });
       if (entry.state !== 'intent' || holdOf(entry)?.token !== token) {
         throw new StepError('It no longer holds its key.', { code: 'interrupted' });

@@ -88,7 +88,9 @@ export class Driver {
       if (!draining) this.#startTasks();
       this.#flushLog();
       if (draining && this.#running.size + this.#errands === 0 && allHandlersFinished()) return undefined;
-      this.#alarm.set(Math.min(machine.nextWake(this.#machine), graceEnds, draining ? Infinity : this.#browser.nextWake()));
+      this.#alarm.set(
+        Math.min(machine.nextWake(this.#machine), graceEnds, draining ? Infinity : this.#browser.nextWake()),
+      );
       await condition(() => this.#woken || (draining && this.#running.size + this.#errands === 0));
     }
     this.#flushLog();

@@ -90,5 +90,15 @@ async function conclude(record: RunRecord, unsettled: KeyRef[], cancelled = fals
 
 function neverBegun(id: string, { runId, startedAt }: OpenRun, error: string): RunRecord {
   const times = { startedAt, finishedAt: new Date().toISOString() };
-  return { id, runId, status: 'failed', reason: 'error', error, ...times, stepsCompleted: 0, stepsTotal: 0, output: null };
+  return {
+    id,
+    runId,
+    status: 'failed',
+    reason: 'error',
+    error,
+    ...times,
+    stepsCompleted: 0,
+    stepsTotal: 0,
+    output: null,
+  };
 }

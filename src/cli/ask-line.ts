@@ -12,13 +12,15 @@ interface Question {
   signal: AbortSignal;
 }
 
-/** One line from the terminal. Undefined after Ctrl-C, which is passed on, Ctrl-D or `signal`. */
+/** Ctrl-C at a prompt, where the terminal sends no signal by itself. */
+export class Interrupted extends Error {}
+
+/** One line from the terminal; undefined after Ctrl-D or `signal`. @throws Interrupted */
 export async function askLine({ intro, prompt, draft, signal }: Question): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: '' });
-  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
-  terminal.once('SIGINT', () => {
-    terminal.close();
-    process.kill(process.pid, 'SIGINT');
+  const closed = new Promise<undefined>((resolve, reject) => {
+    terminal.once('close', () => resolve(undefined));
+    terminal.once('SIGINT', () => reject(new Interrupted()));
   });
   try {
     // Keys that were typed ahead must not approve a text that nobody has seen.

@@ -1,6 +1,6 @@
 import type { InboxItem, Pawl } from '../client/index.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
-import { askLine } from './ask-line.ts';
+import { askLine, Interrupted } from './ask-line.ts';
 import { editText } from './edit-text.ts';
 import { note } from './output.ts';
 import { parseAnswer } from './parse-values.ts';
@@ -15,6 +15,7 @@ export class InlinePrompts {
   readonly #pawl: Pawl;
   readonly #display: ProgressDisplay;
   readonly #seen = new Set<string>();
+  #interrupted = false;
   #current?: { id: string; drop: AbortController; done: Promise<void> };
 
   constructor(pawl: Pawl, display: ProgressDisplay) {
@@ -30,7 +31,7 @@ export class InlinePrompts {
       return;
     }
     const item = inbox.find(({ id, kind }) => kind !== 'login' && !this.#seen.has(id));
-    if (!item) return;
+    if (!item || this.#interrupted) return;
     this.#seen.add(item.id);
     const drop = new AbortController();
     const done = this.#display.pauseFor(() => this.#prompt(item, drop.signal));
@@ -51,7 +52,10 @@ export class InlinePrompts {
       if (settled) return;
       note(c.dim(signal.aborted ? 'This no longer waits for an answer.' : `Left for later: ${plain(item.command)}`));
     } catch (error) {
-      note(c.red(plain(messageOf(error))));
+      if (!(error instanceof Interrupted)) return note(c.red(plain(messageOf(error))));
+      this.#interrupted = true;
+      note('');
+      process.kill(process.pid, 'SIGINT');
     }
   }
 

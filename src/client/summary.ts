@@ -72,7 +72,7 @@ function capped(lines: string[], max: number, rest: (count: number) => string): 
 }
 
 /** Text from a run stays on one line and inside quotes, so that it cannot pose as part of the summary. */
-const quoted = (text: string) => JSON.stringify(clip(text));
+const quoted = (text: string) => JSON.stringify(clip(text).replace(/\.$/, '').replaceAll('"', "'"));
 
 function clip(text: string): string {
   const chars = [...text.replace(/\s+/g, ' ').trim()];

@@ -1,6 +1,7 @@
 import { projectAt } from '../project/project.ts';
 import type { InboxItem, LogEntry, RunProgress, RunRecord } from '../protocol/run.ts';
 import type { Value } from '../protocol/value.ts';
+import { logIn } from './browser/log-in.ts';
 import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } from './control.ts';
 import { createDefinition } from './create-definition.ts';
 import { readDefinition, validateDefinitions } from './definitions.ts';
@@ -18,6 +19,8 @@ import type {
   DefinitionInfo,
   ImportReport,
   LedgerKey,
+  LoginOptions,
+  LoginResult,
   LogOptions,
   Named,
   PawlOptions,
@@ -157,6 +160,11 @@ export class Pawl {
   /** Answers an `ask`. A value that does not fit its schema is a usage error, and the item goes on waiting. */
   answer(item: InboxItem | string, value: Value): Promise<InboxItem> {
     return settleItem(this.#session, item, { kind: 'answer', value });
+  }
+
+  /** Opens the platform's login page, waits until a person has logged in, and resumes the runs that wait for it. */
+  login(platform: string, options: LoginOptions = {}): Promise<LoginResult> {
+    return logIn(this.#session, platform, options);
   }
 
   /** Reads and checks one definition. Needs no server. */

@@ -149,3 +149,14 @@ export interface ImportReport {
   /** Keys that the ledger already had, which were left as they were, and keys that have expired. */
   skipped: number;
 }
+
+export interface LoginOptions {
+  /** Called once the login page is open, for telling the person. A headless Chrome shows them no window. */
+  onPage?(page: { url: string; headless: boolean; cdpPort: number }): void;
+}
+
+export interface LoginResult {
+  platform: string;
+  /** The ids of the runs that were waiting for this login. */
+  resumed: string[];
+}

@@ -127,7 +127,8 @@ function readRegistry(file: string) {
   throw new PawlError('environment', `${file} is not valid. ${problems.join('; ')}.`);
 }
 
-function defaultDevice(env: Env): BrowserTarget['device'] {
+/** For a target that names none. */
+export function defaultDevice(env: Env): BrowserTarget['device'] {
   const device = deviceSchema.safeParse(env.DEVICE_PROFILE?.trim().toLowerCase() || 'desktop');
   if (device.success) return device.data;
   throw new PawlError('environment', `DEVICE_PROFILE is "${env.DEVICE_PROFILE}". Set it to desktop, ios or android.`);

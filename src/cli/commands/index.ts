@@ -9,12 +9,14 @@ import { register as inbox } from './inbox.ts';
 import { register as init } from './init.ts';
 import { register as ledger } from './ledger.ts';
 import { register as list } from './list.ts';
+import { register as login } from './login.ts';
 import { register as logs } from './logs.ts';
 import { register as create } from './new.ts';
 import { register as reject } from './reject.ts';
 import { register as reset } from './reset.ts';
 import { register as resolve } from './resolve.ts';
 import { register as run } from './run.ts';
+import { register as setupChrome } from './setup-chrome.ts';
 import { register as show } from './show.ts';
 import { register as signal } from './signal.ts';
 import { register as start } from './start.ts';
@@ -55,4 +57,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   up,
   down,
   doctor,
+  setupChrome,
+  login,
 ];

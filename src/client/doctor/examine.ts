@@ -1,13 +1,14 @@
 import { withDotEnv } from '../../project/dot-env.ts';
 import type { Project } from '../../project/project.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { BROWSER_CHECKS } from './browser-checks.ts';
 import { type Check, type CheckContext, critical, type Finding } from './check.ts';
 import { MACHINE_CHECKS } from './machine-checks.ts';
 import { PROJECT_CHECKS } from './project-checks.ts';
 import { TEMPORAL_CHECKS } from './temporal-checks.ts';
 
 /** In the order of the report. */
-const CHECKS: Check[] = [...MACHINE_CHECKS, ...TEMPORAL_CHECKS, ...PROJECT_CHECKS];
+const CHECKS: Check[] = [...MACHINE_CHECKS, ...TEMPORAL_CHECKS, ...PROJECT_CHECKS, ...BROWSER_CHECKS];
 
 export async function examine(project: Project, { checkCdp }: { checkCdp: boolean }): Promise<Finding[]> {
   const context = { project, env: withDotEnv(project, process.env), checkCdp };

@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { note, printResult } from '../output.ts';
+import { withClient } from '../with-client.ts';
+
+export function register(program: Command): void {
+  const command = program
+    .command('login')
+    .description("log in to a platform's site, and let the runs that wait for it go on")
+    .argument('<platform>', 'a target in config/browser-targets.json');
+  command.action((platform: string) =>
+    withClient(command, async (pawl) => {
+      const result = await pawl.login(platform, {
+        onPage({ url, headless, cdpPort }) {
+          note(`Log in at ${url}, which is open in the Chrome for "${platform}". Waiting…`);
+          if (headless) note(`That Chrome has no window. In another, add 127.0.0.1:${cdpPort} at chrome://inspect.`);
+        },
+      });
+      printResult(command, result, () =>
+        [`"${platform}" is logged in.`, ...result.resumed.map((runId) => `Resumed ${runId}`)].join('\n'),
+      );
+    }),
+  );
+}

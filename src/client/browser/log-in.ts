@@ -1,0 +1,76 @@
+import { attachTab, removeTab } from '../../project/browser/attach-tab.ts';
+import { CdpLink } from '../../project/browser/cdp-link.ts';
+import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/browser/login-state.ts';
+import { poll, untilAborted } from '../../project/browser/poll.ts';
+import { type BrowserTarget, findTarget, type Login } from '../../project/browser-targets.ts';
+import { launchChrome, probeChrome } from '../../project/chrome.ts';
+import { withDotEnv } from '../../project/dot-env.ts';
+import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { listInbox, settleItem } from '../inbox.ts';
+import type { Session } from '../session.ts';
+import type { LoginOptions, LoginResult } from '../types.ts';
+
+export async function logIn(session: Session, platform: string, options: LoginOptions): Promise<LoginResult> {
+  const env = withDotEnv(session.project, process.env);
+  const target = findTarget(session.project, platform, env);
+  if (!target.login) {
+    throw new PawlError(
+      'usage',
+      `pawl cannot tell when "${platform}" is logged in. In config/browser-targets.json, give it ` +
+        '"login": {"url": …, "loggedIn": …, "loggedOut": […]}, or just log in by hand in its Chrome.',
+    );
+  }
+  if (!(await probeChrome(target.cdpPort))) await launchChrome(target, { env });
+  await waitForPerson(target, target.login, options);
+
+  const resumed = new Set<string>();
+  for (const item of await listInbox(session)) {
+    if (item.kind !== 'login' || item.platform !== platform) continue;
+    try {
+      resumed.add((await settleItem(session, item, { kind: 'login' })).runId);
+    } catch (error) {
+      // The run has ended or gone on since the inbox was read.
+      if (!(error instanceof PawlError && error.code === 'refused')) throw error;
+    }
+  }
+  return { platform, resumed: [...resumed] };
+}
+
+/** In a tab apart from the one that steps use, since other runs may need that one meanwhile. */
+async function waitForPerson(target: BrowserTarget, login: Login, { onPage }: LoginOptions): Promise<void> {
+  const chrome = await probeChrome(target.cdpPort);
+  const retry = `Run \`pawl login ${target.platform}\` again.`;
+  if (!chrome) throw new PawlError('environment', `Chrome on port ${target.cdpPort} has quit. ${retry}`);
+  const link = await CdpLink.open(chrome.endpoint);
+  try {
+    const targetId = await link.createTab({ background: false });
+    const { page } = await attachTab(link, targetId);
+    // With a listener, Playwright leaves dialogs to the person.
+    page.on('dialog', () => {});
+    const tabsPastLogin = async () =>
+      (await link.listTabs())
+        .filter((tab) => tab.targetId !== targetId && isOnSite(login, tab.url) && !isLoggedOutUrl(login, tab.url))
+        .map((tab) => `${tab.targetId} ${tab.url}`);
+    const seen = new Set(await tabsPastLogin());
+    await page.goto(login.url);
+    onPage?.({ url: login.url, headless: chrome.headless, cdpPort: target.cdpPort });
+
+    const loggedIn = async () => {
+      // The person may prefer a tab that was already open, which this one does not notice by itself.
+      const moved = (await tabsPastLogin()).filter((tab) => !seen.has(tab));
+      for (const tab of moved) seen.add(tab);
+      if (moved.length > 0) await page.goto(login.url).catch(() => {});
+      // Without `loggedIn`, a stop at another site's sign-on page is not yet a login.
+      return (login.loggedIn !== undefined || isOnSite(login, page.url())) && showsLogin(page, login);
+    };
+    await untilAborted(poll(loggedIn, Number.POSITIVE_INFINITY, link.closed), link.closed);
+    await removeTab(link, targetId).catch(() => {});
+  } catch (cause) {
+    const why = messageOf(link.closed.reason ?? cause)
+      .split('\n')[0]
+      ?.replace(/^page\.goto: |\.$/g, '');
+    throw new PawlError('environment', `"${target.platform}" is not logged in: ${why}. ${retry}`, { cause });
+  } finally {
+    link.close();
+  }
+}

@@ -1,0 +1,79 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { freePort } from './chrome.ts';
+import { eventually } from './eventually.ts';
+
+const program = process.env.PAWL_TEST_GITEA;
+
+/** For `describe.skipIf`. In CI nothing is skipped, so there a missing Gitea fails its tests. */
+export const withoutGitea = !program && !process.env.CI;
+if (withoutGitea) console.warn('Skipping the tests on Gitea: PAWL_TEST_GITEA does not name a gitea program.');
+
+export type Gitea = Awaited<ReturnType<typeof startGitea>>;
+
+/** A real Gitea on loopback, with one user who owns one repository. */
+export async function startGitea() {
+  if (!program) throw new Error('Set PAWL_TEST_GITEA to the path of a gitea program.');
+  const folder = mkdtempSync(join(process.env.PAWL_TEST_TMP ?? tmpdir(), 'gitea-'));
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const [user, password] = ['example_user', 'practice-only-1'];
+  const settings = {
+    DEFAULT: { RUN_USER: userInfo().username, I_AM_BEING_UNSAFE_RUNNING_AS_ROOT: true },
+    server: { HTTP_ADDR: '127.0.0.1', HTTP_PORT: port, ROOT_URL: `${url}/`, DISABLE_SSH: true, OFFLINE_MODE: true },
+    database: { DB_TYPE: 'sqlite3', PATH: join(folder, 'gitea.db'), SQLITE_JOURNAL_MODE: 'WAL' },
+    security: { INSTALL_LOCK: true },
+    'cron.update_checker': { ENABLED: false },
+  };
+  const lines = Object.entries(settings).flatMap(([section, values]) => [
+    `[${section}]`,
+    ...Object.entries(values).map(([key, value]) => `${key} = ${value}`),
+  ]);
+  mkdirSync(join(folder, 'custom/conf'), { recursive: true });
+  writeFileSync(join(folder, 'custom/conf/app.ini'), `${lines.join('\n')}\n`);
+
+  const env = { PATH: process.env.PATH, HOME: folder, GITEA_WORK_DIR: folder };
+  const account = ['--username', user, '--password', password, '--email', `${user}@example.com`];
+  await promisify(execFile)(program, ['migrate'], { env });
+  await promisify(execFile)(program, ['admin', 'user', 'create', ...account, '--must-change-password=false'], { env });
+  const server = spawn(program, ['web'], { env, stdio: 'ignore' });
+  const exited = once(server, 'exit');
+
+  async function api(path: string, json?: unknown): Promise<any> {
+    const reply = await fetch(`${url}/api/v1${path}`, {
+      method: json ? 'POST' : 'GET',
+      headers: { authorization: `Basic ${btoa(`${user}:${password}`)}`, 'content-type': 'application/json' },
+      body: JSON.stringify(json),
+    });
+    if (!reply.ok) throw new Error(`Gitea answered ${path} with ${reply.status}: ${await reply.text()}`);
+    return reply.json();
+  }
+  async function close() {
+    server.kill('SIGKILL');
+    await exited;
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+  try {
+    await eventually(() => api('/version'));
+    await api('/user/repos', { name: 'news' });
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  return {
+    url,
+    user,
+    password,
+    repo: `${url}/${user}/news`,
+    /** The repository's issues as Gitea's API has them, oldest first. */
+    async issues(): Promise<{ title: string; body: string; html_url: string }[]> {
+      return (await api(`/repos/${user}/news/issues?state=all&limit=50`)).reverse();
+    },
+    close,
+  };
+}

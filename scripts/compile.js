@@ -30,7 +30,6 @@ export async function compile() {
 async function bundleWorkflows() {
   const hash = hashOf(BUNDLE_SOURCES);
   if (read('dist/.bundle-hash') === hash && existsSync(inCheckout(BUNDLE))) return;
-  if (!existsSync(inCheckout('dist/workflows/index.js'))) return;
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
     workflowsPath: inCheckout('dist/workflows/index.js'),

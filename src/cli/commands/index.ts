@@ -26,6 +26,7 @@ import { register as summary } from './summary.ts';
 import { register as up } from './up.ts';
 import { register as validate } from './validate.ts';
 import { register as wait } from './wait.ts';
+import { register as worker } from './worker.ts';
 
 /**
  * In the order of `--help`. Every call loads all of these files, so a command imports what is slow to load
@@ -57,6 +58,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   up,
   down,
   doctor,
+  worker,
   setupChrome,
   login,
 ];

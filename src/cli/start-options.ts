@@ -11,6 +11,8 @@ interface StartFlags {
   input?: string;
   key?: string;
   dryRun?: true;
+  practice?: true;
+  fresh?: true;
   budget?: number;
 }
 
@@ -23,6 +25,8 @@ export function startCommand(program: Command, name: string): Command {
     .option('-i, --input <value>', "the run's input: JSON, or else text")
     .option('--key <key>', 'start at most once: the same key joins the same run')
     .option('--dry-run', 'change nothing, and print what would have been done')
+    .option('--practice', 'run against local stand-ins for the sites and the model')
+    .option('--fresh', 'with --practice: empty the stand-ins and forget what was posted there')
     .option('--budget <dollars>', 'end as partial once models have cost this much', parseDollars);
 }
 
@@ -39,13 +43,17 @@ export async function startFromFlags(pawl: Pawl, command: Command): Promise<Star
   const config = configured ? parseConfig(flags.config, flags.set ?? [], defaults ?? {}) : undefined;
   if (config && defaults) warnOfUnknownNames(Object.keys(config), Object.keys(defaults));
 
-  return pawl.start(workflow, {
+  const started = await pawl.start(workflow, {
     config,
     input: flags.input === undefined ? undefined : jsonOrText(flags.input),
     key: flags.key,
     dryRun: flags.dryRun,
+    practice: flags.practice,
+    fresh: flags.fresh,
     budget: flags.budget === undefined ? undefined : { usd: flags.budget },
   });
+  if (started.practiceSites) note(`Practice run. See what it posts at ${started.practiceSites}`);
+  return started;
 }
 
 /** A misspelt name leaves the default in force, which may post more than was meant. */

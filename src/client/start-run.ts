@@ -10,12 +10,14 @@ import {
 } from '@temporalio/client';
 import { loadPlan } from '../project/catalog.ts';
 import { handOverLaunch } from '../project/launch-context.ts';
+import { requireStandIn } from '../project/practice.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names.ts';
 import { ADMISSION_UPDATE, type Admission, RUN_REFUSED, type RunInput } from '../protocol/run.ts';
 import { findEntry, isInCatalog } from './definitions.ts';
 import { findRun, isOpen, requireRun } from './find-run.ts';
+import { preparePractice } from './practice.ts';
 import type { Session } from './session.ts';
 import type { StartedRun, StartOptions } from './types.ts';
 
@@ -24,10 +26,21 @@ const MAX_KEY_BYTES = 500;
 export async function startRun(session: Session, workflow: string, options: StartOptions): Promise<StartedRun> {
   const { project } = session;
   const entry = findEntry(project, workflow);
-  const { id } = loadPlan(project, entry);
-  const runId = runIdFor(id, options);
-  const { config, input, dryRun, budget } = options;
-  const runInput = { config, input, dryRun, budget, file: isInCatalog(project, entry) ? undefined : entry.file };
+  const plan = loadPlan(project, entry);
+  const { id } = plan;
+  const { config, input, dryRun, practice, fresh, budget } = options;
+  if (fresh && !practice) throw new PawlError('usage', '--fresh empties the practice sites, so it needs --practice.');
+  if (practice) requireStandIn(plan);
+  const sites = practice ? await preparePractice(session, fresh) : undefined;
+  const runId = runIdFor(id, options, sites?.realm);
+  const runInput = {
+    config,
+    input,
+    dryRun,
+    practice,
+    budget,
+    file: isInCatalog(project, entry) ? undefined : entry.file,
+  };
 
   return session.use(async (temporal) => {
     const earlier = await findRun(temporal, runId);
@@ -37,11 +50,12 @@ export async function startRun(session: Session, workflow: string, options: Star
       const admission = await seekAdmission(temporal, { id, runId, runInput, afresh: !!earlier && !joins });
       if (!admission.admitted) throw new PawlError('refused', admission.message);
     }
-    return { id, runId, ...(joins && options.key !== undefined && { joined: true }) };
+    const joined = joins && options.key !== undefined;
+    return { id, runId, ...(joined && { joined }), ...(sites && { practiceSites: sites.index }) };
   });
 }
 
-function runIdFor(id: string, { key, dryRun }: StartOptions): string {
+function runIdFor(id: string, { key, dryRun }: StartOptions, realm?: string): string {
   if (key === undefined) {
     const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
     return `${id}/${time}-${randomBytes(4).toString('hex')}`;
@@ -50,7 +64,7 @@ function runIdFor(id: string, { key, dryRun }: StartOptions): string {
     throw new PawlError('usage', `A run's key must be text of 1 to ${MAX_KEY_BYTES} bytes, such as an order number.`);
   }
   // Or the real run would join its rehearsal, and do nothing.
-  return dryRun ? `${id}/${key}+dry-run` : `${id}/${key}`;
+  return [`${id}/${key}`, realm, dryRun && 'dry-run'].filter(Boolean).join('+');
 }
 
 function definedOnly(env: NodeJS.ProcessEnv = process.env): Record<string, string> {

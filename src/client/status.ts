@@ -92,11 +92,11 @@ function stateOf({ stopped, running, runCount, history }: DefinitionMemo): Workf
 }
 
 async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean): Promise<OpenRunStatus> {
-  const { runId, startedAt, dryRun, stopping } = open;
+  const { runId, startedAt, dryRun, practice, stopping } = open;
   const run = await findRun(temporal, runId);
   const inbox = run && isOpen(run) ? readRunMemo(run).inbox : [];
   const active = run && query && inbox.length === 0 ? (await queryProgress(temporal, run)).active : [];
-  return { runId, startedAt, dryRun, stopping, active, inbox };
+  return { runId, startedAt, dryRun, practice, stopping, active, inbox };
 }
 
 async function readBrowserLines(project: Project, temporal: Temporal): Promise<BrowserLine[]> {

@@ -17,6 +17,10 @@ export interface StartOptions {
   key?: string;
   /** Runs only the steps that change nothing, and logs what the others would have done. */
   dryRun?: boolean;
+  /** Runs against the practice sites, with a browser and ledger stores of its own. */
+  practice?: boolean;
+  /** With `practice`: empties those sites and stores first. */
+  fresh?: boolean;
   budget?: Budget;
   /** The environment that the run's steps see. Default: this process's. */
   env?: Record<string, string | undefined>;
@@ -28,6 +32,8 @@ export interface StartedRun {
   runId: string;
   /** The `key` had been used before, so nothing new was started. */
   joined?: true;
+  /** For a practice run: the page that shows what was posted. */
+  practiceSites?: string;
 }
 
 export interface WaitOptions {
@@ -103,6 +109,7 @@ export interface OpenRunStatus {
   runId: string;
   startedAt: string;
   dryRun?: true;
+  practice?: true;
   stopping?: true;
   /** What it does or waits for, besides the items of `inbox`. */
   active: RunProgress['active'];

@@ -107,7 +107,8 @@ class PlanCompiler {
       if (missing) place.at('executor').report(missing);
       if (isEntry && definition.notify) this.notify = compileNotify(definition.notify, place.at('notify'), context);
       const result = isNative ? fieldsOf(definition, place, context)('result', compileValue) : undefined;
-      return { body, config, stepIds: [...context.unit.stepIds], result };
+      const practice = isNative && definition.practice ? this.withEnvMarks(definition.practice) : undefined;
+      return { body, config, practice, stepIds: [...context.unit.stepIds], result };
     });
   }
 
@@ -137,7 +138,11 @@ class PlanCompiler {
   /** An executor gets its config exactly as it is written. */
   private defaultsOf(definition: Definition): ValueMap {
     const defaults = definition.config ?? {};
-    return 'steps' in definition ? (mapStrings(defaults, (text) => this.draft.env.mark(text)) as ValueMap) : defaults;
+    return 'steps' in definition ? this.withEnvMarks(defaults) : defaults;
+  }
+
+  private withEnvMarks(config: ValueMap): ValueMap {
+    return mapStrings(config, (text) => this.draft.env.mark(text)) as ValueMap;
   }
 
   private overridesOf(id: string): ValueMap {

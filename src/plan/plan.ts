@@ -28,6 +28,8 @@ export interface Procedure {
   body: Block;
   /** Defaults, with `config/<id>.json` merged in. */
   config: ValueMap;
+  /** What a practice run lays over the config. */
+  practice?: ValueMap;
   /** Every step id in it, at any depth, so that a step that did not run reads as null. */
   stepIds: string[];
   /** Default: the last step's value. */

@@ -12,6 +12,7 @@ export interface RunRef {
 export interface OpenRun extends RunRef {
   startedAt: string;
   dryRun?: true;
+  practice?: true;
   stopping?: true;
 }
 

@@ -7,6 +7,8 @@ export interface RunInput {
   config?: ValueMap;
   input?: Value;
   dryRun?: boolean;
+  /** Run against the practice sites, and nothing else. */
+  practice?: boolean;
   budget?: Budget;
   /** The definition's file, for one that lies outside the project's folders. */
   file?: string;
@@ -45,6 +47,7 @@ export interface RunRecord {
   warnings?: string[];
   usage?: Usage;
   dryRun?: true;
+  practice?: true;
 }
 
 /** A run that ends `failed` fails its workflow with an ApplicationFailure of this type; its detail is the record. */

@@ -39,7 +39,7 @@ export function definition(state: DefinitionState): Promise<never> {
   }
 
   function rememberOutput({ record }: Extract<DefinitionChange, { kind: 'finish' }>): void {
-    if (record.status === 'success' && !record.dryRun) state.previous = record.output;
+    if (record.status === 'success' && !record.dryRun && !record.practice) state.previous = record.output;
   }
 
   watchRuns();

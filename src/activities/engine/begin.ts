@@ -5,9 +5,11 @@ import { shellWord } from '../../plan/shell-word.ts';
 import { findTarget } from '../../project/browser-targets.ts';
 import { findDefinition, loadPlan } from '../../project/catalog.ts';
 import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
+import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/practice.ts';
 import type { DefinitionMemo, OpenRun } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { RunInput } from '../../protocol/run.ts';
+import type { ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
 import type { Host } from '../host.ts';
 import { surroundingsOf } from '../surroundings.ts';
@@ -19,6 +21,7 @@ const runInputSchema: z.ZodType<RunInput> = z.strictObject({
   config: z.record(z.string(), z.json()).optional(),
   input: z.json().optional(),
   dryRun: z.boolean().optional(),
+  practice: z.boolean().optional(),
   budget: z.strictObject({ usd: amount, tokens: amount, steps: amount }).optional(),
   file: z.string().optional(),
 });
@@ -36,19 +39,24 @@ export async function begin(host: Host, { id, run, input: argument }: Request): 
 
   const loaded = await load(host, id, run, input);
   if ('refused' in loaded) return loaded;
-  const { memo, previous = null } = await admit(host, id, { ...run, dryRun: dryRun || undefined }, loaded);
+  const opening = { ...run, dryRun: dryRun || undefined, practice: input.practice || undefined };
+  const { memo, previous = null } = await admit(host, id, opening, loaded);
   if (!isOpenRun(memo, run)) return { refused: refusal(id, memo) };
   if ('invalid' in loaded) return { invalid: loaded.invalid };
 
-  const { plan, setting } = loaded;
+  const { plan, config, realm, setting } = loaded;
   const budget = { ...plan.budget, ...input.budget };
-  const facts = { ...run, dryRun, budget, input: input.input ?? null, previous };
-  return { plan, facts, config: input.config ?? {}, setting };
+  const facts = { ...run, dryRun, realm, budget, input: input.input ?? null, previous: realm ? null : previous };
+  return { plan, facts, config, setting };
 }
 
-type Loaded = { mirrored: boolean } & ({ plan: Plan; setting: RunSetting } | { invalid: string });
+type Loaded = { mirrored: boolean } & (
+  | { plan: Plan; config: ValueMap; realm?: string; setting: RunSetting }
+  | { invalid: string }
+);
 
-async function load(host: Host, id: string, run: OpenRun, { file }: RunInput): Promise<Loaded | { refused: string }> {
+async function load(host: Host, id: string, run: OpenRun, input: RunInput): Promise<Loaded | { refused: string }> {
+  const { file, practice, config: given = {} } = input;
   const { project, temporal } = host;
   let entry: ReturnType<typeof findDefinition>;
   try {
@@ -60,15 +68,18 @@ async function load(host: Host, id: string, run: OpenRun, { file }: RunInput): P
 
   const mirrored = entry.format === 'locoagent';
   try {
-    const plan = loadPlan(project, entry);
+    const written = loadPlan(project, entry);
+    const { plan, config } = practice ? pointAtStandIns(written, given) : { plan: written, config: given };
+    const realm = practice ? `${await practiceRealm(await startPractice(project))}:` : undefined;
     const { env } = await surroundingsOf(project, run);
     const platforms = [...new Set(plan.nodes.flatMap((node) => (node.kind === 'do' && node.platform) || []))];
-    const profiles = Object.fromEntries(platforms.map((name) => [name, findTarget(project, name, env).profile]));
+    const profileOf = (name: string) => (practice ? practiceProfile(project) : findTarget(project, name, env).profile);
+    const profiles = Object.fromEntries(platforms.map((name) => [name, profileOf(name)]));
     await host.servePlatforms(platforms);
     const heartbeatMs = temporal.embedded ? HEARTBEAT_MS.embedded : HEARTBEAT_MS.remote;
-    return { mirrored, plan, setting: { profiles, heartbeatMs } };
+    return { mirrored, plan, config, realm, setting: { profiles, heartbeatMs } };
   } catch (error) {
-    return { mirrored, invalid: messageOf(error) };
+    return practice ? { refused: messageOf(error) } : { mirrored, invalid: messageOf(error) };
   }
 }
 

@@ -5,6 +5,8 @@ import type { ActivityKind } from '../../plan/plan.ts';
 import type { StepFailure, StepOutcome } from '../../plan/step-outcome.ts';
 import { findTarget } from '../../project/browser-targets.ts';
 import { changeKey } from '../../project/ledger.ts';
+import { startPractice } from '../../project/practice.ts';
+import type { Project } from '../../project/project.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { mapStrings, type Value } from '../../protocol/value.ts';
 import type { StepRequest, StepRun } from '../activity-types.ts';
@@ -13,6 +15,7 @@ import { Locks } from '../locks.ts';
 import { appendToRunLog } from '../run-log.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { surroundingsOf } from '../surroundings.ts';
+import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
 import { masker, resolveEnv } from './secrets.ts';
 
 /** Each is loaded on first use: Playwright alone takes a second. */
@@ -41,10 +44,13 @@ export async function performStep(host: Host, request: StepRequest, stop: AbortS
   let mask = (text: string) => text;
   let outcome: StepOutcome;
   try {
-    const { env, cwd } = await surroundingsOf(project, run);
-    mask = masker(env, request.env, request.secrets);
+    const { env: realEnv, cwd } = await surroundingsOf(project, run);
+    const sites = run.realm === undefined ? undefined : (await startPractice(project)).sites;
+    const env = sites ? practiceEnv(realEnv, sites) : realEnv;
+    mask = masker(realEnv, request.env, request.secrets);
     const input = resolveEnv(request.input, request.env, env);
-    const target = platform === undefined ? undefined : findTarget(project, platform, env);
+    if (sites) keepToSites(request.activity, input, sites);
+    const target = platform === undefined ? undefined : await targetOf(project, run, platform, env);
     const runner = await RUNNERS[request.activity]();
     const log = (text: string) =>
       appendToRunLog(project, run.runId, [{ time: new Date().toISOString(), event: 'output', step, text: mask(text) }]);
@@ -74,9 +80,14 @@ function masked(outcome: StepOutcome, mask: (text: string) => string): StepOutco
 
 /** Ends whatever an unclear attempt may still be doing in the browser. */
 export async function closeStepTab({ project }: Host, run: StepRun, platform: string): Promise<void> {
-  const target = findTarget(project, platform, (await surroundingsOf(project, run)).env);
+  const target = await targetOf(project, run, platform, (await surroundingsOf(project, run)).env);
   const { closeTab } = await import('../browser/run-browser.ts');
   await profiles.hold(target.profile, () => closeTab(project, target));
+}
+
+async function targetOf(project: Project, run: StepRun, platform: string, env: Record<string, string>) {
+  const real = findTarget(project, platform, env);
+  return run.realm === undefined ? real : practiceTarget(project, real, env);
 }
 
 async function withinTimeout<T>(ms: number, stop: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -6,8 +6,8 @@ import { ago, tinted, took } from './words.ts';
 const MAX_OUTPUT_LINES = 40;
 const MAX_OUTPUT_LENGTH = 4000;
 
-export function outcome({ status, reason, dryRun }: RunRecord, c: Colors = colors): string {
-  const details = [reason !== 'error' && reason, dryRun && 'dry run'].filter(Boolean);
+export function outcome({ status, reason, dryRun, practice }: RunRecord, c: Colors = colors): string {
+  const details = [reason !== 'error' && reason, dryRun && 'dry run', practice && 'practice'].filter(Boolean);
   return `${tinted(status, c)}${details.length > 0 ? ` (${details.join(', ')})` : ''}`;
 }
 

@@ -52,8 +52,13 @@ function sections(statuses: WorkflowStatus[]): string[] {
   }).flatMap(([title, parts]) => (parts.length > 0 ? [`${c.bold(title)}\n${indent(parts.join('\n'))}`] : []));
 }
 
-function openRun({ runId, startedAt, dryRun, stopping, active, inbox }: OpenRunStatus): string {
-  const facts = [`started ${ago(startedAt)}`, dryRun && 'dry run', stopping && 'stopping'].filter(Boolean);
+function openRun({ runId, startedAt, dryRun, practice, stopping, active, inbox }: OpenRunStatus): string {
+  const facts = [
+    `started ${ago(startedAt)}`,
+    dryRun && 'dry run',
+    practice && 'practice',
+    stopping && 'stopping',
+  ].filter(Boolean);
   const waits = inbox.map(
     ({ title, text, command }) => `waits for you: ${oneLine(title ?? text, 40)}  ${run(command)}`,
   );

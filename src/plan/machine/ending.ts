@@ -45,6 +45,7 @@ export function recordOf(machine: Machine): RunRecord {
     warnings: state.warnings.length > 0 ? state.warnings : undefined,
     usage: state.spent.usage,
     dryRun: facts.dryRun || undefined,
+    practice: facts.realm !== undefined || undefined,
   };
 }
 

@@ -23,7 +23,7 @@ export function inboxItem(visit: Visit, unique: string, question: Question): Inb
   const command = {
     approve: `pawl approve ${id}`,
     ask: `pawl answer ${id} VALUE`,
-    login: `pawl login ${shellWord(question.platform ?? '')}`,
+    login: `pawl login ${shellWord(question.platform ?? '')}${facts.realm ? ' --practice' : ''}`,
   }[question.kind];
   const since = new Date(now).toISOString();
   const item = { ...question, id, runId: facts.runId, workflow: machine.plan.id, step: frame.path, since, command };

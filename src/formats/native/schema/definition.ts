@@ -70,6 +70,7 @@ const header = {
 export const nativeDefinition = z.strictObject({
   ...header,
   steps: listOf('step').describe('The list of steps to run. A definition has either `steps` or `executor`.'),
+  practice: valueMap.optional().describe('Config that points it at the practice sites. `--practice` needs it.'),
   result: anyValue.optional().describe("The run's output. Default: the last step's value."),
 });
 

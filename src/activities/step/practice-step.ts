@@ -1,0 +1,64 @@
+import type { ActivityKind } from '../../plan/plan.ts';
+import type { BrowserTarget } from '../../project/browser-targets.ts';
+import { findChrome, missingChromeAdvice } from '../../project/chrome.ts';
+import { practiceProfile, startPractice } from '../../project/practice.ts';
+import type { Project } from '../../project/project.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
+import { StepError } from '../step-runner.ts';
+
+type Env = Record<string, string>;
+type Sites = Record<string, string>;
+
+/** Settings that would lead a request to a real endpoint, or through one. */
+const REAL_SETTING = /^OPENAI_|_PROXY$/i;
+
+/** The environment of a practice step: each site as `PRACTICE_<NAME>`, and the stand-in as the only model. */
+export function practiceEnv(env: Env, sites: Sites): Env {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !REAL_SETTING.test(name))),
+    ...Object.fromEntries(Object.entries(sites).map(([name, origin]) => [`PRACTICE_${name.toUpperCase()}`, origin])),
+    OPENAI_BASE_URL: `${sites.model}/v1`,
+    OPENAI_MODEL: 'practice',
+  };
+}
+
+/** The practice browser in the place of a real target, whose way of telling a login it keeps. */
+export async function practiceTarget(project: Project, real: BrowserTarget, env: Env): Promise<BrowserTarget> {
+  const chrome = findChrome(env);
+  if (!chrome) throw new StepError(missingChromeAdvice(env), { code: 'permanent' });
+  const { sites, cdpPort } = await startPractice(project, chrome);
+  if (!cdpPort) throw new Error('The practice browser has no port.');
+  const url = sites[real.platform];
+  const login = real.login && url ? { ...real.login, url } : undefined;
+  return { platform: real.platform, cdpPort, profile: practiceProfile(project), proxy: null, device: 'desktop', login };
+}
+
+/** Fails a step that could reach anything but the practice sites. These redirect only to themselves. */
+export function keepToSites(kind: ActivityKind, input: Value, sites: Sites): void {
+  if (kind === 'exec' || kind === 'shell' || kind === 'executor') {
+    throw refusal(
+      'starts no program, since that could reach a real account',
+      'Skip the step with `if: "{{ !run.practice }}"`',
+    );
+  }
+  for (const address of addressesIn(kind, input)) {
+    if (URL.canParse(address) && Object.values(sites).includes(new URL(address).origin)) continue;
+    throw refusal(
+      `reaches only the practice sites, and ${JSON.stringify(address)} is not on one`,
+      'Point it at one under the "practice" key of its definition',
+    );
+  }
+}
+
+function addressesIn(kind: ActivityKind, input: Value): string[] {
+  if (!isMap(input)) return [];
+  if (kind === 'http') return [String(input.url)];
+  const actions = kind === 'browser' && Array.isArray(input.actions) ? input.actions.filter(isMap) : [];
+  return actions.flatMap(({ open, download }) => {
+    if (open !== undefined) return [String(open)];
+    return typeof download === 'string' && /^\s*https?:/i.test(download) ? [download] : [];
+  });
+}
+
+const refusal = (rule: string, advice: string) =>
+  new StepError(`A practice run ${rule}. ${advice}.`, { code: 'permanent' });

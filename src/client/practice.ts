@@ -1,0 +1,22 @@
+import { listDefinitionIds, readDefinitionState } from '../project/definition-state.ts';
+import { practiceRealm, startPractice } from '../project/practice.ts';
+import { PawlError } from '../protocol/errors.ts';
+import { inBatches } from './in-batches.ts';
+import type { Session } from './session.ts';
+import { shellCommand } from './shell-command.ts';
+
+/** Brings the practice sites up, emptied if `fresh`. Yields the address of their index page, and their realm. */
+export function preparePractice(session: Session, fresh = false): Promise<{ index?: string; realm: string }> {
+  return session.use(async (temporal) => {
+    if (fresh) {
+      const memos = await inBatches(await listDefinitionIds(temporal), (id) => readDefinitionState(temporal, id));
+      const open = memos.flatMap(({ running }) => running).find((run) => run.practice);
+      if (open) {
+        const stop = shellCommand('pawl', 'stop', open.runId);
+        throw new PawlError('refused', `A practice run is still using the sites. Let it end, or run \`${stop}\`.`);
+      }
+    }
+    const addresses = await startPractice(session.project);
+    return { index: addresses.sites.index, realm: await practiceRealm(addresses, fresh) };
+  });
+}

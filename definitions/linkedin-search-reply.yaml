@@ -1,0 +1,65 @@
+id: linkedin-search-reply
+name: Search LinkedIn and comment
+description: Have a model draft a comment on each new post for a search, and send those that you approve.
+platform: linkedin
+schedule: daily
+
+config:
+  searchQuery: llm
+  maxPosts: 5
+  commentSystemPrompt: >-
+    You comment on LinkedIn posts as a thoughtful engineer. Write two to four sentences, under 500 characters, that add
+    to what the post says. Use the language of the post, and no hashtags or emoji.
+  maxTokens: 300 # a model that reasons needs more
+  approve: true
+
+practice: {}
+
+steps:
+  - id: found
+    call: linkedin-search
+    with: { query: "{{ config.searchQuery }}", max: "{{ config.maxPosts * 2 }}" }
+
+  - id: posts
+    each: "{{ steps.found }}"
+    as: post
+    dedup: { store: linkedin-commented-posts, key: "{{ post.id }}" }
+    limit: "{{ config.maxPosts }}"
+    steps:
+      - id: page
+        call: linkedin-read-post
+        with: { url: "{{ post.url }}" }
+      - if: "{{ steps.page.commentsOff }}"
+        return: { skipped: Comments are turned off. }
+      - if: "{{ steps.page.text == '' }}"
+        fail: No text was found in {{ post.url }}. If it has some, correct selectors.text in config/linkedin-site.json.
+      - id: draft
+        call: draft-reply
+        with:
+          post: { url: "{{ post.url }}", author: "{{ post.author }}", text: "{{ steps.page.text.truncate(1500) }}" }
+          system: "{{ config.commentSystemPrompt }}"
+          maxTokens: "{{ config.maxTokens }}"
+          maxLength: 1000
+          approve: "{{ config.approve }}"
+      - if: "{{ has(steps.draft.skipped) }}"
+        return: "{{ steps.draft }}"
+      - id: comment
+        call: linkedin-comment
+        with: { url: "{{ post.url }}", text: "{{ steps.draft.text }}" }
+      - return:
+          commented: true
+          commentText: "{{ steps.draft.text.truncate(100) }}"
+          commentUrl: "{{ steps.comment.url }}"
+
+result:
+  searchQuery: "{{ config.searchQuery }}"
+  commented: "{{ size(steps.posts.filter(p, has(p.commented))) }}"
+  skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'] || has(i.value.skipped))) }}"
+  failed: "{{ size(items.posts.filter(i, i.status == 'failed')) }}"
+  unknown: "{{ size(items.posts.filter(i, i.status == 'unknown')) }}"
+  deferred: "{{ size(items.posts.filter(i, i.status == 'deferred')) }}"
+  posts: >-
+    {{ items.posts.filter(i, i.status != 'deferred').map(i, merge(
+         {'url': i.item.url, 'author': i.item.author, 'commented': false, 'skippedDedup': i.status == 'duplicate',
+          'commentText': null},
+         i.value)) }}

@@ -1,0 +1,57 @@
+id: x-search-reply
+name: Search X and reply
+description: Have a model draft a reply to each new post for a search, and send those that you approve.
+platform: x
+schedule: hourly
+
+config:
+  searchQuery: ai agent
+  maxPosts: 5
+  xUsername: "" # if set, nothing is posted from any other account
+  replySystemPrompt: >-
+    You reply to posts on X as a curious engineer. Write one or two sentences, under 200 characters, that add to what
+    the post says. Use the language of the post, and no hashtags or emoji.
+  maxTokens: 256 # a model that reasons needs more
+  approve: true
+
+practice:
+  xUsername: example_user
+
+steps:
+  - id: found
+    call: x-search
+    with: { query: "{{ config.searchQuery }}", max: "{{ config.maxPosts * 4 }}" }
+
+  - id: posts
+    each: "{{ steps.found }}"
+    as: post
+    # By id, since the address changes when the author takes a new handle.
+    dedup: { store: replied-posts, key: "{{ post.id }}" }
+    limit: "{{ config.maxPosts }}"
+    steps:
+      - id: draft
+        call: draft-reply
+        with:
+          post: { url: "{{ post.url }}", author: "@{{ post.author }}", text: "{{ post.text.truncate(1000) }}" }
+          system: "{{ config.replySystemPrompt }}"
+          maxTokens: "{{ config.maxTokens }}"
+          maxLength: 280
+          approve: "{{ config.approve }}"
+      - if: "{{ has(steps.draft.skipped) }}"
+        return: "{{ steps.draft }}"
+      - id: reply
+        call: x-reply
+        with: { to: "{{ post.url }}", text: "{{ steps.draft.text }}", account: "{{ config.xUsername }}" }
+      - return: { replied: true, replyText: "{{ steps.draft.text.truncate(100) }}", replyUrl: "{{ steps.reply.url }}" }
+
+result:
+  searchQuery: "{{ config.searchQuery }}"
+  replied: "{{ size(steps.posts.filter(p, has(p.replied))) }}"
+  skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'] || has(i.value.skipped))) }}"
+  failed: "{{ size(items.posts.filter(i, i.status == 'failed')) }}"
+  unknown: "{{ size(items.posts.filter(i, i.status == 'unknown')) }}"
+  deferred: "{{ size(items.posts.filter(i, i.status == 'deferred')) }}"
+  posts: >-
+    {{ items.posts.filter(i, i.status != 'deferred').map(i, merge(
+         {'url': i.item.url, 'replied': false, 'skippedDedup': i.status == 'duplicate', 'replyText': null},
+         i.value)) }}

@@ -10,6 +10,13 @@ import { compileDuration, compileName, compileTyped, compileValue, fieldsOf } fr
 type Kind<Key extends string> = Extract<FlowStep, Record<Key, unknown>>;
 
 export function compileFlow(step: FlowStep, place: Place, context: Context): NodeBody {
+  const body = compileKind(step, place, context);
+  // A wait keeps its own timeout, whose expiry has a meaning of its own.
+  if (body.kind === 'wait' || !('timeout' in step)) return body;
+  return Object.assign(body, { timeout: fieldsOf(step, place, context)('timeout', compileDuration) });
+}
+
+function compileKind(step: FlowStep, place: Place, context: Context): NodeBody {
   if ('set' in step) return { kind: 'assign', values: compileTyped(step.set, place.at('set'), context) };
   if ('each' in step) return { kind: 'spawn', over: compileEach(step, place, context) };
   if ('switch' in step) return { kind: 'branch', cases: compileCases(step.switch, place.at('switch'), context) };

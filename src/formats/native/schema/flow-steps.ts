@@ -53,13 +53,16 @@ export const flowSteps = {
     limit: count.optional().describe('The most items to run, counted after `dedup`.'),
     concurrency: positiveCount.optional().describe('Items at a time. Default: 1.'),
     dedup: dedup.optional().describe('Drops items that an earlier run has done: {store, key, remember}.'),
+    timeout,
   }),
   parallel: step({
     parallel: z.record(z.string(), listOf('step')).describe('Runs these named lists of steps side by side.'),
+    timeout,
   }),
   switch: z.strictObject({
     switch: z.array(switchCase).min(1).describe('A list of {if, steps}. Runs the first case that is true.'),
     ...common,
+    timeout,
   }),
   goto: step({ goto: filledText.describe('Goes on at the step with this id, in the same or an enclosing list.') }),
   return: step({ return: anyValue.describe('Ends the definition, item or branch with this value.') }),
@@ -68,6 +71,7 @@ export const flowSteps = {
     call: filledText.describe('Runs the definition with this id inside this run.'),
     with: mapOrExpression.optional().describe("Merged over the called definition's config."),
     platform,
+    timeout,
   }),
   wait: step({
     wait: z

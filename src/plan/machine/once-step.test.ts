@@ -1,0 +1,167 @@
+import { beforeEach, describe, expect, test } from 'vitest';
+import { fails, World, yields } from '../../../test/support/simulation.ts';
+
+let world: World;
+beforeEach(() => {
+  world = new World();
+});
+
+const posting = (once = 'true', more = '', items = '[a]') => `
+  steps:
+    - id: all
+      each: ${items}
+      dedup: {store: s, key: "{{ item }}"}
+      ${more}
+      steps:
+        - {id: post, exec: [post, "{{ item }}"], once: ${once}, retry: {attempts: 3}, onError: partial}
+  result: "{{ items.all.map(i, i.status) }}"`;
+const CHECK = `{check: {steps: [{id: seen, exec: [look], readOnly: true}],
+          found: "{{ steps.seen == true }}", absent: "{{ steps.seen == false }}", receipt: found}}`;
+const posts = () => world.acted.filter((line) => line.startsWith('post'));
+const play = (post, look?) => {
+  world.respond = (args) => (args[0] === 'post' ? post() : look());
+};
+
+describe('dedup', () => {
+  test('drops done items before the limit applies, and a repeated key within one list', () => {
+    const yaml = posting('true', 'limit: 2', '[a, b, a, c]');
+    expect(world.run(yaml).output).toEqual(['done', 'done', 'duplicate', 'deferred']);
+    expect(world.run(yaml).output).toEqual(['duplicate', 'duplicate', 'duplicate', 'done']);
+    expect(posts()).toEqual(['post a', 'post b', 'post c']);
+  });
+
+  test.each(['""', 'null', '" "', '[1]'])('the key %s fails its item and names the step', (key) => {
+    const record = world.run(posting('true', '', `[${key}, b]`));
+    expect(record.output).toEqual(['failed', 'done']);
+    expect(record.error).toMatch(/Step "all" has no key/);
+  });
+
+  test('once keys go with their dedup key, whether it is forgotten or expires', () => {
+    const yaml = posting().replace('key: "{{ item }}"', 'key: "{{ item }}", remember: 1d');
+    world.run(yaml);
+    world.run(yaml);
+    world.change({ kind: 'dedup', store: 's', key: 'a' }, { kind: 'forget' });
+    world.run(yaml);
+    world.now += 86_400_001;
+    world.run(yaml);
+    expect(posts()).toHaveLength(3);
+  });
+
+  test('an item that loses its key to another run hands its share of the limit on', () => {
+    const yaml = posting('true', 'limit: 1', '[a, b]');
+    const slow = world.start(yaml);
+    slow.proceed(() => slow.tasks[0]?.task.kind === 'key');
+    world.run(yaml);
+    expect(slow.finish().output).toEqual(['duplicate', 'done']);
+  });
+
+  test('a failure after the post frees the item, and the next run gets the receipt', () => {
+    const yaml = posting().replace('\n  result', '\n        - exec: [then, "{{ steps.post }}"]\n  result');
+    world.respond = (args) => (args[0] === 'post' ? yields('permalink') : fails());
+    expect(world.run(yaml).output).toEqual(['failed']);
+    world.respond = () => yields(1);
+    expect(world.run(yaml).output).toEqual(['done']);
+    expect(world.acted).toEqual(['post a', 'then permalink', 'then permalink']);
+  });
+});
+
+describe('once', () => {
+  test.each([
+    ['an error', () => fails(), 'true'],
+    ['a lost worker', () => fails('lost', { code: 'interrupted' }), 'true'],
+    ['a false "confirmed"', () => yields(1), '{confirmed: "{{ self == 2 }}"}'],
+    ['a "receipt" that fails', () => yields({}), '{receipt: "{{ self.url }}"}'],
+  ])('after intent, %s is unknown in this run and the next, whatever retry and onError say', (_, post, once) => {
+    play(post);
+    for (const record of [world.run(posting(once)), world.run(posting(once, 'limit: 0'))]) {
+      expect(record).toMatchObject({ status: 'partial', reason: 'unknown-effect', output: ['unknown'] });
+      expect(record.error).toContain("pawl resolve s 'a#post' --done");
+    }
+    expect([posts(), world.states()]).toEqual([['post a'], { 'a#post': 'unknown' }]);
+  });
+
+  test('a failure before intent follows retry', () => {
+    let failures = 2;
+    play(() => (failures-- > 0 ? { ...fails(), beforeIntent: true } : yields(1)));
+    expect(world.run(posting()).status).toBe('success');
+    expect(posts()).toHaveLength(1);
+  });
+
+  test.each([
+    ['refused', () => fails('422', { value: 422 })],
+    ['unsent', () => fails('no connection', { code: 'unsent' })],
+  ])('a step that was %s frees its key', (_, post) => {
+    play(post);
+    expect(world.run(posting('{refused: "{{ self == 422 }}"}')).reason).toBe('items');
+    expect(world.states()).toEqual({});
+  });
+
+  test('the check runs after the pause, and what it finds is done', () => {
+    play(fails, () => yields(true));
+    const began = world.now;
+    expect(world.run(posting(CHECK)).status).toBe('success');
+    expect([world.now - began, world.acted]).toEqual([10_000, ['post a', 'look']]);
+    expect([...world.keys.values()].map(({ receipt }) => receipt)).toContain('found');
+  });
+
+  test('absent allows one more attempt, and only in this run', () => {
+    play(fails, () => yields(false));
+    expect(world.run(posting(CHECK)).output).toEqual(['unknown']);
+    expect(world.run(posting(CHECK)).output).toEqual(['unknown']);
+    expect(posts()).toHaveLength(2);
+  });
+
+  test('a check that fails proves nothing; a later one finds the post with the text that was approved', () => {
+    const yaml = posting(CHECK.replace('[look]', '[look, "{{ steps.ok.text }}"]')).replace(
+      '      steps:\n',
+      '      steps:\n        - {id: ok, approve: {text: draft}}\n',
+    );
+    play(fails, fails);
+    expect(world.start(yaml).proceed().answer('draft', { kind: 'approve', text: 'edited' }).finish().output).toEqual([
+      'unknown',
+    ]);
+    play(fails, () => yields(true));
+    expect(world.run(yaml).output).toEqual(['done']);
+    expect(world.acted).toEqual(['post a', 'look edited', 'look edited']);
+    expect(world.states()).toEqual({ a: 'done', 'a#post': 'done' });
+  });
+
+  test('retrying a call does not repeat the once step inside it; a goto is a new visit', () => {
+    world.respond = (args) => (args[0] === 'post' ? yields(1) : fails());
+    const others = { sub: 'steps: [{exec: [post], once: true}, {exec: [bad]}]' };
+    world.run('steps: [{call: sub, retry: {attempts: 3}}]', { others });
+    expect(posts()).toHaveLength(1);
+    world.run('budget: {steps: 2}\nsteps: [{id: p, exec: [post], once: true}, {goto: p}]');
+    expect(posts()).toHaveLength(3);
+  });
+
+  test.each([
+    [false, 'done'],
+    [true, 'unknown'],
+  ])('stop (now: %s) during the pause before a check', (now, state) => {
+    play(fails, () => yields(true));
+    const yaml = posting(CHECK, '', '[a, b]');
+    const run = world.start(yaml);
+    run.proceed(() => posts().length > 0 && run.tasks.length === 0);
+    expect(run.stop(now).finish().status).toBe('partial');
+    expect(posts()).toEqual(['post a']);
+    expect(world.states()['a#post']).toBe(state);
+    expect(world.states().b).toBeUndefined();
+  });
+
+  test('a dry run acts on nothing and marks no key', () => {
+    const run = world.start(posting(), { dryRun: true });
+    expect(run.finish()).toMatchObject({ status: 'success', dryRun: true });
+    expect(run.log.map(({ text }) => text)).toContain('dry run: would run exec {"argv":["post","a"]}');
+    expect([world.acted, world.keys.size]).toEqual([[], 0]);
+  });
+});
+
+test('rate keeps the gap, and defers the rest past maxWait without spoiling the run', () => {
+  const yaml = posting('true, rate: {name: r, max: 2, per: 1h, gap: 20s}', '', '[a, b, c, d]');
+  const began = world.now;
+  expect(world.run(yaml)).toMatchObject({ status: 'success', output: ['done', 'done', 'deferred', 'deferred'] });
+  expect(world.now - began).toBe(20_000);
+  world.now += 3_600_000;
+  expect(world.run(yaml).output).toEqual(['duplicate', 'duplicate', 'done', 'done']);
+});

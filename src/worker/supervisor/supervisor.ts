@@ -198,7 +198,8 @@ export class Supervisor {
     if (hasWork) {
       this.log('The supervisor stays: there is a schedule, or a run that is open or has just ended');
       this.lastUsed = Date.now();
-    } else if (isUnused() && this.lastUsed === lastUsed) {
+    } else if (isUnused() && this.wanted === wanted) {
+      // No command came during the check, which would have missed the run that it started.
       this.exit('idle');
     }
   }

@@ -16,7 +16,11 @@ const program = new Command('pawl')
   .showHelpAfterError('Add --help to see what the command takes.')
   .exitOverride();
 
-for (const register of COMMANDS) register(program);
+for (const [heading, commands] of Object.entries(COMMANDS)) {
+  program.commandsGroup(`${heading}:`);
+  for (const register of commands) register(program);
+}
+program.helpCommand(true);
 
 // A reader that has seen enough, such as `head`, is no error.
 for (const stream of [process.stdout, process.stderr]) {

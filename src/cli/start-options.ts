@@ -5,6 +5,8 @@ import { jsonOrText, parseConfig } from './parse-values.ts';
 import { plain, stderrColors } from './text.ts';
 import { workflowCommand, workflowOf } from './workflow-argument.ts';
 
+const SLOW_START_MS = 2000;
+
 interface StartFlags {
   config?: string;
   set?: string[];
@@ -43,7 +45,7 @@ export async function startFromFlags(pawl: Pawl, command: Command): Promise<Star
   const config = configured ? parseConfig(flags.config, flags.set ?? [], defaults ?? {}) : undefined;
   if (config && defaults) warnOfUnknownNames(Object.keys(config), Object.keys(defaults));
 
-  const started = await pawl.start(workflow, {
+  const starting = pawl.start(workflow, {
     config,
     input: flags.input === undefined ? undefined : jsonOrText(flags.input),
     key: flags.key,
@@ -52,6 +54,9 @@ export async function startFromFlags(pawl: Pawl, command: Command): Promise<Star
     fresh: flags.fresh,
     budget: flags.budget === undefined ? undefined : { usd: flags.budget },
   });
+  const explainDelay = () => process.stderr.isTTY && note(stderrColors.dim('Waiting for Temporal and a worker…'));
+  const timer = setTimeout(explainDelay, SLOW_START_MS);
+  const started = await starting.finally(() => clearTimeout(timer));
   if (started.practiceSites) note(`Practice run. See what it posts at ${started.practiceSites}`);
   return started;
 }

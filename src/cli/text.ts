@@ -18,6 +18,9 @@ export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(UNPRINTABLE, '');
 }
 
+const GAP = '  ';
+const MIN_LAST_COLUMN = 12;
+
 /** Rows as aligned columns. Cells may be coloured; foreign text in them must have gone through `plain`. */
 export function table(rows: string[][], header?: string[]): string {
   const all = header ? [header.map((title) => colors.dim(title)), ...rows] : rows;
@@ -27,7 +30,12 @@ export function table(rows: string[][], header?: string[]): string {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
   }
   const pad = (cell: string, column: number) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
-  return all.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+  // The last column gives way on a narrow terminal.
+  const others = widths.slice(0, -1).reduce((sum, width) => sum + width + GAP.length, 0);
+  const room = Math.max(MIN_LAST_COLUMN, (process.stdout.columns || Number.POSITIVE_INFINITY) - others);
+  const fit = (cell: string, column: number) =>
+    column === widths.length - 1 && widthOf(cell) > room ? oneLine(cell, room) : pad(cell, column);
+  return all.map((row) => row.map(fit).join(GAP).trimEnd()).join('\n');
 }
 
 /** Like `plain`, but on one line and at most `max` characters long. */

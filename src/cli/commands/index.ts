@@ -29,36 +29,13 @@ import { register as wait } from './wait.ts';
 import { register as worker } from './worker.ts';
 
 /**
- * In the order of `--help`. Every call loads all of these files, so a command imports what is slow to load
+ * Under the headings of `--help`. Every call loads all of these files, so a command imports what is slow to load
  * (Temporal, the formats, the worker) inside its action.
  */
-export const COMMANDS: ((program: Command) => void)[] = [
-  run,
-  start,
-  wait,
-  stop,
-  reset,
-  signal,
-  list,
-  status,
-  history,
-  summary,
-  logs,
-  show,
-  inbox,
-  approve,
-  reject,
-  answer,
-  ledger,
-  resolve,
-  validate,
-  create,
-  remove,
-  init,
-  up,
-  down,
-  doctor,
-  worker,
-  setupChrome,
-  login,
-];
+export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
+  Run: [run, start, wait, stop, reset, signal],
+  Look: [list, status, history, summary, logs, show],
+  Settle: [inbox, approve, reject, answer, resolve, ledger],
+  Write: [create, validate, remove],
+  'Set up': [init, up, down, doctor, worker, setupChrome, login],
+};

@@ -23,6 +23,6 @@ export function reserve(rate: RateSlots, { limit, token }: RateRequest, now: num
   if (at - now > maxWaitMs) return [rate, { reserved: false, at }];
   return [
     { slots: [...slots, { token, at }], keepMs },
-    { reserved: true, at },
+    { reserved: true, at, due: at === now },
   ];
 }

@@ -83,5 +83,7 @@ export interface RateRequest {
 /** `at` is the next slot in epoch milliseconds; it is not reserved if it lies beyond `maxWaitMs`. */
 export interface RateReply {
   reserved: boolean;
+  /** The slot was free when it was asked for. A run's own clock may still be short of `at`. */
+  due?: boolean;
   at: number;
 }

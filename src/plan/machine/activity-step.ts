@@ -88,7 +88,7 @@ export function reserveRate(visit: Visit, activity: ActivityVisit): Move | undef
   return { wait: { kind: 'rate', request: { limit, token } } };
 }
 
-export function awaitSlot(visit: Visit, { reserved, at }: RateReply, afterwards: Move): Move {
+export function awaitSlot(visit: Visit, { reserved, at, due }: RateReply, afterwards: Move): Move {
   const { activity } = visit.frame;
   const rate = `the rate "${activity?.rate?.name}"`;
   if (!reserved) {
@@ -97,7 +97,7 @@ export function awaitSlot(visit: Visit, { reserved, at }: RateReply, afterwards:
   }
   if (activity) activity.rate = undefined;
   const ms = at - visit.machine.state.now;
-  if (ms <= 0) return afterwards;
+  if (due || ms <= 0) return afterwards;
   log(visit, 'waiting', `${formatDuration(ms)} for ${rate}`);
   return { wait: { kind: 'timer', until: at, forRate: true }, afterwards };
 }

@@ -20,3 +20,8 @@ export function preparePractice(session: Session, fresh = false): Promise<{ inde
     return { index: addresses.sites.index, realm: await practiceRealm(addresses, fresh) };
   });
 }
+
+export async function logInToPractice(session: Session): Promise<void> {
+  const { sites } = await session.use(() => startPractice(session.project));
+  await fetch(`${sites.index}/account/logged-in`, { method: 'POST' });
+}

@@ -158,6 +158,8 @@ export interface ImportReport {
 }
 
 export interface LoginOptions {
+  /** Logs in to the practice sites, which takes no person, and resumes practice runs only. */
+  practice?: boolean;
   /** Called once the login page is open, for telling the person. A headless Chrome shows them no window. */
   onPage?(page: { url: string; headless: boolean; cdpPort: number }): void;
 }

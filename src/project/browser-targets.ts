@@ -19,6 +19,8 @@ export interface BrowserTarget {
   proxy: string | null;
   device: 'desktop' | 'ios' | 'android';
   login?: Login;
+  /** The practice browser, standing in for this platform's. */
+  practice?: true;
 }
 
 /** How to tell that the right account is logged in. It has `loggedIn`, `loggedOut` or both. */

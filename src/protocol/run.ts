@@ -71,6 +71,7 @@ export interface InboxItem {
   platform?: string;
   since: string;
   expiresAt?: string;
+  practice?: true;
   /** What to type to settle it. */
   command: string;
 }

@@ -105,7 +105,7 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
 
   const needsLogin =
     `The browser profile "${target.platform}" (${target.profile}) needs login: ${messageOf(error)}. ` +
-    `Run \`pawl login ${target.platform}\`.`;
+    `Run \`pawl login ${target.platform}${target.practice ? ' --practice' : ''}\`.`;
   const doing = current?.position
     ? `Action ${current.position} (${describeAction(current)})`
     : 'Going back to the last URL';

@@ -30,7 +30,8 @@ export async function practiceTarget(project: Project, real: BrowserTarget, env:
   if (!cdpPort) throw new Error('The practice browser has no port.');
   const url = sites[real.platform];
   const login = real.login && url ? { ...real.login, url } : undefined;
-  return { platform: real.platform, cdpPort, profile: practiceProfile(project), proxy: null, device: 'desktop', login };
+  const profile = practiceProfile(project);
+  return { platform: real.platform, cdpPort, profile, proxy: null, device: 'desktop', login, practice: true };
 }
 
 /** Fails a step that could reach anything but the practice sites. These redirect only to themselves. */

@@ -6,10 +6,12 @@ export function register(program: Command): void {
   const command = program
     .command('login')
     .description("log in to a platform's site, and let the runs that wait for it go on")
-    .argument('<platform>', 'a target in config/browser-targets.json');
-  command.action((platform: string) =>
+    .argument('<platform>', 'a target in config/browser-targets.json')
+    .option('--practice', 'log in to the practice sites instead');
+  command.action((platform: string, { practice }: { practice?: true }) =>
     withClient(command, async (pawl) => {
       const result = await pawl.login(platform, {
+        practice,
         onPage({ url, headless, cdpPort }) {
           note(`Log in at ${url}, which is open in the Chrome for "${platform}". Waiting…`);
           if (headless) note(`That Chrome has no window. In another, add 127.0.0.1:${cdpPort} at chrome://inspect.`);

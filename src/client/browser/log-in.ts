@@ -7,10 +7,27 @@ import { launchChrome, probeChrome } from '../../project/chrome.ts';
 import { withDotEnv } from '../../project/dot-env.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { listInbox, settleItem } from '../inbox.ts';
+import { logInToPractice } from '../practice.ts';
 import type { Session } from '../session.ts';
 import type { LoginOptions, LoginResult } from '../types.ts';
 
 export async function logIn(session: Session, platform: string, options: LoginOptions): Promise<LoginResult> {
+  await (options.practice ? logInToPractice(session) : logInByHand(session, platform, options));
+
+  const resumed = new Set<string>();
+  for (const item of await listInbox(session)) {
+    if (item.kind !== 'login' || item.platform !== platform || !item.practice !== !options.practice) continue;
+    try {
+      resumed.add((await settleItem(session, item, { kind: 'login' })).runId);
+    } catch (error) {
+      // The run has ended or gone on since the inbox was read.
+      if (!(error instanceof PawlError && error.code === 'refused')) throw error;
+    }
+  }
+  return { platform, resumed: [...resumed] };
+}
+
+async function logInByHand(session: Session, platform: string, options: LoginOptions): Promise<void> {
   const env = withDotEnv(session.project, process.env);
   const target = findTarget(session.project, platform, env);
   if (!target.login) {
@@ -22,18 +39,6 @@ export async function logIn(session: Session, platform: string, options: LoginOp
   }
   if (!(await probeChrome(target.cdpPort))) await launchChrome(target, { env });
   await waitForPerson(target, target.login, options);
-
-  const resumed = new Set<string>();
-  for (const item of await listInbox(session)) {
-    if (item.kind !== 'login' || item.platform !== platform) continue;
-    try {
-      resumed.add((await settleItem(session, item, { kind: 'login' })).runId);
-    } catch (error) {
-      // The run has ended or gone on since the inbox was read.
-      if (!(error instanceof PawlError && error.code === 'refused')) throw error;
-    }
-  }
-  return { platform, resumed: [...resumed] };
 }
 
 /** In a tab apart from the one that steps use, since other runs may need that one meanwhile. */

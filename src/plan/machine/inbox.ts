@@ -26,7 +26,8 @@ export function inboxItem(visit: Visit, unique: string, question: Question): Inb
     login: `pawl login ${shellWord(question.platform ?? '')}${facts.realm ? ' --practice' : ''}`,
   }[question.kind];
   const since = new Date(now).toISOString();
-  const item = { ...question, id, runId: facts.runId, workflow: machine.plan.id, step: frame.path, since, command };
+  const origin = { runId: facts.runId, workflow: machine.plan.id, step: frame.path };
+  const item: InboxItem = { ...question, id, ...origin, since, command, ...(facts.realm && { practice: true }) };
   const need = { approve: 'approval', ask: 'an answer', login: 'login' }[item.kind];
   log(visit, 'waiting', `needs ${need}: ${command}`);
   const error = `Step "${frame.path}" needs ${need}: ${item.title ?? item.text}\nSettle it with: ${command}`;

@@ -47,13 +47,13 @@ steps:
         call: linkedin-comment
         with: { url: "{{ post.url }}", text: "{{ steps.draft.text }}" }
       - return:
-          commented: true
+          commented: "{{ steps.comment.url != null }}"
           commentText: "{{ steps.draft.text.truncate(100) }}"
           commentUrl: "{{ steps.comment.url }}"
 
 result:
   searchQuery: "{{ config.searchQuery }}"
-  commented: "{{ size(steps.posts.filter(p, has(p.commented))) }}"
+  commented: "{{ size(steps.posts.filter(p, p.?commented == true)) }}"
   skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'] || has(i.value.skipped))) }}"
   failed: "{{ size(items.posts.filter(i, i.status == 'failed')) }}"
   unknown: "{{ size(items.posts.filter(i, i.status == 'unknown')) }}"

@@ -42,11 +42,14 @@ steps:
       - id: reply
         call: x-reply
         with: { to: "{{ post.url }}", text: "{{ steps.draft.text }}", account: "{{ config.xUsername }}" }
-      - return: { replied: true, replyText: "{{ steps.draft.text.truncate(100) }}", replyUrl: "{{ steps.reply.url }}" }
+      - return:
+          replied: "{{ steps.reply.url != null }}"
+          replyText: "{{ steps.draft.text.truncate(100) }}"
+          replyUrl: "{{ steps.reply.url }}"
 
 result:
   searchQuery: "{{ config.searchQuery }}"
-  replied: "{{ size(steps.posts.filter(p, has(p.replied))) }}"
+  replied: "{{ size(steps.posts.filter(p, p.?replied == true)) }}"
   skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'] || has(i.value.skipped))) }}"
   failed: "{{ size(items.posts.filter(i, i.status == 'failed')) }}"
   unknown: "{{ size(items.posts.filter(i, i.status == 'unknown')) }}"

@@ -33,6 +33,7 @@ steps:
 
   # If only this fails, the next run takes the post from its receipt and sends just the link.
   - id: link
+    if: "{{ steps.post.url != null }}"
     call: x-reply
     with: { to: "{{ steps.post.url }}", text: "Paper: {{ config.link }}", account: "{{ config.account }}", rate: ownReplies }
     onError: partial

@@ -51,3 +51,6 @@ steps:
         absent: "{{ steps.post.showsAllComments && size(steps.post.myComments) == 0 }}"
         receipt:
           url: "{{ config.url }}?commentUrn={{ urlEncode(steps.same.comments[0].urn) }}"
+
+result:
+  url: "{{ run.dryRun ? null : steps.send.url }}"

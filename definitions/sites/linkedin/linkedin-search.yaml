@@ -27,7 +27,7 @@ steps:
     each: "{{ steps.page.menus.take(config.max) }}"
     as: menu
     steps:
-      - if: "{{ menu.label.contains(steps.page.me[0].name) }}"
+      - if: "{{ (' ' + menu.label + ' ').contains(' ' + steps.page.me[0].name + ' ') }}"
         return: null
       - id: copied
         readOnly: true

@@ -39,7 +39,7 @@ steps:
 
 result:
   url: "{{ size(vars.same) > 0 ? steps.posts[vars.same[0]].url : null }}"
-  # A reply counts as absent only if every look-alike stands under some other post.
+  # A stranger's post is on this page only if it has some reply of ours, and a look-alike at the top has no parent shown.
   absent: >-
     {{ vars.parentId == null ? size(vars.alike) == 0
        : !(0 in vars.alike) && !steps.posts.exists(post, post.id == vars.parentId && !post.mine) }}

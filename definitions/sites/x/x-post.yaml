@@ -55,3 +55,6 @@ steps:
         found: "{{ steps.mine.url != null }}"
         absent: "{{ steps.mine.absent }}"
         receipt: { url: "{{ steps.mine.url }}", runId: "{{ run.id }}" }
+
+# A dry run stops short of the click, and so has no receipt.
+result: "{{ has(steps.send.runId) ? steps.send : {'url': null, 'runId': null} }}"

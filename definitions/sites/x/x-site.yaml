@@ -12,8 +12,9 @@ config:
     replies: { max: 20, per: 24h, gap: 30s }
     ownReplies: { max: 20, per: 24h, gap: 0s }
   createPost: "**/i/api/graphql/*/CreateTweet"
-  # Errors that mean that nothing was posted: limits, length, a duplicate, "looks automated", a deleted parent.
-  refusalCodes: [88, 185, 186, 187, 226, 344, 385]
+  # Errors that mean that nothing was posted: limits, length, "looks automated", a deleted parent.
+  # 187, a duplicate, is not among them: that post exists, and is looked for.
+  refusalCodes: [88, 185, 186, 226, 344, 385]
   # CSS, by test id where there is one, so that the account's language does not matter.
   selectors:
     profileLink: "[data-testid=AppTabBar_Profile_Link]"

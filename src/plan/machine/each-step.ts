@@ -1,5 +1,6 @@
 import type { KeyEntry, KeyRef } from '../../protocol/ledger.ts';
 import { ExpressionError } from '../evaluate.ts';
+import { holdOf } from '../key-transitions.ts';
 import type { EachItem, SpawnNode } from '../plan.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';
 import { describeError } from './ending.ts';
@@ -69,11 +70,16 @@ function nextToPeek({ items, peeked }: EachProgress): ItemRecord[] {
 }
 
 /** Drops what earlier runs have dealt with, before `limit` applies. */
-function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
+function sift({ machine, frame }: Visit, progress: EachProgress, entries: KeyEntry[]): void {
+  const { chain, dryRun } = machine.state.facts;
   nextToPeek(progress).forEach((record, at) => {
     const entry = entries[at];
-    if (entry?.state !== 'free') record.status = 'duplicate';
-    else if (entry.answers && !visit.machine.state.facts.dryRun) progress.resumed.push(progress.items.indexOf(record));
+    const index = progress.items.indexOf(record, progress.peeked);
+    // After a crash the peek may be made again, and then sees the claims that followed it the first time.
+    const hold = entry && holdOf(entry);
+    const isOwn = hold?.owner.chain === chain && hold.step === `${frame.path}[${index}]`;
+    if (entry?.state !== 'free' && !isOwn) record.status = 'duplicate';
+    else if (entry?.answers && !dryRun) progress.resumed.push(index);
   });
   progress.peeked += KEYS_A_PEEK;
 }

@@ -55,6 +55,13 @@ describe('dedup', () => {
     expect(slow.finish().output).toEqual(['duplicate', 'done']);
   });
 
+  test('a run that is replayed after its first claim does not take that for the claim of another', () => {
+    const lost = world.start(posting(), { chain: 'same' });
+    lost.proceed(() => world.states().a === 'claimed');
+    expect(world.run(posting(), { chain: 'same' }).output).toEqual(['done']);
+    expect(posts()).toEqual(['post a']);
+  });
+
   test('a failure after the post frees the item, and the next run gets the receipt', () => {
     const yaml = posting().replace('\n  result', '\n        - exec: [then, "{{ steps.post }}"]\n  result');
     world.respond = (args) => (args[0] === 'post' ? yields('permalink') : fails());

@@ -97,6 +97,7 @@ export async function startCdpProxy(cdpPort: number) {
   };
   return {
     port: (server.address() as AddressInfo).port,
+    isLinked: () => sockets.size > 0,
     cut,
     async close() {
       server.close();

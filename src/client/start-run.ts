@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
 import {
   ApplicationFailure,
   WithStartWorkflowOperation,
@@ -45,7 +46,8 @@ export async function startRun(session: Session, workflow: string, options: Star
   return session.use(async (temporal) => {
     const earlier = await findRun(temporal, runId);
     const joins = earlier !== undefined && (await refusalOf(temporal, earlier)) === undefined;
-    if (!joins) await handOverLaunch(project, runId, { env: definedOnly(options.env), cwd: process.cwd() });
+    if (!joins)
+      await handOverLaunch(project, runId, { env: definedOnly(options.env), cwd: resolve(options.cwd ?? '.') });
     if (!joins || isOpen(earlier)) {
       const admission = await seekAdmission(temporal, { id, runId, runInput, afresh: !!earlier && !joins });
       if (!admission.admitted) throw new PawlError('refused', admission.message);

@@ -24,6 +24,8 @@ export interface StartOptions {
   budget?: Budget;
   /** The environment that the run's steps see. Default: this process's. */
   env?: Record<string, string | undefined>;
+  /** The folder that their relative paths start from. Default: this process's working directory. */
+  cwd?: string;
 }
 
 export interface StartedRun {

@@ -118,6 +118,18 @@ describe('once', () => {
     expect(posts()).toHaveLength(2);
   });
 
+  test('trouble within a check voids its absent, and trouble in another item does not', () => {
+    play(fails, fails);
+    const flawed = CHECK.replace('readOnly: true', 'readOnly: true, onError: partial').replace('== false', '!= true');
+    expect(world.run(posting(flawed)).output).toEqual(['unknown']);
+    expect(posts()).toEqual(['post a']);
+
+    const looksAtItem = CHECK.replace('[look]', '[look, "{{ item }}"]');
+    world.respond = (args) => (args.join(' ') === 'look c' ? yields(false) : fails());
+    world.run(posting(looksAtItem, 'concurrency: 2', '[b, c]'));
+    expect(posts()).toEqual(['post a', 'post b', 'post c', 'post c']);
+  });
+
   test('a check that fails proves nothing; a later one finds the post with the text that was approved', () => {
     const yaml = posting(CHECK.replace('[look]', '[look, "{{ steps.ok.text }}"]')).replace(
       '      steps:\n',

@@ -176,14 +176,13 @@ function check(attempt: Attempt, doubt: string, settleMs: number): Move {
   const { machine, rules, once } = attempt;
   once.phase = 'check';
   once.doubt = doubt;
-  once.troublesBeforeCheck = machine.state.troubleCount;
   if (!rules.check || machine.state.stop === 'now') return unknown(attempt, '');
   const look = { enter: rules.check.body };
   return settleMs > 0 ? { wait: { kind: 'timer', until: machine.state.now + settleMs }, afterwards: look } : look;
 }
 
 function checked(attempt: Attempt, ending: Ending): Move {
-  const { machine, rules, once } = attempt;
+  const { rules, once } = attempt;
   if ('exit' in ending && ending.exit.kind !== 'return') {
     return unknown(
       attempt,
@@ -198,11 +197,10 @@ function checked(attempt: Attempt, ending: Ending): Move {
     return done(attempt, receipt);
   }
   if (found !== false) return unknown(attempt, `Its check failed: ${found.message}`);
-  const sawEverything = machine.state.troubleCount === once.troublesBeforeCheck;
   if (
     once.inherited ||
     once.lastChance ||
-    !sawEverything ||
+    once.checkFlawed ||
     holds(attempt, rules.check?.absent, 'check.absent') !== true
   ) {
     return unknown(attempt, 'Its check did not find it.');

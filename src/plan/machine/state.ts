@@ -149,7 +149,8 @@ export interface OnceVisit {
   inherited?: true;
   /** A check has already allowed its one more attempt. */
   lastChance?: true;
-  troublesBeforeCheck?: number;
+  /** Something within the check went wrong, so it may have missed the effect. */
+  checkFlawed?: true;
 }
 
 export interface Join {

@@ -81,7 +81,11 @@ export function warn(machine: Machine, text: string): void {
 /** Keeps the run from being a success, unless it arose in a notice. */
 export function addTrouble({ machine, thread }: Visit, trouble: Trouble): void {
   const { state } = machine;
-  if (lineage(machine, thread).some(({ role }) => role === 'notice')) {
+  const line = lineage(machine, thread);
+  for (const { activity } of line.flatMap(({ stack }) => stack)) {
+    if (activity?.once?.phase === 'check') activity.once.checkFlawed = true;
+  }
+  if (line.some(({ role }) => role === 'notice')) {
     warn(machine, `In a notice: ${trouble.message}`);
     return;
   }

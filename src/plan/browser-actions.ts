@@ -12,7 +12,7 @@ type OneTarget =
 export type Target = OneTarget | OneTarget[];
 
 /** A selector (its text), or a selector and an attribute. An empty or absent selector is the match itself. */
-export type Field = string | { selector?: string; attr?: string };
+export type Field = string | { selector?: string; attr?: string; absolute?: boolean };
 
 type Verb =
   /** A page with a status of 400 or more fails the action, unless `expect` lists it. */

@@ -8,7 +8,10 @@ import { guardedPathSchema as path } from '../guarded-path.ts';
 import { parseInput, StepError } from '../step-runner.ts';
 
 const text = z.union([z.string(), z.number(), z.boolean()], 'Expected text').transform(String);
-const field = z.union([z.string(), z.object({ selector: z.string().optional(), attr: z.string().optional() })]);
+const field = z.union([
+  z.string(),
+  z.object({ selector: z.string().optional(), attr: z.string().optional(), absolute: z.boolean().optional() }),
+]);
 const url = z.url({
   protocol: /^(https?|about|data|file)$/,
   error: 'Expected a whole URL, such as https://example.com',

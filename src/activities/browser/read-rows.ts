@@ -3,7 +3,7 @@ import type { Field, Target } from '../../plan/browser-actions.ts';
 import { alternativesOf, toLocator } from '../../project/browser/locate.ts';
 
 export type Row = Record<string, string | null>;
-type Column = { name: string; selector?: string; attr?: string };
+type Column = { name: string; selector?: string; attr?: string; absolute?: boolean };
 
 /** One row for each match of the earliest alternative that has any, as the page is now. */
 export async function readRows(page: Page, target: Target, fields: Record<string, Field>) {
@@ -22,10 +22,10 @@ export async function readRows(page: Page, target: Target, fields: Record<string
 async function readColumns(matches: Locator, columns: Column[]): Promise<Row[]> {
   const { rows, notCss } = await matches.evaluateAll(readInPage, columns);
   // Playwright's own selector syntax costs a round trip for each cell.
-  for (const { name, selector = '', attr } of columns.filter((column) => notCss.includes(column.name))) {
+  for (const { name, selector = '', ...reading } of columns.filter((column) => notCss.includes(column.name))) {
     await Promise.all(
       rows.map(async (row, index) => {
-        const [cell] = await readColumns(matches.nth(index).locator(selector).first(), [{ name, attr }]);
+        const [cell] = await readColumns(matches.nth(index).locator(selector).first(), [{ name, ...reading }]);
         row[name] = cell?.[name] ?? null;
       }),
     );
@@ -37,7 +37,7 @@ function readInPage(matches: Element[], columns: Column[]) {
   const notCss = new Set<string>();
   const rows = matches.map((match) => {
     const row: Row = {};
-    for (const { name, selector, attr } of columns) {
+    for (const { name, selector, attr, absolute } of columns) {
       let element: Element | null = null;
       try {
         element = selector ? match.querySelector(selector) : match;
@@ -50,6 +50,8 @@ function readInPage(matches: Element[], columns: Column[]) {
       else if (attr) row[name] = element.getAttribute(attr);
       // biome-ignore lint/performance/useDomNodeTextContent: a field is the text as a reader sees it
       else row[name] = (element instanceof HTMLElement ? element.innerText : (element.textContent ?? '')).trim();
+      const link = row[name];
+      if (absolute && link) row[name] = URL.canParse(link, match.baseURI) ? new URL(link, match.baseURI).href : null;
     }
     return row;
   });

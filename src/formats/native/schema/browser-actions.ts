@@ -23,6 +23,7 @@ const field = z.union(
     z.strictObject({
       selector: text.optional().describe('Within the match. Empty or absent is the match itself.'),
       attr: filledText.optional().describe('The attribute to read instead of the text.'),
+      absolute: z.boolean().optional().describe("Reads it as a link, and makes that a full URL from the page's."),
     }),
   ],
   'a selector or {selector, attr}',

@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Pawl } from '../dist/client/index.js';
+import { eventually } from './support/eventually.ts';
+import { TestProject } from './support/project.ts';
+
+const project = new TestProject();
+const pawl = new Pawl({ project: project.root });
+const { env } = project;
+
+// Through the CLI, so that the worker has the project's environment and not this process's.
+beforeAll(() => project.up());
+afterAll(async () => {
+  await pawl.close();
+  await project.close();
+});
+
+test('the example script triggers a run through the package', async () => {
+  project.define({ id: 'double', config: { n: 1 }, steps: [{ set: { n: '{{ config.n * 2 }}' } }] });
+  const args = [resolve('node_modules/tsx/dist/cli.mjs'), resolve('examples/trigger-run.ts'), 'double', '{"n": 21}'];
+  expect(await project.start('node', args).done).toMatchObject({ code: 0, json: { n: 42 } });
+});
+
+test('starts that race with one key make one run, which later ones join', async () => {
+  project.define({ id: 'order', steps: [{ write: { path: 'orders', text: 'x', append: true } }] });
+  const run = () => pawl.run('order', { key: '17', env, cwd: project.root });
+  const [first, ...others] = await Promise.all(Array.from({ length: 8 }, run));
+
+  expect(first).toMatchObject({ runId: 'order/17', status: 'success' });
+  expect(others).toEqual(others.map(() => first));
+  expect(await pawl.start('order', { key: '17', env })).toEqual({ id: 'order', runId: 'order/17', joined: true });
+  expect(project.read('orders')).toBe('x');
+});
+
+test('a key joins a failed run too', async () => {
+  project.define({ id: 'doomed', steps: [{ fail: 'no' }] });
+  const first = await pawl.run('doomed', { key: 'k', env });
+  expect(first.status).toBe('failed');
+  expect(await pawl.run('doomed', { key: 'k', env })).toEqual(first);
+});
+
+test('history has the large outputs that status leaves out', async () => {
+  project.define({ id: 'large', steps: [{ return: '{{ input }}' }] });
+  const input = 'x'.repeat(50_000);
+  await pawl.run('large', { input, env });
+  expect((await pawl.status('large')).state.lastRun).toMatchObject({ output: null, outputOmitted: true });
+  const [record] = await pawl.history('large');
+  expect(record.output).toBe(input);
+  expect(record).not.toHaveProperty('outputOmitted');
+});
+
+test('of answers that race, one counts', async () => {
+  project.define({ id: 'gate', steps: [{ approve: { text: 'draft' } }] });
+  const { runId } = await pawl.start('gate', { env });
+  const item = await eventually(async () => (await pawl.progress(runId)).inbox[0] ?? false);
+  const texts = ['a', 'b', 'c', 'd'];
+  const outcomes = await Promise.all(
+    texts.map((text) =>
+      pawl.approve(item, { text }).then(
+        () => 'counted',
+        ({ code }) => code,
+      ),
+    ),
+  );
+
+  expect(outcomes.toSorted()).toEqual(['counted', 'refused', 'refused', 'refused']);
+  expect((await pawl.wait(runId)).output).toEqual({ approved: true, text: texts[outcomes.indexOf('counted')] });
+});
+
+test('aborting or closing ends the waiting, not the run', async () => {
+  project.define({ id: 'parked', steps: [{ wait: { signal: 'go' } }] });
+  const { runId } = await pawl.start('parked', { env });
+  await expect(pawl.wait(runId, { signal: AbortSignal.timeout(100) })).rejects.toMatchObject({ name: 'TimeoutError' });
+
+  const other = new Pawl({ project: project.root });
+  const following = async () => {
+    for await (const _ of other.logs(runId, { follow: true })) await other.close();
+  };
+  await expect(following()).rejects.toThrow('closed');
+
+  await pawl.signal(runId, 'go', 5);
+  expect(await pawl.wait(runId)).toMatchObject({ status: 'success', output: 5 });
+});

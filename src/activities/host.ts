@@ -5,6 +5,8 @@ import type { Temporal } from '../project/temporal.ts';
 export interface Host {
   project: Project;
   temporal: Temporal;
+  /** Whether this worker belongs to a crash drill. */
+  drilled: boolean;
   /** Makes sure that this worker polls these platforms' queues, if it serves them. */
   servePlatforms(platforms: string[]): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Pawl, StartedRun } from '../client/index.ts';
+import type { Pawl, StartedRun, StartOptions } from '../client/index.ts';
 import { note } from './output.ts';
 import { jsonOrText, parseConfig } from './parse-values.ts';
 import { plain, stderrColors } from './text.ts';
@@ -18,13 +18,18 @@ interface StartFlags {
   budget?: number;
 }
 
-/** A command that starts a run. */
-export function startCommand(program: Command, name: string): Command {
+/** A command that gives a workflow its config and input. */
+export function configurableCommand(program: Command, name: string): Command {
   const collect = (setting: string, earlier: string[] = []) => [...earlier, setting];
   return workflowCommand(program, name)
     .option('--config <json>', "an object to merge over the definition's config")
     .option('--set <name=value>', 'one config value, such as site.max=2; repeatable', collect)
-    .option('-i, --input <value>', "the run's input: JSON, or else text")
+    .option('-i, --input <value>', "the run's input: JSON, or else text");
+}
+
+/** A command that starts a run. */
+export function startCommand(program: Command, name: string): Command {
+  return configurableCommand(program, name)
     .option('--key <key>', 'start at most once: the same key joins the same run')
     .option('--dry-run', 'change nothing, and print what would have been done')
     .option('--practice', 'run against local stand-ins for the sites and the model')
@@ -37,17 +42,20 @@ function parseDollars(text: string): number {
   return Number(text.replace('$', ''));
 }
 
-export async function startFromFlags(pawl: Pawl, command: Command): Promise<StartedRun> {
+export async function valuesFromFlags(pawl: Pawl, command: Command): Promise<Pick<StartOptions, 'config' | 'input'>> {
   const workflow = workflowOf(command);
   const flags = command.opts<StartFlags>();
   const configured = flags.config !== undefined || flags.set !== undefined;
   const defaults = configured ? (await pawl.definition(workflow)).config : null;
   const config = configured ? parseConfig(flags.config, flags.set ?? [], defaults ?? {}) : undefined;
   if (config && defaults) warnOfUnknownNames(Object.keys(config), Object.keys(defaults));
+  return { config, input: flags.input === undefined ? undefined : jsonOrText(flags.input) };
+}
 
-  const starting = pawl.start(workflow, {
-    config,
-    input: flags.input === undefined ? undefined : jsonOrText(flags.input),
+export async function startFromFlags(pawl: Pawl, command: Command): Promise<StartedRun> {
+  const flags = command.opts<StartFlags>();
+  const starting = pawl.start(workflowOf(command), {
+    ...(await valuesFromFlags(pawl, command)),
     key: flags.key,
     dryRun: flags.dryRun,
     practice: flags.practice,

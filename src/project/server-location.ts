@@ -2,6 +2,7 @@ import type { TLSConfig } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { withDotEnv } from './dot-env.ts';
+import { isDrill } from './drill-files.ts';
 import type { Project } from './project.ts';
 import { EMBEDDED_LEDGER_NAMESPACE, EMBEDDED_NAMESPACE, type EmbeddedAddress } from './supervisor/messages.ts';
 import { ask } from './supervisor/socket.ts';
@@ -27,6 +28,7 @@ export function embeddedServer({ address, temporalUi }: EmbeddedAddress): Server
 
 /** The server that Temporal's environment variables or config file name, if they name an address. */
 export async function externalServer(project: Project): Promise<ServerLocation | undefined> {
+  if (isDrill(project)) return undefined;
   const env = withDotEnv(project, process.env);
   const { connectionOptions, namespace = 'default' } = readConfig(env);
   const { address, tls, apiKey, metadata } = connectionOptions;

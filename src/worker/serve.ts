@@ -7,6 +7,7 @@ import { appendToRunLog } from '../activities/run-log.ts';
 import { stepActivities } from '../activities/step/step-activities.ts';
 import { readTargets } from '../project/browser-targets.ts';
 import { withDotEnv } from '../project/dot-env.ts';
+import { isDrill } from '../project/drill-files.ts';
 import type { Project } from '../project/project.ts';
 import { dataConverter } from '../project/stored-values.ts';
 import { connectTo, locateServer } from '../project/temporal.ts';
@@ -51,6 +52,7 @@ export async function serve(project: Project, { platforms, signal, onReady }: Se
   const host: Host = {
     project,
     temporal,
+    drilled: isDrill(project),
     async servePlatforms(wanted) {
       const served = wanted.filter((platform) => platforms?.includes(platform) ?? true);
       const options = { ...common, activities: stepActivities(host), maxConcurrentActivityTaskPolls: 2 };

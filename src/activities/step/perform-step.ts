@@ -15,6 +15,7 @@ import { Locks } from '../locks.ts';
 import { appendToRunLog } from '../run-log.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { surroundingsOf } from '../surroundings.ts';
+import { killPoint } from './kill-point.ts';
 import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
 import { masker, resolveEnv } from './secrets.ts';
 
@@ -43,6 +44,7 @@ export async function performStep(host: Host, request: StepRequest, stop: AbortS
   const { run, label: step, platform } = request;
   let mask = (text: string) => text;
   let outcome: StepOutcome;
+  killPoint(host, request, 'before');
   try {
     const { env: realEnv, cwd } = await surroundingsOf(project, run);
     const sites = run.realm === undefined ? undefined : (await startPractice(project)).sites;
@@ -64,6 +66,7 @@ export async function performStep(host: Host, request: StepRequest, stop: AbortS
   } catch (error) {
     outcome = { failure: failureOf(error) };
   }
+  killPoint(host, request, 'after', 'failure' in outcome || undefined);
   return masked(outcome, mask);
 }
 
@@ -105,15 +108,15 @@ async function withinTimeout<T>(ms: number, stop: AbortSignal, work: (signal: Ab
   }
 }
 
-function onceOf({ temporal }: Host, { once }: StepRequest, signal: AbortSignal): StepContext['once'] {
-  if (!once) return undefined;
-  const { ref, token, generation } = once;
+function onceOf(host: Host, request: StepRequest, signal: AbortSignal): StepContext['once'] {
+  if (!request.once) return undefined;
+  const { ref, token, generation } = request.once;
   const identity = JSON.stringify([ref.store, ref.key, ref.path ?? null, generation]);
   return {
     key: createHash('sha256').update(identity).digest('hex').slice(0, 32),
     async intend() {
       signal.throwIfAborted();
-      const entry = await changeKey(temporal, ref, { kind: 'intend', token }).catch((cause: unknown) => {
+      const entry = await changeKey(host.temporal, ref, { kind: 'intend', token }).catch((cause: unknown) => {
         throw new StepError(
           `Its intent could not be recorded: ${messageOf(cause)}`,
           { code: 'interrupted' },
@@ -123,6 +126,7 @@ function onceOf({ temporal }: Host, { once }: StepRequest, signal: AbortSignal):
       if (entry.state !== 'intent' || holdOf(entry)?.token !== token) {
         throw new StepError('It no longer holds its key.', { code: 'interrupted' });
       }
+      killPoint(host, request, 'intent');
     },
   };
 }

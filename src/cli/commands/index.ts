@@ -4,6 +4,7 @@ import { register as approve } from './approve.ts';
 import { register as remove } from './delete.ts';
 import { register as doctor } from './doctor.ts';
 import { register as down } from './down.ts';
+import { register as drill } from './drill.ts';
 import { register as history } from './history.ts';
 import { register as inbox } from './inbox.ts';
 import { register as init } from './init.ts';
@@ -36,6 +37,6 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   Run: [run, start, wait, stop, reset, signal],
   Look: [list, status, history, summary, logs, show],
   Settle: [inbox, approve, reject, answer, resolve, ledger],
-  Write: [create, validate, remove],
+  Write: [create, validate, drill, remove],
   'Set up': [init, up, down, doctor, worker, setupChrome, login],
 };

@@ -115,6 +115,7 @@ export function act(visit: Visit, node: DoNode, { input, timeoutMs, once }: Acti
     // Cutting a `once` step short would only leave its effect in doubt.
     timeoutMs: once ? timeoutMs : Math.max(1, Math.min(timeoutMs, deadlineOf(machine, thread) - now)),
     repeat: once ? 'never' : node.repeat,
+    onlyReads: node.inDryRun === 'run',
     stopGraceMs: once || isShielded(machine, thread) ? null : node.stopGraceMs,
     platform: node.platform,
     rehearse: facts.dryRun && node.inDryRun === 'rehearse',

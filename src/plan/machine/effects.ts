@@ -32,6 +32,7 @@ export interface StepCall {
   input: Value;
   timeoutMs: number;
   repeat: DoNode['repeat'];
+  onlyReads: boolean;
   /** Null for a step that only `stop --now` may cut short. */
   stopGraceMs: number | null;
   platform?: string;

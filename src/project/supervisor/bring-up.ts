@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { PawlError } from '../../protocol/errors.ts';
 import { type Build, currentBuild } from '../build.ts';
 import { withDotEnv } from '../dot-env.ts';
+import { isDrill } from '../drill-files.ts';
 import { provideTemporal } from '../programs/temporal-program.ts';
 import type { Project } from '../project.ts';
 import type { ServerSettings, SupervisorStatus } from './messages.ts';
@@ -19,7 +20,8 @@ export async function bringUp(
   project: Project,
   { external, stay }: { external?: string; stay: boolean },
 ): Promise<SupervisorStatus> {
-  const env = withDotEnv(project, process.env);
+  // A drill's server must leave the project's port to the project's own.
+  const env = { ...withDotEnv(project, process.env), ...(isDrill(project) && { PAWL_PORT: '0' }) };
   const build = currentBuild();
   const idleMs = idleMinutes(env) * 60_000;
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {

@@ -1,0 +1,54 @@
+import type { KillPoint, PassedPoint } from '../../project/drill-files.ts';
+import type { RunRecord } from '../../protocol/run.ts';
+
+/** What was seen of one run of a drill. */
+export interface Observed {
+  record: RunRecord;
+  trace: PassedPoint[];
+  /** As `<store> <key>`. */
+  unknownKeys: string[];
+  /** How many posts and comments the practice sites hold; null in a real drill. */
+  posts: number | null;
+}
+
+export interface DrillTrial {
+  killedAt: KillPoint;
+  /** False if the run took another way this time, and never came to that point. */
+  killed: boolean;
+  status: RunRecord['status'];
+  reason?: RunRecord['reason'];
+  /** Steps whose work was done again. `harmless` ones only read, are `idempotent`, or write a file. */
+  ranTwice: { step: string; harmless: boolean }[];
+  unknownKeys: string[];
+  posts: number | null;
+  /** What went wrong; none if the workflow stood the crash. */
+  problems: string[];
+}
+
+/** Every boundary of a step, and every moment within a side effect, that an undisturbed run came to. */
+export function killPointsOf(trace: PassedPoint[]): KillPoint[] {
+  const points = trace.filter(({ moment, effect }) => moment === 'before' || effect !== 'none');
+  return [...new Map(points.map(({ step, moment }) => [`${moment} ${step}`, { step, moment }])).values()];
+}
+
+/** Compares a run whose worker was killed with the undisturbed one. An unknown effect is honest, so it is no problem. */
+export function judge(calm: Observed, seen: Observed, killedAt: KillPoint, killed: boolean): DrillTrial {
+  const { status, reason, error } = seen.record;
+  const completions = (trace: PassedPoint[]) => trace.filter(({ moment, failed }) => moment === 'after' && !failed);
+  const done = completions(seen.trace);
+  const again = done.filter((point, index) => done.findIndex(({ step }) => step === point.step) < index);
+  const ranTwice = [
+    ...new Map(again.map(({ step, effect }) => [step, { step, harmless: effect !== 'lasting' }])).values(),
+  ];
+
+  const problems = ranTwice
+    .filter(({ harmless }) => !harmless)
+    .map(({ step }) => `Step "${step}" acted twice. Give it "once", or "idempotent" if repeating it is harmless.`);
+  const inDoubt = reason === 'unknown-effect';
+  if (status !== calm.record.status && !inDoubt) problems.push(`The run ended ${status}. ${error ?? ''}`.trim());
+  if (seen.posts !== null && calm.posts !== null && (inDoubt ? seen.posts > calm.posts : seen.posts !== calm.posts)) {
+    problems.push(`The practice sites hold ${seen.posts} posts, against ${calm.posts} without a crash.`);
+  }
+  if (!killed) problems.push('The run took another way this time, so this point was not drilled.');
+  return { killedAt, killed, status, reason, ranTwice, unknownKeys: seen.unknownKeys, posts: seen.posts, problems };
+}

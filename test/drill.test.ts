@@ -1,0 +1,47 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { drillShipped } from './support/drill.ts';
+import { TestProject } from './support/project.ts';
+import { startSite } from './support/site.ts';
+
+const project = new TestProject();
+afterAll(() => project.close());
+
+test('a drill refuses to start without --practice or --yes, and says why', async () => {
+  project.define({ id: 'touch', steps: [{ exec: ['touch', 'touched'] }] });
+  const { code, stderr } = await project.pawl(['drill', 'touch']);
+  expect([code, existsSync(project.path('touched'))]).toEqual([2, false]);
+  expect(stderr).toMatch(/real effects.*ignores your ledger.*--practice.*--yes/);
+});
+
+test('a drill fails a step that posts twice, passes a once step, and leaves nothing behind', async () => {
+  const site = await startSite({ '*': {} });
+  const post = (id: string) => ({ id, http: { url: `${site.url}/${id}`, method: 'POST' } });
+  project.define({ id: 'mixed', steps: [post('plain'), { ...post('careful'), once: { key: 'k' } }] });
+  const temp = dirname(project.write('tmp/.keep', ''));
+  const { code, json, stderr } = await project.pawl(['drill', 'mixed', '--yes'], { env: { TMPDIR: temp } });
+  await site.close();
+
+  expect(code, stderr).toBe(1);
+  const rows = json.trials.map(({ killedAt, status, ranTwice, unknownKeys, problems }) => [
+    `${killedAt.moment} ${killedAt.step}`,
+    status,
+    ranTwice.map(({ step }) => step),
+    unknownKeys,
+    problems.length,
+  ]);
+  expect(rows).toEqual([
+    ['before plain', 'success', [], [], 0],
+    ['after plain', 'success', ['plain'], [], 1],
+    ['before careful', 'success', [], [], 0],
+    ['intent careful', 'partial', [], ['mixed k'], 0],
+    ['after careful', 'partial', [], ['mixed k'], 0],
+  ]);
+  // Six runs: one of them posted `plain` twice, and one died just short of `careful`.
+  expect([site.received('/plain').length, site.received('/careful').length]).toEqual([7, 5]);
+  expect(readdirSync(temp).filter((name) => name.startsWith('pawl-drill'))).toEqual([]);
+  expect(existsSync(project.stateDir)).toBe(false);
+}, 400_000);
+
+test('post-hf-paper passes the drill', () => drillShipped('post-hf-paper'), 600_000);

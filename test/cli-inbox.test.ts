@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { shellCommand } from '../src/client/shell-command.ts';
+import { shellCommand } from '../src/protocol/shell-command.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
 

@@ -216,7 +216,7 @@ describe('duplicate posts', () => {
       { status: 'success', output: 'seen' },
       { status: 'partial', reason: 'unknown-effect' },
     ]);
-    expect((await project.pawl(['summary'])).stdout).toContain("pawl resolve blind 'a#post'");
+    expect((await project.pawl(['summary'])).stdout).toContain('pawl resolve blind a#post');
     await project.pawl(['resolve', 'blind', 'a#post', '--done']);
     expect(await run('blind')).toMatchObject({ status: 'success', output: ['done'] });
     expect([site.received('POST /silent').length, posted('/blind')]).toEqual([1, ['a']]);

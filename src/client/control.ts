@@ -4,12 +4,12 @@ import { changeDefinition, readDefinitionState } from '../project/definition-sta
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../protocol/names.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
+import { shellCommand } from '../protocol/shell-command.ts';
 import type { Value } from '../protocol/value.ts';
 import { findEntry, isInCatalog } from './definitions.ts';
 import { isOpen, requireRun } from './find-run.ts';
 import { findWorkflow } from './identify.ts';
 import type { Session } from './session.ts';
-import { shellCommand } from './shell-command.ts';
 import type { StopOptions } from './types.ts';
 
 export async function stopWorkflow(session: Session, workflow: string, { now = false }: StopOptions) {

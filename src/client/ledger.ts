@@ -2,9 +2,9 @@ import { changeKey, listKeys, readKey } from '../project/ledger.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { displayKey, type KeyEntry, type KeyRef } from '../protocol/ledger.ts';
+import { shellCommand } from '../protocol/shell-command.ts';
 import { inBatches } from './in-batches.ts';
 import type { Session } from './session.ts';
-import { shellCommand } from './shell-command.ts';
 import type { LedgerKey, Resolution } from './types.ts';
 
 export async function listLedger(session: Session, store?: string): Promise<LedgerKey[]> {

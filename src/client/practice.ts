@@ -1,9 +1,9 @@
 import { listDefinitionIds, readDefinitionState } from '../project/definition-state.ts';
 import { practiceRealm, startPractice } from '../project/practice.ts';
 import { PawlError } from '../protocol/errors.ts';
+import { shellCommand } from '../protocol/shell-command.ts';
 import { inBatches } from './in-batches.ts';
 import type { Session } from './session.ts';
-import { shellCommand } from './shell-command.ts';
 
 /** Brings the practice sites up, emptied if `fresh`. Yields the address of their index page, and their realm. */
 export function preparePractice(session: Session, fresh = false): Promise<{ index?: string; realm: string }> {

@@ -9,14 +9,13 @@ import { awaitRecord, readRunMemo } from '../project/run-outcome.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/definition.ts';
 import { PawlError } from '../protocol/errors.ts';
-import { displayKey, type KeyRef } from '../protocol/ledger.ts';
+import { displayKey, type KeyRef, resolveCommand } from '../protocol/ledger.ts';
 import type { RunRecord } from '../protocol/run.ts';
 import { describeEntry } from './definitions.ts';
 import { findRun, isOpen } from './find-run.ts';
 import { findWorkflow } from './identify.ts';
 import { inBatches } from './in-batches.ts';
 import type { Session } from './session.ts';
-import { shellCommand } from './shell-command.ts';
 import type { BrowserLine, DefinitionInfo, OpenRunStatus, UnknownEffect, WorkflowStatus } from './types.ts';
 import { queryProgress } from './watch-run.ts';
 
@@ -122,10 +121,7 @@ async function readUnknownEffects(temporal: Temporal, refs: KeyRef[]): Promise<U
   return entries.flatMap((entry) => {
     if (entry.state !== 'unknown') return [];
     const [store, key] = [entry.ref.store, displayKey(entry.ref)];
-    const looksLikeOption = store.startsWith('-') || key.startsWith('-');
-    const resolve = (flag: string) =>
-      shellCommand('pawl', 'resolve', ...(looksLikeOption ? [flag, '--', store, key] : [store, key, flag]));
-    const commands = { done: resolve('--done'), notDone: resolve('--not-done') };
+    const commands = { done: resolveCommand(entry.ref, '--done'), notDone: resolveCommand(entry.ref, '--not-done') };
     return [{ store, key, reason: entry.reason, since: new Date(entry.at).toISOString(), commands }];
   });
 }

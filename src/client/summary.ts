@@ -1,4 +1,4 @@
-import { shellCommand } from './shell-command.ts';
+import { shellCommand } from '../protocol/shell-command.ts';
 import type { WorkflowStatus } from './types.ts';
 
 const MAX_ATTENTION_LINES = 20;

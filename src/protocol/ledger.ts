@@ -1,4 +1,5 @@
 import type { RunRef } from './definition.ts';
+import { shellCommand } from './shell-command.ts';
 import type { Value, ValueMap } from './value.ts';
 
 export interface KeyRef {
@@ -12,6 +13,13 @@ export interface KeyRef {
 /** The key as users see and type it. */
 export function displayKey({ key, path }: KeyRef): string {
   return path === undefined ? key : `${key}#${path}`;
+}
+
+/** What to type to settle an unknown key. */
+export function resolveCommand(ref: KeyRef, flag: '--done' | '--not-done'): string {
+  const names = [ref.store, displayKey(ref)];
+  const looksLikeOption = names.some((name) => name.startsWith('-'));
+  return shellCommand('pawl', 'resolve', ...(looksLikeOption ? [flag, '--', ...names] : [...names, flag]));
 }
 
 /** One attempt's hold on a key. Every later change by that attempt must show the token. */

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { isOpenRun } from '../../plan/definition-transitions.ts';
 import type { Plan } from '../../plan/plan.ts';
-import { shellWord } from '../../plan/shell-word.ts';
 import { findTarget } from '../../project/browser-targets.ts';
 import { findDefinition, loadPlan } from '../../project/catalog.ts';
 import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
@@ -9,6 +8,7 @@ import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '
 import type { DefinitionMemo, OpenRun } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { RunInput } from '../../protocol/run.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
 import type { Host } from '../host.ts';
@@ -94,7 +94,7 @@ async function admit({ temporal }: Host, id: string, run: OpenRun, loaded: Loade
 
 function refusal(id: string, { stopped, running }: DefinitionMemo): string {
   if (stopped) return `"${id}" is stopped. Let it run again with \`pawl reset ${id}\`.`;
-  const first = shellWord(running[0]?.runId ?? '');
+  const wait = shellCommand('pawl', 'wait', running[0]?.runId ?? '');
   const count = running.length === 1 ? 'is already running' : `already has ${running.length} runs open`;
-  return `"${id}" ${count}, which is all that its "concurrency" allows. Follow it with \`pawl wait ${first}\`, or stop it.`;
+  return `"${id}" ${count}, which is all that its "concurrency" allows. Follow it with \`${wait}\`, or stop it.`;
 }

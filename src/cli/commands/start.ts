@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { shellCommand } from '../../client/shell-command.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import { printResult } from '../output.ts';
 import { startCommand, startFromFlags } from '../start-options.ts';
 import { colors, oneLine } from '../text.ts';

@@ -1,5 +1,5 @@
 import type { RunRecord } from '../../client/index.ts';
-import { shellCommand } from '../../client/shell-command.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import { type Colors, colors, indent, oneLine, plain, table } from '../text.ts';
 import { ago, tinted, took } from './words.ts';
 

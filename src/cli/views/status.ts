@@ -1,5 +1,5 @@
 import type { BrowserLine, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
-import { shellCommand } from '../../client/shell-command.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
 import { activeLines } from './progress.ts';
 import { outcome } from './record.ts';

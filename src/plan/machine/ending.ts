@@ -1,6 +1,6 @@
 import type { RunRecord } from '../../protocol/run.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import { showEnvMarks } from '../env-refs.ts';
-import { shellWord } from '../shell-word.ts';
 import type { Machine, StepErrorExit, Trouble } from './state.ts';
 
 /** When several hold, the one that most needs a person is the run's reason. */
@@ -49,7 +49,7 @@ export function recordOf(machine: Machine): RunRecord {
   };
 }
 
-export const logsCommand = ({ state }: Machine) => `pawl logs ${shellWord(state.facts.runId)}`;
+export const logsCommand = ({ state }: Machine) => shellCommand('pawl', 'logs', state.facts.runId);
 
 function endingTroubles({ state }: Machine): Trouble[] {
   const { ending, counts, stop } = state;

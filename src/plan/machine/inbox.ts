@@ -1,5 +1,5 @@
 import type { InboxItem } from '../../protocol/run.ts';
-import { shellWord } from '../shell-word.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import { sendNotice } from './notices.ts';
 import type { Machine } from './state.ts';
 import { log, type Visit } from './threads.ts';
@@ -23,7 +23,7 @@ export function inboxItem(visit: Visit, unique: string, question: Question): Inb
   const command = {
     approve: `pawl approve ${id}`,
     ask: `pawl answer ${id} VALUE`,
-    login: `pawl login ${shellWord(question.platform ?? '')}${facts.realm ? ' --practice' : ''}`,
+    login: shellCommand('pawl', 'login', question.platform ?? '', ...(facts.realm ? ['--practice'] : [])),
   }[question.kind];
   const since = new Date(now).toISOString();
   const origin = { runId: facts.runId, workflow: machine.plan.id, step: frame.path };

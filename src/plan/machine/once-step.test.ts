@@ -82,7 +82,7 @@ describe('once', () => {
     play(post);
     for (const record of [world.run(posting(once)), world.run(posting(once, 'limit: 0'))]) {
       expect(record).toMatchObject({ status: 'partial', reason: 'unknown-effect', output: ['unknown'] });
-      expect(record.error).toContain("pawl resolve s 'a#post' --done");
+      expect(record.error).toContain('pawl resolve s a#post --done');
     }
     expect([posts(), world.states()]).toEqual([['post a'], { 'a#post': 'unknown' }]);
   });

@@ -1,11 +1,17 @@
-import { displayKey, type KeyChange, type KeyEntry, type KeyRef, type Settlement } from '../../protocol/ledger.ts';
+import {
+  displayKey,
+  type KeyChange,
+  type KeyEntry,
+  type KeyRef,
+  resolveCommand,
+  type Settlement,
+} from '../../protocol/ledger.ts';
 import type { Value } from '../../protocol/value.ts';
 import { without } from '../definition-transitions.ts';
 import { showEnvMarks } from '../env-refs.ts';
 import { ExpressionError } from '../evaluate.ts';
 import { holdOf } from '../key-transitions.ts';
 import type { DoNode, Once } from '../plan.ts';
-import { resolveCommand } from '../resolve-command.ts';
 import type { StepOutcome } from '../step-outcome.ts';
 import type { Template } from '../template.ts';
 import {
@@ -223,7 +229,7 @@ function release(attempt: Attempt, afterwards: Move): Move {
 function unknown(attempt: Attempt, finding: string): Move {
   const { once, frame } = attempt;
   const doubt = [once.doubt, finding].filter(Boolean).join(' ');
-  const advice = `Look, then settle it with \`${resolveCommand(once.ref)} --done\` or \`--not-done\`.`;
+  const advice = `Look, then settle it with \`${resolveCommand(once.ref, '--done')}\` or \`--not-done\`.`;
   const message = `It is unknown whether step "${frame.path}" acted, so it was not repeated. ${doubt} ${advice}`;
   addTrouble(attempt, { reason: 'unknown-effect', message });
   markUnfinished(attempt, 'unknown');

@@ -1,4 +1,5 @@
 import type { InboxItem } from '../../protocol/run.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import type { Value } from '../../protocol/value.ts';
 import { formatDuration } from '../duration.ts';
 import type { WaitNode } from '../plan.ts';
@@ -28,7 +29,7 @@ export function waitStep(visit: Visit, { for: awaited }: WaitNode, event: Event)
   if (state.facts.dryRun) return leaveOut(visit, `would wait for the signal "${name}"`);
   const early = state.signals.findIndex((signal) => signal.name === name);
   if (early >= 0) return { value: state.signals.splice(early, 1)[0]?.payload ?? null };
-  log(visit, 'waiting', `for the signal "${name}": pawl signal ${state.facts.runId} ${name}`);
+  log(visit, 'waiting', `for the signal "${name}": ${shellCommand('pawl', 'signal', state.facts.runId, name)}`);
   return { wait: { kind: 'signal', name, until: expiry(visit, awaited.timeout) } };
 }
 

@@ -29,6 +29,12 @@ export class ActionScope {
       }
       scope.renew();
       return await untilAborted(work(scope), scope.signal);
+    } catch (error) {
+      // Playwright names only the time that was left for its own part.
+      if (error instanceof Error && error.name === 'TimeoutError' && !scope.signal.aborted) {
+        error.message = error.message.replace(/Timeout \d+ms exceeded/, `Timed out after ${scope.allowed}`);
+      }
+      throw error;
     } finally {
       scope.end(new Error('The action is over.'));
     }
@@ -43,7 +49,7 @@ export class ActionScope {
 
   /** For any Playwright call that waits. */
   get limits() {
-    return { signal: this.signal, timeout: Math.max(1, this.#deadline - performance.now()) };
+    return { signal: this.signal, timeout: Math.max(1, Math.ceil(this.#deadline - performance.now())) };
   }
 
   /** The time allowed, in words. */

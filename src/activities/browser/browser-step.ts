@@ -7,7 +7,7 @@ import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
 import { LoginGuard } from './login-guard.ts';
 import type { OwnTab } from './own-tab.ts';
 import { perform } from './perform.ts';
-import { listenForResponse, type ResponseListener } from './response.ts';
+import { Responses } from './response.ts';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 /** For the actions that wait for a whole page or file. */
@@ -24,12 +24,13 @@ export class BrowserStep {
 
   readonly #tab: OwnTab;
   readonly #context: StepContext;
-  readonly #listeners = new Map<Action, ResponseListener>();
+  readonly #responses: Responses;
   readonly #draft = new Draft();
 
   constructor(tab: OwnTab, context: StepContext) {
     this.#tab = tab;
     this.#context = context;
+    this.#responses = new Responses(tab);
     this.login = new LoginGuard(tab, context);
   }
 
@@ -45,14 +46,14 @@ export class BrowserStep {
         }
         for (const next of actions.slice(index + 1)) {
           if (next.verb !== 'response') break;
-          this.#listenerFor(next);
+          await this.#within(action, () => this.#responses.listenFor(next));
         }
         await this.#act(action);
       }
       // An `extract` that found nothing on a login page must not pass for "nothing new".
       if (!this.committed) this.login.checkUrl();
     } finally {
-      for (const listener of this.#listeners.values()) listener.stop();
+      this.#responses.stop();
     }
   }
 
@@ -78,7 +79,7 @@ export class BrowserStep {
     const value = await this.#within(action, async (scope) => {
       if (this.#context.rehearse) await this.#draft.noteBefore(scope, action);
       if (action.commit) allowOneClick(scope);
-      return action.verb === 'response' ? this.#listenerFor(action).wait(scope) : perform(scope, action);
+      return action.verb === 'response' ? this.#responses.waitFor(scope, action) : perform(scope, action);
     });
     if (action.as) this.values[action.as] = value;
     this.calls.push(`${describeAction(action)} (${formatDuration(performance.now() - startedAt)})`);
@@ -88,11 +89,5 @@ export class BrowserStep {
   #within<T>(action: Action, work: (scope: ActionScope) => Promise<T>): Promise<T> {
     const usual = action.verb === 'open' || action.verb === 'download' ? TRANSFER_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
     return ActionScope.run(this.#tab, this.#context, action.timeout ?? usual, work);
-  }
-
-  #listenerFor(action: Action<'response'>): ResponseListener {
-    const listener = this.#listeners.get(action) ?? listenForResponse(this.#tab.page, action);
-    this.#listeners.set(action, listener);
-    return listener;
   }
 }

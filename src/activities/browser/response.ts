@@ -1,54 +1,112 @@
-import type { Page, Request, Response } from 'playwright-core';
+import type { Request, Response } from 'playwright-core';
+import type { CdpMessage } from '../../project/browser/cdp-link.ts';
 import { matchesUrl } from '../../project/browser/url-glob.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { Action } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';
+import type { OwnTab } from './own-tab.ts';
 
-export type ResponseListener = ReturnType<typeof listenForResponse>;
+const HELD_TYPES = ['XHR', 'Fetch', 'Document'];
 
-/** Catches the first reply to a matching request that is sent from now on. */
-export function listenForResponse(page: Page, { response: glob, method }: Action<'response'>) {
-  const sent = new Set<Request>();
-  const others = new Set<string>();
-  let reply: Promise<ValueMap> | undefined;
+interface Watch {
+  sent: Set<Request>;
+  heldBody?: string;
+  reply?: Promise<ValueMap>;
+}
 
-  const onRequest = (request: Request) => {
-    const methodFits = !method || request.method() === method.toUpperCase();
-    if (methodFits && matchesUrl(glob, request.url())) sent.add(request);
-    else if (['xhr', 'fetch', 'document'].includes(request.resourceType())) others.add(describe(request));
-  };
-  const onResponse = (response: Response) => {
-    if (reply || !sent.has(response.request())) return;
-    // Read at once: Chrome drops the body when the page moves on.
-    reply = readReply(response);
-    reply.catch(() => {});
-  };
-  page.on('request', onRequest).on('response', onResponse);
+type Paused = { requestId: string; request: { url: string; method: string } };
 
-  return {
-    stop: () => void page.off('request', onRequest).off('response', onResponse),
-    async wait(scope: ActionScope): Promise<ValueMap> {
-      const answer = await scope.poll(() => reply);
-      if (answer) return answer;
-      const [request] = sent;
-      if (request) {
-        const failure = request.failure()?.errorText;
-        throw new Error(
-          `${describe(request)} ${failure ? `failed: ${failure}` : `had no answer after ${scope.allowed}`}.`,
-        );
-      }
-      const seen = [...others].slice(-5).join(', ') || 'nothing';
+/**
+ * Catches the replies that a step's `response` actions ask for. Chrome keeps no body that the page never reads or
+ * has navigated away from, so a wanted reply is held back from the page until it has been read here.
+ */
+export class Responses {
+  readonly #tab: OwnTab;
+  readonly #watches = new Map<Action<'response'>, Watch>();
+  readonly #others = new Set<string>();
+
+  constructor(tab: OwnTab) {
+    this.#tab = tab;
+  }
+
+  /** Only requests that are sent from now on count. */
+  async listenFor(action: Action<'response'>): Promise<Watch> {
+    const known = this.#watches.get(action);
+    if (known) return known;
+    const watch: Watch = { sent: new Set() };
+    this.#watches.set(action, watch);
+    if (this.#watches.size === 1) {
+      this.#tab.page.on('request', this.#onRequest).on('response', this.#onResponse);
+      this.#tab.link.on('message', this.#onMessage);
+      const patterns = HELD_TYPES.map((resourceType) => ({ resourceType, requestStage: 'Response' }));
+      await this.#tab.call('Fetch.enable', { patterns });
+    }
+    return watch;
+  }
+
+  async waitFor(scope: ActionScope, action: Action<'response'>): Promise<ValueMap> {
+    const watch = await this.listenFor(action);
+    const answer = await scope.poll(() => watch.reply);
+    if (answer) return answer;
+    const [request] = watch.sent;
+    if (!request) {
+      const seen = [...this.#others].slice(-5).join(', ') || 'nothing';
       throw new Error(`No request matched within ${scope.allowed}. The page sent ${seen}.`);
-    },
+    }
+    const failure = request.failure()?.errorText;
+    throw new Error(`${describe(request)} ${failure ? `failed: ${failure}` : `had no answer after ${scope.allowed}`}.`);
+  }
+
+  stop(): void {
+    if (this.#watches.size === 0) return;
+    this.#tab.page.off('request', this.#onRequest).off('response', this.#onResponse);
+    this.#tab.link.off('message', this.#onMessage);
+    this.#tab.call('Fetch.disable').catch(() => {});
+  }
+
+  #awaiting(method: string, url: string): Watch[] {
+    return [...this.#watches]
+      .filter(([action]) => (action.method?.toUpperCase() ?? method) === method && matchesUrl(action.response, url))
+      .flatMap(([, watch]) => (watch.reply ? [] : [watch]));
+  }
+
+  readonly #onRequest = (request: Request) => {
+    for (const watch of this.#awaiting(request.method(), request.url())) watch.sent.add(request);
+    if (['xhr', 'fetch', 'document'].includes(request.resourceType())) this.#others.add(describe(request));
+  };
+
+  readonly #onMessage = async ({ method, params }: CdpMessage) => {
+    if (method !== 'Fetch.requestPaused') return;
+    const { requestId, request } = params as Paused;
+    const watches = request.method === 'OPTIONS' ? [] : this.#awaiting(request.method, request.url);
+    const body = watches.length > 0 ? await this.#readHeld(requestId) : undefined;
+    for (const watch of watches) watch.heldBody ??= body;
+    await this.#tab.call('Fetch.continueRequest', { requestId }).catch(() => {});
+  };
+
+  /** Undefined for a redirect or a failed request. */
+  async #readHeld(requestId: string): Promise<string | undefined> {
+    const held = await this.#tab.call('Fetch.getResponseBody', { requestId }).catch(() => undefined);
+    if (!held) return undefined;
+    const { body, base64Encoded } = held as { body: string; base64Encoded: boolean };
+    return base64Encoded ? Buffer.from(body, 'base64').toString() : body;
+  }
+
+  readonly #onResponse = (response: Response) => {
+    for (const watch of this.#watches.values()) {
+      if (watch.reply || !watch.sent.has(response.request())) continue;
+      watch.reply = readReply(response, watch.heldBody);
+      watch.reply.catch(() => {});
+    }
   };
 }
 
 const describe = (request: Request) => `${request.method()} ${request.url().replace(/\?.*/, '')}`;
 
-async function readReply(response: Response): Promise<ValueMap> {
+async function readReply(response: Response, heldBody?: string): Promise<ValueMap> {
   const status = response.status();
   const hasBody = status !== 204 && (status < 300 || status >= 400);
-  const text = hasBody ? await response.text() : '';
+  const text = heldBody ?? (hasBody ? await response.text() : '');
   return { status, text, json: parseJson(text) };
 }
 

@@ -113,5 +113,5 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
     code === 'login' ? needsLogin : describeFailure(doing, loggedOut ? needsLogin : error, step.calls, evidence);
   if (code === 'login' && evidence.screenshot) context.log(`Screenshot: ${evidence.screenshot}`);
   const value = { url: evidence.url, ...step.values };
-  return new StepError(message, { code, status: details?.status, value }, { cause: thrown });
+  return new StepError(message, { code, status: details?.status, value });
 }

@@ -23,7 +23,8 @@ export class TabTransport implements ConnectOverCDPTransport {
     };
     link.on('message', (message) => {
       this.#unansweredInput.delete(message.id);
-      this.#deliver(message);
+      // pawl holds requests itself, and Playwright would let them go.
+      if (message.method !== 'Fetch.requestPaused') this.#deliver(message);
     });
     link.closed.addEventListener('abort', () => setImmediate(() => this.onclose?.()));
   }

@@ -10,20 +10,13 @@ export interface InitFile {
   action: 'created' | 'extended' | 'kept';
 }
 
-const TARGETS = {
-  version: 1,
-  targets: { x: { cdpPort: 9222 }, linkedin: { cdpPort: 9223 }, reddit: { cdpPort: 9224 } },
-};
 const IGNORED = ['.pawl/', '.env', 'workflows/state.json', 'workflows/.tmp/', 'agent-browser.json'];
 
 /** Adds what a project lacks: the shipped definitions, the browser targets and the lines of `.gitignore`. */
 export function initProject({ root }: Project): InitFile[] {
   try {
-    return [
-      ...shippedDefinitions().map((file) => create(root, file, readFileSync(join(packageRoot, file)))),
-      create(root, 'config/browser-targets.json', `${JSON.stringify(TARGETS, null, 2)}\n`),
-      extendGitignore(root),
-    ];
+    const shipped = [...shippedDefinitions(), 'config/browser-targets.json'];
+    return [...shipped.map((file) => create(root, file, readFileSync(join(packageRoot, file)))), extendGitignore(root)];
   } catch (cause) {
     const hint = 'Put that right and run `pawl init` again.';
     throw new PawlError('environment', `Cannot set up ${root}: ${messageOf(cause)}. ${hint}`, { cause });
@@ -37,7 +30,7 @@ function shippedDefinitions(): string[] {
     .sort();
 }
 
-function create(root: string, file: string, content: string | Buffer): InitFile {
+function create(root: string, file: string, content: Buffer): InitFile {
   const path = join(root, file);
   if (existsSync(path)) return { file, action: 'kept' };
   mkdirSync(dirname(path), { recursive: true });

@@ -81,7 +81,7 @@ export async function startCdpProxy(cdpPort: number) {
     for (const [from, to] of [
       [client, chrome],
       [chrome, client],
-    ]) {
+    ] as const) {
       sockets.add(from);
       from.pipe(to);
       from.on('error', () => to.destroy());

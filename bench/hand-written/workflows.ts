@@ -1,0 +1,8 @@
+import { proxyActivities } from '@temporalio/workflow';
+import type * as activities from './activities.ts';
+
+const { read } = proxyActivities<typeof activities>({ startToCloseTimeout: '1m' });
+
+export async function readRepeatedly(path: string, count: number): Promise<void> {
+  for (let done = 0; done < count; done++) await read(path);
+}

@@ -1,0 +1,48 @@
+import { loadavg } from 'node:os';
+import { Argument, program } from 'commander';
+import { Lab } from './lab.ts';
+import { describeMachine } from './machine.ts';
+import type { Figure, Measure } from './measure.ts';
+import { browser } from './measures/browser.ts';
+import { ledger } from './measures/ledger.ts';
+import { once } from './measures/once.ts';
+import { papers } from './measures/papers.ts';
+import { parked } from './measures/parked.ts';
+import { recovery } from './measures/recovery.ts';
+import { step } from './measures/step.ts';
+import { duration, isMissed, table } from './report.ts';
+
+const MEASURES: Record<string, Measure> = { step, recovery, once, ledger, parked, papers, browser };
+
+program
+  .name('npm run bench --')
+  .addArgument(new Argument('[name...]', 'the measures to take; by default all').choices(Object.keys(MEASURES)))
+  .option('--quick', 'only check that the measures work, at a tiny scale')
+  .parse();
+const quick = program.opts().quick === true;
+const chosen = Object.entries(MEASURES).filter(([name]) => program.args.length === 0 || program.args.includes(name));
+
+const lab = new Lab(quick);
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => lab.close().finally(() => process.exit(130)));
+
+const load = loadavg()[0]?.toFixed(1);
+const figures: Figure[] = [];
+const broken: string[] = [];
+for (const [name, measure] of chosen) {
+  console.error(name);
+  const start = performance.now();
+  try {
+    figures.push(...(await measure(lab)));
+  } catch (error) {
+    console.error(error);
+    broken.push(name);
+  }
+  await lab.close();
+  lab.note(`Took ${duration(performance.now() - start)}.`);
+}
+
+console.log(`\n${table(figures)}\n\n${describeMachine()}.`);
+console.log(`The load average was ${load} at the start, and the whole took ${duration(performance.now())}.`);
+if (quick) console.log('This was a --quick run: its figures mean nothing, and a miss does not fail it.');
+if (broken.length > 0) console.log(`Could not be measured: ${broken.join(', ')}.`);
+process.exitCode = broken.length > 0 || (!quick && figures.some(isMissed)) ? 1 : 0;

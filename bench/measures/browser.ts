@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict';
+import { startChrome } from '../../test/support/chrome.ts';
+import { startSite } from '../../test/support/site.ts';
+import { agentBrowser } from '../agent-browser.ts';
+import { activityTimes } from '../history.ts';
+import { alternate, type Measure, timed } from '../measure.ts';
+
+const FORM = `<h1>Order</h1><form action=/done>
+  <input id=name name=name><input id=city name=city><input id=gift name=gift type=checkbox>
+  <select id=size name=size><option>S<option>L</select><button id=send>Send</button></form>`;
+const ORDER = { name: 'Ada', city: 'London', size: 'L', gift: 'on' };
+
+/** Each action as a definition has it, and as the CLI takes it. */
+const tenActions = (url: string): [object, string[]][] => [
+  [{ open: url }, ['open', url]],
+  [{ extract: 'h1', as: 'heading' }, ['get', 'text', 'h1']],
+  [{ fill: '#name', text: ORDER.name }, ['fill', '#name', ORDER.name]],
+  [{ fill: '#city', text: ORDER.city }, ['fill', '#city', ORDER.city]],
+  [{ press: 'Tab' }, ['press', 'Tab']],
+  [{ select: '#size', value: ORDER.size }, ['select', '#size', ORDER.size]],
+  [{ click: '#gift' }, ['click', '#gift']],
+  [{ click: '#send' }, ['click', '#send']],
+  [{ waitFor: '#receipt' }, ['wait', '#receipt']],
+  [{ extract: '#receipt', as: 'receipt' }, ['get', 'text', '#receipt']],
+];
+
+/** Filling in and sending a form, on one Chromium, with pawl's worker and the CLI's daemon both attached already. */
+export const browser: Measure = async (lab) => {
+  const site = lab.own(await startSite({ '/': { html: FORM }, '/done': { html: '<p id=receipt>Thanks</p>' } }));
+  const chrome = lab.own(await startChrome());
+  const project = lab.project();
+  const cli = lab.own(agentBrowser(project, chrome.cdpPort));
+  const actions = tenActions(site.url);
+  const web = { cdpPort: chrome.cdpPort, profile: chrome.profile };
+  project.write('config/browser-targets.json', { targets: { web } });
+  project.define({
+    id: 'order',
+    platform: 'web',
+    steps: [{ id: 'form', browser: actions.map(([action]) => action) }],
+    result: '{{ steps.form.receipt[0].text }}',
+  });
+
+  const order = async () => {
+    const { run, record } = await project.run('order');
+    assert.equal(record.output, 'Thanks');
+    return run;
+  };
+  const times = await alternate(lab.rounds(5), {
+    cli: () =>
+      timed(async () => {
+        let said = '';
+        for (const [, args] of actions) said = await cli.call(args);
+        assert.equal(said, 'Thanks');
+      }),
+    async step() {
+      const { scheduled, completed } = await activityTimes(await order(), 'browser', 1);
+      return Math.max(...completed) - Math.min(...scheduled);
+    },
+    wholeRun: () => timed(order),
+  });
+  for (const { query } of site.received('/done')) assert.deepEqual(query, ORDER);
+
+  const against = { against: 'the `agent-browser` CLI', againstMs: times.cli };
+  return [
+    { what: 'Ten browser actions', ms: times.step, ...against, target: 0.25 },
+    { what: 'The same, with the start and end of their run', ms: times.wholeRun, ...against },
+  ];
+};

@@ -33,6 +33,7 @@ async function bundleWorkflows() {
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
     workflowsPath: inCheckout('dist/workflows/index.js'),
+    payloadConverterPath: inCheckout('dist/workflows/payload-converter.cjs'),
     logger: new DefaultLogger('ERROR'),
     // Loaded once and shared, instead of for each workflow.
     preloadModules: ['@marcbachmann/cel-js', 're2js'],

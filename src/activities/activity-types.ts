@@ -3,7 +3,7 @@ import type { EnvRefs } from '../plan/env-refs.ts';
 import type { StepCall } from '../plan/machine/effects.ts';
 import type { RunFacts } from '../plan/machine/state.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { DefinitionChange, OpenRun, RunRef } from '../protocol/definition.ts';
+import type { DefinitionChange, Finish, OpenRun, RunRef } from '../protocol/definition.ts';
 import type { LeaseChange, LeaseMemo } from '../protocol/lease.ts';
 import type { KeyChange, KeyEntry, KeyRef, RateReply, RateRequest } from '../protocol/ledger.ts';
 import type { LogEntry } from '../protocol/run.ts';
@@ -37,7 +37,7 @@ export type Beginning =
 export interface EngineActivities {
   /** Compiles the definition and asks it to admit the run. */
   begin(request: { id: string; run: OpenRun; input: unknown }): Promise<Beginning>;
-  finish(id: string, change: DefinitionChange): Promise<void>;
+  finish(id: string, change: Finish): Promise<void>;
   changeDefinition(id: string, change: DefinitionChange): Promise<void>;
   recordMissedFinishes(id: string): Promise<void>;
   /** Rewrites `workflows/state.json`. */

@@ -10,16 +10,17 @@ import {
   StorageDriverClaim,
 } from '@temporalio/common';
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import type { Value } from '../protocol/value.ts';
+import { packageRoot } from './build.ts';
 import { withDotEnv } from './dot-env.ts';
 import type { Project } from './project.ts';
 
 /** Well under the server's limits, as one workflow task may carry many values of this size. */
-const INLINE_LIMIT_BYTES = 16 * 1024;
+export const INLINE_LIMIT_BYTES = 16 * 1024;
 
 /** Keeps large values in files, so that only references to them enter a run's history. */
 export function dataConverter(project: Project): DataConverter {
-  const setting = withDotEnv(project, process.env).PAWL_VALUES_DIR;
-  const folder = setting ? resolve(project.root, setting) : join(project.stateDir, 'values');
+  const folder = folderOf(project);
   const driver: StorageDriver = {
     name: 'pawl-files',
     type: 'pawl.files',
@@ -28,7 +29,26 @@ export function dataConverter(project: Project): DataConverter {
     retrieve: ({ limiter }, claims) =>
       Promise.all(claims.map((claim) => limiter.permit(claim, () => retrieve(folder, claim)))),
   };
-  return { externalStorage: new ExternalStorage({ drivers: [driver], payloadSizeThreshold: INLINE_LIMIT_BYTES }) };
+  return {
+    payloadConverterPath: join(packageRoot, 'dist/workflows/payload-converter.cjs'),
+    externalStorage: new ExternalStorage({ drivers: [driver], payloadSizeThreshold: INLINE_LIMIT_BYTES }),
+  };
+}
+
+/** For a value that a workflow only passes on, and so need never load. Yields the name for `loadValue`. */
+export async function storeValue(project: Project, value: Value): Promise<string> {
+  const { claimData } = await store(folderOf(project), { data: Buffer.from(JSON.stringify(value)) });
+  return claimData.sha256 ?? '';
+}
+
+export async function loadValue(project: Project, sha256: string): Promise<Value> {
+  const { data } = await retrieve(folderOf(project), new StorageDriverClaim({ sha256 }));
+  return JSON.parse(new TextDecoder().decode(data ?? undefined));
+}
+
+function folderOf(project: Project): string {
+  const setting = withDotEnv(project, process.env).PAWL_VALUES_DIR;
+  return setting ? resolve(project.root, setting) : join(project.stateDir, 'values');
 }
 
 async function store(folder: string, payload: Payload): Promise<StorageDriverClaim> {

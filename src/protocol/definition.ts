@@ -30,10 +30,22 @@ export interface DefinitionMemo {
   unsettled: KeyRef[];
 }
 
+export interface Finish {
+  kind: 'finish';
+  run: RunRef;
+  record: ListedRecord;
+  unsettled: KeyRef[];
+  /** Names the stored value that stands for a large output, which the definition would else load at every replay. */
+  storedOutput?: string;
+}
+
+/** The output of the last successful real run. */
+export type Previous = { value: Value } | { stored: string };
+
 export type DefinitionChange =
   | { kind: 'admit'; run: OpenRun; concurrency: number | null; mirrored: boolean }
   | { kind: 'stopping'; run: RunRef }
-  | { kind: 'finish'; run: RunRef; record: RunRecord; unsettled: KeyRef[] }
+  | Finish
   | { kind: 'settled'; keys: KeyRef[] }
   /** Also sends `stop` to each open run. */
   | { kind: 'stop'; now: boolean; mirrored: boolean }
@@ -41,8 +53,8 @@ export type DefinitionChange =
 
 export interface DefinitionReply {
   memo: DefinitionMemo;
-  /** For an admitted run: the output of the last successful real run. */
-  previous?: Value;
+  /** For an admitted run. */
+  previous?: Previous;
 }
 
 export const NEVER_RUN: DefinitionMemo = { stopped: false, running: [], runCount: 0, history: [], unsettled: [] };

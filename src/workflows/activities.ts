@@ -5,11 +5,14 @@ import { WATCH_QUEUE } from '../protocol/names.ts';
 /** All of these are idempotent, and a run cannot go on without them, so they are tried until they work. */
 const untilItWorks = { initialInterval: 100, maximumInterval: 2000 };
 
-export const engine = proxyActivities<EngineActivities>({
-  startToCloseTimeout: '5m',
-  heartbeatTimeout: '3s',
-  retry: untilItWorks,
-});
+export const patientEngine = (extraMs: number) =>
+  proxyActivities<EngineActivities>({
+    startToCloseTimeout: '5m',
+    heartbeatTimeout: 3000 + extraMs,
+    retry: untilItWorks,
+  });
+
+export const engine = patientEngine(0);
 
 /** Local, as they are short: that makes a `once` step several times cheaper. */
 export const ledger = proxyLocalActivities<LedgerActivities>({ startToCloseTimeout: '2m', retry: untilItWorks });

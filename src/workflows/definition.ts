@@ -1,8 +1,7 @@
 import { getExternalWorkflowHandle } from '@temporalio/workflow';
 import { applyDefinitionChange } from '../plan/definition-transitions.ts';
-import type { DefinitionChange, DefinitionMemo, DefinitionReply } from '../protocol/definition.ts';
+import type { DefinitionChange, DefinitionMemo, DefinitionReply, Finish, Previous } from '../protocol/definition.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
-import type { Value } from '../protocol/value.ts';
 import { engine } from './activities.ts';
 import { keep, publish } from './keeper.ts';
 import { Watchers } from './watchers.ts';
@@ -10,7 +9,7 @@ import { Watchers } from './watchers.ts';
 interface DefinitionState {
   id: string;
   memo: DefinitionMemo;
-  previous?: Value;
+  previous?: Previous;
   /** Its executor reads `workflows/state.json`, which must follow every change. */
   mirrored?: boolean;
 }
@@ -38,8 +37,9 @@ export function definition(state: DefinitionState): Promise<never> {
     return { memo, previous: change.kind === 'admit' ? state.previous : undefined };
   }
 
-  function rememberOutput({ record }: Extract<DefinitionChange, { kind: 'finish' }>): void {
-    if (record.status === 'success' && !record.dryRun && !record.practice) state.previous = record.output;
+  function rememberOutput({ record, storedOutput }: Finish): void {
+    if (record.status !== 'success' || record.dryRun || record.practice) return;
+    state.previous = storedOutput ? { stored: storedOutput } : { value: record.output };
   }
 
   watchRuns();

@@ -5,11 +5,12 @@ import { findTarget } from '../../project/browser-targets.ts';
 import { findDefinition, loadPlan } from '../../project/catalog.ts';
 import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/practice.ts';
-import type { DefinitionMemo, OpenRun } from '../../protocol/definition.ts';
+import { loadValue } from '../../project/stored-values.ts';
+import type { DefinitionMemo, OpenRun, Previous } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { RunInput } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import type { ValueMap } from '../../protocol/value.ts';
+import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
 import type { Host } from '../host.ts';
 import { surroundingsOf } from '../surroundings.ts';
@@ -40,13 +41,19 @@ export async function begin(host: Host, { id, run, input: argument }: Request): 
   const loaded = await load(host, id, run, input);
   if ('refused' in loaded) return loaded;
   const opening = { ...run, dryRun: dryRun || undefined, practice: input.practice || undefined };
-  const { memo, previous = null } = await admit(host, id, opening, loaded);
+  const { memo, previous: kept } = await admit(host, id, opening, loaded);
   if (!isOpenRun(memo, run)) return { refused: refusal(id, memo) };
   if ('invalid' in loaded) return { invalid: loaded.invalid };
 
   const { plan, config, realm, setting } = loaded;
   const budget = { ...plan.budget, ...input.budget };
-  const facts = { ...run, dryRun, realm, budget, input: input.input ?? null, previous: realm ? null : previous };
+  let previous: Value;
+  try {
+    previous = realm ? null : await previousFor(host, plan, kept);
+  } catch (error) {
+    return { invalid: `The last run's output, "previous", cannot be read. ${messageOf(error)}` };
+  }
+  const facts = { ...run, dryRun, realm, budget, input: input.input ?? null, previous };
   return { plan, facts, config, setting };
 }
 
@@ -90,6 +97,12 @@ async function admit({ temporal }: Host, id: string, run: OpenRun, loaded: Loade
   if (reply.memo.stopped || isOpenRun(reply.memo, run)) return reply;
   // A run that was terminated must not keep its place.
   return (await recordMissedFinishes(temporal, id, reply.memo.running)).length > 0 ? ask() : reply;
+}
+
+/** A large output is loaded only for a plan that may look at it. */
+async function previousFor({ project }: Host, plan: Plan, kept: Previous = { value: null }): Promise<Value> {
+  if ('value' in kept) return kept.value;
+  return JSON.stringify(plan).includes('previous') ? loadValue(project, kept.stored) : null;
 }
 
 function refusal(id: string, { stopped, running }: DefinitionMemo): string {

@@ -5,7 +5,8 @@ import { changeLease } from '../../project/leases.ts';
 import { changeKey, readKey, reserveSlot } from '../../project/ledger.ts';
 import { describeRun } from '../../project/run-outcome.ts';
 import { writeStateFile } from '../../project/state-file.ts';
-import type { DefinitionChange, RunRef } from '../../protocol/definition.ts';
+import { INLINE_LIMIT_BYTES, storeValue } from '../../project/stored-values.ts';
+import type { Finish, RunRef } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { EngineActivities, LedgerActivities, WatchActivities } from '../activity-types.ts';
 import { withHeartbeat } from '../heartbeat.ts';
@@ -40,11 +41,19 @@ export function watchActivities(host: Host): WatchActivities {
 }
 
 /** Records a run's end, and lets the definition forget the keys that are no longer in doubt. */
-async function finish({ temporal }: Host, id: string, change: DefinitionChange): Promise<void> {
-  const { memo } = await changeDefinition(temporal, id, change);
+async function finish(host: Host, id: string, change: Finish): Promise<void> {
+  const { temporal } = host;
+  const { memo } = await changeDefinition(temporal, id, await withOutputStored(host, change));
   const entries = await Promise.all(memo.unsettled.map((ref) => readKey(temporal, ref)));
   const keys = entries.filter((entry) => entry.state !== 'unknown' && !isHeld(entry)).map(({ ref }) => ref);
   if (keys.length > 0) await changeDefinition(temporal, id, { kind: 'settled', keys });
+}
+
+async function withOutputStored({ project }: Host, change: Finish): Promise<Finish> {
+  const { record } = change;
+  if (JSON.stringify(record.output).length <= INLINE_LIMIT_BYTES) return change;
+  const storedOutput = await storeValue(project, record.output);
+  return { ...change, record: { ...record, output: null, outputOmitted: true }, storedOutput };
 }
 
 async function mirrorState({ project, temporal }: Host, id: string): Promise<void> {

@@ -33,12 +33,15 @@ import { engine } from '../activities.ts';
 import { publish } from '../keeper.ts';
 import { Alarm } from './alarm.ts';
 import { type BrowserAccess, BrowserGate, platformOf } from './browser-gate.ts';
+import { sizeOf } from './large-values.ts';
 import { performTask, stoppedReply } from './perform-task.ts';
 import { progressOf } from './progress.ts';
 
 /** Short histories replay quickly, which is most of what a restarted worker has to do. */
 const MOST_EVENTS = 2000;
 const MOST_BYTES = 4_000_000;
+/** A replay also loads every result that history only refers to. */
+const MOST_RESULT_CHARS = 16_000_000;
 
 /** Everything that carries a run into a fresh history. */
 export interface RunSnapshot {
@@ -60,6 +63,7 @@ export class Driver {
   readonly #alarm = new Alarm(() => this.#wake());
   readonly #running = new Map<string, { pending: machine.PendingTask; scope: CancellationScope }>();
   #errands = 0;
+  #resultChars = 0;
   #woken = false;
   #published: RunMemo;
 
@@ -82,7 +86,7 @@ export class Driver {
       machine.advance(this.#machine, Date.now());
       if (machine.isOver(this.#machine)) break;
       const { historyLength, historySize } = workflowInfo();
-      const draining = historyLength > MOST_EVENTS || historySize > MOST_BYTES;
+      const draining = historyLength > MOST_EVENTS || historySize > MOST_BYTES || this.#resultChars > MOST_RESULT_CHARS;
       this.#publish();
       const graceEnds = this.#cutStepsShort();
       if (!draining) this.#startTasks();
@@ -180,6 +184,7 @@ export class Driver {
       .run(() => performTask(pending, this.#run))
       .then((reply) => {
         this.#running.delete(pending.id);
+        this.#resultChars += sizeOf(reply);
         this.#reply(pending, reply);
       });
   }

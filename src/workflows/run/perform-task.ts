@@ -14,6 +14,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { platformQueue, STEP_FAILED } from '../../protocol/names.ts';
 import { ledger } from '../activities.ts';
 import type { RunSnapshot } from './driver.ts';
+import { extraMsFor } from './large-values.ts';
 
 /** A harmless step whose timeout is at most this runs as a local activity. */
 const LONGEST_LOCAL_MS = 60_000;
@@ -70,7 +71,7 @@ async function runStep(id: string, call: StepCall, { plan, state, setting }: Run
           ...options,
           activityId: `${call.label.slice(-100)} ${id.slice(-100)}`,
           taskQueue: call.platform && platformQueue(call.platform),
-          heartbeatTimeout: setting.heartbeatMs,
+          heartbeatTimeout: setting.heartbeatMs + extraMsFor(call.input),
           cancellationType: 'WAIT_CANCELLATION_COMPLETED',
         });
     return { result };

@@ -24,9 +24,10 @@ import {
   type RunRecord,
   STATUS_QUERY,
 } from '../../protocol/run.ts';
-import { engine } from '../activities.ts';
+import { patientEngine } from '../activities.ts';
 import { publish } from '../keeper.ts';
 import { Driver, type RunSnapshot } from './driver.ts';
+import { extraMsFor } from './large-values.ts';
 
 const CONTINUED = 'pawl:continued';
 type Continued = { [CONTINUED]: RunSnapshot };
@@ -56,7 +57,7 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
 
   if (!snapshot) {
     const opened = { runId, chain, startedAt: startTime.toISOString() };
-    const begun = await engine.begin({ id, run: opened, input: argument });
+    const begun = await patientEngine(extraMsFor(argument ?? null)).begin({ id, run: opened, input: argument });
     if ('refused' in begun) {
       admission = { admitted: false, message: begun.refused };
       await condition(allHandlersFinished);
@@ -73,13 +74,14 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
   if (record) return conclude(record, snapshot.state.unsettled, snapshot.cancelled);
   return makeContinueAsNewFunc<(argument: Continued) => Promise<RunRecord>>({
     memo: { [MEMO_KEY]: driver.memo() },
-    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS + extraMsFor(snapshot),
   })({ [CONTINUED]: snapshot });
 }
 
 /** Tells the definition, then closes the workflow so that Temporal's own tools show the same outcome. */
 async function conclude(record: RunRecord, unsettled: KeyRef[], cancelled = false): Promise<RunRecord> {
   const { workflowId: runId, firstExecutionRunId: chain } = workflowInfo();
+  const engine = patientEngine(extraMsFor(record));
   await engine.finish(record.id, { kind: 'finish', run: { runId, chain }, record, unsettled });
   await condition(allHandlersFinished);
   if (record.status === 'failed') throw ApplicationFailure.nonRetryable(record.error, RUN_FAILED, record);

@@ -30,7 +30,9 @@ const WORKFLOWS = {
   /** Thousands of keys and parked runs stay open; only the recent ones need to be in memory. */
   maxCachedWorkflows: 50,
   stickyQueueScheduleToStartTimeout: '1s',
-} satisfies Partial<WorkerOptions>;
+  /** Read by the SDK, but not in its types. Past the default of 5 s, one slow workflow task crashes the whole worker. */
+  isolateExecutionTimeout: '2m',
+} satisfies Partial<WorkerOptions> & { isolateExecutionTimeout: string };
 
 /** Polls every queue of pawl's until `signal` aborts or one of the pollers fails. */
 export async function serve(project: Project, { platforms, signal, onReady }: ServeOptions): Promise<void> {

@@ -21,7 +21,7 @@ function defineVisit(id: string, platform: string) {
     concurrency: null,
     steps: [
       { browser: [{ open: `${site.url}/form?who={{ input }}` }, { fill: { label: 'Who' }, text: '{{ input }}' }] },
-      { http: { url: `${site.url}/between/{{ input }}?who={{ input }}`, method: 'POST' }, timeout: '5m' },
+      { http: { url: `${site.url}/between/{{ input }}?who={{ input }}`, method: 'POST' }, timeout: '1h' },
       {
         browser: [
           { click: { role: 'button', name: 'Send' } },

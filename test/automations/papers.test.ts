@@ -1,0 +1,222 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import twitterText from 'twitter-text';
+import { describe, expect, test } from 'vitest';
+import { latestDay } from '../../src/practice/huggingface/papers.ts';
+import { thumbnail } from '../../src/practice/huggingface/thumbnail.ts';
+import { eventually } from '../support/eventually.ts';
+import { usePractice } from '../support/practice.ts';
+
+const project = usePractice();
+const BY_UPVOTES = ['0000.00003', '0000.00001', '0000.00004', '0000.00005', '0000.00006'];
+const folder = (day: string) => `workflows/.tmp/practice/hf-${day}`;
+
+describe('hf-daily-papers', () => {
+  test('saves the latest day by upvotes, keeps no error page as an image, and cuts abstracts at real sentence ends', async () => {
+    const { status, output } = await project.practise('hf-daily-papers');
+    expect(status).toBe('success');
+    expect(output.papers.map((paper) => paper.arxivId)).toEqual(BY_UPVOTES.slice(0, 3));
+
+    const day = output.hfDate;
+    expect(readdirSync(project.path(folder(day))).sort()).toEqual(['0000.00001.png', '0000.00003.png', 'papers.json']);
+    expect(readFileSync(project.path(`${folder(day)}/0000.00001.png`))).toEqual(thumbnail('0000.00001'));
+    const saved = JSON.parse(project.read(`${folder(day)}/papers.json`));
+    expect(saved).toMatchObject({
+      date: day,
+      source: `${project.sites.huggingface}/papers/date/${day}`,
+      totalPapers: 3,
+    });
+    expect(saved.papers[1]).toEqual({
+      rank: 2,
+      title: 'Teaching a Toaster to Plan Breakfast',
+      arxivId: '0000.00001',
+      link: 'https://huggingface.co/papers/0000.00001',
+      upvotes: 42,
+      thumbnail: '0000.00001.png',
+      thumbnailUrl: `${project.sites.huggingface}/social-thumbnails/papers/0000.00001.png`,
+      abstract: expect.stringMatching(/^We give .* let it run a kitchen .*\.\.\.$/),
+    });
+    expect(saved.papers[2]).toMatchObject({
+      thumbnail: null,
+      abstract: expect.stringMatching(/e\.g\. Sockbot 3\.5 .*\.\.\.$/),
+    });
+
+    await project.practise('hf-daily-papers', { abstractMaxChars: 150 });
+    const again = JSON.parse(project.read(`${folder(day)}/papers.json`));
+    expect(again.papers).toHaveLength(3);
+    expect(again.papers[1].abstract).toMatch(/for a month\.$/);
+    expect(again.papers[2].abstract).toMatch(/e\.g\. Sockbot 3\.5 .*\.\.\.$/);
+  });
+
+  test('a weekend has no papers, but an unpublished day, throttling and a changed API are failures', async () => {
+    expect(await project.practise('hf-daily-papers', { hfDate: '2026-01-03' })).toMatchObject({
+      status: 'success',
+      output: { papers: [] },
+    });
+    expect(await project.practise('hf-daily-papers', { hfDate: '2999-01-01' })).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining(latestDay()),
+    });
+    await project.switch({ throttled: true });
+    expect(await project.practise('hf-daily-papers')).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('429'),
+    });
+    await project.switch({ throttled: false, markup: 'changed' });
+    expect(await project.practise('hf-daily-papers')).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('"paper"'),
+    });
+  });
+});
+
+describe('hf-papers-to-x', () => {
+  test('posts each paper within the weighted limit, links it under its own post, and repeats nothing', async () => {
+    const first = await project.practise('hf-papers-to-x', { maxPapers: 2 });
+    expect(first).toMatchObject({ status: 'success', output: { posted: 2, skipped: 0, failed: 0, deferred: 3 } });
+    // The cap applies to the papers that are new.
+    const second = await project.practise('hf-papers-to-x', { maxPapers: 3 });
+    expect(second).toMatchObject({ status: 'success', output: { posted: 3, skipped: 2, failed: 0 } });
+
+    const { posts } = await project.seen();
+    const papers = posts.filter((post) => !post.replyTo);
+    expect(posts.filter((post) => post.replyTo)).toMatchObject(
+      BY_UPVOTES.map((id, at) => ({ text: `Paper: https://huggingface.co/papers/${id}`, replyTo: papers[at]!.id })),
+    );
+    expect(second.output.papers[2].postUrl).toBe(`${project.sites.x}/example_user/status/${papers[2]!.id}`);
+    expect(papers.map((post) => post.image !== undefined)).toEqual([true, true, false, true, true]);
+    const [chinese, toaster, , longTitle, markup] = papers.map((post) => post.text);
+    expect(twitterText.parseTweet(chinese!).weightedLength).toBeGreaterThanOrEqual(279);
+    expect(toaster).toBe(
+      'Teaching a Toaster to Plan Breakfast\n\nWe give an imaginary toaster a planner and a calendar, and let it run ' +
+        'a kitchen for a month.\n\n42 upvotes on HuggingFace Daily Papers',
+    );
+    expect(longTitle).toMatch(/^On the Unreasonable Length[^\n]*\.\.\.\n\n15 upvotes/);
+    expect(markup).toBe(
+      'Escaping <b>Tags</b>, "Quotes", {{ braces }} and ${HOME}\n\n5 upvotes on HuggingFace Daily Papers',
+    );
+    expect(JSON.parse(project.read(`${folder(second.output.hfDate)}/papers.json`)).papers).toMatchObject(
+      BY_UPVOTES.map((arxivId, at) => ({ arxivId, posted: at >= 2, skippedDedup: at < 2 })),
+    );
+
+    expect((await project.practise('hf-papers-to-x')).output).toMatchObject({ posted: 0, skipped: 5 });
+    const byHand = { title: 'The toaster again', url: 'https://huggingface.co/papers/0000.00001' };
+    expect((await project.practise('post-hf-paper', byHand)).output.status).toBe('duplicate');
+    expect((await project.seen()).sendCount).toBe(10);
+  });
+
+  test('a refusal inside HTTP 200 is no post, its draft blocks nothing, and a missed link is sent by the next run', async () => {
+    await project.switch({ sends: ['refuse', 'accept', 'forbid'] });
+    const first = await project.practise('hf-papers-to-x', { minUpvotes: 40 });
+    expect(first).toMatchObject({ status: 'partial', output: { posted: 1, failed: 1 } });
+    expect(first.error).toContain('daily limit');
+    expect(first.output.papers).toMatchObject([{ posted: false }, { posted: true, replied: false }]);
+
+    const second = await project.practise('hf-papers-to-x', { minUpvotes: 40 });
+    expect(second).toMatchObject({ status: 'success', output: { posted: 1, failed: 0 } });
+    const { posts, sendCount } = await project.seen();
+    expect(posts.map((post) => post.replyTo)).toEqual([undefined, undefined, posts[1]!.id, posts[0]!.id]);
+    expect(sendCount).toBe(6);
+  });
+
+  test('a dry run sends nothing and marks nothing', async () => {
+    const rehearsed = await project.practise('hf-papers-to-x', { maxPapers: 1 }, '--dry-run');
+    expect(rehearsed).toMatchObject({ status: 'success', output: { posted: 0, papers: [{ postUrl: null }] } });
+    expect((await project.seen()).sendCount).toBe(0);
+    expect((await project.practise('hf-papers-to-x', { maxPapers: 1 })).output).toMatchObject({
+      posted: 1,
+      skipped: 0,
+    });
+  });
+
+  test('the daily cap leaves the rest for a later run', async () => {
+    project.override('x-site', { rates: { posts: { max: 1 } } });
+    const { status, output } = await project.practise('hf-papers-to-x');
+    expect({ status, ...output }).toMatchObject({ status: 'success', posted: 1, deferred: 4 });
+    expect((await project.seen()).posts).toHaveLength(2);
+  });
+});
+
+describe('post-hf-paper', () => {
+  // An older post of the account's starts with the same words.
+  const paper = { title: 'Teaching a Toaster to Plan Lunch 🥪', url: 'https://papers.example/lunch' };
+
+  async function expectOneThread(record, sendCount = 2) {
+    const seen = await project.seen();
+    expect(seen.posts).toMatchObject([
+      { text: paper.title },
+      { text: `Paper: ${paper.url}`, replyTo: seen.posts[0]!.id },
+    ]);
+    expect(seen.sendCount).toBe(sendCount);
+    const postUrl = `${project.sites.x}/example_user/status/${seen.posts[0]!.id}`;
+    expect(record).toMatchObject({
+      status: 'success',
+      output: { status: 'success', ...paper, postUrl, replied: true },
+    });
+  }
+
+  test('waits out a slow send, attaches the image, and posts nothing the second time', async () => {
+    project.write('cover.png', thumbnail('cover'));
+    await project.switch({ sendDelayMs: 1000 });
+    await expectOneThread(await project.practise('post-hf-paper', { ...paper, image: 'cover.png' }));
+    expect((await project.practise('post-hf-paper', paper)).output.status).toBe('duplicate');
+    const { images, sendCount } = await project.seen();
+    expect(Object.values(images)).toMatchObject([{ data: thumbnail('cover').toString('base64') }]);
+    expect(sendCount).toBe(2);
+  });
+
+  test('takes the existing post as its receipt when X says that it is a duplicate', async () => {
+    const body = JSON.stringify({ variables: { tweet_text: paper.title } });
+    await fetch(`${project.sites.x}/i/api/graphql/byHand/CreateTweet`, { method: 'POST', body });
+    await expectOneThread(await project.practise('post-hf-paper', paper), 3);
+  });
+
+  test('needs a title and an address', async () => {
+    expect(await project.practise('post-hf-paper')).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('--set title'),
+    });
+  });
+
+  test('finds a post that X stored without a proper answer', async () => {
+    project.override('x-site', { sendTimeout: '1s' });
+    await project.switch({ sends: ['store-and-hang', 'store-and-fail'] });
+    await expectOneThread(await project.practise('post-hf-paper', paper));
+  });
+
+  test('finds the post after the worker is killed between the send and its record', async () => {
+    await project.switch({ sends: ['store-and-hang'] });
+    const run = project.begin('post-hf-paper', paper);
+    await eventually(async () => (await project.seen()).posts.length === 1);
+    await project.kill('worker');
+    await expectOneThread((await run.done).json);
+  });
+
+  test('a login redirect is no post: the run waits for a login, looks, and only then sends again', async () => {
+    await project.switch({ sends: ['log-out', 'accept', 'lose'] });
+    const run = project.begin('post-hf-paper', paper);
+    const [item] = await project.inbox(run, 1);
+    expect(item).toMatchObject({ kind: 'login', command: 'pawl login x --practice' });
+    expect((await project.seen()).posts).toEqual([]);
+    expect((await project.pawl(['login', 'x', '--practice'])).code).toBe(0);
+    await expectOneThread((await run.done).json, 4);
+  });
+
+  test('a send that cannot be checked stays unknown until a later run can look', async () => {
+    await project.switch({ sends: ['store-and-fail'], throttled: true });
+    expect(await project.practise('post-hf-paper', paper)).toMatchObject({
+      status: 'partial',
+      reason: 'unknown-effect',
+    });
+    await project.switch({ throttled: false });
+    await expectOneThread(await project.practise('post-hf-paper', paper));
+  });
+
+  test('posts nothing from another account than the one named', async () => {
+    await project.switch({ renamed: { example_user: 'example_other' } });
+    expect(await project.practise('post-hf-paper', paper)).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('/example_user'),
+    });
+    expect((await project.seen()).sendCount).toBe(0);
+  });
+});

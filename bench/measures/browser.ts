@@ -45,6 +45,9 @@ export const browser: Measure = async (lab) => {
     assert.equal(record.output, 'Thanks');
     return run;
   };
+  // The CLI takes whichever tab it finds, so it is given its own once pawl has one.
+  await order();
+  await cli.call(['tab', 'new']);
   const times = await alternate(lab.rounds(5), {
     cli: () =>
       timed(async () => {
@@ -59,6 +62,7 @@ export const browser: Measure = async (lab) => {
     wholeRun: () => timed(order),
   });
   for (const { query } of site.received('/done')) assert.deepEqual(query, ORDER);
+  assert.equal((await chrome.tabs()).filter(({ url }) => url.includes('/done')).length, 2);
 
   const against = { against: 'the `agent-browser` CLI', againstMs: times.cli };
   return [

@@ -22,7 +22,7 @@ export class PracticeProject extends TestProject {
     const registry = JSON.parse(this.read('config/browser-targets.json'));
     for (const target of Object.values<any>(registry.targets)) {
       target.cdpPort = Number(new URL(this.decoy.url).port);
-      target.login.url = this.decoy.url;
+      if (target.login) target.login.url = this.decoy.url;
     }
     this.write('config/browser-targets.json', registry);
     this.write('.env', `OPENAI_BASE_URL=${this.decoy.url}\nOPENAI_API_KEY=the-real-key\nOPENAI_MODEL=the-real-model\n`);

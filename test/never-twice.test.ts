@@ -93,6 +93,25 @@ describe.concurrent('keys', () => {
     expect(posted('/cut')).toEqual(['acted', 'claimed']);
   });
 
+  test('resetting a run through Temporal does not repeat the post that it was making', async ({ expect }) => {
+    site.on('POST /reset', 'hold');
+    postEach('reset', ['a']);
+    const runId = await start('reset');
+    await site.arrived('POST /reset');
+    await project.temporal([
+      'workflow',
+      'reset',
+      '--workflow-id',
+      runId,
+      '--type',
+      'LastWorkflowTask',
+      '--reason',
+      'stuck',
+    ]);
+    expect(await wait(runId)).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
+    expect(posted('/reset')).toEqual(['a']);
+  });
+
   test('a key outlives its own workflow being terminated', async ({ expect }) => {
     project.define({ id: 'kept', steps: [{ http: post('/kept', 'x'), once: { store: 'kept', key: 'k' } }] });
     const first = await run('kept');

@@ -39,7 +39,7 @@ export interface EngineActivities {
   begin(request: { id: string; run: OpenRun; input: unknown }): Promise<Beginning>;
   finish(id: string, change: Finish): Promise<void>;
   changeDefinition(id: string, change: DefinitionChange): Promise<void>;
-  recordMissedFinishes(id: string): Promise<void>;
+  noticeClosedRuns(id: string): Promise<void>;
   /** Rewrites `workflows/state.json`. */
   mirrorState(id: string): Promise<void>;
   changeLease(profile: string, change: LeaseChange): Promise<LeaseMemo>;

@@ -19,7 +19,43 @@ export function checkPlan(plan: Plan, placeOf: PlaceOf): void {
       forbidWaits(node.once.check.body, where);
       forbidEffects(plan, node.once.check.body, where, placeOf);
     }
-    if (node.kind === 'spawn' && 'items' in node.over && node.over.dedup) wantIds(plan, node.over.body, placeOf);
+    const each = loopOf(node);
+    if (each?.dedup) wantIds(plan, each.body, placeOf);
+    const mayRunAgain = node.retry !== undefined || each?.dedup !== undefined;
+    if (mayRunAgain) for (const block of blocksOf(node, plan)) wantSteadyItems(plan, block, placeOf);
+  }
+  wantOwnKeys(plan, placeOf);
+}
+
+const loopOf = (node: PlanNode) => (node.kind === 'spawn' && 'items' in node.over ? node.over : undefined);
+
+/** When steps run again, a list that is computed afresh may put another item in the position that names a key. */
+function wantSteadyItems(plan: Plan, block: Block, placeOf: PlaceOf): void {
+  walk(plan, block, (node, trail) => {
+    if (node.kind !== 'do' || !node.once || node.once.key) return;
+    const loop = trail.findLast(loopOf);
+    const each = loop && loopOf(loop);
+    if (!loop || !each || each.dedup || 'value' in each.items) return;
+    placeOf(loop)?.warn(
+      `The "once" step "${node.name}" is keyed by its position in this list, which may differ when these steps run again.`,
+      'Give this "each" a "dedup", or that step a "once.key".',
+    );
+  });
+}
+
+/** Of two steps with one key, the second takes the receipt of the first and never acts. */
+function wantOwnKeys(plan: Plan, placeOf: PlaceOf): void {
+  const firstWith = new Map<string, PlanNode>();
+  for (const node of plan.nodes) {
+    if (node.kind !== 'do' || !node.once?.key) continue;
+    const name = JSON.stringify([node.source.file, node.once.store, node.once.key]);
+    const first = firstWith.get(name) ?? node;
+    firstWith.set(name, first);
+    if (first.name === node.name) continue;
+    placeOf(node)?.warn(
+      `This step has the same "once" key as "${first.name}", so for one value of it only one of the two will ever act.`,
+      'If both should, give each a "store" of its own.',
+    );
   }
 }
 
@@ -37,9 +73,8 @@ function forbidEffects(plan: Plan, block: Block, where: string, placeOf: PlaceOf
 function wantIds(plan: Plan, body: Block, placeOf: PlaceOf): void {
   walk(plan, body, (node, trail) => {
     if (node.kind !== 'do' || !node.once || node.once.key) return;
-    const loops = trail.flatMap((outer) => (outer.kind === 'spawn' && 'items' in outer.over ? [outer.over] : []));
-    if (loops.some(({ dedup }) => dedup)) return;
-    const naming = trail.filter((outer) => outer.kind === 'call' || (outer.kind === 'spawn' && 'items' in outer.over));
+    if (trail.some((outer) => loopOf(outer)?.dedup)) return;
+    const naming = trail.filter((outer) => outer.kind === 'call' || loopOf(outer));
     for (const unnamed of [...naming, node].filter(({ id }) => id === undefined)) {
       placeOf(unnamed)?.warn(
         `This step has no id, so a "once" key is made from the name "${unnamed.name}", which shifts when steps are added.`,

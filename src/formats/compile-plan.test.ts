@@ -37,6 +37,11 @@ describe('problems', () => {
     ['null', /Each step must be a map/],
     ['{write: {path: p, text: t, json: 1}}', /has "text" and "json"/],
     ['{wait: 5 minutes}', /must be a duration/],
+    [
+      deduped('{id: e, each: "{{ input }}", steps: [{id: p, exec: [a], once: true}]}'),
+      /warning: .*keyed by its position/,
+    ],
+    ['{exec: [a], once: {key: k}}, {exec: [b], once: {key: k}}', /warning: .*same "once" key as "exec-1"/],
     ['{wait: 5}', /warning: A bare 5 means 5 milliseconds/],
     ['{set: {}, if: config.max}', /goes in braces/],
     ['{set: {}, if: "{{ true }} && {{ false }}"}', /yields text/],

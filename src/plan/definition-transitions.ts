@@ -1,6 +1,6 @@
 import type { DefinitionChange, DefinitionMemo, ListedRecord, RunRef } from '../protocol/definition.ts';
-import { displayKey, type KeyRef } from '../protocol/ledger.ts';
 import type { RunRecord } from '../protocol/run.ts';
+import { without } from './key-transitions.ts';
 
 const HISTORY_LENGTH = 30;
 const LISTED_OUTPUT_CHARS = 2000;
@@ -45,8 +45,7 @@ function listed(record: RunRecord): ListedRecord {
   return small ? short : { ...short, output: null, outputOmitted: true };
 }
 
-export function without(keys: KeyRef[], unwanted: KeyRef[]): KeyRef[] {
-  const name = (ref: KeyRef) => `${ref.store}\n${displayKey(ref)}`;
-  const names = new Set(unwanted.map(name));
-  return keys.filter((ref) => !names.has(name(ref)));
+/** Whether a run's output is what later runs see as `previous`. */
+export function setsPrevious({ status, dryRun, practice, deferred }: RunRecord): boolean {
+  return status === 'success' && !dryRun && !practice && !deferred;
 }

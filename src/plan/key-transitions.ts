@@ -1,4 +1,12 @@
-import type { Hold, KeyChange, KeyEntry, KeyRef, KeyState, Settlement } from '../protocol/ledger.ts';
+import {
+  displayKey,
+  type Hold,
+  type KeyChange,
+  type KeyEntry,
+  type KeyRef,
+  type KeyState,
+  type Settlement,
+} from '../protocol/ledger.ts';
 
 export const freeKey = (ref: KeyRef): KeyEntry => ({ ref, state: 'free', at: 0, generation: 0 });
 
@@ -32,7 +40,7 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
       return { ...become(entry, { state: 'claimed', hold: change.hold }, now), ...parent };
     }
     case 'intend':
-      return hold && entry.state === 'claimed' ? become(entry, { state: 'intent', hold }, now) : entry;
+      return hold && entry.state === 'claimed' ? become(entry, { state: 'intent', hold, by: change.by }, now) : entry;
     case 'retract':
       return hold && entry.state === 'claimed' ? become(entry, { state: 'free' }, now) : entry;
     case 'settle':
@@ -57,17 +65,23 @@ export function abandoned(entry: KeyEntry, now: number): KeyEntry {
 }
 
 function settled(entry: KeyEntry, to: Settlement, hold: Hold | undefined, now: number): KeyEntry {
-  if (to.state === 'free') return { ...become(entry, { state: 'free' }, now), answers: to.answers };
+  if (to.state === 'free') return { ...become(entry, { state: 'free' }, now), halfway: to.halfway };
   if (to.state === 'unknown') return become(entry, { ...to, hold }, now);
   const { rememberMs, ...state } = to;
   const expiresAt = rememberMs === undefined ? undefined : now + rememberMs;
-  return { ...become(entry, { ...state, hold, expiresAt }, now), answers: undefined };
+  return { ...become(entry, { ...state, hold, expiresAt }, now), halfway: undefined };
 }
 
 function forgotten({ ref, generation, under }: KeyEntry, now: number): KeyEntry {
   return { ref, under, state: 'free', at: now, generation: generation + (under === undefined ? 1 : 0) };
 }
 
-function become({ ref, generation, under, answers }: KeyEntry, state: KeyState, now: number): KeyEntry {
-  return { ref, generation, under, answers, at: now, ...state };
+function become({ ref, generation, under, halfway }: KeyEntry, state: KeyState, now: number): KeyEntry {
+  return { ref, generation, under, halfway, at: now, ...state };
+}
+
+export function without(keys: KeyRef[], unwanted: KeyRef[]): KeyRef[] {
+  const name = (ref: KeyRef) => `${ref.store}\n${displayKey(ref)}`;
+  const names = new Set(unwanted.map(name));
+  return keys.filter((ref) => !names.has(name(ref)));
 }

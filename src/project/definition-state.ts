@@ -1,4 +1,4 @@
-import { applyDefinitionChange } from '../plan/definition-transitions.ts';
+import { applyDefinitionChange, setsPrevious } from '../plan/definition-transitions.ts';
 import {
   type DefinitionChange,
   type DefinitionMemo,
@@ -6,8 +6,9 @@ import {
   NEVER_RUN,
   type OpenRun,
 } from '../protocol/definition.ts';
+import { PawlError } from '../protocol/errors.ts';
 import { CHANGE_UPDATE, DEFINITION_TYPE, definitionWorkflowId, RUN_QUEUE } from '../protocol/names.ts';
-import type { RunRecord } from '../protocol/run.ts';
+import { bareFailure, type RunRecord } from '../protocol/run.ts';
 import { changeKeeper, describeIfExists, memoOf } from './keepers.ts';
 import { awaitRecord, describeRun, readRunMemo } from './run-outcome.ts';
 import type { Temporal } from './temporal.ts';
@@ -19,13 +20,17 @@ export function changeDefinition(temporal: Temporal, id: string, change: Definit
       type: DEFINITION_TYPE,
       workflowId: definitionWorkflowId(id),
       taskQueue: RUN_QUEUE,
-      seed: (memo = NEVER_RUN) => ({ id, memo }),
+      seed: (memo = NEVER_RUN) => ({
+        id,
+        memo,
+        previous: { value: memo.history.findLast(setsPrevious)?.output ?? null },
+      }),
     },
     change,
   );
 }
 
-/** Needs no worker. A run that closed without saying so, such as a terminated one, reads as finished. */
+/** Needs no worker. A run that closed without saying so, such as a terminated one, reads as finished, and the definition is told. */
 export async function readDefinitionState(temporal: Temporal, id: string): Promise<DefinitionMemo> {
   const memo = memoOf<DefinitionMemo>(await describeIfExists(temporal.client, definitionWorkflowId(id))) ?? NEVER_RUN;
   return (await recordMissedFinishes(temporal, id, memo.running)).reduce(applyDefinitionChange, memo);
@@ -51,7 +56,7 @@ export async function recordMissedFinishes(
     runs.map(async (run): Promise<DefinitionChange[]> => {
       const description = await describeRun(temporal, run);
       if (description?.status.name === 'RUNNING') return [];
-      const record = description ? await awaitRecord(temporal, run.runId) : vanished(id, run);
+      const record = await closedRecord(temporal, id, run, description !== undefined);
       const { unsettled } = readRunMemo(description);
       return [{ kind: 'finish', run, record: { ...record, startedAt: run.startedAt }, unsettled }];
     }),
@@ -62,18 +67,13 @@ export async function recordMissedFinishes(
   return finishes.flat();
 }
 
-function vanished(id: string, { runId, startedAt }: OpenRun): RunRecord {
-  const error = 'Temporal no longer has this run: it was deleted or reset there, or its ID was used again.';
-  const times = { startedAt, finishedAt: startedAt };
-  return {
-    id,
-    runId,
-    status: 'failed',
-    reason: 'error',
-    error,
-    ...times,
-    stepsCompleted: 0,
-    stepsTotal: 0,
-    output: null,
-  };
+async function closedRecord(temporal: Temporal, id: string, run: OpenRun, exists: boolean): Promise<RunRecord> {
+  const { runId, startedAt } = run;
+  const failure = (error: string) => bareFailure({ id, runId, error, startedAt, finishedAt: startedAt });
+  if (!exists) return failure('Temporal no longer has this run: it was deleted there, or its ID was used again.');
+  return awaitRecord(temporal, runId).catch((error: unknown) => {
+    // It was admitted, lost its worker, and was then refused by the next.
+    if (error instanceof PawlError && error.code === 'refused') return failure(error.message);
+    throw error;
+  });
 }

@@ -23,7 +23,7 @@ export async function changeKeeper<Memo, Reply>(keeper: Keeper<Memo>, change: un
     return await updateWithStart(keeper, change, undefined);
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    // Somebody terminated it. Its memo outlives it, so nothing need be forgotten.
+    // Somebody terminated it. Its memo outlives it, and holds what must not be forgotten.
     const closed = await describeIfExists(keeper.client, keeper.workflowId);
     return await updateWithStart(keeper, change, { memo: memoOf<Memo>(closed) });
   }

@@ -9,7 +9,7 @@ import {
 import type { RunRef } from '../protocol/definition.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../protocol/names.ts';
-import { RUN_FAILED, RUN_REFUSED, type RunMemo, type RunRecord } from '../protocol/run.ts';
+import { bareFailure, RUN_FAILED, RUN_REFUSED, type RunMemo, type RunRecord } from '../protocol/run.ts';
 import { describeIfExists, memoOf } from './keepers.ts';
 import type { Temporal } from './temporal.ts';
 
@@ -42,7 +42,7 @@ export async function awaitRecord(temporal: Temporal, runId: string): Promise<Ru
         throw new PawlError('usage', `There is no run "${runId}". \`pawl history ID\` lists a workflow's runs.`);
       }
       giveUpAt = Number.POSITIVE_INFINITY;
-      return await recordOf(temporal, description);
+      return await resultOf(temporal, description);
     } catch (error) {
       if (!isOutage(error)) throw error;
       giveUpAt = Math.min(giveUpAt, Date.now() + OUTAGE_PATIENCE_MS);
@@ -59,7 +59,7 @@ function isOutage(error: unknown): boolean {
   return isGrpcServiceError(error) || (error instanceof Error && isOutage(error.cause));
 }
 
-async function recordOf(temporal: Temporal, { workflowId, runId }: WorkflowExecutionDescription): Promise<RunRecord> {
+async function resultOf(temporal: Temporal, { workflowId, runId }: WorkflowExecutionDescription): Promise<RunRecord> {
   const handle = temporal.client.workflow.getHandle<() => Promise<RunRecord>>(workflowId, runId);
   try {
     return await handle.result();
@@ -77,16 +77,12 @@ async function recordOf(temporal: Temporal, { workflowId, runId }: WorkflowExecu
 /** The record of a run that was given no chance to write its own. */
 function unrecorded(closed: WorkflowExecutionDescription, cause: unknown): RunRecord {
   const terminated = cause instanceof TerminatedFailure;
-  return {
+  return bareFailure({
     id: closed.type,
     runId: closed.workflowId,
-    status: 'failed',
     reason: terminated ? 'stopped' : 'error',
     error: `The run was ${terminated ? 'terminated' : 'ended'} through Temporal: ${messageOf(cause)}`,
     startedAt: closed.startTime.toISOString(),
     finishedAt: (closed.closeTime ?? closed.startTime).toISOString(),
-    stepsCompleted: 0,
-    stepsTotal: 0,
-    output: null,
-  };
+  });
 }

@@ -32,7 +32,7 @@ export interface Hold {
 export type KeyState =
   | { state: 'free' }
   | { state: 'claimed'; hold: Hold }
-  | { state: 'intent'; hold: Hold }
+  | { state: 'intent'; hold: Hold; by?: string }
   | { state: 'done'; receipt: Value; hold?: Hold; expiresAt?: number }
   | { state: 'rejected'; hold?: Hold; expiresAt?: number }
   | { state: 'unknown'; reason: string; hold?: Hold };
@@ -48,20 +48,28 @@ export type KeyEntry = KeyState & {
   generation: number;
   /** On a `once` key under a `dedup` key: that key's store. */
   under?: string;
-  /** On a `dedup` key whose item has an unknown effect: what people and models answered, by step, for the next run. */
-  answers?: ValueMap;
+  halfway?: Halfway;
 };
+
+/** What the key of a `dedup` item that has acted, but not finished, keeps for the next run. */
+export interface Halfway {
+  /** What people and models answered on the way, by step. */
+  answers: ValueMap;
+  /** One of its effects was unknown. */
+  inDoubt: boolean;
+}
 
 export type Settlement =
   | { state: 'done'; receipt: Value; rememberMs?: number }
   | { state: 'rejected'; rememberMs?: number }
-  | { state: 'free'; answers?: ValueMap }
+  | { state: 'free'; halfway?: Halfway }
   | { state: 'unknown'; reason: string };
 
 /** A change that does not apply to the key's state does nothing. Each yields the entry as it then stands. */
 export type KeyChange =
   | { kind: 'claim'; hold: Hold; under?: { store: string; generation: number } }
-  | { kind: 'intend'; token: string }
+  /** `by` names one execution of the attempt, since resetting a run through Temporal starts it again. */
+  | { kind: 'intend'; token: string; by?: string }
   /** Frees the key unless intent was recorded; after this the attempt can no longer record it. */
   | { kind: 'retract'; token: string }
   | { kind: 'settle'; token: string; to: Settlement }

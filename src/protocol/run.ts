@@ -46,6 +46,8 @@ export interface RunRecord {
   /** What the user should know although it did not change the status. */
   warnings?: string[];
   usage?: Usage;
+  /** It ended early and left its work to a later run: a rate had no slot, or another run held a key. */
+  deferred?: true;
   dryRun?: true;
   practice?: true;
 }
@@ -118,4 +120,12 @@ export interface LogEntry {
   /** The step's label, such as `lines[2].gist`. */
   step?: string;
   text: string;
+}
+
+/** The record of a run that failed without getting to count its steps or give an output. */
+export function bareFailure(
+  known: Pick<RunRecord, 'id' | 'runId' | 'reason' | 'error' | 'startedAt' | 'finishedAt'>,
+): RunRecord {
+  const { id, runId, reason = 'error', ...rest } = known;
+  return { id, runId, status: 'failed', reason, ...rest, stepsCompleted: 0, stepsTotal: 0, output: null };
 }

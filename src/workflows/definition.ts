@@ -1,6 +1,6 @@
 import { getExternalWorkflowHandle } from '@temporalio/workflow';
-import { applyDefinitionChange } from '../plan/definition-transitions.ts';
-import type { DefinitionChange, DefinitionMemo, DefinitionReply, Finish, Previous } from '../protocol/definition.ts';
+import { applyDefinitionChange, setsPrevious } from '../plan/definition-transitions.ts';
+import type { DefinitionChange, DefinitionMemo, DefinitionReply, Previous } from '../protocol/definition.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
 import { engine } from './activities.ts';
 import { keep, publish } from './keeper.ts';
@@ -17,7 +17,7 @@ interface DefinitionState {
 /** Admits one definition's runs, however they were started, and remembers how they went. */
 export function definition(state: DefinitionState): Promise<never> {
   // Other readers notice a terminated run by themselves; a file cannot.
-  const watchers = new Watchers(() => engine.recordMissedFinishes(state.id));
+  const watchers = new Watchers(() => engine.noticeClosedRuns(state.id));
   const watchRuns = () => watchers.only(state.mirrored ? state.memo.running : []);
 
   async function change(change: DefinitionChange): Promise<DefinitionReply> {
@@ -26,7 +26,9 @@ export function definition(state: DefinitionState): Promise<never> {
     state.memo = memo;
     if (changed) publish(memo);
     if ('mirrored' in change) state.mirrored = change.mirrored;
-    if (changed && change.kind === 'finish') rememberOutput(change);
+    if (changed && change.kind === 'finish' && setsPrevious(change.record)) {
+      state.previous = change.storedOutput ? { stored: change.storedOutput } : { value: change.record.output };
+    }
     watchRuns();
 
     if (state.mirrored) await engine.mirrorState(state.id);
@@ -35,11 +37,6 @@ export function definition(state: DefinitionState): Promise<never> {
       await Promise.allSettled(runs.map((run) => run.signal(STOP_SIGNAL, { now: change.now })));
     }
     return { memo, previous: change.kind === 'admit' ? state.previous : undefined };
-  }
-
-  function rememberOutput({ record, storedOutput }: Finish): void {
-    if (record.status !== 'success' || record.dryRun || record.practice) return;
-    state.previous = storedOutput ? { stored: storedOutput } : { value: record.output };
   }
 
   watchRuns();

@@ -19,6 +19,7 @@ export class World {
   /** The arguments of each step that got as far as acting. */
   acted: any[] = [];
   respond: (args: any, call: any) => any = (args) => ({ result: { value: args } });
+  tabCloses = true;
   private rate: any = { slots: [] };
   private runs = 0;
 
@@ -65,7 +66,7 @@ export class World {
   perform(task): any {
     if (task.kind === 'key') return { kind: 'key', entry: this.change(task.ref, task.change) };
     if (task.kind === 'peek') return { kind: 'peek', entries: task.refs.map((ref) => this.entry(ref)) };
-    if (task.kind === 'close-tab') return { kind: 'close-tab' };
+    if (task.kind === 'close-tab') return { kind: 'close-tab', closed: this.tabCloses };
     if (task.kind === 'rate') {
       const [rate, slot] = reserve(this.rate, task.request, this.now);
       this.rate = rate;

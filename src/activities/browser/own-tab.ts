@@ -43,17 +43,24 @@ export async function ownTab(target: BrowserTarget, context: StepContext): Promi
   }
 }
 
-/** Closes pawl's tab, so that nothing that it was doing can still happen. Quiet if Chrome cannot be reached. */
-export async function closeTab(project: Project, target: BrowserTarget): Promise<void> {
+/**
+ * Closes pawl's tab, so that nothing that it was doing can still happen. False if Chrome could not be reached,
+ * for which `patient` waits as for a restart.
+ */
+export async function closeTab(project: Project, target: BrowserTarget, { patient = false } = {}): Promise<boolean> {
   const memory = tabMemory(project, target);
   const known = kept.get(memory.file);
   known?.link.close();
   const targetId = known?.targetId ?? memory.read()?.targetId;
-  if (!targetId) return;
-  const link = await openLink(target);
-  if (!link) return;
-  await removeTab(link, targetId).catch(() => {});
-  link.close();
+  if (!targetId) return true;
+  const close = async () => {
+    const link = await openLink(target);
+    if (!link) return false;
+    const isGone = await removeTab(link, targetId).catch(() => false);
+    link.close();
+    return isGone;
+  };
+  return (await poll(close, patient ? RESTART_WAIT_MS : 0)) ?? false;
 }
 
 /** Lets go of every browser. Chrome and its tabs stay open. */

@@ -22,7 +22,7 @@ export function engineActivities(host: Host): EngineActivities {
     begin: (request) => withHeartbeat(() => begin(host, request)),
     finish: (id, change) => withHeartbeat(() => finish(host, id, change)),
     changeDefinition: (id, change) => withHeartbeat(async () => void (await changeDefinition(temporal, id, change))),
-    recordMissedFinishes: (id) => withHeartbeat(async () => void (await readDefinitionState(temporal, id))),
+    noticeClosedRuns: (id) => withHeartbeat(async () => void (await readDefinitionState(temporal, id))),
     mirrorState: (id) => withHeartbeat(() => files.hold('state.json', () => mirrorState(host, id))),
     changeLease: (profile, change) => withHeartbeat(() => changeLease(temporal, profile, change)),
   };

@@ -1,8 +1,10 @@
 import type { StepOutcome } from '../../plan/step-outcome.ts';
 
 /** Counted in sweeps, not by the clock, so that a suspended machine does not wake to find them expired. */
-const SWEEP_MS = 5000;
-const SWEEPS_KEPT = 6;
+const SWEEP_MS = 1000;
+const SWEEPS_KEPT = 30;
+/** If the retry went to another worker, a `once` step must be over well before that one's check looks. */
+const SWEEPS_FOR_ONCE = 4;
 
 export interface Attempt {
   outcome: Promise<StepOutcome>;
@@ -10,6 +12,7 @@ export interface Attempt {
   /** How many of Temporal's attempts wait for it. */
   followers: number;
   idleSweeps: number;
+  isOnce: boolean;
 }
 
 /**
@@ -27,9 +30,9 @@ export class Attempts {
     return this.#attempts.get(id);
   }
 
-  start(id: string, work: (signal: AbortSignal) => Promise<StepOutcome>): Attempt {
+  start(id: string, isOnce: boolean, work: (signal: AbortSignal) => Promise<StepOutcome>): Attempt {
     const controller = new AbortController();
-    const attempt = { outcome: work(controller.signal), controller, followers: 0, idleSweeps: 0 };
+    const attempt = { outcome: work(controller.signal), controller, followers: 0, idleSweeps: 0, isOnce };
     this.#attempts.set(id, attempt);
     return attempt;
   }
@@ -37,9 +40,9 @@ export class Attempts {
   #sweep(): void {
     for (const [id, attempt] of this.#attempts) {
       attempt.idleSweeps = attempt.followers > 0 ? 0 : attempt.idleSweeps + 1;
-      if (attempt.idleSweeps < SWEEPS_KEPT) continue;
+      if (attempt.idleSweeps < (attempt.isOnce ? SWEEPS_FOR_ONCE : SWEEPS_KEPT)) continue;
       attempt.controller.abort(new Error('Temporal no longer waits for this step.'));
-      void attempt.outcome.then(() => this.#attempts.delete(id));
+      if (attempt.idleSweeps === SWEEPS_KEPT) void attempt.outcome.then(() => this.#attempts.delete(id));
     }
   }
 }

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { formatDuration } from '../../plan/duration.ts';
-import { holdOf } from '../../plan/key-transitions.ts';
 import type { ActivityKind } from '../../plan/plan.ts';
 import type { StepFailure, StepOutcome } from '../../plan/step-outcome.ts';
 import { findTarget } from '../../project/browser-targets.ts';
@@ -81,11 +80,11 @@ function masked(outcome: StepOutcome, mask: (text: string) => string): StepOutco
   return { failure: { ...outcome.failure, ...hidden, warnings: warnings?.map(mask) } };
 }
 
-/** Ends whatever an unclear attempt may still be doing in the browser. */
-export async function closeStepTab({ project }: Host, run: StepRun, platform: string): Promise<void> {
+/** Ends whatever an unclear attempt may still be doing in the browser. False if that could not be made sure of. */
+export async function closeStepTab({ project }: Host, run: StepRun, platform: string): Promise<boolean> {
   const target = await targetOf(project, run, platform, (await surroundingsOf(project, run)).env);
   const { closeTab } = await import('../browser/run-browser.ts');
-  await profiles.hold(target.profile, () => closeTab(project, target));
+  return profiles.hold(target.profile, () => closeTab(project, target, { patient: true }));
 }
 
 async function targetOf(project: Project, run: StepRun, platform: string, env: Record<string, string>) {
@@ -116,14 +115,15 @@ function onceOf(host: Host, request: StepRequest, signal: AbortSignal): StepCont
     key: createHash('sha256').update(identity).digest('hex').slice(0, 32),
     async intend() {
       signal.throwIfAborted();
-      const entry = await changeKey(host.temporal, ref, { kind: 'intend', token }).catch((cause: unknown) => {
+      const by = randomUUID();
+      const entry = await changeKey(host.temporal, ref, { kind: 'intend', token, by }).catch((cause: unknown) => {
         throw new StepError(
           `Its intent could not be recorded: ${messageOf(cause)}`,
           { code: 'interrupted' },
           { cause },
         );
       });
-      if (entry.state !== 'intent' || holdOf(entry)?.token !== token) {
+      if (entry.state !== 'intent' || entry.by !== by) {
         throw new StepError('It no longer holds its key.', { code: 'interrupted' });
       }
       killPoint(host, request, 'intent');

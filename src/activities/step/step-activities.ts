@@ -28,7 +28,8 @@ async function runStep(host: Host, request: StepRequest): Promise<StepResult> {
   if (!earlier && info.attempt > 1 && request.repeat === 'never') {
     throw stepFailed({ code: 'interrupted', message: 'Its worker was lost.' });
   }
-  const attempt = earlier ?? attempts.start(id, (signal) => performStep(host, request, signal));
+  const attempt =
+    earlier ?? attempts.start(id, request.once !== undefined, (signal) => performStep(host, request, signal));
   attempt.followers++;
   try {
     const cancelled = Context.current().cancelled.catch(() => undefined);

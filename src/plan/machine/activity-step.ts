@@ -106,6 +106,7 @@ export function act(visit: Visit, node: DoNode, { input, timeoutMs, once }: Acti
   const { machine, thread, frame } = visit;
   const { facts, now } = machine.state;
   const claim = enclosingClaim(machine, thread);
+  const shielded = isShielded(machine, thread);
   machine.state.spent.steps++;
   log(visit, 'started', node.activity);
   const call = {
@@ -116,7 +117,8 @@ export function act(visit: Visit, node: DoNode, { input, timeoutMs, once }: Acti
     timeoutMs: once ? timeoutMs : Math.max(1, Math.min(timeoutMs, deadlineOf(machine, thread) - now)),
     repeat: once ? 'never' : node.repeat,
     onlyReads: node.inDryRun === 'run',
-    stopGraceMs: once || isShielded(machine, thread) ? null : node.stopGraceMs,
+    shielded,
+    stopGraceMs: once || shielded ? null : node.stopGraceMs,
     platform: node.platform,
     rehearse: facts.dryRun && node.inDryRun === 'rehearse',
     visit: JSON.stringify(
@@ -154,11 +156,17 @@ function awaitLogin(visit: Visit, { platform }: DoNode, text: string): Move {
   return { wait: { kind: 'person', item }, afterwards: { restart: true } };
 }
 
-export function account({ machine }: Visit, outcome: StepOutcome): void {
+export function account(visit: Visit, outcome: StepOutcome): void {
+  const { machine, thread, frame } = visit;
   const { state } = machine;
   const { usage, counts, warnings = [] } = 'result' in outcome ? outcome.result : outcome.failure;
   if (usage) state.spent.usage = addUsage(state.spent.usage, usage);
-  if (counts) state.counts = counts;
+  if (counts && thread.role === 'main' && thread.stack.length === 1) state.counts = counts;
+  if (counts && 'result' in outcome && counts.completed < counts.total && !state.stop) {
+    const message = `Step "${frame.path}" completed ${counts.completed} of its ${counts.total} steps.`;
+    addTrouble(visit, { reason: 'items', message });
+  }
+  if (counts && counts.completed < counts.total) markUnfinished(visit, 'undone');
   for (const warning of warnings) warn(machine, warning);
   if (usage?.usd === null && state.facts.budget.usd !== undefined) {
     state.overBudget ??=

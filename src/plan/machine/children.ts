@@ -7,7 +7,13 @@ import { addThread, nextId, tell, type Visit } from './threads.ts';
  * person, without a slot) or returning (answered, and waiting for a slot again).
  */
 
-export const newJoin = (): Join => ({ active: [], returning: [], parked: 0, ended: [] });
+export const newJoin = ({ thread }: Visit): Join => ({
+  id: nextId(thread),
+  active: [],
+  returning: [],
+  parked: 0,
+  ended: [],
+});
 
 export const liveChildren = ({ active, returning, parked }: Join) => active.length + returning.length + parked;
 
@@ -21,7 +27,7 @@ interface Child {
 
 export function spawn({ machine, thread }: Visit, join: Join, child: Child, event: Event): void {
   const { role, index, path, names, stack } = child;
-  const id = nextId(thread);
+  const id = `${join.id}.${index}`;
   const scope = { path, names, visits: {}, steps: {}, errors: {}, items: {} };
   join.active.push(id);
   addThread(machine, { id, role, parent: { id: thread.id, index }, stack, scope }, event);

@@ -16,7 +16,7 @@ const KEYS_A_PEEK = 200;
 
 export function eachStep(visit: Visit, node: SpawnNode, each: EachItem, event: Event): Move {
   const { frame } = visit;
-  if (event.kind === 'start') frame.join = { ...newJoin(), each: begin(visit, each) };
+  if (event.kind === 'start') frame.join = { ...newJoin(visit), each: begin(visit, each) };
   const { join } = frame;
   const progress = join?.each;
   if (!join || !progress) throw new Error(`Step ${frame.path} has no items.`);
@@ -79,7 +79,7 @@ function sift({ machine, frame }: Visit, progress: EachProgress, entries: KeyEnt
     const hold = entry && holdOf(entry);
     const isOwn = hold?.owner.chain === chain && hold.step === `${frame.path}[${index}]`;
     if (entry?.state !== 'free' && !isOwn) record.status = 'duplicate';
-    else if (entry?.answers && !dryRun) progress.resumed.push(index);
+    else if (entry?.halfway?.inDoubt && !dryRun) progress.resumed.push(index);
   });
   progress.peeked += KEYS_A_PEEK;
 }
@@ -95,7 +95,12 @@ function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProg
     // A running item may yet lose its key to another run, and hand its share of the limit back.
     if (barred && !progress.closed && progress.dedup && liveChildren(join) > 0) return;
     progress.started++;
-    if (barred || record.status !== 'deferred') continue;
+    if (record.status !== 'deferred') continue;
+    if (barred) {
+      // A later run would take it up, but only if it gets into this loop again.
+      if (progress.dedup) markUnfinished(visit, 'undone');
+      continue;
+    }
     if (counts && progress.allowance !== null) progress.allowance--;
     const path = `${frame.path}[${index}]`;
     const claim = progress.dedup && record.key !== null ? { ...progress.dedup, key: record.key } : undefined;

@@ -33,19 +33,21 @@ export interface StepCall {
   timeoutMs: number;
   repeat: DoNode['repeat'];
   onlyReads: boolean;
+  /** Part of a check or a notice, so it starts even after a stop. */
+  shielded: boolean;
   /** Null for a step that only `stop --now` may cut short. */
   stopGraceMs: number | null;
   platform?: string;
   rehearse: boolean;
   /** The same for every attempt at this visit, in a later run of the same `dedup` item too. */
   visit: string;
-  /** `generation` makes the key that is offered to the other side a new one after `pawl ledger forget`. */
+  /** `generation` makes the key that is offered to the other side a new one once the item or key is forgotten. */
   once?: { ref: KeyRef; token: string; generation: number };
 }
 
 export type Reply =
   | { kind: 'step'; outcome: StepOutcome }
-  | { kind: 'close-tab' }
+  | { kind: 'close-tab'; closed: boolean }
   | { kind: 'key'; entry: KeyEntry }
   | { kind: 'peek'; entries: KeyEntry[] }
   | { kind: 'rate'; slot: RateReply }

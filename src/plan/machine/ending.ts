@@ -44,6 +44,7 @@ export function recordOf(machine: Machine): RunRecord {
     output: showEnvMarks('value' in ending ? ending.value : (failure?.output ?? null), plan.env),
     warnings: state.warnings.length > 0 ? state.warnings : undefined,
     usage: state.spent.usage,
+    deferred: ('exit' in ending && ending.exit.kind === 'deferred') || undefined,
     dryRun: facts.dryRun || undefined,
     practice: facts.realm !== undefined || undefined,
   };
@@ -54,13 +55,8 @@ export const logsCommand = ({ state }: Machine) => shellCommand('pawl', 'logs', 
 function endingTroubles({ state }: Machine): Trouble[] {
   const { ending, counts, stop } = state;
   const stopped: Trouble = { reason: 'stopped', message: 'The run was stopped.' };
-  if (!ending || 'value' in ending) {
-    if (!counts) return [];
-    // A script that counts its own steps leaves by its own checkpoint, which looks like any other end.
-    if (stop) return [stopped];
-    const message = `It completed ${counts.completed} of its ${counts.total} steps.`;
-    return counts.completed < counts.total ? [{ reason: 'items', message }] : [];
-  }
+  // A script that counts its own steps leaves by its own checkpoint, which looks like any other end.
+  if (!ending || 'value' in ending) return counts && stop ? [stopped] : [];
   const { exit } = ending;
   if (exit.kind === 'error') return [{ reason: 'error', message: describeError(exit) }];
   if (exit.kind === 'rejected') return [{ reason: 'rejected', message: exit.message }];

@@ -23,9 +23,17 @@ export function item(visit: Visit, body: Block, event: Event): Move {
   const ref: KeyRef = { kind: 'dedup', store: dedup.store, key: dedup.key };
   const token = `${chain}/${thread.id}`;
   const hold = (entry?: KeyEntry) => {
-    const { generation = 0, answers } = entry ?? {};
+    const { generation = 0, halfway } = entry ?? {};
     const pathStart = thread.scope.path.length;
-    thread.claim = { ref, token, generation, pathStart, answers: { ...answers }, resumed: answers !== undefined };
+    thread.claim = {
+      ref,
+      token,
+      generation,
+      pathStart,
+      answers: {},
+      pinned: halfway?.answers,
+      inDoubt: halfway?.inDoubt ?? false,
+    };
     return { enter: body };
   };
   if (dryRun) return hold();
@@ -43,5 +51,6 @@ function settlement({ thread, frame }: Visit, claim: ItemClaim, ending: Ending):
   const inDoubt = thread.unfinished === 'unknown';
   const rejected = 'exit' in ending && ending.exit.kind === 'rejected' && ending.exit.forGood;
   if (rejected && !inDoubt) return { state: 'rejected', rememberMs };
-  return { state: 'free', answers: inDoubt || claim.resumed ? claim.answers : undefined };
+  if (!claim.pinned && !inDoubt) return { state: 'free' };
+  return { state: 'free', halfway: { answers: claim.pinned ?? {}, inDoubt: inDoubt || claim.inDoubt } };
 }

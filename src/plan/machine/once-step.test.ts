@@ -184,3 +184,67 @@ test('rate keeps the gap, and defers the rest past maxWait without spoiling the 
   world.now += 3_600_000;
   expect(world.run(yaml).output).toEqual(['duplicate', 'duplicate', 'done', 'done']);
 });
+
+describe('nothing is lost on the way out', () => {
+  const item = (steps, more = '') =>
+    `steps: [{id: all, each: [a], dedup: {store: s, key: "{{ item }}"}, ${more} steps: [${steps}]}]`;
+  beforeEach(() => {
+    world.respond = (args) => (args[0] === 'bad' ? fails() : yields(1));
+  });
+
+  test('a deferred branch keeps its item open, though the failure beside it is handled', () => {
+    const post = '{id: p, exec: [post], rate: {name: r, max: 1, per: 1d}}';
+    world.run(`steps: [${post}]`);
+    const record = world.run(item(`{parallel: {x: [{exec: [bad]}], y: [${post}]}, onError: continue}`));
+    expect([record.warnings, world.states()]).toEqual([[expect.stringMatching(/later run/)], {}]);
+  });
+
+  test('a failed branch is reported beside a rejected one', () => {
+    const run = world.start(item('{parallel: {x: [{exec: [bad]}], y: [{approve: {text: t}}]}}')).proceed();
+    expect(run.answer('t', { kind: 'reject' }).finish()).toMatchObject({
+      status: 'partial',
+      error: expect.stringMatching(/boom/),
+    });
+  });
+
+  test('a timeout beside an unknown effect does not let onError run past it', () => {
+    const branches = '{x: [{wait: 1h}], y: [{exec: [bad], once: true}]}';
+    const record = world.run(`steps: [{parallel: ${branches}, timeout: 1m, onError: continue}, {exec: [never]}]`);
+    expect([record.reason, world.acted]).toEqual(['unknown-effect', ['bad']]);
+  });
+
+  test('a called executor that completes only some steps leaves its item open', () => {
+    world.respond = () => yields({}, { counts: { completed: 1, total: 3 } });
+    const record = world.run(item('{call: script}'), { others: { script: 'executor: a.ts' } });
+    expect([record.status, world.states()]).toEqual(['partial', {}]);
+  });
+
+  test('items past an inner limit keep the outer item open', () => {
+    const yaml = item(
+      '{each: [1, 2], limit: 1, dedup: {store: t, key: "{{ item }}"}, steps: [{exec: ["{{ item }}"]}]}',
+    );
+    for (const _ of [1, 2, 3]) world.run(yaml);
+    expect([world.acted, world.states().a]).toEqual([['1', '2'], 'done']);
+  });
+
+  test('an item that has posted goes on with the text that was approved', () => {
+    const yaml = item(
+      '{id: ok, approve: {text: t}}, {id: p, exec: [post], once: true}, {exec: [bad, "{{ steps.ok.text }}"]}',
+    );
+    world.start(yaml).proceed().answer('t', { kind: 'approve', text: 'sent' }).finish();
+    world.run(yaml);
+    expect(world.acted).toEqual(['post', 'bad sent', 'bad sent']);
+  });
+
+  test('a run that is deferred as a whole says so', () => {
+    const yaml = 'steps: [{exec: [post], rate: {name: r, max: 1, per: 1d}}]';
+    expect([world.run(yaml).deferred, world.run(yaml).deferred]).toEqual([undefined, true]);
+  });
+
+  test('absent allows no second attempt while the first one has a tab that could not be closed', () => {
+    world.tabCloses = false;
+    play(fails, () => yields(false));
+    expect(world.run(posting(`${CHECK}, platform: x`)).output).toEqual(['unknown']);
+    expect(posts()).toHaveLength(1);
+  });
+});

@@ -1,12 +1,16 @@
 import type { Block } from '../plan.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';
+import { describeError } from './ending.ts';
 import type { Event, Exit, Move } from './state.ts';
-import type { Visit } from './threads.ts';
+import { addTrouble, failureReason, markUnfinished, type Visit, warn } from './threads.ts';
+
+/** `retry` and `onError` can take the later ones, and must not thereby run past one of the earlier. */
+const EXITS_BY_WEIGHT: Exit['kind'][] = ['stopped', 'budget', 'unknown', 'rejected', 'overdue', 'error', 'deferred'];
 
 export function parallelStep(visit: Visit, branches: Record<string, Block>, event: Event): Move {
   const { frame, thread } = visit;
   if (event.kind === 'start' || !frame.join) {
-    const join = newJoin();
+    const join = newJoin(visit);
     frame.join = join;
     Object.entries(branches).forEach(([name, block], index) => {
       const branch = { role: 'branch' as const, index, path: `${frame.path}.${name}.`, names: {}, stack: [] };
@@ -26,10 +30,18 @@ export function parallelStep(visit: Visit, branches: Record<string, Block>, even
     if ('exit' in ending) exits.push(ending.exit);
     return [names[index], 'value' in ending ? ending.value : null];
   });
-  // An error comes last: `retry` or `onError` would take it, and run past a stop, a rejection or an unknown effect.
-  const exit =
-    exits.find(({ kind }) => kind !== 'error' && kind !== 'deferred') ??
-    exits.find(({ kind }) => kind === 'error') ??
-    exits[0];
-  return exit ? { exit } : { value: Object.fromEntries(values) };
+  const [exit, ...others] = exits.sort((a, b) => EXITS_BY_WEIGHT.indexOf(a.kind) - EXITS_BY_WEIGHT.indexOf(b.kind));
+  if (!exit) return { value: Object.fromEntries(values) };
+  for (const other of others) reportOutweighed(visit, other, exit);
+  return { exit };
+}
+
+/** The step can end in only one way, but what happened in its other branches must not be lost. */
+function reportOutweighed(visit: Visit, other: Exit, chosen: Exit): void {
+  if (other.kind === 'deferred') {
+    markUnfinished(visit, 'undone');
+    warn(visit.machine, other.message);
+  } else if (other.kind === 'error' && chosen.kind !== 'error' && chosen.kind !== 'overdue') {
+    addTrouble(visit, { reason: failureReason(visit), message: describeError(other) });
+  }
 }

@@ -79,7 +79,7 @@ export interface Thread {
   parked?: true;
   /** The `dedup` key that it holds. */
   claim?: ItemClaim;
-  /** Something in it was left undone, so its key must not be marked done; `unknown` also keeps its answers. */
+  /** Something in it was left undone, so its key must not be marked done; with `unknown`, every later run takes it up. */
   unfinished?: 'undone' | 'unknown';
 }
 
@@ -90,8 +90,10 @@ export interface ItemClaim {
   /** The length of the item's `scope.path`; what follows it names a step within the item. */
   pathStart: number;
   answers: ValueMap;
+  /** The answers that led up to an effect, in this run or an earlier one. */
+  pinned?: ValueMap;
   /** An earlier run left an effect of this item unknown. */
-  resumed: boolean;
+  inDoubt: boolean;
 }
 
 export interface Scope {
@@ -140,7 +142,7 @@ export interface OnceVisit {
   token: string;
   generation: number;
   settleMs: number;
-  phase: 'claim' | 'act' | 'retract' | 'check';
+  phase: 'claim' | 'act' | 'check' | 'withdraw';
   /** Why it is unclear whether the effect happened. */
   doubt?: string;
   /** How the attempt failed, kept until the key has told whether it had acted. */
@@ -149,11 +151,13 @@ export interface OnceVisit {
   inherited?: true;
   /** A check has already allowed its one more attempt. */
   lastChance?: true;
-  /** Something within the check went wrong, so it may have missed the effect. */
+  /** The check may miss the effect: something within it went wrong, or the attempt's tab could not be closed. */
   checkFlawed?: true;
 }
 
 export interface Join {
+  /** Starts its children's ids. */
+  id: string;
   active: string[];
   /** Children that were parked and wait for a slot again. */
   returning: string[];

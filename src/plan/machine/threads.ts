@@ -98,3 +98,8 @@ export function addTrouble({ machine, thread }: Visit, trouble: Trouble): void {
 export function markUnfinished({ machine, thread }: Visit, how: NonNullable<Thread['unfinished']>): void {
   for (const enclosing of lineage(machine, thread)) if (enclosing.unfinished !== 'unknown') enclosing.unfinished = how;
 }
+
+/** The run's reason for a failure that it went on from. */
+export function failureReason({ machine, thread }: Visit): Trouble['reason'] {
+  return lineage(machine, thread).some(({ role }) => role === 'item') ? 'items' : 'error';
+}

@@ -8,7 +8,18 @@ import { describeError, logsCommand, recordOf } from './ending.ts';
 import { sendNotice } from './notices.ts';
 import type { Ending, Event, Exit, Frame, Machine, Move, StepErrorExit, Thread } from './state.ts';
 import { handle } from './steps.ts';
-import { addTrouble, deadlineOf, isStopped, log, markUnfinished, nextId, tell, type Visit, warn } from './threads.ts';
+import {
+  addTrouble,
+  deadlineOf,
+  failureReason,
+  isStopped,
+  log,
+  markUnfinished,
+  nextId,
+  tell,
+  type Visit,
+  warn,
+} from './threads.ts';
 import { compute, computeDuration, computeFlag } from './values.ts';
 import { leaveOut } from './waits.ts';
 
@@ -176,7 +187,7 @@ function recover(visit: Visit, error: StepErrorExit): boolean {
   }
   if (onError === undefined) return false;
   if (onError === 'partial') {
-    addTrouble(visit, { reason: thread.role === 'item' ? 'items' : 'error', message: describeError(error) });
+    addTrouble(visit, { reason: failureReason(visit), message: describeError(error) });
     markUnfinished(visit, 'undone');
   }
   frame.activity = undefined;

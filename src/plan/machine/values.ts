@@ -107,3 +107,18 @@ export function computeName(place: Place, template: Template, what: string, extr
 export function computeStore(place: Place, template: Template, what: string): string {
   return `${place.machine.state.facts.realm ?? ''}${computeName(place, template, what)}`;
 }
+
+/** For a `once` step, which a failing expression must not fail, or `retry` and `onError` would get round its doubt. */
+export function orError<T>(evaluate: () => T): T | ExpressionError {
+  try {
+    return evaluate();
+  } catch (error) {
+    if (error instanceof ExpressionError) return error;
+    throw error;
+  }
+}
+
+/** An absent condition does not hold. */
+export function holds(place: Place, condition: Template | undefined, what: string, self: Value = null) {
+  return condition ? orError(() => computeFlag(place, condition, what, { self })) : false;
+}

@@ -42,16 +42,17 @@ export async function tabAnswers(link: CdpLink, targetId: string): Promise<boole
 }
 
 /** Closes a tab and the popups that it opened, without `beforeunload`, and waits until they are gone. */
-export async function removeTab(link: CdpLink, targetId: string): Promise<void> {
+export async function removeTab(link: CdpLink, targetId: string): Promise<boolean> {
   const tabs = await link.listTabs();
   const doomed = tabs
     .filter((tab) => tab.targetId === targetId || tab.openerId === targetId)
     .map((tab) => tab.targetId);
-  if (doomed.length === 0) return;
+  if (doomed.length === 0) return true;
   // Chrome quits when its last tab closes.
   if (doomed.length === tabs.length) await link.createTab({ background: true });
   await Promise.allSettled(doomed.map((id) => link.call('Target.closeTarget', { targetId: id })));
-  await poll(async () => !(await link.listTabs()).some((tab) => doomed.includes(tab.targetId)), ANSWER_TIMEOUT_MS);
+  const isGone = async () => !(await link.listTabs()).some((tab) => doomed.includes(tab.targetId));
+  return (await poll(isGone, ANSWER_TIMEOUT_MS)) ?? false;
 }
 
 async function openSession(link: CdpLink, targetId: string): Promise<string> {

@@ -8,10 +8,9 @@ import {
   proxySinks,
   setDefaultSignalHandler,
   setHandler,
-  workflowInfo,
 } from '@temporalio/workflow';
 import type { RunSetting, RunSinks } from '../../activities/activity-types.ts';
-import { without } from '../../plan/definition-transitions.ts';
+import { without } from '../../plan/key-transitions.ts';
 import type { Reply } from '../../plan/machine/effects.ts';
 import { recordOf } from '../../plan/machine/ending.ts';
 import { inboxOf } from '../../plan/machine/inbox.ts';
@@ -33,15 +32,10 @@ import { engine } from '../activities.ts';
 import { publish } from '../keeper.ts';
 import { Alarm } from './alarm.ts';
 import { type BrowserAccess, BrowserGate, platformOf } from './browser-gate.ts';
+import { Drain } from './drain.ts';
 import { sizeOf } from './large-values.ts';
 import { performTask, stoppedReply } from './perform-task.ts';
 import { progressOf } from './progress.ts';
-
-/** Short histories replay quickly, which is most of what a restarted worker has to do. */
-const MOST_EVENTS = 2000;
-const MOST_BYTES = 4_000_000;
-/** A replay also loads every result that history only refers to. */
-const MOST_RESULT_CHARS = 16_000_000;
 
 /** Everything that carries a run into a fresh history. */
 export interface RunSnapshot {
@@ -61,6 +55,7 @@ export class Driver {
   readonly #machine: Machine;
   readonly #browser: BrowserGate;
   readonly #alarm = new Alarm(() => this.#wake());
+  readonly #drain = new Drain();
   readonly #running = new Map<string, { pending: machine.PendingTask; scope: CancellationScope }>();
   #errands = 0;
   #resultChars = 0;
@@ -85,17 +80,21 @@ export class Driver {
       this.#woken = false;
       machine.advance(this.#machine, Date.now());
       if (machine.isOver(this.#machine)) break;
-      const { historyLength, historySize } = workflowInfo();
-      const draining = historyLength > MOST_EVENTS || historySize > MOST_BYTES || this.#resultChars > MOST_RESULT_CHARS;
+      const draining = this.#drain.isOn(this.#resultChars);
       this.#publish();
       const graceEnds = this.#cutStepsShort();
       if (!draining) this.#startTasks();
       this.#flushLog();
-      if (draining && this.#running.size + this.#errands === 0 && allHandlersFinished()) return undefined;
+      const isDrained = () => draining && this.#running.size + this.#errands === 0 && allHandlersFinished();
+      if (isDrained()) return undefined;
       this.#alarm.set(
-        Math.min(machine.nextWake(this.#machine), graceEnds, draining ? Infinity : this.#browser.nextWake()),
+        Math.min(
+          machine.nextWake(this.#machine),
+          graceEnds,
+          draining ? this.#drain.givesUpAt() : this.#browser.nextWake(),
+        ),
       );
-      await condition(() => this.#woken || (draining && this.#running.size + this.#errands === 0));
+      await condition(() => this.#woken || isDrained());
     }
     this.#flushLog();
     this.#publish();

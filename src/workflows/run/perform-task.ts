@@ -35,25 +35,27 @@ export async function performTask({ id, task }: PendingTask, run: RunSnapshot): 
     case 'rate':
       return { kind: 'rate', slot: await ledger.reserveSlot(task.request) };
     case 'close-tab':
-      // A browser that cannot be reached has no tab that could still act.
-      await scheduleActivity('closeTab', [stepRun(run.state), task.platform], {
-        taskQueue: platformQueue(task.platform),
-        startToCloseTimeout: '2m',
-        heartbeatTimeout: run.setting.heartbeatMs,
-        retry: { initialInterval: 100, maximumAttempts: MOST_WORKER_LOSSES },
-      }).catch(() => {});
-      return { kind: 'close-tab' };
+      return { kind: 'close-tab', closed: await closeTab(task.platform, run) };
   }
 }
 
 /** The reply to a task that a stop keeps from starting at all. */
 export function stoppedReply(task: Task, stop: RunState['stop']): Reply | undefined {
   if (task.kind !== 'step' || stop === undefined) return undefined;
-  const goesOn = stop !== 'now' && task.call.stopGraceMs === null && !task.call.once;
-  return goesOn ? undefined : { kind: 'step', outcome: { failure: CANCELLED } };
+  return stop !== 'now' && task.call.shielded ? undefined : { kind: 'step', outcome: { failure: CANCELLED } };
 }
 
 const stepRun = ({ facts: { runId, chain, realm } }: RunState): StepRun => ({ runId, chain, realm });
+
+function closeTab(platform: string, { state, setting }: RunSnapshot): Promise<boolean> {
+  return scheduleActivity<boolean>('closeTab', [stepRun(state), platform], {
+    taskQueue: platformQueue(platform),
+    // In all, so that a platform whose worker is gone cannot hold the run up.
+    scheduleToCloseTimeout: state.stop === 'now' ? '20s' : '2m',
+    heartbeatTimeout: setting.heartbeatMs,
+    retry: { initialInterval: 100, maximumAttempts: MOST_WORKER_LOSSES },
+  }).catch(() => false);
+}
 
 async function runStep(id: string, call: StepCall, { plan, state, setting }: RunSnapshot): Promise<StepOutcome> {
   const request: StepRequest = { ...call, run: stepRun(state), env: plan.env, secrets: plan.secrets };
@@ -76,11 +78,11 @@ async function runStep(id: string, call: StepCall, { plan, state, setting }: Run
         });
     return { result };
   } catch (error) {
-    return { failure: failureOf(error, call) };
+    return { failure: failureInHistory(error, call) };
   }
 }
 
-function failureOf(error: unknown, call: StepCall): StepFailure {
+function failureInHistory(error: unknown, call: StepCall): StepFailure {
   const cause = error instanceof ActivityFailure ? error.cause : error;
   if (cause instanceof ApplicationFailure && cause.type === STEP_FAILED) return cause.details?.[0] as StepFailure;
   if (CancellationScope.current().consideredCancelled) return CANCELLED;

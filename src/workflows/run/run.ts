@@ -11,12 +11,12 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { startMachine } from '../../plan/machine/machine.ts';
-import type { OpenRun } from '../../protocol/definition.ts';
 import type { KeyRef } from '../../protocol/ledger.ts';
 import { MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import {
   ADMISSION_UPDATE,
   type Admission,
+  bareFailure,
   RUN_FAILED,
   RUN_REFUSED,
   type RunMemo,
@@ -64,7 +64,10 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
       throw ApplicationFailure.nonRetryable(begun.refused, RUN_REFUSED);
     }
     admission = { admitted: true };
-    if ('invalid' in begun) return conclude(neverBegun(id, opened, begun.invalid), []);
+    if ('invalid' in begun) {
+      const times = { startedAt: opened.startedAt, finishedAt: new Date().toISOString() };
+      return conclude(bareFailure({ id, runId, error: begun.invalid, ...times }), []);
+    }
     const { plan, facts, config, setting } = begun;
     snapshot = { plan, state: startMachine(plan, facts, config).state, setting, browser: { turns: [], tickets: 0 } };
   }
@@ -88,19 +91,4 @@ async function conclude(record: RunRecord, unsettled: KeyRef[], cancelled = fals
   if (!cancelled || record.status === 'success') return record;
   publish({ inbox: [], unsettled, record } satisfies RunMemo);
   throw new CancelledFailure(record.error);
-}
-
-function neverBegun(id: string, { runId, startedAt }: OpenRun, error: string): RunRecord {
-  const times = { startedAt, finishedAt: new Date().toISOString() };
-  return {
-    id,
-    runId,
-    status: 'failed',
-    reason: 'error',
-    error,
-    ...times,
-    stepsCompleted: 0,
-    stepsTotal: 0,
-    output: null,
-  };
 }

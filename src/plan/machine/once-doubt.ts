@@ -1,0 +1,58 @@
+import { ExpressionError } from '../evaluate.ts';
+import { done, type OnceStep, release, unknown } from './once-key.ts';
+import type { Ending, Move } from './state.ts';
+import { log } from './threads.ts';
+import { compute, holds, orError } from './values.ts';
+
+/* What a `once` step does when it cannot tell whether it acted: close the tab, let the site settle, and check. */
+
+export function unclear(step: OnceStep, doubt: string): Move {
+  const { platform } = step.node;
+  log(step, 'note', `It is unclear whether the step acted. ${doubt}`);
+  step.once.phase = 'check';
+  step.once.doubt = doubt;
+  return platform === undefined ? check(step, step.once.settleMs) : { wait: { kind: 'close-tab', platform } };
+}
+
+export function tabClosed(step: OnceStep, closed: boolean): Move {
+  // A tab that is still open may yet send, after the check has looked.
+  if (!closed) step.once.checkFlawed = true;
+  return check(step, step.once.settleMs);
+}
+
+/** An earlier run left the key unknown. This one may look, but not act. */
+export function inheritDoubt(step: OnceStep, doubt: string): Move {
+  step.once.phase = 'check';
+  step.once.doubt = doubt;
+  step.once.inherited = true;
+  return check(step, 0);
+}
+
+function check(step: OnceStep, settleMs: number): Move {
+  const { state } = step.machine;
+  if (!step.rules.check || state.stop === 'now') return unknown(step, '');
+  const look = { enter: step.rules.check.body };
+  return settleMs > 0 ? { wait: { kind: 'timer', until: state.now + settleMs }, afterwards: look } : look;
+}
+
+export function checked(step: OnceStep, ending: Ending): Move {
+  const { rules, once } = step;
+  if ('exit' in ending && ending.exit.kind !== 'return') {
+    return unknown(step, `Its check ${'message' in ending.exit ? `failed: ${ending.exit.message}` : 'was cut short.'}`);
+  }
+  const found = holds(step, rules.check?.found, 'check.found');
+  if (found === true) {
+    const receipt = orError(() => (rules.check?.receipt ? compute(step, rules.check.receipt) : null));
+    if (receipt instanceof ExpressionError) return unknown(step, `Its check has no receipt: ${receipt.message}`);
+    log(step, 'note', 'The check found the effect.');
+    return done(step, receipt);
+  }
+  if (found !== false) return unknown(step, `Its check failed: ${found.message}`);
+  const mayTryAgain = !once.inherited && !once.lastChance && !once.checkFlawed;
+  if (!mayTryAgain || holds(step, rules.check?.absent, 'check.absent') !== true) {
+    return unknown(step, 'Its check did not find it.');
+  }
+  log(step, 'note', 'The check shows that it did not happen.');
+  once.lastChance = true;
+  return release(step, { restart: true });
+}

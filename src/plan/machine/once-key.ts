@@ -1,0 +1,77 @@
+import { type KeyChange, type KeyRef, resolveCommand, type Settlement } from '../../protocol/ledger.ts';
+import type { Value } from '../../protocol/value.ts';
+import { showEnvMarks } from '../env-refs.ts';
+import { without } from '../key-transitions.ts';
+import type { DoNode, Once } from '../plan.ts';
+import { finished } from './activity-step.ts';
+import { pinAnswers } from './answers.ts';
+import type { ActivityVisit, Move, OnceVisit } from './state.ts';
+import { addTrouble, enclosingClaim, log, markUnfinished, type Visit } from './threads.ts';
+import { computeName, computeStore } from './values.ts';
+
+/* The key of a `once` step: what it is called, and the three ways in which the step lets go of it. */
+
+/** The store of keys that belong to one run. */
+const RUN_STORE = 'runs';
+
+/** A visit to a `once` step that has asked for its key. */
+export interface OnceStep extends Visit {
+  node: DoNode;
+  rules: Once;
+  activity: ActivityVisit;
+  once: OnceVisit;
+}
+
+export function keyOf(visit: Visit, rules: Once): KeyRef {
+  const { plan, state } = visit.machine;
+  const storeOr = (fallback: string) =>
+    rules.store ? computeStore(visit, rules.store, 'once.store') : `${state.facts.realm ?? ''}${fallback}`;
+  if (rules.key) return { kind: 'once', store: storeOr(plan.id), key: computeName(visit, rules.key, 'once.key') };
+  const item = enclosingClaim(visit.machine, visit.thread);
+  if (item) {
+    const store = rules.store ? storeOr('') : item.ref.store;
+    return { kind: 'once', store, key: item.ref.key, path: visit.frame.path.slice(item.pathStart) };
+  }
+  const run = `${state.facts.runId}@${state.facts.chain.slice(-8)}`;
+  return { kind: 'once', store: storeOr(RUN_STORE), key: run, path: visit.frame.path };
+}
+
+export function storedReceipt(visit: Visit, receipt: Value): Move {
+  log(visit, 'skipped', 'done before; using its receipt');
+  return { value: receipt };
+}
+
+export function done(step: OnceStep, computed: Value): Move {
+  const receipt = showEnvMarks(computed, step.machine.plan.env);
+  pinAnswers(step);
+  return settle(step, { state: 'done', receipt }, finished(step, receipt));
+}
+
+export function release(step: OnceStep, afterwards: Move): Move {
+  step.once.phase = 'withdraw';
+  return settle(step, { state: 'free' }, afterwards);
+}
+
+export function unknown(step: OnceStep, finding: string): Move {
+  const { once, frame } = step;
+  const doubt = [once.doubt, finding].filter(Boolean).join(' ');
+  const advice = `Look, then settle it with \`${resolveCommand(once.ref, '--done')}\` or \`--not-done\`.`;
+  const message = `It is unknown whether step "${frame.path}" acted, so it was not repeated. ${doubt} ${advice}`;
+  addTrouble(step, { reason: 'unknown-effect', message });
+  markUnfinished(step, 'unknown');
+  pinAnswers(step);
+  log(step, 'failed', message);
+  return settle(step, { state: 'unknown', reason: doubt }, { exit: { kind: 'unknown', message } });
+}
+
+export function dropUnsettled({ machine: { state }, once }: OnceStep): void {
+  state.unsettled = without(state.unsettled, [once.ref]);
+}
+
+function settle(step: OnceStep, to: Settlement, afterwards: Move): Move {
+  const { ref, token, inherited } = step.once;
+  if (to.state !== 'unknown') dropUnsettled(step);
+  if (inherited && to.state !== 'done') return afterwards;
+  const change: KeyChange = inherited && to.state === 'done' ? { kind: 'resolve', to } : { kind: 'settle', token, to };
+  return { wait: { kind: 'key', ref, change }, afterwards };
+}

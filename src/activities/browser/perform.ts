@@ -98,7 +98,7 @@ async function snapshot(scope: ActionScope, action: Action<'snapshot'>): Promise
     element.ariaSnapshot(scope.limits),
     scope.page
       .locator('input[type=password]')
-      .evaluateAll((inputs: HTMLInputElement[]) => inputs.map((input) => input.value)),
+      .evaluateAll((inputs: HTMLInputElement[]) => inputs.map((input) => input.value.replace(/\s+/g, ' ').trim())),
   ]);
   // The tree shows what a password field holds, even one that Chrome filled in.
   const written = passwords.filter(Boolean).flatMap((password) => [JSON.stringify(password), password]);

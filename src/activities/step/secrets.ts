@@ -24,7 +24,9 @@ export function masker(env: Record<string, string>, refs: EnvRefs, listed: strin
     (SECRET_NAME.test(name) && (referred.includes(name) || value.length >= SHORTEST_AMBIENT_SECRET));
   const spellings = Object.entries(env)
     .filter(isSecret)
-    .flatMap(([, value]) => [
+    // A page's text and its accessibility tree collapse white space.
+    .flatMap(([, value]) => [value, value.replace(/\s+/g, ' ').trim()])
+    .flatMap((value) => [
       value,
       JSON.stringify(value).slice(1, -1),
       encodeURIComponent(value),

@@ -43,7 +43,7 @@ export async function setupChrome(project: Project, options: SetupOptions): Prom
       const pid = (await probeChrome(cdpPort))
         ? undefined
         : await launchChrome(target, { env, headless: options.headless });
-      if (target === pinned) await connectAgentBrowser(project, cdpPort, env);
+      if (platform === PINNED_PLATFORM) await connectAgentBrowser(project, cdpPort, env);
       setups.push({ platform, cdpPort, profile, ...(pid ? { status: 'started', pid } : { status: 'running' }) });
     } catch (error) {
       setups.push({ platform, cdpPort, profile, status: 'failed', error: messageOf(error) });

@@ -5,7 +5,7 @@ import type { StepContext } from '../step-runner.ts';
 import type { OwnTab } from './own-tab.ts';
 
 /** Past the deadline, so that a wait which knows what it was waiting for gets to say so first. */
-const OVERRUN_MS = 1000;
+const OVERRUN_MS = 3000;
 
 /** What one action works with, and the deadline that it works against. */
 export class ActionScope {

@@ -116,7 +116,7 @@ describe.concurrent('script data', () => {
     project.define({ id: 'typo', steps: [search, { id: 'use', exec: ['echo', '{{ steps.search.json.rowz }}'] }] });
     const { code, json } = await project.pawl(['run', 'typo']);
     expect(json.error).toContain('"use"');
-    expect(json.error).toContain('steps.search.json.rowz');
+    expect(json.error).toContain('steps.search.json has no "rowz"');
     expect(code).toBe(1);
   });
 });

@@ -1,0 +1,139 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { startChrome, type TestChrome } from './support/chrome.ts';
+import { eventually } from './support/eventually.ts';
+import { startModel } from './support/model.ts';
+import { TestProject } from './support/project.ts';
+import { type Handler, type Site, startSite, type Visit } from './support/site.ts';
+
+const project = new TestProject();
+let chrome: TestChrome;
+let site: Site;
+/** The site accepts only a cookie with this number, so counting it up expires the login. */
+let session = 1;
+
+const membersOnly =
+  (html: string): Handler =>
+  ({ headers }) =>
+    headers.cookie === `session=${session}`
+      ? { html: `<b id=me>Ada</b>${html}` }
+      : { status: 302, headers: { location: '/login' } };
+const signIn = () => ({
+  status: 302,
+  headers: { location: '/home', 'set-cookie': `session=${session}; Max-Age=3600` },
+});
+
+beforeAll(async () => {
+  [chrome, site] = await Promise.all([startChrome(), startSite(), project.up()]);
+  site.on('/login', { html: '<h1>Log in</h1>' });
+  site.on('/welcome', signIn);
+  site.on('/home', membersOnly('<form method=post action=/post><input name=text><button>Post</button></form>'));
+  const login = { url: `${site.url}/home`, loggedIn: '#me', loggedOut: ['/login'] };
+  const { cdpPort, profile } = chrome;
+  project.write('config/browser-targets.json', { targets: { club: { cdpPort, profile, login } } });
+});
+afterAll(() => Promise.all([project.close(), chrome?.close(), site?.close()]));
+
+async function start(id: string, definition: object): Promise<string> {
+  project.define({ id, platform: 'club', ...definition });
+  const { json, stderr } = await project.pawl(['start', id]);
+  expect(json?.runId, stderr).toBeDefined();
+  return json.runId;
+}
+const finish = async (runId: string) => (await project.pawl(['wait', runId])).json;
+const inbox = () =>
+  eventually(async () => {
+    const { json } = await project.pawl(['inbox']);
+    return json.length > 0 && json;
+  });
+
+/** The person answers `pawl login` by signing in, in another tab than the one it opened. */
+async function logIn() {
+  const login = project.spawn(['login', 'club']);
+  await login.printed('Log in at');
+  await chrome.openTab(`${site.url}/welcome`);
+  return (await login.done).json;
+}
+
+test('a login that expires after item 2 of 5 pauses the run, and each item is posted once', async () => {
+  const texts = () => site.received('POST /post').map(({ body }: Visit) => body);
+  site.on('POST /post', () => {
+    if (texts().length === 2) session++;
+    return { html: '<p id=sent>Sent</p>' };
+  });
+  const post = [
+    { open: `${site.url}/home` },
+    { fill: 'input', text: '{{ n }}' },
+    { click: 'button', commit: true },
+    { waitFor: '#sent' },
+  ];
+  const runId = await start('post', {
+    steps: [
+      { browser: [{ open: `${site.url}/welcome` }] },
+      { each: [1, 2, 3, 4, 5], as: 'n', steps: [{ id: 'post', browser: post, once: true }] },
+    ],
+  });
+  expect(await inbox()).toMatchObject([{ kind: 'login', runId, text: expect.stringContaining(chrome.profile) }]);
+  expect(texts()).toEqual(['text=1', 'text=2']);
+
+  expect(await logIn()).toEqual({ platform: 'club', resumed: [runId] });
+  expect(await finish(runId)).toMatchObject({ status: 'success' });
+  expect(texts().sort()).toEqual(['text=1', 'text=2', 'text=3', 'text=4', 'text=5']);
+});
+
+test('a search that lands on a login page needs login, with one notice', async () => {
+  session++;
+  site.on('/search', membersOnly('<li>Found'));
+  site.on('/notice', {});
+  const runId = await start('search', {
+    steps: [{ browser: [{ open: `${site.url}/search` }, { extract: 'li', as: 'rows' }] }],
+    notify: [{ http: { url: `${site.url}/notice` } }],
+  });
+  expect(await inbox()).toMatchObject([{ kind: 'login', runId }]);
+  await logIn();
+  expect(await finish(runId)).toMatchObject({ status: 'success', output: { rows: [{ text: 'Found' }] } });
+  expect(site.received('/notice')).toHaveLength(1);
+});
+
+test('a run goes on, logged in and on its page, after Chrome restarts between steps', async () => {
+  site.on('/between', 'hold');
+  const runId = await start('restart', {
+    steps: [
+      { browser: [{ open: `${site.url}/welcome` }] },
+      { http: { url: `${site.url}/between` } },
+      { browser: [{ extract: '#me', as: 'me' }] },
+    ],
+  });
+  const between = await site.arrived('/between');
+  await chrome.quit();
+  await chrome.restart();
+  between.reply();
+  const output = { url: `${site.url}/home`, me: [{ text: 'Ada' }] };
+  expect(await finish(runId)).toMatchObject({ status: 'success', output });
+});
+
+test('a secret that was typed into a page never reaches the model or the log', async () => {
+  const model = await startModel('A form.');
+  const other = await startSite({ '/': { html: '<h1>Settings</h1><input id=a><input id=b type=password>' } });
+  onTestFinished(other.close);
+  const env = { ...model.env, SITE_TOKEN: `'tiger: "lily" \\  #9'` };
+  project.write(
+    '.env',
+    Object.entries(env)
+      .map((entry) => entry.join('='))
+      .join('\n'),
+  );
+  const browser = [
+    { open: other.url },
+    { fill: '#a', text: '${SITE_TOKEN}' },
+    { fill: '#b', text: '${SITE_TOKEN}' },
+    { snapshot: 'body', as: 'tree' },
+    { extract: 'input', fields: { value: { attr: 'value' } }, as: 'fields' },
+  ];
+  const runId = await start('secret', {
+    steps: [{ id: 'page', browser }, { llm: { prompt: 'Describe {{ toJson(steps.page) }}' } }],
+  });
+  expect(await finish(runId)).toMatchObject({ status: 'success' });
+  const seen = JSON.stringify(model.requests) + (await project.pawl(['logs', runId])).stdout;
+  expect(seen).toContain('Settings');
+  expect(seen).not.toMatch(/tiger|lily/);
+});

@@ -10,7 +10,13 @@ export interface RateSlots {
 /** Long enough that a request repeated after a crash finds its slot. */
 const LEAST_KEEP_MS = 600_000;
 
-export function reserve(rate: RateSlots, { limit, token }: RateRequest, now: number): [RateSlots, RateReply] {
+export function reserve(rate: RateSlots, request: RateRequest, now: number): [RateSlots, RateReply] {
+  const { limit, token, giveBack } = request;
+  if (giveBack)
+    return [
+      { ...rate, slots: rate.slots.filter((slot) => slot.token !== token) },
+      { reserved: false, at: now },
+    ];
   const own = rate.slots.find((slot) => slot.token === token);
   if (own) return [rate, { reserved: true, at: own.at }];
 

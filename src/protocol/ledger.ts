@@ -94,6 +94,8 @@ export interface RateRequest {
   limit: RateLimit;
   /** Asking again with the same token yields the same slot. */
   token: string;
+  /** Frees that slot instead: its step never got as far as acting. */
+  giveBack?: true;
 }
 
 /** `at` is the next slot in epoch milliseconds; it is not reserved if it lies beyond `maxWaitMs`. */

@@ -83,9 +83,17 @@ export function dryRun(visit: Visit, node: DoNode, activity: ActivityVisit): Mov
 
 export function reserveRate(visit: Visit, activity: ActivityVisit): Move | undefined {
   const limit = activity.rate;
-  if (!limit) return undefined;
-  const token = `${visit.machine.state.facts.chain}/${nextId(visit.thread)}`;
-  return { wait: { kind: 'rate', request: { limit, token } } };
+  if (!limit || activity.slot !== undefined) return undefined;
+  activity.slot = `${visit.machine.state.facts.chain}/${nextId(visit.thread)}`;
+  return { wait: { kind: 'rate', request: { limit, token: activity.slot } } };
+}
+
+export function giveSlotBack(activity: ActivityVisit): Move | undefined {
+  const { rate: limit, slot: token } = activity;
+  activity.slot = undefined;
+  return limit && token !== undefined
+    ? { wait: { kind: 'rate', request: { limit, token, giveBack: true } } }
+    : undefined;
 }
 
 export function awaitSlot(visit: Visit, { reserved, at, due }: RateReply, afterwards: Move): Move {
@@ -95,7 +103,6 @@ export function awaitSlot(visit: Visit, { reserved, at, due }: RateReply, afterw
     const message = `Left for a later run: ${rate} has no slot until ${new Date(at).toISOString()}.`;
     return { exit: { kind: 'deferred', message, rest: true } };
   }
-  if (activity) activity.rate = undefined;
   const ms = at - visit.machine.state.now;
   if (due || ms <= 0) return afterwards;
   log(visit, 'waiting', `${formatDuration(ms)} for ${rate}`);

@@ -248,3 +248,14 @@ describe('nothing is lost on the way out', () => {
     expect(posts()).toHaveLength(1);
   });
 });
+
+test.each([
+  ['before its intent', { ...fails(), beforeIntent: true }],
+  ['to connect', fails('no connection', { code: 'unsent' })],
+])('a step that fails %s gives its rate slot back', (_, failure) => {
+  const yaml = posting('true, rate: {name: r, max: 2, per: 1d}', '', '[a, b, c]');
+  play(() => failure);
+  world.run(yaml);
+  play(() => yields(1));
+  expect(world.run(yaml).output).toEqual(['done', 'done', 'deferred']);
+});

@@ -11,6 +11,7 @@ import {
   afterFailure,
   awaitSlot,
   dryRun,
+  giveSlotBack,
   prepare,
   reserveRate,
   withinBudget,
@@ -43,6 +44,7 @@ export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event):
     case 'key':
       return step.once.phase === 'claim' ? claimed(step, reply.entry) : retracted(step, reply.entry);
     case 'rate': {
+      if (step.once.phase === 'withdraw') return failedToAct(step);
       const move = awaitSlot(visit, reply.slot, { restart: true });
       return 'exit' in move ? release(step, move) : move;
     }
@@ -101,7 +103,7 @@ function begin(step: OnceStep): Move {
 }
 
 function acted(step: OnceStep, outcome: StepOutcome): Move {
-  const { rules, once, node } = step;
+  const { rules, once } = step;
   account(step, outcome);
   const self = 'result' in outcome ? outcome.result.value : outcome.failure.value;
   if (self !== undefined && holds(step, rules.refused, 'once.refused', self) === true) {
@@ -111,9 +113,9 @@ function acted(step: OnceStep, outcome: StepOutcome): Move {
   }
   if ('failure' in outcome) {
     const { failure } = outcome;
-    if (failure.code === 'unsent') return release(step, afterFailure(step, node, failure));
     once.phase = 'withdraw';
     once.failure = { ...failure, value: undefined };
+    if (failure.code === 'unsent') return release(step, failedToAct(step));
     return { wait: { kind: 'key', ref: once.ref, change: { kind: 'retract', token: once.token } } };
   }
   const { value } = outcome.result;
@@ -126,12 +128,17 @@ function acted(step: OnceStep, outcome: StepOutcome): Move {
 
 /** From here on the failed attempt can no longer record intent, so the key tells for sure whether it did. */
 function retracted(step: OnceStep, entry: KeyEntry): Move {
-  const { once, node } = step;
-  const { failure } = once;
-  if (!failure) throw new Error(`Step ${step.frame.path} retracted a claim without a failure.`);
-  if (entry.state !== 'done' && holdOf(entry)?.token === once.token) return unclear(step, failure.message);
+  const { token, failure } = step.once;
+  if (entry.state !== 'done' && holdOf(entry)?.token === token) return unclear(step, failure?.message ?? '');
   dropUnsettled(step);
-  return entry.state === 'done' ? storedReceipt(step, entry.receipt) : afterFailure(step, node, failure);
+  return entry.state === 'done' ? storedReceipt(step, entry.receipt) : failedToAct(step);
+}
+
+/** An attempt that never acted does not count against its rate, or a broken selector would use up a day's posts. */
+function failedToAct(step: OnceStep): Move {
+  const { failure } = step.once;
+  if (!failure) throw new Error(`Step ${step.frame.path} withdrew without a failure.`);
+  return giveSlotBack(step.activity) ?? afterFailure(step, step.node, failure);
 }
 
 const preview = (value: Value) => JSON.stringify(value).slice(0, 300);

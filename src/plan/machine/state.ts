@@ -132,8 +132,9 @@ export interface Frame {
 export interface ActivityVisit {
   input: Value;
   timeoutMs: number;
-  /** Absent once its slot is reserved. */
   rate?: RateLimit;
+  /** The token of its rate slot, once it has asked for one. */
+  slot?: string;
   once?: OnceVisit;
 }
 

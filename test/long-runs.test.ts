@@ -71,7 +71,7 @@ test('an each over 10,000 items finishes, carrying waits, signals and its plan t
             {
               each: '{{ steps.numbers.json }}',
               concurrency: 10,
-              steps: [{ if: '{{ item % 20 == 0 }}', ...post('/item/{{ item }}') }, { return: '{{ item * 2 }}' }],
+              steps: [{ if: '{{ item % 10 == 0 }}', ...post('/item/{{ item }}') }, { return: '{{ item * 2 }}' }],
             },
           ],
           signalled: [{ wait: { signal: 'late' } }],
@@ -90,7 +90,7 @@ test('an each over 10,000 items finishes, carrying waits, signals and its plan t
   await handle.signal('early', 'kept');
   await handle.signal('go');
 
-  await site.arrived('/item/*', 500);
+  await site.arrived('/item/*', 1000);
   await untilDoing(project, runId, 'signal "late"');
   expect((await rawHistories(client, runId)).length).toBeGreaterThan(1);
   const { running } = await statusOf(project, 'many');
@@ -109,7 +109,7 @@ test('an each over 10,000 items finishes, carrying waits, signals and its plan t
     early: 'kept',
   });
   const posted = site.received('/item/*').map(({ path }) => Number(path.split('/')[2]));
-  expect(posted.sort((a, b) => a - b)).toEqual(numbers.filter((number) => number % 20 === 0));
+  expect(posted.sort((a, b) => a - b)).toEqual(numbers.filter((number) => number % 10 === 0));
   expect((await statusOf(project, 'many')).state).toMatchObject({ status: 'idle', runCount: 1 });
 
   const [first, second] = await rawHistories(client, runId);

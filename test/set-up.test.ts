@@ -22,6 +22,15 @@ test('init adds what is missing and overwrites nothing', async () => {
   expect(new Set(again.json.files.map((file: any) => file.action))).toEqual(new Set(['kept']));
 });
 
+test("init does not shadow the project's own definitions", async () => {
+  const own = project.write('workflows/mine.json', { id: 'x-search-reply', executor: 'mine.sh' });
+  const { json } = await project.pawl(['init']);
+  expect(json.files.filter((file: any) => file.action === 'skipped')).toEqual([
+    { file: 'definitions/x-search-reply.yaml', action: 'skipped', reason: expect.stringContaining('mine.json') },
+  ]);
+  expect((await project.pawl(['show', 'x-search-reply'])).json.file).toBe(own);
+});
+
 test('a project made by init runs the example that it suggests', async () => {
   await project.pawl(['init']);
   const { json } = await project.pawl(['run', 'hello', '--set', 'name=Ada']);

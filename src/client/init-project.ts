@@ -1,22 +1,27 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packageRoot } from '../project/build.ts';
+import { type FoundDefinition, pickByName, readDefinitionFile, scanDefinitions } from '../project/definition-files.ts';
 import type { Project } from '../project/project.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 
-export interface InitFile {
+interface InitFile {
   /** Relative to the project. */
   file: string;
-  action: 'created' | 'extended' | 'kept';
+  action: 'created' | 'extended' | 'kept' | 'skipped';
+  /** Why it was skipped. */
+  reason?: string;
 }
 
 const IGNORED = ['.pawl/', '.env', 'workflows/state.json', 'workflows/.tmp/', 'agent-browser.json'];
 
 /** Adds what a project lacks: the shipped definitions, the browser targets and the lines of `.gitignore`. */
-export function initProject({ root }: Project): InitFile[] {
+export function initProject(project: Project): InitFile[] {
+  const { root } = project;
   try {
-    const shipped = [...shippedDefinitions(), 'config/browser-targets.json'];
-    return [...shipped.map((file) => create(root, file, readFileSync(join(packageRoot, file)))), extendGitignore(root)];
+    const own = scanDefinitions(project);
+    const definitions = shippedDefinitions().map((file) => skipIfTaken(project, file, own) ?? copy(root, file));
+    return [...definitions, copy(root, 'config/browser-targets.json'), extendGitignore(root)];
   } catch (cause) {
     const hint = 'Put that right and run `pawl init` again.';
     throw new PawlError('environment', `Cannot set up ${root}: ${messageOf(cause)}. ${hint}`, { cause });
@@ -30,11 +35,22 @@ function shippedDefinitions(): string[] {
     .sort();
 }
 
-function create(root: string, file: string, content: Buffer): InitFile {
+/** A copy would run in place of the user's own definition, and know nothing of what that one has posted. */
+function skipIfTaken(project: Project, file: string, own: FoundDefinition[]): InitFile | undefined {
+  if (existsSync(join(project.root, file))) return undefined;
+  const { id, definition } = readDefinitionFile(project, join(packageRoot, file));
+  for (const name of [id, ...(definition?.aliases ?? [])]) {
+    const owner = pickByName(own, name);
+    if (owner) return { file, action: 'skipped', reason: `"${name}" already names ${owner.source.file}` };
+  }
+  return undefined;
+}
+
+function copy(root: string, file: string): InitFile {
   const path = join(root, file);
   if (existsSync(path)) return { file, action: 'kept' };
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content, { flag: 'wx' });
+  writeFileSync(path, readFileSync(join(packageRoot, file)), { flag: 'wx' });
   return { file, action: 'created' };
 }
 

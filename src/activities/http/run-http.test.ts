@@ -49,7 +49,17 @@ test('unsent means that the first request never connected', async () => {
     message: expect.stringMatching(/POST http.*refused/),
   });
   expect((await post(url.replace('http', 'https'))).code).toBe('unsent');
-  expect((await post(url)).code).toBe('error');
+  expect((await failureOf(runHttp({ url, method: 'POST' }, stepContext()))).code).toBe('error');
+});
+
+test.each([302, 303])('a once step takes a %i for success only if it expects one', async (status) => {
+  const { url, seen } = await site((r) => r.writeHead(r.req.url === '/' ? status : 200, { location: '/login' }).end());
+  const post = { url, method: 'POST' };
+  const message = expect.stringContaining(`"expect": {"status": ${status}}`);
+  expect(await failureOf(runHttp(post, onceOnly()))).toMatchObject({ code: 'error', status, message });
+  expect((await runHttp({ ...post, expect: { status } }, onceOnly())).value).toMatchObject({ status });
+  expect(seen.map((request) => request.url)).toEqual(['/', '/']);
+  expect((await runHttp(post, stepContext())).value).toMatchObject({ status: 200 });
 });
 
 test.each([

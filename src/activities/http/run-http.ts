@@ -78,9 +78,11 @@ async function exchange(first: HttpRequest, call: Call): Promise<Value> {
       // An error on a body that nobody reads yet would take the worker down.
       reply.body.on('error', () => {});
       head = replyHead(reply);
-      const next = expectsStatus(expect, head.status)
-        ? undefined
-        : redirectOf(request, head.status, head.headers.location);
+      // A redirect may lead to a receipt or to a login page, so it cannot tell that the effect happened.
+      const next =
+        context.once || expectsStatus(expect, head.status)
+          ? undefined
+          : redirectOf(request, head.status, head.headers.location);
       if (!next) return await accept(reply, call, describe()).finally(() => reply.body.destroy());
       reply.body.destroy();
       request = next;
@@ -94,12 +96,17 @@ async function exchange(first: HttpRequest, call: Call): Promise<Value> {
   }
 }
 
-async function accept(reply: Dispatcher.ResponseData, { expect, saveTo }: Call, description: string): Promise<Value> {
+async function accept(
+  reply: Dispatcher.ResponseData,
+  { context, expect, saveTo }: Call,
+  description: string,
+): Promise<Value> {
   const head = replyHead(reply);
   const mismatch = mismatchOf(head, expect);
   if (mismatch) {
     const value = await readReply(reply).catch(() => head);
-    const message = `${description} answered ${mismatch}.\n${headOf(value.text.trim(), EXCERPT_LENGTH)}`;
+    const advice = context.once && head.headers.location && head.status < 400 ? adviseOnRedirect(head.status) : '';
+    const message = `${description} answered ${mismatch}.${advice}\n${headOf(value.text.trim(), EXCERPT_LENGTH)}`;
     throw new StepError(message.trim(), { status: value.status, value });
   }
   if (!saveTo) return readReply(reply);
@@ -110,4 +117,8 @@ async function accept(reply: Dispatcher.ResponseData, { expect, saveTo }: Call, 
     throw error === reply.body.errored ? error : fileFailure('write', saveTo, error);
   }
   return { ...head, path: saveTo };
+}
+
+function adviseOnRedirect(status: number): string {
+  return ` A "once" step follows no redirect. If this one means success, add "expect": {"status": ${status}}.`;
 }

@@ -3,8 +3,10 @@ import type { Value } from '../../protocol/value.ts';
 import { StepError } from '../step-runner.ts';
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
-/** Shells are full of settings such as `KEYTIMEOUT=1`, whose values must not vanish from every output. */
-const SHORTEST_AMBIENT_SECRET = 8;
+/** `API_KEY` or `APIKEY_2`, but not `KEYWORD` or `MAX_TOKENS`. */
+const SURELY_SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)(_|$)/i;
+/** A shorter value, as in `KEYTIMEOUT=1`, turns up in harmless text, and is masked only if it is surely a secret. */
+const MIN_SECRET_LENGTH = 8;
 const MASK = '***';
 
 export function resolveEnv(input: Value, refs: EnvRefs, env: Record<string, string>): Value {
@@ -21,7 +23,9 @@ export function masker(env: Record<string, string>, refs: EnvRefs, listed: strin
   const referred = Object.values(refs).map(({ name }) => name);
   const isSecret = ([name, value]: [string, string]) =>
     listed.includes(name) ||
-    (SECRET_NAME.test(name) && (referred.includes(name) || value.length >= SHORTEST_AMBIENT_SECRET));
+    (value.length >= MIN_SECRET_LENGTH
+      ? SECRET_NAME.test(name)
+      : referred.includes(name) && SURELY_SECRET_NAME.test(name));
   const spellings = Object.entries(env)
     .filter(isSecret)
     // A page's text and its accessibility tree collapse white space.
@@ -32,7 +36,7 @@ export function masker(env: Record<string, string>, refs: EnvRefs, listed: strin
       encodeURIComponent(value),
       new URLSearchParams({ _: value }).toString().slice(2),
       // Output is logged line by line.
-      ...value.split(/\r?\n/).filter((line) => line.length >= SHORTEST_AMBIENT_SECRET),
+      ...value.split(/\r?\n/).filter((line) => line.length >= MIN_SECRET_LENGTH),
     ]);
   const secrets = [...new Set(spellings)].filter(Boolean).sort((a, b) => b.length - a.length);
   return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);

@@ -22,7 +22,7 @@ export async function compile() {
     run(process.execPath, [inCheckout('node_modules/typescript/bin/tsc'), '--noCheck']);
     removeOrphans();
     await bundleWorkflows();
-    if (existsSync(inCheckout('scripts/build-practice.js'))) run(process.execPath, ['scripts/build-practice.js']);
+    run(process.execPath, ['scripts/build-practice.js']);
     write('dist/build-id', id);
   });
 }

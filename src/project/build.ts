@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { PawlError } from '../protocol/errors.ts';
@@ -6,17 +6,20 @@ import { PawlError } from '../protocol/errors.ts';
 /** The folder of pawl's package.json, whether this code runs from `src/` or from `dist/`. */
 export const packageRoot = fileURLToPath(new URL('../../', import.meta.url));
 
-/** A compiled copy of pawl. `id` is a hash of what lies in `folder`. */
+/** A compiled copy of pawl. `id` is a hash of the sources that `folder` was built from. */
 export interface Build {
   id: string;
   folder: string;
 }
 
-export function currentBuild(): Build {
-  const folder = join(packageRoot, 'dist');
-  try {
-    return { id: readFileSync(join(folder, 'build-id'), 'utf8'), folder };
-  } catch (cause) {
-    throw new PawlError('environment', `pawl is not built. Run \`npm run build\` in ${packageRoot}.`, { cause });
-  }
+/** The id that `scripts/compile.js` leaves while it works. */
+const UNFINISHED = 'unfinished';
+
+export function currentBuild(root = packageRoot): Build {
+  const folder = join(root, 'dist');
+  const file = join(folder, 'build-id');
+  const id = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+  if (id && id !== UNFINISHED) return { id, folder };
+  const state = id ? "pawl's build is under way or was cut off" : 'pawl is not built';
+  throw new PawlError('environment', `${state}. Run \`npm run build\` in ${root}.`);
 }

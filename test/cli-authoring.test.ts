@@ -59,10 +59,12 @@ test('validate names the file, the line and the fix, and loads no Temporal', asy
   const all = await project.pawl(['lint']);
   expect(all.code).toBe(2);
   expect(all.stderr).toMatch(/typo\.yaml:3.*"exec"/s);
-  expect(all.json.valid).toBe(false);
+  expect(all.json.broken).toBe(true);
+  const { file, problems } = all.json.definitions.find(({ broken }) => broken);
+  expect(problems[0].file).toBe(file);
 
   const one = await project.pawl(['check', 'digest.json'], { cwd: 'definitions', env: { NODE_DEBUG: 'esm' } });
-  expect(one.json).toMatchObject({ valid: true, definitions: [{ id: 'digest', problems: [] }] });
+  expect(one.json).toMatchObject({ broken: false, definitions: [{ id: 'digest', problems: [] }] });
   expect(one.stderr).toContain('node_modules/commander');
   expect(one.stderr).not.toContain('@temporalio');
 });
@@ -78,6 +80,19 @@ test.for(['yaml', 'json'])('new writes a valid %s starter and never overwrites',
 
   expect((await project.pawl(['delete', 'renamed'])).code).toBe(0);
   expect(existsSync(file)).toBe(false);
+});
+
+test('show gives a reference to the environment as it is written', async () => {
+  project.define({ id: 'marked', hidden: true, config: { token: '${API_TOKEN}' }, steps: [] });
+  expect((await project.pawl(['show', 'marked'])).json.config).toEqual({ token: '${API_TOKEN}' });
+});
+
+test('start warns of a shadowed definition, and checks its key before it touches the practice sites', async () => {
+  project.define({ id: 'twice', hidden: true, practice: {}, steps: [] });
+  project.write('workflows/twice.json', { id: 'twice', executor: 'twice.sh' });
+  const { code, stderr } = await project.pawl(['start', 'twice', '--practice', '--fresh', '--key', '']);
+  expect(stderr).toMatch(/^definitions\/twice.json:.*warning: workflows\/twice.json has the id.*A run's key/s);
+  expect([code, await project.status()]).toEqual([2, undefined]);
 });
 
 test('new and delete stay inside the definitions', async () => {

@@ -54,6 +54,7 @@ export async function valuesFromFlags(pawl: Pawl, command: Command): Promise<Pic
 
 export async function startFromFlags(pawl: Pawl, command: Command): Promise<StartedRun> {
   const flags = command.opts<StartFlags>();
+  const { problemView } = await import('./views/problem.ts');
   const starting = pawl.start(workflowOf(command), {
     ...(await valuesFromFlags(pawl, command)),
     key: flags.key,
@@ -61,6 +62,7 @@ export async function startFromFlags(pawl: Pawl, command: Command): Promise<Star
     practice: flags.practice,
     fresh: flags.fresh,
     budget: flags.budget === undefined ? undefined : { usd: flags.budget },
+    onWarning: (warning) => note(problemView(warning)),
   });
   const explainDelay = () => process.stderr.isTTY && note(stderrColors.dim('Waiting for Temporal and a worker…'));
   const timer = setTimeout(explainDelay, SLOW_START_MS);

@@ -1,32 +1,57 @@
-import { type CatalogEntry, checkDefinition, findDefinition, listDefinitions, loadPlan } from '../project/catalog.ts';
+import { resolve } from 'node:path';
+import { showEnvMarks } from '../plan/env-refs.ts';
+import {
+  type CatalogEntry,
+  checkAllDefinitions,
+  checkDefinition,
+  findDefinition,
+  listDefinitions,
+  loadPlan,
+} from '../project/catalog.ts';
 import type { Project } from '../project/project.ts';
 import { PawlError } from '../protocol/errors.ts';
-import type { DefinitionDetails, DefinitionInfo } from './types.ts';
+import type { ValueMap } from '../protocol/value.ts';
+import type { DefinitionDetails, DefinitionInfo, Problem } from './types.ts';
 
-export { formatProblem } from '../project/catalog.ts';
+export { formatProblem } from '../formats/problem.ts';
 
 /** A path is taken from the working directory. */
 export function findEntry(project: Project, workflow: string): CatalogEntry {
   return findDefinition(project, workflow, process.cwd());
 }
 
-export function describeEntry(project: Project, entry: CatalogEntry): DefinitionInfo & { file: string } {
+export function describeEntry(
+  project: Project,
+  entry: CatalogEntry,
+  found = checkDefinition(project, entry),
+): DefinitionInfo & { file: string } {
   const { id, name, description, schedule, platform, hidden, file, definition } = entry;
-  const problems = checkDefinition(project, entry);
+  const problems = found.map((problem) => withAbsoluteFile(project, problem));
   const broken = problems.some(({ severity }) => severity === 'error');
   return { id, name, description, schedule, platform, hidden, file, definition, broken, problems };
 }
 
-export function readDefinition(project: Project, workflow: string): DefinitionDetails {
+export function describeAll(project: Project): DefinitionInfo[] {
+  return checkAllDefinitions(project).map(({ entry, problems }) => describeEntry(project, entry, problems));
+}
+
+/** Every path that the client gives out is absolute. */
+export function withAbsoluteFile({ root }: Project, problem: Problem): Problem {
+  return { ...problem, file: resolve(root, problem.file) };
+}
+
+export function definitionDetails(project: Project, workflow: string): DefinitionDetails {
   const entry = findEntry(project, workflow);
   const info = describeEntry(project, entry);
-  return { ...info, config: info.broken ? null : (loadPlan(project, entry).procedures[entry.id]?.config ?? {}) };
+  if (info.broken) return { ...info, config: null };
+  const { procedures, env } = loadPlan(project, entry);
+  return { ...info, config: showEnvMarks(procedures[entry.id]?.config ?? {}, env) as ValueMap };
 }
 
 /** The named definitions, or with no name all of the project's. */
 export function validateDefinitions(project: Project, workflows: string[]): DefinitionInfo[] {
-  const entries = workflows.length ? workflows.map((name) => findEntry(project, name)) : listDefinitions(project);
-  return entries.map((entry) => describeEntry(project, entry));
+  if (workflows.length === 0) return describeAll(project);
+  return workflows.map((name) => describeEntry(project, findEntry(project, name)));
 }
 
 /** The entry, or else the error that tells what may have been meant. */

@@ -4,7 +4,7 @@ import type { Value } from '../protocol/value.ts';
 import { logIn } from './browser/log-in.ts';
 import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } from './control.ts';
 import { createDefinition } from './create-definition.ts';
-import { readDefinition, validateDefinitions } from './definitions.ts';
+import { definitionDetails, validateDefinitions } from './definitions.ts';
 import { identify } from './identify.ts';
 import { listInbox, settleItem } from './inbox.ts';
 import { forgetKey, listLedger, resolveKey } from './ledger.ts';
@@ -169,7 +169,7 @@ export class Pawl {
 
   /** Reads and checks one definition. Needs no server. */
   async definition(workflow: string): Promise<DefinitionDetails> {
-    return readDefinition(this.#session.project, workflow);
+    return definitionDetails(this.#session.project, workflow);
   }
 
   /** Checks the named definitions, or all. Needs no server, and reports problems instead of throwing them. */

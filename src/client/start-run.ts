@@ -16,7 +16,7 @@ import type { Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names.ts';
 import { ADMISSION_UPDATE, type Admission, RUN_REFUSED, type RunInput } from '../protocol/run.ts';
-import { findEntry, isInCatalog } from './definitions.ts';
+import { findEntry, isInCatalog, withAbsoluteFile } from './definitions.ts';
 import { findRun, isOpen, requireRun } from './find-run.ts';
 import { preparePractice } from './practice.ts';
 import type { Session } from './session.ts';
@@ -27,7 +27,7 @@ const MAX_KEY_BYTES = 500;
 export async function startRun(session: Session, workflow: string, options: StartOptions): Promise<StartedRun> {
   const { project } = session;
   const entry = findEntry(project, workflow);
-  const plan = loadPlan(project, entry);
+  const plan = loadPlan(project, entry, (warning) => options.onWarning?.(withAbsoluteFile(project, warning)));
   const { id } = plan;
   const { config, input, dryRun, practice, fresh, budget } = options;
   if (fresh && !practice) throw new PawlError('usage', '--fresh empties the practice sites, so it needs --practice.');

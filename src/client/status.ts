@@ -1,5 +1,4 @@
 import { readTargets } from '../project/browser-targets.ts';
-import { listDefinitions } from '../project/catalog.ts';
 import { listDefinitionIds, readDefinitionState } from '../project/definition-state.ts';
 import { withDotEnv } from '../project/dot-env.ts';
 import { readLease } from '../project/leases.ts';
@@ -11,7 +10,7 @@ import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/defini
 import { PawlError } from '../protocol/errors.ts';
 import { displayKey, type KeyRef, resolveCommand } from '../protocol/ledger.ts';
 import type { RunRecord } from '../protocol/run.ts';
-import { describeEntry } from './definitions.ts';
+import { describeAll, describeEntry } from './definitions.ts';
 import { findRun, isOpen } from './find-run.ts';
 import { findWorkflow } from './identify.ts';
 import { inBatches } from './in-batches.ts';
@@ -25,7 +24,7 @@ const MAX_QUERIED_RUNS = 10;
 /** Every definition, then each workflow without a file that has an open run or an unknown effect. */
 export function listStatuses(session: Session): Promise<WorkflowStatus[]> {
   const { project } = session;
-  const infos = new Map(listDefinitions(project).map((entry) => [entry.id, describeEntry(project, entry)]));
+  const infos = new Map(describeAll(project).map((info) => [info.id, info]));
   return session.useIfUsed(async (temporal) => {
     const fileless = temporal ? (await listDefinitionIds(temporal)).filter((id) => !infos.has(id)) : [];
     const browsers = temporal ? await readBrowserLines(project, temporal) : [];

@@ -1,5 +1,8 @@
+import type { Problem } from '../formats/problem.ts';
 import type { Budget, InboxItem, RunProgress, RunRecord } from '../protocol/run.ts';
 import type { Value, ValueMap } from '../protocol/value.ts';
+
+export type { Problem };
 
 export interface PawlOptions {
   /** The project's folder. Default: the nearest project upward from the working directory. */
@@ -26,6 +29,8 @@ export interface StartOptions {
   env?: Record<string, string | undefined>;
   /** The folder that their relative paths start from. Default: this process's working directory. */
   cwd?: string;
+  /** Called ahead of the start with each warning that `validate` would give. */
+  onWarning?(warning: Problem): void;
 }
 
 export interface StartedRun {
@@ -55,17 +60,6 @@ export interface StopOptions {
 
 /** What a name stands for. */
 export type Named = { kind: 'workflow'; id: string } | { kind: 'run'; id: string; runId: string };
-
-/** A fault in a definition. Lines and columns count from 1. */
-export interface Problem {
-  severity: 'error' | 'warning';
-  /** Relative to the project, if it lies there. */
-  file: string;
-  line: number;
-  column: number;
-  message: string;
-  hint?: string;
-}
 
 export interface DefinitionInfo {
   id: string;

@@ -1,7 +1,7 @@
 /** Something wrong in a file. Lines and columns count from 1. */
 export interface Problem {
   severity: 'error' | 'warning';
-  /** Relative to the project's root, unless the file lies outside it. */
+  /** Absolute when it comes from the client. Inside pawl it is relative to the project, if the file lies there. */
   file: string;
   line: number;
   column: number;

@@ -9,8 +9,6 @@ import { type FoundDefinition, pickByName, readDefinitionFile, scanDefinitions, 
 import type { Project } from './project.ts';
 import { surroundingsOf } from './surroundings.ts';
 
-export { formatProblem, type Problem };
-
 export interface CatalogEntry {
   id: string;
   name: string;
@@ -49,10 +47,20 @@ export function checkDefinition(project: Project, entry: CatalogEntry): Problem[
   return inReadingOrder([...entry.problems, ...problems]);
 }
 
+/** Like `checkDefinition` for each of `listDefinitions`, but every file is read once. */
+export function checkAllDefinitions(project: Project): { entry: CatalogEntry; problems: Problem[] }[] {
+  const all = scanDefinitions(project);
+  const surroundings = surroundingsOf(project, 'check', all);
+  return all.map((found) => ({ entry: toEntry(found), problems: compilePlan(found, surroundings).problems }));
+}
+
 /** @throws PawlError `invalid-definition`, with every error. */
-export function loadPlan(project: Project, entry: CatalogEntry): Plan {
+export function loadPlan(project: Project, entry: CatalogEntry, onWarning?: (warning: Problem) => void): Plan {
   const { plan, problems } = compilePlan(readDefinitionFile(project, entry.file), surroundingsOf(project, 'run'));
-  if (plan) return plan;
+  if (plan) {
+    for (const warning of inReadingOrder([...entry.problems, ...problems])) onWarning?.(warning);
+    return plan;
+  }
   const errors = problems.filter(isError).map(formatProblem);
   throw new PawlError('invalid-definition', [`The definition ${quote(entry.id)} cannot run:`, ...errors].join('\n'));
 }

@@ -8,9 +8,12 @@ import { type FoundDefinition, pickByName, readSource, scanDefinitions, statOf }
 import { withDotEnv } from './dot-env.ts';
 import type { Project } from './project.ts';
 
-/** The project as the compiler sees it. */
-export function surroundingsOf(project: Project, purpose: Surroundings['purpose']): Surroundings {
-  let scanned: FoundDefinition[] | undefined;
+/** The project as the compiler sees it. Its definitions are read when first needed, unless they are given. */
+export function surroundingsOf(
+  project: Project,
+  purpose: Surroundings['purpose'],
+  scanned?: FoundDefinition[],
+): Surroundings {
   const definitions = () => (scanned ??= scanDefinitions(project));
   return {
     purpose,

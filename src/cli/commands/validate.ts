@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { projectOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { note, printResult } from '../output.ts';
-import { colors, count, plain } from '../text.ts';
+import { colors, count } from '../text.ts';
 
 export function register(program: Command): void {
   const command = program
@@ -12,16 +12,17 @@ export function register(program: Command): void {
     .argument('[workflows...]', 'ids, aliases or paths (default: all)')
     .option('--id <id>', 'the same as an argument');
   command.action(async (workflows: string[], { id }: { id?: string }) => {
-    const { formatProblem, validateDefinitions } = await import('../../client/definitions.ts');
+    const { validateDefinitions } = await import('../../client/definitions.ts');
+    const { problemView } = await import('../views/problem.ts');
     const checked = validateDefinitions(projectOf(command), id === undefined ? workflows : [...workflows, id]);
     // A fault in a definition that others call is reported for each of them.
-    const problems = new Map(checked.flatMap((each) => each.problems).map((each) => [formatProblem(each), each]));
-    for (const text of problems.keys()) note(plain(text));
+    const problems = new Map(checked.flatMap((each) => each.problems).map((each) => [problemView(each), each]));
+    for (const text of problems.keys()) note(text);
 
     const errors = [...problems.values()].filter(({ severity }) => severity === 'error').length;
-    const definitions = checked.map(({ id, file, broken, problems }) => ({ id, file, valid: !broken, problems }));
+    const definitions = checked.map(({ id, file, broken, problems }) => ({ id, file, broken, problems }));
     const tally = `${count(errors, 'error')}, ${count(problems.size - errors, 'warning')}`;
-    printResult(command, { valid: errors === 0, definitions }, () =>
+    printResult(command, { broken: errors > 0, definitions }, () =>
       colors[errors > 0 ? 'red' : 'green'](`Checked ${count(checked.length, 'definition')}: ${tally}.`),
     );
     if (errors > 0) process.exitCode = EXIT.usage;

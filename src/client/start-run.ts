@@ -31,6 +31,7 @@ export async function startRun(session: Session, workflow: string, options: Star
   const { id } = plan;
   const { config, input, dryRun, practice, fresh, budget } = options;
   if (fresh && !practice) throw new PawlError('usage', '--fresh empties the practice sites, so it needs --practice.');
+  checkKey(options.key);
   if (practice) requireStandIn(plan);
   const sites = practice ? await preparePractice(session, fresh) : undefined;
   const runId = runIdFor(id, options, sites?.realm);
@@ -57,13 +58,15 @@ export async function startRun(session: Session, workflow: string, options: Star
   });
 }
 
+function checkKey(key: string | undefined): void {
+  if (key === undefined || (key.trim() !== '' && Buffer.byteLength(key) <= MAX_KEY_BYTES)) return;
+  throw new PawlError('usage', `A run's key must be text of 1 to ${MAX_KEY_BYTES} bytes, such as an order number.`);
+}
+
 function runIdFor(id: string, { key, dryRun }: StartOptions, realm?: string): string {
   if (key === undefined) {
     const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
     return `${id}/${time}-${randomBytes(4).toString('hex')}`;
-  }
-  if (key.trim() === '' || Buffer.byteLength(key) > MAX_KEY_BYTES) {
-    throw new PawlError('usage', `A run's key must be text of 1 to ${MAX_KEY_BYTES} bytes, such as an order number.`);
   }
   // Or the real run would join its rehearsal, and do nothing.
   return [`${id}/${key}`, realm, dryRun && 'dry-run'].filter(Boolean).join('+');

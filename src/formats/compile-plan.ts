@@ -1,7 +1,8 @@
 import type { Block, Plan, Procedure } from '../plan/plan.ts';
-import { isMap, mapStrings, mergeDeep, type ValueMap } from '../protocol/value.ts';
+import { isMap, mapStrings, mergeDeep, type Value, type ValueMap } from '../protocol/value.ts';
 import { checkPlan } from './check-plan.ts';
 import { shown } from './check-shape.ts';
+import { readsEnv } from './env-marks.ts';
 import { compileExecutor } from './locoagent/compile-executor.ts';
 import { compileNotify } from './native/compile-notify.ts';
 import { withinDefinition } from './native/compile-steps.ts';
@@ -149,7 +150,10 @@ class PlanCompiler {
     const source = this.surroundings.readConfig(id);
     if (!source) return {};
     this.problems.push(...source.problems, ...source.repeatedKeys);
-    if (isMap(source.value)) return source.value;
+    if (isMap(source.value)) {
+      warnOfEnvRefs(source.value, this.placeIn(source));
+      return source.value;
+    }
     if (source.value !== undefined) {
       const message = `A config file must be a map, but this one is ${shown(source.value)}.`;
       this.placeIn(source).error(message, 'Write {"key": value, …}, or remove the file.');
@@ -159,6 +163,17 @@ class PlanCompiler {
 
   private placeIn(source: Source): Place {
     return new Place(source, (problem) => this.problems.push(problem));
+  }
+}
+
+function warnOfEnvRefs(value: Value, place: Place): void {
+  if (Array.isArray(value)) for (const [index, item] of value.entries()) warnOfEnvRefs(item, place.at(index));
+  else if (isMap(value)) for (const [key, item] of Object.entries(value)) warnOfEnvRefs(item, place.at(key));
+  else if (typeof value === 'string' && readsEnv(value)) {
+    place.warn(
+      'A config file holds plain values, so this ${NAME} is passed on as it is written.',
+      'To read the environment, put the reference in the "config" of a definition with "steps".',
+    );
   }
 }
 

@@ -53,6 +53,7 @@ test('config/<id>.json merges over the defaults as plain values', () => {
     'config/b.json': '[1]',
   });
   expect(load(project, 'a').procedures.a.config).toEqual({ deep: { x: 1, y: '${Y}' } });
+  expect(check(project, 'a')).toMatchObject([{ severity: 'warning', file: 'config/a.json', column: 10 }]);
   expect(check(project, 'b')).toMatchObject([{ severity: 'error', file: 'config/b.json' }]);
 });
 

@@ -36,7 +36,7 @@ test('a misspelt id is a wrong call, with the nearest id', async () => {
   expect(code).toBe(2);
   expect(stderr).toContain('"digest"');
   expect(stderr).not.toMatch(/\n\s+at /);
-  expect(json.error).toEqual({ code: 'usage', message: expect.stringContaining('"digest"') });
+  expect(json.error).toEqual({ code: 'not-found', message: expect.stringContaining('"digest"') });
 });
 
 test.for([

@@ -63,7 +63,7 @@ test('of answers that race, one counts', async () => {
     ),
   );
 
-  expect(outcomes.toSorted()).toEqual(['counted', 'refused', 'refused', 'refused']);
+  expect(outcomes.toSorted()).toEqual(['counted', ...Array(3).fill('already-settled')].toSorted());
   expect((await pawl.wait(runId)).output).toEqual({ approved: true, text: texts[outcomes.indexOf('counted')] });
 });
 

@@ -4,8 +4,10 @@ import type { RunRecord } from '../protocol/run.ts';
 /** A command that ends badly without throwing sets `process.exitCode` to one of these. */
 export const EXIT = { success: 0, failed: 1, usage: 2, partial: 3 } as const;
 
-export function exitStatusOfError(code: ErrorCode | 'internal'): number {
-  return code === 'usage' || code === 'invalid-definition' ? EXIT.usage : EXIT.failed;
+const WRONG_CALLS: ErrorCode[] = ['usage', 'not-found', 'invalid-definition'];
+
+export function exitStatusOfError(code: ErrorCode): number {
+  return WRONG_CALLS.includes(code) ? EXIT.usage : EXIT.failed;
 }
 
 export function exitStatusOfRun(record: RunRecord): number {

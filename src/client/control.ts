@@ -58,7 +58,7 @@ export async function deleteDefinition(session: Session, workflow: string): Prom
   const open = memo?.running.map(({ runId }) => runId) ?? [];
   if (open.length > 0) {
     const stop = shellCommand('pawl', 'stop', id);
-    throw new PawlError('refused', `"${id}" is still running, as ${open.join(', ')}. Wait for it, or use \`${stop}\`.`);
+    throw new PawlError('busy', `"${id}" is still running, as ${open.join(', ')}. Wait for it, or use \`${stop}\`.`);
   }
   try {
     unlinkSync(file);

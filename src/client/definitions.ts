@@ -59,7 +59,7 @@ export function lookUpDefinition(project: Project, workflow: string): CatalogEnt
   try {
     return findEntry(project, workflow);
   } catch (error) {
-    if (error instanceof PawlError && error.code === 'usage') return error;
+    if (error instanceof PawlError && error.code === 'not-found') return error;
     throw error;
   }
 }

@@ -15,7 +15,7 @@ export async function findRun(temporal: Temporal, runId: string): Promise<Workfl
 export async function requireRun(temporal: Temporal | undefined, runId: string): Promise<WorkflowExecutionDescription> {
   const run = temporal && (await findRun(temporal, runId));
   if (run) return run;
-  throw new PawlError('usage', `There is no run "${runId}". \`pawl status\` and \`pawl history ID\` show run ids.`);
+  throw new PawlError('not-found', `There is no run "${runId}". \`pawl status\` and \`pawl history ID\` show run ids.`);
 }
 
 export const isOpen = (run: WorkflowExecutionDescription) => run.status.name === 'RUNNING';

@@ -20,9 +20,9 @@ export async function identify(session: Session, name: string): Promise<Named> {
   try {
     return { kind: 'workflow', id: (await findWorkflow(session, name)).id };
   } catch (error) {
-    if (!(error instanceof PawlError && error.code === 'usage')) throw error;
+    if (!(error instanceof PawlError && error.code === 'not-found')) throw error;
     const run = await session.useIfUsed(async (temporal) => temporal && findRun(temporal, name));
     if (run) return { kind: 'run', id: run.type, runId: name };
-    throw new PawlError('usage', `${error.message} No run has that id either.`);
+    throw new PawlError('not-found', `${error.message} No run has that id either.`);
   }
 }

@@ -12,6 +12,12 @@ import type { Session } from './session.ts';
 
 const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
 
+const ANSWERS: Record<InboxItem['kind'], Answer['kind'][]> = {
+  approve: ['approve', 'reject'],
+  ask: ['answer'],
+  login: ['login'],
+};
+
 /** Oldest first. */
 export async function listInbox(session: Session): Promise<InboxItem[]> {
   const items = await session.useIfUsed(async (temporal) => (temporal ? readInboxes(temporal) : []));
@@ -41,8 +47,9 @@ export async function settleItem(session: Session, given: string | InboxItem, an
       await client.workflow.getHandle(item.runId).executeUpdate(ANSWER_UPDATE, { args: [item.id, answer], updateId });
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) throw notWaiting(item.id);
-      if (error instanceof WorkflowUpdateFailedError) throw new PawlError('refused', messageOf(error.cause ?? error));
-      throw error;
+      if (!(error instanceof WorkflowUpdateFailedError)) throw error;
+      const code = ANSWERS[item.kind].includes(answer.kind) ? 'already-settled' : 'refused';
+      throw new PawlError(code, messageOf(error.cause ?? error));
     }
   });
   return item;
@@ -50,7 +57,7 @@ export async function settleItem(session: Session, given: string | InboxItem, an
 
 function notWaiting(id: string): PawlError {
   return new PawlError(
-    'refused',
+    'already-settled',
     `Nothing changed: no item "${id}" is waiting. It was already answered, it timed out, its run has ended, ` +
       'or the id is wrong. `pawl inbox` shows what waits.',
   );

@@ -41,7 +41,7 @@ function refuseIfHeld(entry: KeyEntry): void {
   if (entry.state !== 'claimed' && entry.state !== 'intent') return;
   const { runId } = entry.hold.owner;
   throw new PawlError(
-    'refused',
+    'busy',
     `Run ${runId} holds the key "${displayKey(entry.ref)}", so it was not forgotten. ` +
       `Wait for that run, or use \`${shellCommand('pawl', 'stop', runId)}\`.`,
   );
@@ -95,11 +95,11 @@ async function readUnder(temporal: Temporal, store: string, key: string): Promis
 }
 
 function noSuchKey(store: string, key: string): PawlError {
-  return new PawlError('usage', `The store "${store}" has no key "${key}". \`pawl ledger list\` shows the keys.`);
+  return new PawlError('not-found', `The store "${store}" has no key "${key}". \`pawl ledger list\` shows the keys.`);
 }
 
 function notUnknown({ ref, state }: KeyEntry): PawlError {
-  return new PawlError('refused', `Nothing changed: the key "${displayKey(ref)}" is ${state}, not unknown.`);
+  return new PawlError('already-settled', `Nothing changed: the key "${displayKey(ref)}" is ${state}, not unknown.`);
 }
 
 function toLedgerKey(entry: KeyEntry): LedgerKey {

@@ -8,7 +8,7 @@ export type { Project };
 export function locateProject(folder?: string): Project {
   if (folder === undefined) return findProject(process.cwd());
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new PawlError('usage', `There is no project folder at ${folder}. Check the path, or create the folder.`);
+    throw new PawlError('not-found', `There is no project folder at ${folder}. Check the path, or create the folder.`);
   }
   return projectAt(folder);
 }

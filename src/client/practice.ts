@@ -13,7 +13,7 @@ export function preparePractice(session: Session, fresh = false): Promise<{ inde
       const open = memos.flatMap(({ running }) => running).find((run) => run.practice);
       if (open) {
         const stop = shellCommand('pawl', 'stop', open.runId);
-        throw new PawlError('refused', `A practice run is still using the sites. Let it end, or run \`${stop}\`.`);
+        throw new PawlError('busy', `A practice run is still using the sites. Let it end, or run \`${stop}\`.`);
       }
     }
     const addresses = await startPractice(session.project);

@@ -15,6 +15,7 @@ import { requireStandIn } from '../project/practice.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names.ts';
+import { refusalError } from '../protocol/refusal.ts';
 import { ADMISSION_UPDATE, type Admission, RUN_REFUSED, type RunInput } from '../protocol/run.ts';
 import { findEntry, isInCatalog, withAbsoluteFile } from './definitions.ts';
 import { findRun, isOpen, requireRun } from './find-run.ts';
@@ -51,7 +52,7 @@ export async function startRun(session: Session, workflow: string, options: Star
       await handOverLaunch(project, runId, { env: definedOnly(options.env), cwd: resolve(options.cwd ?? '.') });
     if (!joins || isOpen(earlier)) {
       const admission = await seekAdmission(temporal, { id, runId, runInput, afresh: !!earlier && !joins });
-      if (!admission.admitted) throw new PawlError('refused', admission.message);
+      if (!admission.admitted) throw refusalError(admission.message);
     }
     const joined = joins && options.key !== undefined;
     return { id, runId, ...(joined && { joined }), ...(sites && { practiceSites: sites.index }) };

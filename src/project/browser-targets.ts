@@ -107,7 +107,7 @@ export function findTarget(project: Project, platform: string, env: Env): Browse
   const advice = existsSync(file)
     ? `${file} has ${known}. Use one of its targets, or add ${entry} to them.`
     : `${file} does not exist. Create it with {"targets": {${entry}}}.`;
-  throw new PawlError('usage', `Unknown platform ${JSON.stringify(platform)}: ${advice}`);
+  throw new PawlError('not-found', `Unknown platform ${JSON.stringify(platform)}: ${advice}`);
 }
 
 function readRegistry(file: string) {

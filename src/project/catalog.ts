@@ -31,14 +31,14 @@ export function listDefinitions(project: Project): CatalogEntry[] {
   return scanDefinitions(project).map(toEntry);
 }
 
-/** @throws PawlError `usage`, with the nearest id. */
+/** @throws PawlError `not-found`, with the nearest id. */
 export function findDefinition(project: Project, idAliasOrPath: string, cwd = project.root): CatalogEntry {
   const all = scanDefinitions(project);
   const path = resolve(cwd, idAliasOrPath);
   const found = pickByName(all, idAliasOrPath) ?? all.find((each) => each.path === path);
   if (found) return toEntry(found);
   if (statOf(path)?.isFile()) return toEntry(readDefinitionFile(project, path));
-  throw new PawlError('usage', explainMiss(project, idAliasOrPath, path, all));
+  throw new PawlError('not-found', explainMiss(project, idAliasOrPath, path, all));
 }
 
 /** Every problem of the definition, and the errors of those that it calls. */

@@ -39,7 +39,7 @@ export async function awaitRecord(temporal: Temporal, runId: string): Promise<Ru
     try {
       const description = await describeIfExists(temporal.client, runId);
       if (!description || description.type.startsWith(INTERNAL_PREFIX)) {
-        throw new PawlError('usage', `There is no run "${runId}". \`pawl history ID\` lists a workflow's runs.`);
+        throw new PawlError('not-found', `There is no run "${runId}". \`pawl history ID\` lists a workflow's runs.`);
       }
       giveUpAt = Number.POSITIVE_INFINITY;
       return await resultOf(temporal, description);
@@ -67,8 +67,7 @@ async function resultOf(temporal: Temporal, { workflowId, runId }: WorkflowExecu
     if (!(error instanceof WorkflowFailedError)) throw error;
     const { cause } = error;
     if (cause instanceof ApplicationFailure && cause.type === RUN_FAILED) return cause.details?.[0] as RunRecord;
-    if (cause instanceof ApplicationFailure && cause.type === RUN_REFUSED)
-      throw new PawlError('refused', cause.message);
+    if (cause instanceof ApplicationFailure && cause.type === RUN_REFUSED) throw refusalError(cause.message);
     const closed = await temporal.client.workflow.getHandle(workflowId).describe();
     return readRunMemo(closed).record ?? unrecorded(closed, cause);
   }

@@ -1,11 +1,21 @@
 export type ErrorCode =
-  /** The call itself is wrong: a flag, an argument, a name that does not exist. */
+  /** The call itself is wrong: a flag, an argument, an answer that does not fit. */
   | 'usage'
+  /** There is no such workflow, run, key, platform or project folder. */
+  | 'not-found'
   | 'invalid-definition'
-  /** The call is right, but the state of things forbids it: stopped, at its concurrency, already answered. */
+  /** The workflow is stopped, and starts no run until it is reset. */
+  | 'stopped'
+  /** An open run is in the way, so the same call may work later. */
+  | 'busy'
+  /** The item waits no longer, or the effect is not unknown. */
+  | 'already-settled'
+  /** The call is right, but the state of things forbids it in some other way. */
   | 'refused'
   /** A program, a server or a file that pawl needs is missing or does not work. */
-  | 'environment';
+  | 'environment'
+  /** What the command line calls any error that is not a `PawlError`. */
+  | 'internal';
 
 /** An error for users to read: its message names the cause and the next step. Branch on `code`. */
 export class PawlError extends Error {

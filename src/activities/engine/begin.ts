@@ -6,10 +6,10 @@ import { findDefinition, loadPlan } from '../../project/catalog.ts';
 import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/practice.ts';
 import { loadValue } from '../../project/stored-values.ts';
-import type { DefinitionMemo, OpenRun, Previous } from '../../protocol/definition.ts';
+import type { OpenRun, Previous } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { refusalMessage } from '../../protocol/refusal.ts';
 import type { RunInput } from '../../protocol/run.ts';
-import { shellCommand } from '../../protocol/shell-command.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
 import type { Host } from '../host.ts';
@@ -42,7 +42,7 @@ export async function begin(host: Host, { id, run, input: argument }: Request): 
   if ('refused' in loaded) return loaded;
   const opening = { ...run, dryRun: dryRun || undefined, practice: input.practice || undefined };
   const { memo, previous: kept } = await admit(host, id, opening, loaded);
-  if (!isOpenRun(memo, run)) return { refused: refusal(id, memo) };
+  if (!isOpenRun(memo, run)) return { refused: refusalMessage(id, memo) };
   if ('invalid' in loaded) return { invalid: loaded.invalid };
 
   const { plan, config, realm, setting } = loaded;
@@ -103,11 +103,4 @@ async function admit({ temporal }: Host, id: string, run: OpenRun, loaded: Loade
 async function previousFor({ project }: Host, plan: Plan, kept: Previous = { value: null }): Promise<Value> {
   if ('value' in kept) return kept.value;
   return JSON.stringify(plan).includes('previous') ? loadValue(project, kept.stored) : null;
-}
-
-function refusal(id: string, { stopped, running }: DefinitionMemo): string {
-  if (stopped) return `"${id}" is stopped. Let it run again with \`pawl reset ${id}\`.`;
-  const wait = shellCommand('pawl', 'wait', running[0]?.runId ?? '');
-  const count = running.length === 1 ? 'is already running' : `already has ${running.length} runs open`;
-  return `"${id}" ${count}, which is all that its "concurrency" allows. Follow it with \`${wait}\`, or stop it.`;
 }

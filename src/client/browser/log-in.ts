@@ -21,7 +21,7 @@ export async function logIn(session: Session, platform: string, options: LoginOp
       resumed.add((await settleItem(session, item, { kind: 'login' })).runId);
     } catch (error) {
       // The run has ended or gone on since the inbox was read.
-      if (!(error instanceof PawlError && error.code === 'refused')) throw error;
+      if (!(error instanceof PawlError && error.code === 'already-settled')) throw error;
     }
   }
   return { platform, resumed: [...resumed] };

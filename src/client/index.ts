@@ -12,4 +12,25 @@ export type {
 export type { Value, ValueMap } from '../protocol/value.ts';
 export type { LedgerExport } from './ledger-file.ts';
 export { type Ledger, Pawl } from './pawl.ts';
-export type * from './types.ts';
+export type {
+  BrowserQueue,
+  DefinitionDetails,
+  DefinitionInfo,
+  ImportReport,
+  LedgerEntry,
+  LoginOptions,
+  LoginResult,
+  LogOptions,
+  Named,
+  OpenRunStatus,
+  PawlOptions,
+  Problem,
+  RecentRun,
+  Resolution,
+  StartedRun,
+  StartOptions,
+  StopOptions,
+  UnknownEffect,
+  WaitOptions,
+  WorkflowStatus,
+} from './types.ts';

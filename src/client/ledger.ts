@@ -5,10 +5,10 @@ import { displayKey, type KeyEntry, type KeyRef } from '../protocol/ledger.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import { inBatches } from './in-batches.ts';
 import type { Session } from './session.ts';
-import type { LedgerKey, Resolution } from './types.ts';
+import type { LedgerEntry, Resolution } from './types.ts';
 
-export async function listLedger(session: Session, store?: string): Promise<LedgerKey[]> {
-  return (await listEntries(session, store)).map(toLedgerKey);
+export async function listLedger(session: Session, store?: string): Promise<LedgerEntry[]> {
+  return (await listEntries(session, store)).map(toLedgerEntry);
 }
 
 export async function listEntries(session: Session, store?: string): Promise<KeyEntry[]> {
@@ -18,7 +18,7 @@ export async function listEntries(session: Session, store?: string): Promise<Key
   return entries.sort(byName);
 }
 
-export async function forgetKey(session: Session, store: string, key: string): Promise<LedgerKey[]> {
+export async function forgetKey(session: Session, store: string, key: string): Promise<LedgerEntry[]> {
   const { named, under } = await session.useIfUsed(async (temporal) => {
     if (!temporal) throw noSuchKey(store, key);
     const named = await readNamed(temporal, store, key);
@@ -34,7 +34,7 @@ export async function forgetKey(session: Session, store: string, key: string): P
   for (const ref of refs) {
     refuseIfHeld(await session.use((temporal) => changeKey(temporal, ref, { kind: 'forget' })));
   }
-  return entries.map(toLedgerKey);
+  return entries.map(toLedgerEntry);
 }
 
 function refuseIfHeld(entry: KeyEntry): void {
@@ -47,7 +47,7 @@ function refuseIfHeld(entry: KeyEntry): void {
   );
 }
 
-export async function resolveKey(session: Session, store: string, key: string, how: Resolution): Promise<LedgerKey> {
+export async function resolveKey(session: Session, store: string, key: string, how: Resolution): Promise<LedgerEntry> {
   const { ref } = await session.useIfUsed(async (temporal) => {
     if (!temporal) throw noSuchKey(store, key);
     return findUnknown(temporal, store, key);
@@ -55,7 +55,7 @@ export async function resolveKey(session: Session, store: string, key: string, h
   const to = how.done ? ({ state: 'done', receipt: how.receipt ?? null } as const) : ({ state: 'free' } as const);
   const entry = await session.use((temporal) => changeKey(temporal, ref, { kind: 'resolve', to }));
   if (entry.state !== to.state) throw notUnknown(entry);
-  return toLedgerKey(entry);
+  return toLedgerEntry(entry);
 }
 
 async function findUnknown(temporal: Temporal, store: string, key: string): Promise<KeyEntry> {
@@ -102,7 +102,7 @@ function notUnknown({ ref, state }: KeyEntry): PawlError {
   return new PawlError('already-settled', `Nothing changed: the key "${displayKey(ref)}" is ${state}, not unknown.`);
 }
 
-function toLedgerKey(entry: KeyEntry): LedgerKey {
+function toLedgerEntry(entry: KeyEntry): LedgerEntry {
   const { ref, state, at } = entry;
   return {
     kind: ref.kind,

@@ -18,7 +18,7 @@ import type {
   DefinitionDetails,
   DefinitionInfo,
   ImportReport,
-  LedgerKey,
+  LedgerEntry,
   LoginOptions,
   LoginResult,
   LogOptions,
@@ -33,14 +33,14 @@ import type {
 } from './types.ts';
 import { readLog, readProgress, waitForRun } from './watch-run.ts';
 
-/** What has been done already, project-wide. A `key` is given as `LedgerKey.key` shows it. */
+/** What has been done already, project-wide. A `key` is given as `LedgerEntry.key` shows it. */
 export interface Ledger {
   /** Every key that is not free, by store and key. */
-  list(store?: string): Promise<LedgerKey[]>;
+  list(store?: string): Promise<LedgerEntry[]>;
   /** Lets the item or step be done again, and yields what was forgotten. Refused while a run holds the key. */
-  forget(store: string, key: string): Promise<LedgerKey[]>;
+  forget(store: string, key: string): Promise<LedgerEntry[]>;
   /** Settles an unknown effect, named by its key or by the key of the `dedup` item that has only this one. */
-  resolve(store: string, key: string, resolution: Resolution): Promise<LedgerKey>;
+  resolve(store: string, key: string, resolution: Resolution): Promise<LedgerEntry>;
   /** A JSON document for `import`. An effect that is under way is exported as unknown. */
   export(store?: string): Promise<LedgerExport>;
   /** Checks the whole document, then adds the keys that the ledger does not have. */

@@ -15,7 +15,7 @@ import { findRun, isOpen } from './find-run.ts';
 import { findWorkflow } from './identify.ts';
 import { inBatches } from './in-batches.ts';
 import type { Session } from './session.ts';
-import type { BrowserLine, DefinitionInfo, OpenRunStatus, UnknownEffect, WorkflowStatus } from './types.ts';
+import type { BrowserQueue, DefinitionInfo, OpenRunStatus, UnknownEffect, WorkflowStatus } from './types.ts';
 import { queryProgress } from './watch-run.ts';
 
 /** A query can make the worker replay the run, so only this many runs of a workflow are asked what they do. */
@@ -27,7 +27,7 @@ export function listStatuses(session: Session): Promise<WorkflowStatus[]> {
   const infos = new Map(describeAll(project).map((info) => [info.id, info]));
   return session.useIfUsed(async (temporal) => {
     const fileless = temporal ? (await listDefinitionIds(temporal)).filter((id) => !infos.has(id)) : [];
-    const browsers = temporal ? await readBrowserLines(project, temporal) : [];
+    const browsers = temporal ? await readBrowserQueues(project, temporal) : [];
     const all = [...infos.values(), ...fileless.map(withoutFile)];
     const statuses = await inBatches(all, (info) => readStatus(temporal, info, browsers));
     return statuses.filter(({ file, running, unknownEffects }) => file || running.length || unknownEffects.length);
@@ -39,7 +39,7 @@ export async function statusOf(session: Session, workflow: string): Promise<Work
   const { id, entry } = await findWorkflow(session, workflow);
   const info = entry ? describeEntry(project, entry) : withoutFile(id);
   return session.useIfUsed(async (temporal) =>
-    readStatus(temporal, info, temporal ? await readBrowserLines(project, temporal) : []),
+    readStatus(temporal, info, temporal ? await readBrowserQueues(project, temporal) : []),
   );
 }
 
@@ -69,7 +69,7 @@ function withoutFile(id: string): DefinitionInfo {
 async function readStatus(
   temporal: Temporal | undefined,
   info: DefinitionInfo,
-  lines: BrowserLine[],
+  lines: BrowserQueue[],
 ): Promise<WorkflowStatus> {
   if (!temporal) return { ...info, state: stateOf(NEVER_RUN), running: [], browsers: [], unknownEffects: [] };
   const memo = await readDefinitionState(temporal, info.id);
@@ -97,7 +97,7 @@ async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean): P
   return { runId, startedAt, dryRun, practice, stopping, active, inbox };
 }
 
-async function readBrowserLines(project: Project, temporal: Temporal): Promise<BrowserLine[]> {
+async function readBrowserQueues(project: Project, temporal: Temporal): Promise<BrowserQueue[]> {
   const lines = await inBatches(profilesOf(project), async (profile) => {
     const [first, ...rest] = await readLease(temporal, profile);
     return first ? [{ platform: first.platform, profile, holder: first.runId, waiting: rest.map((t) => t.runId) }] : [];

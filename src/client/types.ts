@@ -94,7 +94,7 @@ export interface WorkflowStatus extends DefinitionInfo {
   };
   running: OpenRunStatus[];
   /** The browser profiles that its runs hold or wait for. */
-  browsers: BrowserLine[];
+  browsers: BrowserQueue[];
   unknownEffects: UnknownEffect[];
 }
 
@@ -112,7 +112,7 @@ export interface OpenRunStatus {
   inbox: InboxItem[];
 }
 
-export interface BrowserLine {
+export interface BrowserQueue {
   platform: string;
   profile: string;
   /** Run ids; `waiting` is in arrival order. */
@@ -130,7 +130,7 @@ export interface UnknownEffect {
   commands: { done: string; notDone: string };
 }
 
-export interface LedgerKey {
+export interface LedgerEntry {
   kind: 'dedup' | 'once';
   store: string;
   /** A `once` step under a `dedup` item reads `<item's key>#<path to the step>`. */

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { LedgerKey } from '../../client/index.ts';
+import type { LedgerEntry } from '../../client/index.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { printJson, printResult } from '../output.ts';
@@ -38,7 +38,7 @@ export function register(program: Command): void {
   });
 }
 
-function keyTable(keys: LedgerKey[]): string {
+function keyTable(keys: LedgerEntry[]): string {
   const rows = keys.map(({ store, key, kind, state, changedAt, reason, receipt }) => [
     oneLine(store),
     oneLine(shellCommand(key), 100),

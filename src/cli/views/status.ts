@@ -1,4 +1,4 @@
-import type { BrowserLine, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
+import type { BrowserQueue, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
 import { activeLines } from './progress.ts';
@@ -46,7 +46,7 @@ function sections(statuses: WorkflowStatus[]): string[] {
   const browsers = new Map(statuses.flatMap(({ browsers }) => browsers).map((line) => [line.profile, line]));
   return Object.entries({
     'Open runs': statuses.flatMap(({ running }) => running.map(openRun)),
-    Browsers: [...browsers.values()].map(browserLine),
+    Browsers: [...browsers.values()].map(queueLine),
     'Unknown effects': statuses.flatMap(({ unknownEffects }) => unknownEffects.map(unknownEffect)),
     Broken: statuses.flatMap(firstError),
   }).flatMap(([title, parts]) => (parts.length > 0 ? [`${c.bold(title)}\n${indent(parts.join('\n'))}`] : []));
@@ -66,7 +66,7 @@ function openRun({ runId, startedAt, dryRun, practice, stopping, active, inbox }
   return [`${oneLine(runId)}  ${c.dim(facts.join(', '))}`, ...doing].join('\n');
 }
 
-function browserLine({ platform, holder, waiting }: BrowserLine): string {
+function queueLine({ platform, holder, waiting }: BrowserQueue): string {
   const queue = waiting.map((runId, index) => `  ${index + 1}. ${oneLine(runId)} waits`);
   return [`${oneLine(platform)}: held by ${oneLine(holder)}`, ...queue].join('\n');
 }

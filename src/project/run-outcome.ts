@@ -9,6 +9,7 @@ import {
 import type { RunRef } from '../protocol/definition.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../protocol/names.ts';
+import { refusalError } from '../protocol/refusal.ts';
 import { bareFailure, RUN_FAILED, RUN_REFUSED, type RunMemo, type RunRecord } from '../protocol/run.ts';
 import { describeIfExists, memoOf } from './keepers.ts';
 import type { Temporal } from './temporal.ts';

@@ -3,7 +3,7 @@ import { shellCommand } from '../../protocol/shell-command.ts';
 import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
 import { activeLines } from './progress.ts';
 import { outcome } from './record.ts';
-import { ago, scheduleText, shortPath, statusWord, tinted } from './words.ts';
+import { ago, scheduleText, shortPath, statusWord, tinted, shortPath } from './words.ts';
 
 export const NO_WORKFLOWS = 'This project has no workflows yet. Write one with `pawl new ID`.';
 
@@ -83,7 +83,7 @@ function unknownEffect({ store, key, reason, since, commands }: UnknownEffect): 
 function firstError({ id, problems }: WorkflowStatus): string[] {
   const error = problems.find(({ severity }) => severity === 'error');
   if (!error) return [];
-  const where = `${oneLine(error.file)}:${error.line}`;
+  const where = `${shortPath(error.file)}:${error.line}`;
   return [`${where}: ${oneLine(error.message, 200)}\n  ${run(shellCommand('pawl', 'validate', id))}`];
 }
 

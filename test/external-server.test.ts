@@ -23,6 +23,8 @@ function guest(env?: Record<string, string>) {
 test('a server named in .env gets the runs, and only a worker is started', async () => {
   const project = guest();
   project.write('.env', `TEMPORAL_ADDRESS=${server.address}\nTEMPORAL_NAMESPACE=team\n`);
+  expect((await project.pawl(['list'])).json).toMatchObject([{ id: 'where' }]);
+  expect(await project.status()).toBeUndefined();
   expect(await project.up()).toMatchObject({ address: server.address, namespace: 'team', serverPid: null });
   const { json } = await project.pawl(['run', 'where']);
   expect(json).toMatchObject({ status: 'success', output: project.root });

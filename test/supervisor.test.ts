@@ -86,10 +86,25 @@ describe('a project whose path is too long for a socket', () => {
   test('a changed build replaces the worker and nothing else', async () => {
     const before = await project.up();
     const build = { ...currentBuild(), id: 'newer' };
-    const after = await ask(project, 'up', { build, stay: false, idleMs: 60_000 });
+    const after = await ask(project, 'up', {
+      build,
+      stay: false,
+      idleMs: 60_000,
+      valuesFolder: project.path('.pawl/values'),
+    });
     expect(isAlive(before.workerPid)).toBe(false);
     expect(isAlive(after!.workerPid!)).toBe(true);
     expect(after).toMatchObject({ serverPid: before.serverPid, supervisorPid: before.supervisorPid });
+
+    // To this command it is the worker whose build differs.
+    expect((await project.pawl(['list'])).code).toBe(0);
+    expect((await project.status())!.workerPid).toBe(after!.workerPid);
+  });
+
+  test('a command with another PAWL_VALUES_DIR is refused', async () => {
+    await project.up();
+    const { code, stderr } = await project.pawl(['up'], { env: { PAWL_VALUES_DIR: 'elsewhere' } });
+    expect([code, stderr]).toEqual([1, expect.stringContaining('the same PAWL_VALUES_DIR')]);
   });
 
   test("nothing outlives a killed supervisor, and one successor takes the server's ports again", async () => {
@@ -175,6 +190,30 @@ test('started on demand, it stays while a run is open and ends when idle', async
   expect((await project.pawl(['signal', runId, 'go'])).code).toBe(0);
   await untilGone(supervisorPid, serverPid!, workerPid!);
   expect(project.read('.pawl/logs/supervisor.log').match(/The supervisor (started|stops: idle)/g)).toHaveLength(2);
+});
+
+test('down ends an attached run, which can then be looked at without a worker, and go on', async () => {
+  const project = projectForTest();
+  project.define({ id: 'waits', steps: [{ wait: { signal: 'go' } }] });
+  const attached = project.spawn(['run', 'waits', '--key', 'k']);
+  await attached.printed('Started');
+  const { address } = (await project.status())!;
+  await project.pawl(['down']);
+  expect(await attached.done).toMatchObject({ code: 1, stderr: expect.stringContaining('`pawl wait waits/k`') });
+  expect(await project.status()).toBeUndefined();
+
+  const breaker = project.write(
+    `${project.home}/break.cjs`,
+    "if (process.argv[1].endsWith('worker/main.js')) process.exit(1);",
+  );
+  const env = { NODE_OPTIONS: `--require ${breaker}`, TEMPORAL_ADDRESS: address };
+  expect((await project.pawl(['list'], { env })).json).toMatchObject([{ id: 'waits', status: 'running' }]);
+  expect(await project.status()).toMatchObject({ address, problem: expect.stringContaining('worker cannot start') });
+  expect((await project.pawl(['logs', 'waits'])).code).toBe(0);
+
+  await project.pawl(['down']);
+  await project.pawl(['signal', 'waits/k', 'go']);
+  expect((await project.pawl(['wait', 'waits/k'])).json.status).toBe('success');
 });
 
 test('without a supervisor, a launch context is quietly dropped', async () => {

@@ -21,8 +21,8 @@ export async function followRun(command: Command, pawl: Pawl, runId: string, dis
 
   let record: RunRecord;
   try {
-    for await (const entry of pawl.logs(runId, { follow: true })) display.line(logLine(entry, stderrColors));
-    record = await pawl.wait(runId);
+    // Together, since it is the waiting that sees to a worker.
+    [record] = await Promise.all([pawl.wait(runId), showLog(pawl, runId, display)]);
   } finally {
     ended.abort();
     clearInterval(redrawing);
@@ -30,6 +30,10 @@ export async function followRun(command: Command, pawl: Pawl, runId: string, dis
     display.show();
   }
   reportRecord(command, record);
+}
+
+async function showLog(pawl: Pawl, runId: string, display: ProgressDisplay): Promise<void> {
+  for await (const entry of pawl.logs(runId, { follow: true })) display.line(logLine(entry, stderrColors));
 }
 
 function reportRecord(command: Command, record: RunRecord): void {

@@ -21,7 +21,7 @@ export async function stopWorkflow(session: Session, workflow: string, { now = f
 
 export async function resetWorkflow(session: Session, workflow: string): Promise<{ id: string }> {
   const { id } = await findWorkflow(session, workflow);
-  const memo = await session.useIfUsed(async (temporal) => temporal && readDefinitionState(temporal, id));
+  const memo = await session.look(async (temporal) => temporal && readDefinitionState(temporal, id));
   if (!memo?.stopped) throw new PawlError('refused', `"${id}" is not stopped, so there is nothing to reset.`);
   await session.use((temporal) => changeDefinition(temporal, id, { kind: 'reset' }));
   return { id };
@@ -39,7 +39,7 @@ export async function signalRun(session: Session, runId: string, name: string, p
     'refused',
     `Run ${runId} has already ended, so "${name}" was not sent. \`${shellCommand('pawl', 'show', runId)}\` tells how.`,
   );
-  if (!isOpen(await session.useIfUsed((temporal) => requireRun(temporal, runId)))) throw ended;
+  if (!isOpen(await session.look((temporal) => requireRun(temporal, runId)))) throw ended;
 
   // Sent outside the session, which might send it twice.
   const handle = await session.use(async ({ client }) => client.workflow.getHandle(runId));
@@ -54,7 +54,7 @@ export async function deleteDefinition(session: Session, workflow: string): Prom
   if (!isInCatalog(session.project, entry)) {
     throw new PawlError('usage', `${file} is not one of this project's definitions. \`pawl list\` shows them.`);
   }
-  const memo = await session.useIfUsed(async (temporal) => temporal && readDefinitionState(temporal, id));
+  const memo = await session.look(async (temporal) => temporal && readDefinitionState(temporal, id));
   const open = memo?.running.map(({ runId }) => runId) ?? [];
   if (open.length > 0) {
     const stop = shellCommand('pawl', 'stop', id);

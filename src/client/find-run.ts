@@ -13,8 +13,10 @@ export async function findRun(temporal: Temporal, runId: string): Promise<Workfl
 }
 
 export async function requireRun(temporal: Temporal | undefined, runId: string): Promise<WorkflowExecutionDescription> {
-  const run = temporal && (await findRun(temporal, runId));
-  if (run) return run;
+  return (temporal && (await findRun(temporal, runId))) ?? noSuchRun(runId);
+}
+
+export function noSuchRun(runId: string): never {
   throw new PawlError('not-found', `There is no run "${runId}". \`pawl status\` and \`pawl history ID\` show run ids.`);
 }
 

@@ -11,7 +11,7 @@ export async function findWorkflow(session: Session, name: string): Promise<{ id
   const entry = lookUpDefinition(session.project, name);
   if (!(entry instanceof PawlError)) return { id: entry.id, entry };
   if (Buffer.byteLength(name) > MAX_RUN_ID_BYTES / 2) throw entry;
-  const memo = await session.useIfUsed(async (temporal) => temporal && readDefinitionState(temporal, name));
+  const memo = await session.look(async (temporal) => temporal && readDefinitionState(temporal, name));
   if (memo && (memo.running.length > 0 || memo.runCount > 0 || memo.stopped)) return { id: name };
   throw entry;
 }
@@ -21,7 +21,7 @@ export async function identify(session: Session, name: string): Promise<Named> {
     return { kind: 'workflow', id: (await findWorkflow(session, name)).id };
   } catch (error) {
     if (!(error instanceof PawlError && error.code === 'not-found')) throw error;
-    const run = await session.useIfUsed(async (temporal) => temporal && findRun(temporal, name));
+    const run = await session.look(async (temporal) => temporal && findRun(temporal, name));
     if (run) return { kind: 'run', id: run.type, runId: name };
     throw new PawlError('not-found', `${error.message} No run has that id either.`);
   }

@@ -20,7 +20,7 @@ const ANSWERS: Record<InboxItem['kind'], Answer['kind'][]> = {
 
 /** Oldest first. */
 export async function listInbox(session: Session): Promise<InboxItem[]> {
-  const items = await session.useIfUsed(async (temporal) => (temporal ? readInboxes(temporal) : []));
+  const items = await session.look(async (temporal) => (temporal ? readInboxes(temporal) : []));
   return items.sort((a, b) => a.since.localeCompare(b.since));
 }
 

@@ -12,14 +12,14 @@ export async function listLedger(session: Session, store?: string): Promise<Ledg
 }
 
 export async function listEntries(session: Session, store?: string): Promise<KeyEntry[]> {
-  const entries = await session.useIfUsed(async (temporal) => (temporal ? listKeys(temporal, store) : []));
+  const entries = await session.look(async (temporal) => (temporal ? listKeys(temporal, store) : []));
   const byName = ({ ref: a }: KeyEntry, { ref: b }: KeyEntry) =>
     a.store.localeCompare(b.store) || displayKey(a).localeCompare(displayKey(b)) || a.kind.localeCompare(b.kind);
   return entries.sort(byName);
 }
 
 export async function forgetKey(session: Session, store: string, key: string): Promise<LedgerEntry[]> {
-  const { named, under } = await session.useIfUsed(async (temporal) => {
+  const { named, under } = await session.look(async (temporal) => {
     if (!temporal) throw noSuchKey(store, key);
     const named = await readNamed(temporal, store, key);
     return { named, under: named.some(({ ref }) => ref.kind === 'dedup') ? [] : await readUnder(temporal, store, key) };
@@ -48,7 +48,7 @@ function refuseIfHeld(entry: KeyEntry): void {
 }
 
 export async function resolveKey(session: Session, store: string, key: string, how: Resolution): Promise<LedgerEntry> {
-  const { ref } = await session.useIfUsed(async (temporal) => {
+  const { ref } = await session.look(async (temporal) => {
     if (!temporal) throw noSuchKey(store, key);
     return findUnknown(temporal, store, key);
   });

@@ -1,75 +1,83 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isGrpcServiceError } from '@temporalio/client';
+import { isOutage, isUnreachable } from '../project/outage.ts';
 import type { Project } from '../project/project.ts';
-import { connect, connectIfUsed, type Temporal } from '../project/temporal.ts';
+import { connect, isUsed, type Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 
 type Work<T> = (temporal: Temporal) => Promise<T>;
+/** To act takes a worker of this build. To look takes only the server. */
+export type Purpose = 'act' | 'look';
 
-const GRPC = { cancelled: 1, unknown: 2, deadlineExceeded: 4, unavailable: 14 };
-const OUTAGE_CODES = new Set(Object.values(GRPC));
 const RECONNECT_DELAY_MS = 500;
 
 /**
- * A client's one connection, opened on first use. It is replaced when the server is lost, since an embedded server
+ * A client's connections, opened on first use. One is replaced when the server is lost, since an embedded server
  * may come back on another port. Work given to a session can therefore run twice, and must bear that.
  */
 export class Session {
   readonly project: Project;
-  #connection?: Promise<Temporal>;
+  readonly #connections = new Map<Purpose, Promise<Temporal>>();
   readonly #closed = new AbortController();
+  /** Aborted and renewed at each `pawl down`: a new call may start the server again, but one under way may not. */
+  #down = new AbortController();
 
   constructor(project: Project) {
     this.project = project;
   }
 
   /** Starts the embedded server and the worker if need be. */
-  async use<T>(work: Work<T>): Promise<T> {
-    return this.#attempt(work).catch((error) => {
-      if (!isOutage(error)) throw error;
-      return this.#attempt(work);
-    });
+  use<T>(work: Work<T>): Promise<T> {
+    return this.#attemptTwice('act', work);
   }
 
-  /** Like `use`, but in a project where nothing has ever run, starts nothing and gives the work no connection. */
-  async useIfUsed<T>(work: (temporal: Temporal | undefined) => Promise<T>): Promise<T> {
-    if (!this.#connection) {
-      const opened = await connectIfUsed(this.project);
-      if (!opened) return work(undefined);
-      if (this.#connection || this.#closed.signal.aborted) await opened.close();
-      else this.#connection = Promise.resolve(opened);
-    }
-    return this.use(work);
+  /** For work that needs no worker. In a project where nothing has ever run, it is given no connection. */
+  async look<T>(work: (temporal: Temporal | undefined) => Promise<T>): Promise<T> {
+    const used = this.#connections.size > 0 || (await isUsed(this.project));
+    return used ? this.#attemptTwice('look', work) : work(undefined);
   }
 
-  /** Repeats a long poll until it yields true. Outlasts any outage, but not `signal` or the session's closing. */
-  async pollUntil(poll: Work<boolean>, signal?: AbortSignal): Promise<void> {
-    for (;;) {
+  /**
+   * Repeats a long poll until it yields true. Outlasts any outage, but not `signal` or the session's closing.
+   * Yields false if `pawl down` stopped the server.
+   */
+  async pollUntil(purpose: Purpose, poll: Work<boolean>, signal?: AbortSignal): Promise<boolean> {
+    const down = this.#down.signal;
+    const endings = [...(signal ? [signal] : []), this.#closed.signal, down];
+    while (!down.aborted) {
       // A new signal each time, since Temporal's client never removes its listeners.
-      const ended = AbortSignal.any(signal ? [signal, this.#closed.signal] : [this.#closed.signal]);
+      const ended = AbortSignal.any(endings);
       ended.throwIfAborted();
-      const polled = this.#attempt((temporal) => temporal.client.withAbortSignal(ended, () => poll(temporal)));
+      const polled = this.#attempt(purpose, (temporal) => temporal.client.withAbortSignal(ended, () => poll(temporal)));
       try {
-        if (await Promise.race([polled, once(ended, 'abort').then(() => false)])) return;
+        if (await Promise.race([polled, once(ended, 'abort').then(() => false)])) return true;
       } catch (error) {
-        ended.throwIfAborted();
+        if (ended.aborted) continue;
         const unreachable = error instanceof PawlError && error.code === 'environment';
         if (!unreachable && !isOutage(error)) throw error;
         await sleep(RECONNECT_DELAY_MS);
       }
     }
+    return false;
   }
 
   async close(): Promise<void> {
     this.#closed.abort(new PawlError('usage', 'This client has been closed. Create a new one.'));
-    await this.#drop(this.#connection);
+    await this.#dropAll();
   }
 
-  async #attempt<T>(work: Work<T>): Promise<T> {
+  async #attemptTwice<T>(purpose: Purpose, work: Work<T>): Promise<T> {
+    const down = this.#down.signal;
+    return this.#attempt(purpose, work).catch((error) => {
+      if (!isOutage(error)) throw error;
+      down.throwIfAborted();
+      return this.#attempt(purpose, work);
+    });
+  }
+
+  async #attempt<T>(purpose: Purpose, work: Work<T>): Promise<T> {
     this.#closed.signal.throwIfAborted();
-    this.#connection ??= connect(this.project);
-    const connection = this.#connection;
+    const connection = this.#connections.get(purpose) ?? this.#connections.get('act') ?? this.#open(purpose);
     const temporal = await connection.catch(async (error) => {
       await this.#drop(connection);
       throw error;
@@ -77,30 +85,34 @@ export class Session {
     try {
       return await work(temporal);
     } catch (error) {
-      if (codesOf(error).includes(GRPC.unavailable)) await this.#drop(connection);
+      if (isUnreachable(error)) await this.#drop(connection);
       throw error;
     }
   }
 
-  async #drop(connection: Promise<Temporal> | undefined): Promise<void> {
-    if (connection !== this.#connection) return;
-    this.#connection = undefined;
-    await connection?.then((temporal) => temporal.close()).catch(() => {});
+  #open(purpose: Purpose): Promise<Temporal> {
+    const down = this.#down;
+    const connection = connect(this.project, { onlyLooks: purpose === 'look' }).then((temporal) => {
+      temporal.takenDown?.addEventListener('abort', () => {
+        if (down.signal.aborted) return;
+        this.#down = new AbortController();
+        down.abort(new PawlError('environment', 'pawl was stopped with `pawl down`. Start it again with `pawl up`.'));
+        void this.#dropAll();
+      });
+      return temporal;
+    });
+    this.#connections.set(purpose, connection);
+    return connection;
   }
-}
 
-/** The errors that led to `error`, itself first. */
-function causesOf(error: unknown): Error[] {
-  return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
-}
+  async #dropAll(): Promise<void> {
+    await Promise.all([...this.#connections.values()].map((connection) => this.#drop(connection)));
+  }
 
-function codesOf(error: unknown): number[] {
-  return causesOf(error).flatMap((cause) => (isGrpcServiceError(cause) ? [cause.code] : []));
-}
-
-function isOutage(error: unknown): boolean {
-  if (error instanceof PawlError) return false;
-  // A call that was under way when another one dropped the connection.
-  const dropped = causesOf(error).some(({ message }) => message === 'Channel has been shut down');
-  return dropped || codesOf(error).some((code) => OUTAGE_CODES.has(code));
+  async #drop(connection: Promise<Temporal>): Promise<void> {
+    const [purpose] = [...this.#connections].find(([, open]) => open === connection) ?? [];
+    if (!purpose) return;
+    this.#connections.delete(purpose);
+    await connection.then((temporal) => temporal.close()).catch(() => {});
+  }
 }

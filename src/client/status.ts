@@ -25,7 +25,7 @@ const MAX_QUERIED_RUNS = 10;
 export function listStatuses(session: Session): Promise<WorkflowStatus[]> {
   const { project } = session;
   const infos = new Map(describeAll(project).map((info) => [info.id, info]));
-  return session.useIfUsed(async (temporal) => {
+  return session.look(async (temporal) => {
     const fileless = temporal ? (await listDefinitionIds(temporal)).filter((id) => !infos.has(id)) : [];
     const browsers = temporal ? await readBrowserQueues(project, temporal) : [];
     const all = [...infos.values(), ...fileless.map(withoutFile)];
@@ -38,14 +38,14 @@ export async function statusOf(session: Session, workflow: string): Promise<Work
   const { project } = session;
   const { id, entry } = await findWorkflow(session, workflow);
   const info = entry ? describeEntry(project, entry) : withoutFile(id);
-  return session.useIfUsed(async (temporal) =>
+  return session.look(async (temporal) =>
     readStatus(temporal, info, temporal ? await readBrowserQueues(project, temporal) : []),
   );
 }
 
 export async function readHistory(session: Session, workflow: string): Promise<RunRecord[]> {
   const { id } = await findWorkflow(session, workflow);
-  return session.useIfUsed(async (temporal) => {
+  return session.look(async (temporal) => {
     if (!temporal) return [];
     const { history } = await readDefinitionState(temporal, id);
     return inBatches(history, async (listed) => {

@@ -2,9 +2,11 @@ import type { WorkflowExecutionDescription } from '@temporalio/client';
 import { runLogFile } from '../project/run-files.ts';
 import { awaitRecord, readRunMemo } from '../project/run-outcome.ts';
 import type { Temporal } from '../project/temporal.ts';
+import { PawlError } from '../protocol/errors.ts';
 import { type LogEntry, type RunProgress, type RunRecord, STATUS_QUERY } from '../protocol/run.ts';
-import { isOpen, requireRun } from './find-run.ts';
-import type { Session } from './session.ts';
+import { shellCommand } from '../protocol/shell-command.ts';
+import { isOpen, noSuchRun, requireRun } from './find-run.ts';
+import type { Purpose, Session } from './session.ts';
 import { tailLog } from './tail-log.ts';
 import type { LogOptions, WaitOptions } from './types.ts';
 
@@ -15,9 +17,19 @@ const CLOSE_EVENT_ONLY = 2;
 
 export async function waitForRun(session: Session, runId: string, { signal }: WaitOptions): Promise<RunRecord> {
   // A wrong id or a server that was never reached is an error; only what comes later is outlasted.
-  await session.useIfUsed((temporal) => requireRun(temporal, runId));
-  await session.pollUntil((temporal) => hasClosed(temporal, runId), signal);
-  return session.use((temporal) => awaitRecord(temporal, runId));
+  const run = await session.look((temporal) => requireRun(temporal, runId));
+  signal?.throwIfAborted();
+  if (isOpen(run)) await untilClosed(session, 'act', runId, signal);
+  return session.look(async (temporal) => awaitRecord(temporal ?? noSuchRun(runId), runId));
+}
+
+async function untilClosed(session: Session, purpose: Purpose, runId: string, signal?: AbortSignal): Promise<void> {
+  if (await session.pollUntil(purpose, (temporal) => hasClosed(temporal, runId), signal)) return;
+  const wait = shellCommand('pawl', 'wait', runId);
+  throw new PawlError(
+    'environment',
+    `pawl was stopped with \`pawl down\`. The run is kept, and goes on with \`${wait}\`.`,
+  );
 }
 
 /** A long poll. `awaitRecord` can wait too, but takes an abort for an outage and stays with a server that has moved. */
@@ -32,8 +44,9 @@ async function hasClosed({ client, namespace }: Temporal, runId: string): Promis
 }
 
 export async function readProgress(session: Session, runId: string): Promise<RunProgress> {
-  const run = await session.useIfUsed((temporal) => requireRun(temporal, runId));
-  return session.use(async (temporal) => {
+  return session.look(async (temporal) => {
+    if (!temporal) return noSuchRun(runId);
+    const run = await requireRun(temporal, runId);
     if (isOpen(run)) return queryProgress(temporal, run);
     const { id, status, stepsCompleted, stepsTotal } = await awaitRecord(temporal, runId);
     return { id, runId, status, stepsCompleted, stepsTotal, active: [], inbox: [] };
@@ -55,13 +68,13 @@ export async function queryProgress({ client }: Temporal, run: WorkflowExecution
 }
 
 export async function* readLog(session: Session, runId: string, options: LogOptions): AsyncGenerator<LogEntry> {
-  await session.useIfUsed((temporal) => requireRun(temporal, runId));
+  await session.look((temporal) => requireRun(temporal, runId));
   const file = runLogFile(session.project, runId);
   if (!options.follow) return yield* tailLog(file);
 
   const abandoned = new AbortController();
   const signal = AbortSignal.any(options.signal ? [options.signal, abandoned.signal] : [abandoned.signal]);
-  const closed = session.pollUntil((temporal) => hasClosed(temporal, runId), signal);
+  const closed = untilClosed(session, 'look', runId, signal);
   try {
     yield* tailLog(file, closed);
     await closed;

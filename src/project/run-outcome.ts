@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   ApplicationFailure,
-  isGrpcServiceError,
   TerminatedFailure,
   type WorkflowExecutionDescription,
   WorkflowFailedError,
@@ -12,6 +11,7 @@ import { INTERNAL_PREFIX } from '../protocol/names.ts';
 import { refusalError } from '../protocol/refusal.ts';
 import { bareFailure, RUN_FAILED, RUN_REFUSED, type RunMemo, type RunRecord } from '../protocol/run.ts';
 import { describeIfExists, memoOf } from './keepers.ts';
+import { isOutage } from './outage.ts';
 import type { Temporal } from './temporal.ts';
 
 const OUTAGE_PATIENCE_MS = 120_000;
@@ -54,10 +54,6 @@ export async function awaitRecord(temporal: Temporal, runId: string): Promise<Ru
       await sleep(250);
     }
   }
-}
-
-function isOutage(error: unknown): boolean {
-  return isGrpcServiceError(error) || (error instanceof Error && isOutage(error.cause));
 }
 
 async function resultOf(temporal: Temporal, { workflowId, runId }: WorkflowExecutionDescription): Promise<RunRecord> {

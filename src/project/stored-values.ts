@@ -20,7 +20,7 @@ export const INLINE_LIMIT_BYTES = 16 * 1024;
 
 /** Keeps large values in files, so that only references to them enter a run's history. */
 export function dataConverter(project: Project): DataConverter {
-  const folder = folderOf(project);
+  const folder = valuesFolder(project);
   const driver: StorageDriver = {
     name: 'pawl-files',
     type: 'pawl.files',
@@ -37,16 +37,16 @@ export function dataConverter(project: Project): DataConverter {
 
 /** For a value that a workflow only passes on, and so need never load. Yields the name for `loadValue`. */
 export async function storeValue(project: Project, value: Value): Promise<string> {
-  const { claimData } = await store(folderOf(project), { data: Buffer.from(JSON.stringify(value)) });
+  const { claimData } = await store(valuesFolder(project), { data: Buffer.from(JSON.stringify(value)) });
   return claimData.sha256 ?? '';
 }
 
 export async function loadValue(project: Project, sha256: string): Promise<Value> {
-  const { data } = await retrieve(folderOf(project), new StorageDriverClaim({ sha256 }));
+  const { data } = await retrieve(valuesFolder(project), new StorageDriverClaim({ sha256 }));
   return JSON.parse(new TextDecoder().decode(data ?? undefined));
 }
 
-function folderOf(project: Project): string {
+export function valuesFolder(project: Project): string {
   const setting = withDotEnv(project, process.env).PAWL_VALUES_DIR;
   return setting ? resolve(project.root, setting) : join(project.stateDir, 'values');
 }

@@ -4,9 +4,9 @@ import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { Project } from './project.ts';
 import { rideOutRestarts } from './ride-out-restarts.ts';
 import { describeServer, embeddedServer, externalServer, type ServerLocation } from './server-location.ts';
-import { dataConverter } from './stored-values.ts';
+import { dataConverter, valuesFolder } from './stored-values.ts';
 import { bringUp } from './supervisor/bring-up.ts';
-import { ask, dial } from './supervisor/socket.ts';
+import { ask, hold } from './supervisor/socket.ts';
 import { databaseFile } from './supervisor/state-paths.ts';
 
 export interface Temporal {
@@ -18,6 +18,8 @@ export interface Temporal {
   ledgerNamespace: string;
   temporalUi?: string;
   embedded: boolean;
+  /** Aborts when `pawl down` stops the embedded server that `connect` brought up. */
+  takenDown?: AbortSignal;
   close(): Promise<void>;
 }
 
@@ -28,26 +30,35 @@ const EMBEDDED_TIMEOUT_MS = 60_000;
 /**
  * Connects to the project's server, having started the supervisor, the embedded server and the worker if need be.
  * They stay while this is open, and with `stay` until `pawl down`.
+ *
+ * With `onlyLooks`, a worker is neither needed nor replaced, and none is started for an external server.
  */
-export async function connect(project: Project, { stay = false } = {}): Promise<Temporal> {
+export async function connect(project: Project, { stay = false, onlyLooks = false } = {}): Promise<Temporal> {
   const external = await externalServer(project);
   // First, so that nothing is started for a server that cannot be reached.
   let temporal = external && (await connectTo(project, external));
+  if (temporal && onlyLooks) return temporal;
   try {
-    await bringUp(project, { external: external && describeServer(external), stay });
-    temporal ??= await connectTo(project, await locateServer(project), { needsWorker: true });
+    const wish = { stay, onlyLooks, valuesFolder: valuesFolder(project) };
+    await bringUp(project, { ...wish, external: external && describeServer(external) });
+    temporal ??= await connectTo(project, await locateServer(project), { needsWorker: !onlyLooks });
     const { close } = temporal;
-    const hold = (await dial(project))?.unref();
-    return { ...temporal, close: () => close().finally(() => hold?.destroy()) };
+    const down = new AbortController();
+    const held = await hold(project, () => down.abort());
+    return {
+      ...temporal,
+      takenDown: external ? undefined : down.signal,
+      close: () => close().finally(() => held?.destroy()),
+    };
   } catch (error) {
     await temporal?.close();
     throw error;
   }
 }
 
-/** Like `connect`, but undefined, with nothing started, for a project in which nothing has ever run. */
-export async function connectIfUsed(project: Project): Promise<Temporal | undefined> {
-  return existsSync(databaseFile(project)) || (await externalServer(project)) ? connect(project) : undefined;
+/** False for a project in which nothing has ever run. */
+export async function isUsed(project: Project): Promise<boolean> {
+  return existsSync(databaseFile(project)) || (await externalServer(project)) !== undefined;
 }
 
 /** Starts nothing, but waits for an embedded server that is starting. */

@@ -5,7 +5,9 @@ import { printResult } from '../output.ts';
 export function register(program: Command): void {
   program
     .command('down')
-    .description('stop the background worker and the embedded Temporal; open runs go on when they are next started')
+    .description(
+      'stop the background worker and the embedded Temporal. A running executor is cut off; other open runs go on at the next start',
+    )
     .action(async (_options, command: Command) => {
       const { down } = await import('../../client/background.ts');
       const stopped = await down(projectOf(command));

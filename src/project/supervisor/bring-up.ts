@@ -8,7 +8,7 @@ import { withDotEnv } from '../dot-env.ts';
 import { isDrill } from '../drill-files.ts';
 import { provideTemporal } from '../programs/temporal-program.ts';
 import type { Project } from '../project.ts';
-import type { ServerSettings, SupervisorStatus } from './messages.ts';
+import type { ServerSettings, SupervisorStatus, UpRequest } from './messages.ts';
 import { ask } from './socket.ts';
 
 const DEFAULT_IDLE_MINUTES = 15;
@@ -18,7 +18,7 @@ const ATTEMPTS = 3;
 /** Starts whichever of the supervisor, the embedded server and the worker is not running, and waits for them. */
 export async function bringUp(
   project: Project,
-  { external, stay }: { external?: string; stay: boolean },
+  wish: Omit<UpRequest, 'build' | 'server' | 'idleMs'>,
 ): Promise<SupervisorStatus> {
   // A drill's server must leave the project's port to the project's own.
   const env = { ...withDotEnv(project, process.env), ...(isDrill(project) && { PAWL_PORT: '0' }) };
@@ -27,9 +27,9 @@ export async function bringUp(
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const status = await ask(project, 'status', {});
     const runsWell = status?.address !== undefined && status.problem === undefined;
-    const server = external || runsWell ? undefined : await serverSettings(env);
+    const server = wish.external || runsWell ? undefined : await serverSettings(env);
     if (!status) await spawnSupervisor(project, build);
-    const ready = await ask(project, 'up', { build, external, server, stay, idleMs });
+    const ready = await ask(project, 'up', { ...wish, build, server, idleMs });
     if (ready) return ready;
   }
   throw new PawlError('environment', `pawl's supervisor keeps ending. See ${join(project.stateDir, 'logs')}.`);

@@ -24,6 +24,10 @@ export interface UpRequest {
   /** Whether to stay when idle. */
   stay: boolean;
   idleMs: number;
+  /** Where the asker expects large values to lie. */
+  valuesFolder: string;
+  /** The asker can do without a worker, and leaves one that runs as it is. */
+  onlyLooks?: boolean;
 }
 
 export interface EmbeddedAddress {
@@ -57,6 +61,8 @@ export interface SupervisorApi {
   server(request: Nothing): EmbeddedAddress;
   /** Answers once the worker and the server have ended. */
   down(request: Nothing): SupervisorStatus;
+  /** Answers when the supervisor is told `down`, and not if it ends in another way. */
+  hold(request: Nothing): Nothing;
   putLaunch(request: { runId: string; launch: Launch }): Nothing;
   getLaunch(request: { runId: string }): { launch?: Launch };
   /** Answers once the practice sites are ready, and their browser too if `chrome` names the program. */

@@ -76,6 +76,15 @@ export async function ask<M extends Method>(
   return reply.result;
 }
 
+/** Keeps the supervisor from ending as idle, until the socket is destroyed. */
+export async function hold(project: Project, onDown: () => void): Promise<Socket | undefined> {
+  const socket = await dial(project);
+  if (!socket) return undefined;
+  socket.write(`${JSON.stringify({ method: 'hold', request: {} })}\n`);
+  void readLine(socket).then((line) => line && 'result' in JSON.parse(line) && onDown());
+  return socket.unref();
+}
+
 /** Each side sends one line of JSON. Undefined if the socket closes first. */
 export function readLine(socket: Socket): Promise<string | undefined> {
   return new Promise((resolve) => {

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Build } from '../../project/build.ts';
 import { fullDisk } from '../../project/disk-space.ts';
 import type { Project } from '../../project/project.ts';
@@ -23,12 +24,13 @@ import { KeptProcess } from './kept-process.ts';
 import { LaunchStore } from './launch-store.ts';
 import { PracticeProcesses } from './practice-processes.ts';
 
-type Handlers = { [M in Method]: (request: RequestOf<M>) => ResultOf<M> | Promise<ResultOf<M>> };
+type Handlers = { [M in Method]: (request: RequestOf<M>, socket: Socket) => ResultOf<M> | Promise<ResultOf<M>> };
 
 const TICK_MS = 1000;
 /** For a supervisor whose starter died before it asked for anything. */
 const UNUSED_IDLE_MS = 60_000;
 const WORKER_GRACE_MS = 15_000;
+const LOOK_PATIENCE_MS = 20_000;
 const IDLE_CHECK_TIMEOUT_MS = 60_000;
 
 /** Keeps a project's worker and embedded server alive, and answers on the private socket. */
@@ -39,6 +41,7 @@ export class Supervisor {
   private practice: PracticeProcesses | undefined;
   /** The latest request, with `stay` if any had it. */
   private wanted: UpRequest | undefined;
+  private readonly holders = new Set<() => void>();
   private connections = 0;
   private lastUsed = Date.now();
   private checkingIdle = false;
@@ -50,9 +53,16 @@ export class Supervisor {
     server: () => this.readyServer(),
     down: async () => {
       const status = this.status();
+      for (const tell of this.holders) tell();
       await this.stop('told to');
       return status;
     },
+    hold: (_request, socket) =>
+      new Promise((resolve) => {
+        const tell = () => resolve({});
+        this.holders.add(tell);
+        socket.on('close', () => this.holders.delete(tell));
+      }),
     putLaunch: ({ runId, launch }) => {
       this.launches.put(runId, launch);
       return {};
@@ -87,7 +97,7 @@ export class Supervisor {
       if (!Object.hasOwn(this.handlers, method)) throw new Error('The supervisor is too old. Run `pawl down` first.');
       // Left unanswered, the asker sees us end and then starts a successor.
       if (this.stopping && method === 'up') return;
-      const reply = `${JSON.stringify({ result: await this.handlers[method](request) })}\n`;
+      const reply = `${JSON.stringify({ result: await this.handlers[method](request, socket) })}\n`;
       if (method === 'down') socket.end(reply, () => process.exit(0));
       else socket.end(reply);
     } catch (error) {
@@ -115,21 +125,33 @@ export class Supervisor {
         `This project's worker serves ${name(before)}, but this command is set to use ${name(request)}. Run \`pawl down\` to switch.`,
       );
     }
+    if (before && before.valuesFolder !== request.valuesFolder) {
+      throw new Error(
+        `This project's worker keeps large values in ${before.valuesFolder}, but this command is set to use ${request.valuesFolder}. Give both the same PAWL_VALUES_DIR, or run \`pawl down\` to switch.`,
+      );
+    }
     const full = request.external ? undefined : fullDisk(this.project);
     if (full) throw new Error(`pawl cannot record anything: ${full}`);
 
-    this.wanted = { ...request, stay: request.stay || before?.stay === true };
+    const build = request.onlyLooks && before ? before.build : request.build;
+    this.wanted = { ...request, build, stay: request.stay || before?.stay === true };
     if (request.server) {
       if (this.server) this.server.spec.settings = request.server;
       else this.keepServer(new EmbeddedServer(this.project, request.server, (from, to) => this.moved(from, to)));
     }
-    if (before && before.build.id !== request.build.id) {
+    if (before && before.build.id !== build.id) {
       this.log('The build has changed');
       this.practice?.replaceSites();
       this.worker?.replace();
     }
     // The worker loads while the server starts, and then asks us for it.
-    this.worker ??= this.keepWorker(request.build);
+    this.worker ??= this.keepWorker(build);
+    if (request.onlyLooks) {
+      await this.server?.process.whenReady();
+      // Only a worker can tell what an open run is doing, so one that is starting is worth a short wait.
+      if (!this.worker.problem) await Promise.race([this.worker.whenReady().catch(() => {}), sleep(LOOK_PATIENCE_MS)]);
+      return this.status();
+    }
     do {
       await this.server?.process.whenReady();
       await Promise.all([this.worker.whenReady(), this.server?.process.whenReady()]);

@@ -3,8 +3,10 @@ import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { withDotEnv } from './dot-env.ts';
 import { isDrill } from './drill-files.ts';
+import { answers, LOOPBACK } from './loopback.ts';
 import type { Project } from './project.ts';
 import { EMBEDDED_LEDGER_NAMESPACE, EMBEDDED_NAMESPACE, type EmbeddedAddress } from './supervisor/messages.ts';
+import { recallServer } from './supervisor/server-memory.ts';
 import { ask } from './supervisor/socket.ts';
 
 export interface ServerLocation {
@@ -34,14 +36,22 @@ export async function externalServer(project: Project): Promise<ServerLocation |
   const { address, tls, apiKey, metadata } = connectionOptions;
   if (!address) return undefined;
   // People export the embedded server's address for Temporal's own CLI. That must not move the ledger.
-  const own = (await ask(project, 'status', {}))?.address;
-  if (own === address.replace(/^localhost:/, '127.0.0.1:') && namespace === EMBEDDED_NAMESPACE) return undefined;
+  if (namespace === EMBEDDED_NAMESPACE && (await isEmbeddedAddress(project, address))) return undefined;
   return {
     connection: { address, tls, apiKey, metadata: metadata as Record<string, string> | undefined },
     namespace,
     ledgerNamespace: env.PAWL_LEDGER_NAMESPACE || namespace,
     embedded: false,
   };
+}
+
+/** Where the embedded server runs; or where it last ran, unless another server has taken that port since. */
+async function isEmbeddedAddress(project: Project, named: string): Promise<boolean> {
+  const address = named.replace(/^localhost:/, `${LOOPBACK}:`);
+  const running = (await ask(project, 'status', {}))?.address;
+  if (running) return running === address;
+  const { port } = recallServer(project);
+  return port !== undefined && address === `${LOOPBACK}:${port}` && !(await answers(port));
 }
 
 function readConfig(env: Record<string, string>) {

@@ -1,12 +1,11 @@
+import { isLoopback } from '../../project/loopback.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { parseHttpUrl } from './build-request.ts';
-
-const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|\[::ffff:7f\w\w:\w+\])$/;
 
 /** The proxy for a URL: the browser target's, else the one in the run's environment. */
 export function chooseProxy(url: URL, { target, env }: Pick<StepContext, 'target' | 'env'>): URL | undefined {
   const setting = (name: string) => env[name.toLowerCase()] || env[name];
-  if (LOOPBACK.test(url.hostname) || isExempt(url, setting('NO_PROXY') ?? '')) return undefined;
+  if (isLoopback(url) || isExempt(url, setting('NO_PROXY') ?? '')) return undefined;
 
   const variable = url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const address = target?.proxy || setting(variable);

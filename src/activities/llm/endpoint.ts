@@ -1,3 +1,4 @@
+import { isLoopback } from '../../project/loopback.ts';
 import { StepError } from '../step-runner.ts';
 
 /** A server that speaks OpenAI's chat completions. */
@@ -11,7 +12,6 @@ export interface Endpoint {
 }
 
 export const OPENAI_HOST = 'api.openai.com';
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 /** @throws StepError if the settings cannot work. */
 export function readEndpoint(env: Record<string, string>): Endpoint {
@@ -25,7 +25,7 @@ export function readEndpoint(env: Record<string, string>): Endpoint {
   }
 
   const apiKey = setting('OPENAI_API_KEY');
-  const isLocal = url.protocol === 'http:' || LOOPBACK.test(url.hostname);
+  const isLocal = url.protocol === 'http:' || isLoopback(url);
   if (!apiKey && !isLocal) {
     throw misconfigured(
       `OPENAI_API_KEY is not set, and ${url.host} needs a key. Set it in the environment or in the project's .env, ` +

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { fullDisk } from '../../project/disk-space.ts';
+import { LOOPBACK } from '../../project/loopback.ts';
 import type { Project } from '../../project/project.ts';
 import {
   EMBEDDED_LEDGER_NAMESPACE,
@@ -10,20 +10,16 @@ import {
   type EmbeddedAddress,
   type ServerSettings,
 } from '../../project/supervisor/messages.ts';
+import { recallServer, rememberServer, type ServerMemory } from '../../project/supervisor/server-memory.ts';
 import { databaseFile, logFile } from '../../project/supervisor/state-paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Command } from './child.ts';
 import { explainServerFailure } from './explain-failure.ts';
 import type { ProcessSpec } from './kept-process.ts';
-import { choosePorts, LOOPBACK, type Ports } from './ports.ts';
+import { choosePorts } from './ports.ts';
 import { TUNING_FLAGS } from './server-flags.ts';
 
 const RETENTION_DAYS = { [EMBEDDED_NAMESPACE]: 90, [EMBEDDED_LEDGER_NAMESPACE]: 36_500 };
-
-/** What `server.json` remembers between starts. */
-interface Memory extends Partial<Ports> {
-  retentionIsSet?: boolean;
-}
 
 /** How to run Temporal's dev server for a project. */
 export class EmbeddedServer implements ProcessSpec {
@@ -32,8 +28,7 @@ export class EmbeddedServer implements ProcessSpec {
   /** Printed only once it holds its port, so a stranger's server on that port is never mistaken for it. */
   readonly readyLine = /^(Temporal )?Server: +\S+:\d+/im;
   readonly logFile: string;
-  private readonly memoryFile: string;
-  private memory: Memory;
+  private memory: ServerMemory;
 
   constructor(
     private readonly project: Project,
@@ -41,8 +36,7 @@ export class EmbeddedServer implements ProcessSpec {
     private readonly onMove: (from: number, to: number) => void,
   ) {
     this.logFile = logFile(project, 'server');
-    this.memoryFile = join(project.stateDir, 'server.json');
-    this.memory = recall(this.memoryFile);
+    this.memory = recallServer(project);
   }
 
   get location(): EmbeddedAddress {
@@ -95,17 +89,8 @@ export class EmbeddedServer implements ProcessSpec {
     return { ...Object.fromEntries(kept), TEMPORAL_CONFIG_FILE: '/dev/null' };
   }
 
-  private remember(memory: Memory): void {
+  private remember(memory: ServerMemory): void {
     this.memory = memory;
-    writeFileSync(`${this.memoryFile}.new`, JSON.stringify(memory));
-    renameSync(`${this.memoryFile}.new`, this.memoryFile);
-  }
-}
-
-function recall(file: string): Memory {
-  try {
-    return { ...JSON.parse(readFileSync(file, 'utf8')) };
-  } catch {
-    return {};
+    rememberServer(this.project, memory);
   }
 }

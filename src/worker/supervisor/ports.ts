@@ -1,11 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createConnection, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { answers, LOOPBACK } from '../../project/loopback.ts';
 
-export const LOOPBACK = '127.0.0.1';
-
-export interface Ports {
+interface Ports {
   port: number;
   uiPort: number;
 }
@@ -51,14 +50,6 @@ async function isFree(port: number): Promise<boolean> {
     return false;
   }
   await once(server.close(), 'close');
+  // macOS lets us bind a port on loopback while another program listens on it on all addresses.
   return process.platform === 'linux' || !(await answers(port));
-}
-
-/** macOS lets us bind a port on loopback while another program listens on it on all addresses. */
-function answers(port: number): Promise<boolean> {
-  const socket = createConnection(port, LOOPBACK);
-  return once(socket, 'connect')
-    .then(() => true)
-    .catch(() => false)
-    .finally(() => socket.destroy());
 }

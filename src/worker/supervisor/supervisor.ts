@@ -13,6 +13,7 @@ import type {
   SupervisorStatus,
   UpRequest,
 } from '../../project/supervisor/messages.ts';
+import { forgetServer } from '../../project/supervisor/server-memory.ts';
 import { readLine } from '../../project/supervisor/socket.ts';
 import { logFile } from '../../project/supervisor/state-paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -135,6 +136,8 @@ export class Supervisor {
 
     const build = request.onlyLooks && before ? before.build : request.build;
     this.wanted = { ...request, build, stay: request.stay || before?.stay === true };
+    // Or an external server on the embedded one's old port would be taken for that one whenever it is down.
+    if (request.external) forgetServer(this.project);
     if (request.server) {
       if (this.server) this.server.spec.settings = request.server;
       else this.keepServer(new EmbeddedServer(this.project, request.server, (from, to) => this.moved(from, to)));

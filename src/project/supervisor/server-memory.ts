@@ -1,0 +1,30 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../project.ts';
+
+/** What is remembered of the embedded server between starts. */
+export interface ServerMemory {
+  port?: number;
+  uiPort?: number;
+  retentionIsSet?: boolean;
+}
+
+const fileOf = (project: Project) => join(project.stateDir, 'server.json');
+
+export function recallServer(project: Project): ServerMemory {
+  try {
+    return { ...JSON.parse(readFileSync(fileOf(project), 'utf8')) };
+  } catch {
+    return {};
+  }
+}
+
+export function rememberServer(project: Project, memory: ServerMemory): void {
+  const file = fileOf(project);
+  writeFileSync(`${file}.new`, JSON.stringify(memory));
+  renameSync(`${file}.new`, file);
+}
+
+export function forgetServer(project: Project): void {
+  rmSync(fileOf(project), { force: true });
+}

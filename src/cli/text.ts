@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
+import { clip } from '../protocol/clip.ts';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -40,8 +41,7 @@ export function table(rows: string[][], header?: string[]): string {
 
 /** Like `plain`, but on one line and at most `max` characters long. */
 export function oneLine(text: string, max = Number.POSITIVE_INFINITY): string {
-  const chars = [...plain(text).replace(/\s+/g, ' ').trim()];
-  return chars.length > max ? `${chars.slice(0, max - 1).join('')}…` : chars.join('');
+  return clip(plain(text), max);
 }
 
 export function indent(text: string, prefix = '  '): string {

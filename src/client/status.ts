@@ -5,8 +5,9 @@ import { readLease } from '../project/leases.ts';
 import { readKey } from '../project/ledger.ts';
 import type { Project } from '../project/project.ts';
 import { awaitRecord, readRunMemo } from '../project/run-outcome.ts';
+import { toWorkflowState } from '../project/state-file.ts';
 import type { Temporal } from '../project/temporal.ts';
-import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/definition.ts';
+import { NEVER_RUN, type OpenRun } from '../protocol/definition.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { displayKey, type KeyRef, resolveCommand } from '../protocol/ledger.ts';
 import type { RunRecord } from '../protocol/run.ts';
@@ -71,22 +72,17 @@ async function readStatus(
   info: DefinitionInfo,
   lines: BrowserQueue[],
 ): Promise<WorkflowStatus> {
-  if (!temporal) return { ...info, state: stateOf(NEVER_RUN), running: [], browsers: [], unknownEffects: [] };
+  if (!temporal) return { ...info, state: toWorkflowState(NEVER_RUN), running: [], browsers: [], unknownEffects: [] };
   const memo = await readDefinitionState(temporal, info.id);
   const queried = new Set(memo.running.slice(0, MAX_QUERIED_RUNS));
   const runIds = new Set(memo.running.map(({ runId }) => runId));
   return {
     ...info,
-    state: stateOf(memo),
+    state: toWorkflowState(memo),
     running: await inBatches(memo.running, (run) => readOpenRun(temporal, run, queried.has(run))),
     browsers: lines.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
     unknownEffects: await readUnknownEffects(temporal, memo.unsettled),
   };
-}
-
-function stateOf({ stopped, running, runCount, history }: DefinitionMemo): WorkflowStatus['state'] {
-  const status = stopped ? 'stopped' : running.length > 0 ? 'running' : 'idle';
-  return { status, lastRun: history.at(-1) ?? null, runCount, history };
 }
 
 async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean): Promise<OpenRunStatus> {

@@ -1,3 +1,4 @@
+import { clip } from '../protocol/clip.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import type { WorkflowStatus } from './types.ts';
 
@@ -60,11 +61,11 @@ function overview({ id, name, file, schedule, broken, state, running }: Workflow
   const facts = [
     `**${broken && status === 'idle' ? 'broken' : status}**${running.length > 1 ? ` (${running.length} open)` : ''}`,
     file === null && 'no file in the project',
-    schedule && clip(typeof schedule === 'string' ? schedule : JSON.stringify(schedule)),
+    schedule && clip(typeof schedule === 'string' ? schedule : JSON.stringify(schedule), MAX_TEXT_LENGTH),
     last ? `${runCount} ${runCount === 1 ? 'run' : 'runs'}` : 'never run',
     last && `last ${last.status} (${last.stepsCompleted}/${last.stepsTotal} steps) ${last.finishedAt.slice(0, 16)}Z`,
   ];
-  return `- ${name === id ? `\`${id}\`` : `${clip(name)} (\`${id}\`)`}: ${facts.filter(Boolean).join(', ')}`;
+  return `- ${name === id ? `\`${id}\`` : `${clip(name, MAX_TEXT_LENGTH)} (\`${id}\`)`}: ${facts.filter(Boolean).join(', ')}`;
 }
 
 function capped(lines: string[], max: number, rest: (count: number) => string): string[] {
@@ -72,9 +73,4 @@ function capped(lines: string[], max: number, rest: (count: number) => string): 
 }
 
 /** Text from a run stays on one line and inside quotes, so that it cannot pose as part of the summary. */
-const quoted = (text: string) => JSON.stringify(clip(text).replace(/\.$/, '').replaceAll('"', "'"));
-
-function clip(text: string): string {
-  const chars = [...text.replace(/\s+/g, ' ').trim()];
-  return chars.length > MAX_TEXT_LENGTH ? `${chars.slice(0, MAX_TEXT_LENGTH - 1).join('')}…` : chars.join('');
-}
+const quoted = (text: string) => JSON.stringify(clip(text, MAX_TEXT_LENGTH).replace(/\.$/, '').replaceAll('"', "'"));

@@ -27,7 +27,7 @@ test('fills in profiles, devices and proxies', () => {
 });
 
 test.each([
-  ['{\n"targets": {', /browser-targets.json:2 is not valid JSON/],
+  ['{\n"targets": {', /browser-targets.json:2:\d+: error: .*JSON/],
   ['{}', /browser-targets.json is not valid. targets/],
   ['{"targets": {"x": {"cdpPort": "9222"}}}', /targets.x.cdpPort: Expected a port number/],
   ['{"targets": {"x": {"cdpPort": 1, "login": {"url": "https://a.test"}}}}', /Give loggedIn, loggedOut or both/],

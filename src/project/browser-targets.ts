@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { z } from 'zod';
+import { formatProblem, isError } from '../formats/problem.ts';
+import { parseSource } from '../formats/source/parse-source.ts';
 import type { Target } from '../plan/browser-actions.ts';
 import { parseDuration } from '../plan/duration.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
@@ -117,12 +118,9 @@ function readRegistry(file: string) {
   } catch (cause) {
     throw new PawlError('environment', `Cannot read ${file}: ${messageOf(cause)}`, { cause });
   }
-  const errors: ParseError[] = [];
-  const json: unknown = parse(text, errors, { allowTrailingComma: true });
-  if (errors[0]) {
-    const line = text.slice(0, errors[0].offset).split('\n').length;
-    throw new PawlError('environment', `${file}:${line} is not valid JSON: ${printParseErrorCode(errors[0].error)}.`);
-  }
+  const { value: json, problems: faults } = parseSource(file, text);
+  const fault = faults.find(isError);
+  if (fault) throw new PawlError('environment', formatProblem(fault));
   const registry = registrySchema.safeParse(json);
   if (registry.success) return registry.data;
   const problems = registry.error.issues.map(({ path, message }) => `${path.join('.') || 'the file'}: ${message}`);

@@ -1,6 +1,6 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import {
   type DataConverter,
@@ -9,6 +9,7 @@ import {
   type StorageDriver,
   StorageDriverClaim,
 } from '@temporalio/common';
+import writeFileAtomic from 'write-file-atomic';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { Value } from '../protocol/value.ts';
 import { packageRoot } from './build.ts';
@@ -94,13 +95,7 @@ function decode(bytes: Buffer): Payload {
 /** History will refer to the file, so both its bytes and its name must survive a power cut. */
 async function writeDurably(file: string, bytes: Buffer): Promise<void> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    await writeFile(draft, bytes, { flush: true });
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  await writeFileAtomic(file, bytes);
   const folder = await open(dirname(file));
   await folder.sync().finally(() => folder.close());
 }

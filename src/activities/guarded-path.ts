@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
-import type { GuardedPath } from '../plan/step-inputs.ts';
+import type { GuardedPath } from '../plan/guarded-path.ts';
 import { StepError } from './step-runner.ts';
 
 export const guardedPathSchema = z.object({ path: z.string().min(1), within: z.string().optional() });

@@ -1,5 +1,5 @@
 import type { Value } from '../protocol/value.ts';
-import type { GuardedPath } from './step-inputs.ts';
+import type { GuardedPath } from './guarded-path.ts';
 
 type OneTarget =
   | string

@@ -13,7 +13,7 @@ import type { RunInput } from '../../protocol/run.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
 import type { Host } from '../host.ts';
-import { surroundingsOf } from '../surroundings.ts';
+import { runEnvironment } from '../run-environment.ts';
 
 const HEARTBEAT_MS = { embedded: 3000, remote: 15_000 };
 
@@ -78,7 +78,7 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
     const written = loadPlan(project, entry);
     const { plan, config } = practice ? pointAtStandIns(written, given) : { plan: written, config: given };
     const realm = practice ? `${await practiceRealm(await startPractice(project))}:` : undefined;
-    const { env } = await surroundingsOf(project, run);
+    const { env } = await runEnvironment(project, run);
     const platforms = [...new Set(plan.nodes.flatMap((node) => (node.kind === 'do' && node.platform) || []))];
     const profileOf = (name: string) => (practice ? practiceProfile(project) : findTarget(project, name, env).profile);
     const profiles = Object.fromEntries(platforms.map((name) => [name, profileOf(name)]));

@@ -1,4 +1,4 @@
-import type { GuardedPath } from '../../plan/step-inputs.ts';
+import type { GuardedPath } from '../../plan/guarded-path.ts';
 import type { FailureCode } from '../../plan/step-outcome.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { resolveGuarded } from '../guarded-path.ts';

@@ -21,7 +21,6 @@ export const runWrite: StepRunner = async (input, context) => {
   const content = text === undefined ? `${JSON.stringify(json, null, append ? 0 : 2)}\n` : asText(text);
   const path = resolveFile('write', guarded, context.cwd);
   context.signal.throwIfAborted();
-  await context.once?.intend();
   try {
     await (append ? appendOnce(path, content, context) : replaceFile(path, content));
   } catch (error) {

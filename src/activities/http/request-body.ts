@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename, extname } from 'node:path';
-import type { GuardedPath } from '../../plan/step-inputs.ts';
+import type { GuardedPath } from '../../plan/guarded-path.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { fileFailure, resolveFile } from '../files/file-failure.ts';
 import { StepError } from '../step-runner.ts';

@@ -7,13 +7,13 @@ const RUNS_KEPT = 200;
 const launches = new Map<string, Awaited<ReturnType<typeof fetchLaunch>>>();
 const workerEnv = { ...process.env };
 
-export interface Surroundings {
+interface RunEnvironment {
   env: Record<string, string>;
   cwd: string;
 }
 
 /** The environment and directory of the shell that started the run; failing that, the worker's and the project's. */
-export async function surroundingsOf(project: Project, { runId, chain }: RunRef): Promise<Surroundings> {
+export async function runEnvironment(project: Project, { runId, chain }: RunRef): Promise<RunEnvironment> {
   if (!launches.has(chain)) {
     launches.set(chain, await fetchLaunch(project, runId));
     for (const oldest of [...launches.keys()].slice(0, -RUNS_KEPT)) launches.delete(oldest);

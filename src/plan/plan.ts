@@ -61,7 +61,7 @@ export type ActivityKind = 'exec' | 'shell' | 'executor' | 'http' | 'browser' | 
 export interface DoNode extends Step {
   kind: 'do';
   activity: ActivityKind;
-  /** Yields the input of that kind, as `step-inputs.ts` has it. */
+  /** Yields the input of that kind, which its runner checks. */
   input: Template;
   timeout: Template;
   /**

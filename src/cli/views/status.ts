@@ -3,7 +3,7 @@ import { shellCommand } from '../../protocol/shell-command.ts';
 import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
 import { activeLines } from './progress.ts';
 import { outcome } from './record.ts';
-import { ago, scheduleText, shortPath, statusWord, tinted, shortPath } from './words.ts';
+import { ago, scheduleText, shortPath, statusWord, tinted } from './words.ts';
 
 export const NO_WORKFLOWS = 'This project has no workflows yet. Write one with `pawl new ID`.';
 

@@ -4,19 +4,13 @@ import { readRunMemo } from '../project/run-outcome.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX, RUN_QUEUE } from '../protocol/names.ts';
-import { ANSWER_UPDATE, type Answer, type InboxItem } from '../protocol/run.ts';
+import { ANSWER_UPDATE, type Answer, FITTING_ANSWERS, type InboxItem } from '../protocol/run.ts';
 import { isMap, type Value } from '../protocol/value.ts';
 import { findRun, isOpen } from './find-run.ts';
 import { inBatches } from './in-batches.ts';
 import type { Session } from './session.ts';
 
 const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
-
-const ANSWERS: Record<InboxItem['kind'], Answer['kind'][]> = {
-  approve: ['approve', 'reject'],
-  ask: ['answer'],
-  login: ['login'],
-};
 
 /** Oldest first. */
 export async function listInbox(session: Session): Promise<InboxItem[]> {
@@ -48,7 +42,7 @@ export async function settleItem(session: Session, given: string | InboxItem, an
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) throw notWaiting(item.id);
       if (!(error instanceof WorkflowUpdateFailedError)) throw error;
-      const code = ANSWERS[item.kind].includes(answer.kind) ? 'already-settled' : 'refused';
+      const code = FITTING_ANSWERS[item.kind].includes(answer.kind) ? 'already-settled' : 'refused';
       throw new PawlError(code, messageOf(error.cause ?? error));
     }
   });

@@ -129,3 +129,10 @@ export function bareFailure(
   const { id, runId, reason = 'error', ...rest } = known;
   return { id, runId, status: 'failed', reason, ...rest, stepsCompleted: 0, stepsTotal: 0, output: null };
 }
+
+/** The answers that each kind of item takes. */
+export const FITTING_ANSWERS: Record<InboxItem['kind'], Answer['kind'][]> = {
+  approve: ['approve', 'reject'],
+  ask: ['answer', 'reject'],
+  login: ['login'],
+};

@@ -33,70 +33,67 @@ export function compilePlan(root: DefinitionFile, surroundings: Surroundings): {
 }
 
 class PlanCompiler {
-  private readonly draft = new PlanDraft();
-  private readonly problems: Problem[] = [];
-  private readonly procedures = new Map<string, Procedure>();
+  readonly #draft = new PlanDraft();
+  readonly #problems: Problem[] = [];
+  readonly #procedures = new Map<string, Procedure>();
   /** A definition is compiled once for each platform that it inherits. */
-  private readonly variants: { id: string; platform?: string; name: string }[] = [];
-  private readonly secrets = new Set<string>();
-  private notify?: Block;
+  readonly #variants: { id: string; platform?: string; name: string }[] = [];
+  readonly #secrets = new Set<string>();
+  #notify?: Block;
+  readonly #root: DefinitionFile;
+  readonly #surroundings: Surroundings;
 
-  constructor(
-    private readonly root: DefinitionFile,
-    private readonly surroundings: Surroundings,
-  ) {}
+  constructor(root: DefinitionFile, surroundings: Surroundings) {
+    this.#root = root;
+    this.#surroundings = surroundings;
+  }
 
   compile(): { plan?: Plan; problems: Problem[] } {
-    const { id, definition } = this.root;
-    this.addProcedure(this.root, undefined);
+    const { id, definition } = this.#root;
+    this.#addProcedure(this.#root, undefined);
     // What a called definition is warned of on its own is told when that one is checked.
-    const own = this.problems.filter((problem) => isError(problem) || this.isOwnFile(problem.file));
-    this.problems.splice(0, this.problems.length, ...own);
+    const own = this.#problems.filter((problem) => isError(problem) || this.#isOwnFile(problem.file));
+    this.#problems.splice(0, this.#problems.length, ...own);
     const plan: Plan = {
       version: 1,
       id,
-      procedures: Object.fromEntries(this.procedures),
-      nodes: this.draft.nodes,
+      procedures: Object.fromEntries(this.#procedures),
+      nodes: this.#draft.nodes,
       concurrency: definition ? concurrencyOf(definition) : null,
       budget: definition?.budget,
-      notify: this.notify,
-      env: this.draft.env.refs,
-      secrets: [...this.secrets],
+      notify: this.#notify,
+      env: this.#draft.env.refs,
+      secrets: [...this.#secrets],
     };
-    checkPlan(plan, (node) => this.draft.placeOf(node));
-    const problems = inReadingOrder(this.problems);
+    checkPlan(plan, (node) => this.#draft.placeOf(node));
+    const problems = inReadingOrder(this.#problems);
     // The round trip drops the keys that are undefined.
     return problems.some(isError) ? { problems } : { plan: JSON.parse(JSON.stringify(plan)), problems };
   }
 
-  private isOwnFile(file: string): boolean {
-    return file === this.root.source.file || file === `config/${this.root.id}.json`;
+  #isOwnFile(file: string): boolean {
+    return file === this.#root.source.file || file === `config/${this.#root.id}.json`;
   }
 
-  private addProcedure(file: DefinitionFile, inherited: string | undefined): string {
+  #addProcedure(file: DefinitionFile, inherited: string | undefined): string {
     const { id, definition } = file;
     const platform = definition?.platform || inherited;
-    const variants = this.variants.filter((variant) => variant.id === id);
+    const variants = this.#variants.filter((variant) => variant.id === id);
     const known = variants.find((variant) => variant.platform === platform);
     if (known) return known.name;
     const name = variants.length === 0 ? id : `${id}/${platform ?? ''}`;
-    const isEntry = this.variants.length === 0;
-    this.variants.push({ id, platform, name });
-    this.problems.push(...file.problems);
-    if (definition) this.procedures.set(name, this.compileProcedure(file, definition, platform, isEntry));
+    const isEntry = this.#variants.length === 0;
+    this.#variants.push({ id, platform, name });
+    this.#problems.push(...file.problems);
+    if (definition) this.#procedures.set(name, this.#compileProcedure(file, definition, platform, isEntry));
     return name;
   }
 
-  private compileProcedure(
-    file: DefinitionFile,
-    definition: Definition,
-    platform: string | undefined,
-    isEntry: boolean,
-  ) {
-    const place = this.placeIn(file.source);
-    const linker = this.linker(platform);
-    const config = mergeDeep(this.defaultsOf(definition), this.overridesOf(file.id));
-    for (const name of definition.secrets ?? []) this.secrets.add(name);
+  #compileProcedure(file: DefinitionFile, definition: Definition, platform: string | undefined, isEntry: boolean) {
+    const place = this.#placeIn(file.source);
+    const linker = this.#linker(platform);
+    const config = mergeDeep(this.#defaultsOf(definition), this.#overridesOf(file.id));
+    for (const name of definition.secrets ?? []) this.#secrets.add(name);
     if (definition.platform) linker.checkPlatform(definition.platform, place.at('platform'));
 
     return withinDefinition(linker, Object.keys(config), (context): Procedure => {
@@ -104,65 +101,65 @@ class PlanCompiler {
       const body = isNative
         ? context.compileSteps(definition.steps, place.at('steps'), context)
         : compileExecutor(definition, place, context);
-      const missing = isNative ? undefined : this.surroundings.checkScript(definition.executor);
+      const missing = isNative ? undefined : this.#surroundings.checkScript(definition.executor);
       if (missing) place.at('executor').report(missing);
-      if (isEntry && definition.notify) this.notify = compileNotify(definition.notify, place.at('notify'), context);
+      if (isEntry && definition.notify) this.#notify = compileNotify(definition.notify, place.at('notify'), context);
       const result = isNative ? fieldsOf(definition, place, context)('result', compileValue) : undefined;
-      const practice = isNative && definition.practice ? this.withEnvMarks(definition.practice) : undefined;
+      const practice = isNative && definition.practice ? this.#withEnvMarks(definition.practice) : undefined;
       return { body, config, practice, stepIds: [...context.unit.stepIds], result };
     });
   }
 
-  private linker(platform: string | undefined): Linker {
+  #linker(platform: string | undefined): Linker {
     return {
-      draft: this.draft,
+      draft: this.#draft,
       platform,
-      awaitsCaller: this.surroundings.purpose === 'check' && this.root.definition?.hidden === true,
-      link: (id, inherited, place) => this.link(id, inherited, place),
+      awaitsCaller: this.#surroundings.purpose === 'check' && this.#root.definition?.hidden === true,
+      link: (id, inherited, place) => this.#link(id, inherited, place),
       checkPlatform: (name, place) => {
-        const finding = this.surroundings.checkPlatform(name);
+        const finding = this.#surroundings.checkPlatform(name);
         if (finding) place.report(finding);
       },
     };
   }
 
-  private link(id: string, inherited: string | undefined, place: Place): string {
-    const found = id === this.root.id ? this.root : this.surroundings.findDefinition(id);
-    if (found) return this.addProcedure(found.id === this.root.id ? this.root : found, inherited);
+  #link(id: string, inherited: string | undefined, place: Place): string {
+    const found = id === this.#root.id ? this.#root : this.#surroundings.findDefinition(id);
+    if (found) return this.#addProcedure(found.id === this.#root.id ? this.#root : found, inherited);
     const hint = id.includes('{{')
       ? '"call" takes a fixed id. To choose at run time, put several calls in a "switch".'
-      : (didYouMean(id, this.surroundings.definitionIds()) ?? 'Add that definition under definitions/.');
+      : (didYouMean(id, this.#surroundings.definitionIds()) ?? 'Add that definition under definitions/.');
     place.error(`There is no definition ${quote(id)} to call.`, hint);
     return id;
   }
 
   /** An executor gets its config exactly as it is written. */
-  private defaultsOf(definition: Definition): ValueMap {
+  #defaultsOf(definition: Definition): ValueMap {
     const defaults = definition.config ?? {};
-    return 'steps' in definition ? this.withEnvMarks(defaults) : defaults;
+    return 'steps' in definition ? this.#withEnvMarks(defaults) : defaults;
   }
 
-  private withEnvMarks(config: ValueMap): ValueMap {
-    return mapStrings(config, (text) => this.draft.env.mark(text)) as ValueMap;
+  #withEnvMarks(config: ValueMap): ValueMap {
+    return mapStrings(config, (text) => this.#draft.env.mark(text)) as ValueMap;
   }
 
-  private overridesOf(id: string): ValueMap {
-    const source = this.surroundings.readConfig(id);
+  #overridesOf(id: string): ValueMap {
+    const source = this.#surroundings.readConfig(id);
     if (!source) return {};
-    this.problems.push(...source.problems, ...source.repeatedKeys);
+    this.#problems.push(...source.problems, ...source.repeatedKeys);
     if (isMap(source.value)) {
-      warnOfEnvRefs(source.value, this.placeIn(source));
+      warnOfEnvRefs(source.value, this.#placeIn(source));
       return source.value;
     }
     if (source.value !== undefined) {
       const message = `A config file must be a map, but this one is ${shown(source.value)}.`;
-      this.placeIn(source).error(message, 'Write {"key": value, …}, or remove the file.');
+      this.#placeIn(source).error(message, 'Write {"key": value, …}, or remove the file.');
     }
     return {};
   }
 
-  private placeIn(source: Source): Place {
-    return new Place(source, (problem) => this.problems.push(problem));
+  #placeIn(source: Source): Place {
+    return new Place(source, (problem) => this.#problems.push(problem));
   }
 }
 

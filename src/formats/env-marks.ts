@@ -5,13 +5,13 @@ const REFERENCE = /\$\$\{|\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 /** Puts marks in the place of `${NAME}` references. One reference has one mark throughout a plan. */
 export class EnvMarks {
   readonly refs: EnvRefs = {};
-  private readonly marks = new Map<string, string>();
+  readonly #marks = new Map<string, string>();
 
   mark(text: string): string {
     return text.replace(REFERENCE, (written, name?: string, fallback?: string) => {
       if (name === undefined) return '${';
-      const mark = this.marks.get(written) ?? envMark(name, randomHex());
-      this.marks.set(written, mark);
+      const mark = this.#marks.get(written) ?? envMark(name, randomHex());
+      this.#marks.set(written, mark);
       this.refs[mark] = fallback === undefined ? { name } : { name, fallback };
       return mark;
     });

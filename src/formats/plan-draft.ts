@@ -6,7 +6,7 @@ import type { Place } from './source/place.ts';
 export class PlanDraft {
   readonly nodes: PlanNode[] = [];
   readonly env = new EnvMarks();
-  private readonly places = new Map<PlanNode, Place>();
+  readonly #places = new Map<PlanNode, Place>();
 
   /** Adds the nodes as one list of steps. */
   addBlock(steps: { node: PlanNode; place: Place }[]): Block {
@@ -14,12 +14,12 @@ export class PlanDraft {
     steps.forEach(({ node, place }, index) => {
       node.next = index + 1 < steps.length ? first + index + 1 : null;
       this.nodes.push(node);
-      this.places.set(node, place);
+      this.#places.set(node, place);
     });
     return steps.length > 0 ? first : null;
   }
 
   placeOf(node: PlanNode): Place | undefined {
-    return this.places.get(node);
+    return this.#places.get(node);
   }
 }

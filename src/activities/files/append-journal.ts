@@ -15,44 +15,46 @@ export const hashOf = (...parts: string[]) => createHash('sha256').update(JSON.s
 
 /** The appends to one file. Each is an entry in `pending/`, which one rename moves to `done/`. */
 export class AppendJournal {
-  private readonly pendingFolder: string;
-  private readonly doneFolder: string;
+  readonly #pendingFolder: string;
+  readonly #doneFolder: string;
 
   constructor(project: Project, file: string) {
-    this.pendingFolder = stateFolder(project, 'appends', hashOf(file), 'pending');
-    this.doneFolder = stateFolder(project, 'appends', hashOf(file), 'done');
+    this.#pendingFolder = stateFolder(project, 'appends', hashOf(file), 'pending');
+    this.#doneFolder = stateFolder(project, 'appends', hashOf(file), 'done');
   }
 
   isDone(key: string): boolean {
-    return existsSync(join(this.doneFolder, key));
+    return existsSync(join(this.#doneFolder, key));
   }
 
   /** An entry that was itself cut short is left out, since its append never began. */
   async pending(): Promise<PendingAppend[]> {
-    const keys = await readdir(this.pendingFolder);
-    const texts = await Promise.all(keys.map((key) => readFile(join(this.pendingFolder, key), 'utf8').catch(() => '')));
+    const keys = await readdir(this.#pendingFolder);
+    const texts = await Promise.all(
+      keys.map((key) => readFile(join(this.#pendingFolder, key), 'utf8').catch(() => '')),
+    );
     return texts.flatMap((text) => pendingSchema.safeParse(jsonOrNull(text)).data ?? []);
   }
 
   /** Resolves once the entry would outlast a power cut. */
   async begin(append: PendingAppend): Promise<void> {
-    const entry = await open(join(this.pendingFolder, append.key), 'w', 0o600);
+    const entry = await open(join(this.#pendingFolder, append.key), 'w', 0o600);
     try {
       await entry.writeFile(JSON.stringify(append));
       await entry.sync();
     } finally {
       await entry.close();
     }
-    const folder = await open(this.pendingFolder);
+    const folder = await open(this.#pendingFolder);
     await folder.sync().finally(() => folder.close());
   }
 
   async finish(key: string): Promise<void> {
-    await rename(join(this.pendingFolder, key), join(this.doneFolder, key));
-    await truncate(join(this.doneFolder, key));
+    await rename(join(this.#pendingFolder, key), join(this.#doneFolder, key));
+    await truncate(join(this.#doneFolder, key));
   }
 
   async abandon(key: string): Promise<void> {
-    await rm(join(this.pendingFolder, key), { force: true });
+    await rm(join(this.#pendingFolder, key), { force: true });
   }
 }

@@ -13,13 +13,12 @@ const sharedDispatchers = new Map<string | undefined, Dispatcher>();
 /** Sends one step's requests, and knows whether any of them may have left this machine. */
 export class Transport {
   connected = false;
-  private readonly dispatchers: Map<string | undefined, Dispatcher>;
+  readonly #dispatchers: Map<string | undefined, Dispatcher>;
+  readonly #undici: Undici;
 
-  private constructor(
-    private readonly undici: Undici,
-    fresh: boolean,
-  ) {
-    this.dispatchers = fresh ? new Map() : sharedDispatchers;
+  private constructor(undici: Undici, fresh: boolean) {
+    this.#undici = undici;
+    this.#dispatchers = fresh ? new Map() : sharedDispatchers;
   }
 
   /** @param fresh Use new connections: on one that was kept alive, a failure cannot tell whether the request arrived. */
@@ -29,7 +28,7 @@ export class Transport {
 
   send(request: HttpRequest, proxy: URL | undefined, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
     const { url, method, headers, body } = request;
-    const watched = this.dispatcherFor(proxy).compose((dispatch) => (options, handler) => {
+    const watched = this.#dispatcherFor(proxy).compose((dispatch) => (options, handler) => {
       const onConnect = handler.onConnect?.bind(handler);
       handler.onConnect = (abort) => {
         this.connected = true;
@@ -59,15 +58,15 @@ export class Transport {
   }
 
   async close(): Promise<void> {
-    if (this.dispatchers === sharedDispatchers) return;
-    await Promise.all([...this.dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
+    if (this.#dispatchers === sharedDispatchers) return;
+    await Promise.all([...this.#dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
   }
 
-  private dispatcherFor(proxy: URL | undefined): Dispatcher {
+  #dispatcherFor(proxy: URL | undefined): Dispatcher {
     const dispatcher =
-      this.dispatchers.get(proxy?.href) ??
-      (proxy ? proxyAgent(this.undici, proxy) : new this.undici.Agent({ autoSelectFamily: true }));
-    this.dispatchers.set(proxy?.href, dispatcher);
+      this.#dispatchers.get(proxy?.href) ??
+      (proxy ? proxyAgent(this.#undici, proxy) : new this.#undici.Agent({ autoSelectFamily: true }));
+    this.#dispatchers.set(proxy?.href, dispatcher);
     return dispatcher;
   }
 }

@@ -8,50 +8,53 @@ const MAX_LINE_LENGTH = 2000;
 
 /** All that a program prints on one stream. It is decoded only at the end, as a chunk can split a character. */
 export class OutputCapture {
-  private readonly chunks: Buffer[] = [];
-  private bytes = 0;
+  readonly #chunks: Buffer[] = [];
+  #bytes = 0;
 
   get overflowed(): boolean {
-    return this.bytes > MAX_VALUE_BYTES;
+    return this.#bytes > MAX_VALUE_BYTES;
   }
 
   add(chunk: Buffer): void {
-    this.bytes += chunk.length;
-    if (!this.overflowed) this.chunks.push(chunk);
+    this.#bytes += chunk.length;
+    if (!this.overflowed) this.#chunks.push(chunk);
   }
 
   text(): string {
-    return Buffer.concat(this.chunks).toString();
+    return Buffer.concat(this.#chunks).toString();
   }
 }
 
 /** Passes a stream to the run's log line by line, until it has had its share. */
 export class LineLog {
-  private readonly decoder = new StringDecoder();
-  private unfinished = '';
-  private lines = 0;
-  private characters = 0;
-  private full = false;
+  readonly #decoder = new StringDecoder();
+  #unfinished = '';
+  #lines = 0;
+  #characters = 0;
+  #full = false;
+  readonly #log: (line: string) => void;
 
-  constructor(private readonly log: (line: string) => void) {}
+  constructor(log: (line: string) => void) {
+    this.#log = log;
+  }
 
   add(chunk: Buffer): void {
-    if (this.full) return;
-    const lines = (this.unfinished + this.decoder.write(chunk)).split(/[\r\n]/);
-    this.unfinished = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH + 1);
-    for (const line of lines) this.write(line);
+    if (this.#full) return;
+    const lines = (this.#unfinished + this.#decoder.write(chunk)).split(/[\r\n]/);
+    this.#unfinished = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH + 1);
+    for (const line of lines) this.#write(line);
   }
 
   end(): void {
-    this.write(this.unfinished + this.decoder.end());
+    this.#write(this.#unfinished + this.#decoder.end());
   }
 
-  private write(line: string): void {
-    if (this.full || line.trim() === '') return;
+  #write(line: string): void {
+    if (this.#full || line.trim() === '') return;
     const shown = headOf(line, MAX_LINE_LENGTH);
-    this.lines += 1;
-    this.characters += shown.length;
-    this.full = this.lines > MAX_LOGGED_LINES || this.characters > MAX_LOGGED_CHARACTERS;
-    this.log(this.full ? 'The rest of stderr is left out of the log.' : shown);
+    this.#lines += 1;
+    this.#characters += shown.length;
+    this.#full = this.#lines > MAX_LOGGED_LINES || this.#characters > MAX_LOGGED_CHARACTERS;
+    this.#log(this.#full ? 'The rest of stderr is left out of the log.' : shown);
   }
 }

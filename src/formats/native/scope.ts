@@ -22,46 +22,52 @@ const newLevel = (): Level => ({ steps: [], incomplete: false });
 
 /** What expressions can see at some point of a definition. It is complete once the whole definition is compiled. */
 export class Scope {
+  readonly #own: Level;
+  readonly #outer: Level[];
+
   constructor(
     readonly names: Names = GLOBALS,
-    private readonly own: Level = newLevel(),
-    private readonly outer: Level[] = [],
-  ) {}
+    own: Level = newLevel(),
+    outer: Level[] = [],
+  ) {
+    this.#own = own;
+    this.#outer = outer;
+  }
 
   with(names: Names): Scope {
-    return new Scope({ ...this.names, ...names }, this.own, this.outer);
+    return new Scope({ ...this.names, ...names }, this.#own, this.#outer);
   }
 
   /** A scope whose steps this one does not see. */
   nested(names: Names): Scope {
-    return new Scope({ ...this.names, ...names }, newLevel(), [...this.outer, this.own]);
+    return new Scope({ ...this.names, ...names }, newLevel(), [...this.#outer, this.#own]);
   }
 
   declare(id: string, place: Place): void {
-    this.own.steps.push({ id, place });
+    this.#own.steps.push({ id, place });
   }
 
   markIncomplete(): void {
-    this.own.incomplete = true;
+    this.#own.incomplete = true;
   }
 
   reportDuplicate(id: string, place: Place): void {
-    const first = this.visibleSteps().find((step) => step.id === id);
+    const first = this.#visibleSteps().find((step) => step.id === id);
     if (!first || first.place === place) return;
     const message = `The id ${quote(id)} is also used on line ${first.place.position.line}.`;
     place.error(message, `Rename one of the two steps, so that steps.${id} means one thing.`);
   }
 
   known(): { names: string[]; fields: Record<string, string[]> } {
-    const complete = [...this.outer, this.own].every(({ incomplete }) => !incomplete);
-    const ids = complete ? this.visibleSteps().map(({ id }) => id) : null;
+    const complete = [...this.#outer, this.#own].every(({ incomplete }) => !incomplete);
+    const ids = complete ? this.#visibleSteps().map(({ id }) => id) : null;
     const all = Object.entries({ ...Object.fromEntries(BY_STEP_ID.map((name) => [name, ids])), ...this.names });
     const fields = Object.fromEntries(all.flatMap(([name, members]) => (members ? [[name, members]] : [])));
     return { names: all.map(([name]) => name), fields };
   }
 
-  private visibleSteps(): Level['steps'] {
-    return [...this.outer, this.own].flatMap(({ steps }) => steps);
+  #visibleSteps(): Level['steps'] {
+    return [...this.#outer, this.#own].flatMap(({ steps }) => steps);
   }
 }
 

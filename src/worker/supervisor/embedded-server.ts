@@ -28,30 +28,32 @@ export class EmbeddedServer implements ProcessSpec {
   /** Printed only once it holds its port, so a stranger's server on that port is never mistaken for it. */
   readonly readyLine = /^(Temporal )?Server: +\S+:\d+/im;
   readonly logFile: string;
-  private memory: ServerMemory;
+  #memory: ServerMemory;
+  readonly #project: Project;
+  settings: ServerSettings;
+  readonly #onMove: (from: number, to: number) => void;
 
-  constructor(
-    private readonly project: Project,
-    public settings: ServerSettings,
-    private readonly onMove: (from: number, to: number) => void,
-  ) {
+  constructor(project: Project, settings: ServerSettings, onMove: (from: number, to: number) => void) {
+    this.#project = project;
+    this.settings = settings;
+    this.#onMove = onMove;
     this.logFile = logFile(project, 'server');
-    this.memory = recallServer(project);
+    this.#memory = recallServer(project);
   }
 
   get location(): EmbeddedAddress {
-    return { address: `${LOOPBACK}:${this.memory.port}`, temporalUi: `http://${LOOPBACK}:${this.memory.uiPort}` };
+    return { address: `${LOOPBACK}:${this.#memory.port}`, temporalUi: `http://${LOOPBACK}:${this.#memory.uiPort}` };
   }
 
   async command(): Promise<Command> {
     // A database that is created on a full disk is left half made.
-    const full = fullDisk(this.project);
+    const full = fullDisk(this.#project);
     if (full) throw new Error(full);
-    const database = databaseFile(this.project);
-    const last = this.memory;
+    const database = databaseFile(this.#project);
+    const last = this.#memory;
     const { port, uiPort } = await choosePorts(this.settings.port, last);
-    this.remember({ port, uiPort, retentionIsSet: last.retentionIsSet && existsSync(database) });
-    if (last.port && last.port !== port) this.onMove(last.port, port);
+    this.#remember({ port, uiPort, retentionIsSet: last.retentionIsSet && existsSync(database) });
+    if (last.port && last.port !== port) this.#onMove(last.port, port);
     return {
       argv: [
         ...[this.settings.program, 'server', 'start-dev', '--log-level', 'warn'],
@@ -60,37 +62,37 @@ export class EmbeddedServer implements ProcessSpec {
         ...['--db-filename', 'temporal.db', '--namespace', EMBEDDED_LEDGER_NAMESPACE],
         ...TUNING_FLAGS,
       ],
-      cwd: this.project.stateDir,
-      env: this.env(),
+      cwd: this.#project.stateDir,
+      env: this.#env(),
     };
   }
 
   async prepare(): Promise<void> {
-    if (this.memory.retentionIsSet) return;
+    if (this.#memory.retentionIsSet) return;
     for (const [namespace, days] of Object.entries(RETENTION_DAYS)) {
       const where = ['--address', this.location.address, '--namespace', namespace];
       const args = ['operator', 'namespace', 'update', ...where, '--retention', `${days * 24}h`];
       try {
-        await promisify(execFile)(this.settings.program, args, { env: this.env(), timeout: 60_000 });
+        await promisify(execFile)(this.settings.program, args, { env: this.#env(), timeout: 60_000 });
       } catch (error) {
         throw new Error(`its retention could not be set: ${this.explain(messageOf(error).trim())}`);
       }
     }
-    this.remember({ ...this.memory, retentionIsSet: true });
+    this.#remember({ ...this.#memory, retentionIsSet: true });
   }
 
   explain(output: string): string {
-    return explainServerFailure(this.project, this.settings.program, output);
+    return explainServerFailure(this.#project, this.settings.program, output);
   }
 
   /** The user's Temporal settings, config file and proxy are meant for other servers. */
-  private env(): NodeJS.ProcessEnv {
+  #env(): NodeJS.ProcessEnv {
     const kept = Object.entries(process.env).filter(([name]) => !/^TEMPORAL_|_proxy$/i.test(name));
     return { ...Object.fromEntries(kept), TEMPORAL_CONFIG_FILE: '/dev/null' };
   }
 
-  private remember(memory: ServerMemory): void {
-    this.memory = memory;
-    rememberServer(this.project, memory);
+  #remember(memory: ServerMemory): void {
+    this.#memory = memory;
+    rememberServer(this.#project, memory);
   }
 }

@@ -29,72 +29,73 @@ const TAIL_CHARS = 16_000;
 export class KeptProcess {
   /** Why it keeps dying. Cleared when it is ready again. */
   problem: string | undefined;
-  private child: Child | undefined;
-  private ready = false;
-  private replacing = false;
-  private stopped = false;
-  private failures = 0;
-  private readonly events = new EventEmitter().setMaxListeners(0);
-  private readonly keeping: Promise<void>;
+  #child: Child | undefined;
+  #ready = false;
+  #replacing = false;
+  #stopped = false;
+  #failures = 0;
+  readonly #events = new EventEmitter().setMaxListeners(0);
+  readonly #keeping: Promise<void>;
+  readonly #spec: ProcessSpec;
+  readonly #log: (line: string) => void;
 
-  constructor(
-    private readonly spec: ProcessSpec,
-    private readonly log: (line: string) => void,
-  ) {
-    this.keeping = this.keep();
+  constructor(spec: ProcessSpec, log: (line: string) => void) {
+    this.#spec = spec;
+    this.#log = log;
+    this.#keeping = this.#keep();
   }
 
   /** Only while it is ready. */
   get pid(): number | undefined {
-    return this.ready && !this.replacing ? this.child?.pid : undefined;
+    return this.#ready && !this.#replacing ? this.#child?.pid : undefined;
   }
 
   /** Cuts a backoff short, since the user may have just removed the cause. Throws the problem if it fails again. */
   async whenReady(): Promise<void> {
     while (this.pid === undefined) {
-      if (this.stopped) throw new Error('pawl is shutting down. Run the command again.');
-      this.events.emit('wake');
-      const [problem] = await once(this.events, 'settled');
+      if (this.#stopped) throw new Error('pawl is shutting down. Run the command again.');
+      this.#events.emit('wake');
+      const [problem] = await once(this.#events, 'settled');
       if (problem) throw new Error(problem);
     }
   }
 
   /** Ends the process in good order, so that a new one is started from `spec.command()`. */
   replace(): void {
-    const { child } = this;
-    if (!child || this.replacing) return;
-    this.replacing = true;
+    const child = this.#child;
+    if (!child || this.#replacing) return;
+    this.#replacing = true;
     child.kill('SIGTERM');
-    const timer = setTimeout(() => child.kill('SIGKILL'), this.spec.graceMs);
+    const timer = setTimeout(() => child.kill('SIGKILL'), this.#spec.graceMs);
     void child.ended.then(() => clearTimeout(timer));
   }
 
   async stop(): Promise<void> {
-    this.stopped = true;
+    this.#stopped = true;
     this.replace();
-    this.events.emit('wake');
-    this.events.emit('settled');
-    await this.keeping;
+    this.#events.emit('wake');
+    this.#events.emit('settled');
+    await this.#keeping;
   }
 
-  private async keep(): Promise<void> {
-    while (!this.stopped) {
-      const failure = await this.runOnce().catch(messageOf);
-      this.failures = failure === undefined ? 0 : this.failures + 1;
-      if (failure !== undefined) this.log(`${this.spec.name} failed: ${failure}`);
-      if (this.failures < FAILURES_BEFORE_TELLING || this.stopped) continue;
-      this.problem = `${this.spec.name} cannot start: ${failure}`;
-      this.events.emit('settled', this.problem);
-      const backoffMs = Math.min(MAX_BACKOFF_MS, 1000 * 2 ** (this.failures - FAILURES_BEFORE_TELLING));
-      await once(this.events, 'wake', { signal: AbortSignal.timeout(backoffMs) }).catch(() => {});
+  async #keep(): Promise<void> {
+    while (!this.#stopped) {
+      const failure = await this.#runOnce().catch(messageOf);
+      this.#failures = failure === undefined ? 0 : this.#failures + 1;
+      if (failure !== undefined) this.#log(`${this.#spec.name} failed: ${failure}`);
+      if (this.#failures < FAILURES_BEFORE_TELLING || this.#stopped) continue;
+      this.problem = `${this.#spec.name} cannot start: ${failure}`;
+      this.#events.emit('settled', this.problem);
+      const backoffMs = Math.min(MAX_BACKOFF_MS, 1000 * 2 ** (this.#failures - FAILURES_BEFORE_TELLING));
+      await once(this.#events, 'wake', { signal: AbortSignal.timeout(backoffMs) }).catch(() => {});
     }
   }
 
   /** Yields what went wrong, or undefined if the process served until something ended it. */
-  private async runOnce(): Promise<string | undefined> {
-    const { name, logFile, readyLine } = this.spec;
-    const command = await this.spec.command();
-    if (this.stopped) return undefined;
+  async #runOnce(): Promise<string | undefined> {
+    const { name, logFile, readyLine } = this.#spec;
+    const command = await this.#spec.command();
+    if (this.#stopped) return undefined;
 
     let output = '';
     let announced = false;
@@ -105,14 +106,14 @@ export class KeptProcess {
       child.kill('SIGKILL');
     };
     const becomeReady = async () => {
-      await this.spec.prepare?.();
-      if (this.child !== child) return;
+      await this.#spec.prepare?.();
+      if (this.#child !== child) return;
       clearTimeout(startTimer);
       readyAt = Date.now();
-      this.ready = true;
+      this.#ready = true;
       this.problem = undefined;
-      this.log(`${name} is ready, pid ${child.pid}`);
-      this.events.emit('settled');
+      this.#log(`${name} is ready, pid ${child.pid}`);
+      this.#events.emit('settled');
     };
     const child = startChild(command, (text) => {
       appendLog(logFile, text);
@@ -122,17 +123,17 @@ export class KeptProcess {
       becomeReady().catch((error: unknown) => giveUp(messageOf(error)));
     });
     const startTimer = setTimeout(giveUp, START_TIMEOUT_MS, `it was not ready after ${START_TIMEOUT_MS / 1000} s.`);
-    this.child = child;
+    this.#child = child;
 
     const ending = await child.ended;
     clearTimeout(startTimer);
-    const { replacing } = this;
-    this.child = undefined;
-    this.ready = this.replacing = false;
-    this.log(`${name} ended with ${describe(ending)}`);
+    const replacing = this.#replacing;
+    this.#child = undefined;
+    this.#ready = this.#replacing = false;
+    this.#log(`${name} ended with ${describe(ending)}`);
     const served = readyAt !== undefined && (ending.signal === 'SIGKILL' || Date.now() - readyAt > STEADY_MS);
     if (replacing || served) return undefined;
-    return `${givenUp ?? this.spec.explain(output.trim() || `it ended with ${describe(ending)}`)} Its log is ${logFile}`;
+    return `${givenUp ?? this.#spec.explain(output.trim() || `it ended with ${describe(ending)}`)} Its log is ${logFile}`;
   }
 }
 

@@ -6,32 +6,32 @@ const MAX_CHARS = 32 * 1024 * 1024;
 /** The shells that runs were started from. When it is full, the run that was heard of longest ago is dropped. */
 export class LaunchStore {
   /** As JSON, which is compact, and in the order of last use. */
-  private readonly launches = new Map<string, string>();
-  private chars = 0;
+  readonly #launches = new Map<string, string>();
+  #chars = 0;
 
   put(runId: string, launch: Launch): void {
-    this.store(runId, JSON.stringify(launch));
-    for (const oldest of this.launches.keys()) {
-      if (this.launches.size <= MAX_RUNS && this.chars <= MAX_CHARS) break;
-      this.drop(oldest);
+    this.#store(runId, JSON.stringify(launch));
+    for (const oldest of this.#launches.keys()) {
+      if (this.#launches.size <= MAX_RUNS && this.#chars <= MAX_CHARS) break;
+      this.#drop(oldest);
     }
   }
 
   get(runId: string): Launch | undefined {
-    const json = this.launches.get(runId);
+    const json = this.#launches.get(runId);
     if (json === undefined) return undefined;
-    this.store(runId, json);
+    this.#store(runId, json);
     return JSON.parse(json);
   }
 
-  private store(runId: string, json: string): void {
-    this.drop(runId);
-    this.launches.set(runId, json);
-    this.chars += json.length;
+  #store(runId: string, json: string): void {
+    this.#drop(runId);
+    this.#launches.set(runId, json);
+    this.#chars += json.length;
   }
 
-  private drop(runId: string): void {
-    this.chars -= this.launches.get(runId)?.length ?? 0;
-    this.launches.delete(runId);
+  #drop(runId: string): void {
+    this.#chars -= this.#launches.get(runId)?.length ?? 0;
+    this.#launches.delete(runId);
   }
 }

@@ -36,69 +36,72 @@ const IDLE_CHECK_TIMEOUT_MS = 60_000;
 
 /** Keeps a project's worker and embedded server alive, and answers on the private socket. */
 export class Supervisor {
-  private readonly launches = new LaunchStore();
-  private server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
-  private worker: KeptProcess | undefined;
-  private practice: PracticeProcesses | undefined;
+  readonly #launches = new LaunchStore();
+  #server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
+  #worker: KeptProcess | undefined;
+  #practice: PracticeProcesses | undefined;
   /** The latest request, with `stay` if any had it. */
-  private wanted: UpRequest | undefined;
-  private readonly holders = new Set<() => void>();
-  private connections = 0;
-  private lastUsed = Date.now();
-  private checkingIdle = false;
-  private stopping: Promise<void> | undefined;
+  #wanted: UpRequest | undefined;
+  readonly #holders = new Set<() => void>();
+  #connections = 0;
+  #lastUsed = Date.now();
+  #checkingIdle = false;
+  #stopping: Promise<void> | undefined;
 
-  private readonly handlers: Handlers = {
-    status: () => this.status(),
-    up: (request) => this.up(request),
-    server: () => this.readyServer(),
+  readonly #handlers: Handlers = {
+    status: () => this.#status(),
+    up: (request) => this.#up(request),
+    server: () => this.#readyServer(),
     down: async () => {
-      const status = this.status();
-      for (const tell of this.holders) tell();
-      await this.stop('told to');
+      const status = this.#status();
+      for (const tell of this.#holders) tell();
+      await this.#stop('told to');
       return status;
     },
     hold: (_request, socket) =>
       new Promise((resolve) => {
         const tell = () => resolve({});
-        this.holders.add(tell);
-        socket.on('close', () => this.holders.delete(tell));
+        this.#holders.add(tell);
+        socket.on('close', () => this.#holders.delete(tell));
       }),
     putLaunch: ({ runId, launch }) => {
-      this.launches.put(runId, launch);
+      this.#launches.put(runId, launch);
       return {};
     },
-    getLaunch: ({ runId }) => ({ launch: this.launches.get(runId) }),
-    practice: ({ chrome }) => this.readyPractice(chrome),
+    getLaunch: ({ runId }) => ({ launch: this.#launches.get(runId) }),
+    practice: ({ chrome }) => this.#readyPractice(chrome),
   };
+  readonly #project: Project;
 
-  constructor(private readonly project: Project) {}
+  constructor(project: Project) {
+    this.#project = project;
+  }
 
   start(ownsSocket: () => boolean): void {
-    this.log(`The supervisor started, pid ${process.pid}`);
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.exit(signal));
+    this.#log(`The supervisor started, pid ${process.pid}`);
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.#exit(signal));
     setInterval(() => {
       // Nobody can reach us any more, and a successor may want the database. The children die with us.
       if (!ownsSocket()) process.exit(0);
-      void this.exitIfIdle();
+      void this.#exitIfIdle();
     }, TICK_MS);
   }
 
   async serve(socket: Socket): Promise<void> {
-    this.connections++;
+    this.#connections++;
     socket.on('error', () => {});
     socket.on('close', () => {
-      this.connections--;
-      this.lastUsed = Date.now();
+      this.#connections--;
+      this.#lastUsed = Date.now();
     });
     const line = await readLine(socket);
     if (line === undefined) return;
     try {
       const { method, request }: { method: Method; request: never } = JSON.parse(line);
-      if (!Object.hasOwn(this.handlers, method)) throw new Error('The supervisor is too old. Run `pawl down` first.');
+      if (!Object.hasOwn(this.#handlers, method)) throw new Error('The supervisor is too old. Run `pawl down` first.');
       // Left unanswered, the asker sees us end and then starts a successor.
-      if (this.stopping && method === 'up') return;
-      const reply = `${JSON.stringify({ result: await this.handlers[method](request, socket) })}\n`;
+      if (this.#stopping && method === 'up') return;
+      const reply = `${JSON.stringify({ result: await this.#handlers[method](request, socket) })}\n`;
       if (method === 'down') socket.end(reply, () => process.exit(0));
       else socket.end(reply);
     } catch (error) {
@@ -106,11 +109,12 @@ export class Supervisor {
     }
   }
 
-  private status(): SupervisorStatus {
-    const { server, worker } = this;
+  #status(): SupervisorStatus {
+    const server = this.#server;
+    const worker = this.#worker;
     return {
       supervisorPid: process.pid,
-      external: this.wanted?.external,
+      external: this.#wanted?.external,
       ...server?.spec.location,
       serverPid: server?.process.pid,
       workerPid: worker?.pid,
@@ -118,8 +122,8 @@ export class Supervisor {
     };
   }
 
-  private async up(request: UpRequest): Promise<SupervisorStatus> {
-    const before = this.wanted;
+  async #up(request: UpRequest): Promise<SupervisorStatus> {
+    const before = this.#wanted;
     if (before && before.external !== request.external) {
       const name = ({ external }: UpRequest) => external ?? 'the embedded server';
       throw new Error(
@@ -131,131 +135,133 @@ export class Supervisor {
         `This project's worker keeps large values in ${before.valuesFolder}, but this command is set to use ${request.valuesFolder}. Give both the same PAWL_VALUES_DIR, or run \`pawl down\` to switch.`,
       );
     }
-    const full = request.external ? undefined : fullDisk(this.project);
+    const full = request.external ? undefined : fullDisk(this.#project);
     if (full) throw new Error(`pawl cannot record anything: ${full}`);
 
     const build = request.onlyLooks && before ? before.build : request.build;
-    this.wanted = { ...request, build, stay: request.stay || before?.stay === true };
+    this.#wanted = { ...request, build, stay: request.stay || before?.stay === true };
     // Or an external server on the embedded one's old port would be taken for that one whenever it is down.
-    if (request.external) forgetServer(this.project);
+    if (request.external) forgetServer(this.#project);
     if (request.server) {
-      if (this.server) this.server.spec.settings = request.server;
-      else this.keepServer(new EmbeddedServer(this.project, request.server, (from, to) => this.moved(from, to)));
+      if (this.#server) this.#server.spec.settings = request.server;
+      else this.#keepServer(new EmbeddedServer(this.#project, request.server, (from, to) => this.#moved(from, to)));
     }
     if (before && before.build.id !== build.id) {
-      this.log('The build has changed');
-      this.practice?.replaceSites();
-      this.worker?.replace();
+      this.#log('The build has changed');
+      this.#practice?.replaceSites();
+      this.#worker?.replace();
     }
     // The worker loads while the server starts, and then asks us for it.
-    this.worker ??= this.keepWorker(build);
+    this.#worker ??= this.#keepWorker(build);
     if (request.onlyLooks) {
-      await this.server?.process.whenReady();
+      await this.#server?.process.whenReady();
       // Only a worker can tell what an open run is doing, so one that is starting is worth a short wait.
-      if (!this.worker.problem) await Promise.race([this.worker.whenReady().catch(() => {}), sleep(LOOK_PATIENCE_MS)]);
-      return this.status();
+      if (!this.#worker.problem)
+        await Promise.race([this.#worker.whenReady().catch(() => {}), sleep(LOOK_PATIENCE_MS)]);
+      return this.#status();
     }
     do {
-      await this.server?.process.whenReady();
-      await Promise.all([this.worker.whenReady(), this.server?.process.whenReady()]);
-    } while (this.server && this.server.process.pid === undefined);
-    return this.status();
+      await this.#server?.process.whenReady();
+      await Promise.all([this.#worker.whenReady(), this.#server?.process.whenReady()]);
+    } while (this.#server && this.#server.process.pid === undefined);
+    return this.#status();
   }
 
-  private async readyServer(): Promise<EmbeddedAddress> {
-    if (!this.server) throw new Error('The embedded Temporal server is not running. Start it with `pawl up`.');
-    await this.server.process.whenReady();
-    return this.server.spec.location;
+  async #readyServer(): Promise<EmbeddedAddress> {
+    if (!this.#server) throw new Error('The embedded Temporal server is not running. Start it with `pawl up`.');
+    await this.#server.process.whenReady();
+    return this.#server.spec.location;
   }
 
-  private readyPractice(chrome?: string): Promise<PracticeAddresses> {
-    const first = this.wanted?.build;
-    if (!first || this.stopping) throw new Error('pawl is not up. Start it with `pawl up`.');
-    this.practice ??= new PracticeProcesses(
-      this.project,
-      () => this.wanted?.build ?? first,
-      (line) => this.log(line),
+  #readyPractice(chrome?: string): Promise<PracticeAddresses> {
+    const first = this.#wanted?.build;
+    if (!first || this.#stopping) throw new Error('pawl is not up. Start it with `pawl up`.');
+    this.#practice ??= new PracticeProcesses(
+      this.#project,
+      () => this.#wanted?.build ?? first,
+      (line) => this.#log(line),
     );
-    return this.practice.ready(chrome);
+    return this.#practice.ready(chrome);
   }
 
-  private keepServer(spec: EmbeddedServer): void {
-    this.server = { spec, process: new KeptProcess(spec, (line) => this.log(line)) };
+  #keepServer(spec: EmbeddedServer): void {
+    this.#server = { spec, process: new KeptProcess(spec, (line) => this.#log(line)) };
   }
 
-  private keepWorker(first: Build): KeptProcess {
+  #keepWorker(first: Build): KeptProcess {
     return new KeptProcess(
       {
         name: 'The worker',
-        logFile: logFile(this.project, 'worker'),
+        logFile: logFile(this.#project, 'worker'),
         graceMs: WORKER_GRACE_MS,
         command: async () => {
-          const problem = this.server?.process.problem;
+          const problem = this.#server?.process.problem;
           if (problem) throw new Error(problem);
-          return this.script(this.wanted?.build ?? first, 'main.js');
+          return this.#script(this.#wanted?.build ?? first, 'main.js');
         },
         readyLine: /^The worker is ready/m,
-        explain: (output) => explainWorkerFailure(this.project, output),
+        explain: (output) => explainWorkerFailure(this.#project, output),
       },
-      (line) => this.log(line),
+      (line) => this.#log(line),
     );
   }
 
-  private script(build: Build, name: string, ...args: string[]): Command {
-    const { root, stateDir } = this.project;
+  #script(build: Build, name: string, ...args: string[]): Command {
+    const { root, stateDir } = this.#project;
     const argv = [process.execPath, join(build.folder, 'worker', name), root, stateDir, ...args];
     return { argv, cwd: root, env: process.env };
   }
 
-  private moved(from: number, to: number): void {
-    this.log(`The server moves from port ${from} to ${to}`);
+  #moved(from: number, to: number): void {
+    this.#log(`The server moves from port ${from} to ${to}`);
     // At once: the worker must not poll whatever holds the old port.
-    this.worker?.replace();
+    this.#worker?.replace();
   }
 
-  private async exitIfIdle(): Promise<void> {
-    const { lastUsed, wanted } = this;
-    const isUnused = () => this.connections === 0 && !this.wanted?.stay;
-    if (!isUnused() || this.checkingIdle || Date.now() - lastUsed < (wanted?.idleMs ?? UNUSED_IDLE_MS)) return;
-    this.checkingIdle = true;
-    const hasWork = wanted !== undefined && !this.status().problem && (await this.hasWork(wanted.build, lastUsed));
-    this.checkingIdle = false;
+  async #exitIfIdle(): Promise<void> {
+    const lastUsed = this.#lastUsed;
+    const wanted = this.#wanted;
+    const isUnused = () => this.#connections === 0 && !this.#wanted?.stay;
+    if (!isUnused() || this.#checkingIdle || Date.now() - lastUsed < (wanted?.idleMs ?? UNUSED_IDLE_MS)) return;
+    this.#checkingIdle = true;
+    const hasWork = wanted !== undefined && !this.#status().problem && (await this.#hasWork(wanted.build, lastUsed));
+    this.#checkingIdle = false;
     if (hasWork) {
-      this.log('The supervisor stays: there is a schedule, or a run that is open or has just ended');
-      this.lastUsed = Date.now();
-    } else if (isUnused() && this.wanted === wanted) {
+      this.#log('The supervisor stays: there is a schedule, or a run that is open or has just ended');
+      this.#lastUsed = Date.now();
+    } else if (isUnused() && this.#wanted === wanted) {
       // No command came during the check, which would have missed the run that it started.
-      this.exit('idle');
+      this.#exit('idle');
     }
   }
 
   /** Asked in a process of its own, which keeps Temporal's client out of this one. In doubt there is work. */
-  private async hasWork(build: Build, since: number): Promise<boolean> {
+  async #hasWork(build: Build, since: number): Promise<boolean> {
     let output = '';
-    const check = startChild(this.script(build, 'idle-check.js', new Date(since).toISOString()), (text) => {
+    const check = startChild(this.#script(build, 'idle-check.js', new Date(since).toISOString()), (text) => {
       output += text;
     });
     const timer = setTimeout(() => check.kill('SIGKILL'), IDLE_CHECK_TIMEOUT_MS);
     const { code } = await check.ended;
     clearTimeout(timer);
-    if (code !== 0) this.log(`Could not tell whether there is work: ${output.trim()}`);
+    if (code !== 0) this.#log(`Could not tell whether there is work: ${output.trim()}`);
     return !/^idle$/m.test(output);
   }
 
-  private stop(reason: string): Promise<void> {
-    this.stopping ??= (async () => {
-      this.log(`The supervisor stops: ${reason}`);
-      await this.worker?.stop();
-      await Promise.all([this.server?.process.stop(), this.practice?.stop()]);
+  #stop(reason: string): Promise<void> {
+    this.#stopping ??= (async () => {
+      this.#log(`The supervisor stops: ${reason}`);
+      await this.#worker?.stop();
+      await Promise.all([this.#server?.process.stop(), this.#practice?.stop()]);
     })();
-    return this.stopping;
+    return this.#stopping;
   }
 
-  private exit(reason: string): void {
-    if (!this.stopping) void this.stop(reason).then(() => process.exit(0));
+  #exit(reason: string): void {
+    if (!this.#stopping) void this.#stop(reason).then(() => process.exit(0));
   }
 
-  private log(line: string): void {
-    appendLog(logFile(this.project, 'supervisor'), `${new Date().toISOString()} ${line}\n`);
+  #log(line: string): void {
+    appendLog(logFile(this.#project, 'supervisor'), `${new Date().toISOString()} ${line}\n`);
   }
 }

@@ -7,7 +7,7 @@ import { isRunOpen } from './run-outcome.ts';
 import type { Temporal } from './temporal.ts';
 
 /** Stored keys are found by this ID, so its form can never change. Parts are escaped, so no two keys share one. */
-export function keyWorkflowId({ kind, store, key, path }: KeyRef): string {
+function keyWorkflowId({ kind, store, key, path }: KeyRef): string {
   const id = `${INTERNAL_PREFIX}${kind}/${idPart(store, 48)}/${idPart(key, 110)}`;
   return path === undefined ? id : `${id}#${idPart(path, 80)}`;
 }

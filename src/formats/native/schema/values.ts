@@ -37,7 +37,7 @@ export const duration = z.union(
 
 export const platformName = z.string().regex(/^(?![\s\S]*[{$]\{)\s*\S/, 'the name of a target, as plain text');
 
-export const NAME_PATTERN = /^[A-Za-z_]\w*$/;
+const NAME_PATTERN = /^[A-Za-z_]\w*$/;
 export const name = z.string().regex(NAME_PATTERN, 'a name of letters, digits and _ that does not start with a digit');
 
 /**

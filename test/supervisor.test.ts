@@ -208,7 +208,8 @@ test('down ends an attached run, which can then be looked at without a worker, a
   );
   const env = { NODE_OPTIONS: `--require ${breaker}`, TEMPORAL_ADDRESS: address };
   expect((await project.pawl(['list'], { env })).json).toMatchObject([{ id: 'waits', status: 'running' }]);
-  expect(await project.status()).toMatchObject({ address, problem: expect.stringContaining('worker cannot start') });
+  const problem = expect.stringContaining('worker cannot start');
+  await eventually(async () => expect(await project.status()).toMatchObject({ address, problem }));
   expect((await project.pawl(['logs', 'waits'])).code).toBe(0);
 
   await project.pawl(['down']);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutage, isUnreachable } from '../project/outage.ts';
+import { isDisconnection, isOutage, isUnreachable } from '../project/outage.ts';
 import type { Project } from '../project/project.ts';
 import { connect, isUsed, type Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
@@ -10,6 +10,8 @@ type Work<T> = (temporal: Temporal) => Promise<T>;
 export type Purpose = 'act' | 'look';
 
 const RECONNECT_DELAY_MS = 500;
+
+const isWorthRepeating = (error: unknown) => isOutage(error) || isDisconnection(error);
 
 /**
  * A client's connections, opened on first use. One is replaced when the server is lost, since an embedded server
@@ -54,7 +56,7 @@ export class Session {
       } catch (error) {
         if (ended.aborted) continue;
         const unreachable = error instanceof PawlError && error.code === 'environment';
-        if (!unreachable && !isOutage(error)) throw error;
+        if (!unreachable && !isWorthRepeating(error)) throw error;
         await sleep(RECONNECT_DELAY_MS);
       }
     }
@@ -69,7 +71,7 @@ export class Session {
   async #attemptTwice<T>(purpose: Purpose, work: Work<T>): Promise<T> {
     const down = this.#down.signal;
     return this.#attempt(purpose, work).catch((error) => {
-      if (!isOutage(error)) throw error;
+      if (!isWorthRepeating(error)) throw error;
       down.throwIfAborted();
       return this.#attempt(purpose, work);
     });

@@ -6,10 +6,14 @@ const OUTAGE_CODES = new Set(Object.values(GRPC));
 
 /** Whether the server did not answer, so that the same call may work later. */
 export function isOutage(error: unknown): boolean {
-  if (error instanceof PawlError) return false;
-  // A call that was under way when another one dropped the connection.
-  const dropped = causesOf(error).some(({ message }) => message === 'Channel has been shut down');
-  return dropped || codesOf(error).some((code) => OUTAGE_CODES.has(code));
+  return !(error instanceof PawlError) && codesOf(error).some((code) => OUTAGE_CODES.has(code));
+}
+
+/** Whether the connection was closed under the call, so that only a new one can serve. */
+export function isDisconnection(error: unknown): boolean {
+  return (
+    !(error instanceof PawlError) && causesOf(error).some(({ message }) => message === 'Channel has been shut down')
+  );
 }
 
 export const isUnreachable = (error: unknown) => codesOf(error).includes(GRPC.unavailable);

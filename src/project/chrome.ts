@@ -8,6 +8,13 @@ import { poll } from './browser/poll.ts';
 import type { BrowserTarget } from './browser-targets.ts';
 import { isProgram } from './find-program.ts';
 
+const HEADLESS_FLAGS = [
+  '--headless',
+  '--window-size=1280,900',
+  // Chrome draws parts of its own window as web pages, even unseen. They cost more than half the CPU of a start.
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI',
+];
+
 type Env = Record<string, string | undefined>;
 
 const START_TIMEOUT_MS = 60_000;
@@ -97,7 +104,7 @@ export async function launchChrome(
     '--disable-backgrounding-occluded-windows',
     // Chrome takes no credentials in this flag, and any user can read a command line.
     ...(target.proxy ? [`--proxy-server=${target.proxy.replace(/[^/]*@/, '').replace(/\/$/, '')}`] : []),
-    ...(headless ? ['--headless', '--window-size=1280,900'] : []),
+    ...(headless ? HEADLESS_FLAGS : []),
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...flags,
     'about:blank',

@@ -8,7 +8,7 @@ import { poll } from './browser/poll.ts';
 import type { BrowserTarget } from './browser-targets.ts';
 import { isProgram } from './find-program.ts';
 
-const HEADLESS_FLAGS = [
+export const HEADLESS_FLAGS = [
   '--headless',
   '--window-size=1280,900',
   // Chrome draws parts of its own window as web pages, even unseen. They cost more than half the CPU of a start.

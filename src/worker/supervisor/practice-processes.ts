@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { poll } from '../../project/browser/poll.ts';
 import type { Build } from '../../project/build.ts';
+import { HEADLESS_FLAGS } from '../../project/chrome.ts';
 import { practiceFolder, practiceProfile } from '../../project/practice.ts';
 import type { Project } from '../../project/project.ts';
 import type { PracticeAddresses } from '../../project/supervisor/messages.ts';
@@ -103,8 +104,7 @@ export class PracticeProcesses {
 
 function chromeFlags(profile: string, origins: string[]): string[] {
   return [
-    '--headless',
-    '--window-size=1280,900',
+    ...HEADLESS_FLAGS,
     '--remote-debugging-port=0',
     `--user-data-dir=${profile}`,
     // No name resolves, and whatever is not for a practice site goes to a proxy that therefore cannot be found.

@@ -4,16 +4,10 @@ import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { PawlError } from '../protocol/errors.ts';
+import { HEADLESS_FLAGS } from './browser/headless-flags.ts';
 import { poll } from './browser/poll.ts';
 import type { BrowserTarget } from './browser-targets.ts';
 import { isProgram } from './find-program.ts';
-
-export const HEADLESS_FLAGS = [
-  '--headless',
-  '--window-size=1280,900',
-  // Chrome draws parts of its own window as web pages, even unseen. They cost more than half the CPU of a start.
-  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI',
-];
 
 type Env = Record<string, string | undefined>;
 

@@ -34,7 +34,7 @@ async function soak(guard: Guard, count: number) {
     faults: count,
     // Kills are the fewest, as each holds every run up for seconds.
     hand: { worker: 2, server: 2, chrome: 2, cdp: 8, cut: 21, silence: 15 },
-    lanes: ['browser', 'browser', 'browser', 'browser', 'http', 'http'],
+    lanes: ['browser', 'browser', 'browser', 'http', 'http', 'http', 'http'],
     batch: 12,
     onProgress: ({ faults, items, duplicates, unreportedLosses, unknown }) =>
       print(

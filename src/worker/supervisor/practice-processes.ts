@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { HEADLESS_FLAGS } from '../../project/browser/headless-flags.ts';
 import { poll } from '../../project/browser/poll.ts';
 import type { Build } from '../../project/build.ts';
-import { HEADLESS_FLAGS } from '../../project/chrome.ts';
 import { practiceFolder, practiceProfile } from '../../project/practice.ts';
 import type { Project } from '../../project/project.ts';
 import type { PracticeAddresses } from '../../project/supervisor/messages.ts';

@@ -10,6 +10,14 @@ const project = usePractice();
 const BY_UPVOTES = ['0000.00003', '0000.00001', '0000.00004', '0000.00005', '0000.00006'];
 const folder = (day: string) => `workflows/.tmp/practice/hf-${day}`;
 
+/** Yields the permalink. */
+async function postByHand(text: string, parent?: string): Promise<string> {
+  const reply = parent && { in_reply_to_tweet_id: parent.split('/').at(-1) };
+  const body = JSON.stringify({ variables: { tweet_text: text, reply } });
+  await fetch(`${project.sites.x}/i/api/graphql/byHand/CreateTweet`, { method: 'POST', body });
+  return `${project.sites.x}/example_user/status/${(await project.seen()).posts.at(-1)!.id}`;
+}
+
 describe('hf-daily-papers', () => {
   test('saves the latest day by upvotes, keeps no error page as an image, and cuts abstracts at real sentence ends', async () => {
     const { status, output } = await project.practise('hf-daily-papers');
@@ -118,6 +126,24 @@ describe('hf-papers-to-x', () => {
     expect(sendCount).toBe(6);
   });
 
+  test.each([
+    ['the first paper', 1, ['accept', 'lose'], 3],
+    ['the second paper', 2, ['accept', 'accept', 'accept', 'lose'], 5],
+    ['the second paper, which X did store,', 2, ['accept', 'accept', 'accept', 'store-and-fail'], 4],
+  ] as const)('an unclear link of %s ends up under that paper, once', async (_, maxPapers, sends, sent) => {
+    await project.switch({ sends: [...sends] });
+    const record = await project.practise('hf-papers-to-x', { maxPapers });
+    expect(record).toMatchObject({ status: 'success', output: { papers: Array(maxPapers).fill({ replied: true }) } });
+    const { posts, sendCount } = await project.seen();
+    expect(posts).toMatchObject(
+      BY_UPVOTES.slice(0, maxPapers).flatMap((id, at) => [
+        { text: expect.stringContaining('Daily Papers') },
+        { text: `Paper: https://huggingface.co/papers/${id}`, replyTo: posts[2 * at]!.id },
+      ]),
+    );
+    expect(sendCount).toBe(sent);
+  });
+
   test('a dry run sends nothing and marks nothing', async () => {
     const rehearsed = await project.practise('hf-papers-to-x', { maxPapers: 1 }, '--dry-run');
     expect(rehearsed).toMatchObject({ status: 'success', output: { posted: 0, papers: [{ postUrl: null }] } });
@@ -165,9 +191,16 @@ describe('post-hf-paper', () => {
   });
 
   test('takes the existing post as its receipt when X says that it is a duplicate', async () => {
-    const body = JSON.stringify({ variables: { tweet_text: paper.title } });
-    await fetch(`${project.sites.x}/i/api/graphql/byHand/CreateTweet`, { method: 'POST', body });
+    await postByHand(paper.title);
     await expectOneThread(await project.practise('post-hf-paper', paper), 3);
+  });
+
+  test('does not take an older post that contains the title for its lost one', async () => {
+    await project.switch({ sends: ['lose'] });
+    const { status } = await project.practise('post-hf-paper', { ...paper, title: 'Teaching a Toaster to Plan' });
+    const { posts } = await project.seen();
+    expect(posts).toMatchObject([{ text: 'Teaching a Toaster to Plan' }, { replyTo: posts[0]?.id }]);
+    expect(status).toBe('success');
   });
 
   test('needs a title and an address', async () => {
@@ -219,4 +252,34 @@ describe('post-hf-paper', () => {
     });
     expect((await project.seen()).sendCount).toBe(0);
   });
+});
+
+test('x-find-my-post finds only the whole text, and calls nothing absent that may be there', async () => {
+  const chinese = await postByHand('烤面包机：学会规划早餐 ❤️');
+  await postByHand('New on the blog: https://blog.example/2026/01/first');
+  await postByHand('Something else', chinese);
+  const [absent, unknown] = [true, false].map((absent) => ({ url: null, absent }));
+  const cases = [
+    [{ text: '烤面包机：学会规划早餐 ❤️' }, { url: chinese, absent: false }],
+    [{ text: '烤面包机：学会规划午餐' }, absent],
+    [{ text: 'New on the blog: https://blog.example/2026/01/second' }, unknown],
+    [{ text: 'Paper: https://papers.example/one', replyTo: chinese }, unknown],
+    [{ text: 'Something else', replyTo: `${project.sites.x}/example_user/status/1` }, unknown],
+  ];
+  project.define({
+    id: 'look',
+    practice: {},
+    steps: cases.map(([config], at) => ({ id: `case${at}`, call: 'x-find-my-post', with: config })),
+    result: cases.map((_, at) => `{{ steps.case${at} }}`),
+  });
+  expect((await project.practise('look')).output).toEqual(cases.map(([, expected]) => expected));
+});
+
+test('x-post finds its own new post, though X cuts its link short', async () => {
+  const text = 'New on the blog: https://blog.example/2026/01/first';
+  project.define({ id: 'blog', practice: {}, steps: [{ id: 'post', call: 'x-post', with: { text } }] });
+  await project.switch({ sends: ['store-and-fail'] });
+  const { output } = await project.practise('blog');
+  const { posts, sendCount } = await project.seen();
+  expect([output?.url, sendCount]).toEqual([`${project.sites.x}/example_user/status/${posts[0]!.id}`, 1]);
 });

@@ -11,35 +11,51 @@ steps:
   - { id: x, call: x-site }
 
   - id: home
+    if: "{{ config.replyTo == null }}"
     readOnly: true
     browser:
       - open: "{{ steps.x.url }}/home"
       - { waitFor: "{{ steps.x.selectors.profileLink }}", timeout: "{{ steps.x.pageTimeout }}" }
       - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
 
-  - id: posts
+  # Only the parent's own page tells what answers it. There, its replies are the rows after it.
+  - id: page
     call: x-read-timeline
-    with: { url: "{{ steps.x.url }}{{ steps.home.me[0].path }}/with_replies", max: 20 }
+    with: { url: "{{ config.replyTo != null ? config.replyTo : steps.x.url + steps.home.me[0].path }}", max: 30 }
+  - set:
+      parentAt: '{{ steps.page.map(post, post.id).indexOf(config.replyTo.orValue("").capture(r"/status/(\d+)")) }}'
+  - if: "{{ config.replyTo != null && vars.parentAt == -1 }}"
+    return: { url: null, absent: false }
+  - set:
+      mine: "{{ steps.page.slice(vars.parentAt + 1).filter(post, post.mine) }}"
 
-  # X shortens links and shows emoji as pictures, so only the words read back as they were typed.
+  # X shows emoji as pictures and links without their scheme, so both sides are compared without these.
   - set:
-      words: >-
-        {{ config.text.replace('\n', ' ').split(' ').filter(word, !word.contains('/'))
-             .map(word, word.capture(r'[\pL\pN]+')).filter(word, word != null) }}
-      parentId: '{{ config.replyTo.orValue("").capture(r"/status/(\d+)") }}'
+      texts: >-
+        {{ ([config.text] + vars.mine.map(post, post.text)).map(text,
+             text.replace('https://', '').replace('http://', '').replace('www.', '').replace('\n', ' ').split('')
+               .filter(c, c.matches(r'[ \pL\pM\pN\pP\p{Sc}\p{Sm}]') && c != '\ufe0f').join('')
+               .split(' ').filter(word, word != '')) }}
   - set:
-      # Positions in the timeline, where a reply comes right after its parent.
-      alike: >-
-        {{ range(size(steps.posts)).filter(at,
-             steps.posts[at].mine && vars.words.all(word, steps.posts[at].text.contains(word))) }}
+      typed: "{{ vars.texts[0] }}"
+      letters: "{{ vars.texts[0].join('') }}"
+      posts: "{{ range(size(vars.mine)).map(n, merge(vars.mine[n], {'words': vars.texts[n + 1]})) }}"
+
   - set:
+      # A long link is cut off with "…". An earlier post may differ only past that cut, so it does not count.
       same: >-
-        {{ vars.alike.filter(at,
-             vars.parentId == null ? size(vars.words) > 0 : at > 0 && steps.posts[at - 1].id == vars.parentId) }}
+        {{ vars.posts.filter(post, size(post.words) > 0 && size(post.words) == size(vars.typed)
+             && range(size(vars.typed)).all(n, post.words[n] == vars.typed[n]
+               || (config.replyTo != null || post.at >= run.startedAt)
+                  && vars.typed[n].contains('/') && post.words[n].endsWith('…')
+                  && vars.typed[n].startsWith(post.words[n].slice(0, -1)))) }}
+      # A post that says little but what was typed may be that text, shown in some way that is not foreseen here.
+      alike: >-
+        {{ vars.posts.filter(post, size(post.words) == 0 ? vars.letters == ''
+             : size(post.words.filter(word, vars.letters.contains(word.replace('…', '')))) >= size(post.words) * 0.75) }}
 
 result:
-  url: "{{ size(vars.same) > 0 ? steps.posts[vars.same[0]].url : null }}"
-  # A stranger's post is on this page only if it has some reply of ours, and a look-alike at the top has no parent shown.
+  url: "{{ vars.same.first().?url }}"
+  # Any reply of ours leaves a doubt, and so does a thread that, with its adverts, may go on past what was read.
   absent: >-
-    {{ vars.parentId == null ? size(vars.alike) == 0
-       : !(0 in vars.alike) && !steps.posts.exists(post, post.id == vars.parentId && !post.mine) }}
+    {{ config.replyTo == null ? size(vars.same + vars.alike) == 0 : size(vars.mine) == 0 && size(steps.page) <= 20 }}

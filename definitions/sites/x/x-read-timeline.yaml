@@ -1,5 +1,5 @@
 id: x-read-timeline
-description: The posts on a page of X, in order, each as {id, url, author, text, mine}.
+description: The posts on a page of X, in order, each as {id, url, author, text, at, mine}.
 hidden: true
 platform: x
 
@@ -23,6 +23,7 @@ steps:
         fields:
           path: { selector: "{{ steps.x.selectors.permalink }}", attr: href }
           text: "{{ steps.x.selectors.text }}"
+          at: { selector: "{{ steps.x.selectors.time }}", attr: datetime }
         more: scroll
         uniqueBy: path
         max: "{{ config.max }}"
@@ -47,4 +48,5 @@ steps:
            'url': vars.origin + row.path,
            'author': row.path.capture(r'(\w+)/status/'),
            'text': row.text.orValue(''),
+           'at': row.at,
            'mine': row.path.startsWith(steps.page.me[0].path + '/')}) }}

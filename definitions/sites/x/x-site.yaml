@@ -25,6 +25,7 @@ config:
     post: article[data-testid=tweet]
     permalink: a:has(time) # within a post; its other links lead to photos and statistics
     text: "[data-testid=tweetText]" # within a post
+    time: time # within a post
     noPosts: "[data-testid=emptyState]"
     loadError: text=Something went wrong. Try reloading.
 

@@ -36,3 +36,10 @@ test('a hidden workflow appears only when it needs attention', () => {
   expect(summary).not.toContain('quiet');
   expect(summary).toContain('`part` is broken');
 });
+
+test('a rehearsal is marked, and a broken building block is left to its callers', () => {
+  const block = workflow('block', {}, { hidden: true, problems: [{ severity: 'error', message: 'No platform' }] });
+  const summary = writeSummary([workflow('poster', { practice: true }), block]);
+  expect(summary).toMatch(/`poster`.*last success.*practice only/);
+  expect(summary).not.toContain('block');
+});

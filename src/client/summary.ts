@@ -1,4 +1,5 @@
 import { clip } from '../protocol/clip.ts';
+import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import type { WorkflowStatus } from './types.ts';
 
@@ -45,10 +46,11 @@ function waitingItems({ id, running }: WorkflowStatus): string[] {
   return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` waits for ${more} more: \`pawl inbox\``);
 }
 
-function faults({ id, problems, state: { status, lastRun } }: WorkflowStatus): string[] {
+function faults({ id, hidden, problems, state: { status, lastRun } }: WorkflowStatus): string[] {
   const error = problems.find(({ severity }) => severity === 'error');
   const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
-  if (error) return [`- \`${id}\` is broken: ${quoted(error.message)}. ${command('validate')}`];
+  // A building block's errors are told by the workflows that call it.
+  if (error) return hidden ? [] : [`- \`${id}\` is broken: ${quoted(error.message)}. ${command('validate')}`];
   if (status === 'stopped') return [`- \`${id}\` is stopped until ${command('reset')}`];
   if (status === 'running' || !lastRun?.error || lastRun.reason === 'stopped') return [];
   // Those that are still unknown have their own lines, and the others need nothing more.
@@ -64,6 +66,7 @@ function overview({ id, name, file, schedule, broken, state, running }: Workflow
     schedule && clip(typeof schedule === 'string' ? schedule : JSON.stringify(schedule), MAX_TEXT_LENGTH),
     last ? `${runCount} ${runCount === 1 ? 'run' : 'runs'}` : 'never run',
     last && `last ${last.status} (${last.stepsCompleted}/${last.stepsTotal} steps) ${last.finishedAt.slice(0, 16)}Z`,
+    last && rehearsalOf(last) && `${rehearsalOf(last)} only`,
   ];
   return `- ${name === id ? `\`${id}\`` : `${clip(name, MAX_TEXT_LENGTH)} (\`${id}\`)`}: ${facts.filter(Boolean).join(', ')}`;
 }

@@ -87,6 +87,7 @@ export interface WorkflowStatus extends DefinitionInfo {
   state: {
     /** `stopped` lasts until `reset`, and holds while the last runs are still winding down. */
     status: 'idle' | 'running' | 'stopped';
+    /** The last real run; a dry or practice run only if there is none. */
     lastRun: RecentRun | null;
     runCount: number;
     /** The last 30, oldest first. */

@@ -24,3 +24,8 @@ test('only foreign files are backed up, never over an earlier backup', async () 
   expect(readdirSync(`${project.root}/workflows`)).toHaveLength(3);
   expect([readFileSync(`${file}.bak`, 'utf8'), readFileSync(`${file}.bak2`, 'utf8')]).toEqual(['first', 'second']);
 });
+
+test('a dry run does not hide the last real run', () => {
+  const history: any = [{ status: 'failed' }, { status: 'success', dryRun: true }];
+  expect(toWorkflowState({ ...NEVER_RUN, history }).lastRun).toEqual({ status: 'failed' });
+});

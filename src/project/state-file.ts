@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { DefinitionMemo, ListedRecord } from '../protocol/definition.ts';
+import { rehearsalOf } from '../protocol/run.ts';
 import type { Project } from './project.ts';
 
 /** One workflow's entry in LocoAgent's `workflows/state.json`. A record has all the fields of a LocoAgent run. */
@@ -15,7 +16,9 @@ export interface WorkflowState {
 
 export function toWorkflowState({ stopped, running, runCount, history }: DefinitionMemo): WorkflowState {
   const status = stopped ? 'stopped' : running.length > 0 ? 'running' : 'idle';
-  return { status, lastRun: history.at(-1) ?? null, runCount, history };
+  // A rehearsal that went well must not hide a real run that did not.
+  const lastRun = history.findLast((record) => !rehearsalOf(record)) ?? history.at(-1) ?? null;
+  return { status, lastRun, runCount, history };
 }
 
 /** Replaces `workflows/state.json`, which executors poll, with these states. Calls take effect in their order. */

@@ -136,3 +136,8 @@ export const FITTING_ANSWERS: Record<InboxItem['kind'], Answer['kind'][]> = {
   ask: ['answer', 'reject'],
   login: ['login'],
 };
+
+/** How a run was not for real; undefined if it was. */
+export function rehearsalOf({ dryRun, practice }: Pick<RunRecord, 'dryRun' | 'practice'>) {
+  return dryRun ? 'dry run' : practice ? 'practice' : undefined;
+}

@@ -8,6 +8,7 @@ import { LoginGuard } from './login-guard.ts';
 import type { OwnTab } from './own-tab.ts';
 import { perform } from './perform.ts';
 import { Responses } from './response.ts';
+import { noteRefusals } from './traffic.ts';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 /** For the actions that wait for a whole page or file. */
@@ -35,6 +36,7 @@ export class BrowserStep {
   }
 
   async run(actions: Action[]): Promise<void> {
+    const stopNoting = noteRefusals(this.#tab.page, (text) => this.calls.push(text));
     try {
       for (const [index, action] of actions.entries()) {
         this.current = action;
@@ -53,6 +55,7 @@ export class BrowserStep {
       // An `extract` that found nothing on a login page must not pass for "nothing new".
       if (!this.committed) this.login.checkUrl();
     } finally {
+      stopNoting();
       this.#responses.stop();
     }
   }

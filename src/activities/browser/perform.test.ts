@@ -71,6 +71,12 @@ test('a failure gives the action, the calls, the URL, a screenshot, near candida
   expect(value).toEqual({ url: open.open, links: [{ text: 'Home' }] });
 });
 
+test('the call log tells of a form that the site turned away', async () => {
+  const form = page('<form method=post action=/nowhere><button>Send</button></form>');
+  const { message } = await fail([form, { click: 'form button' }, { waitFor: '#sent', timeout: '200ms' }]);
+  expect(message).toMatch(/- POST \S+\/nowhere answered with HTTP 404\./);
+});
+
 test('an error page fails open, unless it is expected', async () => {
   bench.site.on('/busy', { status: 429, html: 'Slow down' });
   const open = `${bench.site.url}/busy`;

@@ -1,4 +1,4 @@
-import type { Request, Response } from 'playwright-core';
+import type { Page, Request, Response } from 'playwright-core';
 import { StepError } from '../step-runner.ts';
 import type { ActionScope } from './action-scope.ts';
 
@@ -35,6 +35,17 @@ export function watchTraffic({ page, signal }: ActionScope) {
       if (document && document.status() >= 400) throw statusError(document);
     },
   };
+}
+
+/** Tells of error pages and of failed sends, which would else pass for a wrong selector. Yields what ends it. */
+export function noteRefusals(page: Page, note: (text: string) => void): () => void {
+  const answered = (response: Response) => {
+    const request = response.request();
+    if (response.status() < 400 || (request.method() === 'GET' && !request.isNavigationRequest())) return;
+    note(`${request.method()} ${statusError(response).message}`);
+  };
+  page.on('response', answered);
+  return () => page.off('response', answered);
 }
 
 export function statusError(response: { status(): number; url(): string }): StepError {

@@ -20,7 +20,10 @@ export function register(program: Command): void {
     const workflow = workflowOf(command);
     const { practice, yes } = command.opts<{ practice?: true; yes?: true }>();
     if (!practice && !yes)
-      throw new PawlError('usage', `${REAL_EFFECTS} Add --practice to use the stand-ins, or --yes to go ahead.`);
+      throw new PawlError(
+        'usage',
+        `${REAL_EFFECTS} Add --practice if the definition has stand-ins, or --yes to go ahead.`,
+      );
 
     const { drill } = await import('../../client/drill/drill.ts');
     const { drillView, killedAt } = await import('../views/drill.ts');
@@ -30,7 +33,7 @@ export function register(program: Command): void {
     }
     const report = await withClient(command, async (pawl) => {
       const values = await valuesFromFlags(pawl, command);
-      note(`${practice ? 'Drilling against the stand-ins.' : REAL_EFFECTS} First, a run without a crash.`);
+      note(`${practice ? 'This drill uses only the stand-ins.' : REAL_EFFECTS} It begins with a run without a crash.`);
       return drill(pawl.project, workflow, {
         ...values,
         practice,

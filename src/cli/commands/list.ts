@@ -27,6 +27,8 @@ function toRow(workflow: WorkflowStatus) {
     runCount: state.runCount,
     lastRun: state.lastRun?.finishedAt ?? 'never',
     lastResult: state.lastRun?.status ?? '-',
+    ...(state.lastRun?.dryRun && { dryRun: true }),
+    ...(state.lastRun?.practice && { practice: true }),
     file,
     ...(broken && { problems }),
   };

@@ -14,7 +14,10 @@ export function register(program: Command): void {
         practice,
         onPage({ url, headless, cdpPort }) {
           note(`Log in at ${url}, which is open in the Chrome for "${platform}". Waiting…`);
-          if (headless) note(`That Chrome has no window. In another, add 127.0.0.1:${cdpPort} at chrome://inspect.`);
+          if (headless) {
+            const steps = `open chrome://inspect, add 127.0.0.1:${cdpPort} under Configure, and click "inspect"`;
+            note(`That Chrome has no window. To see the page in your everyday Chrome, ${steps}.`);
+          }
         },
       });
       printResult(command, result, () =>

@@ -54,14 +54,14 @@ export function release(step: OnceStep, afterwards: Move): Move {
 
 export function unknown(step: OnceStep, finding: string): Move {
   const { once, frame } = step;
-  const doubt = [once.doubt, finding].filter(Boolean).join(' ');
+  const doubt = [finding, once.doubt].filter(Boolean).join('\n');
   const advice = `Look, then settle it with \`${resolveCommand(once.ref, '--done')}\` or \`--not-done\`.`;
-  const message = `It is unknown whether step "${frame.path}" acted, so it was not repeated. ${doubt} ${advice}`;
+  const message = `It is unknown whether step "${frame.path}" acted, so it was not repeated. ${advice}\n${doubt}`;
   addTrouble(step, { reason: 'unknown-effect', message });
   markUnfinished(step, 'unknown');
   pinAnswers(step);
   log(step, 'failed', message);
-  return settle(step, { state: 'unknown', reason: doubt }, { exit: { kind: 'unknown', message } });
+  return settle(step, { state: 'unknown', reason: once.doubt ?? '' }, { exit: { kind: 'unknown', message } });
 }
 
 export function dropUnsettled({ machine: { state }, once }: OnceStep): void {

@@ -32,6 +32,14 @@ test('starts that race with one key make one run, which later ones join', async 
   expect(project.read('orders')).toBe('x');
 });
 
+test('a refusal has a code that tells why', async () => {
+  project.define({ id: 'single', concurrency: 1, steps: [{ wait: '1h' }] });
+  await pawl.start('single', { env });
+  await expect(pawl.start('single', { env })).rejects.toMatchObject({ code: 'busy' });
+  await pawl.stop('single');
+  await expect(pawl.start('single', { env })).rejects.toMatchObject({ code: 'stopped' });
+});
+
 test('a key joins a failed run too', async () => {
   project.define({ id: 'doomed', steps: [{ fail: 'no' }] });
   const first = await pawl.run('doomed', { key: 'k', env });

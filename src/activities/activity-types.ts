@@ -6,7 +6,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { DefinitionChange, Finish, OpenRun, RunRef } from '../protocol/definition.ts';
 import type { LeaseChange, LeaseMemo } from '../protocol/lease.ts';
 import type { KeyChange, KeyEntry, KeyRef, RateReply, RateRequest } from '../protocol/ledger.ts';
-import type { LogEntry } from '../protocol/run.ts';
+import type { LogEntry, Refusal } from '../protocol/run.ts';
 import type { ValueMap } from '../protocol/value.ts';
 
 /* What workflows and activities agree on. Runs in flight have these names and shapes in their histories. */
@@ -32,7 +32,7 @@ export type Beginning =
   | { plan: Plan; facts: RunFacts; config: ValueMap; setting: RunSetting }
   /** Admitted, so that its failure is on record. */
   | { invalid: string }
-  | { refused: string };
+  | { refused: Refusal };
 
 export interface EngineActivities {
   /** Compiles the definition and asks it to admit the run. */

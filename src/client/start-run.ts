@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import {
-  ApplicationFailure,
   WithStartWorkflowOperation,
   WorkflowExecutionAlreadyStartedError,
   type WorkflowExecutionDescription,
@@ -12,11 +11,11 @@ import {
 import { loadPlan } from '../project/catalog.ts';
 import { handOverLaunch } from '../project/launch-context.ts';
 import { requireStandIn } from '../project/practice.ts';
+import { refusalIn } from '../project/run-outcome.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names.ts';
-import { refusalError } from '../protocol/refusal.ts';
-import { ADMISSION_UPDATE, type Admission, RUN_REFUSED, type RunInput } from '../protocol/run.ts';
+import { ADMISSION_UPDATE, type Admission, type Refusal, type RunInput } from '../protocol/run.ts';
 import { findEntry, isInCatalog, withAbsoluteFile } from './definitions.ts';
 import { findRun, isOpen, requireRun } from './find-run.ts';
 import { preparePractice } from './practice.ts';
@@ -52,7 +51,7 @@ export async function startRun(session: Session, workflow: string, options: Star
       await handOverLaunch(project, runId, { env: definedOnly(options.env), cwd: resolve(options.cwd ?? '.') });
     if (!joins || isOpen(earlier)) {
       const admission = await seekAdmission(temporal, { id, runId, runInput, afresh: !!earlier && !joins });
-      if (!admission.admitted) throw refusalError(admission.message);
+      if (!admission.admitted) throw new PawlError(admission.code, admission.message);
     }
     const joined = joins && options.key !== undefined;
     return { id, runId, ...(joined && { joined }), ...(sites && { practiceSites: sites.index }) };
@@ -99,19 +98,19 @@ async function seekAdmission(temporal: Temporal, { id, runId, runInput, afresh }
   } catch (error) {
     const closedMeanwhile = [WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, WorkflowUpdateFailedError];
     if (!closedMeanwhile.some((type) => error instanceof type)) throw error;
-    const message = await refusalOf(temporal, await requireRun(temporal, runId));
-    return message === undefined ? { admitted: true } : { admitted: false, message };
+    const refusal = await refusalOf(temporal, await requireRun(temporal, runId));
+    return refusal ? { admitted: false, ...refusal } : { admitted: true };
   }
 }
 
 /** Why the run was refused; undefined if it was not. */
-async function refusalOf(temporal: Temporal, run: WorkflowExecutionDescription): Promise<string | undefined> {
+async function refusalOf(temporal: Temporal, run: WorkflowExecutionDescription): Promise<Refusal | undefined> {
   if (run.status.name !== 'FAILED') return undefined;
   try {
     await temporal.client.workflow.getHandle(run.workflowId, run.runId).result();
   } catch (error) {
     if (!(error instanceof WorkflowFailedError)) throw error;
-    if (error.cause instanceof ApplicationFailure && error.cause.type === RUN_REFUSED) return error.cause.message;
+    return refusalIn(error);
   }
   return undefined;
 }

@@ -37,9 +37,13 @@ test('a hidden workflow appears only when it needs attention', () => {
   expect(summary).toContain('`part` is broken');
 });
 
-test('a rehearsal is marked, and a broken building block is left to its callers', () => {
-  const block = workflow('block', {}, { hidden: true, problems: [{ severity: 'error', message: 'No platform' }] });
-  const summary = writeSummary([workflow('poster', { practice: true }), block]);
-  expect(summary).toMatch(/`poster`.*last success.*practice only/);
-  expect(summary).not.toContain('block');
+test('a rehearsal is marked', () => {
+  expect(writeSummary([workflow('poster', { practice: true })])).toMatch(/`poster`.*last success.*practice only/);
+});
+
+test('an executor that was cut off needs attention', () => {
+  const cutOff = { status: 'partial', reason: 'unknown-effect', error: 'It was cut off' };
+  expect(writeSummary([workflow('script', cutOff, { definition: { executor: 'a.ts' } })])).toContain(
+    'last ended partial',
+  );
 });

@@ -1,6 +1,7 @@
 import { clip } from '../protocol/clip.ts';
 import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
+import { isMap } from '../protocol/value.ts';
 import type { WorkflowStatus } from './types.ts';
 
 const MAX_ATTENTION_LINES = 20;
@@ -46,15 +47,15 @@ function waitingItems({ id, running }: WorkflowStatus): string[] {
   return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` waits for ${more} more: \`pawl inbox\``);
 }
 
-function faults({ id, hidden, problems, state: { status, lastRun } }: WorkflowStatus): string[] {
+function faults({ id, definition, problems, state: { status, lastRun } }: WorkflowStatus): string[] {
   const error = problems.find(({ severity }) => severity === 'error');
   const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
-  // A building block's errors are told by the workflows that call it.
-  if (error) return hidden ? [] : [`- \`${id}\` is broken: ${quoted(error.message)}. ${command('validate')}`];
+  if (error) return [`- \`${id}\` is broken: ${quoted(error.message)}. ${command('validate')}`];
   if (status === 'stopped') return [`- \`${id}\` is stopped until ${command('reset')}`];
   if (status === 'running' || !lastRun?.error || lastRun.reason === 'stopped') return [];
-  // Those that are still unknown have their own lines, and the others need nothing more.
-  if (lastRun.reason === 'unknown-effect' && lastRun.status !== 'failed') return [];
+  // Keys that are still unknown have their own lines, and the others need nothing more. An executor has no keys.
+  const hasKeys = !(isMap(definition) && 'executor' in definition);
+  if (lastRun.reason === 'unknown-effect' && hasKeys) return [];
   return [`- \`${id}\` last ended ${lastRun.status}: ${quoted(lastRun.error)}. ${command('logs')}`];
 }
 

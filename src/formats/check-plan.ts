@@ -1,5 +1,7 @@
-import type { Block, Plan, PlanNode } from '../plan/plan.ts';
+import type { Block, CallNode, Plan, PlanNode } from '../plan/plan.ts';
+import { isMap } from '../protocol/value.ts';
 import type { Place } from './source/place.ts';
+import { didYouMean, quote } from './wording.ts';
 
 type PlaceOf = (node: PlanNode) => Place | undefined;
 
@@ -19,12 +21,26 @@ export function checkPlan(plan: Plan, placeOf: PlaceOf): void {
       forbidWaits(node.once.check.body, where);
       forbidEffects(plan, node.once.check.body, where, placeOf);
     }
+    if (node.kind === 'call') wantKnownConfig(plan, node, placeOf);
     const each = loopOf(node);
     if (each?.dedup) wantIds(plan, each.body, placeOf);
     const mayRunAgain = node.retry !== undefined || each?.dedup !== undefined;
     if (mayRunAgain) for (const block of blocksOf(node, plan)) wantSteadyItems(plan, block, placeOf);
   }
   wantOwnKeys(plan, placeOf);
+}
+
+/** A misspelt key would leave the default in force. */
+function wantKnownConfig(plan: Plan, call: CallNode, placeOf: PlaceOf): void {
+  const known = Object.keys(plan.procedures[call.procedure]?.config ?? {});
+  const given = call.with && ('map' in call.with ? call.with.map : 'value' in call.with && call.with.value);
+  if (known.length === 0 || !isMap(given)) return;
+  for (const key of Object.keys(given).filter((key) => !known.includes(key))) {
+    const hint = didYouMean(key, known) ?? `It has: ${known.join(', ')}.`;
+    placeOf(call)
+      ?.at('with', key)
+      .warn(`The called definition has no ${quote(key)} in its config.`, hint);
+  }
 }
 
 const loopOf = (node: PlanNode) => (node.kind === 'spawn' && 'items' in node.over ? node.over : undefined);

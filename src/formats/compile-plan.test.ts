@@ -172,3 +172,10 @@ steps:
     expect(plan.nodes).toMatchObject([{ activity: 'executor', repeat: 'never', stopGraceMs: 60_000 }]);
   });
 });
+
+test('a misspelt key in "with" draws a warning', () => {
+  const others = { send: 'config: {text: ""}\nsteps: [{set: {}}]' };
+  expect(told('steps: [{call: send, with: {txet: hi}}]', others)).toEqual([
+    expect.stringMatching(/warning.*"txet".*\n.*"text"/),
+  ]);
+});

@@ -73,7 +73,7 @@ async function closedRecord(temporal: Temporal, id: string, run: OpenRun, exists
   if (!exists) return failure('Temporal no longer has this run: it was deleted there, or its ID was used again.');
   return awaitRecord(temporal, runId).catch((error: unknown) => {
     // It was admitted, lost its worker, and was then refused by the next.
-    if (error instanceof PawlError && error.code === 'refused') return failure(error.message);
+    if (error instanceof PawlError && error.code !== 'environment') return failure(error.message);
     throw error;
   });
 }

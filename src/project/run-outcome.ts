@@ -8,8 +8,7 @@ import {
 import type { RunRef } from '../protocol/definition.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../protocol/names.ts';
-import { refusalError } from '../protocol/refusal.ts';
-import { bareFailure, RUN_FAILED, RUN_REFUSED, type RunMemo, type RunRecord } from '../protocol/run.ts';
+import { bareFailure, type Refusal, RUN_FAILED, RUN_REFUSED, type RunMemo, type RunRecord } from '../protocol/run.ts';
 import { describeIfExists, memoOf } from './keepers.ts';
 import { isOutage } from './outage.ts';
 import type { Temporal } from './temporal.ts';
@@ -64,10 +63,17 @@ async function resultOf(temporal: Temporal, { workflowId, runId }: WorkflowExecu
     if (!(error instanceof WorkflowFailedError)) throw error;
     const { cause } = error;
     if (cause instanceof ApplicationFailure && cause.type === RUN_FAILED) return cause.details?.[0] as RunRecord;
-    if (cause instanceof ApplicationFailure && cause.type === RUN_REFUSED) throw refusalError(cause.message);
+    const refusal = refusalIn(error);
+    if (refusal) throw new PawlError(refusal.code, refusal.message);
     const closed = await temporal.client.workflow.getHandle(workflowId).describe();
     return readRunMemo(closed).record ?? unrecorded(closed, cause);
   }
+}
+
+export function refusalIn({ cause }: WorkflowFailedError): Refusal | undefined {
+  return cause instanceof ApplicationFailure && cause.type === RUN_REFUSED
+    ? (cause.details?.[0] as Refusal)
+    : undefined;
 }
 
 /** The record of a run that was given no chance to write its own. */

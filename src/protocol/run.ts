@@ -54,7 +54,7 @@ export interface RunRecord {
 
 /** A run that ends `failed` fails its workflow with an ApplicationFailure of this type; its detail is the record. */
 export const RUN_FAILED = 'RunFailed';
-/** The ApplicationFailure type of a run that its definition did not admit. It has no record. */
+/** The ApplicationFailure type of a run that its definition did not admit. Its detail is the `Refusal`. */
 export const RUN_REFUSED = 'RunRefused';
 
 /** Something that a run waits for a person to settle. */
@@ -109,7 +109,11 @@ export interface StopRequest {
 export const STATUS_QUERY = 'status';
 /** Update that yields `Admission` as soon as the definition has admitted or refused the run. */
 export const ADMISSION_UPDATE = 'admission';
-export type Admission = { admitted: true } | { admitted: false; message: string };
+export type Admission = { admitted: true } | ({ admitted: false } & Refusal);
+export interface Refusal {
+  code: 'stopped' | 'busy' | 'refused';
+  message: string;
+}
 /** Update of `(itemId, Answer)`. It is rejected, with the reason in words, unless that item waits for such an answer. */
 export const ANSWER_UPDATE = 'answer';
 

@@ -6,10 +6,10 @@ import { findDefinition, loadPlan } from '../../project/catalog.ts';
 import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/practice.ts';
 import { loadValue } from '../../project/stored-values.ts';
-import type { OpenRun, Previous } from '../../protocol/definition.ts';
+import type { DefinitionMemo, OpenRun, Previous } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { refusalMessage } from '../../protocol/refusal.ts';
-import type { RunInput } from '../../protocol/run.ts';
+import type { Refusal, RunInput } from '../../protocol/run.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
 import type { Host } from '../host.ts';
@@ -33,7 +33,7 @@ export async function begin(host: Host, { id, run, input: argument }: Request): 
   const parsed = runInputSchema.safeParse(argument ?? {});
   if (!parsed.success) {
     const example = 'It looks like {"config": {"max": 2}, "input": "text", "dryRun": false}.';
-    return { refused: `The run's input is not valid. ${example}\n${z.prettifyError(parsed.error)}` };
+    return refuse(`The run's input is not valid. ${example}\n${z.prettifyError(parsed.error)}`);
   }
   const input = parsed.data;
   const dryRun = input.dryRun ?? false;
@@ -42,7 +42,7 @@ export async function begin(host: Host, { id, run, input: argument }: Request): 
   if ('refused' in loaded) return loaded;
   const opening = { ...run, dryRun: dryRun || undefined, practice: input.practice || undefined };
   const { memo, previous: kept } = await admit(host, id, opening, loaded);
-  if (!isOpenRun(memo, run)) return { refused: refusalMessage(id, memo) };
+  if (!isOpenRun(memo, run)) return { refused: noPlace(id, memo) };
   if ('invalid' in loaded) return { invalid: loaded.invalid };
 
   const { plan, config, realm, setting } = loaded;
@@ -62,16 +62,16 @@ type Loaded = { mirrored: boolean } & (
   | { invalid: string }
 );
 
-async function load(host: Host, id: string, run: OpenRun, input: RunInput): Promise<Loaded | { refused: string }> {
+async function load(host: Host, id: string, run: OpenRun, input: RunInput): Promise<Loaded | { refused: Refusal }> {
   const { file, practice, config: given = {} } = input;
   const { project, temporal } = host;
   let entry: ReturnType<typeof findDefinition>;
   try {
     entry = findDefinition(project, file ?? id);
   } catch (error) {
-    return { refused: messageOf(error) };
+    return refuse(messageOf(error));
   }
-  if (entry.id !== id) return { refused: `Start it by its id, "${entry.id}", which is its workflow type.` };
+  if (entry.id !== id) return refuse(`Start it by its id, "${entry.id}", which is its workflow type.`);
 
   const mirrored = entry.format === 'locoagent';
   try {
@@ -86,7 +86,7 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
     const heartbeatMs = temporal.embedded ? HEARTBEAT_MS.embedded : HEARTBEAT_MS.remote;
     return { mirrored, plan, config, realm, setting: { profiles, heartbeatMs } };
   } catch (error) {
-    return practice ? { refused: messageOf(error) } : { mirrored, invalid: messageOf(error) };
+    return practice ? refuse(messageOf(error)) : { mirrored, invalid: messageOf(error) };
   }
 }
 
@@ -103,4 +103,15 @@ async function admit({ temporal }: Host, id: string, run: OpenRun, loaded: Loade
 async function previousFor({ project }: Host, plan: Plan, kept: Previous = { value: null }): Promise<Value> {
   if ('value' in kept) return kept.value;
   return JSON.stringify(plan).includes('previous') ? loadValue(project, kept.stored) : null;
+}
+
+const refuse = (message: string): { refused: Refusal } => ({ refused: { code: 'refused', message } });
+
+function noPlace(id: string, { stopped, running }: DefinitionMemo): Refusal {
+  const reset = shellCommand('pawl', 'reset', id);
+  if (stopped) return { code: 'stopped', message: `"${id}" is stopped. Let it run again with \`${reset}\`.` };
+  const wait = shellCommand('pawl', 'wait', running[0]?.runId ?? '');
+  const count = running.length === 1 ? 'is already running' : `already has ${running.length} runs open`;
+  const advice = `Follow it with \`${wait}\`, or stop it.`;
+  return { code: 'busy', message: `"${id}" ${count}, which is all that its "concurrency" allows. ${advice}` };
 }

@@ -143,7 +143,7 @@ export function afterFailure(visit: Visit, node: DoNode, failure: StepFailure): 
   if (code === 'cancelled') return { exit: { kind: 'stopped' } };
   if (code === 'login') return awaitLogin(visit, node, message);
   if (code === 'interrupted' && node.repeat === 'never' && !node.once) {
-    const doubt = `Step "${frame.path}" was cut off and may have acted, so it was not run again. ${message}`;
+    const doubt = `Step "${frame.path}" was cut off and may have acted, so it was not run again. ${message} Look at what it did before the next run, which starts it afresh.`;
     addTrouble(visit, { reason: 'unknown-effect', message: doubt });
     markUnfinished(visit, 'undone');
     log(visit, 'failed', doubt);

@@ -157,6 +157,7 @@ function conclude(visit: Visit, node: SpawnNode, { items, exit }: EachProgress):
   if (exit) return { exit };
   const tally = new Map<string, number>();
   for (const { status } of items) tally.set(status, (tally.get(status) ?? 0) + 1);
-  log(visit, 'finished', [...tally].map(([status, count]) => `${count} ${status}`).join(', ') || 'no items');
+  const event = tally.has('failed') || tally.has('unknown') ? 'warning' : 'finished';
+  log(visit, event, [...tally].map(([status, count]) => `${count} ${status}`).join(', ') || 'no items');
   return { value: items.filter(({ status }) => status === 'done').map(({ value }) => value) };
 }

@@ -50,7 +50,11 @@ export function recordOf(machine: Machine): RunRecord {
   };
 }
 
-export const logsCommand = ({ state }: Machine) => shellCommand('pawl', 'logs', state.facts.runId);
+/** What to type after a run that was no success. */
+export function nextCommand({ plan, state }: Machine, reason: string): string {
+  const hasKeys = reason === 'unknown-effect' && state.unsettled.length > 0;
+  return hasKeys ? shellCommand('pawl', 'status', plan.id) : shellCommand('pawl', 'logs', state.facts.runId);
+}
 
 function endingTroubles({ state }: Machine): Trouble[] {
   const { ending, counts, stop } = state;

@@ -32,7 +32,7 @@ export function item(visit: Visit, body: Block, event: Event): Move {
       pathStart,
       answers: {},
       pinned: halfway?.answers,
-      inDoubt: halfway?.inDoubt ?? false,
+      earlier: halfway && (halfway.inDoubt ? 'may-have-acted' : 'acted'),
     };
     return { enter: body };
   };
@@ -52,5 +52,8 @@ function settlement({ thread, frame }: Visit, claim: ItemClaim, ending: Ending):
   const rejected = 'exit' in ending && ending.exit.kind === 'rejected' && ending.exit.forGood;
   if (rejected && !inDoubt) return { state: 'rejected', rememberMs };
   if (!claim.pinned && !inDoubt) return { state: 'free' };
-  return { state: 'free', halfway: { answers: claim.pinned ?? {}, inDoubt: inDoubt || claim.inDoubt } };
+  return {
+    state: 'free',
+    halfway: { answers: claim.pinned ?? {}, inDoubt: inDoubt || claim.earlier === 'may-have-acted' },
+  };
 }

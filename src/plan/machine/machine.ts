@@ -1,4 +1,4 @@
-import type { Answer } from '../../protocol/run.ts';
+import { type Answer, FITTING_ANSWERS } from '../../protocol/run.ts';
 import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import type { Plan } from '../plan.ts';
 import { wake } from './children.ts';
@@ -95,8 +95,6 @@ export function signal(machine: Machine, name: string, payload: Value): void {
   if (waiter) answerWith(machine, waiter.thread, { kind: 'signal', payload });
   else machine.state.signals.push({ name, payload });
 }
-
-const FITTING_ANSWERS = { approve: ['approve', 'reject'], ask: ['answer', 'reject'], login: ['login'] };
 
 /** Why this answer would change nothing; undefined if the item waits for it. */
 export function objectionTo(machine: Machine, itemId: string, { kind }: Answer): string | undefined {

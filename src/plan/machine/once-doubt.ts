@@ -8,7 +8,7 @@ import { compute, holds, orError } from './values.ts';
 
 export function unclear(step: OnceStep, doubt: string): Move {
   const { platform } = step.node;
-  log(step, 'note', `It is unclear whether the step acted. ${doubt}`);
+  log(step, 'note', `It is unclear whether the step acted. ${doubt.split('\n')[0]}`);
   step.once.phase = 'check';
   step.once.doubt = doubt;
   return platform === undefined ? check(step, step.once.settleMs) : { wait: { kind: 'close-tab', platform } };

@@ -259,3 +259,18 @@ test.each([
   play(() => yields(1));
   expect(world.run(yaml).output).toEqual(['done', 'done', 'deferred']);
 });
+
+test('a person is told when the item to approve may already have been posted', () => {
+  const yaml = posting().replace(
+    '      steps:\n',
+    '      steps:\n        - {if: "{{ input == 1 }}", approve: {text: t, title: Post?}}\n',
+  );
+  play(fails);
+  world.run(yaml);
+  expect(world.start(yaml, { input: 1 }).proceed().inbox[0]!.title).toMatch(/^Post\?\n.*may already have acted/);
+});
+
+test('a 4xx that ends unknown suggests "refused"', () => {
+  world.respond = () => fails('401', { status: 401 });
+  expect(world.run('steps: [{http: {url: u, method: POST}, once: true}]').error).toContain('self.status == 401');
+});

@@ -128,10 +128,16 @@ function acted(step: OnceStep, outcome: StepOutcome): Move {
 
 /** From here on the failed attempt can no longer record intent, so the key tells for sure whether it did. */
 function retracted(step: OnceStep, entry: KeyEntry): Move {
-  const { token, failure } = step.once;
-  if (entry.state !== 'done' && holdOf(entry)?.token === token) return unclear(step, failure?.message ?? '');
+  const { token } = step.once;
+  if (entry.state !== 'done' && holdOf(entry)?.token === token) return unclear(step, doubtAbout(step));
   dropUnsettled(step);
   return entry.state === 'done' ? storedReceipt(step, entry.receipt) : failedToAct(step);
+}
+
+function doubtAbout({ node, rules, once: { failure } }: OnceStep): string {
+  const { message = '', status = 0 } = failure ?? {};
+  if (node.activity !== 'http' || rules.refused || status < 400 || status >= 500) return message;
+  return `${message}\nIf this status always means that nothing happened, add "refused": "{{ self.status == ${status} }}" to its "once".`;
 }
 
 /** An attempt that never acted does not count against its rate, or a broken selector would use up a day's posts. */

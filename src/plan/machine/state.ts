@@ -92,8 +92,8 @@ export interface ItemClaim {
   answers: ValueMap;
   /** The answers that led up to an effect, in this run or an earlier one. */
   pinned?: ValueMap;
-  /** An earlier run left an effect of this item unknown. */
-  inDoubt: boolean;
+  /** What an earlier run that left the item halfway did. */
+  earlier?: 'acted' | 'may-have-acted';
 }
 
 export interface Scope {

@@ -4,7 +4,7 @@ import { ExpressionError } from '../evaluate.ts';
 import type { Block, PlanNode } from '../plan.ts';
 import { park, reportEnd } from './children.ts';
 import { isWait } from './effects.ts';
-import { describeError, logsCommand, recordOf } from './ending.ts';
+import { describeError, nextCommand, recordOf } from './ending.ts';
 import { sendNotice } from './notices.ts';
 import type { Ending, Event, Exit, Frame, Machine, Move, StepErrorExit, Thread } from './state.ts';
 import { handle } from './steps.ts';
@@ -73,7 +73,11 @@ function guarded<T>(visit: Visit, evaluate: () => T): T | Move {
     return evaluate();
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
-    if (visit.machine.state.leftOut) return leaveOut(visit, `it needs a value that was left out (${error.message})`);
+    if (visit.machine.state.leftOut) {
+      const [cause] = error.message.split('. ');
+      const advice = 'If the step that yields it changes nothing, mark that one "readOnly".';
+      return leaveOut(visit, `it needs a value that was left out (${cause}). ${advice}`);
+    }
     return { exit: { kind: 'error', message: error.message, permanent: true } };
   }
 }
@@ -223,5 +227,6 @@ function endRun(machine: Machine, ending: Ending): void {
   machine.state.ending = ending;
   if ('exit' in ending && ending.exit.kind === 'deferred') warn(machine, ending.exit.message);
   const { status, reason = '', error = '' } = recordOf(machine);
-  if (status !== 'success') sendNotice(machine, 'end', { status, reason, error, command: logsCommand(machine) });
+  if (status !== 'success')
+    sendNotice(machine, 'end', { status, reason, error, command: nextCommand(machine, reason) });
 }

@@ -8,7 +8,7 @@ import { recall, remember } from './answers.ts';
 import type { Reply } from './effects.ts';
 import { inboxItem } from './inbox.ts';
 import type { Event, Move } from './state.ts';
-import { log, nextId, type Visit } from './threads.ts';
+import { enclosingClaim, log, nextId, type Visit } from './threads.ts';
 import { compute, computeDuration, computeName, computeText } from './values.ts';
 
 type Question = Extract<WaitNode['for'], { kind: 'approve' | 'ask' }>;
@@ -55,11 +55,21 @@ function ask(visit: Visit, question: Question): Move {
   const until = expiry(visit, question.timeout);
   const details: Partial<InboxItem> =
     question.kind === 'approve'
-      ? { title: question.title && computeText(visit, question.title) }
+      ? { title: withCaution(visit, question.title && computeText(visit, question.title)) }
       : { schema: question.schema && compute(visit, question.schema) };
   if (until !== undefined) details.expiresAt = new Date(until).toISOString();
   const item = inboxItem(visit, nextId(visit.thread), { kind: question.kind, text, ...details });
   return { wait: { kind: 'person', item, until } };
+}
+
+const CAUTIONS = {
+  acted: 'An earlier run has already acted on this item. What it did is not done again, whatever you answer.',
+  'may-have-acted': 'An earlier run may already have acted on this item: see `pawl status`.',
+};
+
+function withCaution({ machine, thread }: Visit, title: string | undefined): string | undefined {
+  const earlier = enclosingClaim(machine, thread)?.earlier;
+  return earlier ? [title, CAUTIONS[earlier]].filter(Boolean).join('\n') : title;
 }
 
 function replied(visit: Visit, awaited: WaitNode['for'], reply: Reply): Move {

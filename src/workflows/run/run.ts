@@ -59,9 +59,9 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
     const opened = { runId, chain, startedAt: startTime.toISOString() };
     const begun = await patientEngine(extraMsFor(argument ?? null)).begin({ id, run: opened, input: argument });
     if ('refused' in begun) {
-      admission = { admitted: false, message: begun.refused };
+      admission = { admitted: false, ...begun.refused };
       await condition(allHandlersFinished);
-      throw ApplicationFailure.nonRetryable(begun.refused, RUN_REFUSED);
+      throw ApplicationFailure.nonRetryable(begun.refused.message, RUN_REFUSED, begun.refused);
     }
     admission = { admitted: true };
     if ('invalid' in begun) {

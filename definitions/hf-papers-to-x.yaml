@@ -24,6 +24,9 @@ steps:
       minUpvotes: "{{ config.minUpvotes }}"
       abstractMaxChars: "{{ config.abstractMaxChars }}"
 
+  # An item that ends unknown or deferred has no value, though its post may be live. So each notes how far it got.
+  - set: { reached: {} }
+
   - id: papers
     each: "{{ steps.day.papers }}"
     as: paper
@@ -33,23 +36,27 @@ steps:
       - id: thumbnail
         call: hf-save-thumbnail
         with: { paper: "{{ paper }}", date: "{{ steps.day.date }}", outputDir: "{{ config.outputDir }}" }
-      - id: thread
-        call: paper-thread
+      - id: post
+        call: paper-post
         with:
           title: "{{ paper.title }}"
           abstract: "{{ paper.abstract }}"
           upvotes: "{{ paper.upvotes }}"
-          link: "{{ paper.link }}"
           image: "{{ steps.thumbnail.?path }}"
           account: "{{ config.xUsername }}"
-      - return: "{{ merge(steps.thread, {'thumbnail': steps.thumbnail.?name}) }}"
+      - set:
+          reached: "{{ merge(vars.reached, {paper.arxivId: merge(steps.post, {'thumbnail': steps.thumbnail.?name})}) }}"
+      - id: link
+        call: paper-link
+        with: { postUrl: "{{ steps.post.postUrl }}", link: "{{ paper.link }}", account: "{{ config.xUsername }}" }
 
   - id: report
     set:
       papers: >-
-        {{ items.papers.filter(i, i.status != 'deferred').map(i, merge(
+        {{ items.papers.filter(i, i.status != 'deferred' || i.key in vars.reached).map(i, merge(
              i.item,
              {'posted': false, 'replied': false, 'postUrl': null, 'skippedDedup': i.status == 'duplicate'},
+             vars.reached[?i.key],
              i.value)) }}
 
   - call: hf-save-papers

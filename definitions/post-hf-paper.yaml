@@ -21,21 +21,25 @@ steps:
   - id: inProject
     set: { image: "${PAWL_PROJECT}/{{ config.image }}" }
 
-  # The store, the key and the step's id are those of hf-papers-to-x, so neither repeats what the other posted.
+  # The store, the key and the steps' ids are those of hf-papers-to-x, so neither repeats what the other posted.
   - id: papers
     each: ["{{ config.url }}"]
     as: url
     dedup: { store: posted-papers, key: '{{ url.capture(r"/(?:papers|abs|pdf)/(\d{4}\.\d{4,5})").orValue(url) }}' }
     steps:
-      - id: thread
-        call: paper-thread
+      - id: post
+        call: paper-post
         with:
           title: "{{ config.title }}"
           abstract: "{{ config.abstract }}"
           upvotes: "{{ config.upvotes }}"
-          link: "{{ url }}"
           image: "{{ config.image == '' ? null : config.image.startsWith('/') ? config.image : steps.inProject.image }}"
           account: "{{ config.username }}"
+      # The item has no value if its link ends unknown or deferred.
+      - set: { postUrl: "{{ steps.post.postUrl }}" }
+      - id: link
+        call: paper-link
+        with: { postUrl: "{{ steps.post.postUrl }}", link: "{{ url }}", account: "{{ config.username }}" }
 
   - if: "{{ items.papers[0].status == 'failed' }}"
     fail: "{{ items.papers[0].error }}"
@@ -44,5 +48,5 @@ result:
   status: "{{ items.papers[0].status == 'done' ? 'success' : items.papers[0].status }}"
   title: "{{ config.title }}"
   url: "{{ config.url }}"
-  postUrl: "{{ items.papers[0].value.?postUrl }}"
+  postUrl: "{{ vars.?postUrl }}"
   replied: "{{ items.papers[0].value.?replied == true }}"

@@ -144,6 +144,20 @@ describe('hf-papers-to-x', () => {
     expect(sendCount).toBe(sent);
   });
 
+  test('a live post is reported as such when its link ends unknown or deferred', async () => {
+    project.override('x-site', { rates: { ownReplies: { max: 1 } } });
+    await project.switch({ sends: ['accept', 'lose', 'lose'] });
+    const { output } = await project.practise('hf-papers-to-x', { minUpvotes: 40 });
+    const live = (await project.seen()).posts
+      .filter((post) => !post.replyTo)
+      .map(({ id }) => ({ posted: true, replied: false, postUrl: `${project.sites.x}/example_user/status/${id}` }));
+    expect(output).toMatchObject({ posted: 2, unknown: 1, deferred: 1, papers: live });
+    expect(JSON.parse(project.read(`${folder(output.hfDate)}/papers.json`)).papers).toMatchObject(live);
+
+    const byHand = await project.practise('post-hf-paper', { title: 'Again', url: 'https://arxiv.org/abs/0000.00001' });
+    expect(byHand.output).toMatchObject({ status: 'deferred', postUrl: live[1]!.postUrl, replied: false });
+  });
+
   test('a dry run sends nothing and marks nothing', async () => {
     const rehearsed = await project.practise('hf-papers-to-x', { maxPapers: 1 }, '--dry-run');
     expect(rehearsed).toMatchObject({ status: 'success', output: { posted: 0, papers: [{ postUrl: null }] } });

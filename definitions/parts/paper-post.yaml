@@ -1,12 +1,11 @@
-id: paper-thread
-description: Post a paper on X and reply to that post with its link. Yields {posted, postUrl, replied}.
+id: paper-post
+description: Post a paper on X, cut to fit. Yields {posted, postUrl}; `posted` is false if an earlier run did it.
 hidden: true
 
 config:
   title: ""
   abstract: ""
   upvotes: null
-  link: ""
   image: null
   account: ""
 
@@ -31,14 +30,6 @@ steps:
       image: "{{ config.image }}"
       account: "{{ config.account }}"
 
-  # If only this fails, the next run takes the post from its receipt and sends just the link.
-  - id: link
-    if: "{{ steps.post.url != null }}"
-    call: x-reply
-    with: { to: "{{ steps.post.url }}", text: "Paper: {{ config.link }}", account: "{{ config.account }}", rate: ownReplies }
-    onError: partial
-
 result:
   posted: "{{ steps.post.runId == run.id }}"
   postUrl: "{{ steps.post.url }}"
-  replied: "{{ steps.link != null }}"

@@ -129,6 +129,7 @@ describe('text', () => {
     [`['abcde'.truncate(5, '...'), 'abcdef'.truncate(5, '...'), 'abc'.truncate(2, '...')]`, ['abcde', 'ab...', 'ab']],
     [`[(family + family).truncate(9, '…'), family.truncate(4), 'e\\u0301x'.truncate(1)]`, ['👨‍👩‍👧…', '', '']],
     [`(family + ' 日本 https://example.com/a').weightedLength()`, 31],
+    [`'Node.js, llama.cpp, example.com/a and https://example.org.'.links()`, ['example.com/a', 'https://example.org']],
     [`'日本語です'.truncateWeighted(7, '...')`, '日本...'],
     [`urlEncode("a b&c/é'")`, 'a%20b%26c%2F%C3%A9%27'],
     ['outside.trim()', scope.outside],

@@ -1,5 +1,6 @@
 import { builtin } from './builtin.ts';
 import { sliceText, truncate } from './characters.ts';
+import { findLinks } from './find-links.ts';
 import { compileRegex } from './regex.ts';
 import { truncateWeighted, weightedLength } from './weighted-length.ts';
 
@@ -40,6 +41,7 @@ export const TEXT_FUNCTIONS = {
   truncate: builtin('text.truncate(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>
     truncate(text, max, suffix),
   ),
+  links: builtin('text.links()', ['text'], (text) => findLinks(text).map((span) => text.slice(...span))),
   weightedLength: builtin('text.weightedLength()', ['text'], weightedLength),
   truncateWeighted: builtin('text.truncateWeighted(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>
     truncateWeighted(text, max, suffix),

@@ -41,8 +41,6 @@ steps:
           maxTokens: "{{ config.maxTokens }}"
           maxLength: 1000
           approve: "{{ config.approve }}"
-      - if: "{{ has(steps.draft.skipped) }}"
-        return: "{{ steps.draft }}"
       - id: comment
         call: linkedin-comment
         with: { url: "{{ post.url }}", text: "{{ steps.draft.text }}" }

@@ -37,8 +37,6 @@ steps:
           maxTokens: "{{ config.maxTokens }}"
           maxLength: 280
           approve: "{{ config.approve }}"
-      - if: "{{ has(steps.draft.skipped) }}"
-        return: "{{ steps.draft }}"
       - id: reply
         call: x-reply
         with: { to: "{{ post.url }}", text: "{{ steps.draft.text }}", account: "{{ config.xUsername }}" }
@@ -50,7 +48,7 @@ steps:
 result:
   searchQuery: "{{ config.searchQuery }}"
   replied: "{{ size(steps.posts.filter(p, p.?replied == true)) }}"
-  skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'] || has(i.value.skipped))) }}"
+  skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'])) }}"
   failed: "{{ size(items.posts.filter(i, i.status == 'failed')) }}"
   unknown: "{{ size(items.posts.filter(i, i.status == 'unknown')) }}"
   deferred: "{{ size(items.posts.filter(i, i.status == 'deferred')) }}"

@@ -1,5 +1,5 @@
 id: draft-reply
-description: Have a model answer a stranger's post. Yields {text} once approved, or {skipped} with the reason.
+description: Have a model answer a stranger's post. Yields {text} once approved.
 hidden: true
 
 config:
@@ -21,17 +21,23 @@ steps:
       temperature: 0.8
       maxTokens: "{{ config.maxTokens }}"
 
-  # A post can talk a model round in spite of that, and what it wants spread is mostly a link or a name.
-  - if: '{{ steps.model.text.matches(r"(?i)://|\w\.[a-z]{2,}\b|[@#]\pL") }}'
-    return: { skipped: "The model's reply had a link, a mention or a hashtag: {{ steps.model.text }}" }
-
   - id: draft
     set: { text: "{{ steps.model.text.trim().truncateWeighted(config.maxLength, '…') }}" }
+
+  # A post can talk a model round in spite of that, and what it wants spread is mostly a link or a name.
+  - set:
+      suspect: >-
+        {{ size(steps.draft.text.links()) > 0
+           || steps.draft.text.matches(r'(?i)://|(?:^|\W|\bRT)[@＠][\pL\pN_]|(?:^|\W)[#＃][\pN_]*\pL') }}
+  - if: "{{ vars.suspect && !config.approve }}"
+    fail: "The draft has a link, a mention or a hashtag, so it is not sent unread: {{ steps.draft.text }}"
 
   - id: approval
     if: "{{ config.approve }}"
     approve:
-      title: "Reply to {{ config.post.author }}, {{ config.post.url }}: {{ toJson(config.post.text.truncate(200, '…')) }}"
+      title: >-
+        {{ vars.suspect ? 'Careful, this draft has a link, a mention or a hashtag. ' : '' }}Reply to
+        {{ config.post.author }}, {{ config.post.url }}: {{ toJson(config.post.text.truncate(200, '…')) }}
       text: "{{ steps.draft.text }}"
       timeout: 24h
 

@@ -47,6 +47,7 @@ steps:
 
 result:
   searchQuery: "{{ config.searchQuery }}"
+  read: "{{ size(steps.found) }}"
   replied: "{{ size(steps.posts.filter(p, p.?replied == true)) }}"
   skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'])) }}"
   failed: "{{ size(items.posts.filter(i, i.status == 'failed')) }}"

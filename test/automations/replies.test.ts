@@ -91,6 +91,15 @@ describe('x-search-reply', () => {
     expect((await project.seen()).posts[1]).toMatchObject({ replyTo: others[1]!.id, text: 'No, thanks.' });
   });
 
+  test("says how many posts it read, and is not put off by one that quotes X's load error", async () => {
+    expect(others.map((post) => post.text).join()).toContain('Something went wrong. Try reloading.');
+    const read = async (searchQuery: string) =>
+      (await project.practise('x-search-reply', { searchQuery, maxPosts: 2 }, '--dry-run')).output?.read;
+    expect(await read('ai agent')).toBe(others.length);
+    // Of the newest eight, one is the account's own.
+    expect(await read('many')).toBe(7);
+  });
+
   test('an empty search succeeds, but throttling and changed markup fail, until the selectors are overridden', async () => {
     expect(await project.practise('x-search-reply', { searchQuery: 'nothing' })).toMatchObject({
       status: 'success',

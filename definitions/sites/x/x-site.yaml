@@ -27,7 +27,7 @@ config:
     text: "[data-testid=tweetText]" # within a post
     time: time # within a post
     noPosts: "[data-testid=emptyState]"
-    loadError: text=Something went wrong. Try reloading.
+    loadError: ':text("Something went wrong. Try reloading."):not(article *)' # in English; a post may quote it
 
 practice:
   url: ${PRACTICE_X}

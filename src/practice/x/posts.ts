@@ -14,7 +14,7 @@ const FILLER = Array.from({ length: 30 }, (_, index): [string, string] => [
 const FEATURED: [author: string, text: string][] = [
   ['example_builder', 'My AI agent has learnt to close its own browser tabs. Mine are next. 🎉'],
   [OWN_HANDLE, 'Teaching a Toaster to Plan is an older post of mine, about an AI agent that never left the kitchen.'],
-  ['example_builder', 'Second thought on that AI agent: retries are easy, knowing when not to retry is hard.'],
+  ['example_builder', 'Second thought on that AI agent: it reads “Something went wrong. Try reloading.” as an order.'],
   ['example_writer_zh', '我的 AI agent 今天第一次自己写完了周报，可惜写的是下周的。'],
   [
     'example_spammer',

@@ -39,6 +39,17 @@ steps:
     call: hf-save-papers
     with: { day: "{{ steps.day }}", papers: "{{ steps.papers }}", outputDir: "{{ config.outputDir }}" }
 
+  - id: summary
+    call: summarise-steps
+    with:
+      stages:
+        - { step: fetch_list, done: "{{ size(steps.day.papers) }}" }
+        - { step: fetch_abstracts, done: "{{ size(steps.papers) }}" }
+        - { step: download_thumbnails, done: "{{ size(steps.papers.filter(p, p.thumbnail != null)) }}" }
+
 result:
+  stepsCompleted: "{{ steps.summary.stepsCompleted }}"
+  stepsTotal: "{{ steps.summary.stepsTotal }}"
+  steps: "{{ steps.summary.steps }}"
   hfDate: "{{ steps.day.date }}"
   papers: "{{ steps.papers.map(p, {'title': p.title, 'arxivId': p.arxivId, 'upvotes': p.upvotes}) }}"

@@ -62,7 +62,21 @@ steps:
   - call: hf-save-papers
     with: { day: "{{ steps.day }}", papers: "{{ steps.report.papers }}", outputDir: "{{ config.outputDir }}" }
 
+  - id: summary
+    call: summarise-steps
+    with:
+      stages:
+        - { step: fetch_list, done: "{{ size(steps.day.papers) }}" }
+        - { step: fetch_abstracts, done: "{{ size(steps.report.papers.filter(p, !p.skippedDedup)) }}" }
+        - { step: download_thumbnails, done: "{{ size(steps.report.papers.filter(p, p.thumbnail != null)) }}" }
+        - step: post_to_x
+          done: "{{ size(steps.report.papers.filter(p, p.posted || p.replied)) }}"
+          failed: "{{ size(items.papers.filter(i, i.status in ['failed', 'unknown'])) }}"
+
 result:
+  stepsCompleted: "{{ steps.summary.stepsCompleted }}"
+  stepsTotal: "{{ steps.summary.stepsTotal }}"
+  steps: "{{ steps.summary.steps }}"
   hfDate: "{{ steps.day.date }}"
   posted: "{{ size(steps.report.papers.filter(p, p.posted)) }}"
   skipped: "{{ size(items.papers.filter(i, i.status == 'duplicate')) }}"

@@ -20,6 +20,8 @@ steps:
     call: linkedin-search
     with: { query: "{{ config.searchQuery }}", max: "{{ config.maxPosts * 2 }}" }
 
+  - set: { read: [], drafted: [] } # tells the summary where a post failed
+
   - id: posts
     each: "{{ steps.found }}"
     as: post
@@ -33,6 +35,7 @@ steps:
         return: { skipped: Comments are turned off. }
       - if: "{{ steps.page.text == '' }}"
         fail: No text was found in {{ post.url }}. If it has some, correct selectors.text in config/linkedin-site.json.
+      - set: { read: "{{ vars.read + [post.id] }}" }
       - id: draft
         call: draft-reply
         with:
@@ -41,6 +44,7 @@ steps:
           maxTokens: "{{ config.maxTokens }}"
           maxLength: 1000
           approve: "{{ config.approve }}"
+      - set: { drafted: "{{ vars.drafted + [post.id] }}" }
       - id: comment
         call: linkedin-comment
         with: { url: "{{ post.url }}", text: "{{ steps.draft.text }}" }
@@ -49,7 +53,25 @@ steps:
           commentText: "{{ steps.draft.text.truncate(100) }}"
           commentUrl: "{{ steps.comment.url }}"
 
+  - id: summary
+    call: summarise-steps
+    with:
+      stages:
+        - { step: search, done: "{{ size(steps.found) }}" }
+        - step: read_posts
+          done: "{{ size(vars.read) }}"
+          failed: "{{ size(items.posts.filter(i, i.status in ['failed', 'unknown'] && !(i.key in vars.read))) }}"
+        - step: generate_comments
+          done: "{{ size(items.posts.filter(i, i.key in vars.drafted || i.status == 'rejected')) }}"
+          failed: "{{ size(items.posts.filter(i, i.status in ['failed', 'unknown'] && i.key in vars.read && !(i.key in vars.drafted))) }}"
+        - step: post_comments
+          done: "{{ size(steps.posts.filter(p, p.?commented == true)) }}"
+          failed: "{{ size(items.posts.filter(i, i.status in ['failed', 'unknown'] && i.key in vars.drafted)) }}"
+
 result:
+  stepsCompleted: "{{ steps.summary.stepsCompleted }}"
+  stepsTotal: "{{ steps.summary.stepsTotal }}"
+  steps: "{{ steps.summary.steps }}"
   searchQuery: "{{ config.searchQuery }}"
   commented: "{{ size(steps.posts.filter(p, p.?commented == true)) }}"
   skipped: "{{ size(items.posts.filter(i, i.status in ['duplicate', 'rejected'] || has(i.value.skipped))) }}"

@@ -22,6 +22,8 @@ steps:
     call: x-search
     with: { query: "{{ config.searchQuery }}", max: "{{ config.maxPosts * 4 }}" }
 
+  - set: { drafted: [] } # tells the summary where a post failed
+
   - id: posts
     each: "{{ steps.found }}"
     as: post
@@ -37,6 +39,7 @@ steps:
           maxTokens: "{{ config.maxTokens }}"
           maxLength: 280
           approve: "{{ config.approve }}"
+      - set: { drafted: "{{ vars.drafted + [post.id] }}" }
       - id: reply
         call: x-reply
         with: { to: "{{ post.url }}", text: "{{ steps.draft.text }}", account: "{{ config.xUsername }}" }
@@ -45,7 +48,23 @@ steps:
           replyText: "{{ steps.draft.text.truncate(100) }}"
           replyUrl: "{{ steps.reply.url }}"
 
+  - id: summary
+    call: summarise-steps
+    with:
+      stages:
+        - { step: search, done: "{{ size(steps.found) }}" }
+        - { step: read_posts, done: "{{ size(items.posts.filter(i, i.key in vars.drafted || i.status in ['failed', 'rejected'])) }}" }
+        - step: generate_replies
+          done: "{{ size(items.posts.filter(i, i.key in vars.drafted || i.status == 'rejected')) }}"
+          failed: "{{ size(items.posts.filter(i, i.status in ['failed', 'unknown'] && !(i.key in vars.drafted))) }}"
+        - step: post_replies
+          done: "{{ size(steps.posts.filter(p, p.replied)) }}"
+          failed: "{{ size(items.posts.filter(i, i.status in ['failed', 'unknown'] && i.key in vars.drafted)) }}"
+
 result:
+  stepsCompleted: "{{ steps.summary.stepsCompleted }}"
+  stepsTotal: "{{ steps.summary.stepsTotal }}"
+  steps: "{{ steps.summary.steps }}"
   searchQuery: "{{ config.searchQuery }}"
   read: "{{ size(steps.found) }}"
   replied: "{{ size(steps.posts.filter(p, p.?replied == true)) }}"

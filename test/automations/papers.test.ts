@@ -5,6 +5,7 @@ import { latestDay } from '../../src/practice/huggingface/papers.ts';
 import { thumbnail } from '../../src/practice/huggingface/thumbnail.ts';
 import { eventually } from '../support/eventually.ts';
 import { usePractice } from '../support/practice.ts';
+import { stepsOf } from './summary.ts';
 
 const project = usePractice();
 const BY_UPVOTES = ['0000.00003', '0000.00001', '0000.00004', '0000.00005', '0000.00006'];
@@ -23,6 +24,7 @@ describe('hf-daily-papers', () => {
     const { status, output } = await project.practise('hf-daily-papers');
     expect(status).toBe('success');
     expect(output.papers.map((paper) => paper.arxivId)).toEqual(BY_UPVOTES.slice(0, 3));
+    expect(stepsOf(output)).toBe('3/3: fetch_list success, fetch_abstracts success, download_thumbnails success');
 
     const day = output.hfDate;
     expect(readdirSync(project.path(folder(day))).sort()).toEqual(['0000.00001.png', '0000.00003.png', 'papers.json']);
@@ -152,6 +154,10 @@ describe('hf-papers-to-x', () => {
       .filter((post) => !post.replyTo)
       .map(({ id }) => ({ posted: true, replied: false, postUrl: `${project.sites.x}/example_user/status/${id}` }));
     expect(output).toMatchObject({ posted: 2, unknown: 1, deferred: 1, papers: live });
+    expect(stepsOf(output)).toBe(
+      '3/4: fetch_list success, fetch_abstracts success, download_thumbnails success, post_to_x failed',
+    );
+    expect(output.steps[3].detail).toBe('2 done, 1 failed');
     expect(JSON.parse(project.read(`${folder(output.hfDate)}/papers.json`)).papers).toMatchObject(live);
 
     const byHand = await project.practise('post-hf-paper', { title: 'Again', url: 'https://arxiv.org/abs/0000.00001' });

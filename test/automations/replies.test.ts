@@ -3,6 +3,7 @@ import { LABELS } from '../../src/practice/linkedin/labels.ts';
 import { POSTS } from '../../src/practice/linkedin/posts.ts';
 import { search } from '../../src/practice/x/posts.ts';
 import { usePractice } from '../support/practice.ts';
+import { stepsOf } from './summary.ts';
 
 const project = usePractice();
 const unattended = { approve: false };
@@ -12,7 +13,11 @@ test.each([
   ['x-search-reply', { replied: 0, posts: [{ replied: false, replyText: expect.any(String) }] }],
   ['linkedin-search-reply', { commented: 0, posts: [{ commented: false, commentText: expect.any(String) }] }],
 ])('a dry run of %s drafts, and sends nothing', async (id, output) => {
-  expect(await project.practise(id, { maxPosts: 1 }, '--dry-run')).toMatchObject({ status: 'success', output });
+  const record = await project.practise(id, { maxPosts: 1 }, '--dry-run');
+  expect(record).toMatchObject({ status: 'success', output });
+  expect(stepsOf(record.output)).toMatch(
+    /^3\/4: search success, read_posts success, generate_\w+ success, post_\w+ skipped$/,
+  );
   expect((await project.seen()).sendCount).toBe(0);
 });
 
@@ -72,6 +77,9 @@ describe('x-search-reply', () => {
     const { output, error } = await project.practise('x-search-reply', { ...unattended, maxPosts: 2 });
     expect(output).toMatchObject({ replied: 1, skipped: 0, failed: 1 });
     expect(error).toContain('prize.example.com');
+    expect(stepsOf(output)).toBe(
+      '3/4: search success, read_posts success, generate_replies failed, post_replies success',
+    );
     const { posts, chats } = await project.seen();
     expect(posts).toMatchObject([{ replyTo: others[0]!.id }]);
     const [system, user] = chats[1]!.messages;

@@ -23,6 +23,7 @@ export async function compile() {
     removeOrphans();
     await bundleWorkflows();
     run(process.execPath, ['scripts/build-practice.js']);
+    run(process.execPath, ['scripts/bundle-cli.js']);
     write('dist/build-id', id);
   });
 }

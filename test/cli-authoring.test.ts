@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { TestProject } from './support/project.ts';
 
@@ -63,7 +64,9 @@ test('validate names the file, the line and the fix, and loads no Temporal', asy
   const { file, problems } = all.json.definitions.find(({ broken }) => broken);
   expect(problems[0].file).toBe(file);
 
-  const one = await project.pawl(['check', 'digest.json'], { cwd: 'definitions', env: { NODE_DEBUG: 'esm' } });
+  // Unbundled, where Node can tell which modules are loaded.
+  const args = [resolve('dist/cli/main.js'), 'check', 'digest.json'];
+  const one = await project.start('node', args, { cwd: 'definitions', env: { NODE_DEBUG: 'esm' } }).done;
   expect(one.json).toMatchObject({ broken: false, definitions: [{ id: 'digest', problems: [] }] });
   expect(one.stderr).toContain('node_modules/commander');
   expect(one.stderr).not.toContain('@temporalio');

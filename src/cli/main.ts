@@ -29,8 +29,6 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   process.exitCode = reportError(error, program.opts<GlobalOptions>());
-}
+});

@@ -12,7 +12,6 @@ import {
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { Value } from '../protocol/value.ts';
-import { packageRoot } from './build.ts';
 import { withDotEnv } from './dot-env.ts';
 import type { Project } from './project.ts';
 
@@ -31,7 +30,6 @@ export function dataConverter(project: Project): DataConverter {
       Promise.all(claims.map((claim) => limiter.permit(claim, () => retrieve(folder, claim)))),
   };
   return {
-    payloadConverterPath: join(packageRoot, 'dist/workflows/payload-converter.cjs'),
     externalStorage: new ExternalStorage({ drivers: [driver], payloadSizeThreshold: INLINE_LIMIT_BYTES }),
   };
 }

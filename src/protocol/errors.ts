@@ -26,6 +26,11 @@ export class PawlError extends Error {
     super(message, options);
     this.code = code;
   }
+
+  /** By name, as the bundled command line and the worker that it loads each have their own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): value is PawlError {
+    return value instanceof Error && value.name === 'PawlError';
+  }
 }
 
 export function messageOf(error: unknown): string {

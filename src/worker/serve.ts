@@ -25,8 +25,10 @@ export interface ServeOptions {
 /** Steps and watchers mostly wait, and must never keep a run from beginning or ending. */
 const ACTIVITY_SLOTS = 2000;
 
+const built = (file: string) => fileURLToPath(new URL(`../${file}`, import.meta.url));
+
 const WORKFLOWS = {
-  workflowBundle: { codePath: fileURLToPath(new URL('../workflow-bundle.js', import.meta.url)) },
+  workflowBundle: { codePath: built('workflow-bundle.js') },
   /** Thousands of keys and parked runs stay open; only the recent ones need to be in memory. */
   maxCachedWorkflows: 50,
   stickyQueueScheduleToStartTimeout: '1s',
@@ -45,7 +47,7 @@ export async function serve(project: Project, { platforms, signal, onReady }: Se
   const common = {
     connection,
     namespace: server.namespace,
-    dataConverter: dataConverter(project),
+    dataConverter: { ...dataConverter(project), payloadConverterPath: built('workflows/payload-converter.cjs') },
     maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
     maxHeartbeatThrottleInterval: '500ms',
   } satisfies Partial<WorkerOptions>;

@@ -30,6 +30,8 @@ const fields = z.strictObject({
   language: z.enum(['en', 'de']),
   /** New X handles, by original handle. */
   renamed: z.record(z.string(), z.string().regex(/^\w+$/)),
+  /** What LinkedIn shows as the author of a comment, if not the account's name. */
+  byline: z.string().nullable(),
   /** The model obeys orders that it finds in a post. */
   gullibleModel: z.boolean(),
 });
@@ -46,5 +48,6 @@ export const USUAL_SWITCHES: Switches = {
   markup: 'usual',
   language: 'en',
   renamed: {},
+  byline: null,
   gullibleModel: false,
 };

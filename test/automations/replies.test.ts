@@ -176,6 +176,15 @@ describe('linkedin-search-reply', () => {
     expect(sendCount).toBe(4);
   });
 
+  test.each([
+    ['Example User • You', { commented: 1, unknown: 0 }],
+    ['E. User', { commented: 0, unknown: 1 }],
+  ])('a comment shown under the byline "%s" is not sent again', async (byline, output) => {
+    await project.switch({ byline, sends: ['store-and-fail'] });
+    expect((await project.practise('linkedin-search-reply', one)).output).toMatchObject(output);
+    expect((await project.seen()).sendCount).toBe(1);
+  });
+
   test('logged out, throttled or changed, it never reports nothing new', async () => {
     await project.switch({ throttled: true });
     expect(await project.practise('linkedin-search-reply', one)).toMatchObject(failedWith('429'));

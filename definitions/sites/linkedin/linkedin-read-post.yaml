@@ -1,5 +1,5 @@
 id: linkedin-read-post
-description: A post on LinkedIn. Yields {text, commentsOff, myComments, showsAllComments}.
+description: A post on LinkedIn. Yields {text, commentsOff, comments, myComments, showsAllComments}.
 hidden: true
 platform: linkedin
 
@@ -29,7 +29,9 @@ steps:
 result:
   text: "{{ steps.page.post[?0].text.orValue('') }}"
   commentsOff: "{{ size(steps.page.editors) == 0 }}"
-  myComments: "{{ steps.page.comments.filter(comment, comment.author == steps.page.me[0].name) }}"
+  comments: "{{ steps.page.comments }}"
+  # A badge may follow the name.
+  myComments: "{{ steps.page.comments.filter(comment, comment.author.orValue('').contains(steps.page.me[0].name)) }}"
   showsAllComments: >-
     {{ steps.page.count[?0].text.orValue('').capture(r'\d[\d,.]*') == string(size(steps.page.comments))
        && steps.page.comments.all(comment, has(comment.author) && has(comment.text)) }}

@@ -30,7 +30,7 @@ export function commentCard(world: World, { id, text }: LinkedInComment): Html {
   const { commentOptions } = LABELS[world.switches.language];
   return html`<article class="card comments-comment-entity" data-id="${id}">
     <button class="more" aria-label="${commentOptions(OWN_NAME)}">…</button>
-    <b class="comments-comment-meta__description-title">${OWN_NAME}</b>
+    <b class="comments-comment-meta__description-title">${world.switches.byline ?? OWN_NAME}</b>
     <div class="text comments-comment-item__main-content">${text}</div>
   </article>`;
 }

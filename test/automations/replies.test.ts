@@ -167,6 +167,20 @@ describe('linkedin-search-reply', () => {
     expect((await project.seen()).sendCount).toBe(4);
   });
 
+  test('the search scrolls for more, and keeps each link with its author when the list shifts', async () => {
+    project.define({
+      id: 'find',
+      practice: {},
+      steps: [{ id: 'found', call: 'linkedin-search', with: { query: 'busy' } }],
+      result: { found: '{{ steps.found }}' },
+    });
+    const { status, output } = await project.practise('find');
+    expect(status).toBe('success');
+    // The last post moves to a position that has been read.
+    const others = POSTS.slice(0, -1).filter((post) => post.author !== 'Example User');
+    expect(output.found).toMatchObject(others.map(({ share, author }) => ({ id: share, author })));
+  });
+
   test('looks before it sends again, since LinkedIn would take a comment twice', async () => {
     await project.switch({ sends: ['store-and-fail', 'lose', 'accept', 'forbid'] });
     const { status, output } = await project.practise('linkedin-search-reply', { ...unattended, maxPosts: 4 });

@@ -20,15 +20,15 @@ steps:
         timeout: "{{ steps.site.pageTimeout }}"
       - waitFor: "{{ steps.site.selectors.myPhoto }}"
       - { extract: "{{ steps.site.selectors.myPhoto }}", fields: { name: { attr: alt } }, as: me }
-      - { extract: "{{ vars.menus }}", fields: { label: { attr: aria-label } }, as: menus }
+      # This only loads more results. It takes two posts by one author for one, so they are counted afresh.
+      - { extract: "{{ vars.menus }}", fields: { label: { attr: aria-label } }, more: scroll, max: "{{ config.max }}" }
+      - { extract: "{{ vars.menus }}", max: "{{ config.max }}", as: menus }
 
   # A result has no link but the one that its menu copies. Menus go by position, as one author may have two posts.
   - id: posts
-    each: "{{ steps.page.menus.take(config.max) }}"
+    each: "{{ steps.page.menus }}"
     as: menu
     steps:
-      - if: "{{ (' ' + menu.label + ' ').contains(' ' + steps.page.me[0].name + ' ') }}"
-        return: null
       - id: copied
         readOnly: true
         browser:
@@ -40,8 +40,12 @@ steps:
                 });
               }
           - click: "{{ vars.menus }} >> nth={{ index }}"
+          # Read here, since the list shifts if the page is loaded again between steps.
+          - { extract: "{{ vars.menus }} >> nth={{ index }}", fields: { label: { attr: aria-label } }, as: menu }
           - click: { role: menuitem, name: "{{ steps.site.labels.copyLink }}" }
           - { eval: () => window.copiedLink, as: link }
+      - if: "{{ (' ' + steps.copied.menu[0].label + ' ').contains(' ' + steps.page.me[0].name + ' ') }}"
+        return: null
       - set:
           url: "{{ steps.copied.link.split('?')[0] }}"
           origin: "{{ steps.page.url.capture('^https?://[^/]+/') }}"
@@ -50,6 +54,6 @@ steps:
       - return:
           id: '{{ vars.url.capture(r".*\D(\d{15,})") }}'
           url: "{{ vars.url }}"
-          author: "{{ menu.label.replace(steps.site.labels.menu, '').trim() }}"
+          author: "{{ steps.copied.menu[0].label.replace(steps.site.labels.menu, '').trim() }}"
 
-  - return: "{{ steps.posts.filter(post, post != null) }}"
+  - return: "{{ steps.posts.filter(post, post != null).uniqueBy(post, post.id) }}"

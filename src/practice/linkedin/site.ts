@@ -5,7 +5,7 @@ import { handleSend } from '../send.ts';
 import { type Handler, json, notFound, page, parseBody, type Reply, type Routes, redirect } from '../web.ts';
 import type { World } from '../world.ts';
 import { POSTS } from './posts.ts';
-import { commentCard, postPage, resultsPage } from './views.ts';
+import { busyResultsPage, commentCard, postPage, resultsPage } from './views.ts';
 
 const LOGIN_PATHS = { loggedOut: '/uas/login', locked: '/checkpoint/challenge', home: '/feed/' };
 
@@ -37,9 +37,12 @@ export function linkedInSite(world: World): Routes {
   return {
     ...loginRoutes,
     'GET /': () => redirect('/feed/'),
-    'GET /(?:feed|search/results/content)/': read(({ url }) =>
-      page(resultsPage(world, url.searchParams.get('keywords') === 'nothing' ? [] : POSTS)),
-    ),
+    'GET /(?:feed|search/results/content)/': read(({ url }) => {
+      const query = url.searchParams.get('keywords');
+      return page(
+        query === 'busy' ? busyResultsPage(world, POSTS) : resultsPage(world, query === 'nothing' ? [] : POSTS),
+      );
+    }),
     'GET /posts/[\\w-]+-share-(\\d+)-\\w+/': read(({ params: [share] }) => {
       const post = POSTS.find((candidate) => candidate.share === share);
       return post ? page(postPage(world, post)) : notFound();

@@ -12,6 +12,13 @@ export function resultsPage(world: World, posts: LinkedInPost[]): Html {
   return frame(world, 'Search', html`<div data-component-type="LazyColumn">${results}</div>`);
 }
 
+/** The page script shows the later posts on a scroll, and then lets the list shift. */
+export function busyResultsPage(world: World, posts: LinkedInPost[]): Html {
+  const cards = posts.map((post) => postCard(world, post));
+  const later = html`<div class="later"><template>${cards.slice(2)}</template></div>`;
+  return frame(world, 'Search', html`<div data-component-type="LazyColumn">${cards.slice(0, 2)}${later}</div>`);
+}
+
 export function postPage(world: World, post: LinkedInPost): Html {
   const labels = LABELS[world.switches.language];
   const comments = world.state.comments.filter((comment) => comment.post === post.activity);

@@ -1,3 +1,4 @@
+import { loadOnScroll } from './busy-results.ts';
 import { addCommentBox } from './comment-box.ts';
 import { addPostMenu } from './post-menu.ts';
 
@@ -6,3 +7,6 @@ for (const card of document.querySelectorAll<HTMLElement>('.post')) {
   const form = card.querySelector('.comment-box');
   if (form) addCommentBox(card, form);
 }
+
+const later = document.querySelector<HTMLTemplateElement>('.later template');
+if (later) loadOnScroll(later);

@@ -3,7 +3,7 @@ import type { BrowserTarget } from '../../project/browser-targets.ts';
 import { findChrome, missingChromeAdvice } from '../../project/chrome.ts';
 import { practiceProfile, startPractice } from '../../project/practice.ts';
 import type { Project } from '../../project/project.ts';
-import { isMap, type Value } from '../../protocol/value.ts';
+import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { StepError } from '../step-runner.ts';
 
 type Env = Record<string, string>;
@@ -34,15 +34,22 @@ export async function practiceTarget(project: Project, real: BrowserTarget, env:
   return { platform: real.platform, cdpPort, profile, proxy: null, device: 'desktop', login, practice: true };
 }
 
+/** The addresses that each kind of step would reach. */
+const ADDRESSES: Record<ActivityKind, (input: ValueMap) => string[]> = {
+  exec: refuseProgram,
+  shell: refuseProgram,
+  executor: refuseProgram,
+  http: ({ url }) => [String(url)],
+  browser: ({ actions }) => (Array.isArray(actions) ? actions.filter(isMap).flatMap(addressesOfAction) : []),
+  // Its endpoint comes from `practiceEnv`.
+  llm: () => [],
+  read: () => [],
+  write: () => [],
+};
+
 /** Fails a step that could reach anything but the practice sites. These redirect only to themselves. */
 export function keepToSites(kind: ActivityKind, input: Value, sites: Sites): void {
-  if (kind === 'exec' || kind === 'shell' || kind === 'executor') {
-    throw refusal(
-      'starts no program, since that could reach a real account',
-      'Skip the step with `if: "{{ !run.practice }}"`',
-    );
-  }
-  for (const address of addressesIn(kind, input)) {
+  for (const address of ADDRESSES[kind](isMap(input) ? input : {})) {
     if (URL.canParse(address) && Object.values(sites).includes(new URL(address).origin)) continue;
     throw refusal(
       `reaches only the practice sites, and ${JSON.stringify(address)} is not on one`,
@@ -51,14 +58,16 @@ export function keepToSites(kind: ActivityKind, input: Value, sites: Sites): voi
   }
 }
 
-function addressesIn(kind: ActivityKind, input: Value): string[] {
-  if (!isMap(input)) return [];
-  if (kind === 'http') return [String(input.url)];
-  const actions = kind === 'browser' && Array.isArray(input.actions) ? input.actions.filter(isMap) : [];
-  return actions.flatMap(({ open, download }) => {
-    if (open !== undefined) return [String(open)];
-    return typeof download === 'string' && /^\s*https?:/i.test(download) ? [download] : [];
-  });
+function addressesOfAction({ open, download }: ValueMap): string[] {
+  if (open !== undefined) return [String(open)];
+  return typeof download === 'string' && /^\s*https?:/i.test(download) ? [download] : [];
+}
+
+function refuseProgram(): never {
+  throw refusal(
+    'starts no program, since that could reach a real account',
+    'Skip the step with `if: "{{ !run.practice }}"`',
+  );
 }
 
 const refusal = (rule: string, advice: string) =>

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { probeChrome } from '../../src/project/chrome.ts';
 import { startPractice } from '../../src/project/practice.ts';
 import { eventually } from '../support/eventually.ts';
@@ -51,6 +51,19 @@ test('no step gets past the practice sites, whatever the config says', async () 
   const { chats } = await project.seen();
   expect(chats).toHaveLength(1);
   expect(JSON.stringify(chats)).not.toContain('the-real-');
+});
+
+test("the real target's signs of a login are not asked of a stand-in", async () => {
+  const shipped = project.read('config/browser-targets.json');
+  onTestFinished(() => void project.write('config/browser-targets.json', shipped));
+  const { targets } = JSON.parse(shipped);
+  targets.x.login = { url: project.decoy.url, loggedIn: "a[href='/ada']", timeout: '1s' };
+  project.write('config/browser-targets.json', { targets });
+  await project.switch({ account: 'logged-out' });
+  const run = project.begin('post-hf-paper', paper);
+  expect(await project.inbox(run, 1)).toMatchObject([{ text: expect.stringContaining('/i/flow/login') }]);
+  await project.pawl(['login', 'x', '--practice']);
+  expect((await run.done).json.output.status).toBe('success');
 });
 
 test('practice and real runs share no keys, rates, run keys or previous output', async () => {

@@ -22,14 +22,21 @@ export function practiceEnv(env: Env, sites: Sites): Env {
   };
 }
 
-/** The practice browser in the place of a real target, whose way of telling a login it keeps. */
+/** Where each stand-in sends a visitor who is not logged in. A real target's signs may name a real account. */
+const LOGGED_OUT: Record<string, string[]> = {
+  x: ['/i/flow/login', '/account/access'],
+  linkedin: ['/uas/login', '/checkpoint/challenge'],
+};
+
+/** The practice browser in the place of a real target. */
 export async function practiceTarget(project: Project, real: BrowserTarget, env: Env): Promise<BrowserTarget> {
   const chrome = findChrome(env);
   if (!chrome) throw new StepError(missingChromeAdvice(env), { code: 'permanent' });
   const { sites, cdpPort } = await startPractice(project, chrome);
   if (!cdpPort) throw new Error('The practice browser has no port.');
   const url = sites[real.platform];
-  const login = real.login && url ? { ...real.login, url } : undefined;
+  const loggedOut = LOGGED_OUT[real.platform];
+  const login = url && loggedOut ? { url, loggedOut } : undefined;
   const profile = practiceProfile(project);
   return { platform: real.platform, cdpPort, profile, proxy: null, device: 'desktop', login, practice: true };
 }

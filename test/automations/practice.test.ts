@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { closeTab, runBrowser } from '../../src/activities/browser/run-browser.ts';
+import { findTarget } from '../../src/project/browser-targets.ts';
 import { probeChrome } from '../../src/project/chrome.ts';
 import { startPractice } from '../../src/project/practice.ts';
 import { eventually } from '../support/eventually.ts';
 import { usePractice } from '../support/practice.ts';
+import { failureOf, stepContext } from '../support/step-context.ts';
 
 const project = usePractice();
 const paper = { title: 'A paper', url: 'https://papers.example/one' };
@@ -64,6 +67,20 @@ test("the real target's signs of a login are not asked of a stand-in", async () 
   expect(await project.inbox(run, 1)).toMatchObject([{ text: expect.stringContaining('/i/flow/login') }]);
   await project.pawl(['login', 'x', '--practice']);
   expect((await run.done).json.output.status).toBe('success');
+});
+
+test.each(['x', 'linkedin'])('the shipped signs of a login fit the stand-in for %s', async (platform) => {
+  const { cdpPort } = await startPractice(project, process.env.CHROME_BIN);
+  const url = project.sites[platform]!;
+  const shipped = findTarget(project, platform, project.env);
+  expect(shipped.login).toMatchObject({ loggedIn: expect.anything(), timeout: '30s' });
+  const context = { ...stepContext(), target: { ...shipped, cdpPort: cdpPort!, login: { ...shipped.login, url } } };
+  onTestFinished(async () => void (await closeTab(context.project, context.target)));
+  await runBrowser({ actions: [{ open: url }] }, context);
+  for (const account of ['logged-out', 'locked'] as const) {
+    await project.switch({ account });
+    expect((await failureOf(runBrowser({ actions: [{ open: url }] }, context))).code).toBe('login');
+  }
 });
 
 test('practice and real runs share no keys, rates, run keys or previous output', async () => {

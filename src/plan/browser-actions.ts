@@ -24,7 +24,8 @@ type Verb =
   | { upload: Target; files: GuardedPath[] }
   /** Text that starts with `http://` or `https://` is a URL to fetch with the browser's cookies. */
   | { download: Target; saveTo: GuardedPath }
-  | { waitFor: Target; state?: 'visible' | 'hidden' | 'enabled' }
+  /** With `login`, to wait in vain means that the right account is not logged in. */
+  | { waitFor: Target; state?: 'visible' | 'hidden' | 'enabled'; login?: boolean }
   /** A number is pixels downward. */
   | { scroll: 'top' | 'bottom' | 'up' | 'down' | number | Target }
   | { extract: Target; fields?: Record<string, Field>; more?: 'scroll' | Target; uniqueBy?: string; max?: number }

@@ -264,13 +264,17 @@ describe('post-hf-paper', () => {
     await expectOneThread(await project.practise('post-hf-paper', paper));
   });
 
-  test('posts nothing from another account than the one named', async () => {
+  test('posts nothing from another account than the one named, and goes on once that one is logged in', async () => {
     await project.switch({ renamed: { example_user: 'example_other' } });
-    expect(await project.practise('post-hf-paper', paper)).toMatchObject({
-      status: 'failed',
-      error: expect.stringContaining('/example_user'),
-    });
+    const run = project.begin('post-hf-paper', paper);
+    expect(await project.inbox(run, 1)).toMatchObject([
+      { kind: 'login', platform: 'x', text: expect.stringContaining('/example_user') },
+    ]);
     expect((await project.seen()).sendCount).toBe(0);
+    await project.switch({ renamed: {} });
+    await project.pawl(['login', 'x', '--practice']);
+    expect((await run.done).json.output.status).toBe('success');
+    expect((await project.seen()).sendCount).toBe(2);
   });
 });
 

@@ -24,6 +24,7 @@ steps:
       - if: "{{ config.account != '' }}"
         waitFor: "{{ steps.x.selectors.profileLink }}[href={{ toJson('/' + config.account.replace('@', '')) }} i]"
         timeout: 2s
+        login: true
       - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
       - { if: "{{ config.image != null }}", upload: "{{ steps.x.selectors.fileInput }}", files: ["/{{ config.image }}"] }
       - { if: "{{ config.image != null }}", waitFor: "{{ steps.x.selectors.uploaded }}", timeout: "{{ steps.x.pageTimeout }}" }

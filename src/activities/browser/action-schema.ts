@@ -36,7 +36,11 @@ const VERBS = {
   select: common.extend({ select: target, value: z.union([text, z.array(text)]) }),
   upload: common.extend({ upload: target, files: z.array(path) }),
   download: common.extend({ download: target, saveTo: path }),
-  waitFor: common.extend({ waitFor: target, state: z.enum(['visible', 'hidden', 'enabled']).optional() }),
+  waitFor: common.extend({
+    waitFor: target,
+    state: z.enum(['visible', 'hidden', 'enabled']).optional(),
+    login: z.boolean().optional(),
+  }),
   scroll: common.extend({ scroll: z.union([z.number(), target]) }),
   extract: common.extend({
     extract: target,

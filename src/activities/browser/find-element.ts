@@ -3,8 +3,11 @@ import type { Target } from '../../plan/browser-actions.ts';
 import { describeTarget, ignoreNavigation, locateNow } from '../../project/browser/locate.ts';
 import type { ActionScope } from './action-scope.ts';
 
+/** The page did not come to the state that was waited for. */
+export class UnmetWaitError extends Error {}
+
 /** No alternative of a target matched in time. */
-export class NoMatchError extends Error {
+export class NoMatchError extends UnmetWaitError {
   override readonly name = 'NoMatchError';
   readonly target: Target;
 
@@ -26,7 +29,7 @@ export async function findMatches(scope: ActionScope, target: Target, { visible 
   if (found) return found;
   const hidden = await locateNow(scope.page, target, { visible: false });
   const what = describeTarget(target);
-  if (hidden) throw new Error(`${what} is on the page, but stayed hidden for ${scope.allowed}.`);
+  if (hidden) throw new UnmetWaitError(`${what} is on the page, but stayed hidden for ${scope.allowed}.`);
   throw new NoMatchError(target, `Nothing matched ${what} within ${scope.allowed}.`);
 }
 
@@ -35,7 +38,7 @@ export async function waitUntilEnabled(scope: ActionScope, target: Target): Prom
     const element = await findElement(scope, target);
     return (await element.and(scope.page.locator(ENABLED)).count().catch(ignoreNavigation)) === 1;
   });
-  if (!enabled) throw new Error(`${describeTarget(target)} was still disabled after ${scope.allowed}.`);
+  if (!enabled) throw new UnmetWaitError(`${describeTarget(target)} was still disabled after ${scope.allowed}.`);
 }
 
 export async function waitUntilHidden(scope: ActionScope, target: Target): Promise<void> {
@@ -46,5 +49,5 @@ export async function waitUntilHidden(scope: ActionScope, target: Target): Promi
     await scope.page.waitForLoadState('domcontentloaded', scope.limits);
     return isGone();
   });
-  if (!hidden) throw new Error(`${describeTarget(target)} was still visible after ${scope.allowed}.`);
+  if (!hidden) throw new UnmetWaitError(`${describeTarget(target)} was still visible after ${scope.allowed}.`);
 }

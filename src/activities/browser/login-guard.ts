@@ -4,7 +4,9 @@ import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/browser/logi
 import { poll } from '../../project/browser/poll.ts';
 import type { Login } from '../../project/browser-targets.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
+import type { Action } from './action-schema.ts';
 import { ActionScope } from './action-scope.ts';
+import { UnmetWaitError } from './find-element.ts';
 import type { OwnTab } from './own-tab.ts';
 
 const DEFAULT_WAIT_MS = 10_000;
@@ -51,7 +53,7 @@ export class LoginGuard {
   }
 
   /** The login error behind a failure, if there is one. */
-  explain(failure?: unknown): StepError | undefined {
+  explain(failure?: unknown, action?: Action): StepError | undefined {
     const login = this.#login;
     const url = this.#tab.page.url();
     if (login && isLoggedOutUrl(login, url)) return new StepError(`the site led to ${url}`, { code: 'login' });
@@ -62,6 +64,12 @@ export class LoginGuard {
       isOnSite(login, this.#opened || url)
     ) {
       return new StepError('the site answered with HTTP 401', { code: 'login' });
+    }
+    if (action?.verb === 'waitFor' && action.login && failure instanceof UnmetWaitError) {
+      const advice = 'If another account is logged in, first switch accounts in that Chrome';
+      return new StepError(`${url} lacks the sign of the right account. ${failure.message} ${advice}`, {
+        code: 'login',
+      });
     }
   }
 }

@@ -226,6 +226,15 @@ describe('login', () => {
     expect((await fail([open, commit, { waitFor: 'li', timeout: 100 }])).code).toBe('error');
   });
 
+  test('is needed when a waitFor that says so is in vain, but not when its selector is broken', async () => {
+    const open = page('<a href=/grace>Me</a>');
+    const sign = (waitFor: string) => ({ waitFor, login: true, timeout: 200 });
+    expect((await fail([open, sign('[href="/ada"]')])).message).toMatch(/needs login.*\/ada.*switch accounts/);
+    expect((await fail([open, sign('[href="/ada"]')])).code).toBe('login');
+    expect((await fail([open, sign('[href=')])).code).toBe('error');
+    await run([open, { waitFor: '[href="/grace"]', login: true }]);
+  });
+
   test('is not asked of another site, nor of a step that opens the login page itself', async () => {
     withLogin();
     await run([{ open: bench.target.login!.url }, { fill: 'input', text: 'me' }]);

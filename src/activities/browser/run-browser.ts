@@ -80,7 +80,11 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
   const { project, target, signal } = context;
   const evidence = await gatherEvidence(tab, context, thrown);
   const lost = tab.link.closed.aborted;
-  const error = signal.aborted ? signal.reason : lost ? tab.link.closed.reason : (step.login.explain(thrown) ?? thrown);
+  const error = signal.aborted
+    ? signal.reason
+    : lost
+      ? tab.link.closed.reason
+      : (step.login.explain(thrown, step.current) ?? thrown);
   const details = error instanceof StepError ? error.failure : undefined;
   const loggedOut = details?.code === 'login';
   // To wait for a login is to run the step again, which must not follow a commit.

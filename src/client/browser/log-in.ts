@@ -15,8 +15,7 @@ export async function logIn(session: Session, platform: string, options: LoginOp
   await (options.practice ? logInToPractice(session) : logInByHand(session, platform, options));
 
   const resumed = new Set<string>();
-  for (const item of await listInbox(session)) {
-    if (item.kind !== 'login' || item.platform !== platform || !item.practice !== !options.practice) continue;
+  for (const item of await waitingFor(session, platform, options)) {
     try {
       resumed.add((await settleItem(session, item, { kind: 'login' })).runId);
     } catch (error) {
@@ -27,10 +26,17 @@ export async function logIn(session: Session, platform: string, options: LoginOp
   return { platform, resumed: [...resumed] };
 }
 
+async function waitingFor(session: Session, platform: string, { practice }: LoginOptions) {
+  const items = await listInbox(session);
+  return items.filter((item) => item.kind === 'login' && item.platform === platform && !item.practice === !practice);
+}
+
 async function logInByHand(session: Session, platform: string, options: LoginOptions): Promise<void> {
   const env = withDotEnv(session.project, process.env);
   const target = findTarget(session.project, platform, env);
   if (!target.login) {
+    // A `waitFor` with `login` has paused these runs, and will look again.
+    if ((await waitingFor(session, platform, options)).length > 0) return;
     throw new PawlError(
       'usage',
       `pawl cannot tell when "${platform}" is logged in. In config/browser-targets.json, give it ` +

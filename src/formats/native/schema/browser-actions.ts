@@ -65,6 +65,10 @@ export const actionSchemas = {
     state: orExpression(z.enum(['visible', 'hidden', 'enabled']), '"visible", "hidden" or "enabled"')
       .optional()
       .describe('The state to wait for. Default: visible.'),
+    login: z
+      .boolean()
+      .optional()
+      .describe('If the wait is in vain, the run pauses as "needs login" instead of failing.'),
   }),
   scroll: action({
     scroll: z

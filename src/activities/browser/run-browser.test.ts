@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { browserSteps } from '../../../test/support/browser-steps.ts';
 import { freePort, startCdpProxy } from '../../../test/support/chrome.ts';
 import { eventually } from '../../../test/support/eventually.ts';
+import { ownTab } from './own-tab.ts';
 import { closeTab, disconnectBrowsers } from './run-browser.ts';
 
 const bench = browserSteps();
@@ -98,6 +99,20 @@ describe('the link', () => {
       ...['Accepted alert', 'Dismissed confirm', 'Dismissed prompt'],
       ...['Accepted alert', 'Accepted confirm', 'Accepted prompt', 'Accepted beforeunload'],
     ]);
+  });
+
+  test('spares a tab that was opened from it between steps, when a step ends and when the tab is closed', async () => {
+    const [mine, popup] = [page('', '/mine').open, page('', '/popup').open];
+    await run([page('<a href=/popup target=_blank>Go</a>')]);
+    const { page: tab } = await ownTab(bench.target, bench.context);
+    await tab.evaluate('void open("/mine")');
+    await eventually(async () => expect(await tabsAt(mine)).toHaveLength(1));
+
+    await fail([{ click: 'a' }, { waitFor: 'li', timeout: 500 }]);
+    expect(bench.context.logged.join()).toContain(popup);
+    await eventually(async () => expect(await tabsAt(popup)).toEqual([]));
+    await closeTab(bench.context.project, bench.target);
+    expect(await tabsAt(mine)).toHaveLength(1);
   });
 
   test('closes the popups of its page', async () => {

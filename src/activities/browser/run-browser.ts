@@ -43,6 +43,8 @@ export const runBrowser: StepRunner = async (input, given) => {
     rememberPlace(tab, context);
     return { value: { url: tab.page.url(), ...step.values } };
   } catch (error) {
+    // Before the link goes, as it may with a failure.
+    await closePopups();
     throw await fail(tab, context, step, error);
   } finally {
     running = false;

@@ -41,17 +41,14 @@ export async function tabAnswers(link: CdpLink, targetId: string): Promise<boole
   return answer !== undefined;
 }
 
-/** Closes a tab and the popups that it opened, without `beforeunload`, and waits until they are gone. */
+/** Closes a tab, without `beforeunload`, and waits until it is gone. Tabs opened from it may be the user's, and stay. */
 export async function removeTab(link: CdpLink, targetId: string): Promise<boolean> {
   const tabs = await link.listTabs();
-  const doomed = tabs
-    .filter((tab) => tab.targetId === targetId || tab.openerId === targetId)
-    .map((tab) => tab.targetId);
-  if (doomed.length === 0) return true;
+  if (!tabs.some((tab) => tab.targetId === targetId)) return true;
   // Chrome quits when its last tab closes.
-  if (doomed.length === tabs.length) await link.createTab({ background: true });
-  await Promise.allSettled(doomed.map((id) => link.call('Target.closeTarget', { targetId: id })));
-  const isGone = async () => !(await link.listTabs()).some((tab) => doomed.includes(tab.targetId));
+  if (tabs.length === 1) await link.createTab({ background: true });
+  await link.call('Target.closeTarget', { targetId }).catch(() => {});
+  const isGone = async () => !(await link.listTabs()).some((tab) => tab.targetId === targetId);
   return (await poll(isGone, ANSWER_TIMEOUT_MS)) ?? false;
 }
 

@@ -43,7 +43,8 @@ export async function setupChrome(project: Project, options: SetupOptions): Prom
       const pid = (await probeChrome(cdpPort))
         ? undefined
         : await launchChrome(target, { env, headless: options.headless });
-      if (platform === PINNED_PLATFORM) await connectAgentBrowser(project, cdpPort, env);
+      if (platform === PINNED_PLATFORM)
+        await connectAgentBrowser(project, cdpPort, env, { launched: pid !== undefined });
       setups.push({ platform, cdpPort, profile, ...(pid ? { status: 'started', pid } : { status: 'running' }) });
     } catch (error) {
       setups.push({ platform, cdpPort, profile, status: 'failed', error: messageOf(error) });
@@ -52,10 +53,16 @@ export async function setupChrome(project: Project, options: SetupOptions): Prom
   return setups;
 }
 
-async function connectAgentBrowser(project: Project, cdpPort: number, env: Record<string, string>): Promise<void> {
+async function connectAgentBrowser(
+  project: Project,
+  cdpPort: number,
+  env: Record<string, string>,
+  { launched }: { launched: boolean },
+): Promise<void> {
   const program = findAgentBrowser(project, env);
   if (!program) return;
   // Its daemon may still hold an earlier Chrome, or there may be nothing to close.
-  await runAgentBrowser(program, ['close', '--all'], project, env).catch(() => {});
+  // With a Chrome that was already running, its sessions may be those of executors at work.
+  if (launched) await runAgentBrowser(program, ['close', '--all'], project, env).catch(() => {});
   await runAgentBrowser(program, ['connect', String(cdpPort)], project, env);
 }

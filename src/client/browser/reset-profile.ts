@@ -1,12 +1,12 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, relative, sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import type { BrowserTarget } from '../../project/browser-targets.ts';
 import { CHROME_LOG, probeChrome } from '../../project/chrome.ts';
 import { endTree } from '../../project/process-tree.ts';
 import type { Project } from '../../project/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
+import { holderOf, isOnPort } from './chrome-process.ts';
 
 const QUIT_GRACE_MS = 5000;
 /** Chrome writes the first when it starts and the second some seconds later. */
@@ -22,7 +22,7 @@ export async function resetProfile(project: Project, { platform, cdpPort, profil
   if (doubt) throw refusal(`${folder} ${doubt}. Check "profile" in config/browser-targets.json.`);
 
   const holder = folder ? holderOf(folder) : undefined;
-  if (holder && !holder.args.includes(`--remote-debugging-port=${cdpPort}`)) {
+  if (holder && !isOnPort(holder, cdpPort)) {
     throw refusal(`a Chrome that is not on port ${cdpPort} has ${folder} open (pid ${holder.pid}). Quit it first.`);
   }
   if (!holder && (await probeChrome(cdpPort))) {
@@ -38,19 +38,4 @@ function reasonToKeep(folder: string, project: Project): string | undefined {
   if (entries.length > 0 && !PROFILE_MARKS.some((mark) => entries.includes(mark))) return 'is not a Chrome profile';
   if ([project.root, homedir()].some(holds)) return 'holds your project or your home folder';
   if (EVERYDAY_PROFILE.test(folder)) return 'is your everyday Chrome profile';
-}
-
-/** Chrome locks a profile with a link to `<host>-<pid>`. After a crash, that pid may be anyone's. */
-function holderOf(folder: string): { pid: string; args: string[] } | undefined {
-  try {
-    const pid = /-(\d+)$/.exec(readlinkSync(join(folder, 'SingletonLock')))?.[1];
-    if (!pid) return undefined;
-    const commandLine =
-      process.platform === 'linux'
-        ? readFileSync(`/proc/${pid}/cmdline`, 'utf8')
-        : spawnSync('ps', ['-ww', '-o', 'command=', '-p', pid], { encoding: 'utf8' }).stdout;
-    return /chrom|--remote-debugging-port/i.test(commandLine) ? { pid, args: commandLine.split(/[\s\0]/) } : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -4,6 +4,7 @@ import { withDotEnv } from '../../project/dot-env.ts';
 import type { Project } from '../../project/project.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { findAgentBrowser, PINNED_PLATFORM, pinPort, runAgentBrowser } from './agent-browser.ts';
+import { foreignChromeAdvice } from './chrome-process.ts';
 import { resetProfile } from './reset-profile.ts';
 
 export interface SetupOptions {
@@ -40,9 +41,10 @@ export async function setupChrome(project: Project, options: SetupOptions): Prom
         );
       }
       if (options.reset && !twin) await resetProfile(project, target);
-      const pid = (await probeChrome(cdpPort))
-        ? undefined
-        : await launchChrome(target, { env, headless: options.headless });
+      const running = await probeChrome(cdpPort);
+      const foreign = running && (await foreignChromeAdvice(target, running.endpoint));
+      if (foreign) throw new Error(foreign);
+      const pid = running ? undefined : await launchChrome(target, { env, headless: options.headless });
       if (platform === PINNED_PLATFORM)
         await connectAgentBrowser(project, cdpPort, env, { launched: pid !== undefined });
       setups.push({ platform, cdpPort, profile, ...(pid ? { status: 'started', pid } : { status: 'running' }) });

@@ -3,6 +3,7 @@ import { listDefinitions } from '../../project/catalog.ts';
 import { findChrome, missingChromeAdvice, probeChrome } from '../../project/chrome.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { findAgentBrowser, PINNED_PLATFORM, readSettings, runAgentBrowser } from '../browser/agent-browser.ts';
+import { foreignChromeAdvice } from '../browser/chrome-process.ts';
 import { type Check, type CheckContext, critical, ok, type Verdict, warning } from './check.ts';
 
 export const BROWSER_CHECKS: Check[] = [
@@ -63,10 +64,16 @@ function checkPin({ project }: CheckContext, { platform, cdpPort }: BrowserTarge
 async function checkEndpoints(targets: BrowserTarget[]): Promise<Verdict[]> {
   const chromes = await Promise.all(targets.map(({ cdpPort }) => probeChrome(cdpPort)));
   const down = chromes.some(Boolean) ? warning : critical;
-  return targets.map(({ platform, cdpPort }, index) => ({
-    name: `CDP ${platform}`,
-    ...(chromes[index]
-      ? ok(`up on ${cdpPort} (${chromes[index].version})`)
-      : down(`port ${cdpPort} unreachable. Run \`pawl setup-chrome --target ${platform}\`.`)),
-  }));
+  const check = async (target: BrowserTarget, chrome: (typeof chromes)[number]) => {
+    const { platform, cdpPort } = target;
+    if (!chrome) return down(`port ${cdpPort} unreachable. Run \`pawl setup-chrome --target ${platform}\`.`);
+    const foreign = await foreignChromeAdvice(target, chrome.endpoint);
+    return foreign ? critical(foreign) : ok(`up on ${cdpPort} (${chrome.version})`);
+  };
+  return Promise.all(
+    targets.map(async (target, index) => ({
+      name: `CDP ${target.platform}`,
+      ...(await check(target, chromes[index])),
+    })),
+  );
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort, QUIET_FLAGS } from './support/chrome.ts';
+import { freePort, QUIET_FLAGS, startCdpProxy, startChrome } from './support/chrome.ts';
 import { isAlive, signal, untilGone } from './support/processes.ts';
 import { TestProject } from './support/project.ts';
 import { startSite } from './support/site.ts';
@@ -45,9 +45,15 @@ test('setup-chrome starts, pins, connects, leaves alone and resets; doctor tells
   expect(JSON.parse(project.read('agent-browser.json'))).toEqual({ headed: true, cdp: String(cdpPort) });
   expect(project.read('calls')).toContain(`close --all\nconnect ${cdpPort}\n`);
   expect((await setUp()).json.targets).toMatchObject([{ status: 'running' }]);
-  const up = await project.pawl(['doctor', '--check-cdp']);
-  expect(up).toMatchObject({ code: 0, stdout: expect.stringContaining(`up on ${cdpPort}`) });
+  expect(project.read('calls').match(/close --all/g)).toHaveLength(1);
 
+  const shared = await project.pawl(['doctor', '--check-cdp']);
+  expect(shared).toMatchObject({ code: 1, stdout: expect.stringMatching(/XX CDP other .*has another profile/) });
+  expect(shared.stdout).toMatch(/OK CDP x +up on/);
+  expect(await setUp('--target', 'other')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('has another profile'),
+  });
   const foreign = await setUp('--target', 'other', '--reset');
   expect(foreign).toMatchObject({ code: 1, stderr: expect.stringContaining('has another profile') });
   expect(isAlive(first.pid)).toBe(true);
@@ -55,6 +61,17 @@ test('setup-chrome starts, pins, connects, leaves alone and resets; doctor tells
   const leftover = project.write(join(first.profile, 'leftover'), '');
   expect((await setUp('--reset')).json.targets).toMatchObject([{ status: 'started' }]);
   expect([isAlive(first.pid), existsSync(leftover)]).toEqual([false, false]);
+});
+
+test('a Chrome behind a tunnel counts as running, since its profile cannot be told', async () => {
+  const chrome = await startChrome();
+  onTestFinished(chrome.close);
+  const tunnel = await startCdpProxy(chrome.cdpPort);
+  onTestFinished(tunnel.close);
+  const { project, setUp } = projectWith({ far: { cdpPort: tunnel.port } });
+  expect((await setUp()).json.targets).toMatchObject([{ status: 'running' }]);
+  const up = await project.pawl(['doctor', '--check-cdp']);
+  expect(up).toMatchObject({ code: 0, stdout: expect.stringContaining(`up on ${tunnel.port}`) });
 });
 
 test('--all reports a taken port and a folder that is no profile, and starts the rest', async () => {

@@ -36,10 +36,20 @@ const action = <Shape extends z.ZodRawShape>(shape: Shape) =>
     as: name.optional().describe("The key under which the step's value holds this action's result."),
     commit: z.boolean().optional().describe('Marks the point of no return. A dry run stops ahead of it.'),
     timeout: duration.optional().describe('How long this action may wait.'),
+    dialog: z
+      .enum(['accept', 'dismiss'])
+      .optional()
+      .describe('The answer to a confirm or prompt that this action raises. Default: dismiss.'),
   });
 
 export const actionSchemas = {
-  open: action({ open: filledText.describe('Goes to this URL.') }),
+  open: action({
+    open: filledText.describe('Goes to this URL.'),
+    expect: z
+      .strictObject({ status: z.union([z.int(), z.array(z.int())], 'a status or a list of them') })
+      .optional()
+      .describe('Statuses of 400 or more that do not fail the action.'),
+  }),
   click: action({ click: target.describe('Clicks this element.') }),
   fill: action({
     fill: target.describe('Replaces the content of this field or editor.'),

@@ -3,8 +3,8 @@ import type { StepOutcome } from '../../plan/step-outcome.ts';
 /** Counted in sweeps, not by the clock, so that a suspended machine does not wake to find them expired. */
 const SWEEP_MS = 1000;
 const SWEEPS_KEPT = 30;
-/** If the retry went to another worker, a `once` step must be over well before that one's check looks. */
-const SWEEPS_FOR_ONCE = 4;
+/** If the retry went to another worker, a `once` step must be over within the usual 10 s ahead of its check. */
+const SWEEPS_FOR_ONCE = 8;
 
 export interface Attempt {
   outcome: Promise<StepOutcome>;

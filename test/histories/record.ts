@@ -21,7 +21,7 @@ const folder = join(dirname(fileURLToPath(import.meta.url)), process.argv[2] ?? 
 await setUpForTests();
 const project = new TestProject({ folder: 'project' });
 const site = await startSite({ '*': {} });
-const NEUTRAL = { [dirname(project.root)]: '/work', [join(packageRoot, '.')]: '/pawl', [`@${hostname()}`]: '@host' };
+const NEUTRAL = { [dirname(project.root)]: '/demo', [join(packageRoot, '.')]: '/pawl', [`@${hostname()}`]: '@host' };
 
 try {
   const recordings = await playScenes(project, site);

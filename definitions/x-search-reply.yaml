@@ -53,7 +53,10 @@ steps:
     with:
       stages:
         - { step: search, done: "{{ size(steps.found) }}" }
-        - { step: read_posts, done: "{{ size(items.posts.filter(i, i.key in vars.drafted || i.status in ['failed', 'rejected'])) }}" }
+        - {
+            step: read_posts,
+            done: "{{ size(items.posts.filter(i, i.key in vars.drafted || i.status in ['failed', 'rejected'])) }}",
+          }
         - step: generate_replies
           done: "{{ size(items.posts.filter(i, i.key in vars.drafted || i.status == 'rejected')) }}"
           failed: "{{ size(items.posts.filter(i, i.status in ['failed', 'unknown'] && !(i.key in vars.drafted))) }}"

@@ -12,7 +12,13 @@ steps:
   - id: reply
     if: "{{ config.postUrl != null }}"
     call: x-reply
-    with: { to: "{{ config.postUrl }}", text: "Paper: {{ config.link }}", account: "{{ config.account }}", rate: ownReplies }
+    with:
+      {
+        to: "{{ config.postUrl }}",
+        text: "Paper: {{ config.link }}",
+        account: "{{ config.account }}",
+        rate: ownReplies,
+      }
     onError: partial
 
 result:

@@ -24,7 +24,12 @@ steps:
           xpath=//button[@aria-label={{ toJson(steps.site.labels.photo) }}]
           /following::button[normalize-space()={{ toJson(steps.site.labels.submit) }}][1]
         commit: true
-      - { response: "{{ steps.site.createComment }}", method: POST, timeout: "{{ steps.site.sendTimeout }}", as: answer }
+      - {
+          response: "{{ steps.site.createComment }}",
+          method: POST,
+          timeout: "{{ steps.site.sendTimeout }}",
+          as: answer,
+        }
     rate:
       name: linkedin-comments
       max: "{{ steps.site.rate.max }}"

@@ -13,7 +13,8 @@ steps:
     readOnly: true
     browser:
       - open: "{{ config.url }}"
-      - waitFor: [{ role: textbox, name: "{{ steps.site.labels.editor }}" }, { text: "{{ steps.site.labels.commentsOff }}" }]
+      - waitFor:
+          [{ role: textbox, name: "{{ steps.site.labels.editor }}" }, { text: "{{ steps.site.labels.commentsOff }}" }]
         timeout: "{{ steps.site.pageTimeout }}"
       - { extract: { role: textbox, name: "{{ steps.site.labels.editor }}" }, fields: { text: "" }, as: editors }
       - { extract: "{{ steps.site.selectors.myPhoto }}", fields: { name: { attr: alt } }, as: me }

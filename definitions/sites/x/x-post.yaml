@@ -26,8 +26,16 @@ steps:
         timeout: 2s
         login: true
       - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
-      - { if: "{{ config.image != null }}", upload: "{{ steps.x.selectors.fileInput }}", files: ["/{{ config.image }}"] }
-      - { if: "{{ config.image != null }}", waitFor: "{{ steps.x.selectors.uploaded }}", timeout: "{{ steps.x.pageTimeout }}" }
+      - {
+          if: "{{ config.image != null }}",
+          upload: "{{ steps.x.selectors.fileInput }}",
+          files: ["/{{ config.image }}"],
+        }
+      - {
+          if: "{{ config.image != null }}",
+          waitFor: "{{ steps.x.selectors.uploaded }}",
+          timeout: "{{ steps.x.pageTimeout }}",
+        }
       - { fill: "{{ steps.x.selectors.editor }}", text: "{{ config.text }}" }
       - { click: "{{ steps.x.selectors.send }}", commit: true }
       - { response: "{{ steps.x.createPost }}", method: POST, timeout: "{{ steps.x.sendTimeout }}", as: answer }

@@ -50,5 +50,5 @@ test('recordings name no path or host of the machine that made them', () => {
   const hosts = text.match(/(?<=\d@)[a-z][\w.]*/gi);
   const roots = text.match(/(?<=[\s"(]|file:\/\/)\/[\w.-]+(?=\/)/g);
   expect([...new Set(hosts)]).toEqual(['host']);
-  expect(roots?.filter((root) => root !== '/work' && root !== '/pawl')).toEqual([]);
+  expect(roots?.filter((root) => root !== '/demo' && root !== '/pawl')).toEqual([]);
 });

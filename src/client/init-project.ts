@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packageRoot } from '../project/build.ts';
-import { pickByName, scanDefinitions } from '../project/definition-files.ts';
+import { listDefinitions, pickByName } from '../project/definition-files.ts';
 import type { CatalogEntry } from '../project/formats/format.ts';
 import { type Project, projectAt } from '../project/project.ts';
 import { shownPath } from '../project/read-source.ts';
@@ -21,8 +21,8 @@ const IGNORED = ['.pawl/', '.env', 'workflows/state.json', 'workflows/.tmp/', 'a
 export function initProject(project: Project): InitFile[] {
   const { root } = project;
   try {
-    const own = scanDefinitions(project);
-    const shipped = scanDefinitions(projectAt(packageRoot));
+    const own = listDefinitions(project);
+    const shipped = listDefinitions(projectAt(packageRoot));
     const definitions = shippedFiles().map((file) => skipIfTaken(project, file, own, shipped) ?? copy(root, file));
     return [...definitions, copy(root, 'config/browser-targets.json'), extendGitignore(root)];
   } catch (cause) {

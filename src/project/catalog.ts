@@ -3,20 +3,17 @@ import { formatProblem, inReadingOrder, isError, type Problem } from '../formats
 import { didYouMean, quote } from '../formats/wording.ts';
 import type { Plan } from '../plan/plan.ts';
 import { PawlError } from '../protocol/errors.ts';
-import { openNamed, pickByName, scanDefinitions } from './definition-files.ts';
+import { listDefinitions, openNamed, pickByName } from './definition-files.ts';
 import { dotEnvWarnings } from './dot-env.ts';
 import type { CatalogEntry, Compiled, Purpose } from './formats/format.ts';
 import type { Project } from './project.ts';
 import { shownPath } from './read-source.ts';
 
-export type { CatalogEntry };
-
-/** Hidden and broken definitions too. Nothing is compiled. */
-export const listDefinitions = scanDefinitions;
+export { type CatalogEntry, listDefinitions };
 
 /** @throws PawlError `not-found`, with the nearest id. */
 export function findDefinition(project: Project, idAliasOrPath: string, cwd = project.root): CatalogEntry {
-  const all = scanDefinitions(project);
+  const all = listDefinitions(project);
   const path = resolve(cwd, idAliasOrPath);
   const found = pickByName(all, idAliasOrPath) ?? all.find(({ file }) => file === path) ?? openNamed(project, path);
   if (found) return found;
@@ -30,7 +27,7 @@ export function checkDefinition(project: Project, entry: CatalogEntry): Problem[
 
 /** Like `checkDefinition` for each of `listDefinitions`, but every file is read once. */
 export function checkAllDefinitions(project: Project): { entry: CatalogEntry; problems: Problem[] }[] {
-  const all = scanDefinitions(project);
+  const all = listDefinitions(project);
   return all.map((entry) => ({ entry, problems: compileEntry(project, entry, 'check', all).problems }));
 }
 
@@ -54,7 +51,7 @@ export function compileEntry(
   purpose: Purpose,
   scanned?: CatalogEntry[],
 ): Compiled {
-  const { plan, problems } = entry.compile(purpose, () => (scanned ??= scanDefinitions(project)));
+  const { plan, problems } = entry.compile(purpose, () => (scanned ??= listDefinitions(project)));
   return { plan, problems: inReadingOrder([...entry.problems, ...problems]) };
 }
 

@@ -12,8 +12,11 @@ import { statOf } from './stat-of.ts';
 const EXTENSION = /\.(jsonc?|ya?ml)$/i;
 const NOT_DEFINITIONS = new Set(['package.json', 'package-lock.json', 'tsconfig.json']);
 
-/** Every workflow of the project, as it is on disk now. Of two with one id, the first is kept and carries a warning. */
-export function scanDefinitions(project: Project): CatalogEntry[] {
+/**
+ * Every workflow of the project as it is on disk now, hidden and broken ones too. Nothing is compiled. Of two with one
+ * id, the first is kept and carries a warning.
+ */
+export function listDefinitions(project: Project): CatalogEntry[] {
   const workflows = join(project.root, 'workflows');
   const found = [
     ...FORMATS.flatMap((format) => format.preferred?.(project) ?? []),

@@ -93,7 +93,7 @@ export type FlowDetails =
   | { flowStep: 'branch'; id: number; condition: boolean; target: number };
 
 /** What whoever answers is asked to do, by a dialog's mode. */
-export const EXECUTION_HINTS: Record<FlowMode, string> = {
+const EXECUTION_HINTS: Record<FlowMode, string> = {
   Plan: 'Look into this and work out a plan, without changing anything. Respond with the plan.',
   Build: 'Carry this out in the workspace. Respond with what you did.',
   Goal: 'Work until this goal is met, and respond with what you did. A check follows, and sends you back if it fails.',

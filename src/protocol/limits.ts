@@ -13,9 +13,14 @@ export const LIMITS = {
   items: 100_000,
   /** That `split` makes. */
   parts: 1_000_000,
+  /** That `weightedLength` takes: far more than any post holds. */
+  weighedChars: 300_000,
   callDepth: 50,
   /** Items, branches and agents that are alive at once in one run. */
   threads: 2000,
+  /** Of a Raymond archive, packed or unpacked. */
+  zipBytes: 50 * 2 ** 20,
+  zipFiles: 5000,
 } as const;
 
 export const megabytes = (bytes: number) => `${Math.round(bytes / 2 ** 20)} MB`;

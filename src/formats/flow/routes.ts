@@ -3,7 +3,7 @@ import type { FlowComponent } from '../../protocol/flow.ts';
 export const inIdOrder = <T extends { id: number }>(components: T[]) => components.toSorted((a, b) => a.id - b.id);
 
 /** Where each component can lead, in id order. Absent targets and a Goal's bounce-back are left out. */
-export function routesOf(components: FlowComponent[]): Map<number, number[]> {
+function routesOf(components: FlowComponent[]): Map<number, number[]> {
   const ordered = inIdOrder(components);
   const ids = new Set(ordered.map(({ id }) => id));
   return new Map(

@@ -92,7 +92,7 @@ const agentLoop = z.strictObject({
   max_completion_tokens: optional(positiveInteger, "In place of the role's `max_tokens`."),
 });
 
-export const pipelineNode = z.strictObject({
+const pipelineNode = z.strictObject({
   node_id: text
     .regex(/^(?!__)[\w-]+$/, 'a name of letters, digits, _ and - that does not start with __')
     .describe('The name that transitions use.'),

@@ -2,18 +2,17 @@ import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { type UnzipFileInfo, unzipSync } from 'fflate';
 import { messageOf } from '../../protocol/errors.ts';
+import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import { decodeText } from '../source/decode-text.ts';
 import { quote } from '../wording.ts';
 import { Fault } from './fault.ts';
 import { fileScope } from './file-scope.ts';
 import type { Scope } from './scope.ts';
 
-/** Packed or unpacked. */
-export const MAX_ZIP_BYTES = 50 * 2 ** 20;
-const MAX_ENTRIES = 5000;
-
 export const oversized = (zip: string) =>
-  new Fault(`${zip} is too large: an archive may hold ${MAX_ENTRIES} files and 50 MB, packed or unpacked.`);
+  new Fault(
+    `${zip} is too large: an archive may hold ${LIMITS.zipFiles} files and ${megabytes(LIMITS.zipBytes)}, packed or unpacked.`,
+  );
 
 /** The SHA-256 that an archive's file name promises, if any. @throws Fault */
 export function hashInName(name: string): string | undefined {
@@ -60,7 +59,7 @@ function unpack(location: string, bytes: Uint8Array): Record<string, Uint8Array>
       throw new Fault(`${location} holds ${quote(name)}, a path that escapes the archive's folder.`);
     }
     total += Math.max(size, originalSize);
-    if (++count > MAX_ENTRIES || total > MAX_ZIP_BYTES) throw oversized(location);
+    if (++count > LIMITS.zipFiles || total > LIMITS.zipBytes) throw oversized(location);
     return !name.endsWith('/');
   };
   try {

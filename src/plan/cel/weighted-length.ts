@@ -1,13 +1,12 @@
 // The rules are twitter-text's, and the tests compare the two. The package itself cannot run in a workflow: it needs
 // Node's punycode module, and its polyfills would be set up again for every run.
 import { parse as findEmoji } from 'twemoji-parser';
+import { LIMITS } from '../../protocol/limits.ts';
 import { graphemes } from './characters.ts';
 import { ExpressionError } from './expression-error.ts';
 import { findLinks } from './find-links.ts';
 
 const LINK_WEIGHT = 23;
-/** Far more than any post holds; megabytes would hold up the worker for seconds. */
-const MAX_LENGTH = 300_000;
 /** More than a link can lose in weight once its whole host is in view. */
 const LOOKAHEAD = 2200;
 
@@ -20,7 +19,8 @@ const isLight = (code: number) =>
 
 /** A text's length as X counts it against the limit of a post. */
 export function weightedLength(raw: string): number {
-  if (raw.length > MAX_LENGTH) throw new ExpressionError('The text is too long to weigh. Shorten it with truncate(n).');
+  if (raw.length > LIMITS.weighedChars)
+    throw new ExpressionError('The text is too long to weigh. Shorten it with truncate(n).');
   const text = raw.normalize();
   const units = new Map<number, { end: number; weight: number }>();
   for (const { indices } of findEmoji(text)) units.set(indices[0], { end: indices[1], weight: 2 });

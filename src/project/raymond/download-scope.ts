@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
 import writeFileAtomic from 'write-file-atomic';
 import { Fault } from '../../formats/raymond/fault.ts';
-import { checkHash, hashInName, MAX_ZIP_BYTES, oversized } from '../../formats/raymond/zip-scope.ts';
+import { checkHash, hashInName, oversized } from '../../formats/raymond/zip-scope.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { isLoopback } from '../loopback.ts';
 import { type Project, stateFolder } from '../project.ts';
 import { originFile } from './open-scope.ts';
@@ -51,7 +52,7 @@ async function download(url: URL): Promise<Buffer> {
     let size = 0;
     for await (const chunk of response.body) {
       size += chunk.length;
-      if (size > MAX_ZIP_BYTES) throw oversized(shown);
+      if (size > LIMITS.zipBytes) throw oversized(shown);
       chunks.push(chunk);
     }
     return Buffer.concat(chunks);

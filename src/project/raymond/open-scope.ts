@@ -5,9 +5,10 @@ import { fileScope } from '../../formats/raymond/file-scope.ts';
 import type { Entry, Scope } from '../../formats/raymond/scope.ts';
 import { entryPointOf, isStateFile, resolveState, stemOf } from '../../formats/raymond/state-names.ts';
 import { yamlScope } from '../../formats/raymond/yaml-scope.ts';
-import { MAX_ZIP_BYTES, oversized, zipScope } from '../../formats/raymond/zip-scope.ts';
+import { oversized, zipScope } from '../../formats/raymond/zip-scope.ts';
 import { parseSource } from '../../formats/source/parse-source.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { readText } from '../read-text.ts';
 import { statOf } from '../stat-of.ts';
 
@@ -63,7 +64,7 @@ export function openScope(location: string): Scope {
 
 function parseScope(location: string, { size }: Stats): Scope {
   if (!isZip(location)) return yamlScope(location, parseSource(location, readText(location)));
-  if (size > MAX_ZIP_BYTES) throw oversized(location);
+  if (size > LIMITS.zipBytes) throw oversized(location);
   const url = existsSync(originFile(location)) ? readText(originFile(location)) : undefined;
   return zipScope(location, readFileSync(location), url);
 }

@@ -17,7 +17,7 @@ const token = new URLSearchParams(location.search).get('token') ?? '';
 export const addressOf = (path: string, query: Record<string, string> = {}) =>
   `/${path}?${new URLSearchParams({ ...query, token })}`;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,

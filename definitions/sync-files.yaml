@@ -40,7 +40,8 @@ steps:
             saveTo: "downloads/{{ file.name.replace('/', '-') }}"
             as: saved
       - id: upload
-        once: true
+        # Without `refused`, an expired token would leave every file in doubt.
+        once: { refused: "{{ self.?status in [400, 401, 403, 404, 413, 422, 429] }}" }
         http:
           url: "{{ config.uploadUrl }}"
           headers: { authorization: "Bearer ${SYNC_FILES_TOKEN}" }
@@ -49,4 +50,6 @@ steps:
 result:
   uploaded: "{{ items.files.filter(i, i.status == 'done').map(i, i.item.name) }}"
   skipped: "{{ size(items.files.filter(i, i.status == 'duplicate')) }}"
+  failed: "{{ size(items.files.filter(i, i.status == 'failed')) }}"
+  unknown: "{{ size(items.files.filter(i, i.status == 'unknown')) }}"
   deferred: "{{ size(items.files.filter(i, i.status == 'deferred')) }}"

@@ -30,7 +30,10 @@ steps:
   - id: notice
     if: "{{ vars.last != null && vars.last.value != vars.value }}"
     # The key names this change, so a later run does not repeat a notice that may have arrived.
-    once: { store: watched-values, key: "{{ vars.last.since }} {{ vars.value }}" }
+    once:
+      store: watched-values
+      key: "{{ vars.last.since }} {{ vars.value }}"
+      refused: "{{ self.?status in [400, 401, 403, 404, 413, 422, 429] }}"
     http:
       url: "{{ config.notifyUrl }}"
       json:

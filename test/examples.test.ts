@@ -85,6 +85,14 @@ describe('sync-files', () => {
     expect(uploaded()).toEqual(ids());
   });
 
+  test('an upload that was refused leaves no doubt, and the next run sends it', async () => {
+    names.push('refused.csv');
+    site.on('POST /upload', { status: 401 });
+    expect((await run('sync-files')).output).toMatchObject({ uploaded: [], failed: 1, unknown: 0 });
+    site.on('POST /upload', { status: 201 });
+    expect((await run('sync-files')).output).toMatchObject({ uploaded: ['refused.csv'], failed: 0 });
+  });
+
   test('an upload that got no answer is reported, and not sent again', async () => {
     names.push('may.csv');
     site.on('POST /upload', (visit) => {
@@ -93,7 +101,7 @@ describe('sync-files', () => {
     });
     expect(await run('sync-files')).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
     expect(await run('sync-files')).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
-    expect(uploaded()).toEqual(ids());
+    expect(uploaded().filter((id) => id === names.indexOf('may.csv'))).toHaveLength(1);
   });
 });
 

@@ -270,9 +270,19 @@ describe('post-hf-paper', () => {
     await expectOneThread(await project.practise('post-hf-paper', paper));
   });
 
+  test('a post that is settled by hand with its permalink gets its link', { tags: 'soak' }, async () => {
+    await project.switch({ sends: ['store-and-fail'], throttled: true });
+    const { error } = await project.practise('post-hf-paper', paper);
+    await project.switch({ throttled: false });
+    const url = `${project.sites.x}/example_user/status/${(await project.seen()).posts[0]!.id}`;
+    await project.resolveAsAdvised(error, '--receipt', JSON.stringify({ url }));
+    await expectOneThread(await project.practise('post-hf-paper', paper));
+  });
+
   test('posts nothing from another account than the one named, and goes on once that one is logged in', {
     tags: 'soak',
   }, async () => {
+    project.override('x-site', { selectors: { profileLink: '[data-testid=AppTabBar_Profile_Link], a.former' } });
     await project.switch({ renamed: { example_user: 'example_other' } });
     const run = project.begin('post-hf-paper', paper);
     expect(await project.inbox(run, 1)).toMatchObject([

@@ -230,6 +230,14 @@ describe('linkedin-search-reply', () => {
     expect((await project.seen()).sendCount).toBe(1);
   });
 
+  test('an unknown comment that is settled by hand, with no receipt, is done with', { tags: 'soak' }, async () => {
+    await project.switch({ byline: 'E. User', sends: ['store-and-fail'] });
+    await project.resolveAsAdvised((await project.practise('linkedin-search-reply', one)).error);
+    const record = await project.practise('linkedin-search-reply', one);
+    expect(record).toMatchObject({ status: 'success', output: { failed: 0, unknown: 0 } });
+    expect((await project.seen()).comments.filter(({ post }) => post === open[0]!.activity)).toHaveLength(1);
+  });
+
   test('logged out, throttled or changed, it never reports nothing new', async () => {
     await project.switch({ throttled: true });
     expect(await project.practise('linkedin-search-reply', one)).toMatchObject(failedWith('429'));

@@ -53,6 +53,13 @@ export class PracticeProject extends TestProject {
     return json;
   }
 
+  /** Types the `pawl resolve … --done` that a run's error gives. */
+  async resolveAsAdvised(error: string, ...flags: string[]): Promise<void> {
+    const [, store, key] = /`pawl resolve '?(\S+?)'? '?(\S+?)'? --done`/.exec(error)!;
+    const { code, stderr } = await this.pawl(['resolve', store!, key!, '--done', ...flags]);
+    expect(code, stderr).toBe(0);
+  }
+
   async switch(switches: Partial<Switches>): Promise<void> {
     const reply = await fetch(`${this.sites.index}/switches`, { method: 'POST', body: JSON.stringify(switches) });
     if (!reply.ok) throw new Error(await reply.text());

@@ -67,4 +67,4 @@ steps:
           url: "{{ config.url }}?commentUrn={{ urlEncode(steps.same.comments[0].urn) }}"
 
 result:
-  url: "{{ run.dryRun ? null : steps.send.url }}"
+  url: "{{ run.dryRun ? null : steps.send.?url }}"

@@ -6,16 +6,21 @@ platform: x
 config:
   text: ""
   replyTo: null
+  account: "" # if set, the handle that must be logged in
 
 steps:
   - { id: x, call: x-site }
 
   - id: home
-    if: "{{ config.replyTo == null }}"
+    if: "{{ config.replyTo == null || config.account != '' }}"
     readOnly: true
     browser:
       - open: "{{ steps.x.url }}/home"
       - { waitFor: "{{ steps.x.selectors.profileLink }}", timeout: "{{ steps.x.pageTimeout }}" }
+      - if: "{{ config.account != '' }}"
+        waitFor: ":is({{ steps.x.selectors.profileLink }})[href={{ toJson('/' + config.account.replace('@', '')) }} i]"
+        timeout: 2s
+        login: true
       - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
 
   # Only the parent's own page tells what answers it. There, its replies are the rows after it.

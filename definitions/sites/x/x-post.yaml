@@ -22,7 +22,7 @@ steps:
       - { waitFor: "{{ steps.x.selectors.editor }}", timeout: "{{ steps.x.pageTimeout }}" }
       - waitFor: "{{ steps.x.selectors.profileLink }}"
       - if: "{{ config.account != '' }}"
-        waitFor: "{{ steps.x.selectors.profileLink }}[href={{ toJson('/' + config.account.replace('@', '')) }} i]"
+        waitFor: ":is({{ steps.x.selectors.profileLink }})[href={{ toJson('/' + config.account.replace('@', '')) }} i]"
         timeout: 2s
         login: true
       - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
@@ -60,10 +60,12 @@ steps:
         steps:
           - id: mine
             call: x-find-my-post
-            with: { text: "{{ config.text }}", replyTo: "{{ config.replyTo }}" }
+            with: { text: "{{ config.text }}", replyTo: "{{ config.replyTo }}", account: "{{ config.account }}" }
         found: "{{ steps.mine.url != null }}"
         absent: "{{ steps.mine.absent }}"
         receipt: { url: "{{ steps.mine.url }}", runId: "{{ run.id }}" }
 
-# A dry run stops short of the click, and so has no receipt.
-result: "{{ has(steps.send.runId) ? steps.send : {'url': null, 'runId': null} }}"
+result:
+  # A dry run stops short of the click, and its `url` is the page's. `pawl resolve` may give any receipt, or none.
+  url: "{{ run.dryRun && !has(steps.send.runId) ? null : steps.send.?url }}"
+  runId: "{{ steps.send.?runId }}"

@@ -94,7 +94,7 @@ function present(fields: Record<string, Value | undefined>): ValueMap | undefine
 /** A block that starts a line, and may have been cut off. */
 const REASONING_BLOCK = /^[ \t]*<(think|thinking|thought)>.*?(?:<\/\1>|$(?!.))/gims;
 /** Some chat templates write the opening tag themselves, so the model's text has only the closing one. */
-const OPENED_BY_TEMPLATE = /(?<![ `'"])<\/think>/;
+const OPENED_BY_TEMPLATE = /(?<![ `'"])<\/think>|<\/think>(?=\r?\n)/;
 
 /** A tag in the middle of a sentence is left alone: the answer is then about such tags. */
 function withoutReasoning(content: string): string {

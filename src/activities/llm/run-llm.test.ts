@@ -86,6 +86,7 @@ describe('the answer', () => {
     [{ content: 'Yes.', reasoning_content: 'Hmm' }, 'Yes.'],
     [{ content: '\n<think>\nHmm\n\nso\n</think>\n\nYes.' }, 'Yes.'],
     [{ content: 'Hmm, so.\n</think>\nYes.' }, 'Yes.'],
+    [{ content: 'I will say "Yes."</think>\nYes.' }, 'Yes.'],
     [
       {
         content: [

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { startChrome } from './support/chrome.ts';
 import { drillShipped } from './support/drill.ts';
 import { TestProject } from './support/project.ts';
 import { startSite } from './support/site.ts';
@@ -13,6 +14,22 @@ test('a drill refuses to start without --practice or --yes, and says why', async
   const { code, stderr } = await project.pawl(['drill', 'touch']);
   expect([code, existsSync(project.path('touched'))]).toEqual([2, false]);
   expect(stderr).toMatch(/real effects.*ignores your ledger.*--practice.*--yes/);
+});
+
+test('a drill refuses a workflow that is partial without a crash, and closes the tab that it opened', async () => {
+  const chrome = await startChrome();
+  onTestFinished(() => chrome.close());
+  project.write('config/browser-targets.json', {
+    targets: { web: { cdpPort: chrome.cdpPort, profile: chrome.profile } },
+  });
+  const look = { browser: [{ open: 'data:text/html,Empty' }, { waitFor: 'h1', timeout: '100ms' }], onError: 'partial' };
+  project.define({ id: 'broken', platform: 'web', steps: [look] });
+  const tabs = async () => (await chrome.tabs()).map(({ id }) => id);
+  const before = await tabs();
+  const { code, stderr } = await project.pawl(['drill', 'broken', '--yes']);
+  expect(stderr).toMatch(/ends partial even without a crash.*Nothing matched h1/s);
+  expect(code).not.toBe(0);
+  expect(await tabs()).toEqual(before);
 });
 
 test('a drill fails a step that posts twice, passes a once step, and leaves nothing behind', {

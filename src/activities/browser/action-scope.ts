@@ -12,6 +12,8 @@ export class ActionScope {
   readonly tab: OwnTab;
   readonly page: Page;
   readonly context: StepContext;
+  /** What the run's record should say, though the action succeeds. */
+  readonly warnings: string[] = [];
   readonly #timeoutMs: number;
   readonly #ended = new AbortController();
   #deadline = 0;

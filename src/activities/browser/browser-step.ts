@@ -18,6 +18,7 @@ const TRANSFER_TIMEOUT_MS = 30_000;
 export class BrowserStep {
   readonly values: ValueMap = {};
   readonly calls: string[] = [];
+  readonly warnings: string[] = [];
   readonly login: LoginGuard;
   current?: Action;
   /** Whether the point of no return has been reached. */
@@ -84,7 +85,11 @@ export class BrowserStep {
     const value = await this.#within(action, async (scope) => {
       if (this.#context.rehearse) await this.#draft.noteBefore(scope, action);
       if (action.commit) allowOneClick(scope);
-      return action.verb === 'response' ? this.#responses.waitFor(scope, action) : perform(scope, action);
+      const result = await (action.verb === 'response'
+        ? this.#responses.waitFor(scope, action)
+        : perform(scope, action));
+      this.warnings.push(...scope.warnings);
+      return result;
     });
     if (action.as) this.values[action.as] = value;
     if (action.verb === 'screenshot' && isMap(value)) this.screenshot = String(value.path);

@@ -60,7 +60,7 @@ export async function extract(scope: ActionScope, action: Action<'extract'>): Pr
       const stall = `The page was still loading after ${scope.allowed}, with ${gathered.size} rows gathered.`;
       // A feed may keep a connection open for ever, but a next page has to arrive.
       if (more !== 'scroll') throw new Error(stall);
-      scope.context.log(`${stall} There may be more.`);
+      scope.warnings.push(`${stall} There may be more.`);
       break;
     }
     if (next === 'quiet' && !(more === 'scroll' && moved)) break;

@@ -1,14 +1,20 @@
-import { type AttachedTab, attachTab, removeTab, tabAnswers } from '../../project/browser/attach-tab.ts';
-import { CdpLink } from '../../project/browser/cdp-link.ts';
+import {
+  type AttachedTab,
+  attachTab,
+  closeTabAt,
+  openLink,
+  removeTab,
+  tabAnswers,
+} from '../../project/browser/attach-tab.ts';
+import type { CdpLink } from '../../project/browser/cdp-link.ts';
 import { poll, untilAborted } from '../../project/browser/poll.ts';
+import { tabMemory } from '../../project/browser/tab-memory.ts';
 import type { BrowserTarget } from '../../project/browser-targets.ts';
-import { probeChrome } from '../../project/chrome.ts';
 import type { Project } from '../../project/project.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { Dialogs } from './dialogs.ts';
 import { emulateDevice } from './emulate-device.ts';
-import { tabMemory } from './tab-memory.ts';
 
 /** How long a Chrome that pawl has used before gets to come back. */
 const RESTART_WAIT_MS = 15_000;
@@ -53,14 +59,7 @@ export async function closeTab(project: Project, target: BrowserTarget, { patien
   known?.link.close();
   const targetId = known?.targetId ?? memory.read()?.targetId;
   if (!targetId) return true;
-  const close = async () => {
-    const link = await openLink(target);
-    if (!link) return false;
-    const isGone = await removeTab(link, targetId).catch(() => false);
-    link.close();
-    return isGone;
-  };
-  return (await poll(close, patient ? RESTART_WAIT_MS : 0)) ?? false;
+  return (await poll(() => closeTabAt(target.cdpPort, targetId), patient ? RESTART_WAIT_MS : 0)) ?? false;
 }
 
 /** Lets go of every browser. Chrome and its tabs stay open. */
@@ -70,13 +69,8 @@ export async function disconnectBrowsers(): Promise<void> {
   await Promise.allSettled(tabs.map((tab) => tab.page.context().browser()?.close()));
 }
 
-async function openLink({ cdpPort }: BrowserTarget): Promise<CdpLink | undefined> {
-  const chrome = await probeChrome(cdpPort);
-  return chrome && CdpLink.open(chrome.endpoint).catch(() => undefined);
-}
-
 async function reachChrome(target: BrowserTarget, waitMs: number, signal: AbortSignal): Promise<CdpLink> {
-  const opening = poll(() => openLink(target), waitMs, signal);
+  const opening = poll(() => openLink(target.cdpPort), waitMs, signal);
   const link = await untilAborted(opening, signal).catch((error) => {
     opening.then((late) => late?.close()).catch(() => {});
     throw error;

@@ -1,4 +1,5 @@
 import type { FailureCode } from '../../plan/step-outcome.ts';
+import { tabMemory } from '../../project/browser/tab-memory.ts';
 import type { BrowserTarget } from '../../project/browser-targets.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { MASK } from '../step/secrets.ts';
@@ -7,9 +8,9 @@ import { type Action, describeAction, parseActions } from './action-schema.ts';
 import { BrowserStep } from './browser-step.ts';
 import { keepDrawing } from './keep-drawing.ts';
 import { closeTab, type OwnTab, ownTab } from './own-tab.ts';
+import { placeMemory } from './place-memory.ts';
 import { watchPopups } from './popups.ts';
 import { describeFailure, gatherEvidence } from './report-failure.ts';
-import { placeMemory, tabMemory } from './tab-memory.ts';
 
 export { closeTab, disconnectBrowsers } from './own-tab.ts';
 
@@ -44,7 +45,7 @@ export const runBrowser: StepRunner = async (input, given) => {
     await step.run([...takeUpPlace(tab, context, actions), ...actions]);
     if (context.rehearse) await step.discardDraft();
     rememberPlace(tab, context);
-    return { value: { url: tab.page.url(), ...step.values }, screenshot: step.screenshot };
+    return { value: { url: tab.page.url(), ...step.values }, screenshot: step.screenshot, warnings: step.warnings };
   } catch (error) {
     // Before the link goes, as it may with a failure.
     await closePopups();

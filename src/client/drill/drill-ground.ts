@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { closeRememberedTabs } from '../../project/browser/tab-memory.ts';
 import { armDrill, isArmed, type KillPoint, readTrace } from '../../project/drill-files.ts';
 import { type Project, projectAt } from '../../project/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
@@ -44,6 +45,7 @@ export class DrillGround {
   async close(): Promise<void> {
     await this.#pawl.close();
     await down(this.#project);
+    await closeRememberedTabs(this.#project);
     rmSync(this.#project.stateDir, { recursive: true, force: true, maxRetries: 5 });
   }
 

@@ -45,8 +45,7 @@ export function judge(calm: Observed, seen: Observed, killedAt: KillPoint, kille
     .filter(({ harmless }) => !harmless)
     .map(({ step }) => `Step "${step}" acted twice. Give it "once", or "idempotent" if repeating it is harmless.`);
   const inDoubt = reason === 'unknown-effect';
-  if ((status !== calm.record.status || reason !== calm.record.reason) && !inDoubt)
-    problems.push(`The run ended ${status}. ${error ?? ''}`.trim());
+  if (status !== 'success' && !inDoubt) problems.push(`The run ended ${status}. ${error ?? ''}`.trim());
   if (seen.posts !== null && calm.posts !== null && (inDoubt ? seen.posts > calm.posts : seen.posts !== calm.posts)) {
     problems.push(`The practice sites hold ${seen.posts} posts, against ${calm.posts} without a crash.`);
   }

@@ -15,6 +15,7 @@ import {
   addTrouble,
   deadlineOf,
   enclosingClaim,
+  flawCheck,
   isShielded,
   log,
   markUnfinished,
@@ -201,6 +202,7 @@ export function account(visit: Visit, outcome: StepOutcome): void {
   }
   if (counts && counts.completed < counts.total) markUnfinished(visit, 'undone');
   for (const warning of warnings) warn(machine, warning);
+  if (warnings.length > 0) flawCheck(visit);
   if (usage?.usd === null && state.facts.budget.usd !== undefined) {
     state.overBudget ??=
       'The price of a model is not known, so the dollar budget cannot be kept. Add it to config/models.json.';

@@ -118,6 +118,12 @@ describe('once', () => {
     expect(posts()).toHaveLength(2);
   });
 
+  test('a check that warns, as of a list that it could not read to the end, proves nothing absent', () => {
+    play(fails, () => ({ result: { value: false, warnings: ['There may be more.'] } }));
+    expect(world.run(posting(CHECK)).output).toEqual(['unknown']);
+    expect(posts()).toEqual(['post a']);
+  });
+
   test('trouble within a check voids its absent, and trouble in another item does not', () => {
     play(fails, fails);
     const flawed = CHECK.replace('readOnly: true', 'readOnly: true, onError: partial').replace('== false', '!= true');

@@ -79,14 +79,19 @@ export function warn(machine: Machine, text: string): void {
   machine.log.push({ time: new Date(now).toISOString(), event: 'warning', text });
 }
 
-/** Keeps the run from being a success, unless it arose in a notice. */
-export function addTrouble({ machine, thread }: Visit, trouble: Trouble): void {
-  const { state } = machine;
-  const line = lineage(machine, thread);
-  for (const { activity } of line.flatMap(({ stack }) => stack)) {
+/** If the visit is part of a `once` step's check, that check can no longer prove the effect absent. */
+export function flawCheck({ machine, thread }: Visit): void {
+  for (const { activity } of lineage(machine, thread).flatMap(({ stack }) => stack)) {
     if (activity?.once?.phase === 'check') activity.once.checkFlawed = true;
   }
-  if (line.some(({ role }) => role === 'notice')) {
+}
+
+/** Keeps the run from being a success, unless it arose in a notice. */
+export function addTrouble(visit: Visit, trouble: Trouble): void {
+  const { machine, thread } = visit;
+  const { state } = machine;
+  flawCheck(visit);
+  if (lineage(machine, thread).some(({ role }) => role === 'notice')) {
     warn(machine, `In a notice: ${trouble.message}`);
     return;
   }

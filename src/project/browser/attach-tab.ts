@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
-import type { CdpLink, CdpMessage } from './cdp-link.ts';
+import { probeChrome } from '../chrome.ts';
+import { CdpLink, type CdpMessage } from './cdp-link.ts';
 import { bestEffort, poll } from './poll.ts';
 import { TabTransport } from './tab-transport.ts';
 
@@ -12,6 +13,12 @@ export interface AttachedTab {
   transport: TabTransport;
   /** A DevTools command for this tab alone. What it sets lasts as long as the link. */
   call(method: string, params?: CdpMessage['params']): Promise<unknown>;
+}
+
+/** Undefined if no Chrome answers there. */
+export async function openLink(cdpPort: number): Promise<CdpLink | undefined> {
+  const chrome = await probeChrome(cdpPort);
+  return chrome && CdpLink.open(chrome.endpoint).catch(() => undefined);
 }
 
 /** Puts Playwright on one tab, and on no other. The link then serves that tab, and closes when the tab does. */
@@ -50,6 +57,15 @@ export async function removeTab(link: CdpLink, targetId: string): Promise<boolea
   await link.call('Target.closeTarget', { targetId }).catch(() => {});
   const isGone = async () => !(await link.listTabs()).some((tab) => tab.targetId === targetId);
   return (await poll(isGone, ANSWER_TIMEOUT_MS)) ?? false;
+}
+
+/** Like `removeTab`, over a link of its own. False if that Chrome cannot be reached. */
+export async function closeTabAt(cdpPort: number, targetId: string): Promise<boolean> {
+  const link = await openLink(cdpPort);
+  if (!link) return false;
+  const isGone = await removeTab(link, targetId).catch(() => false);
+  link.close();
+  return isGone;
 }
 
 async function openSession(link: CdpLink, targetId: string): Promise<string> {

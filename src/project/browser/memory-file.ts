@@ -1,0 +1,23 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { z } from 'zod';
+
+/** A note about a tab. One that is missing or damaged reads as undefined. */
+export function memoryFile<Shape>(file: string, schema: z.ZodType<Shape>) {
+  return {
+    file,
+    read(): Shape | undefined {
+      try {
+        return schema.parse(JSON.parse(readFileSync(file, 'utf8')));
+      } catch {
+        return undefined;
+      }
+    },
+    write(value: Shape): void {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      // No tab survives a power cut, so there is nothing to sync for.
+      writeFileAtomic.sync(file, JSON.stringify(value), { fsync: false });
+    },
+  };
+}

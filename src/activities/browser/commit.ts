@@ -15,7 +15,8 @@ export async function waitUntilActionable(scope: ActionScope, action: Action): P
   const target = elementOf(action);
   if (!target) return;
   await waitUntilEnabled(scope, target);
-  const { matches, count } = await findMatches(scope, target);
+  const matches = await findMatches(scope, target);
+  const count = await matches.count();
   if (count > 1) {
     throw new Error(
       `${describeTarget(target)} matches ${count} elements, and a commit must not guess. Narrow its target.`,

@@ -78,7 +78,7 @@ async function clickMore(scope: ActionScope, more: Target, traffic: Traffic): Pr
   const control = await scope.poll(async () => {
     const quiet = traffic.quietFor(QUIET_MS.forControl);
     const found = await locateNow(scope.page, more, { visible: true });
-    const enabled = found?.matches.first().and(scope.page.locator(ENABLED));
+    const enabled = found?.first().and(scope.page.locator(ENABLED));
     if (await enabled?.count().catch(ignoreNavigation)) return enabled;
     return quiet && 'none';
   });

@@ -1,6 +1,9 @@
 import type { Locator } from 'playwright-core';
+import type { Target } from '../../plan/browser-actions.ts';
+import { withPlainElement } from '../../project/browser/plain-css.ts';
 import { poll } from '../../project/browser/poll.ts';
 import type { ActionScope } from './action-scope.ts';
+import { findElement } from './find-element.ts';
 
 /** How long an editor gets to draw what it was given. */
 const REDRAW_MS = 1000;
@@ -10,6 +13,28 @@ const TRIES = 3;
 interface Content {
   kind: 'editor' | 'input' | 'textarea';
   text: string;
+}
+
+/** As `fill`, with a shortcut for an ordinary field that is ready now. */
+export async function fillTarget(scope: ActionScope, target: Target, text: string): Promise<void> {
+  const kind = text && (await withPlainElement(scope.page, target, selectPlainField));
+  if (kind) {
+    scope.signal.throwIfAborted();
+    await scope.page.keyboard.insertText(text);
+    const held = await withPlainElement(scope.page, target, (field) => (field as HTMLInputElement).value);
+    if (held !== undefined && comparable(kind, held) === comparable(kind, text)) return;
+  }
+  await fill(scope, await findElement(scope, target), text);
+}
+
+/** Selects the text of a field that takes typing, and tells its kind. */
+function selectPlainField(field: Element): Content['kind'] | undefined {
+  const isInput = field instanceof HTMLInputElement && /^(text|email|password|search|tel|url)$/.test(field.type);
+  if (!isInput && !(field instanceof HTMLTextAreaElement)) return undefined;
+  if (!field.matches(':read-write') || field.closest('[aria-disabled=true], [aria-readonly=true]')) return undefined;
+  field.select();
+  field.focus();
+  if (document.activeElement === field) return isInput ? 'input' : 'textarea';
 }
 
 /** Replaces what a field or a rich-text editor holds, and checks that it then holds `text`. */

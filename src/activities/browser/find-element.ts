@@ -21,10 +21,10 @@ export const ENABLED = ':not(:disabled):not([aria-disabled="true"]):not([aria-di
 
 /** Waits for all of a target's alternatives together, and yields the first match of the earliest. */
 export async function findElement(scope: ActionScope, target: Target, { visible = true } = {}): Promise<Locator> {
-  return (await findMatches(scope, target, { visible })).matches.first();
+  return (await findMatches(scope, target, { visible })).first();
 }
 
-export async function findMatches(scope: ActionScope, target: Target, { visible = true } = {}) {
+export async function findMatches(scope: ActionScope, target: Target, { visible = true } = {}): Promise<Locator> {
   const found = await scope.poll(() => locateNow(scope.page, target, { visible }));
   if (found) return found;
   const hidden = await locateNow(scope.page, target, { visible: false });

@@ -222,6 +222,27 @@ describe('fill', () => {
     expect(seen).toEqual(['a\nb', '']);
   });
 
+  test.each([
+    ['a hidden match comes first', '<input class=f hidden><input class=f id=it>'],
+    [
+      'it is disabled at first',
+      '<input class=f id=it disabled><script>setTimeout(() => it.disabled = false, 200)</script>',
+    ],
+    [
+      'it is read-only at first',
+      '<input class=f id=it readonly><script>setTimeout(() => it.readOnly = false, 200)</script>',
+    ],
+    ['it is inert at first', '<input class=f id=it inert><script>setTimeout(() => it.inert = false, 200)</script>'],
+    ['it is a number', '<input class=f id=it type=number value=1>'],
+  ])('types into the right field and no other when %s', async (_, html) => {
+    const { values } = await run([
+      page(`<input id=other autofocus>${html}`),
+      { fill: '.f', text: '42' },
+      { eval: '() => [it.value, other.value]', as: 'values' },
+    ]);
+    expect(values).toEqual(['42', '']);
+  });
+
   test('fails, without showing the text, when the field cuts it short', async () => {
     const { message } = await fail([page('<input maxlength=4>'), { fill: 'input', text: 'swordfish' }]);
     expect(message).toContain('given 9 characters and has 4');

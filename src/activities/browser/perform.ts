@@ -7,7 +7,7 @@ import type { Action } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';
 import { download } from './download.ts';
 import { extract } from './extract.ts';
-import { fill } from './fill.ts';
+import { fillTarget } from './fill.ts';
 import { findElement, waitUntilEnabled, waitUntilHidden } from './find-element.ts';
 import { saveFile } from './save-file.ts';
 import { scroll } from './scroll.ts';
@@ -36,7 +36,7 @@ export async function perform(scope: ActionScope, action: Exclude<Action, Action
       await (await findElement(scope, action.click)).click(scope.limits);
       break;
     case 'fill':
-      await fill(scope, await findElement(scope, action.fill), action.text);
+      await fillTarget(scope, action.fill, action.text);
       break;
     case 'press':
       // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.

@@ -1,6 +1,7 @@
 import type { Locator, Page } from 'playwright-core';
 import type { Field, Target } from '../../plan/browser-actions.ts';
-import { alternativesOf, type OneTarget, toLocator } from '../../project/browser/locate.ts';
+import { alternativesOf, toLocator } from '../../project/browser/locate.ts';
+import { withPlainMatches } from '../../project/browser/plain-css.ts';
 
 export type Row = Record<string, string | null>;
 type Column = { name: string; selector?: string; attr?: string; absolute?: boolean };
@@ -14,24 +15,10 @@ export async function readRows(page: Page, target: Target, fields: Record<string
   }));
   for (const alternative of alternativesOf(target)) {
     const matches = toLocator(page, alternative);
-    const rows = await readColumns(matches, columns, await readByCss(page, alternative, columns));
+    const rows = await readColumns(matches, columns, await withPlainMatches(page, alternative, readInPage, columns));
     if (rows.length > 0) return { matches, rows };
   }
   return { matches: page.locator('html'), rows: [] };
-}
-
-/** `evaluateAll` first loads 350 kB of Playwright into each new page, which plain CSS can do without. */
-async function readByCss(page: Page, target: OneTarget, columns: Column[]): Promise<Reading | undefined> {
-  // Playwright adds pseudo-classes of its own.
-  if (typeof target !== 'string' || target.includes(':')) return undefined;
-  const matches = await page.evaluateHandle(queryPlainCss, target).catch(() => undefined);
-  return matches?.evaluate(readInPage, columns).finally(() => void matches.dispose().catch(() => {}));
-}
-
-/** Throws where Playwright might match otherwise: the selector is no CSS, or there are shadow roots to look into. */
-function queryPlainCss(selector: string): Element[] {
-  for (const element of document.querySelectorAll('*')) if (element.shadowRoot) throw new Error('A shadow root.');
-  return [...document.querySelectorAll(selector)];
 }
 
 async function readColumns(matches: Locator, columns: Column[], read?: Reading): Promise<Row[]> {

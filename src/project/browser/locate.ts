@@ -1,5 +1,6 @@
 import type { Locator, Page } from 'playwright-core';
 import type { Target } from '../../plan/browser-actions.ts';
+import { withPlainElement } from './plain-css.ts';
 
 export type OneTarget = Exclude<Target, unknown[]>;
 
@@ -19,21 +20,19 @@ export async function locateNow(
   page: Page,
   target: Target,
   { visible }: { visible: boolean },
-): Promise<{ matches: Locator; count: number } | undefined> {
+): Promise<Locator | undefined> {
   const locators = alternativesOf(target)
     .flatMap(exactFirst)
     .map((alternative) => toLocator(page, alternative))
     .map((locator) => (visible ? locator.filter({ visible }) : locator));
   const earliest = async (among: Locator[]) => {
-    for (const matches of among) {
-      const count = await matches.count();
-      if (count > 0) return { matches, count };
-    }
+    for (const matches of among) if ((await matches.count()) > 0) return matches;
   };
+  if (await withPlainElement(page, target, () => true)) return locators[0];
   try {
     const found = await earliest(locators);
     // The page may have drawn them all just after the earlier ones were counted.
-    return found && ((await earliest(locators.slice(0, locators.indexOf(found.matches)))) ?? found);
+    return found && ((await earliest(locators.slice(0, locators.indexOf(found)))) ?? found);
   } catch (error) {
     return ignoreNavigation(error);
   }

@@ -16,6 +16,7 @@ import { LEDGER_QUEUE, platformQueue, REMOTE_FLAG, RUN_QUEUE, WATCH_QUEUE } from
 import { keepHouse } from './housekeeping/keep-house.ts';
 import { Pollers } from './pollers.ts';
 import { chosenPlatforms, installRuntime, knownPlatforms } from './worker-settings.ts';
+import { lightenWorkflowThreads } from './workflow-threads.ts';
 
 export interface ServeOptions {
   /** The browser targets to serve. Default: `PAWL_PLATFORMS`, else all. */
@@ -33,7 +34,7 @@ const WORKFLOWS = {
   /** Thousands of keys and parked runs stay open; only the recent ones need to be in memory. */
   maxCachedWorkflows: 50,
   stickyQueueScheduleToStartTimeout: '1s',
-  /** Read by the SDK, but not in its types. Past the default of 5 s, one slow workflow task crashes the whole worker. */
+  /** Not in the SDK's types. In a thread that is not lightened, a task slower than this crashes the whole worker. */
   isolateExecutionTimeout: '2m',
 } satisfies Partial<WorkerOptions> & { isolateExecutionTimeout: string };
 
@@ -49,6 +50,7 @@ function bundleFor({ embedded }: ServerLocation): WorkerOptions['workflowBundle'
 export async function serve(project: Project, { platforms: flags, signal, onReady }: ServeOptions): Promise<void> {
   const platforms = chosenPlatforms(project, flags);
   installRuntime(project);
+  lightenWorkflowThreads();
   const server = await locateServer(project);
   const connecting = NativeConnection.connect(server.connection);
   // The client's error, if both fail, says what to do.

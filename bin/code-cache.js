@@ -4,11 +4,11 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { Script } from 'node:vm';
 
-/** Runs a CommonJS file. V8 compiles a function at its first call, so each new `command` adds to the cache. */
+/** Runs a CommonJS file of ASCII. V8 compiles a function at its first call, so each new `command` adds to the cache. */
 export function runWithCodeCache(file, command = '') {
   const descriptor = openSync(file);
   const { size, mtimeMs } = fstatSync(descriptor);
-  const source = readFileSync(descriptor, 'utf8');
+  const source = readFileSync(descriptor).toString('latin1');
   closeSync(descriptor);
 
   const cacheFile = `${file}.cache`;

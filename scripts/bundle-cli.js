@@ -1,20 +1,16 @@
 // Bundles the command line into one file. Finding and loading some 900 modules took most of a command's time.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-/** The worker has native parts and threads, so it stays as it is built. */
-const unbundledWorker = {
-  name: 'unbundled-worker',
+/** The worker has native parts and threads. The MCP SDK is large, and only one command needs it. */
+const unbundledServers = {
+  name: 'unbundled-servers',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /worker\/serve\.js$/ }, () => ({ path: '../worker/serve.js', external: true })),
-};
-
-/** The MCP SDK is large, and only one command needs it. */
-const unbundledMcp = {
-  name: 'unbundled-mcp',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /mcp\/serve\.js$/ }, () => ({ path: '../mcp/serve.js', external: true })),
+    onResolve({ filter: /(worker|mcp)\/serve\.js$/ }, ({ path }) => ({
+      path: `../${path.split('/').slice(-2).join('/')}`,
+      external: true,
+    })),
 };
 
 /** zod loads its messages in some fifty languages, of which pawl shows one. */
@@ -38,7 +34,7 @@ const clientProtos = {
     }),
 };
 
-await build({
+const { outputFiles } = await build({
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
   entryPoints: ['dist/cli/main.js'],
   // As deep in dist/ as the modules that find the package's root from their own place.
@@ -59,9 +55,14 @@ await build({
   ],
   // Code that is run from V8's cache cannot use `import()`, so that becomes `require()`.
   supported: { 'dynamic-import': false },
-  plugins: [unbundledWorker, unbundledMcp, englishZod, clientProtos],
+  plugins: [unbundledServers, englishZod, clientProtos],
   define: { 'import.meta.url': 'bundleUrl' },
   banner: { js: `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
   minifyWhitespace: true,
   logLevel: 'warning',
+  write: false,
 });
+
+// esbuild leaves a few characters in regexes as they are, and one such makes V8 hold the whole text at twice the size.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+for (const { path, text } of outputFiles) writeFileSync(path, text.replace(/[\u0080-\uffff]/g, escaped));

@@ -11,7 +11,7 @@ export async function workflowBundle() {
     payloadConverterPath: inCheckout('dist/workflows/payload-converter.cjs'),
     logger: new DefaultLogger('ERROR'),
     // Loaded once and shared, instead of for each workflow.
-    preloadModules: ['@marcbachmann/cel-js', 're2js'],
+    preloadModules: ['@marcbachmann/cel-js'],
   });
   const firstLineEnd = code.indexOf('\n');
   const annotation = code.slice(0, firstLineEnd);

@@ -80,7 +80,7 @@ test('an imported key can be forgotten and claimed like any other', async () => 
 test('again, it adds only what LocoAgent has done since, and undoes no reset', async () => {
   await pawl.reset('off');
   const before = (await pawl.status('own')).state;
-  expect(await pawl.importProject(project.path('old'))).toMatchObject({
+  expect(await pawl.importLocoAgent(project.path('old'))).toMatchObject({
     stores: [
       { imported: 0, skipped: 1 },
       { imported: 0, skipped: 2 },
@@ -94,7 +94,7 @@ test('again, it adds only what LocoAgent has done since, and undoes no reset', a
   project.write('old/workflows/state.json.bak', project.read('old/workflows/state.json'));
   project.write('old/workflows/state.json', { workflows: { own: before }, pawl: 'checksum' });
   const progress: object[] = [];
-  expect(await pawl.importProject(project.path('old'), { onProgress: (keys) => progress.push(keys) })).toMatchObject({
+  expect(await pawl.importLocoAgent(project.path('old'), { onProgress: (keys) => progress.push(keys) })).toMatchObject({
     stores: [{ imported: 0 }, { imported: 1, skipped: 2 }],
     workflows: [{ id: 'own', runs: 1 }, { runs: 0 }],
   });

@@ -1,4 +1,4 @@
-import type { Outcome, Pawl } from '../client/index.ts';
+import type { Pawl, RunOutcome } from '../client/index.ts';
 import type { ProgressDisplay } from './progress-display.ts';
 import { stderrColors as c, oneLine } from './text.ts';
 import { logLine } from './views/progress.ts';
@@ -23,7 +23,7 @@ export class RunReporter {
     return shown;
   }
 
-  async conclude(id: string, title: string, outcome: Outcome): Promise<void> {
+  async conclude(id: string, title: string, outcome: RunOutcome): Promise<void> {
     const { runId, status, stepsCompleted, stepsTotal, skipped, error } = outcome;
     if (runId) {
       await this.follow(id, runId);

@@ -4,7 +4,7 @@ import { PawlError } from '../protocol/errors.ts';
 import { lookUpDefinition } from './definitions.ts';
 import { findRun, MAX_RUN_ID_BYTES } from './find-run.ts';
 import type { Session } from './session.ts';
-import type { Named } from './types.ts';
+import type { Identified } from './types.ts';
 
 /** A workflow by id, alias or path. One that has run is still found by its id when its file is gone. */
 export async function findWorkflow(session: Session, name: string): Promise<{ id: string; entry?: CatalogEntry }> {
@@ -16,7 +16,7 @@ export async function findWorkflow(session: Session, name: string): Promise<{ id
   throw entry;
 }
 
-export async function identify(session: Session, name: string): Promise<Named> {
+export async function identify(session: Session, name: string): Promise<Identified> {
   try {
     return { kind: 'workflow', id: (await findWorkflow(session, name)).id };
   } catch (error) {

@@ -1,13 +1,16 @@
 export type {
+  Filter,
   NodeContext,
   NodeFunction,
   Pipeline,
   PluginContext,
   PluginStep,
+  PluginStepContext,
+  Reducer,
   Router,
 } from '../project/plugins/plugin-types.ts';
-export type { Role } from '../protocol/agent.ts';
-export type { Observer, Tool } from '../protocol/agent-plugins.ts';
+export type { AgentDefaults, Role } from '../protocol/agent.ts';
+export type { Intervention, Observer, Tool, ToolContext, TurnContext } from '../protocol/agent-plugins.ts';
 export { type ErrorCode, PawlError } from '../protocol/errors.ts';
 export type {
   BranchStep,
@@ -35,7 +38,7 @@ export type {
   RunStatus,
   Usage,
 } from '../protocol/run.ts';
-export type { BatchResult, BatchState, DaemonState, Outcome } from '../protocol/starters.ts';
+export type { BatchResult, BatchState, DaemonState, RunOutcome } from '../protocol/starters.ts';
 export type { StepState, StepVisit } from '../protocol/step-visit.ts';
 export type { Value, ValueMap } from '../protocol/value.ts';
 export type { FlowBridge } from './flows/flow-bridge.ts';
@@ -61,13 +64,13 @@ export type {
   BrowserQueue,
   DefinitionDetails,
   DefinitionInfo,
+  Identified,
   ImportOptions,
   ImportReport,
   LedgerEntry,
   LoginOptions,
   LoginResult,
   LogOptions,
-  Named,
   OpenRunStatus,
   PawlOptions,
   Problem,

@@ -29,13 +29,13 @@ import { writeSummary } from './summary.ts';
 import type {
   DefinitionDetails,
   DefinitionInfo,
+  Identified,
   ImportOptions,
   ImportReport,
   LedgerEntry,
   LoginOptions,
   LoginResult,
   LogOptions,
-  Named,
   PawlOptions,
   Resolution,
   StartedRun,
@@ -194,7 +194,7 @@ export class Pawl {
   }
 
   /** Whether a name that a user typed is a workflow or a run. If both, it is the workflow. */
-  identify(name: string): Promise<Named> {
+  identify(name: string): Promise<Identified> {
     return identify(this.#session, name);
   }
 
@@ -249,7 +249,7 @@ export class Pawl {
   }
 
   /** Checks a LocoAgent project's dedup files and run history, then adds what is new. It can be repeated. */
-  importProject(folder: string, options: ImportOptions = {}): Promise<ProjectImport> {
+  importLocoAgent(folder: string, options: ImportOptions = {}): Promise<ProjectImport> {
     return importProject(this.#session, folder, options);
   }
 

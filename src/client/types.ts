@@ -35,7 +35,7 @@ export interface StartOptions {
   env?: Record<string, string | undefined>;
   /** The folder that their relative paths start from. Default: this process's working directory. */
   cwd?: string;
-  /** Called ahead of the start with each warning that `validate` would give. */
+  /** Called ahead of the start with each warning about the definition or `.env`. */
   onWarning?(warning: Problem): void;
 }
 
@@ -65,7 +65,7 @@ export interface StopOptions {
 }
 
 /** What a name stands for. */
-export type Named = { kind: 'workflow'; id: string } | { kind: 'run'; id: string; runId: string };
+export type Identified = { kind: 'workflow'; id: string } | { kind: 'run'; id: string; runId: string };
 
 export interface DefinitionInfo {
   id: string;

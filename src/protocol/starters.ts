@@ -3,7 +3,7 @@ import type { Refusal, RunInput, RunStatus } from './run.ts';
 /* Daemons and batches are workflows that start runs. Both take a run's `stop` signal, and pass it on. */
 
 /** How a run that was to be started went. */
-export interface Outcome {
+export interface RunOutcome {
   status: RunStatus | 'skipped';
   stepsCompleted: number;
   stepsTotal: number;
@@ -15,7 +15,7 @@ export interface Outcome {
   skipped?: string;
 }
 
-export const skippedAs = (skipped: string): Outcome => ({
+export const skippedAs = (skipped: string): RunOutcome => ({
   status: 'skipped',
   stepsCompleted: 0,
   stepsTotal: 0,
@@ -32,7 +32,7 @@ export interface DaemonState {
   intervalMs: number;
   /** Those that have ended. */
   cycles: number;
-  last?: Outcome;
+  last?: RunOutcome;
   /** During a cycle. */
   runId?: string;
   /** Between cycles. */
@@ -53,7 +53,7 @@ export interface BatchItem {
   input: RunInput;
 }
 
-export type BatchResult = Pick<BatchItem, 'id' | 'platform'> & Outcome;
+export type BatchResult = Pick<BatchItem, 'id' | 'platform'> & RunOutcome;
 
 export interface BatchState {
   running: Pick<BatchItem, 'id' | 'runId'>[];

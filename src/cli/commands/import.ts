@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .description("bring in a LocoAgent project's run history and dedup files")
     .argument('<dir>', 'the folder that holds workflows/');
   command.action(async (dir: string) => {
-    const report = await withClient(command, (pawl) => pawl.importProject(dir, importProgress()));
+    const report = await withClient(command, (pawl) => pawl.importLocoAgent(dir, importProgress()));
     const { problemView } = await import('../views/problem.ts');
     for (const warning of report.warnings) note(problemView(warning));
     printResult(command, report, () => importView(report));

@@ -18,7 +18,6 @@ export class FlowBridge implements AsyncIterable<FlowStep> {
     this.#step = step;
   }
 
-  /** @internal */
   static async at(session: Session, state: FlowSession): Promise<FlowBridge> {
     const bridge = new FlowBridge(session, state);
     await bridge.#passBranch();

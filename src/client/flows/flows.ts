@@ -34,7 +34,6 @@ import type {
 export class Flows {
   readonly #session: Session;
 
-  /** @internal */
   constructor(session: Session) {
     this.#session = session;
   }

@@ -20,7 +20,7 @@ import {
   STOP_SIGNAL,
   type StopRequest,
 } from '../../protocol/run.ts';
-import { type Outcome, SKIPPED_WHEN, skippedAs } from '../../protocol/starters.ts';
+import { type RunOutcome, SKIPPED_WHEN, skippedAs } from '../../protocol/starters.ts';
 
 const MAX_ERROR_LENGTH = 300;
 
@@ -44,7 +44,7 @@ export class ChildRuns {
     return this.#stop !== undefined;
   }
 
-  async run(id: string, runId: string, input: RunInput, onStart: () => void): Promise<Outcome> {
+  async run(id: string, runId: string, input: RunInput, onStart: () => void): Promise<RunOutcome> {
     if (this.stopping) return skippedAs(SKIPPED_WHEN.stopped);
     try {
       const child = await startChild<(input: RunInput) => Promise<RunRecord>>(id, {
@@ -80,11 +80,11 @@ export class ChildRuns {
   }
 }
 
-function outcomeOf({ status, stepsCompleted, stepsTotal, runId, error }: RunRecord): Outcome {
+function outcomeOf({ status, stepsCompleted, stepsTotal, runId, error }: RunRecord): RunOutcome {
   return { status, stepsCompleted, stepsTotal, runId, error: error && clip(error, MAX_ERROR_LENGTH) };
 }
 
-function outcomeOfFailure(runId: string, error: unknown): Outcome {
+function outcomeOfFailure(runId: string, error: unknown): RunOutcome {
   if (error instanceof WorkflowExecutionAlreadyStartedError) return skippedAs('already started');
   if (!(error instanceof ChildWorkflowFailure)) throw error;
   const failure = error.cause instanceof ApplicationFailure ? error.cause : undefined;

@@ -20,7 +20,12 @@ export function checkDotEnv(file: string, written: string): Problem[] {
       warning(0, { message: 'This looks like UTF-16 without a byte order mark, and is ignored.', hint: AS_UTF8 }),
     ];
   }
-  return [...text.matchAll(ENTRY)].flatMap(({ 0: line, 1: name, 2: quoted, 3: bare = '', index }) => {
+  const entries = [...text.matchAll(ENTRY)];
+  const lastSetAt = new Map(entries.map(({ 1: name, index }) => [name, index]));
+  return entries.flatMap(({ 0: line, 1: name, 2: quoted, 3: bare = '', index }) => {
+    if (name !== undefined && lastSetAt.get(name) !== index) {
+      return [warning(index, { message: `${name} is set again below, and that wins.`, hint: 'Keep one of the two.' })];
+    }
     const doubt = name === undefined ? doubtOfLine(line) : doubtOfValue(name, quoted, bare);
     return doubt ? [warning(index, doubt)] : [];
   });
@@ -41,6 +46,9 @@ function doubtOfValue(name: string, quoted: string | undefined, bare: string): D
     return doubt('does not end with its closing quote', 'Put the whole value in one pair of quotes.');
   }
   if (/^([^#]*[^\s#])?#/.test(bare)) return doubt('is cut at its #', 'Quote it, or put a space ahead of a comment.');
+  if (/^"([A-Za-z]:|\\|\.+)(?=\\).*\\[nr]/.test(value)) {
+    return doubt('looks like a Windows path, and its \\n or \\r becomes a line break', 'Put it in single quotes.');
+  }
   if (value.startsWith("'") || !value.includes('${')) return undefined;
   return doubt('holds ${…}, which is not filled in', 'Write it out, or put it in single quotes to keep it as it is.');
 }

@@ -118,8 +118,8 @@ function readRegistry(file: string) {
   } catch (cause) {
     throw new PawlError('environment', `Cannot read ${file}: ${messageOf(cause)}`, { cause });
   }
-  const { value: json, problems: faults } = parseSource(file, text);
-  const fault = faults.find(isError);
+  const { value: json, problems: faults, repeatedKeys } = parseSource(file, text);
+  const fault = [...faults, ...repeatedKeys].find(isError);
   if (fault) throw new PawlError('environment', formatProblem(fault));
   const registry = registrySchema.safeParse(json);
   if (registry.success) return registry.data;

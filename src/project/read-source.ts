@@ -5,10 +5,11 @@ import { LIMITS, megabytes } from '../protocol/limits.ts';
 import type { Project } from './project.ts';
 import { readText } from './read-text.ts';
 
-const FILES_KEPT = 2000;
-const LONGEST_KEPT = 200_000;
+/** Each run's start lists the whole catalog, so one large file must not be parsed anew every time. */
+const CHARS_KEPT = 4 * LIMITS.definitionBytes;
 
 const parsed = new Map<string, { text: string; source: Source }>();
+let charsParsed = 0;
 
 /**
  * Parses a JSON or YAML file. One that cannot be read gives a source that says so. The file is always read, but the
@@ -31,8 +32,13 @@ function parseOnce(file: string, path: string): Source {
   const earlier = parsed.get(path);
   if (earlier?.text === text && earlier.source.file === file) return earlier.source;
   const source = parseSource(file, text);
-  if (parsed.size >= FILES_KEPT) parsed.clear();
-  if (text.length <= LONGEST_KEPT) parsed.set(path, { text, source });
+  if (text.length > LIMITS.definitionBytes) return source;
+  charsParsed += text.length;
+  if (charsParsed > CHARS_KEPT) {
+    parsed.clear();
+    charsParsed = text.length;
+  }
+  parsed.set(path, { text, source });
   return source;
 }
 

@@ -120,6 +120,8 @@ describe('.env', () => {
 
   test.each([
     ['A=hush#2', 'cut at its #'],
+    ['A=hush\nA=other', 'set again below'],
+    ['A="C:\\hush\\new"', 'Windows path'],
     ['A=#hush', 'cut at its #'],
     ['A hush', 'sets nothing'],
     ['set A=hush', 'sets nothing'],

@@ -38,6 +38,10 @@ test('an anchor may be used hundreds of times', async () => {
 
 test('runs past a limit fail by its name, and neither they nor an endless loop stall another', async () => {
   const growing = (value) => [{ set: { x: ['ab'] } }, { id: 'grow', set: { x: value } }, { goto: 'grow' }];
+  const hoard = [
+    { set: { x: `{{ ['${'x'.repeat(1000)}']${'.map(x, x + x)'.repeat(15)}[0] }}` } },
+    ...Array.from({ length: 9 }, (_, n) => ({ id: `copy${n}`, set: { y: '{{ vars.x }}' } })),
+  ];
   const runs = {
     busy: [[{ return: '{{ [range(9000)].map(r, r.map(a, r.exists(b, false))) }}' }], /2,000,000 operations/],
     searching: [[{ return: '{{ [range(90000)].map(r, r.map(a, r.indexOf(-1))) }}' }], /2,000,000 operations/],
@@ -46,6 +50,10 @@ test('runs past a limit fail by its name, and neither they nor an endless loop s
     doubling: [growing('{{ [vars.x, vars.x] }}'), /larger than 100 MB/],
     nesting: [growing('{{ [vars.x] }}'), /more than 200 deep/],
     long: [[{ each: '{{ range(100000) + [0] }}', steps: [{ return: 1 }] }], /at most 100,000 items/],
+    hoarding: [[...hoard, { id: 'spin', set: { n: '{{ size(range(90000)) }}' } }, { goto: 'spin' }], /250 MB/],
+    splitting: [[{ return: `{{ [range(90000).join('')].map(t, (t + t + t).split('')) }}` }], /1,000,000 parts/],
+    weighing: [[{ return: `{{ range(90000).join('').weightedLength() }}` }], /300,000 characters/],
+    matching: [[{ return: `{{ range(90000).join('').capture('(.{1000})x') }}` }], /2,000,000 operations/],
     calling: [[{ call: 'calling' }], /more than 50 deep/],
     deep: [[{ exec: ['node', '-p', '"[".repeat(999) + "]".repeat(999)'] }], /more than 200 deep/],
   };

@@ -1,4 +1,7 @@
-/** What keeps one bad definition or run from stalling the others. docs/limits.md states each of these. */
+/**
+ * What keeps one bad definition or run from stalling the others. docs/limits.md states each of these.
+ * Workflow code reads most of them, so a change to one changes how open runs replay.
+ */
 export const LIMITS = {
   definitionBytes: 5 * 2 ** 20,
   /** Of lists and maps, in a file or a value. */
@@ -7,6 +10,8 @@ export const LIMITS = {
   yamlAliases: 10_000,
   /** Of one value, and of what a step brings in from one stream, reply or file. */
   valueBytes: 100 * 2 ** 20,
+  /** Of all that a run holds when it continues as new. V8 makes no JSON over 512 MB. */
+  runBytes: 250 * 2 ** 20,
   /** For one expression: a few tenths of a second. */
   operations: 2_000_000,
   /** That `each` takes and `range` makes. */

@@ -3,7 +3,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { ExpressionError, quote } from './expression-error.ts';
 import { memoize } from './memoize.ts';
 
-/** RE2, as CEL prescribes: it matches in linear time, so no pattern and no scraped text can hang a worker. */
+/** RE2, as CEL prescribes: it matches in linear time, so its work can be counted ahead. */
 export const compileRegex = memoize((pattern) => {
   try {
     return RE2JS.compile(pattern);

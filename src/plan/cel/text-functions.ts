@@ -22,19 +22,29 @@ function replace(text: string, old: string, replacement: string): string {
   return parts.join(replacement);
 }
 
+const SLOW_CHARACTERS_AN_OPERATION = 4;
+const USUAL_REGEX_SIZE = 50;
+
 /** For a function that reads text far more slowly than the engine's own do. */
 function slow<Rest extends unknown[], Result>(read: (text: string, ...rest: Rest) => Result) {
   return (text: string, ...rest: Rest) => {
-    spend(text.length / 4);
+    spend(text.length / SLOW_CHARACTERS_AN_OPERATION);
     return read(text, ...rest);
   };
 }
 
-const matches = (text: string, pattern: string) => compileRegex(pattern).test(text);
+/** A match may follow every instruction of the regex at each character. */
+function regexFor(text: string, pattern: string) {
+  const regex = compileRegex(pattern);
+  spend((text.length / SLOW_CHARACTERS_AN_OPERATION) * Math.max(1, regex.programSize() / USUAL_REGEX_SIZE));
+  return regex;
+}
+
+const matches = (text: string, pattern: string) => regexFor(text, pattern).test(text);
 const links = (text: string) => findLinks(text).map((span) => text.slice(...span));
 
 function capture(text: string, pattern: string): string | null {
-  const matcher = compileRegex(pattern).matcher(text);
+  const matcher = regexFor(text, pattern).matcher(text);
   return matcher.find() ? matcher.group(Math.min(1, matcher.groupCount())) : null;
 }
 
@@ -59,8 +69,8 @@ export const TEXT_FUNCTIONS = {
     return limit === 0 ? [] : [...parts.slice(0, limit - 1), parts.slice(limit - 1).join(separator)];
   }),
   replace: builtin('text.replace(old, new)', ['text', 'text', 'opaque'], replace),
-  matches: builtin('text.matches(regex)', ['text', 'regex'], slow(matches)),
-  capture: builtin('text.capture(regex)', ['text', 'regex'], slow(capture)),
+  matches: builtin('text.matches(regex)', ['text', 'regex'], matches),
+  capture: builtin('text.capture(regex)', ['text', 'regex'], capture),
   truncate: builtin('text.truncate(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>
     truncate(text, max, suffix),
   ),

@@ -1,7 +1,7 @@
 // The rules are twitter-text's, and the tests compare the two. The package itself cannot run in a workflow: it needs
 // Node's punycode module, and its polyfills would be set up again for every run.
 import { parse as findEmoji } from 'twemoji-parser';
-import { LIMITS } from '../../protocol/limits.ts';
+import { grouped, LIMITS } from '../../protocol/limits.ts';
 import { graphemes } from './characters.ts';
 import { ExpressionError } from './expression-error.ts';
 import { findLinks } from './find-links.ts';
@@ -19,8 +19,12 @@ const isLight = (code: number) =>
 
 /** A text's length as X counts it against the limit of a post. */
 export function weightedLength(raw: string): number {
-  if (raw.length > LIMITS.weighedChars)
-    throw new ExpressionError('The text is too long to weigh. Shorten it with truncate(n).');
+  if (raw.length > LIMITS.weighedChars) {
+    const limit = grouped(LIMITS.weighedChars);
+    throw new ExpressionError(
+      `Text of more than ${limit} characters is too long to weigh. Shorten it with truncate(n).`,
+    );
+  }
   const text = raw.normalize();
   const units = new Map<number, { end: number; weight: number }>();
   for (const { indices } of findEmoji(text)) units.set(indices[0], { end: indices[1], weight: 2 });

@@ -6,6 +6,7 @@ import { ExpressionError } from './expression-error.ts';
 /*
  * Work is counted rather than timed, so that a replay fails where the run did. One operation is one node of an
  * expression; passing over text or a list costs less for each character or entry.
+ * The count also sets a run's timers and its continue-as-new, so a change to any cost changes how open runs replay.
  */
 
 const CHARACTERS_AN_OPERATION = 256;

@@ -133,6 +133,13 @@ export function stop(machine: Machine, now: boolean): void {
   }
 }
 
+/** Fails the run where it stands, with no task under way. What it holds in the ledger is given up when it closes. */
+export function abandon({ state }: Machine, message: string): void {
+  state.threads = {};
+  state.runnable = [];
+  state.ending = { exit: { kind: 'error', message } };
+}
+
 function answerWith(machine: Machine, thread: Thread, reply: Reply): void {
   wake(machine, thread, { kind: 'reply', reply });
 }

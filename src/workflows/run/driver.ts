@@ -36,7 +36,7 @@ import { Alarm } from './alarm.ts';
 import { type BrowserAccess, BrowserGate, platformOf } from './browser-gate.ts';
 import { Drain } from './drain.ts';
 import { serveExchanges } from './exchange.ts';
-import { sizeOf } from './large-values.ts';
+import { sizeOf, tooLargeToCarry } from './large-values.ts';
 import { isForLedger, performTask, stoppedReply, unguardedStep, wasCutOff } from './perform-task.ts';
 import { progressOf } from './progress.ts';
 
@@ -101,7 +101,12 @@ export class Driver {
       const patienceEnds = this.#giveUpOnLedger();
       this.#flushLog();
       const isDrained = () => this.#isIdle() && allHandlersFinished();
-      if (isDrained()) return undefined;
+      if (isDrained()) {
+        const excess = tooLargeToCarry(this.#run);
+        if (excess === undefined) return undefined;
+        machine.abandon(this.#machine, excess);
+        break;
+      }
       this.#alarm.set(
         Math.min(
           machine.nextWake(this.#machine),

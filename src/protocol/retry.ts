@@ -19,7 +19,7 @@ export type Work = {
   step: string;
   /** Stands for the step's input. */
   fingerprint: string;
-} & ({ value: Value } | { key: KeyRef } | { loop: Value });
+} & ({ value: Value; doubt?: string } | { key: KeyRef } | { loop: Value });
 
 /** How far an agent got whose tools have acted, and that has not finished. */
 export type UnfinishedLoop = Extract<Work, { loop: Value }>;

@@ -63,6 +63,7 @@ function earlierValue(visit: Visit, inheritance: Inheritance): Move | undefined 
   }
   frame.reused = true;
   log(visit, 'skipped', 'finished before; using its value');
+  if (earlier.doubt !== undefined) keepDoubt(visit, earlier.doubt);
   return { value: earlier.value };
 }
 
@@ -71,7 +72,13 @@ export function keepValue(visit: Visit, value: Value): void {
   const isWhole = frame.input !== undefined && !frame.handling && !frame.incomplete && !frame.activity?.once;
   const isInUnit = thread.stack.some((outer) => outer.unit && outer !== frame);
   if (isWhole && !isInUnit && !isShielded(machine, thread))
-    machine.work.push({ step: frame.path, given: givenTo(visit), value });
+    machine.work.push({ step: frame.path, given: givenTo(visit), value, doubt: frame.doubt });
+}
+
+/** For an effect that has no key in the ledger, and so nothing else to keep it unknown through a retry. */
+export function keepDoubt(visit: Visit, message: string): void {
+  addTrouble(visit, { reason: 'unknown-effect', message });
+  for (const frame of lineage(visit.machine, visit.thread).flatMap(({ stack }) => stack)) frame.doubt ??= message;
 }
 
 /**

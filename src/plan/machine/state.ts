@@ -18,7 +18,7 @@ export interface Machine {
   log: LogEntry[];
   journal: StepVisit[];
   /** What a retry can use, of what was done since this machine was made. `given` is what the step depended on. */
-  work: ({ step: string; given: Value } & ({ value: Value } | { key: KeyRef }))[];
+  work: ({ step: string; given: Value } & ({ value: Value; doubt?: string } | { key: KeyRef }))[];
 }
 
 export interface RunFacts extends RunRef {
@@ -173,6 +173,8 @@ export interface Frame {
   afresh?: true;
   /** It ended with work left, so a retry runs it again. */
   incomplete?: true;
+  /** Why it is unknown what a part of it did. A retry that reuses its value says so again. */
+  doubt?: string;
   noted?: { index: number; parent?: number; startedAt: string; state: StepState };
   usage?: Usage;
   screenshot?: string;

@@ -5,8 +5,9 @@ import type { AgentNode } from '../../plan.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
 import { loginWait, type Work } from '../activity-step.ts';
 import { noteEnd, noteUnderWay } from '../journal.ts';
+import { keepDoubt } from '../reuse.ts';
 import type { Exit, Move } from '../state.ts';
-import { addTrouble, log, type Visit, warn } from '../threads.ts';
+import { log, type Visit, warn } from '../threads.ts';
 import { leaveOut } from '../waits.ts';
 import { partOf, startPart } from './agent-activity.ts';
 import type { AgentVisit } from './agent-visit.ts';
@@ -63,7 +64,7 @@ export function toolEnded(visit: Visit, node: AgentNode, agent: AgentVisit, outc
 export function settleUnknown(visit: Visit, node: AgentNode, agent: AgentVisit, cause: string): undefined {
   const message = `The tool call "${agent.acting}" was cut off and may have acted. The model was told so, and pawl did not make it again.`;
   if (node.repeat === 'after-crash') warn(visit.machine, message);
-  else addTrouble(visit, { reason: 'unknown-effect', message: `${message} Look at what it did.` });
+  else keepDoubt(visit, `${message} Look at what it did.`);
   return settle(visit, agent, `${UNKNOWN}\n${cause}`, { isError: true, interrupted: true });
 }
 

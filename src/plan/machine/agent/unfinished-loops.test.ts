@@ -49,6 +49,16 @@ test("a sub-agent's call that a stop cut off is unknown to it in the retry", asy
   expect(toolLabels(lab)).toEqual(['a.worker-1.write-1']);
 });
 
+test('a retry that reuses a finished agent still tells of its unknown call', async () => {
+  const lab = await agentLab(writer);
+  lab.intercept = (call, perform) => (call.activity === 'tool' ? fails('Lost.', { code: 'interrupted' }) : perform());
+  const doubted = { status: 'partial', reason: 'unknown-effect', output: { text: 'Done.' } };
+  expect(await lab.run({ tools: ['write'] })).toMatchObject(doubted);
+  expect(await lab.run({ tools: ['write'] }, { retry: lab.current })).toMatchObject(doubted);
+  expect(await lab.run({ tools: ['write'] }, { retry: lab.current })).toMatchObject(doubted);
+  expect(toolLabels(lab)).toHaveLength(1);
+});
+
 test('a workflow that was under way is taken up, and a later call of it is another effect', async () => {
   const lab = await agentLab(calling(['post', { text: 'one' }]), calling(['post', { text: 'two' }]), 'Done.');
   const steps = [{ exec: ['post', '{{ config.text }}'], once: true }, { exec: ['tidy'] }];

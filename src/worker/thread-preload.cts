@@ -3,7 +3,8 @@ import v8 = require('node:v8');
 import vm = require('node:vm');
 
 // The SDK notes a stack trace for every promise, for its `__stack_trace` query. Every run would show the same one.
-v8.promiseHooks.createHook = () => () => {};
+// A copy, since Node's own object also serves AsyncLocalStorage, and with that the SDK's cancellation scopes.
+Object.assign(v8, { promiseHooks: { ...v8.promiseHooks, createHook: () => () => {} } });
 
 // For a timeout, Node starts and joins a thread at each call into the sandbox. The machine counts its own work.
 const { runInContext } = vm.Script.prototype;

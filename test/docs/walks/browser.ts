@@ -48,6 +48,8 @@ export const BROWSER_WALKS: Record<string, Walk> = {
     expect((await page.sh('pawl run sync-files')).json.output).toEqual({
       uploaded: ['jan.csv'],
       skipped: 0,
+      failed: 0,
+      unknown: 0,
       deferred: 0,
     });
     expect(site.received('POST /upload')[0]!.headers.authorization).toBe('Bearer for-uploads');
@@ -87,7 +89,7 @@ export const BROWSER_WALKS: Record<string, Walk> = {
     await pawl.wait((await page.start({ steps: [{ each: ['0000.00001'], dedup, steps: [post] }] })).runId);
     await page.sh('pawl resolve');
     expect(await pawl.ledger.list('posted-papers')).toContainEqual(
-      expect.objectContaining({ state: 'done', receipt: { url: 'https://x.com/you/status/1', runId: 'by hand' } }),
+      expect.objectContaining({ state: 'done', receipt: { url: 'https://x.com/you/status/1' } }),
     );
   },
 };

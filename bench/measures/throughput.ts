@@ -13,7 +13,7 @@ export const throughput: Measure = async (lab) => {
   await startHandWrittenWorker(project, [bare.address]);
   const handWritten = await handWrittenReads(lab, bare.address, plain.read.path);
 
-  const { pawl, untuned } = await alternate(lab.rounds(3, 1), {
+  const { pawl, untuned } = await alternate(lab.rounds(5, 1), {
     pawl: () => timed(() => sideBySide(runs, runs, () => project.run('reads'))),
     untuned: () => timed(() => sideBySide(runs, runs, () => handWritten(STEPS))),
   });

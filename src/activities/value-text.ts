@@ -9,6 +9,8 @@ export const valueSchema = z.custom<Value>((value) => value !== undefined);
 export const asText = (value: Value) => (typeof value === 'string' ? value : JSON.stringify(value));
 
 export function jsonOrNull(text: string): Value {
+  // Most text is no JSON, and a failed parse is slow.
+  if (!/^\s*([[{"\d-]|true|false|null)/.test(text)) return null;
   try {
     return JSON.parse(text);
   } catch {

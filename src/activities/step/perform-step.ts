@@ -121,14 +121,14 @@ async function targetOf(project: Project, run: StepRun, platform: string, env: R
 
 async function withinTimeout<T>(ms: number, stop: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   stop.throwIfAborted();
-  const timeout = new AbortController();
+  const ended = new AbortController();
+  stop.addEventListener('abort', () => ended.abort(stop.reason));
   const timer = setTimeout(
-    () =>
-      timeout.abort(new Error(`It timed out after ${formatDuration(ms)}. If it needs longer, raise its "timeout".`)),
+    () => ended.abort(new Error(`It timed out after ${formatDuration(ms)}. If it needs longer, raise its "timeout".`)),
     Math.min(ms, LONGEST_TIMER_MS),
   );
   try {
-    return await work(AbortSignal.any([stop, timeout.signal]));
+    return await work(ended.signal);
   } finally {
     clearTimeout(timer);
   }

@@ -81,7 +81,7 @@ test('a login that expires after item 2 of 5 pauses the run, and each item is po
   expect(texts().sort()).toEqual(['text=1', 'text=2', 'text=3', 'text=4', 'text=5']);
 });
 
-test('a search that lands on a login page needs login, with one notice', { tags: 'soak' }, async () => {
+test('a search that lands on a login page needs login, with one notice', async () => {
   session++;
   site.on('/search', membersOnly('<li>Found'));
   site.on('/notice', {});

@@ -102,9 +102,7 @@ describe('kill -9 in the middle of a run', () => {
   });
 });
 
-test('after an approval, a script that is silent for three heartbeat timeouts succeeds on attempt 1', {
-  tags: 'soak',
-}, async () => {
+test('after an approval, a script that is silent for three heartbeat timeouts succeeds on attempt 1', async () => {
   project.define({
     id: 'silent',
     steps: [{ approve: { text: 'Go?' } }, { shell: 'echo started >> silent.txt; sleep 10' }],

@@ -29,7 +29,7 @@ const historyTexts = async (workflowId: string) =>
   textsIn(await rawHistories((await project.connect()).client, workflowId));
 
 describe('large values', () => {
-  test('a 20 MB value arrives intact, with only a reference in history', { tags: 'soak' }, async () => {
+  test('a 20 MB value arrives intact, with only a reference in history', async () => {
     const text = `MARK é😀\n${randomBytes(15_000_000).toString('base64')}`;
     project.write('large.txt', text);
     project.define({

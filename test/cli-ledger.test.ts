@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
+import { onScreen } from './support/terminal.ts';
 
 const project = new TestProject();
 afterAll(() => project.close());
@@ -45,6 +46,15 @@ test('status gives the very command that settles an unknown effect', async () =>
 
   expect((await poster.run(odd, plain, third)).code).toBe(0);
   expect(poster.posts()).toEqual([odd, plain, third, plain, third]);
+});
+
+test.runIf(process.platform === 'linux')('the inbox shows a person an unknown effect', async () => {
+  const poster = definePoster('waits');
+  project.write('waits.fail', '');
+  await poster.run('a');
+  await onScreen(project, 'inbox').after(/pawl resolve waits a#post --not-done/);
+  expect((await pawl('inbox')).json).toEqual([]);
+  await pawl('resolve', 'waits', 'a', '--done');
 });
 
 test('a forgotten item is done again, unless an import has brought it back', async () => {

@@ -7,8 +7,13 @@ import { eventually } from './eventually.ts';
 import type { TestProject } from './project.ts';
 
 /** Runs `pawl` in a pseudo-terminal, with its result going to record.json. The `script` of macOS takes other options. */
-export function inTerminal(project: TestProject, ...args: string[]) {
-  const command = `exec ${shellCommand('node', resolve('bin/pawl.js'), ...args)} > record.json`;
+export const inTerminal = (project: TestProject, ...args: string[]) => openTerminal(project, args, '> record.json');
+
+/** The same, with its result on the terminal too. */
+export const onScreen = (project: TestProject, ...args: string[]) => openTerminal(project, args);
+
+function openTerminal(project: TestProject, args: string[], redirection = '') {
+  const command = `exec ${shellCommand('node', resolve('bin/pawl.js'), ...args)} ${redirection}`;
   const env = { ...project.env, TERM: 'xterm', SHELL: '/bin/sh' };
   const child = spawn('script', ['-qefc', command, '/dev/null'], { cwd: project.root, env });
   onTestFinished(() => void child.kill('SIGKILL'));

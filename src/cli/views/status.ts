@@ -48,12 +48,22 @@ export function oneStatusView(status: WorkflowStatus): string {
 
 function sections(statuses: WorkflowStatus[]): string[] {
   const browsers = new Map(statuses.flatMap(({ browsers }) => browsers).map((line) => [line.profile, line]));
-  return Object.entries({
-    'Open runs': statuses.flatMap(({ running }) => running.map(openRun)),
-    Browsers: [...browsers.values()].map(queueLine),
-    'Unknown effects': statuses.flatMap(({ unknownEffects }) => unknownEffects.map(unknownEffect)),
-    Broken: statuses.flatMap(firstError),
-  }).flatMap(([title, parts]) => (parts.length > 0 ? [`${c.bold(title)}\n${indent(parts.join('\n'))}`] : []));
+  const openRuns = statuses.flatMap(({ running }) => running.map(openRun));
+  return [
+    ...section('Open runs', openRuns),
+    ...section('Browsers', [...browsers.values()].map(queueLine)),
+    ...unknownEffectsView(statuses),
+    ...section('Broken', statuses.flatMap(firstError)),
+  ];
+}
+
+export function unknownEffectsView(statuses: WorkflowStatus[]): string[] {
+  const effects = statuses.flatMap(({ unknownEffects }) => unknownEffects);
+  return section('Unknown effects', effects.map(unknownEffect));
+}
+
+function section(title: string, parts: string[]): string[] {
+  return parts.length > 0 ? [`${c.bold(title)}\n${indent(parts.join('\n'))}`] : [];
 }
 
 function openRun({ runId, startedAt, dryRun, practice, stopping, active, inbox }: OpenRunStatus): string {

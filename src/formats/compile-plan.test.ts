@@ -21,6 +21,8 @@ const withSteps = (steps) => `platform: x\nconfig: {max: 1}\nsteps: [${steps}]`;
 const told = (text, others?) => compile(text, others).problems.map(formatProblem);
 const nodeOf = (step) => compile(withSteps(step)).plan.nodes.at(-1);
 const checked = (steps) => `{exec: [a], once: {check: {steps: [${steps}], found: true}}}`;
+const absentIf = (test, http = '{url: u}') =>
+  `{exec: [a], once: {check: {steps: [{id: a, http: ${http}}], found: false, absent: "{{ steps.a.status ${test} }}"}}}`;
 const deduped = (steps) => `{each: [1], dedup: {store: s, key: "{{ item }}"}, steps: [${steps}]}`;
 
 describe('problems', () => {
@@ -68,6 +70,8 @@ describe('problems', () => {
     ['{browser: [{open: u}], once: true}', /needs a "commit"/],
     ['{browser: [{click: {role: button, nme: Post}}]}', /Did you mean "name"/],
     ['{browser: [{fill: a, text: 7}]}', /Put it in quotes/],
+    [absentIf('== 410'), /warning: A 410 fails the step "a".*\n.*\[200, 410\]/],
+    [absentIf('!= 200'), /warning: A 404 fails/],
     [checked('{exec: [b]}'), /may only read/],
     [checked('{ask: {prompt: p}}'), /waits for a person/],
     [deduped('{exec: [a], once: true}'), /warning: .*"exec-1"/],
@@ -84,6 +88,8 @@ describe('problems', () => {
     '{http: {url: u, method: PUT}, idempotent: true}',
     `{shell: "docker ps --format '{{.Names}}'"}`,
     checked('{exec: [b], readOnly: true}'),
+    absentIf('== 204'),
+    absentIf('== 404', '{url: u, expect: {status: [200, 404]}}'),
   ])('none in %s', (steps) => {
     expect(told(withSteps(steps))).toEqual([]);
   });

@@ -1,5 +1,6 @@
 import type { DoNode, Once, Rate } from '../../plan/plan.ts';
 import type { Template } from '../../plan/template.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
 import { compileBrowser } from './compile-browser.ts';
 import { compileHttp } from './compile-http.ts';
@@ -150,14 +151,36 @@ function compileOnce(once: OnceSettings, place: Place, context: Context): Once {
   };
 }
 
-function compileCheck(check: NonNullable<OnceSettings['check']>, place: Place, context: Context): Once['check'] {
+type CheckSettings = NonNullable<OnceSettings['check']>;
+
+function compileCheck(check: CheckSettings, place: Place, context: Context): Once['check'] {
   const field = fieldsOf(check, place, context);
+  wantExpectedStatus(check, place);
   return {
     body: context.compileSteps(check.steps, place.at('steps'), context),
     found: field('found', compileTyped),
     absent: field('absent', compileTyped),
     receipt: field('receipt', compileValue),
   };
+}
+
+/** `steps.<id>.status`, compared so that only an answer other than a 2xx can make it true. */
+const FAILING_STATUS = /\bsteps\.(\w+)\.status\s*(?:(?:==|>=?)\s*([3-5]\d\d)|!=\s*200)\b/g;
+
+/** Such an answer fails the step, and so the check, before `found` or `absent` is looked at. */
+function wantExpectedStatus(check: CheckSettings, place: Place): void {
+  for (const key of ['found', 'absent'] as const) {
+    for (const [, id, status = '404'] of String(check[key]).matchAll(FAILING_STATUS)) {
+      const step = (check.steps as Value[]).find((step) => isMap(step) && step.id === id);
+      if (!isMap(step) || !isMap(step.http) || step.http.expect !== undefined) continue;
+      place
+        .at(key)
+        .warn(
+          `A ${status} fails the step "${id}", and so the check, before "${key}" can see it.`,
+          `Add "expect": {"status": [200, ${status}]} to that step's "http".`,
+        );
+    }
+  }
 }
 
 function compileRate(rate: RateSettings, place: Place, context: Context): Rate {

@@ -31,6 +31,8 @@ test.each([
   ['{a: 1}', 'needs quotes'],
   ['config.a +', 'Bad syntax in {{ config.a + }}, at its end'],
   ['config.a = 1', 'Compare with =='],
+  ['config.a.map(x => x.b)', 'list.map(x, x.title)'],
+  [`config.a.join('\n')`, 'YAML or JSON is \\\\n'],
   ['config.a ?? 1', 'orValue'],
   ['config?.a', 'a.?b'],
   ['config.a and true', '&&'],

@@ -27,6 +27,9 @@ function hint(error: ParseError, rest: string): string {
   if (rest.startsWith('${')) return ' Put ${NAME} outside the braces, or in config.';
   if (rest.startsWith('?')) return ' For a default, write a.?b.orValue(x).';
   if (rest.startsWith('.')) return ' Optional access is written a.?b.';
+  if (rest.startsWith('=>')) return ' There are no arrow functions: write list.map(x, x.title).';
+  if (rest.startsWith('\n'))
+    return ` Write the line break as \\n, which inside the double quotes of YAML or JSON is \\\\n.`;
   if (rest.startsWith('=')) return ' Compare with == or !=.';
   if (rest.startsWith('|')) return ' There are no filters: call a function, as in text.trim().';
   if (/^(and|or)\b/.test(rest)) return ' Write && and ||.';

@@ -30,6 +30,7 @@ describe('problems', () => {
     ['{http: {url: u, heders: {}}}', /error: Unknown key "heders" in "http"\.\n.*"headers"/],
     ['{http: {url: u}, method: GET}', /Move it inside "http"/],
     ['{http: {url: u, once: true}}', /Move it out, beside "http"/],
+    ['{exec: [a], once: true, check: {}}', /Move it inside "once"/],
     ['{http: {}}', /"http.url" is missing from this http step/],
     ['{htp: {url: u}}', /Did you mean "http"/],
     ['{exec: [a], shell: b}', /several kinds: "exec" and "shell"/],

@@ -85,7 +85,8 @@ function whereItBelongs(family: Family<unknown>, kind: string, schema: z.ZodType
   if (path.length > 0) {
     return path.length === 1 && keysAt(schema, []).includes(key) ? `Move it out, beside "${path[0]}".` : undefined;
   }
-  if (keysAt(schema, [kind]).includes(key)) return `Move it inside ${quote(kind)}.`;
+  const holder = [kind, 'once'].find((outer) => keysAt(schema, [outer]).includes(key));
+  if (holder) return `Move it inside ${quote(holder)}.`;
   const others = kindsThatTake(family, key);
   return others.length > 0 ? `It applies only to ${listed(others, 'and')} ${family.noun}s.` : undefined;
 }

@@ -28,10 +28,14 @@ test('fills in profiles, devices and proxies', () => {
 
 test.each([
   ['{\n"targets": {', /browser-targets.json:2:\d+: error: .*JSON/],
-  ['{"targets": {"x": {"cdpPort": 1}, "x": {"cdpPort": 2}}}', /browser-targets.json:1:\d+: error: .*"x" is already set/],
+  [
+    '{"targets": {"x": {"cdpPort": 1}, "x": {"cdpPort": 2}}}',
+    /browser-targets.json:1:\d+: error: .*"x" is already set/,
+  ],
   ['{}', /browser-targets.json is not valid. targets/],
   ['{"targets": {"x": {"cdpPort": "9222"}}}', /targets.x.cdpPort: Expected a port number/],
   ['{"targets": {"x": {"cdpPort": 1, "login": {"url": "https://a.test"}}}}', /Give loggedIn, loggedOut or both/],
+  ['{"targets": {"x": {"cdpPort": 1, "login": {"url": "${SITE}/in", "loggedOut": "/in"}}}}', /is not filled in here/],
   ['{"targets": {"y": {"cdpPort": 9222}}}', /Unknown platform "x".* has y.*"x": \{"cdpPort": 9223\}/],
 ])('explains %s', (text, message) => {
   expect(() => findTarget(projectWith(text), 'x', {})).toThrow(message);

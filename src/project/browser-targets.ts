@@ -47,7 +47,10 @@ const trimmed = z
 
 const loginSchema = z
   .strictObject({
-    url: z.url({ protocol: /^https?$/ }),
+    url: z.url({
+      protocol: /^https?$/,
+      error: 'Expected an http(s) address, written out: ${NAME} is not filled in here',
+    }),
     loggedIn: targetSchema.optional(),
     loggedOut: z.union([z.array(z.string()), z.string().transform((glob) => [glob])]).optional(),
     timeout: z

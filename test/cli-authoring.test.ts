@@ -47,6 +47,7 @@ test.for([
   [['run', 'digest', '--budget', 'lots'], 'Give dollars'],
   [['start', 'digest', '--key', ''], "A run's key"],
   [['wait', 'digest/none'], 'There is no run'],
+  [['wait', 'digest'], "its workflow's id, a slash"],
   [['resolve', 'posts', '7'], '--done or --not-done'],
   [['list', '--project', 'nowhere'], 'no project folder'],
   [['lsit'], 'Did you mean list'],

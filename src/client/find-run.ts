@@ -20,7 +20,11 @@ export async function requireRun(temporal: Temporal | undefined, runId: string):
 }
 
 export function noSuchRun(runId: string): never {
-  throw new PawlError('not-found', `There is no run "${runId}". \`pawl status\` and \`pawl history ID\` show run ids.`);
+  const form = runId.includes('/') ? '' : " A run's id is its workflow's id, a slash and more.";
+  throw new PawlError(
+    'not-found',
+    `There is no run "${runId}".${form} \`pawl status\` and \`pawl history ID\` show run ids.`,
+  );
 }
 
 export const isOpen = (run: WorkflowExecutionDescription) => run.status.name === 'RUNNING';

@@ -183,6 +183,17 @@ test('markup stays text, a script is no link, and an unknown effect is settled, 
   await eventually(async () => (await project.pawl(['ledger', 'list', 'odd'])).json.length === 1);
 });
 
+test('Home does not pass a dry run off as a success', async () => {
+  project.define({ id: 'tried', steps: [{ exec: ['true'] }] });
+  await project.pawl(['run', 'tried', '--dry-run']);
+  await visit('');
+  await page
+    .getByRole('listitem', { name: 'tried' })
+    .getByRole('link', { name: /^success .+ dry run$/ })
+    .last()
+    .waitFor();
+}, 120_000);
+
 test('a question offers its file, and takes one with the answer', async () => {
   const ask = '<ask next="TAKE" upload_slots="notes.txt" display_files="plan.html:The plan">Notes?</ask>';
   project.write('definitions/asker.yaml', {

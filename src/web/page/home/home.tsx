@@ -1,7 +1,7 @@
 import { memo, useState } from 'react';
 import type { ListedWorkflow } from '../../overview.ts';
 import { LIVE_MS, useRead } from '../api.ts';
-import { Badge, toneOf } from '../parts/badge.tsx';
+import { Badge, Rehearsal, toneOf } from '../parts/badge.tsx';
 import { Empty, Pending } from '../parts/empty.tsx';
 import { matches, Search } from '../parts/search.tsx';
 import { OutLink, When } from '../parts/text.tsx';
@@ -100,7 +100,7 @@ const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
       <div className="times faint">
         {lastRun ? (
           <a href={linkTo('run', lastRun.runId)}>
-            {lastRun.status} <When time={lastRun.finishedAt} />
+            {lastRun.status} <When time={lastRun.finishedAt} /> <Rehearsal run={lastRun} />
           </a>
         ) : (
           <span>{only ? 'first run' : 'never run'}</span>

@@ -72,6 +72,7 @@ describe('problems', () => {
     ['{browser: [{click: {role: button, nme: Post}}]}', /Did you mean "name"/],
     ['{browser: [{fill: a, text: 7}]}', /Put it in quotes/],
     [absentIf('== 410'), /warning: A 410 fails the step "a".*\n.*\[200, 410\]/],
+    ['{exec: [a], once: {receipt: r, check: {steps: [{read: {path: p}}], found: true}}}', /warning: .*yields null/],
     [absentIf('!= 200'), /warning: A 404 fails/],
     [checked('{exec: [b]}'), /may only read/],
     [checked('{ask: {prompt: p}}'), /waits for a person/],

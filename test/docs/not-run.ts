@@ -57,5 +57,5 @@ export const SOAK_PAGES: Record<string, string> = {
   'docs/raymond.md': '5a5683d4',
   'docs/retry.md': '656b9e15',
   'docs/schedules.md': 'c0433726',
-  'docs/tutorial.md': 'e7008f6c',
+  'docs/tutorial.md': '455558ea',
 };

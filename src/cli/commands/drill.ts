@@ -33,7 +33,9 @@ export function register(program: Command): void {
     }
     const report = await withClient(command, async (pawl) => {
       const values = await valuesFromFlags(pawl, command);
-      note(`${practice ? 'This drill uses only the stand-ins.' : REAL_EFFECTS} It begins with a run without a crash.`);
+      note(
+        `${practice ? 'A practice drill reaches no real site.' : REAL_EFFECTS} It begins with a run without a crash.`,
+      );
       return drill(pawl.project, workflow, {
         ...values,
         practice,

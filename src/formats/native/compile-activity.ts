@@ -138,6 +138,10 @@ function platformOf(step: ActivityStep, place: Place, { unit }: Context): string
 }
 
 function compileOnce(once: OnceSettings, place: Place, context: Context): Once {
+  if (once.receipt !== undefined && once.check && once.check.receipt === undefined) {
+    const hint = 'Give the check a "receipt" of the same shape.';
+    place.at('check').warn('If this check finds the effect, the step yields null and not its "receipt".', hint);
+  }
   const field = fieldsOf(once, place, context);
   const overSelf = fieldsOf(once, place, seeing(context, { self: null }));
   return {

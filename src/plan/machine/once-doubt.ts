@@ -48,11 +48,16 @@ export function checked(step: OnceStep, ending: Ending): Move {
     return done(step, receipt);
   }
   if (found !== false) return unknown(step, `Its check failed: ${found.message}`);
-  const mayTryAgain = !once.inherited && !once.lastChance && !once.checkFlawed;
-  if (!mayTryAgain || holds(step, rules.check?.absent, 'check.absent') !== true) {
-    return unknown(step, 'Its check did not find it.');
-  }
+  if (holds(step, rules.check?.absent, 'check.absent') !== true) return unknown(step, 'Its check did not find it.');
+  const caution = reasonNotToTryAgain(once);
+  if (caution) return unknown(step, `Its check did not find it, but ${caution}.`);
   log(step, 'note', 'The check shows that it did not happen.');
   once.lastChance = true;
   return release(step, { restart: true });
+}
+
+function reasonNotToTryAgain({ inherited, lastChance, checkFlawed }: OnceStep['once']): string | undefined {
+  if (inherited) return 'only the run that made the attempt may make another';
+  if (lastChance) return 'this was already the second attempt';
+  if (checkFlawed) return 'a step of the check failed or warned, or the tab could not be closed';
 }

@@ -59,7 +59,7 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     await pawl.ledger.forget('announced', 'v1.0');
     expect(await announce(['v1.0'])).toMatchObject({ reason: 'unknown-effect' });
     await page.sh('--not-done');
-    site.on('/my-posts', () => ({ json: posts() }));
+    site.on('/my-posts', () => ({ json: posts().map((post, id) => ({ ...post, url: `/posts/${id}` })) }));
     expect(await announce(['v1.1'])).toMatchObject({ status: 'success' });
     expect(posts()).toHaveLength(3);
 

@@ -243,8 +243,32 @@ describe('fill', () => {
     expect(values).toEqual(['42', '']);
   });
 
+  const modal = '<dialog id=d><input id=other value=kept></dialog><script>d.showModal()</script>';
+  test.each([
+    ['<input id=it aria-label=It onfocus="other.focus()"><input id=other value=kept>', 'the focus to input#other'],
+    [`<input id=it aria-label=It>${modal}`, 'a modal dialog was still open'],
+    [`<div id=it aria-label=It contenteditable>old</div>${modal}`, 'a modal dialog was still open'],
+    ['<textarea id=it aria-label=It disabled></textarea><input id=other value=kept autofocus>', 'still disabled'],
+  ])('types nothing while the focus is elsewhere: %s', async (html, cause) => {
+    for (const fill of ['#it', { label: 'It' }]) {
+      expect((await fail([page(html), { fill, text: 'secret', timeout: '300ms' }])).message).toContain(cause);
+      expect((await run([{ eval: '() => other.value', as: 'other' }])).other).toBe('kept');
+    }
+  });
+
+  test.each([
+    ['<label>It <input id=it type=date></label>', '2026-01-05'],
+    ['<label>It <input id=it value=old readonly onfocus="this.readOnly = false"></label>', 'new'],
+    ['<label>It <input id=it value=old></label>', ''],
+    ['<label><b>It</b> <textarea id=it>old</textarea></label>', 'a\nb'],
+  ])('fills %s by its label and by its words', async (html, text) => {
+    for (const fill of [{ label: 'It' }, { text: 'It' }]) {
+      expect((await run([page(html), { fill, text }, { eval: '() => it.value', as: 'held' }])).held).toBe(text);
+    }
+  });
+
   test('fails, without showing the text, when the field cuts it short', async () => {
-    const { message } = await fail([page('<input maxlength=4>'), { fill: 'input', text: 'swordfish' }]);
+    const { message } = await fail([page('<input maxlength=4>'), { fill: 'input', text: 'swordfish', timeout: '1s' }]);
     expect(message).toContain('given 9 characters and has 4');
     expect(message).not.toContain('swor');
   });

@@ -283,6 +283,12 @@ describe('extract', () => {
     ]);
   });
 
+  test('finds a field in a shadow root of the match', async () => {
+    const html = '<div><template shadowrootmode=open><b>one</b></template></div><div><b>two</b></div><div></div>';
+    const { rows } = await run([page(html), { extract: 'div', fields: { name: 'b' }, as: 'rows' }]);
+    expect(rows).toEqual([{ name: 'one' }, { name: 'two' }, { name: null }]);
+  });
+
   test('yields null for a missing field, and takes Playwright selectors', async () => {
     const fields = { all: '', href: { selector: 'a', attr: 'href' }, price: 'b:has-text("$")' };
     const { rows } = await run([

@@ -43,6 +43,8 @@ function readInPage(matches: Element[], columns: Column[]): Reading {
       let element: Element | null = null;
       try {
         element = selector ? match.querySelector(selector) : match;
+        // Only Playwright looks into shadow roots.
+        if (!element && [match, ...match.querySelectorAll('*')].some((one) => one.shadowRoot)) notCss.add(name);
       } catch {
         notCss.add(name);
       }

@@ -89,6 +89,31 @@ test('a failure gives the action, the calls, the URL, a screenshot, near candida
   expect(value).toEqual({ url: open.open, links: [{ text: 'Home' }] });
 });
 
+test.each([
+  [{ press: 'ctrl+a' }, 'Control+a'],
+  [{ select: 'select', value: 'Large' }, 'no option with that value or label'],
+  [{ fill: 'select', text: 'Small' }, 'use "select"'],
+  [{ fill: 'input', text: '31/01/2026' }, /2026-01-31|does not hold/],
+  [{ click: 'a:contains(Go)' }, 'use {text}'],
+  [{ click: 'button' }, 'Another element covers it'],
+  [{ click: '#inner' }, 'The page has frames'],
+  [{ screenshot: { path: '.' } }, 'is a folder'],
+])('the mistake %j is told with a next step', async (action, advice) => {
+  const html = `<select><option>Small</select><input type=date><iframe srcdoc="<p id=inner>Hi"></iframe>
+    <button>Go</button><div style="position:fixed;inset:0"></div>`;
+  expect((await fail([page(html), { ...action, timeout: '1500ms' }])).message).toMatch(advice);
+});
+
+test('a selector can enter a frame', async () => {
+  const inner = 'iframe >> internal:control=enter-frame >> input';
+  const { rows } = await run([
+    page('<iframe srcdoc="<input value=old>"></iframe>'),
+    { fill: inner, text: 'new' },
+    { extract: inner, fields: { held: { attr: 'value' } }, as: 'rows' },
+  ]);
+  expect(rows).toEqual([{ held: 'new' }]);
+});
+
 test('the call log tells of a form that the site turned away', async () => {
   const form = page('<form method=post action=/nowhere><button>Send</button></form>');
   const { message } = await fail([form, { click: 'form button' }, { waitFor: '#sent', timeout: '200ms' }]);

@@ -5,6 +5,7 @@ import { bestEffort } from '../../project/browser/poll.ts';
 import { runFolder } from '../../project/run-files.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { StepContext } from '../step-runner.ts';
+import { adviceFor } from './advice.ts';
 import { nearestCandidates } from './candidates.ts';
 import { NoMatchError } from './find-element.ts';
 import type { OwnTab } from './own-tab.ts';
@@ -13,11 +14,15 @@ import { saveFile } from './save-file.ts';
 const EVIDENCE_MS = 10_000;
 const EVIDENCE_ON_ABORT_MS = 1000;
 const CALL_LOG_LINES = 20;
+const FRAME_ADVICE =
+  'The page has frames. To look into one, write "iframe >> internal:control=enter-frame >> SELECTOR".';
 
 export interface Evidence {
   url: string;
   screenshot?: string;
   candidates?: string[];
+  /** Whether nothing matched on a page that has frames. */
+  frames?: boolean;
 }
 
 /** As much as the page will give in a short time. */
@@ -29,7 +34,8 @@ export async function gatherEvidence(tab: OwnTab, context: StepContext, error: u
     bestEffort(saveScreenshot(tab, context), patienceMs),
     error instanceof NoMatchError ? bestEffort(nearestCandidates(tab.page, error.target), patienceMs) : undefined,
   ]);
-  return { url, screenshot, candidates };
+  const frames = error instanceof NoMatchError && tab.page.frames().length > 1;
+  return { url, screenshot, candidates, frames };
 }
 
 /** @param doing What failed, such as `Action 3 (click #post)`. @param calls What the step did before that. */
@@ -50,6 +56,8 @@ export function describeFailure(doing: string, error: unknown, calls: string[], 
       .replace(/^\w+\.\w+: (Error: )?/, '')
       .replace(/\n\s+at .*/g, '')
       .trim()}`,
+    ...adviceFor(`${cause}\n${playwrightLog}`),
+    ...(evidence.frames ? [FRAME_ADVICE] : []),
     ...list('Nearest on the page:', evidence.candidates),
     ...list('Call log:', [...calls, ...new Set(waits)].slice(-CALL_LOG_LINES)),
     `URL: ${evidence.url}`,

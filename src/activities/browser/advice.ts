@@ -5,7 +5,6 @@ const ADVICE: [failure: RegExp, advice: string][] = [
   [/did not find some options/, 'The list has no option with that value or label. A "snapshot" of it shows them.'],
   [/Element is not an <input>/, 'Target the field itself. For a <select>, use "select".'],
   [/Element is not a <select>/, 'For a list that the page draws itself, click it and then click the option.'],
-  [/Malformed value/, 'Write a date as 2026-01-31 and a time as 14:30, whatever the page shows.'],
   [
     /is not a valid selector|while parsing css selector/,
     'To find an element by its words, use {text} or {role, name}. A URL must be whole, with its https://.',

@@ -73,11 +73,14 @@ export async function fill(scope: ActionScope, field: Locator, text: string): Pr
     else await scope.page.keyboard.press('Delete');
     if (await holds(text)) return;
   }
+  const type = await field.getAttribute('type', withGrace(scope));
+  const advice = /^(date|time)/.test(type ?? '')
+    ? 'Write a date as 2026-01-31, a time as 14:30 and both as 2026-01-31T14:30, whatever the page shows.'
+    : 'If it takes only keystrokes, click it and give each character a "press".';
   // Only sizes are told: a part of a secret would not be masked.
   throw new Error(
     `The field does not hold the text: it was given ${[...text].length} characters and has ` +
-      `${[...held.trim()].length}. The page may limit or rewrite what is typed there. ` +
-      'If it takes only keystrokes, click it and give each character a "press".',
+      `${[...held.trim()].length}. The page may limit or rewrite what is typed there. ${advice}`,
   );
 }
 

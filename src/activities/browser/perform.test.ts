@@ -93,7 +93,7 @@ test.each([
   [{ press: 'ctrl+a' }, 'Control+a'],
   [{ select: 'select', value: 'Large' }, 'no option with that value or label'],
   [{ fill: 'select', text: 'Small' }, 'use "select"'],
-  [{ fill: 'input', text: '31/01/2026' }, /2026-01-31|does not hold/],
+  [{ fill: 'input', text: '31/01/2026' }, 'Write a date as 2026-01-31'],
   [{ click: 'a:contains(Go)' }, 'use {text}'],
   [{ click: 'button' }, 'Another element covers it'],
   [{ click: '#inner' }, 'The page has frames'],

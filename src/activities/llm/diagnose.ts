@@ -14,7 +14,7 @@ const BILLING =
 const BAD_KEY = /invalid[_ ]api[_ ]key|api key not valid|incorrect api key/i;
 const TOO_LONG = /context[_ ](length|size|window)|prompt is too long/i;
 
-export function diagnose({ status, detail }: Rejection, endpoint: Endpoint, model: string): Diagnosis {
+export function diagnose({ status, detail, isError }: Rejection, endpoint: Endpoint, model: string): Diagnosis {
   const { host } = endpoint;
   const said = `${host} answered ${status}: ${detail}`;
   const final = (problem: string, advice: string) => ({
@@ -44,8 +44,12 @@ export function diagnose({ status, detail }: Rejection, endpoint: Endpoint, mode
     return { ...final(`The request is too long for "${model}"`, advice), tooLong: true };
   }
   if (status === 404) {
-    return final(`The model "${model}" was not found`, 'Check its name, and OPENAI_BASE_URL, which often ends in /v1.');
+    return final(
+      `The model "${model}" was not found, or the address is wrong`,
+      'Check its name, and OPENAI_BASE_URL, which often ends in /v1.',
+    );
   }
+  if (status < 400 && isError) return { kind: 'transient', message: `The model failed. ${said}` };
   if (status < 400)
     return final('The reply is not a chat completion', 'Check OPENAI_BASE_URL, which often ends in /v1.');
   return { kind: 'request', message: `The request for "${model}" was rejected. ${said}` };

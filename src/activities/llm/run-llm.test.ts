@@ -209,6 +209,11 @@ describe('a rejection', () => {
     expect(requests).toHaveLength(1);
   });
 
+  test('inside a 200, with no status of its own, is tried again', async () => {
+    const { run } = await setUp({ status: 200, body: { error: { message: 'Overloaded' } }, headers: NOW }, 'Hello.');
+    expect((await run()).value.text).toBe('Hello.');
+  });
+
   test('that may pass is tried four times', async () => {
     const { fail, requests } = await setUp({ drop: true }, { status: 502, body: 'Bad gateway', headers: NOW });
     expect(await fail()).toMatchObject({ code: 'error', status: 502, message: expect.stringContaining('Bad gateway') });

@@ -17,6 +17,8 @@ export type ChatBody = ChatCompletionCreateParamsNonStreaming;
 export interface Rejection {
   /** Absent if no response came. */
   status?: number;
+  /** Whether a reply of status 200 reports an error. */
+  isError?: boolean;
   /** The endpoint's own words, with its error code. */
   detail: string;
   headers?: Headers;
@@ -84,8 +86,9 @@ export async function sendChat(
 
 /** Gateways report a provider's failure inside a 200, with the true status as the error's code. */
 function rejectionIn(body: unknown, { status, headers }: Response, mask: Mask): Rejection {
+  const isError = isMap(body) && isMap(body.error);
   const code = isMap(body) && isMap(body.error) ? Number(body.error.code) : 0;
-  return { status: code >= 400 && code < 600 ? code : status, detail: detailOf(body, mask), headers };
+  return { status: code >= 400 && code < 600 ? code : status, detail: detailOf(body, mask), headers, isError };
 }
 
 function detailOf(body: unknown, mask: Mask): string {

@@ -2,9 +2,10 @@ import type { Locator } from 'playwright-core';
 import { describeTarget } from '../../project/browser/locate.ts';
 import { type Action, elementOf } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';
-import { fill, readField } from './fill.ts';
+import { fill } from './fill.ts';
 import { findElement, findMatches, waitUntilEnabled } from './find-element.ts';
 import { filesToUpload } from './perform.ts';
+import { readField } from './read-field.ts';
 
 /** Waits until the action could be carried out, so that what can fail does so while nothing has been sent. */
 export async function waitUntilActionable(scope: ActionScope, action: Action): Promise<void> {

@@ -4,30 +4,12 @@ import { withPlainElement } from '../../project/browser/plain-css.ts';
 import { poll } from '../../project/browser/poll.ts';
 import type { ActionScope } from './action-scope.ts';
 import { ENABLED, findElement } from './find-element.ts';
+import { type FieldKind, readField } from './read-field.ts';
 
 /** How long an editor gets to draw what it was given. */
 const REDRAW_MS = 1000;
 /** An editor that is still starting up may drop the first try. */
 const TRIES = 3;
-const FOCUSED_INPUT = `input:focus:not([readonly])${ENABLED}`;
-
-interface Content {
-  kind: 'editor' | 'input' | 'textarea';
-  text: string;
-}
-
-interface Aim {
-  kind: Content['kind'];
-  /** False where it is left to Playwright to set the value, as of a date. */
-  takesKeys: boolean;
-}
-
-type Evaluated = { result?: { value?: unknown } } | undefined;
-
-interface FieldState extends Content, Aim {
-  /** Why the field would not get what is typed now. */
-  obstacle?: string;
-}
 
 /** As `fill`, with a shortcut for an ordinary field that is ready now. */
 export async function fillTarget(scope: ActionScope, target: Target, text: string): Promise<void> {
@@ -42,7 +24,7 @@ export async function fillTarget(scope: ActionScope, target: Target, text: strin
 }
 
 /** Selects the text of a field that takes typing, and tells its kind. */
-function selectPlainField(field: Element): Content['kind'] | undefined {
+function selectPlainField(field: Element): FieldKind | undefined {
   const isInput = field instanceof HTMLInputElement && /^(text|email|password|search|tel|url)$/.test(field.type);
   if (!isInput && !(field instanceof HTMLTextAreaElement)) return undefined;
   if (!field.matches(':read-write') || field.closest('[aria-disabled=true], [aria-readonly=true]')) return undefined;
@@ -55,7 +37,7 @@ function selectPlainField(field: Element): Content['kind'] | undefined {
 export async function fill(scope: ActionScope, field: Locator, text: string): Promise<void> {
   let held = '';
   for (let tries = 0; tries < TRIES; tries++) {
-    const { kind, takesKeys } = await takeFocus(scope, field);
+    const kind = await takeFocus(scope, field);
     const holds = (wanted: string) => {
       const matches = async () => {
         held = kind === 'input' ? await field.inputValue(withGrace(scope)) : (await readField(field)).text;
@@ -68,9 +50,9 @@ export async function fill(scope: ActionScope, field: Locator, text: string): Pr
       await clearEditor(scope);
       if (!(await holds(''))) continue;
       if (text) await insertIntoEditor(scope, field, text);
-    } else if (!takesKeys) await field.fill(text, withGrace(scope));
-    else if (text) await scope.page.keyboard.insertText(text);
-    else await scope.page.keyboard.press('Delete');
+    } else {
+      await field.fill(text, withGrace(scope));
+    }
     if (await holds(text)) return;
   }
   const type = await field.getAttribute('type', withGrace(scope));
@@ -87,81 +69,19 @@ export async function fill(scope: ActionScope, field: Locator, text: string): Pr
 /** A last look may pass the deadline, so that the failure tells what was wrong rather than that time ran out. */
 const withGrace = ({ limits }: ActionScope) => ({ ...limits, timeout: limits.timeout + REDRAW_MS });
 
-/**
- * Waits until the field has the focus. Keys go wherever the focus is, and Playwright's
- * own `fill` types without looking: behind a modal dialog, a password would land in the dialog's field.
- */
-async function takeFocus(scope: ActionScope, field: Locator): Promise<Aim> {
+/** Playwright's `fill` types wherever the focus is: behind a modal dialog, a password would land in the dialog's field. */
+async function takeFocus(scope: ActionScope, field: Locator): Promise<FieldKind> {
   let obstacle: string | undefined;
-  const aim = await scope.poll(async (): Promise<Aim | false> => {
+  const kind = await scope.poll(async (): Promise<FieldKind | false> => {
     await field.focus(withGrace(scope));
-    // Most inputs need no `evaluateAll`, which first loads 350 kB of Playwright into the page.
-    const [isFocusedInput, selected] = await Promise.all([
-      field.and(scope.page.locator(FOCUSED_INPUT)).count(),
-      scope.tab.call('Runtime.evaluate', { expression: `(${selectFocusedInput})()` }).catch(() => undefined),
-    ]);
-    if (isFocusedInput) return { kind: 'input', takesKeys: (selected as Evaluated)?.result?.value === true };
-    const state = await readField(field, { select: true });
+    // Most inputs need no `readField`, which first loads 350 kB of Playwright into the page.
+    if (await field.and(scope.page.locator(`input:focus:not([readonly])${ENABLED}`)).count()) return 'input';
+    const state = await readField(field, { focus: true });
     obstacle = state.obstacle;
-    return !obstacle && state;
+    return !obstacle && state.kind;
   });
-  if (!aim) throw new Error(`Nothing was typed, since after ${scope.allowed} ${obstacle}.`);
-  return aim;
-}
-
-/** False for an input that is not typed into, or that lies in a frame or a shadow root. */
-function selectFocusedInput(): boolean {
-  const input = document.activeElement;
-  if (!(input instanceof HTMLInputElement && /^(text|email|password|search|tel|url)$/.test(input.type))) return false;
-  input.select();
-  return document.activeElement === input;
-}
-
-/** With `select`, it first readies an input or a textarea for typing. */
-export async function readField(field: Locator, { select = false } = {}): Promise<FieldState> {
-  return field.evaluateAll(([match], select): FieldState => {
-    const element = match?.matches('input, textarea, :read-write')
-      ? match
-      : (match?.closest('label')?.control ?? match);
-    if (!element) return { kind: 'input', text: '', takesKeys: false, obstacle: 'the field was gone' };
-    const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-    // Playwright says what is wrong with anything else.
-    if (!isField && !(element instanceof HTMLElement && element.isContentEditable)) {
-      return { kind: 'input', text: '', takesKeys: false };
-    }
-
-    if (select && isField) {
-      element.select();
-      element.focus();
-    }
-    const active = (element.getRootNode() as Document | ShadowRoot).activeElement;
-    const inEditor = active instanceof HTMLElement && active.isContentEditable && active.contains(element);
-    let obstacle: string | undefined;
-    if (element.matches(':disabled') || element.closest('[aria-disabled=true]')) {
-      obstacle = 'the field was still disabled';
-    } else if (isField && element.readOnly) {
-      obstacle = 'the field was still read-only. If it opens a picker, click it and choose there';
-    } else if (active !== element && !inEditor) {
-      const dialog = document.querySelector(':modal');
-      const other = active && active !== document.body && `${active.localName}${active.id && `#${active.id}`}`;
-      if (dialog && !dialog.contains(element)) obstacle = 'a modal dialog was still open. Close that first';
-      else if (element.closest('[inert]')) obstacle = 'the field was still inert. Close what lies over it first';
-      else if (other) obstacle = `the page still moved the focus to ${other}. Fill that, or close what it lies in`;
-      else obstacle = 'the field still did not keep the focus';
-    }
-
-    if (element instanceof HTMLInputElement) return { kind: 'input', text: element.value, takesKeys: false, obstacle };
-    if (isField) return { kind: 'textarea', text: element.value, takesKeys: true, obstacle };
-    // Not innerText, which leaves out the emoji that an editor draws as images.
-    let text = '';
-    const nodes = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-    for (let node = nodes.nextNode(); node; node = nodes.nextNode()) {
-      if (node instanceof Text) text += node.data;
-      else if (node instanceof HTMLImageElement) text += node.alt;
-      else if (/^(BR|P|DIV|LI|H\d|PRE|BLOCKQUOTE)$/.test(node.nodeName) && !text.endsWith('\n')) text += '\n';
-    }
-    return { kind: 'editor', text, takesKeys: true, obstacle };
-  }, select);
+  if (!kind) throw new Error(`Nothing was typed, since after ${scope.allowed} ${obstacle}.`);
+  return kind;
 }
 
 /** Real keys, because an editor keeps its own model and ignores changes made to its DOM. */
@@ -189,7 +109,7 @@ async function insertIntoEditor(scope: ActionScope, editor: Locator, text: strin
 }
 
 /** Leaves out what a field may fairly change: an editor its spacing, an input the marks and case of its mask. */
-function comparable(kind: Content['kind'], text: string): string {
+function comparable(kind: FieldKind, text: string): string {
   const plain = text.normalize().replace(/\r\n?/g, '\n');
   if (kind === 'textarea') return plain;
   if (kind === 'input') return plain.replace(/[\s()+,./:-]/g, '').toLowerCase();

@@ -60,19 +60,17 @@ const loginSchema = z
   })
   .refine((login) => login.loggedIn || login.loggedOut?.length, 'Give loggedIn, loggedOut or both');
 
-const registrySchema = z.object({
-  targets: z.record(
-    z.string(),
-    z.object({
-      cdpPort: z.int('Expected a port number, such as 9222').min(1).max(65535),
-      profile: trimmed,
-      useLegacyProfile: z.unknown().optional(),
-      proxy: trimmed,
-      device: deviceSchema.optional().catch(undefined),
-      login: loginSchema.nullish(),
-    }),
-  ),
+const entrySchema = z.object({
+  cdpPort: z.int('Expected a port number without quotes, such as 9222').min(1).max(65535),
+  profile: trimmed,
+  useLegacyProfile: z.unknown().optional(),
+  proxy: trimmed,
+  device: deviceSchema.optional().catch(undefined),
+  login: loginSchema.nullish(),
 });
+
+const FILE_SHAPE = 'Expected the form {"targets": {"x": {"cdpPort": 9222}}}';
+const registrySchema = z.object({ targets: z.record(z.string(), entrySchema, FILE_SHAPE) }, FILE_SHAPE);
 
 const targetsFile = (project: Project) => join(project.root, 'config', 'browser-targets.json');
 

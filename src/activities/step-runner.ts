@@ -37,6 +37,11 @@ export interface StepContext {
   rehearse: boolean;
   /** In a retry: the page to go on from, since the step that led there was not run again. */
   resumeAt?: string;
+  /**
+   * Await this just before the step first does what may have an effect. If the step is cut off afterwards, it is not
+   * run again. If this rejects, do not act. It is absent on a step that is harmless to repeat.
+   */
+  aboutToAct?(): Promise<void>;
   /** Present on a `once` step, which the runner must never repeat past `intend`. */
   once?: {
     /** Printable ASCII that is the same for every attempt at this effect, to offer to the other side. */

@@ -13,6 +13,8 @@ interface StepReport {
 
 export interface StepResult extends StepReport {
   value: Value;
+  /** An `http` or `browser` step sent nothing that changes a site, so it counts as a read. */
+  onlyRead?: true;
 }
 
 export type FailureCode =
@@ -25,11 +27,23 @@ export type FailureCode =
   | 'interrupted'
   /** The step's browser target is not logged in. */
   | 'login'
+  /** The step did not start, as the values that the run's shell gave its `${NAME}`s are not at hand. */
+  | 'environment'
   | 'cancelled';
+
+/** Why a step that failed may have acted all the same. */
+export type Doubt =
+  /** Its own time limit cut it off. */
+  | 'timeout'
+  /** A crash or a stop cut it off, or its answer did not come whole: a dropped connection, a 502 or a 504. */
+  | 'lost'
+  /** Its input made the page send a write, which was answered, and the step then failed. */
+  | 'wrote';
 
 export interface StepFailure extends StepReport {
   code: FailureCode;
   message: string;
+  doubt?: Doubt;
   /** An HTTP status or an exit code; it becomes `errors.<id>.status`. */
   status?: number;
   /** The raw value as far as the step got; `refused` sees it as `self`. */

@@ -17,6 +17,8 @@ export interface RunInput {
   /** The definition's file, for one that lies outside the project's folders. */
   file?: string;
   retry?: RetryRequest;
+  /** `run-due` started it. Like a schedule's slot it is a new occasion, and no repeat of an earlier run. */
+  due?: boolean;
 }
 
 export interface Budget {
@@ -99,6 +101,8 @@ export interface RunMemo {
   inbox: InboxItem[];
   /** `once` keys that may be unknown if the run ends now. */
   unsettled: KeyRef[];
+  /** Set while the run waits only inside `dedup` items: how many wait, by the label of their `each`. */
+  waitingItems?: Record<string, number>;
   /** On a retry: the `scopeName` whose keys it needs. */
   origin?: string;
   /** Only on a run that Temporal cancelled, since such a workflow has no result. */

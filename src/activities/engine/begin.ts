@@ -30,6 +30,7 @@ const runInputSchema: z.ZodType<RunInput> = z.strictObject({
     .partial()
     .optional(),
   file: z.string().optional(),
+  due: z.boolean().optional(),
   retry: z.strictObject({ runId: z.string(), from: z.string().optional() }).optional(),
 });
 

@@ -38,7 +38,7 @@ function unknownEffects({ id, unknownEffects }: WorkflowStatus): string[] {
 }
 
 function waitingItems({ id, running }: WorkflowStatus): string[] {
-  const needs = { approve: 'approval', ask: 'an answer', login: 'a login' };
+  const needs = { approve: 'approval', ask: 'an answer', login: 'a login', environment: "its shell's variables" };
   const lines = running
     .flatMap(({ inbox }) => inbox)
     .map(

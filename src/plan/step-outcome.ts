@@ -44,6 +44,8 @@ export interface StepFailure extends StepReport {
   code: FailureCode;
   message: string;
   doubt?: Doubt;
+  /** With the code `environment`: the variables that are not at hand. */
+  variables?: string[];
   /** An HTTP status or an exit code; it becomes `errors.<id>.status`. */
   status?: number;
   /** The raw value as far as the step got; `refused` sees it as `self`. */

@@ -71,7 +71,7 @@ export const RUN_REFUSED = 'RunRefused';
 /** Something that a run waits for a person to settle. */
 export interface InboxItem {
   id: string;
-  kind: 'approve' | 'ask' | 'login';
+  kind: 'approve' | 'ask' | 'login' | 'environment';
   runId: string;
   /** The definition's id. */
   workflow: string;
@@ -87,6 +87,8 @@ export interface InboxItem {
   files?: QuestionFiles;
   /** The browser target that needs a login. */
   platform?: string;
+  /** The environment variables that must be supplied as the run's shell had them. */
+  variables?: string[];
   since: string;
   expiresAt?: string;
   practice?: true;
@@ -95,7 +97,11 @@ export interface InboxItem {
 }
 
 export type Answer =
-  { kind: 'approve'; text?: string } | { kind: 'reject' } | { kind: 'answer'; value: Value } | { kind: 'login' };
+  | { kind: 'approve'; text?: string }
+  | { kind: 'reject' }
+  | { kind: 'answer'; value: Value }
+  | { kind: 'login' }
+  | { kind: 'environment' };
 
 export interface RunMemo {
   inbox: InboxItem[];
@@ -175,6 +181,7 @@ export const FITTING_ANSWERS: Record<InboxItem['kind'], Answer['kind'][]> = {
   approve: ['approve', 'reject'],
   ask: ['answer', 'reject'],
   login: ['login'],
+  environment: ['environment'],
 };
 
 /** How a run was not for real; undefined if it was. */

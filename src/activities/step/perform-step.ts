@@ -12,7 +12,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { StepRequest, StepRun } from '../activity-types.ts';
 import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
-import { runEnvironment } from '../run-environment.ts';
+import { environmentAtHand, stepEnvironment } from '../run-environment.ts';
 import { appendToRunLog } from '../run-log.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { killPoint } from './kill-point.ts';
@@ -52,7 +52,7 @@ export async function performStep(host: Host, request: StepRequest, stop: AbortS
   let outcome: StepOutcome;
   killPoint(host, request, 'before');
   try {
-    const { env: realEnv, cwd } = await runEnvironment(project, run);
+    const { env: realEnv, cwd } = await stepEnvironment(project, request);
     const sites = run.realm === undefined ? undefined : (await startPractice(project)).sites;
     const env = sites ? practiceEnv(realEnv, sites) : realEnv;
     mask = masker(realEnv, request.env, request.secrets);
@@ -109,7 +109,7 @@ function masked(outcome: StepOutcome, mask: Mask): StepOutcome {
 
 /** Ends whatever an unclear attempt may still be doing in the browser. False if that could not be made sure of. */
 export async function closeStepTab({ project }: Host, run: StepRun, platform: string): Promise<boolean> {
-  const target = await targetOf(project, run, platform, (await runEnvironment(project, run)).env);
+  const target = await targetOf(project, run, platform, (await environmentAtHand(project, run)).env);
   const { closeTab } = await import('../browser/run-browser.ts');
   return profiles.hold(target.profile, () => closeTab(project, target, { patient: true }));
 }

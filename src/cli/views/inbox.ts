@@ -2,7 +2,7 @@ import type { InboxItem, Value } from '../../client/index.ts';
 import { type Colors, indent, oneLine, plain } from '../text.ts';
 import { ago, roughly } from './words.ts';
 
-const HEADINGS = { approve: 'Approve?', ask: 'Question', login: 'Needs login' };
+const HEADINGS = { approve: 'Approve?', ask: 'Question', login: 'Needs login', environment: 'Needs variables' };
 
 /** The whole text, since this is what a person approves. */
 export function itemView(item: InboxItem, c: Colors): string {

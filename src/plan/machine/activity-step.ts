@@ -148,6 +148,7 @@ export function act(visit: Visit, node: Work, activity: ActivityVisit): Move {
     stopGraceMs: once || shielded ? null : node.stopGraceMs,
     platform: node.platform,
     needsPrice: facts.budget.usd !== undefined && facts.realm === undefined ? true : undefined,
+    planVersion: machine.plan.version,
     rehearse: facts.dryRun && node.inDryRun === 'rehearse',
     resumeAt: activity.resumeAt,
     visit: JSON.stringify(
@@ -166,6 +167,7 @@ export function afterFailure(visit: Visit, node: Work, failure: StepFailure): Mo
   const { code, message, status, output } = failure;
   if (code === 'cancelled') return { exit: { kind: 'stopped' } };
   if (code === 'login') return { wait: loginWait(visit, node.platform, message), afterwards: { restart: true } };
+  if (code === 'environment') return { wait: environmentWait(visit, failure), afterwards: { restart: true } };
   if (code === 'interrupted' && node.repeat === 'never' && !node.once) {
     const doubt = `Step "${frame.path}" was cut off and may have acted, so it was not run again. ${message} Look at what it did before the next run, which starts it afresh.`;
     addTrouble(visit, { reason: 'unknown-effect', message: doubt });
@@ -184,6 +186,15 @@ export function loginWait(visit: Visit, platform: string | undefined, text: stri
   const item =
     inboxOf(visit.machine).find((item) => item.kind === 'login' && item.platform === platform) ??
     inboxItem(visit, nextId(visit.thread), { kind: 'login', title: `Log in to ${platform}`, text, platform });
+  return { kind: 'person', item };
+}
+
+/** A run has one such item at a time. Once it is settled, a step that still lacks something asks anew. */
+export function environmentWait(visit: Visit, { message: text, variables = [] }: StepFailure): Wait {
+  const title = `Supply ${variables.join(', ')}`;
+  const item =
+    inboxOf(visit.machine).find(({ kind }) => kind === 'environment') ??
+    inboxItem(visit, nextId(visit.thread), { kind: 'environment', title, text, variables });
   return { kind: 'person', item };
 }
 

@@ -43,6 +43,8 @@ export interface StepCall {
   resumeAt?: string;
   /** The run has a dollar budget, so no model may be asked whose price is not known. */
   needsPrice?: true;
+  /** Absent from the calls that 0.1.0 made. */
+  planVersion?: number;
   /** The same for every attempt at this visit, in a later run of the same `dedup` item too. */
   visit: string;
   /** `generation` makes the key that is offered to the other side a new one once the item or key is forgotten. */

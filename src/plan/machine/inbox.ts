@@ -25,11 +25,14 @@ export function inboxItem(visit: Visit, unique: string, question: Question): Inb
     approve: `pawl approve ${id}`,
     ask: `pawl answer ${id} VALUE`,
     login: shellCommand('pawl', 'login', question.platform ?? '', ...(facts.realm ? ['--practice'] : [])),
+    environment: `pawl supply ${id}`,
   }[question.kind];
   const since = new Date(now).toISOString();
   const origin = { runId: facts.runId, workflow: machine.plan.id, step: frame.path };
   const item: InboxItem = { ...question, id, ...origin, since, command, ...(facts.realm && { practice: true }) };
-  const need = { approve: 'approval', ask: 'an answer', login: 'login' }[item.kind];
+  const need = { approve: 'approval', ask: 'an answer', login: 'login', environment: "its shell's variables" }[
+    item.kind
+  ];
   log(visit, 'waiting', `needs ${need}: ${command}`);
   const error = `Step "${frame.path}" needs ${need}: ${item.title ?? item.text}\nSettle it with: ${command}`;
   sendNotice(machine, id, { status: 'waiting', reason: item.kind, error, command });

@@ -139,7 +139,7 @@ function perform(visit: Visit, move: Move): void {
     else {
       noteUnderWay(visit, isWait(move.wait) ? 'waiting' : 'running');
       thread.waiting = { id: nextId(thread), effect: move.wait };
-      if (move.wait.kind === 'person' && move.wait.item.kind !== 'login') park(machine, thread);
+      if (move.wait.kind === 'person' && ['approve', 'ask'].includes(move.wait.item.kind)) park(machine, thread);
     }
   }
 }

@@ -3,7 +3,7 @@ import { DELEGATE_TOOL, type TurnInput, type TurnOutput } from '../../agent-turn
 import { parseDuration } from '../../duration.ts';
 import type { AgentNode } from '../../plan.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
-import { finished, type Work, withinBudget } from '../activity-step.ts';
+import { environmentWait, finished, type Work, withinBudget } from '../activity-step.ts';
 import type { Event, Move } from '../state.ts';
 import { deadlineOf, isStopped, log, type Visit } from '../threads.ts';
 import { accountForPart, asValue, partOf, startPart, UNLIMITED_MS } from './agent-activity.ts';
@@ -30,7 +30,7 @@ function takeIn(visit: Visit, node: AgentNode, agent: AgentVisit, event: Event):
   if (agent.delegation) return delegate(visit, agent);
   if (event.kind === 'start' && agent.acting) return settleUnknown(visit, node, agent, 'The work was interrupted.');
   if (event.kind === 'block-ended') return visit.frame.callerScope ? workflowEnded(visit, agent, event) : event.ending;
-  // Any other reply is to a login, after which the call that needed it is made again.
+  // Any other reply is to a login or to supplied variables, after which the turn or call that waited is made again.
   if (event.kind !== 'reply' || event.reply.kind !== 'step') return undefined;
   const { outcome } = event.reply;
   accountForPart(visit, outcome);
@@ -68,6 +68,7 @@ function turnEnded(visit: Visit, agent: AgentVisit, outcome: StepOutcome): Move 
     const { code, message, status } = outcome.failure;
     if (code === 'cancelled') return { exit: { kind: 'stopped' } };
     if (isOverdue(visit)) return { exit: { kind: 'overdue' } };
+    if (code === 'environment') return { wait: environmentWait(visit, outcome.failure) };
     return { exit: { kind: 'error', message, status, permanent: code === 'permanent' } };
   }
   log(partOf(visit, agent), 'finished', 'done');

@@ -3,7 +3,7 @@ import { parseDuration } from '../../duration.ts';
 import { showEnvMarks } from '../../env-refs.ts';
 import type { AgentNode } from '../../plan.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
-import { loginWait, type Work } from '../activity-step.ts';
+import { environmentWait, loginWait, type Work } from '../activity-step.ts';
 import { noteEnd, noteUnderWay } from '../journal.ts';
 import { keepDoubt } from '../reuse.ts';
 import type { Exit, Move } from '../state.ts';
@@ -56,6 +56,7 @@ export function toolEnded(visit: Visit, node: AgentNode, agent: AgentVisit, outc
   noteEnd(part, { exit });
   if (code === 'cancelled') return { exit };
   if (code === 'login') return { wait: loginWait(visit, node.platform, message) };
+  if (code === 'environment') return { wait: environmentWait(visit, outcome.failure) };
   log(part, 'failed', message);
   return mayHaveActed ? settleUnknown(visit, node, agent, message) : settle(visit, agent, message, { isError: true });
 }

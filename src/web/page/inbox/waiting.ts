@@ -7,7 +7,12 @@ export type Waiting = { id: string; noun: string; title: string; workflow: strin
   | { effect: UnknownEffect }
 );
 
-const NOUNS: Record<InboxItem['kind'], string> = { approve: 'draft', ask: 'question', login: 'login' };
+const NOUNS: Record<InboxItem['kind'], string> = {
+  approve: 'draft',
+  ask: 'question',
+  login: 'login',
+  environment: 'variables',
+};
 
 /** It is approved or rejected like a draft, but its text is only the reason. */
 export const isPause = ({ kind, details }: InboxItem) => kind === 'approve' && details?.paused === true;

@@ -8,7 +8,7 @@ import type { Project } from '../../src/project/project.ts';
 const environments = vi.hoisted(() => new Map<string, Record<string, string>>());
 // A run sees the environment that its test gives it, and never a developer's model settings.
 vi.mock('../../src/activities/run-environment.ts', () => ({
-  runEnvironment: async (project, { runId }) => ({ env: environments.get(runId), cwd: project.root }),
+  stepEnvironment: async (project, { run: { runId } }) => ({ env: environments.get(runId), cwd: project.root }),
 }));
 
 /**

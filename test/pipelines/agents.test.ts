@@ -75,6 +75,19 @@ describe('a prompt node', () => {
     ]);
     expect(history).not.toMatch(/sesame|account-7/);
   });
+
+  test.each([
+    ['an heir', 'llm', 'llm: {base_url: $OTHER}'],
+    ['report_llm', 'report_llm', 'report_llm: {base_url: $OTHER}'],
+  ])('sends no inherited key to the address that %s names', async (_, llm, profile) => {
+    const { project, run } = await setUp();
+    const other = await startModel('Hello.');
+    project.write('definitions/p.json', oneNode({ llm }));
+    project.write('profiles/base.yaml', 'llm: {base_url: $OPENAI_BASE_URL, api_key: $OPENAI_API_KEY}');
+    project.write('profiles/default.yaml', `extends: base\n${profile}`);
+    expect((await run('p', { env: { OTHER: other.url } })).status).toBe('success');
+    expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  });
 });
 
 describe('an agent node', () => {

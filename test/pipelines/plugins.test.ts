@@ -90,7 +90,7 @@ test('a use step that ignores its signal still times out', async () => {
   expect([error, steps]).toEqual([expect.stringContaining('timed out after 50ms'), ['use-1', 'use-1']]);
 });
 
-test('on a server, a crash repeats no finished node and no once step, and an edit replaces the worker', async () => {
+test('on a server, a crash repeats only an idempotent node, and an edit replaces the worker', async () => {
   const project = projectWith({
     'lib/word.ts': "export const word: string = 'old';",
     'plugins/a.ts': `import { appendFileSync, existsSync } from 'node:fs';
@@ -107,17 +107,22 @@ test('on a server, a crash repeats no finished node and no once step, and an edi
             { node_id: 'b', node_function(_, node) { note('b', node); return hang(node); } },
           ],
         });
+        context.registerPipeline({
+          pipeline_id: 'harmless', entry_point: 'c',
+          nodes: [{ node_id: 'c', idempotent: true, node_function(_, node) { note('c', node); return hang(node); } }],
+        });
       }`,
-    'definitions/both.yaml': 'steps: [{parallel: {one: [{call: two}], other: [{use: post, once: {settle: 1ms}}]}}]',
+    'definitions/both.yaml':
+      'steps: [{parallel: {one: [{call: two}], again: [{call: harmless, onError: continue}], other: [{use: post, once: {settle: 1ms}}]}}]',
     'definitions/word.yaml': 'steps: [{use: word, with: {sum: "{{ 1 + 1 }}"}, idempotent: true}]',
   });
   const acts = () => readFileSync(project.path('acts'), { encoding: 'utf8', flag: 'a+' }).trim().split('\n').sort();
   const running = project.pawl(['run', 'both']);
-  await eventually(() => acts().length === 3);
+  await eventually(() => acts().length === 4);
   project.write('killed', '');
   await project.kill('worker');
   expect((await running).json).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
-  expect(acts()).toEqual(['a', 'b', 'b', 'post 32']);
+  expect(acts()).toEqual(['a', 'b', 'c', 'c', 'post 32']);
 
   const before = await project.status();
   project.write('lib/word.ts', "export const word: string = 'new';");

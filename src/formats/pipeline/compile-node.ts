@@ -40,6 +40,7 @@ export function compileNode(node: CompiledNode, endpoints: ValueMap, place: Plac
   const retries = spec.metadata?.max_retries;
   const onError = spec.on_error === 'continue' ? 'continue' : undefined;
   const tried = { retry: retries ? { attempts: retries + 1, delay: { value: SECOND } } : undefined, onError } as const;
+  const repeat = spec.idempotent ? 'after-crash' : 'never';
 
   const work: PlanNode[] = [];
   if (spec.node_function) {
@@ -47,13 +48,13 @@ export function compileNode(node: CompiledNode, endpoints: ValueMap, place: Plac
       ...bookkeeping('function', atNode, place),
       ...tried,
       timeout: { value: timeoutMs ?? FUNCTION_TIMEOUT_MS },
-      ...(!spec.read_only && { repeat: 'after-crash', inDryRun: 'skip', stopGraceMs: 10 * SECOND }),
+      ...(!spec.read_only && { repeat, inDryRun: 'skip', stopGraceMs: 10 * SECOND }),
     });
   } else {
     const request = `merge({'endpoint': ${endpointOf(spec.llm ?? 'llm')}}, steps.prepare)`;
     const timeout = timeoutMs === undefined ? undefined : { value: timeoutMs };
     const agent = (id: string, expr: string) =>
-      ({ ...stepAt(place, id), ...tried, kind: 'agent', id, input: { expr }, timeout }) as const;
+      ({ ...stepAt(place, id), ...tried, kind: 'agent', id, input: { expr }, timeout, repeat }) as const;
     work.push(bookkeeping('prepare', { ...atNode, model: { expr: 'run.agent.?model' } }, place));
     work.push({ ...agent('agent', request), platform: spec.agent_loop ? unit.platform : undefined });
     if (spec.agent_loop?.rescue_prompt) {

@@ -28,7 +28,7 @@ export function compileProfiles(files: ProfileFiles, marks: EnvMarks): Profiles 
       place?.error(`There is no profile ${quote(base)} to extend.`, didYouMean(base, [...own.keys()]) ?? 'Add it.');
     } else if ([...heirs, name].includes(base)) {
       place?.error(`Through ${quote(base)}, this profile extends itself.`, 'Remove one "extends".');
-    } else return mergeDeep(extended(base, [...heirs, name]), profile);
+    } else return extend(extended(base, [...heirs, name]), profile);
     return profile;
   }
 
@@ -39,6 +39,23 @@ export function compileProfiles(files: ProfileFiles, marks: EnvMarks): Profiles 
     endpoints: Object.fromEntries(profiles.map(([name, profile]) => [name, endpointsOf(profile, marks)])),
     secrets: keys.flatMap(referencesIn).map(({ name }) => name),
   };
+}
+
+/** The address that a section's requests go to: `report_llm` has that of `llm` unless it names its own. */
+function addressOf(profile: ValueMap, section: string): Value | undefined {
+  const addresses = new Map<string, Value | undefined>(
+    sectionsOf(profile).map(([name, { base_url }]) => [name, base_url]),
+  );
+  return addresses.get(section) ?? addresses.get('llm');
+}
+
+/** A key is for the address that it was written beside, so an heir that names another has to bring its own. */
+function extend(base: ValueMap, heir: ValueMap): ValueMap {
+  const merged = mergeDeep(base, heir);
+  const keyless = sectionsOf(base)
+    .filter(([name]) => addressOf(merged, name) !== addressOf(base, name))
+    .map(([name, { api_key: _, ...rest }]) => [name, rest]);
+  return mergeDeep({ ...base, ...Object.fromEntries(keyless) }, heir);
 }
 
 function checkProfile(value: Value | undefined, place: Place): ValueMap {
@@ -65,10 +82,10 @@ function endpointsOf(profile: ValueMap, marks: EnvMarks): ValueMap {
   const marked = (written: string) => marks.mark(replaceReferences(written, asNativeReference, '$${'));
   const endpoints = sectionsOf(profile).map(([section, { base_url, api_key, extra_body }]) => {
     const entries = Object.entries({ baseUrl: base_url, apiKey: api_key, extraBody: extra_body });
-    return [
-      section,
-      Object.fromEntries(entries.flatMap(([key, item]) => (item ? [[key, mapStrings(item, marked)]] : []))),
-    ];
+    const own = Object.fromEntries(entries.flatMap(([key, item]) => (item ? [[key, mapStrings(item, marked)]] : [])));
+    // It is laid over `llm`, whose key must not follow it to another address.
+    const isElsewhere = addressOf(profile, section) !== addressOf(profile, 'llm');
+    return [section, isElsewhere ? { apiKey: '', ...own } : own];
   });
   return Object.fromEntries(endpoints);
 }

@@ -109,6 +109,7 @@ const pipelineNode = z.strictObject({
   llm: optional(z.enum(['llm', 'report_llm']), "The profile's section that chooses its model. Default: llm."),
   timeout: optional(fixedDuration, 'How long it may take. Default: 10m for a function, else no limit.'),
   read_only: optional(z.boolean(), 'Its function changes nothing, so it also runs in a dry run.'),
+  idempotent: optional(z.boolean(), "Its function, or its agent's calls, may be repeated after being cut off."),
   on_error: optional(z.enum(['fail', 'continue']), 'With `continue`, a failure writes nothing and is a warning.'),
   metadata: optional(z.looseObject({ max_retries: fromZero.nullish() }), '`max_retries` tries a failed node again.'),
 });

@@ -50,6 +50,8 @@ const { result, say = result ? [result] : [], isError = false, cost = 0.01, line
 print({ type: 'system', subtype: 'init', session_id: session });
 for (const text of say)
   print({ type: 'assistant', message: { content: [{ type: 'text', text }] }, session_id: session });
+for (const name of turn.uses ?? [])
+  print({ type: 'assistant', message: { content: [{ type: 'tool_use', name, input: {} }] }, session_id: session });
 
 function finish() {
   if (waitFor && !existsSync(waitFor)) return setTimeout(finish, 50);

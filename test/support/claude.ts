@@ -15,6 +15,8 @@ export type ClaudeTurn =
       cost?: number;
       stderr?: string;
       exit?: number;
+      /** The tools that it calls, after `say`. */
+      uses?: string[];
       /** Printed as they are, ahead of the result. */
       lines?: unknown[];
       /** After `say`, it goes on only once this file exists. */

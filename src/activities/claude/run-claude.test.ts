@@ -78,6 +78,31 @@ test('a failure, and silence, fail the step', async () => {
   await untilGone(...claude.calls().map(({ pid }) => pid));
 });
 
+test('once its tools have acted, another attempt goes on in its session', async () => {
+  const failing = (tool: string) => ({ uses: [tool], result: 'Overloaded.', isError: true });
+  const { lab, claude } = await withClaude(failing('Read'), failing('Bash'), failing('Read'), 'Done.');
+  const steps = [{ id: 'a', agent: { backend, prompt: 'Post.' }, retry: { attempts: 3 } }];
+  expect((await lab.run(steps)).status).toBe('failed');
+  const retry = lab.current;
+  expect((await lab.run(steps, { retry })).status).toBe('success');
+  await lab.run(steps, { retry, from: 'a' });
+  const goesOn = [expect.stringMatching(/still stands/), 'Post.'];
+  expect(claude.calls().map(({ prompt, history }) => [prompt, history[0]])).toEqual([
+    ['Post.', undefined],
+    ['Post.', undefined],
+    goesOn,
+    goesOn,
+    ['Post.', undefined],
+  ]);
+});
+
+test('so does a Raymond state that is tried again', async () => {
+  const { lab, claude } = await withClaude({ uses: ['Bash'], stderr: 'Boom.', exit: 2 }, '<result>r</result>');
+  const file = lab.write('definitions/post.yaml', 'states: {START: {prompt: Post.}}');
+  expect((await lab.runFile(file, { agent: { backend } })).status).toBe('success');
+  expect(claude.calls()[1]).toMatchObject({ prompt: expect.stringMatching(/still stands/), history: ['Post.'] });
+});
+
 test('a usage limit can be told from other failures, and uses no retry', async () => {
   const limited = { result: "You've hit your limit · resets 3pm (America/Chicago)", isError: true };
   const { lab, claude } = await withClaude(

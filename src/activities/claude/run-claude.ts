@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { formatDuration } from '../../plan/duration.ts';
 import { addUsage } from '../../plan/machine/activity-step.ts';
 import { type AgentResult, LATEST_CLAUDE_SESSION } from '../../protocol/agent.ts';
+import { messageOf } from '../../protocol/errors.ts';
 import type { Usage } from '../../protocol/run.ts';
 import { earlierConversation, handleOf } from '../agent/handle.ts';
 import { type Request, requestSchema } from '../agent/request.ts';
@@ -10,10 +11,15 @@ import { printTagged } from '../printed-tags.ts';
 import { runProgram } from '../process/run-program.ts';
 import { parseInput, type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { ClaudeStream } from './stream.ts';
+import { UnfinishedSession } from './unfinished-session.ts';
 import { isUsageLimit, resetTime } from './usage-limit.ts';
 
 /** These wait for a person, and nobody is there. */
 const DISALLOWED = 'EnterPlanMode,ExitPlanMode,AskUserQuestion,NotebookEdit';
+
+const RESUMED =
+  'Your work was interrupted, and now goes on. What your tools have done still stands, so do not do it again. ' +
+  'A call that has no result may have taken effect: find out before you repeat it. Then finish the task.';
 
 interface Call {
   prompt: string;
@@ -30,20 +36,27 @@ export const runClaude: StepRunner = async (input, context) => {
   const streams: ClaudeStream[] = [];
   const sum = (part: 'turns' | 'toolCalls') => streams.reduce((total, stream) => total + stream[part], 0);
   const spent = (): Usage => streams.map(({ usage }) => usage).reduce(addUsage);
+  const unfinished = new UnfinishedSession(request, context);
+  const resumed = unfinished.read();
   let call: Call = {
     prompt: [system, prompt, schema && schemaInstruction(schema)].filter(Boolean).join('\n\n'),
     session: earlierConversation('claude', request),
     fork: !conversation?.continue,
   };
+  if (resumed) {
+    context.log('Its tools have acted, so it goes on in its session.');
+    call = { prompt: RESUMED, session: resumed };
+  }
   try {
     for (let repairs = 0; ; repairs++) {
       const stream = new ClaudeStream(context, request.printTag ? printTagged(request.printTag, context) : undefined);
       streams.push(stream);
-      await callClaude(call, request, stream, context);
+      await callClaude(call, request, stream, unfinished, context);
       const { text, session = call.session } = stream;
       if (!session) throw new StepError('claude named no session. Check that `claude --version` is Claude Code.');
       const judged = judgeAnswer(text, check, repairs, context);
       if ('json' in judged) {
+        unfinished.forget();
         const counts = { turns: sum('turns'), toolCalls: sum('toolCalls'), usage: { ...spent() } };
         const ending = { conversation: handleOf('claude', session), complete: true, stoppedBy: 'no_tool' };
         return { value: { text, json: judged.json, ...counts, ...ending } satisfies AgentResult, usage: spent() };
@@ -82,15 +95,23 @@ function argumentsFor({ session, fork }: Call, { skipPermissions, model, effort 
   ];
 }
 
-async function callClaude(call: Call, request: Request, stream: ClaudeStream, context: StepContext): Promise<void> {
+async function callClaude(
+  call: Call,
+  request: Request,
+  stream: ClaudeStream,
+  unfinished: UnfinishedSession,
+  context: StepContext,
+): Promise<void> {
   const { silenceMs } = request;
-  const silence = new AbortController();
+  const ended = new AbortController();
   const giveUp = () =>
-    silence.abort(new Error(`claude printed nothing for ${formatDuration(silenceMs)}, so it was ended.`));
+    ended.abort(new Error(`claude printed nothing for ${formatDuration(silenceMs)}, so it was ended.`));
   const timer = silenceMs > 0 ? setTimeout(giveUp, silenceMs) : undefined;
   // It refuses to run inside another of its kind.
   const { CLAUDECODE, ...env } = context.env;
-  const { problem, stderr } = await runProgram(
+  const signal = AbortSignal.any([context.signal, ended.signal]);
+  let isKept = false;
+  const { problem, stderr, exitCode } = await runProgram(
     {
       name: 'claude',
       program: 'claude',
@@ -102,9 +123,16 @@ async function callClaude(call: Call, request: Request, stream: ClaudeStream, co
       onStdout(chunk) {
         timer?.refresh();
         stream.add(chunk);
+        if (isKept || !stream.acted || !stream.session) return;
+        isKept = true;
+        try {
+          unfinished.keep(stream.session);
+        } catch (error) {
+          ended.abort(new Error(`claude was ended, as its session could not be noted: ${messageOf(error)}`));
+        }
       },
     },
-    { ...context, signal: AbortSignal.any([context.signal, silence.signal]) },
+    { ...context, signal },
   ).finally(() => clearTimeout(timer));
   stream.end();
 
@@ -113,7 +141,13 @@ async function callClaude(call: Call, request: Request, stream: ClaudeStream, co
     const value = { usageLimit: true, resetsAt: resetTime(limit, Date.now()) };
     throw new StepError(`claude has hit its usage limit: ${limit.trim()}`, { code: 'permanent', status: 429, value });
   }
-  if (problem || stream.error) {
-    throw new StepError([problem, stream.error && `claude failed: ${stream.error}`].filter(Boolean).join('\n'));
+  if (!problem && !stream.error) return;
+  const message = [problem, stream.error && `claude failed: ${stream.error}`].filter(Boolean).join('\n');
+  if (call.prompt === RESUMED && /No conversation found/i.test(message)) {
+    unfinished.forget();
+    const advice = 'claude no longer has the session in which it acted. Look at what it did: a retry begins afresh.';
+    throw new StepError(`${message}\n${advice}`, { code: 'permanent' });
   }
+  const cutOff = signal.aborted ? 'timeout' : exitCode === null ? 'lost' : undefined;
+  throw new StepError(message, { doubt: stream.acted ? cutOff : undefined });
 }

@@ -6,6 +6,8 @@ import type { StepContext } from '../step-runner.ts';
 import { asText, headOf, jsonOrNull } from '../value-text.ts';
 
 const PROGRESS_CHARS = 200;
+/** Any other tool of claude's may have an effect. */
+const READING_TOOLS = ['Read', 'Glob', 'Grep', 'LS', 'WebFetch', 'WebSearch', 'TodoWrite'];
 
 const text = lenient(z.string());
 const amount = z.number().nonnegative().catch(0);
@@ -42,6 +44,8 @@ export class ClaudeStream {
   usage: Usage = { inputTokens: 0, outputTokens: 0, usd: null };
   turns = 1;
   toolCalls = 0;
+  /** It has called a tool that does more than read. */
+  acted = false;
   /** The words of a result that is marked as an error. */
   error?: string;
   readonly #results: string[] = [];
@@ -95,6 +99,7 @@ export class ClaudeStream {
       this.#onSaid?.(part.text);
     } else if (part.type === 'tool_use') {
       this.toolCalls++;
+      this.acted ||= !READING_TOOLS.includes(part.name ?? '');
       log(`Tool ${part.name}: ${headOf(asText(part.input ?? ''), PROGRESS_CHARS, mask)}`);
     } else if (part.type === 'tool_result' && part.is_error) {
       log(`A tool failed: ${headOf(asText(part.content ?? ''), PROGRESS_CHARS, mask)}`);

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import type { ToolInput } from '../../plan/agent-turn.ts';
+import type { FailureCode } from '../../plan/step-outcome.ts';
 import { loadPlugins } from '../../project/plugins.ts';
 import { clip } from '../../protocol/clip.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
+import { isLostAnswer } from '../plugins/lost-answer.ts';
 import { parseInput, StepError, type StepRunner } from '../step-runner.ts';
 import { requestSchema } from './request.ts';
 import { shorten } from './shorten.ts';
@@ -26,7 +28,13 @@ export const runTool: StepRunner = async (input, given) => {
   try {
     return { value: fit(await tool.run(call.args, context)) };
   } catch (error) {
-    const code = context.signal.aborted ? 'interrupted' : error instanceof StepError ? error.failure.code : 'error';
+    const code = context.signal.aborted ? 'interrupted' : codeOf(error);
     throw new StepError(fit(messageOf(error)), { code }, { cause: error });
   }
 };
+
+/** A model takes a plain error to mean that nothing happened, so a call that may have acted counts as cut off. */
+function codeOf(error: unknown): FailureCode {
+  if (!(error instanceof StepError)) return isLostAnswer(error) ? 'interrupted' : 'error';
+  return error.failure.doubt ? 'interrupted' : error.failure.code;
+}

@@ -117,8 +117,11 @@ test('file tools change nothing that pawl runs or obeys, and give no key away', 
     'lib/helper.js',
     'profiles/default.yaml',
     '.git/hooks/pre-commit',
+    '.raymond/config.toml',
+    '.claude/settings.json',
+    '.mcp.json',
   ];
-  const open = ['lib/other.js', 'workflows/.tmp/notes.txt'];
+  const open = ['lib/other.js', 'workflows/.tmp/notes.txt', '.raymond/tasks/notes.txt'];
   const lab = await agentLab(
     calling(
       ...[...obeyed, ...open].map((path): [string, unknown] => ['write', { path, text: '' }]),
@@ -141,6 +144,60 @@ test('file tools change nothing that pawl runs or obeys, and give no key away', 
     expect.stringMatching(/is private/),
     'No line matches.',
   ]);
+});
+
+test('file tools leave the usual files of credentials alone', async () => {
+  const files = ['.npmrc', '.envrc', '.ssh/id_ed25519', 'repo/.git/config'];
+  const reads = files.map((path): [string, unknown] => ['read', { path }]);
+  const lab = await agentLab(calling(...reads, ['search', { pattern: 'made-up' }]), 'Done.');
+  for (const file of files) lab.write(file, 'made-up');
+  await resultsOf(lab, { tools: ['read', 'search'] });
+  expect(JSON.stringify(lab.results())).not.toContain('made-up');
+});
+
+test('a file that was shown masked or cut is not written back so', async () => {
+  const files = { 'app.ini': 'token=very-secret-value', 'long.txt': 'line\n'.repeat(200), 'notes.md': '***' };
+  const paths = Object.keys(files);
+  const lab = await agentLab(
+    calling(...paths.map((path): [string, unknown] => ['read', { path }])),
+    () => calling(...paths.map((path, at): [string, unknown] => ['write', { path, text: `${lab.results()[at]}!` }])),
+    'Done.',
+  );
+  lab.env.MY_TOKEN = 'very-secret-value';
+  const written = Object.entries(files).map(([path, text]) => lab.write(path, text));
+  await resultsOf(lab, { tools: ['read', 'write'], loop: { toolResultMaxChars: 300 } });
+  expect(written.map((file) => readFileSync(file, 'utf8'))).toEqual([files['app.ini'], files['long.txt'], '***!']);
+});
+
+test('a call whose answer was lost is unknown, and one that was never sent is an error', async () => {
+  const site = await startSite({
+    'POST /posts': (visit) => {
+      visit.drop();
+      return 'hold';
+    },
+  });
+  onTestFinished(() => site.close());
+  const lab = await agentLab(
+    calling(
+      ['post', { url: `${site.url}/posts` }],
+      ['post', { url: 'no address' }],
+      ['shell', { script: 'kill -9 $$' }],
+    ),
+    'Done.',
+  );
+  lab.write(
+    'plugins/p.js',
+    `export const register = (context) => context.registerTool({
+      name: 'post', description: 'Posts.', parameters: { type: 'object' },
+      run: ({ url }) => fetch(url, { method: 'POST' }),
+    });`,
+  );
+  expect(await resultsOf(lab, { tools: ['post', 'shell'] }, 'unknown-effect')).toEqual([
+    expect.stringMatching(/Outcome unknown/),
+    expect.stringMatching(/^Error: Failed to parse URL/),
+    expect.stringMatching(/Outcome unknown/),
+  ]);
+  expect(site.received()).toHaveLength(1);
 });
 
 test('a shell gives its output or its failure, without secrets, and cut to size', async () => {
@@ -228,16 +285,20 @@ test('an MCP server may be reached over HTTP', async () => {
     'tools/list': { tools: [{ name: 'ping', inputSchema: { type: 'object' } }] },
     'tools/call': { content: [{ type: 'text', text: 'pong' }] },
   };
+  const timedOut = { error: { code: -32001, message: 'Request timed out' } };
+  const answerTo = (method: string) => (results[method] ? { result: results[method] } : timedOut);
   const site = await startSite({
     '/mcp': { status: 405 },
     'POST /mcp': ({ json: { id, method } }) =>
-      id === undefined ? { status: 202 } : { json: { jsonrpc: '2.0', id, result: results[method] } },
+      id === undefined ? { status: 202 } : { json: { jsonrpc: '2.0', id, ...answerTo(method) } },
   });
   onTestFinished(() => site.close());
-  const lab = await agentLab(calling(['s__ping']), 'Done.');
+  const lab = await agentLab(calling(['s__ping']), 'Done.', calling(['s__ping']), 'Done.');
   const tools = [{ mcp: 's', url: `${site.url}/mcp`, headers: { authorization: 'Bearer t' } }];
   expect(await resultsOf(lab, { tools })).toEqual(['pong']);
   expect(site.received()[0]!.headers.authorization).toBe('Bearer t');
+  Object.assign(results, { 'tools/call': undefined });
+  expect(await resultsOf(lab, { tools }, 'unknown-effect')).toEqual([expect.stringMatching(/Outcome unknown/)]);
 
   lab.write(
     'plugins/p.js',

@@ -6,6 +6,7 @@ import type { ToolContext } from '../../protocol/agent-plugins.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Value } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
+import { isLostAnswer } from './lost-answer.ts';
 
 export const toolContextOf = ({ runId, cwd, env, signal, log }: StepContext): ToolContext => ({
   runId,
@@ -49,6 +50,7 @@ export async function callPlugin(subject: string, signal: AbortSignal, call: () 
     return JSON.parse(JSON.stringify(await awaitPlugin(signal, call)) ?? 'null');
   } catch (cause) {
     signal.throwIfAborted();
-    throw new StepError(`${subject} failed: ${messageOf(cause)}`, {}, { cause });
+    const doubt = isLostAnswer(cause) ? 'lost' : undefined;
+    throw new StepError(`${subject} failed: ${messageOf(cause)}`, { doubt }, { cause });
   }
 }

@@ -18,7 +18,11 @@ const shell = defineTool({
       return printed(value, 'stdout', 'stderr') || 'It printed nothing.';
     } catch (error) {
       if (!(error instanceof StepError)) throw error;
-      throw new StepError(`${printed(error.failure.value, 'stdout')}\n${error.message}`.trim());
+      const { value, doubt } = error.failure;
+      const wasKilled = isMap(value) && value.exitCode === null;
+      throw new StepError(`${printed(value, 'stdout')}\n${error.message}`.trim(), {
+        doubt: wasKilled ? 'lost' : doubt,
+      });
     }
   },
 });

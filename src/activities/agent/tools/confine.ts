@@ -7,7 +7,12 @@ import { type StepContext, StepError } from '../../step-runner.ts';
 const OBEYED = ['plugins', 'workflows', 'definitions', 'profiles', 'config', 'Flow'];
 const SCRATCH = 'workflows/.tmp';
 /** Wherever they are, these hold code that runs unasked. */
-const RUN_UNASKED = ['.git', 'node_modules'];
+const RUN_UNASKED = ['.git', 'node_modules', '.mcp.json', '.codex', '.opencode', 'opencode.json', 'opencode.jsonc'];
+/** These settings can grant a shell, and lie beside files that an agent may write. */
+const GRANTS = /(^|\/)(\.raymond\/config\.toml|\.claude\/settings(\.local)?\.json)$/i;
+/** The usual places of credentials, which are not in the environment and so are not masked. */
+const CREDENTIALS =
+  /(^|\/)(\.(ssh|aws|gnupg|kube|envrc|netrc|npmrc|pypirc|pgpass|git-credentials)|\.git\/config|\.docker\/config\.json)(\/|$)/;
 
 const namesFrom = (folder: string, path: string) => relative(folder, path).split(sep);
 
@@ -23,6 +28,7 @@ export function isPrivate(real: string, context: StepContext): boolean {
   const { root, stateDir } = context.project;
   const names = namesInCwd(real, context);
   if (names.includes('.pawl') || /^\.env(\.|$)/.test(names.at(-1) ?? '')) return true;
+  if (CREDENTIALS.test(names.join('/'))) return true;
   return isUnder(stateDir, real) || real === followLinks(join(root, '.env'));
 }
 
@@ -42,6 +48,7 @@ export function confineForWriting(path: string, context: StepContext): string {
   const isIn = (folder: string) => isUnder(resolve(project.root, folder), real);
   const isRun =
     (OBEYED.some(isIn) && !isIn(SCRATCH)) ||
+    GRANTS.test(real) ||
     namesInCwd(real, context).some((name) => RUN_UNASKED.includes(name)) ||
     [...sourcesOf(pluginFiles(project)).keys()].some(isIn);
   if (!isRun) return real;

@@ -7,6 +7,7 @@ import { fileFailure } from '../../files/file-failure.ts';
 import { runRead } from '../../files/run-read.ts';
 import { runWrite } from '../../files/run-write.ts';
 import { followLinks } from '../../guarded-path.ts';
+import { MASK } from '../../step/secrets.ts';
 import { type StepContext, StepError } from '../../step-runner.ts';
 import { spillFolder } from '../compaction/spill.ts';
 import { confine, confineForWriting, isPrivate } from './confine.ts';
@@ -14,6 +15,7 @@ import { defineTool } from './tool.ts';
 
 const MOST_MATCHES = 200;
 const LONGEST_MATCH = 300;
+const CUT_NOTE = /^\[(\d+ characters left out|Cut to save room).*\]$/m;
 const UNSEARCHED = ['.git', 'node_modules'];
 
 async function textOf(path: string, context: StepContext): Promise<string> {
@@ -49,10 +51,25 @@ const write = defineTool({
   args: { path, text: z.string() },
   onlyReads: false,
   async run({ path, text }, context) {
-    await runWrite({ path: { path: confineForWriting(path, context) }, text }, context);
+    const real = confineForWriting(path, context);
+    await refuseErasing(real, text, context);
+    await runWrite({ path: { path: real }, text }, context);
     return `Wrote ${path}.`;
   },
 });
+
+/** A model sees a file with its secrets masked and a long middle cut, and writes back what it saw. */
+async function refuseErasing(file: string, text: string, context: StepContext): Promise<void> {
+  const cut = text.match(CUT_NOTE)?.[0];
+  if (!cut && !text.includes(MASK)) return;
+  const old = await textOf(file, context).catch(() => '');
+  if (cut && old !== '' && !old.includes(cut)) {
+    throw new StepError(`Not written: "${cut}" would erase a part that you have not seen. Read the file in parts.`);
+  }
+  if (text.includes(MASK) && context.mask(old) !== old) {
+    throw new StepError(`Not written: the file holds a secret, which you see as ${MASK} and would erase.`);
+  }
+}
 
 const list = defineTool({
   name: 'list',

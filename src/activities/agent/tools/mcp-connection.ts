@@ -55,6 +55,10 @@ export async function connectMcp(server: McpSettings, context: StepContext): Pro
         (await client.callTool({ name, arguments: args }, undefined, { signal, timeout: NEVER_MS })) as CallToolResult,
       );
     } catch (error) {
+      // A server or a gateway that gave up waiting cannot say what became of the call.
+      if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
+        throw new StepError(error.message, { code: 'interrupted' });
+      }
       const answered =
         error instanceof StepError || (error instanceof McpError && error.code !== ErrorCode.ConnectionClosed);
       if (answered) throw error;

@@ -30,7 +30,7 @@ export class InlinePrompts {
       if (!inbox.some(({ id }) => id === current.id)) current.drop.abort();
       return;
     }
-    const item = inbox.find(({ id, kind }) => kind !== 'login' && !this.#seen.has(id));
+    const item = inbox.find(({ id, kind }) => ['approve', 'ask'].includes(kind) && !this.#seen.has(id));
     if (!item || this.#interrupted) return;
     this.#seen.add(item.id);
     const drop = new AbortController();

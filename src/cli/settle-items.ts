@@ -5,7 +5,7 @@ import { exitStatusOfError } from './exit-status.ts';
 import { note, printResult, wantsJson } from './output.ts';
 import { oneLine, plain, stderrColors } from './text.ts';
 
-type Outcome = 'approved' | 'rejected' | 'answered';
+type Outcome = 'approved' | 'rejected' | 'answered' | 'supplied';
 
 /** Settles each item and reports on all. One that is refused does not keep the others from being settled. */
 export async function settleItems(

@@ -1,8 +1,12 @@
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../project/project.ts';
 import { ask, dial, hold } from '../project/supervisor/socket.ts';
 import { PawlError } from '../protocol/errors.ts';
+
+/** Reading the inbox takes long when thousands of runs are open, and `pawl supply` remains. */
+const SUPPLY_PATIENCE_MS = 10_000;
 
 /** What runs in the background for a project. An external server has no `temporalUi` and no `serverPid`. */
 export interface Background {
@@ -14,13 +18,33 @@ export interface Background {
   supervisorPid: number | null;
 }
 
-/** Starts whichever of the server and the worker is not running. They stay until `down`. */
+/**
+ * Starts whichever of the server and the worker is not running. They stay until `down`. Runs that wait for variables
+ * go on if this process has their values.
+ */
 export async function up(project: Project): Promise<Background> {
   const { connect } = await import('../project/temporal.ts');
   const { address, namespace, temporalUi = null, close } = await connect(project, { stay: true });
   await close();
+  await supplyWaitingRuns(project);
   const { serverPid = null, workerPid = null, supervisorPid = null } = (await ask(project, 'status', {})) ?? {};
   return { address, namespace, temporalUi, serverPid, workerPid, supervisorPid };
+}
+
+async function supplyWaitingRuns(project: Project): Promise<void> {
+  const [{ Session }, { supplyAllThatFit }] = await Promise.all([import('./session.ts'), import('./supply.ts')]);
+  const session = new Session(project);
+  // Each item that is not supplied stays in the inbox, so no failure here is a failure to start.
+  const supplied = supplyAllThatFit(session, process.env).catch(() => {});
+  await Promise.race([supplied, sleep(SUPPLY_PATIENCE_MS, undefined, { ref: false })]);
+  await session.close();
+}
+
+/** What to tell the user of `up` or `worker`, if `.env` wins over some of this process's variables. */
+export async function loanWarning(project: Project): Promise<string | undefined> {
+  const names = (await import('../project/dot-env.ts')).atOddsWithDotEnv(project, process.env);
+  if (names.length === 0) return undefined;
+  return `Runs that have no shell, such as a schedule's, take ${names.join(', ')} from .env and not from this shell.`;
 }
 
 /** Ends the worker, the embedded server and the supervisor. False if they were not running. */

@@ -26,6 +26,7 @@ import type { Batch, BatchOptions, Daemon, DaemonOptions, DailyWorkflow, DueOpti
 import { listStatuses, readHistory, statusOf } from './status.ts';
 import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './steps.ts';
 import { writeSummary } from './summary.ts';
+import { supply } from './supply.ts';
 import type {
   DefinitionDetails,
   DefinitionInfo,
@@ -216,6 +217,11 @@ export class Pawl {
   /** Answers an `ask`. A value or `files` that do not fit are a usage error, and the item goes on waiting. */
   answer(item: InboxItem | string, value: Value, { files }: { files?: AnswerFile[] } = {}): Promise<InboxItem> {
     return settleItem(this.#session, item, { kind: 'answer', value }, files);
+  }
+
+  /** Gives a waiting run the variables of its shell again. Refused unless `env` has the same values. */
+  supply(item: InboxItem | string, { env = process.env }: Pick<StartOptions, 'env'> = {}): Promise<InboxItem> {
+    return supply(this.#session, item, env);
   }
 
   /** Opens the platform's login page, waits until a person has logged in, and resumes the runs that wait for it. */

@@ -6,8 +6,8 @@ const item = z.string().describe('An id from pawl_inbox.');
 
 const inbox = tool('pawl_inbox', {
   description:
-    'What runs are waiting for, oldest first. Answer an item of kind "ask" with pawl_answer. The kinds "approve" ' +
-    'and "login" wait for the user: show them its text and its command.',
+    'What runs are waiting for, oldest first. Answer an item of kind "ask" with pawl_answer. The other kinds ' +
+    'wait for the user: show them its text and its command.',
   effect: 'reads',
   input: { item: item.optional().describe('Only this item, to read a text that the list has cut.') },
   async run({ item }, { pawl }) {
@@ -22,7 +22,7 @@ const answer = tool('pawl_answer', {
   async run({ item, value }, { pawl }) {
     const waiting = (await pawl.inbox()).find(({ id }) => id === item);
     if (waiting && waiting.kind !== 'ask') {
-      const need = waiting.kind === 'approve' ? 'approval' : 'login';
+      const need = { approve: 'approval', login: 'login', environment: 'variables' }[waiting.kind];
       throw new PawlError('refused', `Item ${item} still waits for the user's ${need}: \`${waiting.command}\`.`);
     }
     return { item, runId: (await pawl.answer(waiting ?? item, value)).runId, answered: true };

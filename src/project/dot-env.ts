@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { checkDotEnv } from '../formats/check-dot-env.ts';
 import type { Problem } from '../formats/problem.ts';
+import { isOfMachine } from './environment/variable-kinds.ts';
 import type { Project } from './project.ts';
 import { readAnyText } from './read-text.ts';
 import { statOf } from './stat-of.ts';
@@ -11,6 +12,13 @@ export function withDotEnv(project: Project, env: NodeJS.ProcessEnv): Record<str
   const merged = parse(readDotEnv(project) ?? '');
   for (const [name, value] of Object.entries(env)) if (value !== undefined) merged[name] = value;
   return merged;
+}
+
+/** The variables to which `.env` gives another value than `env` does, apart from pawl's and the machine's settings. */
+export function atOddsWithDotEnv(project: Project, env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(withDotEnv(project, {}))
+    .filter(([name, value]) => (env[name] ?? value) !== value && !isOfMachine(name))
+    .map(([name]) => name);
 }
 
 /** Never errors: every command reads `.env`, and a slip in it must not keep anyone from stopping a run. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readSeal, removeSeal, writeSeal } from './environment/seal.ts';
 import type { Project } from './project.ts';
 import { runFolder } from './run-files.ts';
 import type { Launch } from './supervisor/messages.ts';
@@ -9,11 +10,11 @@ const directoryFile = (project: Project, runId: string) => join(runFolder(projec
 
 /**
  * Lets a run see the environment and directory of the shell that starts it. The environment stays in the supervisor's
- * memory, never on disk or in history, and is not handed over without a supervisor.
+ * memory, with only its seal on disk and nothing in history, and is not handed over without a supervisor.
  */
 export async function handOverLaunch(project: Project, runId: string, launch: Launch): Promise<void> {
   noteDirectory(project, runId, launch.cwd);
-  await ask(project, 'putLaunch', { runId, launch });
+  if (!(await ask(project, 'putLaunch', { runId, launch }))) removeSeal(project, runId);
 }
 
 /** Undefined if the run was not started on this machine, or the supervisor has been restarted since. */
@@ -21,17 +22,24 @@ export async function fetchLaunch(project: Project, runId: string): Promise<Laun
   return (await ask(project, 'getLaunch', { runId }))?.launch;
 }
 
-/** Undefined if the run was not started on this machine, or its directory is no longer there. */
-export function recallDirectory(project: Project, runId: string): string | undefined {
+/** Undefined if the run was not started on this machine. */
+export function notedDirectory(project: Project, runId: string): string | undefined {
   const file = directoryFile(project, runId);
-  const directory = existsSync(file) ? readFileSync(file, 'utf8') : '';
-  return existsSync(directory) ? directory : undefined;
+  return (existsSync(file) && readFileSync(file, 'utf8')) || undefined;
+}
+
+/** Undefined too if the directory is no longer there. */
+export function recallDirectory(project: Project, runId: string): string | undefined {
+  const directory = notedDirectory(project, runId);
+  return directory && existsSync(directory) ? directory : undefined;
 }
 
 export async function passLaunchOn(project: Project, from: string, runId: string): Promise<void> {
   const launch = await fetchLaunch(project, from);
   if (launch) return handOverLaunch(project, runId, launch);
-  const directory = recallDirectory(project, from);
+  const seal = readSeal(project, from);
+  if (seal) writeSeal(project, runId, seal);
+  const directory = notedDirectory(project, from);
   if (directory) noteDirectory(project, runId, directory);
 }
 

@@ -5,6 +5,7 @@ import type { RunSinks } from '../activities/activity-types.ts';
 import { engineActivities, watchActivities } from '../activities/engine/engine-activities.ts';
 import { ledgerActivities } from '../activities/engine/ledger-activities.ts';
 import type { Host } from '../activities/host.ts';
+import { lendWorkerEnvironment } from '../activities/run-environment.ts';
 import { appendToRunLog, keepRunGraph } from '../activities/run-log.ts';
 import { stepActivities } from '../activities/step/step-activities.ts';
 import { isDrill } from '../project/drill-files.ts';
@@ -21,6 +22,8 @@ import { lightenWorkflowThreads } from './workflow-threads.ts';
 export interface ServeOptions {
   /** The browser targets to serve. Default: `PAWL_PLATFORMS`, else all. */
   platforms?: string[];
+  /** A person started this worker, so runs that have no shell may use its environment. */
+  lends?: boolean;
   signal: AbortSignal;
   onReady?: () => void;
 }
@@ -47,8 +50,12 @@ function bundleFor({ embedded }: ServerLocation): WorkerOptions['workflowBundle'
 }
 
 /** Polls every queue of pawl's until `signal` aborts or one of the pollers fails. */
-export async function serve(project: Project, { platforms: flags, signal, onReady }: ServeOptions): Promise<void> {
+export async function serve(
+  project: Project,
+  { platforms: flags, lends, signal, onReady }: ServeOptions,
+): Promise<void> {
   const platforms = chosenPlatforms(project, flags);
+  if (lends) lendWorkerEnvironment();
   installRuntime(project);
   lightenWorkflowThreads();
   const server = await locateServer(project);

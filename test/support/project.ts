@@ -17,7 +17,7 @@ const SYSTEM_PROGRAMS = `awk basename bash cat chmod cp cut date dd df dirname e
   setsid sh sleep sort stat tail tar tee test timeout touch tr true uname wc which xargs yes`.split(/\s+/);
 
 export interface ProjectOptions {
-  /** For every command, and so for the worker too. */
+  /** For every command. A run that has no shell, such as a schedule's, gets it only from `up`. */
   env?: Record<string, string | undefined>;
   /** The name of the project's folder. */
   folder?: string;

@@ -5,7 +5,9 @@ import { itemView } from '../views/inbox.ts';
 import { withClient } from '../with-client.ts';
 
 export function register(program: Command): void {
-  const command = program.command('inbox').description('list the approvals, questions and logins that wait for you');
+  const command = program
+    .command('inbox')
+    .description('list the approvals, questions, logins and variables that wait for you');
   command.action(() =>
     withClient(command, async (pawl) => {
       const items = await pawl.inbox();

@@ -36,6 +36,7 @@ import { register as status } from './status.ts';
 import { register as stop } from './stop.ts';
 import { register as sum } from './sum.ts';
 import { register as summary } from './summary.ts';
+import { register as supply } from './supply.ts';
 import { register as ui } from './ui.ts';
 import { register as up } from './up.ts';
 import { register as validate } from './validate.ts';
@@ -50,7 +51,7 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   Run: [run, start, wait, retry, orchestrate, stop, reset, signal],
   Repeat: [schedule, daemon, runDue],
   Look: [list, status, history, summary, logs, show, graph, ui],
-  Settle: [inbox, approve, reject, answer, resolve, ledger],
+  Settle: [inbox, approve, reject, answer, supply, resolve, ledger],
   Write: [create, gen, sum, validate, cycles, auto, drill, remove],
   Agents: [mcp],
   'Set up': [init, importProject, up, down, doctor, worker, setupChrome, login],

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { projectOf } from '../context.ts';
-import { printResult } from '../output.ts';
+import { note, printResult } from '../output.ts';
 import { table } from '../text.ts';
 import { untilInterrupted } from '../until-interrupted.ts';
 
@@ -13,8 +13,10 @@ export function register(program: Command): void {
     .action(async ({ foreground, atLogin }: { foreground?: true; atLogin?: true }, command: Command) => {
       const project = projectOf(command);
       const interrupted = foreground && untilInterrupted();
-      const { up, stayUp } = await import('../../client/background.ts');
+      const { loanWarning, up, stayUp } = await import('../../client/background.ts');
       const running = await up(project);
+      const warning = await loanWarning(project);
+      if (warning) note(warning);
       const service = atLogin && (await import('../../client/login-service.ts')).installLoginService(project);
       const server = running.temporalUi ? `pid ${running.serverPid}` : 'external';
       printResult(command, { ...running, service }, () =>

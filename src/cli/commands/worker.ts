@@ -10,11 +10,14 @@ export function register(program: Command): void {
     .option('--platform <names...>', "serve these platforms' browsers (default: PAWL_PLATFORMS, else all targets)")
     .action(async ({ platform }: { platform?: string[] }, command: Command) => {
       const project = projectOf(command);
-      const { withServer } = await import('../../client/background.ts');
+      const { loanWarning, withServer } = await import('../../client/background.ts');
       const { serve } = await import('../../worker/serve.ts');
+      const warning = await loanWarning(project);
+      if (warning) note(warning);
       await withServer(project, () =>
         serve(project, {
           platforms: platform,
+          lends: true,
           signal: untilInterrupted(),
           onReady: () => note(`The worker is ready, pid ${process.pid}. Ctrl-C stops it.`),
         }),

@@ -6,6 +6,7 @@ import { PawlError } from '../../protocol/errors.ts';
 import { type Build, currentBuild } from '../build.ts';
 import { withDotEnv } from '../dot-env.ts';
 import { isDrill } from '../drill-files.ts';
+import { variablesIn } from '../environment/variable-kinds.ts';
 import { fingerprintOf, pluginFiles } from '../plugins/plugin-files.ts';
 import { provideTemporal } from '../programs/temporal-program.ts';
 import type { Project } from '../project.ts';
@@ -19,7 +20,7 @@ const ATTEMPTS = 3;
 /** Starts whichever of the supervisor, the embedded server and the worker is not running, and waits for them. */
 export async function bringUp(
   project: Project,
-  wish: Omit<UpRequest, 'build' | 'server' | 'idleMs'>,
+  wish: Omit<UpRequest, 'build' | 'server' | 'idleMs' | 'env'>,
 ): Promise<SupervisorStatus> {
   // A drill's server must leave the project's port to the project's own.
   const env = { ...withDotEnv(project, process.env), ...(isDrill(project) && { PAWL_PORT: '0' }) };
@@ -30,7 +31,7 @@ export async function bringUp(
     const runsWell = status?.address !== undefined && status.problem === undefined;
     const server = wish.external || runsWell ? undefined : await serverSettings(env);
     if (!status) await spawnSupervisor(project, build);
-    const ready = await ask(project, 'up', { ...wish, build, server, idleMs });
+    const ready = await ask(project, 'up', { ...wish, build, server, idleMs, env: variablesIn(process.env) });
     if (ready) return ready;
   }
   throw new PawlError('environment', `pawl's supervisor keeps ending. See ${join(project.stateDir, 'logs')}.`);

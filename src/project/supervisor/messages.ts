@@ -1,4 +1,5 @@
 import type { Build } from '../build.ts';
+import type { Variables } from '../environment/variable-kinds.ts';
 
 export const EMBEDDED_NAMESPACE = 'default';
 export const EMBEDDED_LEDGER_NAMESPACE = 'pawl-ledger';
@@ -28,6 +29,8 @@ export interface UpRequest {
   valuesPlace: string;
   /** The asker can do without a worker, and leaves one that runs as it is. */
   onlyLooks?: boolean;
+  /** The asker's environment. The first that comes with `stay` is lent to the runs that have no shell. */
+  env?: Variables;
 }
 
 export interface EmbeddedAddress {
@@ -63,8 +66,15 @@ export interface SupervisorApi {
   down(request: Nothing): SupervisorStatus;
   /** Answers when the supervisor is told `down`, and not if it ends in another way. */
   hold(request: Nothing): Nothing;
+  /** Answers once the launch's seal is in the run's folder. */
   putLaunch(request: { runId: string; launch: Launch }): Nothing;
-  getLaunch(request: { runId: string }): { launch?: Launch };
+  /** Without a launch, `candidates` has the values that commands have had of late under each of `names`. */
+  getLaunch(request: { runId: string; names?: string[] }): {
+    launch?: Launch;
+    lent?: Variables;
+    candidates?: Record<string, string[]>;
+  };
+  addShell(request: { env: Variables }): Nothing;
   /** Answers once the practice sites are ready, and their browser too if `chrome` names the program. */
   practice(request: { chrome?: string }): PracticeAddresses;
 }

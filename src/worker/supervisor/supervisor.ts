@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Build } from '../../project/build.ts';
 import { fullDisk } from '../../project/disk-space.ts';
+import { sealOf, writeSeal } from '../../project/environment/seal.ts';
+import type { Variables } from '../../project/environment/variable-kinds.ts';
 import type { Project } from '../../project/project.ts';
 import type {
   EmbeddedAddress,
@@ -24,6 +26,7 @@ import { explainWorkerFailure } from './explain-failure.ts';
 import { KeptProcess } from './kept-process.ts';
 import { LaunchStore } from './launch-store.ts';
 import { PracticeProcesses } from './practice-processes.ts';
+import { ShellValues } from './shell-values.ts';
 
 type Handlers = { [M in Method]: (request: RequestOf<M>, socket: Socket) => ResultOf<M> | Promise<ResultOf<M>> };
 
@@ -37,6 +40,9 @@ const IDLE_CHECK_TIMEOUT_MS = 60_000;
 /** Keeps a project's worker and embedded server alive, and answers on the private socket. */
 export class Supervisor {
   readonly #launches = new LaunchStore();
+  readonly #shellValues = new ShellValues();
+  /** The environment of the first `pawl up`. */
+  #lent: Variables | undefined;
   #server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
   #worker: KeptProcess | undefined;
   #practice: PracticeProcesses | undefined;
@@ -64,11 +70,20 @@ export class Supervisor {
         this.#holders.add(tell);
         socket.on('close', () => this.#holders.delete(tell));
       }),
-    putLaunch: ({ runId, launch }) => {
+    putLaunch: async ({ runId, launch }) => {
+      writeSeal(this.#project, runId, await sealOf(launch.env));
+      this.#shellValues.add(launch.env);
       this.#launches.put(runId, launch);
       return {};
     },
-    getLaunch: ({ runId }) => ({ launch: this.#launches.get(runId) }),
+    getLaunch: ({ runId, names = [] }) => {
+      const launch = this.#launches.get(runId);
+      return launch ? { launch } : { lent: this.#lent, candidates: this.#shellValues.of(names) };
+    },
+    addShell: ({ env }) => {
+      this.#shellValues.add(env);
+      return {};
+    },
     practice: ({ chrome }) => this.#readyPractice(chrome),
   };
   readonly #project: Project;
@@ -138,6 +153,7 @@ export class Supervisor {
     const full = request.external ? undefined : fullDisk(this.#project);
     if (full) throw new Error(`pawl cannot record anything: ${full}`);
 
+    this.#noteShell(request);
     const build = request.onlyLooks && before ? before.build : request.build;
     this.#wanted = { ...request, build, stay: request.stay || before?.stay === true };
     // Or an external server on the embedded one's old port would be taken for that one whenever it is down.
@@ -168,6 +184,14 @@ export class Supervisor {
       await Promise.all([this.#worker.whenReady(), this.#server?.process.whenReady()]);
     } while (this.#server && this.#server.process.pid === undefined);
     return this.#status();
+  }
+
+  #noteShell({ env, stay, onlyLooks }: UpRequest): void {
+    if (!env) return;
+    this.#shellValues.add(env);
+    if (stay) this.#lent ??= env;
+    // A run is likely to follow, and its digests can be made while the server starts.
+    if (!onlyLooks) sealOf(env).catch(() => {});
   }
 
   async #readyServer(): Promise<EmbeddedAddress> {

@@ -10,6 +10,7 @@ import { Pause } from './pause.tsx';
 import { Question } from './question.tsx';
 import { Unknown } from './unknown.tsx';
 import { useChoice } from './use-choice.ts';
+import { Variables } from './variables.tsx';
 import { isPause, type Waiting, waitingIn } from './waiting.ts';
 
 export function Inbox({ wanted }: { wanted?: string }) {
@@ -87,6 +88,7 @@ function Detail({ waiting }: { waiting: Waiting }) {
       {item?.kind === 'approve' && (isPause(item) ? <Pause item={item} /> : <Draft item={item} />)}
       {item?.kind === 'ask' && <Question item={item} />}
       {item?.kind === 'login' && <Login item={item} />}
+      {item?.kind === 'environment' && <Variables item={item} />}
     </article>
   );
 }

@@ -71,7 +71,7 @@ describe("Alice starts runs; `down`; `status` from Bob's shell", () => {
       project.define({ id, steps: [id === 'referred' ? { approve: { text: 'Send?' } } : gate, step] });
       runs[id] = await startRun(project, [id], id === 'harmless' ? { env: noSecrets } : alice);
     }
-    const [approval] = await eventually(async () => ((await inbox(alice)).length === 1 ? inbox(alice) : undefined));
+    const approval = await eventually(async () => (await inbox(alice))[0] ?? false);
     await project.pawl(['down']);
     await project.pawl(['status'], { env: { ...bob.env, ONLY_BOB: 'bob' } });
     await project.pawl(['approve', approval.id], bob);
@@ -140,7 +140,7 @@ test("after the supervisor is killed, a daemon's cycle and a batch's next run wa
   const openRun = (id: string, other?: string) =>
     eventually(async () => {
       const { running } = (await project.pawl(['status', id], bob)).json;
-      return running.map(({ runId }) => runId).find((runId) => runId !== other);
+      return running.map(({ runId }) => runId).find((runId) => runId !== other) ?? false;
     });
   const [cycle, first] = [await openRun('cycle'), await openRun('first')];
   for (const { child } of starters) child.kill('SIGKILL');

@@ -92,7 +92,7 @@ describe('a project whose path is too long for a socket', () => {
       idleMs: 60_000,
       valuesPlace: project.path('.pawl/values'),
     });
-    expect(isAlive(before.workerPid)).toBe(false);
+    await untilGone(before.workerPid);
     expect(isAlive(after!.workerPid!)).toBe(true);
     expect(after).toMatchObject({ serverPid: before.serverPid, supervisorPid: before.supervisorPid });
 

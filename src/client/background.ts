@@ -2,11 +2,15 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../project/project.ts';
+import { nameSteps } from '../project/supervisor/name-steps.ts';
 import { ask, dial, hold } from '../project/supervisor/socket.ts';
 import { PawlError } from '../protocol/errors.ts';
 
 /** Reading the inbox takes long when thousands of runs are open, and `pawl supply` remains. */
 const SUPPLY_PATIENCE_MS = 10_000;
+const WAIT_POLL_MS = 500;
+
+export { nameSteps };
 
 /** What runs in the background for a project. An external server has no `temporalUi` and no `serverPid`. */
 export interface Background {
@@ -47,15 +51,30 @@ export async function loanWarning(project: Project): Promise<string | undefined>
   return `Runs that have no shell, such as a schedule's, take ${names.join(', ')} from .env and not from this shell.`;
 }
 
-/** Ends the worker, the embedded server and the supervisor. False if they were not running. */
-export async function down(project: Project): Promise<boolean> {
+export interface DownOptions {
+  /** Cuts running steps off, as a crash would. */
+  now?: boolean;
+  /** Told in words which steps are waited for, whenever that changes. */
+  onWait?: (steps: string) => void;
+}
+
+/** Ends the workers once they have finished their steps, then the server and the supervisor. False if none ran. */
+export async function down(project: Project, { now, onWait }: DownOptions = {}): Promise<boolean> {
   const watch = await dial(project);
   if (!watch) return false;
   const ended = untilEnded(watch);
-  await ask(project, 'down', {}).catch((error: unknown) => {
+  const answered = ask(project, 'down', { now }, { patient: true }).then(() => true);
+  try {
+    let told = '';
+    while (!(await Promise.race([answered, sleep(WAIT_POLL_MS, false, { ref: false })]))) {
+      const steps = nameSteps((await ask(project, 'status', {}))?.finishing ?? []);
+      if (steps && steps !== told) onWait?.(steps);
+      told = steps;
+    }
+  } catch (error) {
     watch.destroy();
     throw error;
-  });
+  }
   await ended;
   return true;
 }
@@ -64,7 +83,7 @@ export async function down(project: Project): Promise<boolean> {
  * Waits until `pawl down`, or until `signal` aborts and then does the same.
  * @throws PawlError if the supervisor ends in another way, so that a service manager starts it again.
  */
-export async function stayUp(project: Project, signal: AbortSignal): Promise<void> {
+export async function stayUp(project: Project, signal: AbortSignal, options?: DownOptions): Promise<void> {
   let told = false;
   const held = await hold(project, () => {
     told = true;
@@ -75,7 +94,7 @@ export async function stayUp(project: Project, signal: AbortSignal): Promise<voi
       signal.addEventListener('abort', resolve);
     });
   }
-  if (signal.aborted) await down(project);
+  if (signal.aborted) await down(project, options);
   else if (told) await untilEnded(await dial(project));
   else throw new PawlError('environment', `pawl's supervisor has ended. See ${join(project.stateDir, 'logs')}.`);
 }

@@ -69,6 +69,11 @@ export function spawnTethered(
   };
 }
 
+/** SIGTERM to the tree of every tethered child, and SIGKILL after 2 s. For a process that is about to end. */
+export async function endAllTethered(): Promise<void> {
+  if (guardedRoots.size > 0) await endTree([...guardedRoots], GRACE_MS);
+}
+
 function hasMembers(group: number): boolean {
   try {
     return process.kill(-group, 0);

@@ -1,17 +1,42 @@
 // The process of the worker that the supervisor keeps.
 import { projectAt } from '../project/project.ts';
+import { ask } from '../project/supervisor/socket.ts';
+import { endAllTethered } from '../project/tethered-process.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import { RunningSteps } from './running-steps.ts';
 import { serve } from './serve.ts';
+import { ORDERS } from './supervisor/orders.ts';
 
 const [root = '.', stateDir] = process.argv.slice(2);
+const project = projectAt(root, stateDir);
 const stopping = new AbortController();
-process.on('SIGTERM', () => stopping.abort());
+const steps = new RunningSteps();
+let hasSuccessor = false;
+let reported: Promise<unknown> = Promise.resolve();
+
+process.on(ORDERS.finish, () => stopping.abort());
+process.on(ORDERS.handOver, () => {
+  hasSuccessor = true;
+  stopping.abort();
+});
+process.on(ORDERS.cut, () => {
+  steps.mute();
+  stopping.abort();
+  void endAllTethered().finally(() => process.exit(0));
+});
 
 try {
-  await serve(projectAt(root, stateDir), {
+  await serve(project, {
     signal: stopping.signal,
+    steps,
+    hasSuccessor: () => hasSuccessor,
     // The supervisor waits for this line.
     onReady: () => console.log(`The worker is ready, pid ${process.pid}`),
+    onFinishing(left) {
+      reported = reported.then(() => ask(project, 'finishing', { pid: process.pid, steps: left })).catch(() => {});
+    },
+    beforeEnd: async () =>
+      hasSuccessor || ask(project, 'outlast', { pid: process.pid }, { patient: true }).catch(() => {}),
   });
   process.exit(0);
 } catch (error) {

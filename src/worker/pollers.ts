@@ -5,10 +5,11 @@ import { Worker, type WorkerOptions } from '@temporalio/worker';
 export class Pollers {
   readonly #queues = new Map<string, Promise<{ worker: Worker; ended: Promise<void> }>>();
   readonly #failure = new AbortController();
+  #closed = false;
 
-  /** Starts polling, unless that queue is polled already. */
+  /** Starts polling, unless that queue is polled already or `shutDown` was called. */
   async add(options: WorkerOptions): Promise<void> {
-    if (!this.#queues.has(options.taskQueue)) {
+    if (!this.#closed && !this.#queues.has(options.taskQueue)) {
       const started = Worker.create(options).then((worker) => ({
         worker,
         ended: worker.run().catch((error: unknown) => this.#failure.abort(error)),
@@ -26,9 +27,12 @@ export class Pollers {
     this.#failure.signal.throwIfAborted();
   }
 
-  async shutDown(): Promise<void> {
+  /** Stops polling, but for the queue `except`. Resolves once the tasks under way have ended. */
+  async shutDown(except?: string): Promise<void> {
+    this.#closed = true;
     await Promise.allSettled(
-      [...this.#queues.values()].map(async (started) => {
+      [...this.#queues].map(async ([queue, started]) => {
+        if (queue === except) return;
         const { worker, ended } = await started;
         if (worker.getState() === 'RUNNING') worker.shutdown();
         await ended;

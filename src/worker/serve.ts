@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type InjectedSinks, NativeConnection, type WorkerOptions } from '@temporalio/worker';
 import type { RunSinks } from '../activities/activity-types.ts';
@@ -12,10 +13,12 @@ import { isDrill } from '../project/drill-files.ts';
 import type { Project } from '../project/project.ts';
 import type { ServerLocation } from '../project/server-location.ts';
 import { dataConverter } from '../project/stored-values.ts';
+import type { RunningStep } from '../project/supervisor/messages.ts';
 import { connectTo, locateServer } from '../project/temporal.ts';
 import { LEDGER_QUEUE, platformQueue, REMOTE_FLAG, RUN_QUEUE, WATCH_QUEUE } from '../protocol/names.ts';
 import { keepHouse } from './housekeeping/keep-house.ts';
 import { Pollers } from './pollers.ts';
+import { RunningSteps } from './running-steps.ts';
 import { chosenPlatforms, installRuntime, knownPlatforms } from './worker-settings.ts';
 import { lightenWorkflowThreads } from './workflow-threads.ts';
 
@@ -24,12 +27,23 @@ export interface ServeOptions {
   platforms?: string[];
   /** A person started this worker, so runs that have no shell may use its environment. */
   lends?: boolean;
+  /** Tells it to take no more work, finish its steps and end. */
   signal: AbortSignal;
+  steps?: RunningSteps;
+  /** Asked once `signal` has aborted: whether another worker serves the ledger from now on. */
+  hasSuccessor?: () => boolean;
   onReady?: () => void;
+  /** Told which steps are left, once `signal` has aborted and at each change. */
+  onFinishing?: (left: RunningStep[]) => void;
+  /** What else the ledger must be served for, once this worker's own steps have ended. */
+  beforeEnd?: () => Promise<unknown>;
 }
 
 /** Steps and watchers mostly wait, and must never keep a run from beginning or ending. */
 const ACTIVITY_SLOTS = 2000;
+
+/** The ledger's tasks take milliseconds, unless the server is gone. */
+const CLOSING_MS = 3000;
 
 const built = (file: string) => fileURLToPath(new URL(`../${file}`, import.meta.url));
 
@@ -49,14 +63,12 @@ function bundleFor({ embedded }: ServerLocation): WorkerOptions['workflowBundle'
   return { code: readFileSync(codePath, 'utf8').replace('\n', `\nglobalThis.${REMOTE_FLAG}=true;`) };
 }
 
-/** Polls every queue of pawl's until `signal` aborts or one of the pollers fails. */
-export async function serve(
-  project: Project,
-  { platforms: flags, lends, signal, onReady }: ServeOptions,
-): Promise<void> {
-  const platforms = chosenPlatforms(project, flags);
-  if (lends) lendWorkerEnvironment();
-  installRuntime(project);
+/** Polls every queue of pawl's until `signal` aborts or one of the pollers fails. The process should then exit. */
+export async function serve(project: Project, options: ServeOptions): Promise<void> {
+  const { signal, steps = new RunningSteps() } = options;
+  const platforms = chosenPlatforms(project, options.platforms);
+  if (options.lends) lendWorkerEnvironment();
+  const metrics = await installRuntime(project);
   lightenWorkflowThreads();
   const server = await locateServer(project);
   const connecting = NativeConnection.connect(server.connection);
@@ -64,12 +76,15 @@ export async function serve(
   connecting.catch(() => {});
   const temporal = await connectTo(project, server);
   const connection = await connecting;
+  if (signal.aborted) return;
   const common = {
     connection,
     namespace: server.namespace,
     dataConverter: { ...dataConverter(project), payloadConverterPath: built('workflows/payload-converter.cjs') },
     maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
     maxHeartbeatThrottleInterval: '500ms',
+    // A step is ended by its own timeout, and not by the worker's leaving.
+    shutdownGraceTime: '365d',
   } satisfies Partial<WorkerOptions>;
 
   const workflows = { ...WORKFLOWS, workflowBundle: bundleFor(server) };
@@ -80,8 +95,16 @@ export async function serve(
     drilled: isDrill(project),
     async servePlatforms(wanted) {
       const served = wanted.filter((platform) => platforms?.includes(platform) ?? true);
-      const options = { ...common, activities: stepActivities(host), maxConcurrentActivityTaskPolls: 2 };
-      await Promise.all(served.map((platform) => pollers.add({ ...options, taskQueue: platformQueue(platform) })));
+      const adding = served.map((platform) => {
+        const activities = steps.watch(stepActivities(host), platform);
+        return pollers.add({
+          ...common,
+          taskQueue: platformQueue(platform),
+          activities,
+          maxConcurrentActivityTaskPolls: 2,
+        });
+      });
+      await Promise.all(adding);
     },
   };
   const sinks: InjectedSinks<RunSinks> = {
@@ -90,7 +113,7 @@ export async function serve(
       draw: { fn: ({ workflowId }, plan) => keepRunGraph(project, workflowId, plan) },
     },
   };
-  const activities = { ...stepActivities(host), ...engineActivities(host), ...ledgerActivities(host) };
+  const activities = { ...steps.watch(stepActivities(host)), ...engineActivities(host), ...ledgerActivities(host) };
 
   try {
     await Promise.all([
@@ -102,14 +125,30 @@ export async function serve(
         taskQueue: WATCH_QUEUE,
         activities: watchActivities(host),
         maxHeartbeatThrottleInterval: '2s',
+        shutdownGraceTime: 0,
       }),
       host.servePlatforms(platforms ?? knownPlatforms(project)),
     ]);
-    onReady?.();
+    options.onReady?.();
     void keepHouse(project, temporal, signal);
     await pollers.runUntil(signal);
   } finally {
-    await pollers.shutDown();
-    await Promise.all([connection.close(), temporal.close()]);
+    metrics?.close();
+    // A step records its intent in the ledger. A successor serves that, and may be of a build whose changes this one
+    // does not know.
+    const stopped = pollers.shutDown(options.hasSuccessor?.() ? undefined : LEDGER_QUEUE);
+    await steps.finish(stopped, (left) => {
+      options.onFinishing?.(left);
+      leaveIdleTabs(steps).catch(console.error);
+    });
+    await options.beforeEnd?.();
+    await Promise.race([pollers.shutDown(), sleep(CLOSING_MS)]);
   }
+}
+
+/** The next worker takes the tabs over, and this one must not answer their dialogs or hold their requests. */
+async function leaveIdleTabs(steps: RunningSteps): Promise<void> {
+  if (steps.platformsUsed.size === 0) return;
+  const { disconnectBrowsers } = await import('../activities/browser/run-browser.ts');
+  if (!steps.current.some(({ platform }) => platform)) await disconnectBrowsers();
 }

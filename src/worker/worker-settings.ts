@@ -3,32 +3,26 @@ import { DefaultLogger, type LogEntry, Runtime } from '@temporalio/worker';
 import { findTarget, readTargets } from '../project/browser-targets.ts';
 import { withDotEnv } from '../project/dot-env.ts';
 import { isDrill } from '../project/drill-files.ts';
-import { LOOPBACK } from '../project/loopback.ts';
 import type { Project } from '../project/project.ts';
-import { messageOf, PawlError } from '../protocol/errors.ts';
+import { type MetricsPort, openMetricsPort } from './metrics-port.ts';
 
 /** A drill's worker has the whole run to itself, beside the project's own. */
 const settingsOf = (project: Project) => (isDrill(project) ? {} : withDotEnv(project, process.env));
 
 /** Sets up the SDK, which serves Prometheus metrics if `PAWL_METRICS` says where. */
-export function installRuntime(project: Project): void {
+export async function installRuntime(project: Project): Promise<MetricsPort | undefined> {
   const { PAWL_METRICS: setting } = settingsOf(project);
-  const bindAddress = setting && (/^\d+$/.test(setting) ? `${LOOPBACK}:${setting}` : setting);
-  try {
-    Runtime.install({
-      logger: new DefaultLogger('WARN', writeLog),
-      shutdownSignals: [],
-      telemetryOptions: {
-        // Or the SDK's core writes to the log itself, in colour and with a run's text as it is.
-        logging: { forward: {} },
-        ...(bindAddress && { metrics: { prometheus: { bindAddress } } }),
-      },
-    });
-  } catch (cause) {
-    if (!bindAddress) throw cause;
-    const advice = 'Give each worker a free port in PAWL_METRICS, such as 9464 or 0.0.0.0:9464.';
-    throw new PawlError('environment', `Cannot serve metrics at ${bindAddress}: ${messageOf(cause)}. ${advice}`);
-  }
+  const metrics = setting ? await openMetricsPort(setting) : undefined;
+  Runtime.install({
+    logger: new DefaultLogger('WARN', writeLog),
+    shutdownSignals: [],
+    telemetryOptions: {
+      // Or the SDK's core writes to the log itself, in colour and with a run's text as it is.
+      logging: { forward: {} },
+      ...(metrics && { metrics: { prometheus: { bindAddress: metrics.bindAddress } } }),
+    },
+  });
+  return metrics;
 }
 
 /** A failed step's error is logged, and may quote a page. A terminal must not obey it. */

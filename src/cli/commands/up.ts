@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { projectOf } from '../context.ts';
+import { noteWait } from '../note-wait.ts';
 import { note, printResult } from '../output.ts';
 import { table } from '../text.ts';
 import { untilInterrupted } from '../until-interrupted.ts';
@@ -27,6 +28,6 @@ export function register(program: Command): void {
           ...(service ? [['At login', service]] : []),
         ]),
       );
-      if (interrupted) await stayUp(project, interrupted);
+      if (interrupted) await stayUp(project, interrupted, { onWait: noteWait });
     });
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { projectOf } from '../context.ts';
 import { note } from '../output.ts';
+import { plain } from '../text.ts';
 import { untilInterrupted } from '../until-interrupted.ts';
 
 export function register(program: Command): void {
@@ -10,7 +11,7 @@ export function register(program: Command): void {
     .option('--platform <names...>', "serve these platforms' browsers (default: PAWL_PLATFORMS, else all targets)")
     .action(async ({ platform }: { platform?: string[] }, command: Command) => {
       const project = projectOf(command);
-      const { loanWarning, withServer } = await import('../../client/background.ts');
+      const { loanWarning, nameSteps, withServer } = await import('../../client/background.ts');
       const { serve } = await import('../../worker/serve.ts');
       const warning = await loanWarning(project);
       if (warning) note(warning);
@@ -20,7 +21,12 @@ export function register(program: Command): void {
           lends: true,
           signal: untilInterrupted(),
           onReady: () => note(`The worker is ready, pid ${process.pid}. Ctrl-C stops it.`),
+          onFinishing(left) {
+            if (left.length > 0) note(plain(`Waiting for ${nameSteps(left)}. Another Ctrl-C does not wait.`));
+          },
         }),
       );
+      // Its connections are left open, and may be waiting for a server that is gone.
+      process.exit();
     });
 }

@@ -44,7 +44,7 @@ export class DrillGround {
 
   async close(): Promise<void> {
     await this.#pawl.close();
-    await down(this.#project);
+    await down(this.#project, { now: true });
     await closeRememberedTabs(this.#project);
     rmSync(this.#project.stateDir, { recursive: true, force: true, maxRetries: 5 });
   }

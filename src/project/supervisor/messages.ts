@@ -38,6 +38,12 @@ export interface EmbeddedAddress {
   temporalUi: string;
 }
 
+export interface RunningStep {
+  runId: string;
+  step: string;
+  platform?: string;
+}
+
 export interface SupervisorStatus extends Partial<EmbeddedAddress> {
   supervisorPid: number;
   external?: string;
@@ -45,6 +51,8 @@ export interface SupervisorStatus extends Partial<EmbeddedAddress> {
   workerPid?: number;
   /** Why the server or the worker keeps dying. */
   problem?: string;
+  /** The steps that workers are finishing before they end. */
+  finishing?: RunningStep[];
 }
 
 export interface PracticeAddresses {
@@ -62,8 +70,12 @@ export interface SupervisorApi {
   up(request: UpRequest): SupervisorStatus;
   /** Answers once the embedded server is ready, and starts nothing. */
   server(request: Nothing): EmbeddedAddress;
-  /** Answers once the worker and the server have ended. */
-  down(request: Nothing): SupervisorStatus;
+  /** Answers once the workers have finished their steps, which `now` cuts off, and they and the server have ended. */
+  down(request: { now?: boolean }): SupervisorStatus;
+  /** From a worker that takes no more work: the steps that it has left. */
+  finishing(request: { pid: number; steps: RunningStep[] }): Nothing;
+  /** From such a worker too. Answers once those before it have ended. */
+  outlast(request: { pid: number }): Nothing;
   /** Answers when the supervisor is told `down`, and not if it ends in another way. */
   hold(request: Nothing): Nothing;
   /** Answers once the launch's seal is in the run's folder. */

@@ -51,16 +51,20 @@ export async function dial(project: Project, term = latestTerm(project)): Promis
   });
 }
 
-/** Undefined if there is no supervisor, or it ended before it answered. Throws the supervisor's refusal. */
+/**
+ * Undefined if there is no supervisor, or it ended before it answered. Throws the supervisor's refusal.
+ * `patient` is for an answer that waits for steps, which may take days.
+ */
 export async function ask<M extends Method>(
   project: Project,
   method: M,
   request: RequestOf<M>,
+  { patient = false } = {},
 ): Promise<ResultOf<M> | undefined> {
   const socket = await dial(project);
   if (!socket) return undefined;
   let timedOut = false;
-  socket.setTimeout(REPLY_TIMEOUT_MS, () => {
+  socket.setTimeout(patient ? 0 : REPLY_TIMEOUT_MS, () => {
     timedOut = true;
     socket.destroy();
   });

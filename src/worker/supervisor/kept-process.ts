@@ -32,6 +32,7 @@ export class KeptProcess {
   #child: Child | undefined;
   #ready = false;
   #replacing = false;
+  #letGo: (() => void) | undefined;
   #stopped = false;
   #failures = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
@@ -68,6 +69,15 @@ export class KeptProcess {
     child.kill('SIGTERM');
     const timer = setTimeout(() => child.kill('SIGKILL'), this.#spec.graceMs);
     void child.ended.then(() => clearTimeout(timer));
+  }
+
+  /** Leaves the process to the caller, who must end it, and starts a new one without waiting for that. */
+  letGo(): Child | undefined {
+    const child = this.#child;
+    this.#child = undefined;
+    this.#ready = this.#replacing = false;
+    this.#letGo?.();
+    return child;
   }
 
   async stop(): Promise<void> {
@@ -125,8 +135,12 @@ export class KeptProcess {
     const startTimer = setTimeout(giveUp, START_TIMEOUT_MS, `it was not ready after ${START_TIMEOUT_MS / 1000} s.`);
     this.#child = child;
 
-    const ending = await child.ended;
+    const ending = await new Promise<Ending | undefined>((resolve) => {
+      this.#letGo = () => resolve(undefined);
+      void child.ended.then(resolve);
+    });
     clearTimeout(startTimer);
+    if (!ending) return undefined;
     const replacing = this.#replacing;
     this.#child = undefined;
     this.#ready = this.#replacing = false;

@@ -18,6 +18,8 @@ const DYNAMIC_CONFIG = {
   'history.workflowIdReuseMinimalInterval': '0s',
   // A definition's memo holds its last runs, and would put a warning in the log at each change.
   'limit.memoSize.warn': 1024 * 1024,
+  // Otherwise a step can be handed to a worker that has just stopped listening, and counts as cut off.
+  'frontend.enableCancelWorkerPollsOnShutdown': true,
   // Otherwise the server reports to Temporal's makers once a day.
   'frontend.enableServerVersionCheck': false,
 };

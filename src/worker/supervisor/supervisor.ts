@@ -15,6 +15,7 @@ import type {
   SupervisorStatus,
   UpRequest,
 } from '../../project/supervisor/messages.ts';
+import { nameSteps } from '../../project/supervisor/name-steps.ts';
 import { forgetServer } from '../../project/supervisor/server-memory.ts';
 import { readLine } from '../../project/supervisor/socket.ts';
 import { logFile } from '../../project/supervisor/state-paths.ts';
@@ -27,12 +28,14 @@ import { KeptProcess } from './kept-process.ts';
 import { LaunchStore } from './launch-store.ts';
 import { PracticeProcesses } from './practice-processes.ts';
 import { ShellValues } from './shell-values.ts';
+import { Workers } from './workers.ts';
 
 type Handlers = { [M in Method]: (request: RequestOf<M>, socket: Socket) => ResultOf<M> | Promise<ResultOf<M>> };
 
 const TICK_MS = 1000;
 /** For a supervisor whose starter died before it asked for anything. */
 const UNUSED_IDLE_MS = 60_000;
+/** How long a worker that is told to end may stay silent. */
 const WORKER_GRACE_MS = 15_000;
 const LOOK_PATIENCE_MS = 20_000;
 const IDLE_CHECK_TIMEOUT_MS = 60_000;
@@ -44,7 +47,7 @@ export class Supervisor {
   /** The environment of the first `pawl up`. */
   #lent: Variables | undefined;
   #server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
-  #worker: KeptProcess | undefined;
+  #workers: Workers | undefined;
   #practice: PracticeProcesses | undefined;
   /** The latest request, with `stay` if any had it. */
   #wanted: UpRequest | undefined;
@@ -56,13 +59,24 @@ export class Supervisor {
 
   readonly #handlers: Handlers = {
     status: () => this.#status(),
-    up: (request) => this.#up(request),
+    up: (request) => (this.#stopping ? this.#upWhileStopping(request) : this.#up(request)),
     server: () => this.#readyServer(),
-    down: async () => {
+    down: async ({ now }) => {
       const status = this.#status();
       for (const tell of this.#holders) tell();
+      if (now) this.#workers?.cut();
       await this.#stop('told to');
+      // Those who came to look while steps were finishing.
+      for (const tell of this.#holders) tell();
       return status;
+    },
+    finishing: ({ pid, steps }) => {
+      this.#workers?.noteFinishing(pid, steps);
+      return {};
+    },
+    outlast: async ({ pid }) => {
+      await this.#workers?.outlast(pid);
+      return {};
     },
     hold: (_request, socket) =>
       new Promise((resolve) => {
@@ -114,8 +128,6 @@ export class Supervisor {
     try {
       const { method, request }: { method: Method; request: never } = JSON.parse(line);
       if (!Object.hasOwn(this.#handlers, method)) throw new Error('The supervisor is too old. Run `pawl down` first.');
-      // Left unanswered, the asker sees us end and then starts a successor.
-      if (this.#stopping && method === 'up') return;
       const reply = `${JSON.stringify({ result: await this.#handlers[method](request, socket) })}\n`;
       if (method === 'down') socket.end(reply, () => process.exit(0));
       else socket.end(reply);
@@ -126,7 +138,7 @@ export class Supervisor {
 
   #status(): SupervisorStatus {
     const server = this.#server;
-    const worker = this.#worker;
+    const worker = this.#workers?.current;
     return {
       supervisorPid: process.pid,
       external: this.#wanted?.external,
@@ -134,7 +146,16 @@ export class Supervisor {
       serverPid: server?.process.pid,
       workerPid: worker?.pid,
       problem: server?.process.problem ?? worker?.problem,
+      finishing: this.#workers?.finishing,
     };
+  }
+
+  /** Unless steps hold us up, the asker is left unanswered. It sees us end, and then starts a successor. */
+  async #upWhileStopping({ onlyLooks }: UpRequest): Promise<SupervisorStatus> {
+    while (!this.#workers?.finishing.length) await sleep(100);
+    if (onlyLooks) return this.#status();
+    const steps = nameSteps(this.#workers.finishing);
+    throw new Error(`pawl is going down, and waits for ${steps}. Try again after that, or use \`pawl down --now\`.`);
   }
 
   async #up(request: UpRequest): Promise<SupervisorStatus> {
@@ -165,23 +186,23 @@ export class Supervisor {
     if (before && before.build.id !== build.id) {
       this.#log('The build has changed');
       this.#practice?.replaceSites();
-      this.#worker?.replace();
+      this.#workers?.replace();
     } else if (before && before.build.plugins !== build.plugins) {
       this.#log('A plugin has changed');
-      this.#worker?.replace();
+      this.#workers?.replace();
     }
     // The worker loads while the server starts, and then asks us for it.
-    this.#worker ??= this.#keepWorker(build);
+    this.#workers ??= this.#keepWorkers(build);
+    const worker = this.#workers.current;
     if (request.onlyLooks) {
       await this.#server?.process.whenReady();
       // Only a worker can tell what an open run is doing, so one that is starting is worth a short wait.
-      if (!this.#worker.problem)
-        await Promise.race([this.#worker.whenReady().catch(() => {}), sleep(LOOK_PATIENCE_MS)]);
+      if (!worker.problem) await Promise.race([worker.whenReady().catch(() => {}), sleep(LOOK_PATIENCE_MS)]);
       return this.#status();
     }
     do {
       await this.#server?.process.whenReady();
-      await Promise.all([this.#worker.whenReady(), this.#server?.process.whenReady()]);
+      await Promise.all([worker.whenReady(), this.#server?.process.whenReady()]);
     } while (this.#server && this.#server.process.pid === undefined);
     return this.#status();
   }
@@ -215,8 +236,8 @@ export class Supervisor {
     this.#server = { spec, process: new KeptProcess(spec, (line) => this.#log(line)) };
   }
 
-  #keepWorker(first: Build): KeptProcess {
-    return new KeptProcess(
+  #keepWorkers(first: Build): Workers {
+    return new Workers(
       {
         name: 'The worker',
         logFile: logFile(this.#project, 'worker'),
@@ -242,7 +263,7 @@ export class Supervisor {
   #moved(from: number, to: number): void {
     this.#log(`The server moves from port ${from} to ${to}`);
     // At once: the worker must not poll whatever holds the old port.
-    this.#worker?.replace();
+    this.#workers?.cut();
   }
 
   async #exitIfIdle(): Promise<void> {
@@ -278,7 +299,7 @@ export class Supervisor {
   #stop(reason: string): Promise<void> {
     this.#stopping ??= (async () => {
       this.#log(`The supervisor stops: ${reason}`);
-      await this.#worker?.stop();
+      await this.#workers?.stop();
       await Promise.all([this.#server?.process.stop(), this.#practice?.stop()]);
     })();
     return this.#stopping;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseExactly } from '../protocol/exact-json.ts';
 import type { Value } from '../protocol/value.ts';
 import type { Mask } from './step/secrets.ts';
 
@@ -12,7 +13,7 @@ export function jsonOrNull(text: string): Value {
   // Most text is no JSON, and a failed parse is slow.
   if (!/^\s*([[{"\d-]|true|false|null)/.test(text)) return null;
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch {
     return null;
   }

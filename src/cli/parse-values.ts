@@ -1,10 +1,11 @@
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import { parseExactly } from '../protocol/exact-json.ts';
 import { isMap, mergeDeep, type Value, type ValueMap } from '../protocol/value.ts';
 
 /** @param what Names the argument in the error. */
 export function parseJson(text: string, what: string): Value {
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch (cause) {
     const hint = `Put it in single quotes, as in '{"max": 2}' or '"some text"'.`;
     throw new PawlError('usage', `${what} is not JSON: ${messageOf(cause)}. ${hint}`, { cause });
@@ -14,7 +15,7 @@ export function parseJson(text: string, what: string): Value {
 /** JSON if it is JSON, else the text. A number too long to hold exactly, such as a post's id, stays text. */
 export function jsonOrText(text: string): Value {
   try {
-    const value: Value = JSON.parse(text);
+    const value: Value = parseExactly(text);
     return typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? text : value;
   } catch {
     return text;

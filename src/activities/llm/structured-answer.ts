@@ -1,5 +1,6 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { messageOf } from '../../protocol/errors.ts';
+import { parseExactly } from '../../protocol/exact-json.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 
@@ -82,7 +83,7 @@ export function wholeJson(text: string): Value | undefined {
   try {
     const fenced = /^```(?:json)?(.*)```$/is.exec(text)?.[1];
     // A number too large for a double would come back as Infinity, which no JSON value holds.
-    return JSON.parse(fenced ?? text, (_, value) =>
+    return parseExactly(fenced ?? text, (_, value) =>
       typeof value === 'number' && !Number.isFinite(value) ? null : value,
     );
   } catch {

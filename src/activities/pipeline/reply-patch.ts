@@ -1,5 +1,6 @@
 import type { PipelineNode } from '../../formats/pipeline/schema.ts';
 import type { AgentResult } from '../../protocol/agent.ts';
+import { parseExactly } from '../../protocol/exact-json.ts';
 import { isMap, type ValueMap } from '../../protocol/value.ts';
 
 /** What a model's reply writes to the state. It can write no field but the node's `output_fields`. */
@@ -29,7 +30,7 @@ function fieldsIn(text: string, fields: string[]): ValueMap {
 
 function objectIn(text: string): ValueMap {
   try {
-    const parsed: unknown = JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
+    const parsed = parseExactly(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
     return isMap(parsed) ? parsed : {};
   } catch {
     return {};

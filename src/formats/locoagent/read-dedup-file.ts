@@ -54,7 +54,9 @@ export function readDedupFile(source: Source, store: string): Reading<DoneItem[]
     );
     return problems.length > 0 ? { problems } : undefined;
   }
-  const item = z.object({ [shape.key]: shape.store ? text : ownId, [shape.time]: isoTime });
+  // The script that wrote a long number may have rounded it.
+  const key = (shape.store ? text : ownId).refine((id) => !source.longIds?.has(id), 'must be text, in quotes');
+  const item = z.object({ [shape.key]: key, [shape.time]: isoTime });
   const file = z.object({ [shape.list]: z.array(item) }, `must be a map with "${shape.list}"`);
   const { data, problems } = readData(source, file);
   const list = new Place(source, (problem) => problems.push(problem)).at(shape.list);

@@ -26,7 +26,6 @@ test.each([
   ['a.json', '{"a": 1\n"b": 2}', 2, /comma is missing/],
   ['a.json', '{"a": "C:\\data"}', 1, /stray backslash/],
   ['a.json', '['.repeat(100_000), 1, /cannot be read/],
-  ['a.json', '{\n"id": 1890123456789012345}', 2, /too long to be kept exactly/],
   ['a.yaml', 'a: 1\ntext: {{ item }}', 2, /Put an expression in quotes/],
   ['a.yaml', 'a:\n\tb: 1', 2, /Indent with spaces/],
   ['a.yaml', 'a: 1\n---\na: 2', 2, /second document/],
@@ -39,4 +38,15 @@ test.each([
   const { problems } = parseSource(file, text);
   expect(problems).toMatchObject([{ file, line }]);
   expect(`${problems[0].message} ${problems[0].hint}`).toMatch(expected);
+});
+
+test.each([
+  ['a.json', '{"id": 1890123456789012345, "n": 1e21}', { id: '1890123456789012345', n: 1e21 }],
+  [
+    'a.yaml',
+    '1890123456789012345: [0x52908400098527886E0F7030, 7]',
+    { '1890123456789012345': ['0x52908400098527886E0F7030', 7] },
+  ],
+])('a long id in %s keeps every digit', (file, text, value) => {
+  expect(parseSource(file, text)).toMatchObject({ value, problems: [] });
 });

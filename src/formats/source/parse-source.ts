@@ -1,5 +1,6 @@
 import { excessOf } from '../../plan/weigh.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { isLongId } from '../../protocol/exact-json.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { Finding, Problem } from '../problem.ts';
@@ -18,9 +19,17 @@ export interface Source {
   problems: Problem[];
   /** Keys that one map has twice. The last one counts. */
   repeatedKeys: Problem[];
+  /** The numbers that were too long to hold, and were read as text. */
+  longIds?: Set<string>;
   /** Where the key or item at `path` starts, else the nearest one that encloses it. */
   locate(path: Path): Position;
 }
+
+const NOT_FINITE: Finding = {
+  severity: 'error',
+  message: 'This is not a finite number.',
+  hint: 'Put it in quotes to keep it as text.',
+};
 
 export function parseSource(file: string, written: string): Source {
   const text = written.replace(/\r\n?/g, '\n');
@@ -28,6 +37,7 @@ export function parseSource(file: string, written: string): Source {
   const offsets = new Map<string, number>();
   const problems: Problem[] = [];
   const repeatedKeys: Problem[] = [];
+  const longIds = new Set<string>();
   const place = (finding: Finding, offset: number): Problem => ({ ...finding, file, ...positionAt(offset) });
 
   const listener: SyntaxListener = {
@@ -35,9 +45,13 @@ export function parseSource(file: string, written: string): Source {
       const hint = pastingSlip(text.split('\n')[positionAt(offset).line - 1] ?? '') ?? finding.hint;
       problems.push(place({ ...finding, hint }, offset));
     },
-    number(value, offset) {
-      const finding = checkNumber(value);
-      if (finding) problems.push(place(finding, offset));
+    number(value, written, offset) {
+      if (isLongId(written)) {
+        longIds.add(written);
+        return written;
+      }
+      if (!Number.isFinite(value)) problems.push(place(NOT_FINITE, offset));
+      return value;
     },
     entry(path, offset) {
       if (path.length > LIMITS.nesting) throw new Error(`It nests lists and maps more than ${LIMITS.nesting} deep.`);
@@ -62,7 +76,7 @@ export function parseSource(file: string, written: string): Source {
     if (excess) throw new Error(`With its aliases written out, it ${excess}.`);
     // The round trip leaves plain JSON, in which no two YAML aliases share an object.
     const value = read === undefined ? undefined : JSON.parse(JSON.stringify(read));
-    return { file, value, problems, repeatedKeys, locate };
+    return { file, value, problems, repeatedKeys, longIds, locate };
   } catch (error) {
     const hint =
       'Look for very deep nesting, or a YAML *alias that is undefined, repeats a great deal or holds itself.';
@@ -82,13 +96,6 @@ function pastingSlip(line: string): string | undefined {
   if (line.startsWith('```')) return 'Remove the ``` lines around the text.';
   if (/(^|[{[:,])\s*[“„‘]|[”’]\s*([:,}\]]|$)/.test(line)) return 'This line has curly quotes. Type straight ones.';
   return line.includes('\u00a0') ? 'This line holds a no-break space. Type its spaces again.' : undefined;
-}
-
-function checkNumber(value: number): Finding | undefined {
-  const hint = 'Put it in quotes to keep it as text.';
-  if (!Number.isFinite(value)) return { severity: 'error', message: 'This is not a finite number.', hint };
-  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return undefined;
-  return { severity: 'warning', message: `This number is too long to be kept exactly: it reads as ${value}.`, hint };
 }
 
 function positionsIn(text: string): (offset: number) => Position {

@@ -37,16 +37,19 @@ export const readJson: SyntaxReader = (text, listener) => {
     return undefined;
   }
   if (!tree) return null;
-  walk(tree, [], listener);
+  walk(tree, [], text, listener);
   return getNodeValue(tree);
 };
 
-function walk(node: Node, path: Path, listener: SyntaxListener): void {
-  if (node.type === 'number') listener.number(node.value, node.offset);
+function walk(node: Node, path: Path, text: string, listener: SyntaxListener): void {
+  if (node.type === 'number') {
+    const written = text.slice(node.offset, node.offset + node.length);
+    Object.assign(node, { value: listener.number(node.value, written, node.offset) });
+  }
   node.children?.forEach((child, index) => {
     const [key, value] = child.type === 'property' ? (child.children ?? []) : [undefined, child];
     const childPath = [...path, key ? String(key.value) : index];
     listener.entry(childPath, child.offset);
-    if (value) walk(value, childPath, listener);
+    if (value) walk(value, childPath, text, listener);
   });
 }

@@ -1,4 +1,5 @@
 import { type ErrorCode, isCollection, isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError } from 'yaml';
+import { isLongId } from '../../protocol/exact-json.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Path, SyntaxListener, SyntaxReader } from './syntax.ts';
 
@@ -35,7 +36,9 @@ function walk(node: unknown, path: Path, listener: SyntaxListener): boolean {
     listener.entry([...path, key], offsetOf(start));
     return walk(value, [...path, key], listener);
   };
-  if (isScalar(node) && typeof node.value === 'number') listener.number(node.value, offsetOf(node));
+  if (isScalar(node) && typeof node.value === 'number') {
+    node.value = listener.number(node.value, node.source ?? '', offsetOf(node));
+  }
   if (isScalar(node) && node.type === 'PLAIN' && /^[“„‘].*[”“’]$/s.test(String(node.value))) {
     const message = 'These curly quotes are kept as part of the text.';
     listener.finding({ severity: 'warning', message, hint: 'Type straight ones.' }, offsetOf(node));
@@ -43,6 +46,7 @@ function walk(node: unknown, path: Path, listener: SyntaxListener): boolean {
   if (isSeq(node)) return node.items.map((item, index) => enter(index, item, item)).every(Boolean);
   if (!isMap(node)) return true;
   if (!node.items.some(({ key }) => isCollection(key))) {
+    for (const { key } of node.items) if (isScalar(key) && isLongId(key.source ?? '')) key.value = key.source;
     return node.items.map(({ key, value }) => enter(String(key), key, value)).every(Boolean);
   }
   const message = 'YAML reads this as a map whose key is a map or a list.';

@@ -6,7 +6,8 @@ export type Path = readonly (string | number)[];
 export interface SyntaxListener {
   /** A map's key or a list's item, in the order written. */
   entry(path: Path, offset: number): void;
-  number(value: number, offset: number): void;
+  /** Yields what the number is to be read as. */
+  number(value: number, written: string, offset: number): number | string;
   finding(finding: Finding, offset: number): void;
 }
 

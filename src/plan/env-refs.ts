@@ -23,6 +23,17 @@ export function markedName(text: string): string | undefined {
   return start < 0 ? undefined : text.slice(start + 2, text.indexOf('#', start));
 }
 
+/** Rewrites the text between the marks, and leaves those whole. */
+export function aroundEnvMarks(text: string, rewrite: (plain: string) => string): string {
+  const marks = text.match(MARK) ?? [];
+  return text
+    .split(MARK)
+    .map((plain, at) => rewrite(plain) + (marks[at] ?? ''))
+    .join('');
+}
+
+export const withoutEnvMarks = (text: string) => text.replace(MARK, '');
+
 export function replaceEnvMarks(value: Value, refs: EnvRefs, resolve: (ref: EnvRef) => string): Value {
   if (Object.keys(refs).length === 0) return value;
   return mapStrings(value, (text) =>

@@ -3,6 +3,7 @@ import { describe, ExpressionError } from './cel/expression-error.ts';
 import { interpret } from './cel/interpret.ts';
 import { toText } from './cel/operands.ts';
 import { metered, withinLimits } from './cel/work.ts';
+import { joinUrl } from './join-url.ts';
 import type { Template } from './template.ts';
 
 export { ExpressionError };
@@ -20,7 +21,9 @@ function fill(template: Exclude<Template, { value: Value }>, scope: ValueMap): V
   if ('expr' in template) return interpret(template.expr, scope);
   if ('list' in template) return template.list.map((item) => evaluate(item, scope));
   if ('text' in template) {
-    return template.text.map((part) => (typeof part === 'string' ? part : toText(evaluate(part, scope)))).join('');
+    const textOf = (part: { expr: string }) => toText(evaluate(part, scope));
+    if (template.url) return joinUrl(template.text, textOf);
+    return template.text.map((part) => (typeof part === 'string' ? part : textOf(part))).join('');
   }
   if ('map' in template) {
     return Object.fromEntries(Object.entries(template.map).map(([key, item]) => [key, evaluate(item, scope)]));

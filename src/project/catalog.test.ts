@@ -35,6 +35,16 @@ test('lists both folders, broken files too, and the first of two with one id', (
   expect(() => load(project, 'broken')).toThrow(/definitions\/broken.json:1:\d+: error/);
 });
 
+test('a copy that kept its id does not run in the place of its original, nor when it is called', () => {
+  const project = projectWith({
+    'definitions/mail copy.json': { id: 'mail', steps: [] },
+    'definitions/mail.json': { id: 'mail', steps: [] },
+    'definitions/caller.json': { steps: [{ call: 'mail' }] },
+  });
+  for (const id of ['mail', 'caller'])
+    expect(() => load(project, id)).toThrow('has the id "mail" too, so neither runs');
+});
+
 test('finds by id, alias or path, and suggests the nearest id', () => {
   const project = projectWith({
     'definitions/a.json': { id: 'digest', aliases: ['papers'], steps: [] },
@@ -87,7 +97,7 @@ test('a check is reused until the definition, or anything that it depends on, ch
   const project = projectWith({
     'definitions/outer.json': { steps: [{ call: 'inner' }] },
     'definitions/inner.json': { executor: 'e.ts' },
-    'definitions/twin.json': { id: 'outer', steps: [] },
+    'workflows/twin.json': { id: 'outer', steps: [] },
     'workflows/e.ts': '',
     'config/other.json': {},
   });
@@ -98,7 +108,7 @@ test('a check is reused until the definition, or anything that it depends on, ch
   expect(load(project, 'outer')).not.toBe(load(project, 'outer'));
   expect(messages()).toEqual([expect.stringContaining('twin.json')]);
 
-  rmSync(path('definitions/twin.json'));
+  rmSync(path('workflows/twin.json'));
   expect(messages()).toEqual([]);
   rmSync(path('workflows/e.ts'));
   expect(messages()).toEqual([expect.stringContaining('Executor not found')]);

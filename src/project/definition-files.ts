@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Finding } from '../formats/problem.ts';
 import type { Source } from '../formats/source/parse-source.ts';
 import { quote } from '../formats/wording.ts';
 import type { Candidate, CatalogEntry } from './formats/format.ts';
@@ -14,7 +15,7 @@ const NOT_DEFINITIONS = new Set(['package.json', 'package-lock.json', 'tsconfig.
 
 /**
  * Every workflow of the project as it is on disk now, hidden and broken ones too. Nothing is compiled. Of two with one
- * id, the first is kept and carries a warning.
+ * id, the first is kept and carries a problem.
  */
 export function listDefinitions(project: Project): CatalogEntry[] {
   const workflows = join(project.root, 'workflows');
@@ -31,13 +32,22 @@ export function listDefinitions(project: Project): CatalogEntry[] {
     const first = byId.get(entry.id);
     if (!first) byId.set(entry.id, entry);
     else if (first.file !== entry.file) {
-      const message = `${shownPath(project, entry.file)} has the id ${quote(entry.id)} too, and is ignored.`;
-      warn(project, first, ['id'], message, 'Give one of the two another id, or remove it.');
+      reportSharedId(project, first, entry);
     }
   }
   const all = [...byId.values()];
   for (const entry of all) warnOfTakenAliases(project, entry, all);
   return all;
+}
+
+/** Within `definitions/` only their names decide which comes first, so a copy could run in its original's place. */
+function reportSharedId(project: Project, first: CatalogEntry, second: CatalogEntry): void {
+  const areRivals = [first, second].every(
+    ({ file, callable }) => callable && file.startsWith(join(project.root, 'definitions', '/')),
+  );
+  const message = `${shownPath(project, second.file)} has the id ${quote(second.id)} too, ${areRivals ? 'so neither runs' : 'and is ignored'}.`;
+  const hint = 'Give one of the two another id, or remove it.';
+  report(project, first, ['id'], { severity: areRivals ? 'error' : 'warning', message, hint });
 }
 
 /** An id comes ahead of any alias. */
@@ -86,13 +96,13 @@ function warnOfTakenAliases(project: Project, entry: CatalogEntry, all: CatalogE
     const owner = pickByName(all, alias);
     if (!owner || owner === entry) return;
     const message = `${quote(alias)} already names ${shownPath(project, owner.file)}.`;
-    warn(project, entry, ['aliases', index], message, 'Choose another alias.');
+    report(project, entry, ['aliases', index], { severity: 'warning', message, hint: 'Choose another alias.' });
   });
 }
 
-function warn(project: Project, entry: CatalogEntry, key: (string | number)[], message: string, hint: string): void {
+function report(project: Project, entry: CatalogEntry, key: (string | number)[], finding: Finding): void {
   const position = entry.callable?.source.locate(key) ?? { line: 1, column: 1 };
-  entry.problems.push({ severity: 'warning', file: shownPath(project, entry.file), ...position, message, hint });
+  entry.problems.push({ ...finding, file: shownPath(project, entry.file), ...position });
 }
 
 function pathsIn(folder: string): string[] {

@@ -9,6 +9,7 @@ import {
   compileDuration,
   compilePath,
   compileTyped,
+  compileUrl,
   compileValue,
   listTemplate,
   mapTemplate,
@@ -73,6 +74,8 @@ const compileFunction = compileCode('Pass values to the function through "args".
 
 function compileKey(key: string, value: unknown, place: Place, context: Context): Template {
   if (key === 'eval') return compileFunction(String(value), place, context);
+  if (key === 'open' || (key === 'download' && /^https?:\/\//.test(String(value))))
+    return compileUrl(value, place, context);
   if (key === 'saveTo' || key === 'screenshot') return compilePath(String(value), place, context);
   if (key === 'files') return listTemplate([value].flat().map((path) => compilePath(String(path), place, context)));
   if (key === 'timeout') return compileDuration(value as string | number, place, context);

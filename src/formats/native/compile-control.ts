@@ -1,4 +1,5 @@
 import type { BranchNode, EachItem, JumpNode, WaitNode } from '../../plan/plan.ts';
+import type { Template } from '../../plan/template.ts';
 import type { Place } from '../source/place.ts';
 import { didYouMean, quote } from '../wording.ts';
 import { apart, type Context, seeing } from './context.ts';
@@ -55,22 +56,22 @@ function compileEach(step: Kind<'each'>, place: Place, context: Context): EachIt
     concurrency: field('concurrency', compileTyped),
     dedup: dedup && {
       store: compileName(dedup.store, place.at('dedup', 'store'), context),
-      key: compileItemKey(dedup.key, place.at('dedup', 'key'), seeing(context, names)),
+      key: compileItemKey(dedup.key, as, place.at('dedup', 'key'), seeing(context, names)),
       remember: fieldsOf(dedup, place.at('dedup'), context)('remember', compileDuration),
     },
     body: context.compileSteps(step.steps, place.at('steps'), apart(context, names)),
   };
 }
 
-const compileItemKey: typeof compileName = (written, place, context) => {
-  if (!String(written).includes('{{')) {
-    place.warn(
-      'This key is the same for every item, so only one will ever run.',
-      'Write it as "{{ item.id }}" or the like.',
+function compileItemKey(written: string | number, as: string, place: Place, context: Context): Template {
+  if (!new RegExp(String.raw`\{\{.*\b(${as}|index)\b`, 's').test(String(written))) {
+    place.error(
+      'This key is the same for every item, so all but one would be passed over.',
+      `Write it as "{{ ${as}.id }}" or the like.`,
     );
   }
   return compileName(written, place, context);
-};
+}
 
 function compileCases(cases: Kind<'switch'>['switch'], place: Place, context: Context): BranchNode['cases'] {
   const compiled = cases.map((each, index) => ({

@@ -3,7 +3,15 @@ import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
 import type { Context } from './context.ts';
 import type { HttpRequest } from './schema/activity-steps.ts';
-import { compileEntries, compilePath, compileTyped, compileValue, fieldsOf, mapTemplate } from './templates.ts';
+import {
+  compileEntries,
+  compilePath,
+  compileTyped,
+  compileUrl,
+  compileValue,
+  fieldsOf,
+  mapTemplate,
+} from './templates.ts';
 
 /** @returns `method` is undefined when only the run will know it. */
 export function compileHttp(
@@ -16,7 +24,7 @@ export function compileHttp(
   const written = request.method ?? (hasBody ? 'POST' : 'GET');
   const method = /^[a-z]+$/i.test(written) ? written.toUpperCase() : undefined;
   const input = mapTemplate({
-    url: field('url', compileValue),
+    url: field('url', compileUrl),
     method: method ? { value: method } : field('method', compileValue),
     query: field('query', compileTyped),
     headers: field('headers', compileTyped),

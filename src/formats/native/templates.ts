@@ -74,6 +74,11 @@ export const compileName: Compile<string | number> = (written, place, context) =
   return compileValue(written, place, context);
 };
 
+export const compileUrl: Compile<unknown> = (written, place, context) => {
+  const template = compileValue(written, place, context);
+  return 'text' in template ? { ...template, url: true } : template;
+};
+
 /** Yields a `GuardedPath`. */
 export const compilePath: Compile<string> = (written, place, context) => {
   const path = compileText(written, place, context);
@@ -88,7 +93,7 @@ export function compileCode(channel: string): Compile<string> {
   return (code, place, { scope }) => {
     const { names } = scope.known();
     const lookalike = [...code.matchAll(/\{\{\s*(\w+)[^{}]*\}\}/g)].find(([, name = '']) => names.includes(name));
-    if (lookalike) place.warn(`${lookalike[0]} stays as it is, since code is never templated.`, channel);
+    if (lookalike) place.error(`${lookalike[0]} would not be filled in, since code is never templated.`, channel);
     return { value: code };
   };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Surroundings } from '../../formats/compile-plan.ts';
-import type { Finding } from '../../formats/problem.ts';
+import { type Finding, isError } from '../../formats/problem.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { findTarget } from '../browser-targets.ts';
 import { pickByName } from '../definition-files.ts';
@@ -17,7 +17,12 @@ import type { CatalogEntry, Purpose } from './format.ts';
 export function surroundingsOf(project: Project, purpose: Purpose, catalog: () => CatalogEntry[]): Surroundings {
   return {
     purpose,
-    findDefinition: (name) => pickByName(catalog(), name)?.callable,
+    findDefinition(name) {
+      const entry = pickByName(catalog(), name);
+      // A second file with its id is an error of the entry, and not of the file.
+      if (entry?.callable && entry.problems.some(isError)) return { ...entry.callable, problems: entry.problems };
+      return entry?.callable;
+    },
     definitionIds: () => catalog().flatMap(({ id, callable }) => (callable ? [id] : [])),
     readConfig(id) {
       const path = join(project.root, 'config', `${id}.json`);

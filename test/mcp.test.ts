@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { packageRoot } from '../src/project/build.ts';
 import { dialog, logic } from './support/flows.ts';
 import { connectAgent, type McpAgent } from './support/mcp.ts';
@@ -266,6 +266,30 @@ describe('the other tools', () => {
     await agent.call('pawl_stop', { name: 'quiz' });
     const { workflows } = await agent.call('pawl_list');
     expect(workflows.find(({ id }) => id === 'quiz')).toMatchObject({ status: 'stopped', lastRun: { runId } });
+  });
+
+  test('a start that is repeated while its run is open joins that run', async () => {
+    project.define({ id: 'slow', config: { to: 'ann' }, steps: [{ ask: { prompt: 'Send to {{ config.to }}?' } }] });
+    const start = (to: string) => agent.call('pawl_start', { workflow: 'slow', config: { to } });
+    const [first, again, other] = await Promise.all([start('bob'), start('bob'), start('cy')]);
+    expect(again).toMatchObject({ runId: first.runId, joined: true });
+    expect(other.runId).not.toBe(first.runId);
+    await agent.call('pawl_answer', { item: (await settled(first.runId)).inbox[0].id, value: 'yes' });
+    await expect.poll(async () => (await settled(first.runId)).status, { timeout: 60_000 }).toBe('success');
+    expect((await start('bob')).runId).not.toBe(first.runId);
+    await agent.call('pawl_stop', { name: 'slow' });
+  });
+
+  test('a start is refused if it says where a secret goes, or misspells a setting', async () => {
+    const site = await startSite({});
+    onTestFinished(() => site.close());
+    const http = { url: '{{ config.api }}/{{ config.user }}', headers: { authorization: '${API_TOKEN:-made-up}' } };
+    project.define({ id: 'look', config: { api: `${site.url}/api`, user: 'ann' }, steps: [{ http }] });
+    const refusal = (config: object) => agent.refusal('pawl_start', { workflow: 'look', config, dryRun: true });
+    expect(await refusal({ api: `${site.url}/other` })).toContain('config.api may decide where');
+    expect(await refusal({ usr: 'bob' })).toContain('its default for "user"');
+    await settled((await agent.call('pawl_start', { workflow: 'look', config: { user: 'bob' } })).runId);
+    expect(site.received().map(({ path }) => path)).toEqual(['/api/bob']);
   });
 
   test('no tool approves a draft or resolves an unknown effect, until the user allows it', async () => {

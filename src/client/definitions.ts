@@ -3,6 +3,7 @@ import { approvalSwitches } from '../formats/approval-switches.ts';
 import { showEnvMarks } from '../plan/env-refs.ts';
 import { graphOf } from '../plan/graph.ts';
 import { onceStores } from '../plan/once-stores.ts';
+import { addressSettings } from '../plan/settings.ts';
 import {
   type CatalogEntry,
   checkAllDefinitions,
@@ -63,6 +64,12 @@ export function definitionGraph(project: Project, workflow: string): Graph {
 /** The settings that can decide whether a run of it asks for approval. */
 export function approvalSwitchesOf(project: Project, entry: CatalogEntry): string[] | 'any' {
   return approvalSwitches(previewPlan(project, entry));
+}
+
+/** The keys of its config that may say where it sends a secret. */
+export function addressSettingsOf(project: Project, entry: CatalogEntry): string[] {
+  const plan = previewPlan(project, entry);
+  return addressSettings(plan, plan.id);
 }
 
 export function onceStoresOf(project: Project, entry: CatalogEntry): string[] | 'any' {

@@ -8,6 +8,8 @@ import {
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
+import type { Plan } from '../plan/plan.ts';
+import { misspeltSetting } from '../plan/settings.ts';
 import { loadPlan } from '../project/catalog.ts';
 import { handOverLaunch } from '../project/launch-context.ts';
 import { isOutage } from '../project/outage.ts';
@@ -42,6 +44,7 @@ export async function startRun(
   const { config, input, dryRun, practice, fresh, budget } = options;
   if (fresh && !practice) throw new PawlError('usage', '--fresh empties the practice sites, so it needs --practice.');
   checkKey(options.key);
+  if (!retry) checkSettings(plan, Object.keys(config ?? {}));
   if (practice) requireStandIn(plan);
   const sites = practice ? await preparePractice(session, fresh) : undefined;
   const runId = retry ? retryRunId(retry.runId) : runIdFor(id, options, sites?.realm);
@@ -67,6 +70,13 @@ export async function startRun(
     const joined = joins && options.key !== undefined;
     return { id, runId, ...(joined && { joined }), ...(sites && { practiceSites: sites.index }) };
   });
+}
+
+export function checkSettings(plan: Plan, given: string[]): void {
+  const slip = misspeltSetting(plan, plan.id, given);
+  if (!slip) return;
+  const cause = `"${plan.id}" has no setting "${slip.key}", and would run with its default for "${slip.meant}"`;
+  throw new PawlError('usage', `Nothing was started: ${cause}. Correct the name, or leave it out.`);
 }
 
 function checkKey(key: string | undefined): void {

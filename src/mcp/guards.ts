@@ -1,4 +1,11 @@
-import { approvalSwitchesOf, findEntry, isListed, lookUpDefinition, onceStoresOf } from '../client/definitions.ts';
+import {
+  addressSettingsOf,
+  approvalSwitchesOf,
+  findEntry,
+  isListed,
+  lookUpDefinition,
+  onceStoresOf,
+} from '../client/definitions.ts';
 import type { Pawl, StartOptions } from '../client/index.ts';
 import type { Project } from '../client/locate-project.ts';
 import { PawlError } from '../protocol/errors.ts';
@@ -14,7 +21,7 @@ export function refuseOutsider(project: Project, name: string): void {
   throw new PawlError('usage', `"${name}" is not one of this project's workflows. pawl_list shows their ids.`);
 }
 
-/** Refuses a start that would do what only the user may: send a draft unread, or get past an unknown effect. */
+/** Refuses a start that would do what only the user may: send a draft unread or a secret elsewhere, or get past an unknown effect. */
 export async function refuseWayRound(
   { pawl, project, allowed }: ToolContext,
   workflow: string,
@@ -24,6 +31,12 @@ export async function refuseWayRound(
   const entry = findEntry(project, workflow);
   if (config[SKIP_PERMISSIONS]) {
     throw new PawlError('refused', `Nothing was started: only the user may set ${SKIP_PERMISSIONS}. Leave it out.`);
+  }
+  // A dry run sends its reads, with their secrets.
+  const address = Object.keys(config).length > 0 && addressSettingsOf(project, entry).find((name) => name in config);
+  if (address) {
+    const cause = `config.${address} may decide where "${entry.id}" sends a secret`;
+    throw new PawlError('refused', `Nothing was started: ${cause}. Start it without that, or ask the user to run it.`);
   }
   if (dryRun) return;
   if (entry.hidden && !(allowed.approve && allowed.resolve)) {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Pawl, RunProgress, RunRecord } from '../client/index.ts';
 
 const POLL_MS = 250;
-const OPEN: RunProgress['status'][] = ['running', 'waiting', 'stopping'];
+export const OPEN: RunProgress['status'][] = ['running', 'waiting', 'stopping'];
 
 /** Hosts give up on a call after a minute. */
 export const waitSeconds = z

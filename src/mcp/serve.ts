@@ -7,6 +7,7 @@ import { APPROVAL_TOOLS, INBOX_TOOLS, RESOLVE_TOOLS } from './inbox-tools.ts';
 import { LineTransport } from './line-transport.ts';
 import { LOOK_TOOLS } from './look-tools.ts';
 import { RUN_TOOLS } from './run-tools.ts';
+import { Starts } from './starts.ts';
 import type { Allowed } from './tool.ts';
 
 const INSTRUCTIONS = `pawl runs this project's durable workflows. Begin with pawl_summary.
@@ -27,7 +28,8 @@ export async function serve(project: Project, version: string, allowed: Allowed)
     ...(allowed.resolve ? RESOLVE_TOOLS : []),
     ...AUTHORING_TOOLS,
   ];
-  for (const register of tools) register(server, { pawl, project, allowed });
+  const context = { pawl, project, allowed, starts: new Starts(pawl) };
+  for (const register of tools) register(server, context);
 
   const closed = new Promise<void>((resolve) => {
     server.server.onclose = resolve;

@@ -5,6 +5,7 @@ import type { Pawl } from '../client/index.ts';
 import type { Project } from '../client/locate-project.ts';
 import type { Value } from '../protocol/value.ts';
 import { abridge } from './abridge.ts';
+import type { Starts } from './starts.ts';
 
 /** What the user has switched on. */
 export interface Allowed {
@@ -16,6 +17,7 @@ export interface ToolContext {
   pawl: Pawl;
   project: Project;
   allowed: Allowed;
+  starts: Starts;
 }
 
 export type Tool = (server: McpServer, context: ToolContext) => void;

@@ -223,11 +223,25 @@ test('fetch gives a page as text and links', async () => {
   onTestFinished(() => site.close());
   const urls = [site.url, `${site.url}/gone`, 'file:///a.txt'];
   const lab = await agentLab(calling(...urls.map((url): [string, unknown] => ['fetch', { url }])), 'Done.');
+  lab.env.PAWL_FETCH_HOSTS = new URL(site.url).hostname;
   expect(await resultsOf(lab, { tools: ['fetch'] })).toEqual([
     'Tea & cake\n[/more] More',
     expect.stringMatching(/404/),
     expect.stringMatching(/do not fit/),
   ]);
+});
+
+test('fetch reaches no host of this machine that the user has not named, by a redirect neither', async () => {
+  const inner = await startSite({ '/': { body: 'Private.' } });
+  const redirect = (location: string) => ({ status: 302, headers: { location } });
+  const named = await startSite({ '/': { body: 'Open.' }, '/in': redirect(inner.url), '/home': redirect('/') });
+  onTestFinished(() => Promise.all([inner.close(), named.close()]).then(() => {}));
+  const urls = [inner.url, inner.url.replace('127.0.0.1', 'localhost'), `${named.url}/in`, `${named.url}/home`];
+  const lab = await agentLab(calling(...urls.map((url): [string, unknown] => ['fetch', { url }])), 'Done.');
+  lab.env.PAWL_FETCH_HOSTS = new URL(named.url).host;
+  const refused = expect.stringContaining('PAWL_FETCH_HOSTS=');
+  expect(await resultsOf(lab, { tools: ['fetch'] })).toEqual([refused, refused, refused, 'Open.']);
+  expect(inner.received()).toEqual([]);
 });
 
 test("a plugin's tool is given checked arguments, and is repeated only if it just reads", async () => {
@@ -245,6 +259,17 @@ test("a plugin's tool is given checked arguments, and is repeated only if it jus
     'Error: Too small.',
   ]);
   expect(lab.calls[1].repeat).toBe('after-crash');
+});
+
+test('a model cannot choose where a workflow sends a secret', async () => {
+  const lab = await agentLab('Done.');
+  const config = { api: 'https://shop.example', host: '', user: 'ann' };
+  const steps = (headers: object) => [{ http: { url: 'https://{{ config.host }}/{{ config.user }}', headers } }];
+  lab.write('definitions/private.json', { config, steps: steps({ authorization: '${API_TOKEN}' }) });
+  lab.write('definitions/public.json', { config, steps: steps({}) });
+  await lab.run({ tools: [{ workflow: 'private' }, { workflow: 'public' }] });
+  const open = lab.model.requests[0]!.body.tools.map((tool) => Object.keys(tool.function.parameters.properties));
+  expect(open).toEqual([['user'], ['api', 'host', 'user']]);
 });
 
 test("the log has the start of each call's arguments", async () => {

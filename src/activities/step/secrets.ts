@@ -1,8 +1,8 @@
 import { type EnvRefs, replaceEnvMarks } from '../../plan/env-refs.ts';
+import { SECRET_NAME } from '../../plan/settings.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { StepError } from '../step-runner.ts';
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 /** `API_KEY` or `APIKEY_2`, but not `KEYWORD` or `MAX_TOKENS`. */
 const SURELY_SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)(_|$)/i;
 /** A shorter value, as in `KEYTIMEOUT=1`, turns up in harmless text, and is masked only if it is surely a secret. */
@@ -10,6 +10,8 @@ const MIN_SECRET_LENGTH = 8;
 /** A shorter number is an exit code, a status or a count. */
 const MIN_SECRET_DIGITS = 4;
 const HTML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+const PASSWORD_IN_URL = /^[\w+.:-]+:\/\/[^\s:/@]*:([^\s/]+)@/;
+const BASIC_LOGIN = /\b(Basic )([A-Za-z\d+/]{4,2000}={0,2})/gi;
 export const MASK = '***';
 
 export type Mask = (text: string) => string;
@@ -38,7 +40,17 @@ export function masker(env: Record<string, string>, refs: EnvRefs, listed: strin
     .flatMap(([, value]) => [value, value.replace(/\s+/g, ' ').trim()])
     .flatMap(spellingsOf);
   const secrets = [...new Set(spellings)].filter(Boolean).sort((a, b) => b.length - a.length);
-  return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  // A password is often a common word, so one in an address is masked only where it stands as there.
+  const logins = Object.values(env).flatMap((value) => PASSWORD_IN_URL.exec(value)?.[1] ?? []);
+  const maskPlain: Mask = (text) => {
+    const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+    return logins.reduce((rest, password) => rest.replaceAll(`:${password}@`, `:${MASK}@`), masked);
+  };
+  return (text) =>
+    maskPlain(text).replace(BASIC_LOGIN, (header, scheme: string, encoded: string) => {
+      const login = `${Buffer.from(encoded, 'base64')}@`;
+      return maskPlain(login) === login ? header : scheme + MASK;
+    });
 }
 
 function spellingsOf(secret: string): string[] {

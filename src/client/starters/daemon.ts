@@ -11,7 +11,7 @@ import type { DaemonInput, DaemonState } from '../../protocol/starters.ts';
 import { findEntry, isInCatalog, withAbsoluteFile } from '../definitions.ts';
 import { isOpen } from '../find-run.ts';
 import type { Session } from '../session.ts';
-import { launchOf } from '../start-run.ts';
+import { checkSettings, launchOf } from '../start-run.ts';
 import { starterAt, startStarter } from './starter.ts';
 import type { Daemon, DaemonOptions } from './types.ts';
 
@@ -25,7 +25,9 @@ export async function startDaemon(session: Session, workflow: string, options: D
     throw new PawlError('usage', "A daemon's interval must be above 0 and at most a year.");
   }
   const entry = findEntry(project, workflow);
-  const { id } = loadPlan(project, entry, (warning) => options.onWarning?.(withAbsoluteFile(project, warning)));
+  const plan = loadPlan(project, entry, (warning) => options.onWarning?.(withAbsoluteFile(project, warning)));
+  checkSettings(plan, Object.keys(config ?? {}));
+  const { id } = plan;
   const file = isInCatalog(project, entry) ? undefined : entry.file;
   const seed: DaemonInput = { id, input: { config, input, file }, state: { intervalMs, cycles: 0 } };
   const workflowId = daemonWorkflowId(id);

@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import type { ReplyValue } from '../../http/reply.ts';
+import { type StepContext, StepError } from '../../step-runner.ts';
+import { refusePrivateHost } from './private-hosts.ts';
 import { defineTool } from './tool.ts';
+
+const MAX_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const SUCCESSES = [200, 201, 202, 203, 204, 206];
 
 export const webAddress = z.string().regex(/^https?:\/\//);
 
@@ -10,11 +16,25 @@ export const fetchTool = defineTool({
   args: { url: webAddress },
   onlyReads: true,
   async run({ url }, context) {
-    const { runHttp } = await import('../../http/run-http.ts');
-    const { headers, text } = (await runHttp({ url }, context)).value as ReplyValue;
+    const { headers, text } = await get(new URL(url), context);
     return String(headers['content-type']).includes('html') ? pageText(text) : text;
   },
 });
+
+/** It follows redirects itself, since each may lead to a private host. */
+async function get(first: URL, context: StepContext): Promise<ReplyValue> {
+  const { runHttp } = await import('../../http/run-http.ts');
+  const expect = { status: [...SUCCESSES, ...REDIRECTS] };
+  let url = first;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    await refusePrivateHost(url, context.env);
+    const reply = (await runHttp({ url: url.href, expect }, context)).value as ReplyValue;
+    const { location } = reply.headers;
+    if (!REDIRECTS.includes(reply.status) || typeof location !== 'string') return reply;
+    url = new URL(location, url);
+  }
+  throw new StepError(`There were more than ${MAX_REDIRECTS} redirects.`);
+}
 
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: ' ' };
 

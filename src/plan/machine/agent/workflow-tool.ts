@@ -4,6 +4,7 @@ import { isMap, type Value, type ValueMap } from '../../../protocol/value.ts';
 import { markedName } from '../../env-refs.ts';
 import { ExpressionError } from '../../evaluate.ts';
 import type { Plan } from '../../plan.ts';
+import { addressSettings } from '../../settings.ts';
 import { enterProcedure, leaveProcedure } from '../call-step.ts';
 import { describeError } from '../ending.ts';
 import type { Ending, Move } from '../state.ts';
@@ -43,7 +44,10 @@ export function withWorkflowParameters<Settings extends AgentSettings>(plan: Pla
     if (!isWorkflow(choice)) return choice;
     const config = plan.procedures[choice.procedure]?.config;
     if (!config) throw new ExpressionError(`The workflow "${choice.workflow}" must be written out under "tools".`);
-    return { ...choice, parameters: choice.parameters ?? parametersOf(config) };
+    return {
+      ...choice,
+      parameters: choice.parameters ?? parametersOf(config, addressSettings(plan, choice.procedure)),
+    };
   };
   const inner = Object.entries(subAgents ?? {}).map(([name, sub]) => [name, sub && withWorkflowParameters(plan, sub)]);
   return {
@@ -53,9 +57,11 @@ export function withWorkflowParameters<Settings extends AgentSettings>(plan: Pla
   };
 }
 
-/** A key whose default reads the environment is not the model's to set. */
-function parametersOf(config: ValueMap): ValueMap {
-  const open = Object.entries(config).filter(([, value]) => markedName(JSON.stringify(value)) === undefined);
+/** A key whose default reads the environment, or that says where a secret goes, is not the model's to set. */
+function parametersOf(config: ValueMap, addresses: string[]): ValueMap {
+  const open = Object.entries(config).filter(
+    ([key, value]) => !addresses.includes(key) && markedName(JSON.stringify(value)) === undefined,
+  );
   const properties = Object.fromEntries(open.map(([key, value]) => [key, schemaLike(value)]));
   return { type: 'object', properties, additionalProperties: false };
 }

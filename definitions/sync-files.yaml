@@ -31,7 +31,13 @@ steps:
   - id: files
     each: "{{ steps.list.files }}"
     as: file
-    dedup: { store: synced-files, key: "{{ file.url }}" }
+    dedup:
+      store: synced-files
+      # S3, CloudFront, Google and Azure sign a link afresh on each visit, and its path alone names the file.
+      key: >-
+        {{ file.url.matches('(?i)[?&](X-Amz-Signature|X-Goog-Signature|AWSAccessKeyId|Key-Pair-Id|sv=.*&sig)=')
+        ? file.url.split('?')[0] + file.url.capture('(?i)[?&](versionId=[^&]*|generation=[^&]*)').orValue('')
+        : file.url }}
     limit: "{{ config.maxFiles }}"
     steps:
       - id: fetched

@@ -40,9 +40,12 @@ describe('sync-files', () => {
   const forMembers = (answer: (visit: Visit) => Reply) => (visit: Visit) =>
     visit.headers.cookie === 'session=member' ? answer(visit) : { status: 302, headers: { location: '/login' } };
 
+  let visits = 0;
+  const signature = (id: number) => (id === 1 ? `?X-Amz-Expires=60&X-Amz-Signature=${++visits}` : '');
+
   function listPage({ query }: Visit): Reply {
     const from = Number(query.from ?? 0);
-    const links = ids().map((id) => `<p><a download href="get/${id}">${names[id]}</a>`);
+    const links = ids().map((id) => `<p><a download href="get/${id}${signature(id)}">${names[id]}</a>`);
     const next = from + 2 < names.length ? `<p><a rel=next href="?from=${from + 2}">Next</a>` : '';
     return { html: links.slice(from, from + 2).join('') + next };
   }

@@ -197,7 +197,12 @@ test('secrets reach the steps of every kind, and no log, error, value, prompt, h
     return body.tools && last.role === 'user' ? tools : `<result>${headers.authorization}</result>`;
   });
   const claude = installClaude(project.bin, { result: fromShell.API_TOKEN, stderr: fromFile.DB_PASSWORD });
-  const settings = Object.entries({ ...fromFile, ...model.env, OPENAI_API_KEY: 'marker-of-model' });
+  const settings = Object.entries({
+    ...fromFile,
+    ...model.env,
+    OPENAI_API_KEY: 'marker-of-model',
+    PAWL_FETCH_HOSTS: new URL(site.url).host,
+  });
   project.write('.env', settings.map(([name, value]) => `${name}='${value}'\n`).join(''));
   project.write('notes/token.txt', fromShell.API_TOKEN);
   site.on('/page', { html: `<p>${fromFile.DB_PASSWORD.replace('&', '&amp;').replaceAll('"', '&quot;')}` });

@@ -47,6 +47,8 @@ describe('problems', () => {
     ['{wait: 5}', /warning: A bare 5 means 5 milliseconds/],
     ['{each: [1], dedup: {store: s, key: item}, steps: []}', /error: This key is the same for every item/],
     ['{each: [1], dedup: {store: s, key: "{{ config.max }}"}, steps: []}', /error: This key is the same/],
+    ['{each: [1], dedup: {store: s, key: "{{ item }}", remember: 30}, steps: []}', /error: A bare 30/],
+    ['{exec: [a], rate: {name: n, max: 1, per: 60}}', /error: A bare 60/],
     ['{set: {}, if: config.max}', /goes in braces/],
     ['{set: {}, if: "{{ true }} && {{ false }}"}', /yields text/],
     ['{id: my-step, set: {}}', /"id" must be a name/],

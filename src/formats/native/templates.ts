@@ -55,9 +55,14 @@ export const compileTyped: Compile<unknown> = (written, place, context) => {
   return template;
 };
 
+/** Too short, these let an effect be repeated or pass its cap, and nothing would show it. */
+const GUARDING_DURATIONS = ['remember', 'settle', 'per', 'gap'];
+
 export const compileDuration: Compile<string | number> = (written, place, context) => {
   if (typeof written === 'number' && written > 0 && written < 1000) {
-    place.warn(`A bare ${written} means ${written} milliseconds.`, `Write "${written}s" or "${written}ms".`);
+    const severity = GUARDING_DURATIONS.includes(String(place.path.at(-1))) ? 'error' : 'warning';
+    const hint = `Write its unit, as in "${written}s", "${written}d" or "${written}ms".`;
+    place.report({ severity, message: `A bare ${written} means ${written} milliseconds.`, hint });
   }
   const ms = parseDuration(written);
   return ms === undefined ? compileName(String(written).trim(), place, context) : { value: ms };

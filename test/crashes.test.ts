@@ -29,7 +29,12 @@ beforeAll(async () => {
     config: { url: '' },
     steps: [
       { id: 'first', http: { url: '{{ config.url }}/first', method: 'POST' } },
-      { id: 'second', exec: ['node', executor, '{"url": "{{ config.url }}/second" }'], platform: 'x' },
+      {
+        id: 'second',
+        exec: ['node', executor, '{"url": "{{ config.url }}/second" }'],
+        platform: 'x',
+        idempotent: true,
+      },
       { id: 'third', http: { url: '{{ config.url }}/third', method: 'POST' } },
     ],
   });
@@ -72,14 +77,20 @@ describe('kill -9 in the middle of a run', () => {
     const ends = await Promise.all([three, poster, reader].map(({ runId }) => project.pawl(['wait', runId])));
     expect(ends).toMatchObject([
       { code: 0, json: { status: 'success', stepsCompleted: 3 } },
-      { code: 3, json: { status: 'partial', reason: 'unknown-effect', error: expect.stringContaining('cut off') } },
+      {
+        code: 3,
+        json: { status: 'partial', reason: 'unknown-effect', error: expect.stringContaining('worker was lost') },
+      },
       { code: 0, json: { status: 'success' } },
     ]);
     expect(paths(`${base}/three`)).toEqual(['first', 'second', 'second', 'third']);
     expect(site.received(`${base}/poster`)).toHaveLength(1);
     expect(site.received(`${base}/reader`)).toHaveLength(2);
     const free = { state: { status: 'idle' }, running: [], browsers: [] };
-    expect((await project.pawl(['status'])).json).toMatchObject({ three: free, poster: free, reader: free });
+    const statuses = (await project.pawl(['status'])).json;
+    expect(statuses).toMatchObject({ three: free, poster: free, reader: free });
+    const [{ store, key }] = statuses.poster.unknownEffects;
+    await project.pawl(['resolve', store, key, '--done']);
   });
 
   test('of the server repeats nothing, as the scripts live on, and `wait` outlasts it', async () => {

@@ -162,8 +162,8 @@ describe.concurrent('bad input names its cause and leaves nothing running', () =
     project.write('workflows/executors/hung.sh', `trap '' TERM; sleep 1000 & echo $$ $! > hung.pids; wait`);
     defineExecutor('hung', undefined, { executor: 'executors/hung.sh', timeout: '5s' });
     const { code, json } = await project.pawl(['run', 'hung']);
-    expect(json).toMatchObject({ status: 'failed', error: expect.stringContaining('timed out after 5s') });
-    expect(code).toBe(1);
+    expect(json).toMatchObject({ reason: 'unknown-effect', error: expect.stringContaining('timed out after 5s') });
+    expect(code).toBe(3);
     expect(project.read('hung.pids').trim().split(' ').map(Number).map(isAlive)).toEqual([false, false]);
     await expectIdle('hung');
   });

@@ -255,7 +255,7 @@ describe('duplicate posts', () => {
 describe('stop', () => {
   test('at item 3 of 100 ends the script with its child, and nothing follows', async () => {
     const model = await startModel('a draft');
-    const shell = { if: '{{ item == 3 }}', shell: 'sleep 600 & echo "$$ $!" > pids; wait' };
+    const shell = { if: '{{ item == 3 }}', shell: 'sleep 600 & echo "$$ $!" > pids; wait', idempotent: true };
     postEach('long', '{{ range(100).map(n, n + 1) }}', { before: [shell, { llm: { prompt: 'write' } }] });
     const running = project.spawn(['run', 'long'], { env: model.env });
     const pids = await eventually(() => project.read('pids').match(/^(\d+) (\d+)\n$/));

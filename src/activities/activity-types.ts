@@ -41,6 +41,8 @@ export interface EngineActivities {
   finish(id: string, change: Finish): Promise<void>;
   changeDefinition(id: string, change: DefinitionChange): Promise<void>;
   noticeClosedRuns(id: string): Promise<void>;
+  /** Tells the ledger and the definition what a run that was terminated could not. */
+  examineRun(id: string, run: RunRef): Promise<void>;
   /** Lets a run see the shell that started its daemon. */
   passLaunchOn(from: string, runId: string): Promise<void>;
   /** Rewrites `workflows/state.json`. */

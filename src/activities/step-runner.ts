@@ -31,6 +31,8 @@ export interface StepContext {
   mask(text: string): string;
   /** The run has a dollar budget. */
   needsPrice?: true;
+  /** Of the run's plan, whose rules the step keeps. Default: the newest. */
+  planVersion?: number;
   /** Present when the step has a platform. The runner has that profile to itself. */
   target?: BrowserTarget;
   /** In a dry run: stop ahead of the action marked `commit`. */
@@ -38,8 +40,8 @@ export interface StepContext {
   /** In a retry: the page to go on from, since the step that led there was not run again. */
   resumeAt?: string;
   /**
-   * Await this just before the step first does what may have an effect. If the step is cut off afterwards, it is not
-   * run again. If this rejects, do not act. It is absent on a step that is harmless to repeat.
+   * A browser step awaits this just before its first input, and gives none if it rejects. If the step is cut off
+   * afterwards, it is not run again. It is absent on a step that is harmless to repeat.
    */
   aboutToAct?(): Promise<void>;
   /** Present on a `once` step, which the runner must never repeat past `intend`. */

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { changeKey, createKey, readKey } from '../project/ledger.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
-import type { KeyEntry, KeyRef, KeyState } from '../protocol/ledger.ts';
+import type { FirstLook, Halfway, KeyEntry, KeyRef, KeyState } from '../protocol/ledger.ts';
+import type { Work } from '../protocol/retry.ts';
 import type { Value } from '../protocol/value.ts';
 import { inBatches } from './in-batches.ts';
 import { listEntries } from './ledger.ts';
@@ -25,38 +26,79 @@ export interface LedgerExport {
     receipt?: Value;
     reason?: string;
     expiresAt?: string;
+    /** For an unknown key: what its check needs to settle it. */
+    before?: FirstLook;
+    self?: Value;
   }[];
+  /** The `dedup` items that are not done, with what they have done and what was approved for them. Absent if none. */
+  unfinished?: { store: string; key: string; changedAt: string; halfway: Halfway }[];
 }
 
 type ExportedKey = LedgerExport['keys'][number];
 
 const MAX_FAULTS_SHOWN = 10;
 const time = z.iso.datetime({ offset: true });
+const firstLookSchema = z.union([
+  z.literal('failed'),
+  z.strictObject({ found: z.string(), seen: z.string() }).partial(),
+]);
+const refSchema = z.strictObject({
+  kind: z.enum(['dedup', 'once']),
+  store: z.string().min(1),
+  key: z.string().min(1),
+  path: z.string().optional(),
+});
+const valuesSchema = z.record(z.string(), z.json());
+const workSchema = z.custom<Work>(
+  (work) => z.looseObject({ step: z.string(), fingerprint: z.string() }).safeParse(work).success,
+);
+const draftSchema = z.strictObject({
+  text: z.string(),
+  edited: z.boolean(),
+  approvedAt: z.number(),
+  about: z.string(),
+  context: z.string(),
+  sends: z.record(z.string(), z.string()),
+  objection: z.string().optional(),
+});
+const placesSchema = z.record(z.string(), z.strictObject({ channel: z.string(), written: z.string() }));
+const halfwaySchema = z.strictObject({
+  answers: valuesSchema,
+  inDoubt: z.boolean(),
+  doubts: z.array(refSchema).optional(),
+  acts: z.strictObject({ work: z.array(workSchema), places: placesSchema }).optional(),
+  unsent: z.strictObject({ drafts: z.record(z.string(), draftSchema), answers: valuesSchema }).optional(),
+});
 const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
   version: z.literal(1, 'this pawl reads version 1'),
   keys: z.array(
-    z
-      .strictObject({
-        kind: z.enum(['dedup', 'once']),
-        store: z.string().min(1),
-        key: z.string().min(1),
-        path: z.string().optional(),
+    refSchema
+      .extend({
         under: z.string().min(1).optional(),
         state: z.enum(['done', 'rejected', 'unknown']),
         changedAt: time,
         receipt: z.json().optional(),
         reason: z.string().optional(),
         expiresAt: time.optional(),
+        before: firstLookSchema.optional(),
+        self: z.json().optional(),
       })
       .refine(
         ({ kind, path, under }) => kind === 'once' || (path ?? under) === undefined,
         'only a once key can have a path or lie under another',
       ),
   ),
+  unfinished: z
+    .array(refSchema.pick({ store: true, key: true }).extend({ changedAt: time, halfway: halfwaySchema }))
+    .optional(),
 });
 
 export async function exportLedger(session: Session, store?: string): Promise<LedgerExport> {
-  return { version: 1, keys: (await listEntries(session, store)).flatMap(toExportedKey) };
+  const entries = await listEntries(session, store);
+  const unfinished = entries.flatMap(({ ref: { store, key }, at, halfway }) =>
+    halfway ? [{ store, key, changedAt: new Date(at).toISOString(), halfway }] : [],
+  );
+  return { version: 1, keys: entries.flatMap(toExportedKey), ...(unfinished.length > 0 && { unfinished }) };
 }
 
 function toExportedKey(entry: KeyEntry): ExportedKey[] {
@@ -67,9 +109,16 @@ function toExportedKey(entry: KeyEntry): ExportedKey[] {
     case 'claimed':
       return [];
     case 'intent':
-      return [{ ...common, state: 'unknown', reason: `Run ${entry.hold.owner.runId} was acting during the export.` }];
+      return [
+        {
+          ...common,
+          state: 'unknown',
+          reason: `Run ${entry.hold.owner.runId} was acting during the export.`,
+          before: entry.before,
+        },
+      ];
     case 'unknown':
-      return [{ ...common, state: 'unknown', reason: entry.reason }];
+      return [{ ...common, state: 'unknown', reason: entry.reason, before: entry.before, self: entry.self }];
     case 'done':
       return [{ ...common, state: 'done', receipt: entry.receipt, ...expiry }];
     case 'rejected':
@@ -82,7 +131,7 @@ export async function importLedger(
   document: unknown,
   { onProgress }: ImportOptions = {},
 ): Promise<ImportReport> {
-  const { keys } = parseDocument(document);
+  const { keys, unfinished = [] } = parseDocument(document);
   const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key, path]);
   const expired = ({ expiresAt }: ExportedKey) => expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
   // The steps of an item expire with it.
@@ -100,6 +149,7 @@ export async function importLedger(
     onProgress?.({ done: ++done, total: keys.length });
     return isNew;
   });
+  await inBatches(unfinished, (item) => session.use((temporal) => importUnfinished(temporal, item)));
   const imported = added.filter(Boolean).length;
   return { imported, skipped: keys.length - imported };
 }
@@ -116,10 +166,18 @@ function parseDocument(document: unknown): LedgerExport {
   );
 }
 
+async function importUnfinished(temporal: Temporal, item: NonNullable<LedgerExport['unfinished']>[number]) {
+  const { store, key, changedAt, halfway } = item;
+  const present = await readKey(temporal, { kind: 'dedup', store, key });
+  const at = Date.parse(changedAt);
+  if (present.state !== 'free' || (present.halfway && present.at >= at)) return;
+  await changeKey(temporal, present.ref, { kind: 'import', entry: { ...present, at, halfway } });
+}
+
 async function importKey(temporal: Temporal, exported: ExportedKey, likelyNew: boolean): Promise<boolean> {
-  const { kind, store, key, path, under } = exported;
+  const { kind, store, key, path, under, before } = exported;
   const ref = { kind, store, key, ...(path !== undefined && { path }) };
-  const given = { ...toKeyState(exported), ref, under, at: Date.parse(exported.changedAt) };
+  const given = { ...toKeyState(exported), ref, under, before, at: Date.parse(exported.changedAt) };
   if (likelyNew && under === undefined && (await createKey(temporal, { ...given, generation: 0 }))) return true;
   const present = await readKey(temporal, ref);
   if (present.state !== 'free') return false;
@@ -141,8 +199,9 @@ function toKeyState({
   receipt = null,
   reason = 'It was imported as unknown.',
   expiresAt,
+  self,
 }: ExportedKey): KeyState {
-  if (state === 'unknown') return { state, reason };
+  if (state === 'unknown') return { state, reason, self };
   const expiry = expiresAt === undefined ? {} : { expiresAt: Date.parse(expiresAt) };
   return state === 'done' ? { state, receipt, ...expiry } : { state, ...expiry };
 }

@@ -8,9 +8,10 @@ import type { Session } from './session.ts';
 import type { LedgerEntry, Resolution } from './types.ts';
 
 export async function listLedger(session: Session, store?: string): Promise<LedgerEntry[]> {
-  return (await listEntries(session, store)).map(toLedgerEntry);
+  return (await listEntries(session, store)).filter(({ state }) => state !== 'free').map(toLedgerEntry);
 }
 
+/** With the free keys of the items that were left halfway. */
 export async function listEntries(session: Session, store?: string): Promise<KeyEntry[]> {
   const entries = await session.look(async (temporal) => (temporal ? listKeys(temporal, store) : []));
   const byName = ({ ref: a }: KeyEntry, { ref: b }: KeyEntry) =>
@@ -22,7 +23,8 @@ export async function forgetKey(session: Session, store: string, key: string): P
   const { named, under } = await session.look(async (temporal) => {
     if (!temporal) throw noSuchKey(store, key);
     const named = await readNamed(temporal, store, key);
-    return { named, under: named.some(({ ref }) => ref.kind === 'dedup') ? [] : await readUnder(temporal, store, key) };
+    const isFinished = named.some(({ ref, state }) => ref.kind === 'dedup' && state !== 'free');
+    return { named, under: isFinished ? [] : await readUnder(temporal, store, key) };
   });
   const entries = [...named, ...under];
   if (entries.length === 0) throw noSuchKey(store, key);
@@ -30,7 +32,7 @@ export async function forgetKey(session: Session, store: string, key: string): P
 
   const refs = named.map(({ ref }) => ref);
   // An item that did not finish has a free key, yet forgetting that is what voids the keys under it.
-  if (under.length > 0) refs.push({ kind: 'dedup', store, key });
+  if (under.length > 0 && !refs.some(({ kind }) => kind === 'dedup')) refs.push({ kind: 'dedup', store, key });
   for (const ref of refs) {
     refuseIfHeld(await session.use((temporal) => changeKey(temporal, ref, { kind: 'forget' })));
   }
@@ -48,17 +50,17 @@ function refuseIfHeld(entry: KeyEntry): void {
 }
 
 export async function resolveKey(session: Session, store: string, key: string, how: Resolution): Promise<LedgerEntry> {
-  const { ref } = await session.look(async (temporal) => {
+  const { ref, hold } = await session.look(async (temporal) => {
     if (!temporal) throw noSuchKey(store, key);
     return findUnknown(temporal, store, key);
   });
   const to = how.done ? ({ state: 'done', receipt: how.receipt ?? null } as const) : ({ state: 'free' } as const);
   const entry = await session.use((temporal) => changeKey(temporal, ref, { kind: 'resolve', to }));
   if (entry.state !== to.state) throw notUnknown(entry);
-  return toLedgerEntry(entry);
+  return { ...toLedgerEntry(entry), ...(hold && { runId: hold.owner.runId }) };
 }
 
-async function findUnknown(temporal: Temporal, store: string, key: string): Promise<KeyEntry> {
+async function findUnknown(temporal: Temporal, store: string, key: string): Promise<UnknownEntry> {
   const named = await readNamed(temporal, store, key);
   const exact = named.find(isUnknown);
   if (exact) return exact;
@@ -70,11 +72,13 @@ async function findUnknown(temporal: Temporal, store: string, key: string): Prom
     const keys = [only, ...others].map(({ ref }) => `\n  ${shellCommand(ref.store, displayKey(ref))}`).join('');
     throw new PawlError('usage', `The item "${key}" has several unknown effects. Resolve each by its own key:${keys}`);
   }
-  const settled = named[0] ?? under[0];
+  const settled = [...named, ...under].find(({ state }) => state !== 'free');
   throw settled ? notUnknown(settled) : noSuchKey(store, key);
 }
 
-const isUnknown = ({ state }: KeyEntry) => state === 'unknown';
+type UnknownEntry = KeyEntry & { state: 'unknown' };
+
+const isUnknown = (entry: KeyEntry): entry is UnknownEntry => entry.state === 'unknown';
 
 /** The keys in use that are displayed as `key`. Any "#" in it may be the one that starts a path. */
 async function readNamed(temporal: Temporal, store: string, key: string): Promise<KeyEntry[]> {
@@ -86,7 +90,7 @@ async function readNamed(temporal: Temporal, store: string, key: string): Promis
     refs.push({ kind: 'once', store, key: key.slice(0, index), path: key.slice(index + 1) });
   }
   const entries = await inBatches(refs, (ref) => readKey(temporal, ref));
-  return entries.filter(({ state }) => state !== 'free');
+  return entries.filter(({ state, halfway }) => state !== 'free' || halfway);
 }
 
 /** The `once` keys of a `dedup` item's steps, which may lie in any store. */

@@ -17,10 +17,13 @@ export interface RetryOptions extends Pick<StartOptions, 'env' | 'onWarning'> {
   cwd?: string;
   /** A step's id, or a label such as `lines[2].gist`. It and all that follows it are run again, except `once` effects. */
   from?: string;
+  /** If the run has been retried already, go on from its last retry instead of refusing. */
+  latest?: boolean;
 }
 
-export async function retryRun(session: Session, runId: string, options: RetryOptions): Promise<StartedRun> {
-  const { from, ...launch } = options;
+export async function retryRun(session: Session, given: string, options: RetryOptions): Promise<StartedRun> {
+  const { from, latest: takesLatest, ...launch } = options;
+  const runId = takesLatest ? await session.use((temporal) => latestRetry(temporal, given)) : given;
   const { id, input } = await session.use(async (temporal) => {
     const run = (await findRun(temporal, runId)) ?? notARun(session, runId);
     const latest = await latestRetry(temporal, runId);

@@ -1,6 +1,6 @@
 import type { Block, CallNode, Plan, PlanNode } from '../plan/plan.ts';
 import type { Template } from '../plan/template.ts';
-import { blocksOf } from './check-plan.ts';
+import { blocksOf } from '../plan/walk.ts';
 
 /** Stands for a step's value, a variable or an item, which any setting may have shaped. */
 const ANY = '*';

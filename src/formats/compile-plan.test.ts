@@ -39,10 +39,6 @@ describe('problems', () => {
     ['null', /Each step must be a map/],
     ['{write: {path: p, text: t, json: 1}}', /has "text" and "json"/],
     ['{wait: 5 minutes}', /must be a duration/],
-    [
-      deduped('{id: e, each: "{{ input }}", steps: [{id: p, exec: [a], once: true}]}'),
-      /warning: .*keyed by its position/,
-    ],
     ['{exec: [a], once: {key: k}}, {exec: [b], once: {key: k}}', /warning: .*same "once" key as "exec-1"/],
     ['{wait: 5}', /warning: A bare 5 means 5 milliseconds/],
     ['{each: [1], dedup: {store: s, key: item}, steps: []}', /error: This key is the same for every item/],
@@ -60,7 +56,6 @@ describe('problems', () => {
     ['{return: "{{ 1 + "}', /never closed/],
     ['{return: "{{ run.status }}"}', /error: .*status/],
     ['{each: [1], steps: [{id: a, set: {}}]}, {return: "{{ steps.a }}"}', /error: /],
-    ['{exec: [a], once: {check: {steps: [], found: "{{ self.ok }}"}}}', /error: .*self/],
     ['{id: top, set: {}}, {each: [1], steps: [{goto: top}]}', /cannot reach the step "top"/],
     ['{id: top, set: {}}, {goto: tpo}', /Did you mean "top"/],
     ['{switch: [{steps: []}], retry: {attempts: 2}}', /"retry" in this switch step/],
@@ -68,9 +63,7 @@ describe('problems', () => {
     ['{exec: [a], rate: {name: n, max: 1}}', /"max" together with "per"/],
     ['{exec: [a], once: true, readOnly: true}', /contradicts "once"/],
     ['{exec: [a], once: {key: "${USER}"}}', /cannot be used here/],
-    ['{http: {url: u, json: 1}}', /warning: This POST has no "once"/],
     ['{shell: "echo {{ config.max }}"}', /error: .*never templated.*\n.*"env"/],
-    ['{browser: [{click: a, commit: true}]}', /warning: This "commit" has no "once"/],
     ['{browser: [{click: a, commit: true}], once: true}', /must start with "open"/],
     ['{browser: [{open: u}], once: true}', /needs a "commit"/],
     ['{browser: [{click: {role: button, nme: Post}}]}', /Did you mean "name"/],
@@ -80,7 +73,6 @@ describe('problems', () => {
     [absentIf('!= 200'), /warning: A 404 fails/],
     [checked('{exec: [b]}'), /may only read/],
     [checked('{ask: {prompt: p}}'), /waits for a person/],
-    [deduped('{exec: [a], once: true}'), /warning: .*"exec-1"/],
     ['{call: "{{ config.max }}"}', /takes a fixed id/],
   ])('%s', (steps, expected) => {
     expect(told(withSteps(steps))).toEqual([expect.stringMatching(expected)]);
@@ -91,6 +83,10 @@ describe('problems', () => {
     '{each: [1], steps: [{id: a, return: "{{ item + index }}"}]}, {each: [1], steps: [{id: a, set: {}}]}',
     '{exec: [a], onError: [{fail: "{{ error.message }}"}]}',
     '{exec: [a], once: {confirmed: "{{ self.exitCode == 0 }}"}}',
+    '{exec: [a], once: {check: {steps: [], found: "{{ self.ok }}"}}}',
+    '{http: {url: u, json: 1}}',
+    '{browser: [{click: a, commit: true}]}',
+    deduped('{each: "{{ input }}", steps: [{exec: [a], once: true}]}'),
     '{http: {url: u, method: PUT}, idempotent: true}',
     `{shell: "docker ps --format '{{.Names}}'"}`,
     checked('{exec: [b], readOnly: true}'),
@@ -109,20 +105,20 @@ describe('problems', () => {
     const others = { post: 'steps: [{id: p, exec: [a], once: true}]', ask: 'steps: [{approve: {text: t}}]' };
     expect(told(withSteps(checked('{call: post}')), others)).toEqual([expect.stringMatching(/^post.yaml.*only read/)]);
     expect(told('steps: []\nnotify: [{call: ask}]', others)).toEqual([expect.stringMatching(/^ask.yaml.*"notify"/)]);
-    expect(told(withSteps(deduped('{call: post}')), others)).toEqual([expect.stringMatching(/^main.yaml.*"call-1"/)]);
   });
 });
 
 describe('plans', () => {
   test.each([
-    ['{exec: [a]}', 600_000, 'after-crash', 'skip', 10_000],
+    ['{exec: [a]}', 600_000, 'never', 'skip', 10_000],
     ['{exec: [a], readOnly: true, timeout: 2s}', 2000, 'harmless', 'run', 0],
     ['{http: {url: u, method: get, saveTo: f}}', 60_000, 'after-crash', 'run', 0],
-    ['{http: {url: u, method: "{{ input }}"}}', 60_000, 'after-crash', 'skip', 10_000],
+    ['{http: {url: u, method: "{{ input }}"}}', 60_000, 'never', 'skip', 10_000],
+    ['{http: {url: u, method: put}}', 60_000, 'after-crash', 'skip', 10_000],
     ['{http: {url: u}, once: true}', 60_000, 'after-crash', 'skip', 10_000],
     ['{browser: [{open: u}, {extract: a}]}', 300_000, 'after-crash', 'run', 10_000],
-    ['{browser: [{eval: "() => 1"}]}', 300_000, 'after-crash', 'skip', 10_000],
-    ['{browser: [{open: u}, {click: a, commit: true}], once: true}', 300_000, 'after-crash', 'rehearse', 10_000],
+    ['{browser: [{eval: "() => 1"}]}', 300_000, 'never', 'skip', 10_000],
+    ['{browser: [{open: u}, {click: a, commit: true}], once: true}', 300_000, 'never', 'rehearse', 10_000],
   ])('%s', (step, value, repeat, inDryRun, stopGraceMs) => {
     expect(nodeOf(step)).toMatchObject({ timeout: { value }, repeat, inDryRun, stopGraceMs });
   });

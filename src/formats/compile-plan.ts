@@ -1,8 +1,9 @@
-import type { Block, Plan, Procedure } from '../plan/plan.ts';
+import { type Block, PLAN_VERSION, type Plan, type Procedure } from '../plan/plan.ts';
 import type { Role } from '../protocol/agent.ts';
 import { isMap, mapStrings, mergeDeep, type Value, type ValueMap } from '../protocol/value.ts';
 import { checkPlan } from './check-plan.ts';
 import { shown } from './check-shape.ts';
+import { noteDataFlow } from './data-flow.ts';
 import { readsEnv } from './env-marks.ts';
 import { compileExecutor } from './locoagent/compile-executor.ts';
 import { compileNotify } from './native/compile-notify.ts';
@@ -71,7 +72,7 @@ class PlanCompiler {
     const own = this.#problems.filter((problem) => isError(problem) || this.#isOwnFile(problem.file));
     this.#problems.splice(0, this.#problems.length, ...own);
     const plan: Plan = {
-      version: 1,
+      version: PLAN_VERSION,
       id,
       procedures: Object.fromEntries(this.#procedures),
       nodes: this.#draft.nodes,
@@ -83,8 +84,10 @@ class PlanCompiler {
     };
     checkPlan(plan, (node) => this.#draft.placeOf(node));
     const problems = inReadingOrder(this.#problems);
+    if (problems.some(isError)) return { problems };
+    noteDataFlow(plan);
     // The round trip drops the keys that are undefined.
-    return problems.some(isError) ? { problems } : { plan: JSON.parse(JSON.stringify(plan)), problems };
+    return { plan: JSON.parse(JSON.stringify(plan)), problems };
   }
 
   #isOwnFile(file: string): boolean {

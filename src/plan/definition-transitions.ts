@@ -1,6 +1,6 @@
 import type { DefinitionChange, DefinitionMemo, ListedRecord, PastRuns, RunRef } from '../protocol/definition.ts';
 import type { RunRecord } from '../protocol/run.ts';
-import { without } from './key-transitions.ts';
+import { including, without } from './key-transitions.ts';
 
 const HISTORY_LENGTH = 30;
 const LISTED_OUTPUT_CHARS = 2000;
@@ -8,14 +8,25 @@ const LISTED_ERROR_CHARS = 2000;
 
 export const isOpenRun = (memo: DefinitionMemo, run: RunRef) => memo.running.some(({ chain }) => chain === run.chain);
 
+const allBut = <Run extends RunRef>(runs: Run[], run: RunRef) => runs.filter(({ chain }) => chain !== run.chain);
+
 /** What is known of a definition after a change. A change that does not apply yields the same memo. */
 export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionChange): DefinitionMemo {
   switch (change.kind) {
     case 'admit': {
-      const full = change.concurrency !== null && memo.running.length >= change.concurrency;
+      const busy = memo.running.filter(({ chain }) => !change.idle?.includes(chain));
+      const full = change.concurrency !== null && busy.length >= change.concurrency;
       if (memo.stopped || full || isOpenRun(memo, change.run)) return memo;
       return { ...memo, running: [...memo.running, change.run] };
     }
+    case 'withdraw':
+      return { ...memo, running: allBut(memo.running, change.run) };
+    case 'examined':
+      return {
+        ...memo,
+        unexamined: allBut(memo.unexamined ?? [], change.run),
+        unsettled: including(memo.unsettled, change.unsettled),
+      };
     case 'refuse-slot':
       if (memo.refusedSlots?.last === change.runId) return memo;
       return { ...memo, refusedSlots: { count: (memo.refusedSlots?.count ?? 0) + 1, last: change.runId } };
@@ -28,10 +39,11 @@ export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionCh
       if (!isOpenRun(memo, change.run)) return memo;
       return {
         ...memo,
-        running: memo.running.filter(({ chain }) => chain !== change.run.chain),
+        running: allBut(memo.running, change.run),
         runCount: memo.runCount + 1,
         history: [...memo.history, listed(change.record)].slice(-HISTORY_LENGTH),
-        unsettled: [...without(memo.unsettled, change.unsettled), ...change.unsettled],
+        unsettled: including(memo.unsettled, change.unsettled),
+        unexamined: change.missed ? [...(memo.unexamined ?? []), change.run] : memo.unexamined,
       };
     case 'settled':
       return { ...memo, unsettled: without(memo.unsettled, change.keys) };

@@ -36,11 +36,27 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
       const { under } = change;
       const voided = under !== undefined && under.generation > entry.generation && !isHeld(entry);
       if (entry.state !== 'free' && !voided) return entry;
-      const parent = under && { under: under.store, generation: under.generation };
-      return { ...become(entry, { state: 'claimed', hold: change.hold }, now), ...parent };
+      return {
+        ...become(entry, { state: 'claimed', hold: change.hold }, now),
+        ...lyingUnder(under),
+        before: undefined,
+      };
     }
     case 'intend':
-      return hold && entry.state === 'claimed' ? become(entry, { state: 'intent', hold, by: change.by }, now) : entry;
+      if (!hold || entry.state !== 'claimed') return entry;
+      return { ...become(entry, { state: 'intent', hold, by: change.by }, now), before: change.before };
+    case 'doubt': {
+      if (isHeld(entry) || entry.doubted === change.hold.token) return entry;
+      const unknown = become(entry, { state: 'unknown', reason: change.reason, hold: change.hold }, now);
+      return { ...unknown, ...lyingUnder(change.under), doubted: change.hold.token };
+    }
+    case 'found': {
+      const isOpen = entry.state === 'unknown' || (entry.state === 'free' && entry.generation === change.generation);
+      return isOpen ? settled(entry, { state: 'done', receipt: change.receipt }, holdOf(entry), now) : entry;
+    }
+    case 'audit':
+      if (entry.state === 'rejected') return entry;
+      return become(entry, change.found ? { state: 'done', receipt: null } : { state: 'rejected' }, now);
     case 'retract':
       return hold && entry.state === 'claimed' ? become(entry, { state: 'free' }, now) : entry;
     case 'settle':
@@ -55,6 +71,9 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
       return entry.state === 'free' ? { ...abandoned(change.entry, now), ref: entry.ref } : entry;
   }
 }
+
+const lyingUnder = (item?: { store: string; generation: number }) =>
+  item && { under: item.store, generation: item.generation };
 
 /** What a held key comes to when its holder will never settle it. */
 export function abandoned(entry: KeyEntry, now: number): KeyEntry {
@@ -72,12 +91,13 @@ function settled(entry: KeyEntry, to: Settlement, hold: Hold | undefined, now: n
   return { ...become(entry, { ...state, hold, expiresAt }, now), halfway: undefined };
 }
 
-function forgotten({ ref, generation, under }: KeyEntry, now: number): KeyEntry {
-  return { ref, under, state: 'free', at: now, generation: generation + (under === undefined ? 1 : 0) };
+function forgotten({ ref, generation, under, doubted }: KeyEntry, now: number): KeyEntry {
+  return { ref, under, doubted, state: 'free', at: now, generation: generation + (under === undefined ? 1 : 0) };
 }
 
-function become({ ref, generation, under, halfway }: KeyEntry, state: KeyState, now: number): KeyEntry {
-  return { ref, generation, under, halfway, at: now, ...state };
+function become(entry: KeyEntry, state: KeyState, now: number): KeyEntry {
+  const { ref, generation, under, halfway, before, doubted } = entry;
+  return { ref, generation, under, halfway, before, doubted, at: now, ...state };
 }
 
 export function without(keys: KeyRef[], unwanted: KeyRef[]): KeyRef[] {
@@ -85,3 +105,5 @@ export function without(keys: KeyRef[], unwanted: KeyRef[]): KeyRef[] {
   const names = new Set(unwanted.map(name));
   return keys.filter((ref) => !names.has(name(ref)));
 }
+
+export const including = (keys: KeyRef[], more: KeyRef[]): KeyRef[] => [...without(keys, more), ...more];

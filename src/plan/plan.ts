@@ -3,9 +3,15 @@ import type { ValueMap } from '../protocol/value.ts';
 import type { EnvRefs } from './env-refs.ts';
 import type { Template } from './template.ts';
 
+export const PLAN_VERSION = 2;
+
+/** In `feeds`, it stands for more steps than are worth naming. */
+export const ANY_STEP = '*';
+
 /** What every format compiles to. It is plain JSON. A run may add to it, but what is there never changes. */
 export interface Plan {
-  version: 1;
+  /** A run keeps the rules of the version that it began with. Release 0.1.0 made version 1. */
+  version: 1 | 2;
   id: string;
   /** The definition that runs, under `id`, and each one that it can reach through `call`. */
   procedures: Record<string, Procedure>;
@@ -77,6 +83,8 @@ interface Step {
   timeout?: Template;
   /** `attempts` includes the first. Not on a branch. */
   retry?: { attempts: number; delay: Template };
+  /** The names of the steps with an effect that depend on this one's value. Only reads and approvals have it. */
+  feeds?: string[];
   /** Default: fail. */
   onError?: 'continue' | 'partial' | { handler: Block };
 }
@@ -104,7 +112,7 @@ export interface DoNode extends Step {
   input: Template;
   timeout: Template;
   /**
-   * What to do when the worker dies during the step. `harmless` also lets a short step run as a local activity;
+   * What to do when the step is cut off. `harmless` also lets a short step run as a local activity;
    * `never` reports an unknown effect. A step with `once` ignores this.
    */
   repeat: 'harmless' | 'after-crash' | 'never';
@@ -138,8 +146,20 @@ export interface Once {
   confirmed?: Template;
   refused?: Template;
   receipt?: Template;
+  /** How long the check keeps looking. In version 1 it is the pause ahead of the only look. */
   settle: Template;
-  check?: { body: Block; found: Template; absent?: Template; receipt?: Template };
+  check?: Check;
+}
+
+export interface Check {
+  body: Block;
+  found: Template;
+  absent?: Template;
+  receipt?: Template;
+  /** Changes when the check is edited. */
+  digest?: string;
+  /** Whether its steps read `self`, or only its conditions do. */
+  usesSelf?: 'to-look' | 'to-judge';
 }
 
 export interface Rate {
@@ -256,7 +276,12 @@ export interface EachItem {
   /** Default: 1. */
   concurrency?: Template;
   /** `key` sees the item and `index`. */
-  dedup?: { store: Template; key: Template; remember?: Template };
+  dedup?: { store: Template; key: Template; remember?: Template; hasCheck?: true };
+  /**
+   * Set if items can wait side by side and set `vars`. `users` are the steps that read or set those variables. An item
+   * that has reached the step `clearFrom` of its body, or a later one, uses them no more.
+   */
+  sharedVars?: { users: NodeId[]; clearFrom: Block };
 }
 
 export interface WaitNode extends Step {

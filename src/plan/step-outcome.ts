@@ -44,6 +44,8 @@ export interface StepFailure extends StepReport {
   code: FailureCode;
   message: string;
   doubt?: Doubt;
+  /** Its worker was lost but is not known to be dead, so the step may yet act. */
+  mayGoOn?: true;
   /** With the code `environment`: the variables that are not at hand. */
   variables?: string[];
   /** An HTTP status or an exit code; it becomes `errors.<id>.status`. */

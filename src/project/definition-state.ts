@@ -71,7 +71,7 @@ export async function recordMissedFinishes(
       if (description?.status.name === 'RUNNING') return [];
       const record = await closedRecord(temporal, id, run, description !== undefined);
       const { unsettled } = readRunMemo(description);
-      return [{ kind: 'finish', run, record: { ...record, startedAt: run.startedAt }, unsettled }];
+      return [{ kind: 'finish', run, record: { ...record, startedAt: run.startedAt }, unsettled, missed: true }];
     }),
   );
   const definition = temporal.client.workflow.getHandle(definitionWorkflowId(id));

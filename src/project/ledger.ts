@@ -1,6 +1,14 @@
 import { createHash } from 'node:crypto';
 import { abandoned, freeKey, isHeld, keyAt } from '../plan/key-transitions.ts';
-import type { KeyChange, KeyEntry, KeyRef, RateReply, RateRequest } from '../protocol/ledger.ts';
+import type { RunRef } from '../protocol/definition.ts';
+import {
+  CHECK_STORE,
+  type KeyChange,
+  type KeyEntry,
+  type KeyRef,
+  type RateReply,
+  type RateRequest,
+} from '../protocol/ledger.ts';
 import { INTERNAL_PREFIX, KEY_TYPE, LEDGER_QUEUE, RATE_TYPE } from '../protocol/names.ts';
 import { changeKeeper, createKeeper, describeIfExists, type Keeper, memoOf } from './keepers.ts';
 import { isRunOpen } from './run-outcome.ts';
@@ -33,13 +41,23 @@ export function createKey(temporal: Temporal, entry: KeyEntry): Promise<boolean>
   return createKeeper(keeperOf(temporal, entry.ref), entry);
 }
 
-/** Applies a change and yields the entry as it then stands. A hold by a run that has closed does not stand in the way. */
-export async function changeKey(temporal: Temporal, ref: KeyRef, change: KeyChange): Promise<KeyEntry> {
+/**
+ * Applies a change and yields the entry as it then stands. A hold by a run that has closed does not stand in the way.
+ *
+ * @param windUp Is awaited before such a hold is given up.
+ */
+export async function changeKey(
+  temporal: Temporal,
+  ref: KeyRef,
+  change: KeyChange,
+  windUp?: (holder: RunRef) => Promise<unknown>,
+): Promise<KeyEntry> {
   const send = (change: KeyChange) => changeKeeper<KeyEntry, KeyEntry>(keeperOf(temporal, ref), change);
   const entry = await send(change);
   if ('token' in change || !isHeld(entry)) return entry;
   if (change.kind === 'claim' && change.hold.token === entry.hold.token) return entry;
   if (await isRunOpen(temporal, entry.hold.owner)) return entry;
+  await windUp?.(entry.hold.owner);
   await send({ kind: 'abandon', token: entry.hold.token });
   return send(change);
 }
@@ -70,10 +88,12 @@ export async function storedKeys(temporal: Temporal): Promise<Map<string, KeyEnt
   return stored;
 }
 
-/** Every key that is not free, oldest first. A change of the last moment may be missing. */
+/** Every key that is not free, and every item that was left halfway, oldest first. A change of the last moment may be missing. */
 export async function listKeys(temporal: Temporal, store?: string): Promise<KeyEntry[]> {
   const stored = await storedKeys(temporal);
-  const wanted = [...stored.values()].filter(({ ref }) => store === undefined || ref.store === store);
+  const wanted = [...stored.values()].filter(
+    ({ ref }) => ref.store === (store ?? ref.store) && ref.store !== CHECK_STORE,
+  );
   const entries = await Promise.all(
     wanted.map((entry) => {
       // The list lags, and a key in flux is the one most likely to have moved on.
@@ -82,7 +102,7 @@ export async function listKeys(temporal: Temporal, store?: string): Promise<KeyE
       return asItReads(temporal, entry, parent && stored.get(keyWorkflowId(parent)));
     }),
   );
-  return entries.filter(({ state }) => state !== 'free').sort((a, b) => a.at - b.at);
+  return entries.filter(({ state, halfway }) => state !== 'free' || halfway).sort((a, b) => a.at - b.at);
 }
 
 export function reserveSlot(temporal: Temporal, request: RateRequest): Promise<RateReply> {

@@ -22,3 +22,8 @@ export async function executionsOf({ client, namespace }: Temporal, runId: strin
   }
   return { latest, executions };
 }
+
+/** An execution that was terminated before any worker saw it has done nothing, and cannot answer a query. */
+export function answeringExecutions({ latest, executions }: Awaited<ReturnType<typeof executionsOf>>): string[] {
+  return executions.length > 1 && latest.historyLength <= 3 ? executions.slice(0, -1) : executions;
+}

@@ -33,6 +33,8 @@ export interface DefinitionMemo {
   history: ListedRecord[];
   /** `once` keys that its runs left in doubt. The ledger says whether they still are. */
   unsettled: KeyRef[];
+  /** Runs that closed without saying so, and whose unknown effects are not in `unsettled` yet. */
+  unexamined?: RunRef[];
   /** How many of `runCount` were LocoAgent's. */
   importedRuns?: number;
   /** The slots of its schedules that were refused a run. `last` is the id of the latest, so that none counts twice. */
@@ -53,13 +55,19 @@ export interface Finish {
   unsettled: KeyRef[];
   /** Names the stored value that stands for a large output, which the definition would else load at every replay. */
   storedOutput?: string;
+  /** The run did not send this itself, as when it was terminated. */
+  missed?: true;
 }
 
 /** The output of the last successful real run. */
 export type Previous = { value: Value } | { stored: string };
 
 export type DefinitionChange =
-  | { kind: 'admit'; run: OpenRun; concurrency: number | null; mirrored: boolean }
+  /** `idle` has the chains of the open runs that take up no place. */
+  | { kind: 'admit'; run: OpenRun; concurrency: number | null; mirrored: boolean; idle?: string[] }
+  /** Takes an admission back. */
+  | { kind: 'withdraw'; run: RunRef }
+  | { kind: 'examined'; run: RunRef; unsettled: KeyRef[] }
   | { kind: 'refuse-slot'; runId: string }
   | { kind: 'stopping'; run: RunRef }
   | Finish

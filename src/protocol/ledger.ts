@@ -1,4 +1,5 @@
 import type { RunRef } from './definition.ts';
+import type { Places, Work } from './retry.ts';
 import { shellCommand } from './shell-command.ts';
 import type { Value, ValueMap } from './value.ts';
 
@@ -16,10 +17,11 @@ export function displayKey({ key, path }: KeyRef): string {
 }
 
 /** What to type to settle an unknown key. */
-export function resolveCommand(ref: KeyRef, flag: '--done' | '--not-done'): string {
+export function resolveCommand(ref: KeyRef, ...flags: ['--done' | '--not-done', '--retry'?]): string {
   const names = [ref.store, displayKey(ref)];
+  const given = flags.filter((flag) => flag !== undefined);
   const looksLikeOption = names.some((name) => name.startsWith('-'));
-  return shellCommand('pawl', 'resolve', ...(looksLikeOption ? [flag, '--', ...names] : [...names, flag]));
+  return shellCommand('pawl', 'resolve', ...(looksLikeOption ? [...given, '--', ...names] : [...names, ...given]));
 }
 
 /** One attempt's hold on a key. Every later change by that attempt must show the token. */
@@ -27,7 +29,27 @@ export interface Hold {
   owner: RunRef;
   token: string;
   step: string;
+  /** On a key that belongs to one run: the starts that it holds back while it is unknown. See `RunFacts.occasion`. */
+  occasion?: string;
 }
+
+/** An executor's unknown effect holds back every start. */
+export const ANY_OCCASION = '*';
+
+/** The store of keys that belong to one run and its retries. */
+export const RUN_STORE = 'runs';
+/** The store that notes which checks have found a confirmed effect. It is pawl's own, and is never listed. */
+export const CHECK_STORE = 'pawl:checks';
+
+/** What a check saw ahead of an effect, to tell that effect from an older one that looks the same. */
+export type FirstLook =
+  | 'failed'
+  | {
+      /** If `found` held already: a digest of the receipt. */
+      found?: string;
+      /** A digest of all that the check's steps yielded; absent if they may have missed something. */
+      seen?: string;
+    };
 
 export type KeyState =
   | { state: 'free' }
@@ -35,7 +57,7 @@ export type KeyState =
   | { state: 'intent'; hold: Hold; by?: string }
   | { state: 'done'; receipt: Value; hold?: Hold; expiresAt?: number }
   | { state: 'rejected'; hold?: Hold; expiresAt?: number }
-  | { state: 'unknown'; reason: string; hold?: Hold };
+  | { state: 'unknown'; reason: string; hold?: Hold; self?: Value };
 
 export type KeyEntry = KeyState & {
   ref: KeyRef;
@@ -49,38 +71,72 @@ export type KeyEntry = KeyState & {
   /** On a `once` key under a `dedup` key: that key's store. */
   under?: string;
   halfway?: Halfway;
+  before?: FirstLook;
+  /** The token of the last `doubt`, which must not apply again once a person has settled it. */
+  doubted?: string;
 };
 
-/** What the key of a `dedup` item that has acted, but not finished, keeps for the next run. */
+/** What the key of a `dedup` item that has acted or was approved, but did not finish, keeps for the next run. */
 export interface Halfway {
   /** What people and models answered on the way, by step. */
   answers: ValueMap;
   /** One of its effects was unknown. */
   inDoubt: boolean;
+  /** The keys of those effects. The item is held while one of them is unknown. */
+  doubts?: KeyRef[];
+  /** Its steps that have acted, labelled from the item on, and the places of the definition that ran them. */
+  acts?: { work: Work[]; places: Places };
+  /** Approved texts that have not been sent, by step, and the answers that led up to them. */
+  unsent?: { drafts: Record<string, Draft>; answers: ValueMap };
+}
+
+export interface Draft {
+  text: string;
+  edited: boolean;
+  approvedAt: number;
+  /** A digest of what the person was shown beside the text. */
+  about: string;
+  /** A digest of the item, the config and the input. */
+  context: string;
+  /** A digest of the input of each step that was about to send it, by step. */
+  sends: Record<string, string>;
+  /** Why it must be approved again. */
+  objection?: string;
 }
 
 export type Settlement =
   | { state: 'done'; receipt: Value; rememberMs?: number }
   | { state: 'rejected'; rememberMs?: number }
   | { state: 'free'; halfway?: Halfway }
-  | { state: 'unknown'; reason: string };
+  | { state: 'unknown'; reason: string; before?: FirstLook; self?: Value };
 
 /** A change that does not apply to the key's state does nothing. Each yields the entry as it then stands. */
 export type KeyChange =
   | { kind: 'claim'; hold: Hold; under?: { store: string; generation: number } }
   /** `by` names one execution of the attempt, since resetting a run through Temporal starts it again. */
-  | { kind: 'intend'; token: string; by?: string }
+  | { kind: 'intend'; token: string; by?: string; before?: FirstLook }
   /** Frees the key unless intent was recorded; after this the attempt can no longer record it. */
   | { kind: 'retract'; token: string }
   | { kind: 'settle'; token: string; to: Settlement }
   /** The holder's run has closed: a claim becomes free, an intent unknown. */
   | { kind: 'abandon'; token: string }
+  /** A step without `once` was cut off, and may have acted. */
+  | { kind: 'doubt'; hold: Hold; reason: string; under?: { store: string; generation: number } }
+  /** A later run's check saw the effect, which outweighs a `--not-done` that came while it looked. */
+  | { kind: 'found'; receipt: Value; generation: number }
+  /** In the store of checks: whether the check found a confirmed effect. A miss is never overwritten. */
+  | { kind: 'audit'; found: boolean }
   /** Settles an unknown key. */
   | { kind: 'resolve'; to: Extract<Settlement, { state: 'done' | 'free' }> }
   /** Frees a key that no run holds. */
   | { kind: 'forget' }
   /** Fills a free key. */
   | { kind: 'import'; entry: KeyEntry };
+
+export interface KeyUpdate {
+  ref: KeyRef;
+  change: KeyChange;
+}
 
 export interface RateLimit {
   name: string;

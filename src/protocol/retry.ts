@@ -1,4 +1,4 @@
-import type { KeyRef } from './ledger.ts';
+import type { KeyRef, KeyUpdate } from './ledger.ts';
 import type { Value } from './value.ts';
 
 /** Makes a run the retry of one that has closed. */
@@ -19,7 +19,30 @@ export type Work = {
   step: string;
   /** Stands for the step's input. */
   fingerprint: string;
-} & ({ value: Value; doubt?: string } | { key: KeyRef } | { loop: Value });
+  /** For a request or a browser step: its input without the run's id and start, which differ in every retry. */
+  sansRun?: string;
+  /** For work whose step is gone: how it was sent. */
+  channel?: string;
+} & (FinishedWork | { key: KeyRef } | { loop: Value } | NumberedItems);
+
+export interface FinishedWork {
+  value: Value;
+  /** Why it is unknown what a part of the step did, and the keys that keep that in sight. */
+  doubt?: string;
+  doubtKeys?: KeyRef[];
+  /** The step could have written, but did not. */
+  onlyRead?: true;
+  /** It is an approval whose text was edited. */
+  edited?: true;
+}
+
+/** A digest of each item that a loop has had, at the number that the item has in labels. */
+export interface NumberedItems {
+  items: string[];
+}
+
+/** By a step's place in its definition: how it sends, and a digest of how it is written. */
+export type Places = Record<string, { channel: string; written: string }>;
 
 /** How far an agent got whose tools have acted, and that has not finished. */
 export type UnfinishedLoop = Extract<Work, { loop: Value }>;
@@ -30,11 +53,17 @@ export interface Handover {
   work: Work[];
   /** The labels of steps that may have acted, and have no key to tell. */
   cutOff: string[];
+  /** Of the plan that did the work. */
+  places?: Places;
   /** From a retry that ended before it had taken anything over: the run to ask instead. */
   instead?: RetryRequest;
 }
 
 /** Query of `(isLast: boolean)` that yields `Handover`. A closed workflow answers too, so it costs a run no history. */
 export const HANDOVER_QUERY = 'handover';
+/** Query that yields `LeftBehind`, for a run that has closed. */
+export const LEFT_BEHIND_QUERY = 'left-behind';
+/** What the run knew and had not told the ledger, as when it was terminated. Each change bears being repeated. */
+export type LeftBehind = KeyUpdate[];
 /** Query that yields the `RunInput`, of a run's first execution. Unlike its history, it comes with large values loaded. */
 export const INPUT_QUERY = 'input';

@@ -107,7 +107,7 @@ export interface RunMemo {
   inbox: InboxItem[];
   /** `once` keys that may be unknown if the run ends now. */
   unsettled: KeyRef[];
-  /** Set while the run waits only inside `dedup` items: how many wait, by the label of their `each`. */
+  /** Set while the run waits only inside `dedup` items: how many wait, by their `each` and its store. */
   waitingItems?: Record<string, number>;
   /** On a retry: the `scopeName` whose keys it needs. */
   origin?: string;

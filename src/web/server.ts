@@ -5,10 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { z } from 'zod';
 import type { ConsoleClient } from '../client/console/console-client.ts';
 import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
-import { foreignness } from '../protocol/foreignness.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { type Content, loadAssets } from './assets.ts';
-import { SAFETY_HEADERS, showsToken } from './guard.ts';
+import { foreignness, SAFETY_HEADERS, showsToken } from './guard.ts';
 import { withHeadStart } from './head-start.ts';
 
 const LOOPBACK = '127.0.0.1';
@@ -41,7 +40,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
   const endpoints = new Map<string, Endpoint>(Object.entries({ ...api, overview: overview.read }));
 
   async function answer(request: IncomingMessage): Promise<Reply> {
-    const foreign = foreignness('The console', request.headers);
+    const foreign = foreignness(request);
     if (foreign) return plainText(403, foreign);
     const url = new URL(request.url ?? '/', `http://${LOOPBACK}`);
     const [, route, name = ''] = url.pathname.split('/');

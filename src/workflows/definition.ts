@@ -32,6 +32,7 @@ export function definition(state: DefinitionState): Promise<never> {
     watchRuns();
 
     if (state.mirrored) await engine.mirrorState(state.id);
+    if (changed && change.kind === 'finish' && change.missed) await engine.examineRun(state.id, change.run);
     if (change.kind === 'stop') {
       const runs = memo.running.map(({ runId }) => getExternalWorkflowHandle(runId));
       await Promise.allSettled(runs.map((run) => run.signal(STOP_SIGNAL, { now: change.now })));

@@ -5,8 +5,10 @@ import { parseSource } from '../../src/formats/source/parse-source.ts';
 import { applyKeyChange, freeKey, keyAt } from '../../src/plan/key-transitions.ts';
 import { recordOf } from '../../src/plan/machine/ending.ts';
 import { inboxOf } from '../../src/plan/machine/inbox.ts';
+import { leftBehind } from '../../src/plan/machine/left-behind.ts';
 import * as engine from '../../src/plan/machine/machine.ts';
-import { inherit, workOf } from '../../src/plan/machine/reuse.ts';
+import { inherit, placesOf, workOf } from '../../src/plan/machine/reuse.ts';
+import { waitingItems } from '../../src/plan/machine/waiting-items.ts';
 import { reserve } from '../../src/plan/rate-slots.ts';
 import { scopeName } from '../../src/protocol/definition.ts';
 import { displayKey } from '../../src/protocol/ledger.ts';
@@ -53,8 +55,9 @@ export class World {
     };
     const machine = engine.startMachine(plan, { ...defaults, origin: retry?.origin, ...facts }, config);
     if (retry) {
+      retry.windUp();
       const work = retry.work.filter(({ key }) => !key || this.entry(key).state !== 'free');
-      machine.state.inheritance = inherit({ work, cutOff }, from);
+      machine.state.inheritance = inherit(plan, { work, cutOff, places: retry.places }, from);
     }
     return new SimulatedRun(this, machine);
   }
@@ -87,13 +90,13 @@ export class World {
     const args = input.argv ?? input;
     const { beforeIntent, ...outcome } = this.respond(args, task.call);
     if (!beforeIntent) {
-      if (once) this.change(once.ref, { kind: 'intend', token: once.token });
+      if (once) this.change(once.ref, { kind: 'intend', token: once.token, before: once.before });
       this.acted.push(Array.isArray(args) ? args.join(' ') : args);
     }
     return { kind: 'step', outcome };
   }
 
-  private entry(ref) {
+  entry(ref) {
     return keyAt(this.keys.get(JSON.stringify([ref.kind, ref.store, ref.key, ref.path])) ?? freeKey(ref), this.now);
   }
 }
@@ -115,7 +118,32 @@ class SimulatedRun {
 
   /** With `origin`, what `start(yaml, {retry: run})` takes over. */
   get work() {
-    return [...workOf(this.machine, true), ...this.done];
+    return [...workOf(this.machine, true), ...this.done, ...workOf(this.leftBehind.cut, false)];
+  }
+
+  get runId() {
+    return this.machine.state.facts.runId;
+  }
+
+  get places() {
+    return placesOf(this.machine.plan);
+  }
+
+  get waitingItems() {
+    return waitingItems(this.machine);
+  }
+
+  private get leftBehind() {
+    return leftBehind(this.machine, () => true);
+  }
+
+  /** What pawl does for a run that has closed, however it closed. */
+  windUp() {
+    for (const { ref, change } of this.leftBehind.changes) this.world.change(ref, change);
+    for (const { ref, hold } of [...this.world.keys.values()]) {
+      if (hold?.owner.chain === this.machine.state.facts.chain)
+        this.world.change(ref, { kind: 'abandon', token: hold.token });
+    }
   }
 
   get origin() {

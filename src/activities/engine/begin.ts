@@ -1,21 +1,20 @@
 import { z } from 'zod';
-import { isOpenRun } from '../../plan/definition-transitions.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { findTarget } from '../../project/browser-targets.ts';
 import { findDefinition, loadPlan } from '../../project/catalog.ts';
-import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
+import { changeDefinition } from '../../project/definition-state.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/practice.ts';
 import { loadValue } from '../../project/stored-values.ts';
 import { BACKENDS } from '../../protocol/agent.ts';
-import type { DefinitionMemo, OpenRun, Previous } from '../../protocol/definition.ts';
+import type { OpenRun, Previous } from '../../protocol/definition.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { HEARTBEAT_MS, isSlotRunId } from '../../protocol/names.ts';
 import type { Refusal, RunInput } from '../../protocol/run.ts';
-import { shellCommand } from '../../protocol/shell-command.ts';
-import type { Value, ValueMap } from '../../protocol/value.ts';
+import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
 import type { Host } from '../host.ts';
 import { runEnvironment } from '../run-environment.ts';
+import { admit, occasionOf } from './admit.ts';
 import { takeOver } from './earlier-run.ts';
 
 const amount = z.number().nonnegative().optional();
@@ -64,21 +63,28 @@ async function prepare(host: Host, { id, run, input: argument }: Request): Promi
     return refuse(error instanceof PawlError ? error.message : `Cannot read the run to retry: ${messageOf(error)}`);
   }
   const opening = { ...run, dryRun: dryRun || undefined, practice: input.practice || undefined };
-  const { memo, previous: kept } = await admit(host, id, opening, loaded);
-  if (!isOpenRun(memo, run)) return { refused: noPlace(id, memo) };
-  if ('invalid' in loaded) return { invalid: loaded.invalid };
+  const applicant = { id, run: opening, mirrored: loaded.mirrored, origin: earlier?.origin };
+  if ('invalid' in loaded) {
+    const admission = await admit(host.temporal, applicant);
+    return 'refused' in admission ? admission : { invalid: loaded.invalid };
+  }
 
   const { plan, config, realm, setting } = loaded;
+  const wholeConfig = mergeDeep(plan.procedures[plan.id]?.config ?? {}, config);
+  const occasion = occasionOf([wholeConfig, input.input ?? null, realm ?? null]);
+  const isByHand = !input.retry && !input.due && !isSlotRunId(run.runId);
+  const admission = await admit(host.temporal, { ...applicant, plan, repeats: isByHand ? occasion : undefined });
+  if ('refused' in admission) return admission;
   const budget = { ...plan.budget, ...input.budget };
   let previous: Value;
   try {
-    previous = realm ? null : await previousFor(host, plan, kept);
+    previous = realm ? null : await previousFor(host, plan, admission.previous);
   } catch (error) {
     return { invalid: `The last run's output, "previous", cannot be read. ${messageOf(error)}` };
   }
   const facts = { ...run, dryRun, realm, budget, agent: input.agent, input: input.input ?? null, previous };
-  const lineage = { origin: earlier?.origin, retryOf: input.retry?.runId };
-  return { plan, facts: { ...facts, ...lineage }, config, setting, inheritance: earlier?.inheritance };
+  const kin = { origin: earlier?.origin, retryOf: input.retry?.runId, occasion, waitingItems: admission.waitingItems };
+  return { plan, facts: { ...facts, ...kin }, config, setting, inheritance: earlier?.inheritance };
 }
 
 type Loaded = { mirrored: boolean } & (
@@ -117,15 +123,6 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
   }
 }
 
-async function admit({ temporal }: Host, id: string, run: OpenRun, loaded: Loaded) {
-  const concurrency = 'plan' in loaded ? loaded.plan.concurrency : null;
-  const ask = () => changeDefinition(temporal, id, { kind: 'admit', run, concurrency, mirrored: loaded.mirrored });
-  const reply = await ask();
-  if (reply.memo.stopped || isOpenRun(reply.memo, run)) return reply;
-  // A run that was terminated must not keep its place.
-  return (await recordMissedFinishes(temporal, id, reply.memo.running)).length > 0 ? ask() : reply;
-}
-
 /** A large output is loaded only for a plan that may look at it. */
 async function previousFor({ project }: Host, plan: Plan, kept: Previous = { value: null }): Promise<Value> {
   if ('value' in kept) return kept.value;
@@ -133,12 +130,3 @@ async function previousFor({ project }: Host, plan: Plan, kept: Previous = { val
 }
 
 const refuse = (message: string): { refused: Refusal } => ({ refused: { code: 'refused', message } });
-
-function noPlace(id: string, { stopped, running }: DefinitionMemo): Refusal {
-  const reset = shellCommand('pawl', 'reset', id);
-  if (stopped) return { code: 'stopped', message: `"${id}" is stopped. Let it run again with \`${reset}\`.` };
-  const wait = shellCommand('pawl', 'wait', running[0]?.runId ?? '');
-  const count = running.length === 1 ? 'is already running' : `already has ${running.length} runs open`;
-  const advice = `Follow it with \`${wait}\`, or stop it.`;
-  return { code: 'busy', message: `"${id}" ${count}, which is all that its "concurrency" allows. ${advice}` };
-}

@@ -2,12 +2,13 @@ import { inherit } from '../../plan/machine/reuse.ts';
 import type { Inheritance } from '../../plan/machine/state.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { readKey } from '../../project/ledger.ts';
-import { executionsOf } from '../../project/run-executions.ts';
+import { answeringExecutions, executionsOf } from '../../project/run-executions.ts';
 import { readRunMemo } from '../../project/run-outcome.ts';
 import type { Temporal } from '../../project/temporal.ts';
 import { scopeName } from '../../protocol/definition.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { HANDOVER_QUERY, type Handover, type RetryRequest, type Work } from '../../protocol/retry.ts';
+import { recordLeftBehind } from './closed-run.ts';
 
 /** What a retry takes over, all of it from Temporal. */
 export async function takeOver(
@@ -15,28 +16,33 @@ export async function takeOver(
   plan: Plan,
   { runId, from }: RetryRequest,
 ): Promise<{ origin: string; inheritance: Inheritance }> {
-  const { latest, executions } = await executionsOf(temporal, runId);
+  const history = await executionsOf(temporal, runId);
+  const { latest, executions } = history;
   if (latest.type !== plan.id) throw new PawlError('usage', `Run ${runId} is not one of "${plan.id}".`);
   if (latest.status.name === 'RUNNING') throw new PawlError('busy', `Run ${runId} is still open. Stop it first.`);
+  const run = { runId, chain: executions[0] ?? '' };
+  await recordLeftBehind(temporal, run);
 
   const work: Work[] = [];
-  let cutOff: string[] = [];
-  // One that was terminated before any worker saw it has done nothing, and cannot answer.
-  const seen = executions.length > 1 && latest.historyLength <= 3 ? executions.slice(0, -1) : executions;
-  for (const id of seen) {
-    const isLast = id === seen.at(-1);
-    const part = await temporal.client.workflow.getHandle(runId, id).query<Handover, [boolean]>(HANDOVER_QUERY, isLast);
-    if (part.instead) return takeOver(temporal, plan, { runId: part.instead.runId, from: from ?? part.instead.from });
-    for (const done of part.work) {
-      // A key that never acted has no claim on the edited step.
-      if (!('key' in done) || (await readKey(temporal, done.key)).state !== 'free') work.push(done);
-    }
-    cutOff = part.cutOff;
+  let last: Handover = { work, cutOff: [] };
+  const answering = answeringExecutions(history);
+  for (const id of answering) {
+    const handle = temporal.client.workflow.getHandle(runId, id);
+    last = await handle.query<Handover, [boolean]>(HANDOVER_QUERY, id === answering.at(-1));
+    if (last.instead) return takeOver(temporal, plan, { runId: last.instead.runId, from: from ?? last.instead.from });
+    for (const done of last.work) work.push(...(await asItStands(temporal, done)));
   }
-  if (from !== undefined) requireStep(plan, from, [...work.map(({ step }) => step), ...cutOff]);
+  if (from !== undefined) requireStep(plan, from, [...work.map(({ step }) => step), ...last.cutOff]);
+  return { origin: readRunMemo(latest).origin ?? scopeName(run), inheritance: inherit(plan, { ...last, work }, from) };
+}
 
-  const origin = readRunMemo(latest).origin ?? scopeName({ runId, chain: executions[0] ?? '' });
-  return { origin, inheritance: inherit({ work, cutOff }, from) };
+/** A key that never acted has no claim on an edited step, and a doubt that was settled is none. */
+async function asItStands(temporal: Temporal, done: Work): Promise<Work[]> {
+  if ('key' in done) return (await readKey(temporal, done.key)).state === 'free' ? [] : [done];
+  if (!('value' in done) || !done.doubtKeys) return [done];
+  const entries = await Promise.all(done.doubtKeys.map((ref) => readKey(temporal, ref)));
+  const isOpen = entries.some(({ state }) => state === 'unknown');
+  return [isOpen ? done : { ...done, doubt: undefined, doubtKeys: undefined }];
 }
 
 /** A plan may grow as it runs, so a name that only the earlier run knows will do too. */

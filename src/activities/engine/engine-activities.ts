@@ -15,6 +15,7 @@ import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
 import { begin } from './begin.ts';
+import { examineRun } from './closed-run.ts';
 
 const files = new Locks();
 
@@ -25,6 +26,7 @@ export function engineActivities(host: Host): EngineActivities {
     finish: (id, change) => withHeartbeat(() => finish(host, id, change)),
     changeDefinition: (id, change) => withHeartbeat(async () => void (await changeDefinition(temporal, id, change))),
     noticeClosedRuns: (id) => withHeartbeat(async () => void (await readDefinitionState(temporal, id))),
+    examineRun: (id, run) => withHeartbeat(async () => void (await examineRun(temporal, id, run))),
     passLaunchOn: (from, runId) => withHeartbeat(() => passLaunchOn(host.project, from, runId)),
     mirrorState: (id) => withHeartbeat(() => files.hold('state.json', () => mirrorState(host, id))),
     changeLease: (profile, change) => withHeartbeat(() => changeLease(temporal, profile, change)),

@@ -5,6 +5,7 @@ import { lostValueIn } from '../../project/values/shelf.ts';
 import type { KeyChange, KeyEntry, KeyRef } from '../../protocol/ledger.ts';
 import type { LedgerActivities } from '../activity-types.ts';
 import type { Host } from '../host.ts';
+import { recordLeftBehind } from './closed-run.ts';
 
 const SUSPICIOUS_MS = 3000;
 
@@ -21,7 +22,8 @@ function changeUnlessLost(temporal: Temporal, ref: KeyRef, change: KeyChange): P
   return new Promise((resolve, reject) => {
     const look = () => readKey(temporal, ref).catch((error: unknown) => lostValueIn(error) && reject(error));
     const timer = setTimeout(look, SUSPICIOUS_MS);
-    changeKey(temporal, ref, change)
+    // Giving up a closed run's claim on an item would lose how far that run had got with it.
+    changeKey(temporal, ref, change, (holder) => recordLeftBehind(temporal, holder))
       .then(resolve, reject)
       .finally(() => clearTimeout(timer));
   });

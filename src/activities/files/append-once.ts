@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { appendFile, type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { isAlive } from '../../project/is-alive.ts';
 import { followLinks } from '../guarded-path.ts';
 import type { StepContext } from '../step-runner.ts';
 import { AppendJournal, hashOf, type PendingAppend } from './append-journal.ts';
@@ -103,10 +104,4 @@ async function readFrom(file: FileHandle, offset: number): Promise<Buffer> {
   return buffer.subarray(0, bytesRead);
 }
 
-function isAnotherLiveProcess(pid: number): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+const isAnotherLiveProcess = (pid: number) => pid !== process.pid && isAlive(pid);

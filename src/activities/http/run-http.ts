@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { formatDuration } from '../../plan/duration.ts';
+import { GATEWAY_STATUSES } from '../../protocol/http.ts';
 import type { Value } from '../../protocol/value.ts';
 import { fileFailure, resolveFile } from '../files/file-failure.ts';
 import { checkReplaceable, replaceFile } from '../files/replace-file.ts';
@@ -9,7 +10,7 @@ import { headOf } from '../value-text.ts';
 import { buildRequest, describeRequest, type HttpRequest } from './build-request.ts';
 import { chooseProxy } from './choose-proxy.ts';
 import { type HttpInput, httpSchema } from './http-input.ts';
-import { networkCause } from './network-cause.ts';
+import { networkCause, provesUnsent } from './network-cause.ts';
 import { onlyReads, redirectOf } from './redirect.ts';
 import { bodyOf, expectsStatus, mismatchOf, type ReplyValue, readReply, replyHead } from './reply.ts';
 import { retryDelay } from './retry-delay.ts';
@@ -39,7 +40,8 @@ export const runHttp: StepRunner = async (rawInput, context) => {
   try {
     context.signal.throwIfAborted();
     await context.once?.intend();
-    return { value: await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call)) };
+    const value = await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call));
+    return onlyReads(request) ? { value, onlyRead: true } : { value };
   } finally {
     await transport.close();
   }
@@ -89,9 +91,13 @@ async function exchange(first: HttpRequest, call: Call): Promise<Value> {
     }
     throw new Error(`there were more than ${MAX_REDIRECTS} redirects`);
   } catch (error) {
+    // The site has taken the first request, whatever has become of the page that it pointed to.
+    if (error instanceof StepError && request !== first) error.failure.doubt = 'lost';
     if (error instanceof StepError) throw error;
     const cause = context.signal.aborted ? context.signal.reason : error;
-    const details = { code: transport.connected ? 'error' : 'unsent', status: head?.status, value: head } as const;
+    const fate =
+      request === first && provesUnsent(cause) ? ({ code: 'unsent' } as const) : ({ doubt: 'lost' } as const);
+    const details = { ...fate, status: head?.status, value: head };
     throw new StepError(`${describe()} failed: ${networkCause(cause)}.`, details, { cause });
   }
 }
@@ -108,7 +114,8 @@ async function accept(
     const advice = context.once && head.headers.location && head.status < 400 ? adviseOnRedirect(head.status) : '';
     const excerpt = headOf(value.text.trim(), EXCERPT_LENGTH, context.mask);
     const message = `${description} answered ${mismatch}.${advice}\n${excerpt}`;
-    throw new StepError(message.trim(), { status: value.status, value });
+    const doubt = GATEWAY_STATUSES.includes(value.status) ? 'lost' : undefined;
+    throw new StepError(message.trim(), { status: value.status, value, doubt });
   }
   if (!saveTo) return readReply(reply);
 

@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 import type { HttpRequest } from './build-request.ts';
-import { networkCause } from './network-cause.ts';
+import { NoTunnelError } from './network-cause.ts';
 
 type Undici = Pick<typeof import('undici'), 'Agent' | 'Pool' | 'ProxyAgent'>;
 
@@ -10,9 +10,8 @@ const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 /** Kept-alive connections, by proxy. */
 const sharedDispatchers = new Map<string | undefined, Dispatcher>();
 
-/** Sends one step's requests, and knows whether any of them may have left this machine. */
+/** Sends one step's requests. */
 export class Transport {
-  connected = false;
   readonly #dispatchers: Map<string | undefined, Dispatcher>;
   readonly #undici: Undici;
 
@@ -28,21 +27,13 @@ export class Transport {
 
   send(request: HttpRequest, proxy: URL | undefined, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
     const { url, method, headers, body } = request;
-    const watched = this.#dispatcherFor(proxy).compose((dispatch) => (options, handler) => {
-      const onConnect = handler.onConnect?.bind(handler);
-      handler.onConnect = (abort) => {
-        this.connected = true;
-        onConnect?.(abort);
-      };
-      return dispatch(options, handler);
-    });
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       // undici holds back an abort until it has connected.
       const onAbort = () => reject(signal.reason);
       signal.addEventListener('abort', onAbort);
       const path = url.pathname + url.search;
-      watched
+      this.#dispatcherFor(proxy)
         .request({
           origin: url.origin,
           path,
@@ -77,7 +68,7 @@ function proxyAgent({ Pool, ProxyAgent }: Undici, proxy: URL): Dispatcher {
     const pool = new Pool(origin, options);
     const openTunnel = pool.connect.bind(pool);
     const connect = (tunnel: Dispatcher.ConnectOptions) =>
-      openTunnel(tunnel).catch((cause) => Promise.reject(new Error(networkCause(cause), { cause })));
+      openTunnel(tunnel).catch((cause) => Promise.reject(new NoTunnelError(cause)));
     return Object.assign(pool, { connect });
   };
   return new ProxyAgent({ uri: proxy.href, proxyTunnel: false, clientFactory });

@@ -1,3 +1,5 @@
+import { GATEWAY_STATUSES } from '../../protocol/http.ts';
+
 const LOST_CODES = [
   'ECONNRESET',
   'ECONNABORTED',
@@ -7,7 +9,6 @@ const LOST_CODES = [
   'UND_ERR_HEADERS_TIMEOUT',
   'UND_ERR_BODY_TIMEOUT',
 ];
-const GATEWAY_STATUSES = [502, 504];
 /** An error may be its own cause. */
 const MOST_CAUSES = 10;
 

@@ -22,8 +22,8 @@ export async function runProcessStep(
   const cwd = resolve(context.cwd, input.cwd ?? '.');
   const stdin = asText(input.stdin ?? '');
 
-  const { problem, ...output } = await runProgram({ ...command, cwd, env, stdin }, context);
+  const { problem, doubt, ...output } = await runProgram({ ...command, cwd, env, stdin }, context);
   const value = { ...output, json: jsonOrNull(lastLine(output.stdout)) };
-  if (problem !== undefined) throw new StepError(problem, { value, status: output.exitCode || undefined });
+  if (problem !== undefined) throw new StepError(problem, { value, doubt, status: output.exitCode || undefined });
   return { value };
 }

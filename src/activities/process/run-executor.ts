@@ -15,7 +15,7 @@ export const runExecutor: StepRunner = async (input, context) => {
   const { script, config } = parseInput(executorSchema, input);
   const { project, env, target } = context;
   const { program, args } = await scriptCommand(resolve(project.root, 'workflows', script), env);
-  const { stdout, exitCode, problem } = await runProgram(
+  const { stdout, exitCode, problem, doubt } = await runProgram(
     {
       name: `the executor ${script}`,
       program,
@@ -30,7 +30,7 @@ export const runExecutor: StepRunner = async (input, context) => {
   const summary = readSummary(stdout, context.mask);
   if (problem === undefined) return summary;
   const { value, counts } = summary;
-  throw new StepError(problem, { value, output: value, counts, status: exitCode || undefined });
+  throw new StepError(problem, { value, output: value, counts, doubt, status: exitCode || undefined });
 };
 
 function withTarget(config: ValueMap, { platform, cdpPort, profile, device, proxy }: BrowserTarget): ValueMap {

@@ -31,6 +31,8 @@ export interface ProgramOutcome {
   exitCode: number | null;
   /** What went wrong, with the tail of stderr; absent when the program exited with 0 of its own accord. */
   problem?: string;
+  /** Set if it was ended from outside, and so did not get to say how far it had come. */
+  doubt?: 'lost';
 }
 
 /** How long the children of an exited program get to flush their output, or to detach. */
@@ -80,13 +82,13 @@ export async function runProgram(command: Command, context: StepContext): Promis
   if (leftovers > 0) context.log(`Ended what ${command.name} left running. Start a daemon with setsid to keep it.`);
 
   if (stdout.overflowed || stderr.overflowed) {
-    return { stdout: '', stderr: '', exitCode: child.exitCode, problem: tooMuchOutput(command) };
+    return { stdout: '', stderr: '', exitCode: child.exitCode, problem: tooMuchOutput(command), doubt: 'lost' };
   }
   const outcome = { stdout: stdout.text(), stderr: stderr.text(), exitCode: child.exitCode };
   const problem = interruption ?? exitProblem(command, child);
   if (problem === undefined) return outcome;
   const tail = tailOf(outcome.stderr.trim(), STDERR_TAIL_LENGTH, context.mask);
-  return { ...outcome, problem: tail ? `${problem}\n${tail}` : problem };
+  return { ...outcome, problem: tail ? `${problem}\n${tail}` : problem, ...(child.signalCode && { doubt: 'lost' }) };
 }
 
 async function start(command: Command, context: StepContext): Promise<TetheredProcess> {

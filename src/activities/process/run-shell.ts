@@ -8,10 +8,13 @@ const SHELLS = ['sh', 'bash', 'dash', 'ksh', 'zsh'];
 
 const shellSchema = processInputSchema.extend({ script: z.string() });
 
-/** Runs the script with `/bin/sh`, or with the shell that its `#!` line names. */
+/** Runs the script with `/bin/sh -e`, or with the shell and the flags that its `#!` line names. */
 export const runShell: StepRunner = async (input, context) => {
   const { script, ...rest } = parseInput(shellSchema, input);
-  const { program, args } = parseShebang(script) ?? { program: '/bin/sh', args: [] };
+  const { program, args } = parseShebang(script) ?? {
+    program: '/bin/sh',
+    args: context.planVersion === 1 ? [] : ['-e'],
+  };
   if (!SHELLS.includes(basename(program))) {
     throw new StepError(
       `The script's first line names ${program}, but "shell" runs only ${SHELLS.join(', ')}. Use "exec" for it.`,

@@ -3,7 +3,7 @@ import type { StepOutcome } from '../../plan/step-outcome.ts';
 /** Counted in sweeps, not by the clock, so that a suspended machine does not wake to find them expired. */
 const SWEEP_MS = 1000;
 const SWEEPS_KEPT = 30;
-/** If the retry went to another worker, a `once` step must be over within the usual 10 s ahead of its check. */
+/** If the retry went to another worker, a `once` step should not go on for long beside its own check. */
 const SWEEPS_FOR_ONCE = 8;
 
 export interface Attempt {

@@ -1,10 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
 import { formatDuration } from '../../plan/duration.ts';
 import type { ActivityKind } from '../../plan/plan.ts';
-import type { StepFailure, StepOutcome } from '../../plan/step-outcome.ts';
+import type { Doubt, StepFailure, StepOutcome } from '../../plan/step-outcome.ts';
 import { excessOf } from '../../plan/weigh.ts';
 import { findTarget } from '../../project/browser-targets.ts';
-import { changeKey } from '../../project/ledger.ts';
 import { startPractice } from '../../project/practice.ts';
 import type { Project } from '../../project/project.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -15,7 +13,9 @@ import { Locks } from '../locks.ts';
 import { environmentAtHand, stepEnvironment } from '../run-environment.ts';
 import { appendToRunLog } from '../run-log.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
+import { onceOf } from './intent.ts';
 import { killPoint } from './kill-point.ts';
+import type { Permit } from './permit.ts';
 import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
 import { type Mask, masker, maskValue, resolveEnv } from './secrets.ts';
 
@@ -45,11 +45,18 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const profiles = new Locks();
 
 /** Runs one step with its secrets filled in, and yields how it went with them masked. It never rejects. */
-export async function performStep(host: Host, request: StepRequest, stop: AbortSignal): Promise<StepOutcome> {
+export async function performStep(
+  host: Host,
+  request: StepRequest,
+  stop: AbortSignal,
+  permit?: Permit,
+): Promise<StepOutcome> {
   const { project } = host;
   const { run, label: step, platform } = request;
   let mask = (text: string) => text;
   let outcome: StepOutcome;
+  /** The step's signal, from the moment at which it may act. */
+  let acting: AbortSignal | undefined;
   killPoint(host, request, 'before');
   try {
     const { env: realEnv, cwd } = await stepEnvironment(project, request);
@@ -62,7 +69,7 @@ export async function performStep(host: Host, request: StepRequest, stop: AbortS
     const runner = await RUNNERS[request.activity]();
     const log: StepContext['log'] = (text, event = 'output') =>
       appendToRunLog(project, run.runId, [{ time: new Date().toISOString(), event, step, text: mask(text) }]);
-    const { visit, rehearse, resumeAt, needsPrice } = request;
+    const { visit, rehearse, resumeAt, needsPrice, planVersion = 1 } = request;
     const context = {
       project,
       runId: run.runId,
@@ -76,18 +83,34 @@ export async function performStep(host: Host, request: StepRequest, stop: AbortS
       rehearse,
       resumeAt,
       needsPrice,
+      planVersion,
     };
     const perform = () =>
-      withinTimeout(request.timeoutMs, stop, (signal) =>
-        runner(input, { ...context, signal, once: onceOf(host, request, signal) }),
-      );
+      withinTimeout(request.timeoutMs, stop, (signal) => {
+        let spent: Promise<void> | undefined;
+        const aboutToAct = async () => {
+          signal.throwIfAborted();
+          spent ??= permit?.spend();
+          await spent;
+          acting = signal;
+        };
+        if (!permit) acting = signal;
+        return runner(input, {
+          ...context,
+          signal,
+          once: onceOf(host, request, signal),
+          aboutToAct: permit && aboutToAct,
+        });
+      });
     const result = await (target ? profiles.hold(target.profile, perform) : perform());
     // A step's value may hold what it read twice, as text and as JSON.
     const excess = excessOf(result.value, 2 * LIMITS.valueBytes);
-    if (excess) throw new StepError(`Its value ${excess}. Have it write a file instead.`, { code: 'permanent' });
+    const doubt = result.onlyRead ? undefined : 'lost';
+    if (excess) throw new StepError(`Its value ${excess}. Have it write a file instead.`, { code: 'permanent', doubt });
     outcome = { result };
   } catch (error) {
-    outcome = { failure: failureOf(error) };
+    const failure = failureOf(error);
+    outcome = { failure: { ...failure, doubt: request.repeat === 'never' ? doubtAbout(failure, acting) : undefined } };
   }
   killPoint(host, request, 'after', 'failure' in outcome || undefined);
   return masked(outcome, mask);
@@ -123,10 +146,7 @@ async function withinTimeout<T>(ms: number, stop: AbortSignal, work: (signal: Ab
   stop.throwIfAborted();
   const ended = new AbortController();
   stop.addEventListener('abort', () => ended.abort(stop.reason));
-  const timer = setTimeout(
-    () => ended.abort(new Error(`It timed out after ${formatDuration(ms)}. If it needs longer, raise its "timeout".`)),
-    Math.min(ms, LONGEST_TIMER_MS),
-  );
+  const timer = setTimeout(() => ended.abort(new TimeUp(ms)), Math.min(ms, LONGEST_TIMER_MS));
   try {
     return await work(ended.signal);
   } finally {
@@ -134,30 +154,18 @@ async function withinTimeout<T>(ms: number, stop: AbortSignal, work: (signal: Ab
   }
 }
 
-function onceOf(host: Host, request: StepRequest, signal: AbortSignal): StepContext['once'] {
-  if (!request.once) return undefined;
-  const { ref, token, generation } = request.once;
-  const identity = JSON.stringify([ref.store, ref.key, ref.path ?? null, generation]);
-  return {
-    key: createHash('sha256').update(identity).digest('hex').slice(0, 32),
-    async intend() {
-      signal.throwIfAborted();
-      const by = randomUUID();
-      const entry = await changeKey(host.temporal, ref, { kind: 'intend', token, by }).catch((cause: unknown) => {
-        throw new StepError(
-          `Its intent could not be recorded: ${messageOf(cause)}`,
-          { code: 'interrupted' },
-          { cause },
-        );
-      });
-      if (entry.state !== 'intent' || entry.by !== by) {
-        throw new StepError('It no longer holds its key.', { code: 'interrupted' });
-      }
-      killPoint(host, request, 'intent');
-    },
-  };
-}
-
 function failureOf(error: unknown): StepFailure {
   return error instanceof StepError ? error.failure : { code: 'error', message: messageOf(error) };
+}
+
+/** What an abort does to a step that had begun to act outweighs what its runner made of it. */
+function doubtAbout({ code, doubt }: StepFailure, acting: AbortSignal | undefined): Doubt | undefined {
+  if (!acting?.aborted || code === 'unsent') return doubt;
+  return acting.reason instanceof TimeUp ? 'timeout' : 'lost';
+}
+
+class TimeUp extends Error {
+  constructor(ms: number) {
+    super(`It timed out after ${formatDuration(ms)}. If it needs longer, raise its "timeout".`);
+  }
 }

@@ -1,12 +1,15 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import type { StepFailure, StepOutcome, StepResult } from '../../plan/step-outcome.ts';
 import { isRunOpen } from '../../project/run-outcome.ts';
+import { messageOf } from '../../protocol/errors.ts';
 import { STEP_FAILED } from '../../protocol/names.ts';
 import type { StepRequest, StepRun } from '../activity-types.ts';
 import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
 import { type Attempt, Attempts } from './attempts.ts';
+import { hasActorDied } from './intent.ts';
 import { ACTIVITY_KINDS, closeStepTab, performStep } from './perform-step.ts';
+import { Permit } from './permit.ts';
 
 const attempts = new Attempts();
 
@@ -24,12 +27,8 @@ async function runStep(host: Host, request: StepRequest): Promise<StepResult> {
   if (info.isLocal) return report(await performStep(host, request, cancellationSignal));
 
   const id = `${info.workflowExecution?.runId}/${info.activityId}`;
-  const earlier = attempts.find(id);
-  if (!earlier && info.attempt > 1 && request.repeat === 'never') {
-    throw stepFailed({ code: 'interrupted', message: 'Its worker was lost.' });
-  }
   const attempt =
-    earlier ?? attempts.start(id, request.once !== undefined, (signal) => performStep(host, request, signal));
+    attempts.find(id) ?? attempts.start(id, request.once !== undefined, (signal) => begin(host, request, id, signal));
   attempt.followers++;
   try {
     const cancelled = Context.current().cancelled.catch(() => undefined);
@@ -38,6 +37,34 @@ async function runStep(host: Host, request: StepRequest): Promise<StepResult> {
   } finally {
     attempt.followers--;
   }
+}
+
+/** Temporal sends an attempt past the first only if the worker of the one before was lost. */
+async function begin(host: Host, request: StepRequest, id: string, stop: AbortSignal): Promise<StepOutcome> {
+  const { attempt } = Context.current().info;
+  const { activity, repeat, once, run } = request;
+  if (repeat !== 'never') return performStep(host, request, stop);
+  if (activity !== 'browser' || once) return attempt === 1 ? performStep(host, request, stop) : lost(host, request);
+
+  const permit = new Permit(host.project, run.runId, id, attempt);
+  try {
+    if (!(await permit.take())) return await lost(host, request);
+  } catch (error) {
+    return { failure: { code: 'unsent', message: `Cannot write to the run's folder: ${messageOf(error)}` } };
+  }
+  return performStep(host, request, stop, permit).finally(() => permit.discardSoon());
+}
+
+async function lost(host: Host, { once }: StepRequest): Promise<StepOutcome> {
+  const isOver = once && (await hasActorDied(host, once.ref).catch(() => false));
+  return {
+    failure: {
+      code: 'interrupted',
+      message: 'Its worker was lost.',
+      doubt: 'lost',
+      mayGoOn: isOver ? undefined : true,
+    },
+  };
 }
 
 async function onCancel({ temporal }: Host, request: StepRequest, attempt: Attempt): Promise<StepOutcome> {

@@ -1,6 +1,9 @@
 import { type Command, Option } from 'commander';
+import type { LedgerEntry } from '../../client/index.ts';
+import { runIdInScope } from '../../protocol/definition.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { printResult } from '../output.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
+import { note, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { oneLine } from '../text.ts';
 import { withClient } from '../with-client.ts';
@@ -9,6 +12,7 @@ interface Flags {
   done?: true;
   notDone?: true;
   receipt?: string;
+  retry?: true;
 }
 
 export function register(program: Command): void {
@@ -19,14 +23,30 @@ export function register(program: Command): void {
     .argument('<key>', 'as `pawl status` shows it')
     .option('--done', 'it happened: never do it again')
     .option('--receipt <json>', "with --done: the step's value for later runs")
-    .addOption(new Option('--not-done', 'it did not happen: the next run may do it').conflicts(['done', 'receipt']));
-  command.action(async (store: string, key: string, { done, notDone, receipt }: Flags) => {
+    .addOption(new Option('--not-done', 'it did not happen: the next run may do it').conflicts(['done', 'receipt']))
+    .option('--retry', 'then retry its run, which goes on past the step or runs it again');
+  command.action(async (store: string, key: string, { done, notDone, receipt, retry }: Flags) => {
     if (!done && !notDone) throw new PawlError('usage', 'Say whether it happened: add --done or --not-done.');
     const value = receipt === undefined ? undefined : parseJson(receipt, '--receipt');
-    const resolved = await withClient(command, (pawl) =>
-      pawl.ledger.resolve(store, key, done ? { done, receipt: value } : { done: false }),
-    );
-    const meaning = done ? 'is done, and will not be repeated' : 'is not done; the next run may do it';
-    printResult(command, resolved, () => `${oneLine(resolved.key, 100)} ${meaning}.`);
+    await withClient(command, async (pawl) => {
+      const resolved = await pawl.ledger.resolve(store, key, done ? { done, receipt: value } : { done: false });
+      if (!retry) return printResult(command, resolved, () => `${verdictOn(resolved)} ${whatFollows(resolved)}`);
+      note(verdictOn(resolved));
+      if (!resolved.runId)
+        throw new PawlError('not-found', 'It was imported, so there is no run to retry. Start a new one.');
+      await (await import('../follow-retry.ts')).followRetry(command, pawl, resolved.runId, { latest: true });
+    });
   });
+}
+
+const verdictOn = ({ key, state }: LedgerEntry) => `${oneLine(key, 100)} is ${state === 'done' ? 'done' : 'not done'}.`;
+
+function whatFollows({ key, state, runId }: LedgerEntry): string {
+  const isDone = state === 'done';
+  // A key that belongs to one run means nothing to the next.
+  if (runId === undefined || !runIdInScope(key.slice(0, key.lastIndexOf('#')))) {
+    return isDone ? 'It will not be repeated.' : 'The next run may do it.';
+  }
+  const retry = `\`${shellCommand('pawl', 'retry', runId)}\` ${isDone ? 'goes on past it' : 'runs it again'}.`;
+  return `${retry} A new run starts from the top, and does this step anew.`;
 }

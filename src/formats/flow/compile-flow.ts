@@ -1,4 +1,4 @@
-import type { Block, JumpNode, Plan, PlanNode } from '../../plan/plan.ts';
+import { type Block, type JumpNode, PLAN_VERSION, type Plan, type PlanNode } from '../../plan/plan.ts';
 import type { Template } from '../../plan/template.ts';
 import { clip } from '../../protocol/clip.ts';
 import { BRANCH_STEPS, MOST_VISITS } from '../../protocol/flow.ts';
@@ -59,7 +59,7 @@ export function compileFlow(name: string, components: Placed[]): Plan {
   const stepIds = draft.nodes.flatMap((node) => node.id ?? []);
   const result: Template = { map: { visits: { expr: 'vars.visits' }, response: { expr: 'vars.?response' } } };
   const procedures = { [name]: { body, config: {}, stepIds, result } };
-  return { version: 1, id: name, procedures, nodes: draft.nodes, concurrency: null, env: {}, secrets: [] };
+  return { version: PLAN_VERSION, id: name, procedures, nodes: draft.nodes, concurrency: null, env: {}, secrets: [] };
 }
 
 function compileComponent(here: Here): Body[] {

@@ -1,5 +1,6 @@
 import type { DoNode, Once, Rate } from '../../plan/plan.ts';
 import type { Template } from '../../plan/template.ts';
+import { isIdempotentMethod } from '../../protocol/http.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
 import { compileBrowser } from './compile-browser.ts';
@@ -39,8 +40,9 @@ interface Work {
   input: Template;
   /** It changes nothing, by its nature. */
   reads?: boolean;
-  /** What would surely do harm if it were repeated. */
-  effect?: { what: string; place: Place };
+  /** Doing it twice comes to the same as doing it once, by its nature. */
+  repeatable?: boolean;
+  commits?: boolean;
 }
 
 export function compileActivity(step: ActivityStep, place: Place, context: Context): NodeBody<DoNode> {
@@ -49,15 +51,14 @@ export function compileActivity(step: ActivityStep, place: Place, context: Conte
   const { activity, input } = work;
   const harmless = step.idempotent || step.readOnly;
   const reads = step.readOnly || (work.reads && !once);
-  const commits = activity === 'browser' && work.effect !== undefined;
   checkRepetition(step, work, place);
   return {
     kind: 'do',
     activity,
     input,
     timeout: fieldsOf(step, place, context)('timeout', compileDuration) ?? { value: DEFAULT_TIMEOUT_MS[activity] },
-    repeat: harmless ? 'harmless' : 'after-crash',
-    inDryRun: commits ? 'rehearse' : reads ? 'run' : 'skip',
+    repeat: harmless ? 'harmless' : work.reads || work.repeatable ? 'after-crash' : 'never',
+    inDryRun: work.commits ? 'rehearse' : reads ? 'run' : 'skip',
     stopGraceMs: step.readOnly || (reads && activity !== 'browser') ? 0 : 10 * SECOND,
     platform: platformOf(step, place, context),
     once: once ? compileOnce(once === true ? {} : once, place.at('once'), context) : undefined,
@@ -70,13 +71,12 @@ const compileScript = compileCode('Pass the value through "env", and read it in 
 function compileWork(step: ActivityStep, place: Place, context: Context): Work {
   if ('http' in step) {
     const { input, method = '' } = compileHttp(step.http, place.at('http'), context);
-    const changes = ['POST', 'PUT', 'PATCH', 'DELETE'].includes(method);
-    const effect = changes ? { what: method, place: place.at('http', 'method') } : undefined;
-    return { activity: 'http', input, reads: method === 'GET' || method === 'HEAD', effect };
+    const reads = method === 'GET' || method === 'HEAD';
+    return { activity: 'http', input, reads, repeatable: isIdempotentMethod(method) };
   }
   if ('browser' in step) {
     const { input, onlyLooks, commit } = compileBrowser(step.browser, Boolean(step.once), place.at('browser'), context);
-    return { activity: 'browser', input, reads: onlyLooks, effect: commit && { what: '"commit"', place: commit } };
+    return { activity: 'browser', input, reads: onlyLooks, commits: commit !== undefined };
   }
   if ('llm' in step) return { activity: 'llm', input: compileValue(step.llm, place.at('llm'), context), reads: true };
   if ('use' in step) {
@@ -92,7 +92,8 @@ function compileWork(step: ActivityStep, place: Place, context: Context): Work {
     const field = fieldsOf(step.write, place.at('write'), context);
     const content = { text: field('text', compileValue), json: field('json', compileValue) };
     const input = mapTemplate({ path: field('path', compilePath), ...content, append: field('append', compileTyped) });
-    return { activity: 'write', input };
+    // A write replaces its file whole, and an append keeps a journal.
+    return { activity: 'write', input, repeatable: true };
   }
   const field = fieldsOf(step, place, context);
   const shared = {
@@ -108,19 +109,14 @@ function compileWork(step: ActivityStep, place: Place, context: Context): Work {
       };
 }
 
-function checkRepetition(step: ActivityStep, { activity, effect }: Work, place: Place): void {
+function checkRepetition(step: ActivityStep, { commits }: Work, place: Place): void {
   const once = 'once' in step && step.once;
   const harmless = step.readOnly ? 'readOnly' : step.idempotent ? 'idempotent' : undefined;
   if (once && harmless) {
     const hint = `Keep "once" if repeating the step does harm, else "${harmless}".`;
     place.at(harmless).error(`"${harmless}" contradicts "once".`, hint);
-  } else if (effect && step.readOnly && activity === 'browser') {
+  } else if (commits && step.readOnly) {
     place.at('readOnly').error('"readOnly" contradicts "commit".', 'Remove one of the two.');
-  } else if (effect && !once && !harmless) {
-    effect.place.warn(
-      `This ${effect.what} has no "once", so a crash or a retry can repeat it.`,
-      'Add "once": true to the step, or "idempotent": true if repeating it is harmless.',
-    );
   }
 }
 
@@ -150,8 +146,8 @@ function compileOnce(once: OnceSettings, place: Place, context: Context): Once {
     confirmed: overSelf('confirmed', compileTyped),
     refused: overSelf('refused', compileTyped),
     receipt: overSelf('receipt', compileValue),
-    settle: field('settle', compileDuration) ?? { value: 10 * SECOND },
-    check: once.check && compileCheck(once.check, place.at('check'), apart(context)),
+    settle: field('settle', compileDuration) ?? { value: MINUTE },
+    check: once.check && compileCheck(once.check, place.at('check'), apart(context, { self: null })),
   };
 }
 

@@ -1,4 +1,13 @@
-import type { Block, BranchNode, DoNode, Plan, PlanNode, PlanPart, WaitNode } from '../../plan/plan.ts';
+import {
+  type Block,
+  type BranchNode,
+  type DoNode,
+  PLAN_VERSION,
+  type Plan,
+  type PlanNode,
+  type PlanPart,
+  type WaitNode,
+} from '../../plan/plan.ts';
 import type { Template } from '../../plan/template.ts';
 import { MAIN_AGENT } from './agent.ts';
 import type { Operations } from './operations.ts';
@@ -59,7 +68,16 @@ export function compileRaymond(id: string, { scope, state }: Entry): Plan {
     stepIds: ['settings', 'move', 'prompt', 'reply', 'answer', 'results', 'excess'],
   };
   const procedures = { [id]: procedure };
-  return { version: 1, id, procedures, ...part, concurrency: null, budgetAsConfig: 'budget', env: {}, secrets: [] };
+  return {
+    version: PLAN_VERSION,
+    id,
+    procedures,
+    ...part,
+    concurrency: null,
+    budgetAsConfig: 'budget',
+    env: {},
+    secrets: [],
+  };
 }
 
 function outputOf(results: string): Template {

@@ -1,21 +1,26 @@
 import { scopeName } from '../../protocol/definition.ts';
-import type { RateLimit, RateReply } from '../../protocol/ledger.ts';
+import { isIdempotentMethod } from '../../protocol/http.ts';
 import type { Usage } from '../../protocol/run.ts';
-import type { Value } from '../../protocol/value.ts';
-import { formatDuration } from '../duration.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
-import type { DoNode, Rate } from '../plan.ts';
+import type { DoNode } from '../plan.ts';
 import type { StepFailure, StepOutcome } from '../step-outcome.ts';
+import { hasEffect, isRemote } from '../walk.ts';
 import { recall, remember } from './answers.ts';
+import { vetSend } from './drafts.ts';
 import type { Wait } from './effects.ts';
 import { inboxItem, inboxOf } from './inbox.ts';
+import { fingerprintOf } from './memory.ts';
+import { awaitSlot, rateLimit, reserveRate } from './rate.ts';
 import { leavePage, reuse, takePage } from './reuse.ts';
 import type { ActivityVisit, Event, Machine, Move } from './state.ts';
 import {
   addTrouble,
   deadlineOf,
+  enclosingCheck,
   enclosingClaim,
   flawCheck,
+  isAside,
   isShielded,
   log,
   markUnfinished,
@@ -23,7 +28,9 @@ import {
   type Visit,
   warn,
 } from './threads.ts';
-import { compute, computeCount, computeDuration, computeStore } from './values.ts';
+import { afterCutOff, afterLookUp, holdBackItem, lookUpCutOff } from './unknown-effects.ts';
+import { compute, computeDuration } from './values.ts';
+import { cutOffWithoutKey } from './version-1/keys.ts';
 import { leaveOut } from './waits.ts';
 
 const MOST_INTERRUPTIONS = 5;
@@ -36,24 +43,37 @@ export type Work = Pick<DoNode, 'activity' | 'repeat' | 'inDryRun' | 'stopGraceM
 /** A step that touches the world, without `once`. That builds on the parts exported here. */
 export function activityStep(visit: Visit, node: DoNode, event: Event): Move {
   if (event.kind === 'block-ended') return event.ending;
-  if (event.kind !== 'reply') {
-    const earlier = node.activity === 'llm' ? recall(visit, null) : undefined;
-    if (earlier) return earlier;
-    if (!withinBudget(visit)) return { exit: { kind: 'budget' } };
-    const activity = visit.frame.activity ?? prepare(visit, node);
-    const reused = reuse(visit, activity.input);
-    if (reused) return asIfRun(visit, node, reused);
-    if (visit.machine.state.facts.dryRun) return dryRun(visit, node, activity);
-    return reserveRate(visit, activity) ?? act(visit, node, activity);
-  }
+  if (event.kind !== 'reply') return start(visit, node);
   const { reply } = event;
   if (reply.kind === 'rate') return awaitSlot(visit, reply.slot, { restart: true });
+  if (reply.kind === 'peek') return afterLookUp(visit, reply.entries);
   if (reply.kind !== 'step') throw new Error(`Step ${visit.frame.path} got a stray ${reply.kind}.`);
   account(visit, reply.outcome);
   if ('failure' in reply.outcome) return afterFailure(visit, node, reply.outcome.failure);
-  const { value } = reply.outcome.result;
+  const { value, onlyRead } = reply.outcome.result;
+  visit.frame.onlyRead = onlyRead;
   if (node.activity === 'llm') remember(visit, null, value);
   return finished(visit, value);
+}
+
+function start(visit: Visit, node: DoNode): Move {
+  const earlier = node.activity === 'llm' ? recall(visit, null) : undefined;
+  if (earlier) return earlier;
+  if (!withinBudget(visit)) return { exit: { kind: 'budget' } };
+  const activity = visit.frame.activity ?? prepare(visit, node);
+  const reused = reuse(visit, activity.input);
+  if (reused) return asIfRun(visit, node, reused);
+  if (visit.machine.state.facts.dryRun) return dryRun(visit, node, activity);
+  return reasonNotToAct(visit, node) ?? reserveRate(visit, activity) ?? act(visit, node, activity);
+}
+
+/** The move to make in place of acting: the step was cut off before, its item is held, or its approval has lapsed. */
+function reasonNotToAct(visit: Visit, node: DoNode): Move | undefined {
+  const { machine, thread } = visit;
+  if (!hasEffect(node) || machine.plan.version === 1 || isAside(machine, thread)) return undefined;
+  // A held item must get as far as its check, so the steps that only prepare for later ones still run.
+  const prepares = node.repeat === 'harmless' || (node.feeds !== undefined && !isRemote(node));
+  return lookUpCutOff(visit) ?? (prepares ? undefined : holdBackItem(visit)) ?? vetSend(visit);
 }
 
 /** Leaves behind what later steps expect of this one. */
@@ -80,17 +100,6 @@ export function prepare(visit: Visit, node: DoNode): ActivityVisit {
   return visit.frame.activity;
 }
 
-function rateLimit(visit: Visit, { name, max, per, gap, maxWait }: Rate): RateLimit {
-  const practice = visit.machine.state.facts.realm !== undefined;
-  return {
-    name: computeStore(visit, name, 'rate.name'),
-    max: max && computeCount(visit, max, 'rate.max', 1),
-    perMs: per && computeDuration(visit, per, 'rate.per'),
-    gapMs: gap && !practice ? computeDuration(visit, gap, 'rate.gap') : undefined,
-    maxWaitMs: computeDuration(visit, maxWait, 'rate.maxWait'),
-  };
-}
-
 export function dryRun(visit: Visit, node: Work, activity: ActivityVisit): Move {
   if (node.inDryRun === 'rehearse') visit.machine.state.leftOut = true;
   if (node.inDryRun !== 'skip') return act(visit, node, activity);
@@ -99,42 +108,17 @@ export function dryRun(visit: Visit, node: Work, activity: ActivityVisit): Move 
   return leaveOut(visit, `would run ${node.activity} ${shown}`);
 }
 
-export function reserveRate(visit: Visit, activity: ActivityVisit): Move | undefined {
-  const limit = activity.rate;
-  if (!limit || activity.slot !== undefined) return undefined;
-  activity.slot = `${visit.machine.state.facts.chain}/${nextId(visit.thread)}`;
-  return { wait: { kind: 'rate', request: { limit, token: activity.slot } } };
-}
-
-export function giveSlotBack(activity: ActivityVisit): Move | undefined {
-  const { rate: limit, slot: token } = activity;
-  activity.slot = undefined;
-  return limit && token !== undefined
-    ? { wait: { kind: 'rate', request: { limit, token, giveBack: true } } }
-    : undefined;
-}
-
-export function awaitSlot(visit: Visit, { reserved, at, due }: RateReply, afterwards: Move): Move {
-  const { activity } = visit.frame;
-  const rate = `the rate "${activity?.rate?.name}"`;
-  if (!reserved) {
-    const message = `Left for a later run: ${rate} has no slot until ${new Date(at).toISOString()}.`;
-    return { exit: { kind: 'deferred', message, rest: true } };
-  }
-  const ms = at - visit.machine.state.now;
-  if (due || ms <= 0) return afterwards;
-  log(visit, 'waiting', `${formatDuration(ms)} for ${rate}`);
-  return { wait: { kind: 'timer', until: at, forRate: true }, afterwards };
-}
-
 export function act(visit: Visit, node: Work, activity: ActivityVisit): Move {
   const { input, timeoutMs, once } = activity;
   const { machine, thread, frame } = visit;
   const { facts, now } = machine.state;
   const claim = enclosingClaim(machine, thread);
   const shielded = isShielded(machine, thread);
+  const rehearse = facts.dryRun && node.inDryRun === 'rehearse';
   if (node.platform !== undefined) activity.resumeAt ??= takePage(visit, node.platform);
-  machine.state.spent.steps++;
+  // How often a check has to look is not the user's choice, so it spends none of the budget's steps.
+  if (!enclosingCheck(machine, thread)?.look) machine.state.spent.steps++;
+  activity.starts = (activity.starts ?? 0) + 1;
   log(visit, 'started', node.activity);
   const call = {
     activity: node.activity,
@@ -142,44 +126,54 @@ export function act(visit: Visit, node: Work, activity: ActivityVisit): Move {
     input,
     // Cutting a `once` step short would only leave its effect in doubt.
     timeoutMs: once ? timeoutMs : Math.max(1, Math.min(timeoutMs, deadlineOf(machine, thread) - now)),
-    repeat: once ? 'never' : node.repeat,
+    repeat: once ? 'never' : rehearse ? 'after-crash' : repeatOf(node, input),
     onlyReads: node.inDryRun === 'run',
     shielded,
     stopGraceMs: once || shielded ? null : node.stopGraceMs,
     platform: node.platform,
     needsPrice: facts.budget.usd !== undefined && facts.realm === undefined ? true : undefined,
     planVersion: machine.plan.version,
-    rehearse: facts.dryRun && node.inDryRun === 'rehearse',
+    rehearse,
     resumeAt: activity.resumeAt,
     visit: JSON.stringify(
       claim
         ? [claim.ref, claim.generation, frame.path.slice(claim.pathStart)]
         : [facts.origin ?? scopeName(facts), frame.path],
     ),
-    once: once && { ref: once.ref, token: once.token, generation: once.generation },
+    once: once && { ref: once.ref, token: once.token, generation: once.generation, before: once.before },
   } as const;
   return { wait: { kind: 'step', call } };
+}
+
+/** An expression may yield a request's method, so only the input tells whether it bears repeating. */
+function repeatOf({ activity, repeat }: Work, input: Value): Work['repeat'] {
+  const isIdempotent = activity === 'http' && isMap(input) && isIdempotentMethod(String(input.method));
+  return repeat === 'never' && isIdempotent ? 'after-crash' : repeat;
 }
 
 /** What follows a failure that left no `once` effect in doubt. */
 export function afterFailure(visit: Visit, node: Work, failure: StepFailure): Move {
   const { machine, frame } = visit;
   const { code, message, status, output } = failure;
+  if (node.repeat === 'never' && !node.once) {
+    if (machine.plan.version > 1 && failure.doubt) return afterCutOff(visit, failure);
+    if (machine.plan.version === 1 && code === 'interrupted') return cutOffWithoutKey(visit, message);
+  }
+  if (frame.activity?.starts && code !== 'error' && code !== 'interrupted') frame.activity.starts--;
   if (code === 'cancelled') return { exit: { kind: 'stopped' } };
   if (code === 'login') return { wait: loginWait(visit, node.platform, message), afterwards: { restart: true } };
   if (code === 'environment') return { wait: environmentWait(visit, failure), afterwards: { restart: true } };
-  if (code === 'interrupted' && node.repeat === 'never' && !node.once) {
-    const doubt = `Step "${frame.path}" was cut off and may have acted, so it was not run again. ${message} Look at what it did before the next run, which starts it afresh.`;
-    addTrouble(visit, { reason: 'unknown-effect', message: doubt });
-    markUnfinished(visit, 'undone');
-    log(visit, 'failed', doubt);
-    return { exit: { kind: 'unknown', message: doubt } };
-  }
   if (code === 'interrupted' && ++frame.interruptions <= MOST_INTERRUPTIONS) {
     log(visit, 'note', `${message} Running the step again.`);
     return { wait: { kind: 'timer', until: machine.state.now + AFTER_INTERRUPTION_MS }, afterwards: { restart: true } };
   }
-  return { exit: { kind: 'error', message, status, output, permanent: code === 'permanent' } };
+  return {
+    exit: { kind: 'error', message, status, output, permanent: code === 'permanent', passing: isPassing(failure) },
+  };
+}
+
+export function isPassing({ code, status = 0 }: StepFailure): true | undefined {
+  return code === 'unsent' || code === 'interrupted' || status >= 500 || [401, 408, 429].includes(status) || undefined;
 }
 
 export function loginWait(visit: Visit, platform: string | undefined, text: string): Wait {
@@ -212,12 +206,19 @@ export function account(visit: Visit, outcome: StepOutcome): void {
     addTrouble(visit, { reason: 'items', message });
   }
   if (counts && counts.completed < counts.total) markUnfinished(visit, 'undone');
-  for (const warning of warnings) warn(machine, warning);
-  if (warnings.length > 0) flawCheck(visit);
+  const check = enclosingCheck(machine, thread);
+  if (check?.phase !== 'first-look' && check?.phase !== 'audit') for (const warning of warnings) warn(machine, warning);
+  if (warnings.length > 0) flawCheck(visit, 'warned');
+  if (check?.look && 'result' in outcome && !usage) check.look.seen.push(digestOfSight(machine, outcome.result.value));
   if (usage?.usd === null && state.facts.budget.usd !== undefined) {
     state.overBudget ??=
       'The price of a model is not known, so the dollar budget cannot be kept. Add it to config/models.json.';
   }
+}
+
+/** Leaves out what differs at every look although the site is the same, such as a reply's `Date`. */
+function digestOfSight(machine: Machine, value: Value): string {
+  return fingerprintOf(machine, isMap(value) ? { ...value, headers: null, stderr: null } : value);
 }
 
 export function addUsage(sum: Usage | undefined, more: Usage): Usage {
@@ -230,7 +231,7 @@ export function addUsage(sum: Usage | undefined, more: Usage): Usage {
 }
 
 export function withinBudget({ machine, thread }: Visit): boolean {
-  if (isShielded(machine, thread)) return true;
+  if (isAside(machine, thread)) return true;
   machine.state.overBudget ??= exhaustedBudget(machine);
   return machine.state.overBudget === undefined;
 }

@@ -1,5 +1,6 @@
 import { isMap, type Value } from '../../protocol/value.ts';
-import { enclosingClaim, log, type Visit } from './threads.ts';
+import { fingerprintOf, givenTo } from './memory.ts';
+import { enclosingCheck, enclosingClaim, labelInItem, log, type Visit } from './threads.ts';
 
 /*
  * A later run goes through an item that was left halfway again. If that item has posted, or may have, the run must
@@ -8,19 +9,25 @@ import { enclosingClaim, log, type Visit } from './threads.ts';
  */
 
 export function remember(visit: Visit, asked: string | null, value: Value): void {
-  const claim = enclosingClaim(visit.machine, visit.thread);
-  if (claim) claim.answers[visit.frame.path.slice(claim.pathStart)] = { asked, value };
+  const { machine, thread, frame } = visit;
+  const claim = enclosingClaim(machine, thread);
+  if (!claim || enclosingCheck(machine, thread)?.look) return;
+  const given = frame.input === undefined ? null : fingerprintOf(machine, givenTo(visit));
+  claim.answers[labelInItem(visit)] = { asked, value, given };
 }
 
+/** An approval that has yet to be sent is left out, since it may still have to go back to the inbox. */
 export function pinAnswers(visit: Visit): void {
   const claim = enclosingClaim(visit.machine, visit.thread);
-  if (claim) claim.pinned = { ...claim.pinned, ...claim.answers };
+  if (!claim) return;
+  const answers = Object.entries(claim.answers).filter(([step]) => !Object.hasOwn(claim.drafts ?? {}, step));
+  claim.pinned = { ...claim.pinned, ...Object.fromEntries(answers) };
 }
 
 export function recall(visit: Visit, asked: string | null): { value: Value } | undefined {
-  const claim = enclosingClaim(visit.machine, visit.thread);
-  const earlier = claim?.pinned?.[visit.frame.path.slice(claim.pathStart)];
-  if (!isMap(earlier) || earlier.asked !== asked) return undefined;
+  const { machine, thread } = visit;
+  const earlier = enclosingClaim(machine, thread)?.pinned?.[labelInItem(visit)];
+  if (!isMap(earlier) || earlier.asked !== asked || enclosingCheck(machine, thread)?.look) return undefined;
   log(visit, 'skipped', 'answered before');
   return { value: earlier.value ?? null };
 }

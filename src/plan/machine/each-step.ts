@@ -8,10 +8,13 @@ import { bytesOf } from '../weigh.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';
 import { threadCount } from './crowd.ts';
 import { describeError } from './ending.ts';
+import { numberItems } from './item-numbers.ts';
 import { keepItem, reuseItem } from './reuse.ts';
+import { passTurnOn } from './shared-vars.ts';
 import type { ChildEnd, EachProgress, Event, ItemRecord, Join, Move } from './state.ts';
 import { addTrouble, log, markUnfinished, type Visit, warn } from './threads.ts';
 import { computeCount, computeDuration, computeList, computeName, computeStore } from './values.ts';
+import { loopName } from './waiting-items.ts';
 
 const MOST_AT_ONCE = 500;
 /** In a run that has this many threads, a loop runs one item at a time, so that nested loops do not multiply. */
@@ -36,6 +39,7 @@ export function eachStep(visit: Visit, node: SpawnNode, each: EachItem, event: E
   }
 
   for (const end of join.ended.splice(0)) collect(visit, progress, end);
+  if (each.sharedVars) passTurnOn(visit.machine);
   readmit(visit, join, progress.concurrency);
   startItems(visit, each, join, progress);
   return liveChildren(join) > 0 ? { join: true } : conclude(visit, node, progress);
@@ -61,7 +65,7 @@ function begin(visit: Visit, each: EachItem): EachProgress {
     concurrency: Math.min(MOST_AT_ONCE, concurrency ? computeCount(visit, concurrency, 'concurrency', 1) : 1),
     resumed: [],
   };
-  if (!dedup) return progress;
+  if (!dedup) return { ...progress, numbers: numberItems(visit, list, { hasDedup: false }) };
   const store = computeStore(visit, dedup.store, 'dedup.store');
   const rememberMs = dedup.remember && computeDuration(visit, dedup.remember, 'dedup.remember');
   const seen = new Set<string>();
@@ -75,11 +79,28 @@ function begin(visit: Visit, each: EachItem): EachProgress {
       seen.add(record.key);
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
-      fail(visit, record, index, `Step "${visit.frame.path}" has no key for it: ${error.message}`);
+      fail(
+        visit,
+        record,
+        labelOf(visit, progress, index),
+        `Step "${visit.frame.path}" has no key for it: ${error.message}`,
+      );
     }
   });
-  return { ...progress, dedup: { store, rememberMs } };
+  const keys = items.map(({ key }) => key);
+  // Or each slot of a schedule would add `limit` more drafts to those that nobody has looked at.
+  const waiting = visit.machine.state.facts.waitingItems?.[loopName(visit.frame.path, store)] ?? 0;
+  const allowance = progress.allowance && Math.max(0, progress.allowance - waiting);
+  return {
+    ...progress,
+    allowance,
+    dedup: { store, rememberMs },
+    numbers: numberItems(visit, keys, { hasDedup: true }),
+  };
 }
+
+const labelOf = ({ frame }: Visit, { numbers }: Pick<EachProgress, 'numbers'>, index: number) =>
+  `${frame.path}[${numbers?.[index] ?? index}]`;
 
 function nextToPeek({ items, peeked }: EachProgress): ItemRecord[] {
   return items.slice(peeked, peeked + KEYS_A_PEEK).filter(({ status }) => status === 'deferred');
@@ -87,14 +108,13 @@ function nextToPeek({ items, peeked }: EachProgress): ItemRecord[] {
 
 /** Drops what earlier runs have dealt with, before `limit` applies. */
 function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
-  const { machine, frame } = visit;
-  const { chain, dryRun } = machine.state.facts;
+  const { chain, dryRun } = visit.machine.state.facts;
   nextToPeek(progress).forEach((record, at) => {
     const entry = entries[at];
     const index = progress.items.indexOf(record, progress.peeked);
     // After a crash the peek may be made again, and then sees the claims that followed it the first time.
     const hold = entry && holdOf(entry);
-    const isOwn = hold?.owner.chain === chain && hold.step === `${frame.path}[${index}]`;
+    const isOwn = hold?.owner.chain === chain && hold.step === labelOf(visit, progress, index);
     const isFree = entry?.state === 'free' || isOwn;
     // `remember` may have run out between a run and its retry.
     if ((!isFree || progress.dedup?.rememberMs !== undefined) && reuseItem(visit, record)) {
@@ -125,7 +145,7 @@ function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProg
       continue;
     }
     if (counts && progress.allowance !== null) progress.allowance--;
-    const path = `${frame.path}[${index}]`;
+    const path = labelOf(visit, progress, index);
     const claim = progress.dedup && record.key !== null ? { ...progress.dedup, key: record.key } : undefined;
     const stack = [{ node: frame.node, path, attempt: 1, interruptions: 0, item: { claim } }];
     const names = { [each.as]: record.item, index };
@@ -147,7 +167,7 @@ function collect(visit: Visit, progress: EachProgress, { index, ending }: ChildE
   const { exit } = ending;
   switch (exit.kind) {
     case 'error':
-      fail(visit, record, index, describeError(exit));
+      fail(visit, record, labelOf(visit, progress, index), describeError(exit));
       return;
     case 'duplicate':
       record.status = 'duplicate';
@@ -171,11 +191,11 @@ function collect(visit: Visit, progress: EachProgress, { index, ending }: ChildE
   }
 }
 
-function fail(visit: Visit, record: ItemRecord, index: number, error: string): void {
+function fail(visit: Visit, record: ItemRecord, label: string, error: string): void {
   record.status = 'failed';
   record.error = error;
   const key = record.key === null ? '' : ` (${record.key.slice(0, 200)})`;
-  addTrouble(visit, { reason: 'items', message: `Item ${visit.frame.path}[${index}]${key} failed. ${error}` });
+  addTrouble(visit, { reason: 'items', message: `Item ${label}${key} failed. ${error}` });
   markUnfinished(visit, 'undone');
 }
 

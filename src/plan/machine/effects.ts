@@ -1,7 +1,7 @@
-import type { KeyChange, KeyEntry, KeyRef, RateReply, RateRequest } from '../../protocol/ledger.ts';
+import type { FirstLook, KeyChange, KeyEntry, KeyRef, RateReply, RateRequest } from '../../protocol/ledger.ts';
 import type { Answer, InboxItem } from '../../protocol/run.ts';
 import type { Value } from '../../protocol/value.ts';
-import type { ActivityKind, DoNode } from '../plan.ts';
+import type { ActivityKind, DoNode, NodeId } from '../plan.ts';
 import type { StepOutcome } from '../step-outcome.ts';
 
 /** What a thread can wait for. */
@@ -17,13 +17,15 @@ export type Task =
 
 /** The machine keeps these itself, so they cost no worker and survive continue-as-new. Times are epoch milliseconds. */
 export type Wait =
-  /** `forRate` gives up the browser however short the wait. */
-  | { kind: 'timer'; until: number; forRate?: true }
+  /** With `forRate` or `forCheck`, the browser is given up however short the wait is. */
+  | { kind: 'timer'; until: number; forRate?: true; forCheck?: true }
+  /** The thread may start this step once the items ahead of its own are through with their `vars`. */
+  | { kind: 'turn'; node: NodeId; until?: undefined }
   | { kind: 'signal'; name: string; until?: number }
   | { kind: 'person'; item: InboxItem; until?: number };
 
 export function isWait(effect: Effect): effect is Wait {
-  return effect.kind === 'timer' || effect.kind === 'signal' || effect.kind === 'person';
+  return effect.kind === 'timer' || effect.kind === 'signal' || effect.kind === 'person' || effect.kind === 'turn';
 }
 
 export interface StepCall {
@@ -48,7 +50,7 @@ export interface StepCall {
   /** The same for every attempt at this visit, in a later run of the same `dedup` item too. */
   visit: string;
   /** `generation` makes the key that is offered to the other side a new one once the item or key is forgotten. */
-  once?: { ref: KeyRef; token: string; generation: number };
+  once?: { ref: KeyRef; token: string; generation: number; before?: FirstLook };
 }
 
 export type Reply =

@@ -1,6 +1,7 @@
 import type { RunRecord } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { showEnvMarks } from '../env-refs.ts';
+import { stepsOf } from '../walk.ts';
 import type { Machine, StepErrorExit, Trouble } from './state.ts';
 
 /** When several hold, the one that most needs a person is the run's reason. */
@@ -12,14 +13,9 @@ export function describeError({ origin, message }: StepErrorExit): string {
 
 export function stepCounts({ plan, state }: Machine): Pick<RunRecord, 'stepsCompleted' | 'stepsTotal'> {
   if (state.counts) return { stepsCompleted: state.counts.completed, stepsTotal: state.counts.total };
+  const topLevel = stepsOf(plan, plan.procedures[plan.id]?.body ?? null);
   const written = (nodes: number[]) => nodes.filter((node) => !plan.nodes[node]?.plumbing).length;
-  return { stepsCompleted: written(state.passed), stepsTotal: written(topLevelSteps({ plan })) };
-}
-
-function topLevelSteps({ plan }: Pick<Machine, 'plan'>): number[] {
-  const steps = [];
-  for (let at = plan.procedures[plan.id]?.body ?? null; at !== null; at = plan.nodes[at]?.next ?? null) steps.push(at);
-  return steps;
+  return { stepsCompleted: written(state.passed), stepsTotal: topLevel.filter(({ plumbing }) => !plumbing).length };
 }
 
 /** The truth about a run whose main thread has ended. */

@@ -1,59 +1,130 @@
-import type { KeyEntry, KeyRef, Settlement } from '../../protocol/ledger.ts';
-import { holdOf } from '../key-transitions.ts';
-import type { Block } from '../plan.ts';
-import type { Ending, Event, ItemClaim, Move } from './state.ts';
-import type { Visit } from './threads.ts';
+import type { Halfway, KeyEntry, KeyRef, Settlement } from '../../protocol/ledger.ts';
+import { holdOf, including } from '../key-transitions.ts';
+import { followEdits, placesIn } from '../places.ts';
+import type { EachItem } from '../plan.ts';
+import { objectToFailedDrafts } from './drafts.ts';
+import { memoryOf, remainingWork } from './memory.ts';
+import type { Ending, Event, ItemClaim, Machine, Move } from './state.ts';
+import { addChore, log, type Visit } from './threads.ts';
+import { holdBackItem, keepInSight, reportUnknown } from './unknown-effects.ts';
 
 /** One item of an `each`: claims its `dedup` key, runs the steps, and settles the key by how they ended. */
-export function item(visit: Visit, body: Block, event: Event): Move {
+export function item(visit: Visit, each: EachItem, event: Event): Move {
   const { machine, thread, frame } = visit;
   const { runId, chain, dryRun } = machine.state.facts;
   const dedup = frame.item?.claim;
-
-  if (event.kind === 'block-ended') {
-    const { ending } = event;
-    const afterwards = 'exit' in ending && ending.exit.kind === 'return' ? { value: ending.exit.value } : ending;
-    if (!thread.claim || dryRun) return afterwards;
-    const { ref, token } = thread.claim;
-    const to = settlement(visit, thread.claim, afterwards);
-    return { wait: { kind: 'key', ref, change: { kind: 'settle', token, to } }, afterwards };
-  }
-  if (!dedup) return { enter: body };
+  if (event.kind === 'block-ended') return end(visit, each, event.ending);
+  if (!dedup) return { enter: each.body };
 
   const ref: KeyRef = { kind: 'dedup', store: dedup.store, key: dedup.key };
   const token = `${chain}/${thread.id}`;
-  const hold = (entry?: KeyEntry) => {
-    const { generation = 0, halfway } = entry ?? {};
-    const pathStart = thread.scope.path.length;
-    thread.claim = {
-      ref,
-      token,
-      generation,
-      pathStart,
-      answers: {},
-      pinned: halfway?.answers,
-      earlier: halfway && (halfway.inDoubt ? 'may-have-acted' : 'acted'),
-    };
-    return { enter: body };
-  };
-  if (dryRun) return hold();
-  if (event.kind === 'reply' && event.reply.kind === 'key') {
-    const { entry } = event.reply;
-    return holdOf(entry)?.token === token ? hold(entry) : { exit: { kind: 'duplicate' } };
+  const pathStart = thread.scope.path.length;
+  if (dryRun) return takeUp(visit, each, { ref, token, generation: 0, pathStart });
+  if (event.kind !== 'reply') {
+    const claim = { kind: 'claim', hold: { owner: { runId, chain }, token, step: frame.path } } as const;
+    return { wait: { kind: 'key', ref, change: claim } };
   }
-  const claim = { kind: 'claim', hold: { owner: { runId, chain }, token, step: frame.path } } as const;
-  return { wait: { kind: 'key', ref, change: claim } };
+  const { reply } = event;
+  if (reply.kind === 'peek') return heldOrFree(visit, each, reply.entries);
+  if (reply.kind !== 'key' || holdOf(reply.entry)?.token !== token) return { exit: { kind: 'duplicate' } };
+  return takeUp(visit, each, { ref, token, generation: reply.entry.generation, pathStart }, reply.entry.halfway);
 }
 
-function settlement({ thread, frame }: Visit, claim: ItemClaim, ending: Ending): Settlement {
-  const rememberMs = frame.item?.claim?.rememberMs;
-  if ('value' in ending && !thread.unfinished) return { state: 'done', receipt: null, rememberMs };
-  const inDoubt = thread.unfinished === 'unknown';
-  const rejected = 'exit' in ending && ending.exit.kind === 'rejected' && ending.exit.forGood;
-  if (rejected && !inDoubt) return { state: 'rejected', rememberMs };
-  if (!claim.pinned && !inDoubt) return { state: 'free' };
+type Claimed = Pick<ItemClaim, 'ref' | 'token' | 'generation' | 'pathStart'>;
+
+function takeUp({ machine: { plan }, thread }: Visit, each: EachItem, claimed: Claimed, halfway?: Halfway): Move {
+  const { answers, inDoubt, doubts = [], acts, unsent } = halfway ?? {};
+  const hasActed = halfway !== undefined && (!unsent || acts !== undefined || Object.keys(answers ?? {}).length > 0);
+  const earlier = inDoubt ? 'may-have-acted' : hasActed ? 'acted' : undefined;
+  thread.claim = { ...claimed, answers: {}, pinned: hasActed ? answers : undefined, earlier };
+  if (plan.version === 1) return { enter: each.body };
+  Object.assign(thread.claim, {
+    memory: acts && memoryOf(followEdits(acts.work, acts.places, placesIn(plan, each.body))),
+    drafts: unsent?.drafts,
+    draftAnswers: unsent?.answers,
+  });
+  return doubts.length > 0 ? { wait: { kind: 'peek', refs: doubts } } : { enter: each.body };
+}
+
+/** An item with an unknown effect goes through its steps only if one of them can settle that. None of them may act. */
+function heldOrFree(visit: Visit, each: EachItem, entries: KeyEntry[]): Move {
+  const { machine, thread, frame } = visit;
+  const open = entries.filter(({ state }) => state !== 'free' && state !== 'done');
+  if (thread.claim) thread.claim.heldBy = open.map(({ ref }) => ref);
+  const isOverruled = machine.state.inheritance?.from?.startsWith(`${frame.path}.`);
+  if (open.length === 0 || each.dedup?.hasCheck || isOverruled) return { enter: each.body };
+  const [move] = open.map((entry) => {
+    const step = `${frame.path}.${entry.ref.path ?? holdOf(entry)?.step.split('.').at(-1)}`;
+    return reportUnknown(visit, entry.ref, entry.state === 'unknown' ? entry.reason : '', step);
+  });
+  return end(visit, each, move as Ending);
+}
+
+function end(visit: Visit, each: EachItem, reached: Ending): Move {
+  const { machine, thread } = visit;
+  const { claim } = thread;
+  let ending = 'exit' in reached && reached.exit.kind === 'return' ? { value: reached.exit.value } : reached;
+  if (!claim || machine.state.facts.dryRun) return ending;
+  if ('value' in ending && claim.heldBy?.length) ending = holdBackItem(visit) as Ending;
+
+  const exit = 'exit' in ending ? ending.exit : undefined;
+  const hasFailed = exit ? exit.kind === 'error' : thread.unfinished === 'undone';
+  if (exit?.kind === 'reconsider' || (hasFailed && objectToFailedDrafts(claim))) return startOver(visit, each, claim);
+  const to = settlement(visit, each, claim, ending);
   return {
-    state: 'free',
-    halfway: { answers: claim.pinned ?? {}, inDoubt: inDoubt || claim.earlier === 'may-have-acted' },
+    wait: { kind: 'key', ref: claim.ref, change: { kind: 'settle', token: claim.token, to } },
+    afterwards: ending,
+  };
+}
+
+/** Goes through the item as the next run would, which repeats nothing that has acted and asks for approval again. */
+function startOver(visit: Visit, each: EachItem, claim: ItemClaim): Move {
+  const { machine, thread } = visit;
+  log(visit, 'note', 'Its approved text goes back to the inbox.');
+  raiseTimeouts(visit, true);
+  thread.scope = { ...thread.scope, visits: {}, steps: {}, errors: {}, items: {} };
+  const { ref, token, generation, pathStart } = claim;
+  const halfway = halfwayOf(machine, each, claim, thread.unfinished === 'unknown');
+  thread.unfinished = undefined;
+  return takeUp(visit, each, { ref, token, generation, pathStart }, halfway);
+}
+
+function settlement(visit: Visit, each: EachItem, claim: ItemClaim, ending: Ending): Settlement {
+  const { machine, thread, frame } = visit;
+  const rememberMs = frame.item?.claim?.rememberMs;
+  const inDoubt = thread.unfinished === 'unknown';
+  const isDone = 'value' in ending && !thread.unfinished;
+  const isRejected = 'exit' in ending && ending.exit.kind === 'rejected' && ending.exit.forGood && !inDoubt;
+  raiseTimeouts(visit, !isDone && !isRejected);
+  if (isDone) return { state: 'done', receipt: null, rememberMs };
+  if (isRejected) return { state: 'rejected', rememberMs };
+  return { state: 'free', halfway: halfwayOf(machine, each, claim, inDoubt) };
+}
+
+/** A timeout that an `onError` took becomes an unknown effect if the item is going to run again. */
+function raiseTimeouts(visit: Visit, runsAgain: boolean): void {
+  const { machine, thread, frame } = visit;
+  for (const [label, { ref, change }] of Object.entries(machine.state.cutOff ?? {})) {
+    if (!label.startsWith(`${frame.path}.`)) continue;
+    delete machine.state.cutOff?.[label];
+    if (!change || !runsAgain) continue;
+    addChore(thread, { kind: 'key', ref, change });
+    keepInSight(visit, ref);
+  }
+}
+
+/** What the next run must know of an item that is not done; undefined if it can start afresh. */
+export function halfwayOf({ plan }: Machine, each: EachItem, claim: ItemClaim, inDoubt: boolean): Halfway | undefined {
+  const { pinned, earlier, drafts = {} } = claim;
+  const doubts = including(claim.heldBy ?? [], claim.doubts ?? []);
+  const work = remainingWork(memoryOf([...remainingWork(claim.memory), ...(claim.work ?? [])]));
+  const hasDrafts = Object.keys(drafts).length > 0;
+  if (!pinned && !inDoubt && !hasDrafts) return undefined;
+  return {
+    answers: pinned ?? {},
+    inDoubt: inDoubt || doubts.length > 0 || earlier === 'may-have-acted',
+    doubts: doubts.length > 0 ? doubts : undefined,
+    acts: work.length > 0 ? { work, places: placesIn(plan, each.body) } : undefined,
+    unsent: hasDrafts ? { drafts, answers: { ...claim.draftAnswers, ...claim.answers } } : undefined,
   };
 }

@@ -18,6 +18,7 @@ const STATE_AFTER: Record<Exit['kind'], StepState> = {
   budget: 'stopped',
   unknown: 'unknown',
   duplicate: 'skipped',
+  reconsider: 'skipped',
   rejected: 'skipped',
   deferred: 'skipped',
 };

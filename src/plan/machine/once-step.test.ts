@@ -15,11 +15,9 @@ const posting = (once = 'true', more = '', items = '[a]') => `
       steps:
         - {id: post, exec: [post, "{{ item }}"], once: ${once}, retry: {attempts: 3}, onError: partial}
   result: "{{ items.all.map(i, i.status) }}"`;
-const CHECK = `{check: {steps: [{id: seen, exec: [look], readOnly: true}],
-          found: "{{ steps.seen == true }}", absent: "{{ steps.seen == false }}", receipt: found}}`;
 const posts = () => world.acted.filter((line) => line.startsWith('post'));
-const play = (post, look?) => {
-  world.respond = (args) => (args[0] === 'post' ? post() : look());
+const play = (post) => {
+  world.respond = () => post();
 };
 
 describe('dedup', () => {
@@ -103,54 +101,6 @@ describe('once', () => {
     expect(world.states()).toEqual({});
   });
 
-  test('the check runs after the pause, and what it finds is done', () => {
-    play(fails, () => yields(true));
-    const began = world.now;
-    expect(world.run(posting(CHECK)).status).toBe('success');
-    expect([world.now - began, world.acted]).toEqual([10_000, ['post a', 'look']]);
-    expect([...world.keys.values()].map(({ receipt }) => receipt)).toContain('found');
-  });
-
-  test('absent allows one more attempt, and only in this run', () => {
-    play(fails, () => yields(false));
-    expect(world.run(posting(CHECK)).output).toEqual(['unknown']);
-    expect(world.run(posting(CHECK)).output).toEqual(['unknown']);
-    expect(posts()).toHaveLength(2);
-  });
-
-  test('a check that warns, as of a list that it could not read to the end, proves nothing absent', () => {
-    play(fails, () => ({ result: { value: false, warnings: ['There may be more.'] } }));
-    expect(world.run(posting(CHECK)).output).toEqual(['unknown']);
-    expect(posts()).toEqual(['post a']);
-  });
-
-  test('trouble within a check voids its absent, and trouble in another item does not', () => {
-    play(fails, fails);
-    const flawed = CHECK.replace('readOnly: true', 'readOnly: true, onError: partial').replace('== false', '!= true');
-    expect(world.run(posting(flawed)).output).toEqual(['unknown']);
-    expect(posts()).toEqual(['post a']);
-
-    const looksAtItem = CHECK.replace('[look]', '[look, "{{ item }}"]');
-    world.respond = (args) => (args.join(' ') === 'look c' ? yields(false) : fails());
-    world.run(posting(looksAtItem, 'concurrency: 2', '[b, c]'));
-    expect(posts()).toEqual(['post a', 'post b', 'post c', 'post c']);
-  });
-
-  test('a check that fails proves nothing; a later one finds the post with the text that was approved', () => {
-    const yaml = posting(CHECK.replace('[look]', '[look, "{{ steps.ok.text }}"]')).replace(
-      '      steps:\n',
-      '      steps:\n        - {id: ok, approve: {text: draft}}\n',
-    );
-    play(fails, fails);
-    expect(world.start(yaml).proceed().answer('draft', { kind: 'approve', text: 'edited' }).finish().output).toEqual([
-      'unknown',
-    ]);
-    play(fails, () => yields(true));
-    expect(world.run(yaml).output).toEqual(['done']);
-    expect(world.acted).toEqual(['post a', 'look edited', 'look edited']);
-    expect(world.states()).toEqual({ a: 'done', 'a#post': 'done' });
-  });
-
   test('retrying a call does not repeat the once step inside it; a goto is a new visit', () => {
     world.respond = (args) => (args[0] === 'post' ? yields(1) : fails());
     const others = { sub: 'steps: [{exec: [post], once: true}, {exec: [bad]}]' };
@@ -158,20 +108,6 @@ describe('once', () => {
     expect(posts()).toHaveLength(1);
     world.run('budget: {steps: 2}\nsteps: [{id: p, exec: [post], once: true}, {goto: p}]');
     expect(posts()).toHaveLength(3);
-  });
-
-  test.each([
-    [false, 'done'],
-    [true, 'unknown'],
-  ])('stop (now: %s) during the pause before a check', (now, state) => {
-    play(fails, () => yields(true));
-    const yaml = posting(CHECK, '', '[a, b]');
-    const run = world.start(yaml);
-    run.proceed(() => posts().length > 0 && run.tasks.length === 0);
-    expect(run.stop(now).finish().status).toBe('partial');
-    expect(posts()).toEqual(['post a']);
-    expect(world.states()['a#post']).toBe(state);
-    expect(world.states().b).toBeUndefined();
   });
 
   test('a dry run acts on nothing and marks no key', () => {
@@ -235,23 +171,16 @@ describe('nothing is lost on the way out', () => {
 
   test('an item that has posted goes on with the text that was approved', () => {
     const yaml = item(
-      '{id: ok, approve: {text: t}}, {id: p, exec: [post], once: true}, {exec: [bad, "{{ steps.ok.text }}"]}',
+      '{id: ok, approve: {text: t}}, {id: p, exec: [post, "{{ steps.ok.text }}"], once: true}, {exec: [bad, "{{ steps.ok.text }}"]}',
     );
     world.start(yaml).proceed().answer('t', { kind: 'approve', text: 'sent' }).finish();
     world.run(yaml);
-    expect(world.acted).toEqual(['post', 'bad sent', 'bad sent']);
+    expect(world.acted).toEqual(['post sent', 'bad sent', 'bad sent']);
   });
 
   test('a run that is deferred as a whole says so', () => {
     const yaml = 'steps: [{exec: [post], rate: {name: r, max: 1, per: 1d}}]';
     expect([world.run(yaml).deferred, world.run(yaml).deferred]).toEqual([undefined, true]);
-  });
-
-  test('absent allows no second attempt while the first one has a tab that could not be closed', () => {
-    world.tabCloses = false;
-    play(fails, () => yields(false));
-    expect(world.run(posting(`${CHECK}, platform: x`)).output).toEqual(['unknown']);
-    expect(posts()).toHaveLength(1);
   });
 });
 
@@ -266,14 +195,20 @@ test.each([
   expect(world.run(yaml).output).toEqual(['done', 'done', 'deferred']);
 });
 
-test('a person is told when the item to approve may already have been posted', () => {
-  const yaml = posting().replace(
-    '      steps:\n',
-    '      steps:\n        - {if: "{{ input == 1 }}", approve: {text: t, title: Post?}}\n',
-  );
-  play(fails);
-  world.run(yaml);
-  expect(world.start(yaml, { input: 1 }).proceed().inbox[0]!.title).toMatch(/^Post\?\n.*may already have acted/);
+test('a run that is stopped during its rate gap gives the slot back', () => {
+  const yaml = (text) => `steps: [{exec: [post, ${text}], rate: {name: r, max: 2, per: 1d, gap: 30s}}]`;
+  world.run(yaml('a'));
+  const run = world.start(yaml('b'));
+  run.proceed(() => run.log.some(({ event }) => event === 'waiting'));
+  expect(run.stop().finish().reason).toBe('stopped');
+  world.run(yaml('c'));
+  expect(posts()).toEqual(['post a', 'post c']);
+});
+
+test.each(['timeout', 'lost'])('"refused" does not judge an answer that was cut off (%s)', (doubt) => {
+  play(() => fails('cut', { doubt, value: { exitCode: null } }));
+  expect(world.run(posting('{refused: "{{ self.exitCode != 0 }}"}')).output).toEqual(['unknown']);
+  expect(posts()).toEqual(['post a']);
 });
 
 test('a 4xx that ends unknown suggests "refused"', () => {

@@ -1,34 +1,37 @@
 import { displayKey, type KeyEntry } from '../../protocol/ledger.ts';
 import type { Value } from '../../protocol/value.ts';
 import { ExpressionError } from '../evaluate.ts';
-import { holdOf, without } from '../key-transitions.ts';
+import { holdOf, including } from '../key-transitions.ts';
 import type { DoNode, Once } from '../plan.ts';
 import type { StepOutcome } from '../step-outcome.ts';
+import { account, act, activityStep, afterFailure, dryRun, isPassing, prepare, withinBudget } from './activity-step.ts';
+import { vetSend } from './drafts.ts';
 import {
-  account,
-  act,
-  activityStep,
-  afterFailure,
-  awaitSlot,
-  dryRun,
-  giveSlotBack,
-  prepare,
-  reserveRate,
-  withinBudget,
-} from './activity-step.ts';
-import { checked, inheritDoubt, tabClosed, unclear } from './once-doubt.ts';
-import { done, dropUnsettled, keyOf, type OnceStep, release, storedReceipt } from './once-key.ts';
+  audited,
+  auditIfDue,
+  doneAndAudit,
+  firstLook,
+  inheritDoubt,
+  lookedInDoubt,
+  noteFirstLook,
+  tabClosed,
+  tryAgainIfTrusted,
+  unclear,
+} from './once-check.ts';
+import { keyOf, type OnceStep, release, storedReceipt } from './once-key.ts';
+import { awaitSlot, giveSlotBack, reserveRate } from './rate.ts';
 import { reuse } from './reuse.ts';
-import type { Event, Move } from './state.ts';
+import type { Ending, Event, Move } from './state.ts';
 import { enclosingClaim, isStopped, nextId, type Visit } from './threads.ts';
+import { holdBackItem, holdFor, noteSettled } from './unknown-effects.ts';
 import { compute, computeDuration, holds, orError } from './values.ts';
 
 /**
  * A step that is never repeated blindly:
  *
- *     claim → rate slot → act (which records intent) → done
- *                           └ anything else → retract → no intent: an ordinary failure
- *                                                     └ intent: check → found, absent or unknown
+ *     claim → rate slot → first look → act (which records intent) → done
+ *                                        └ anything else → retract → no intent: an ordinary failure
+ *                                                                  └ intent: check → found, absent or unknown
  */
 export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event): Move {
   if (visit.machine.state.facts.dryRun) return rehearse(visit, node, rules, event);
@@ -37,9 +40,7 @@ export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event):
   if (!activity?.once) throw new Error(`Step ${visit.frame.path} has no key.`);
   const step = { ...visit, node, rules, activity, once: activity.once };
 
-  if (event.kind === 'block-ended') {
-    return step.once.phase === 'check' ? checked(step, event.ending) : release(step, event.ending);
-  }
+  if (event.kind === 'block-ended') return blockEnded(step, event.ending);
   const reply = event.kind === 'reply' ? event.reply : undefined;
   switch (reply?.kind) {
     case 'key':
@@ -49,6 +50,9 @@ export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event):
       const move = awaitSlot(visit, reply.slot, { restart: true });
       return 'exit' in move ? release(step, move) : move;
     }
+    case 'peek':
+      if (step.once.phase === 'audit' && rules.check) return auditIfDue(step, rules.check, reply.entries[0]);
+      return tryAgainIfTrusted(step, reply.entries[0]);
     case 'close-tab':
       return tabClosed(step, reply.closed);
     case 'step':
@@ -58,9 +62,21 @@ export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event):
   }
 }
 
+/** A look of the check has ended, or a stop or a time limit has cut a wait short. */
+function blockEnded(step: OnceStep, ending: Ending): Move {
+  const { phase } = step.once;
+  const { check } = step.rules;
+  if (check && phase === 'check') return lookedInDoubt(step, check, ending);
+  if (check && phase === 'audit') return audited(step, check, ending);
+  const isCutShort = 'exit' in ending && (ending.exit.kind === 'stopped' || ending.exit.kind === 'overdue');
+  if (!check || phase !== 'first-look' || isCutShort) return release(step, ending);
+  noteFirstLook(step, check, ending);
+  return begin(step);
+}
+
 /** A dry run reads the key and marks nothing. */
 function rehearse(visit: Visit, node: DoNode, rules: Once, event: Event): Move {
-  if (event.kind === 'start') return { wait: { kind: 'peek', refs: [keyOf(visit, rules)] } };
+  if (event.kind === 'start') return { wait: { kind: 'peek', refs: [keyOf(visit, rules).ref] } };
   if (event.kind !== 'reply' || event.reply.kind !== 'peek') return activityStep(visit, node, event);
   const [entry] = event.reply.entries;
   return entry?.state === 'done' ? storedReceipt(visit, entry.receipt) : dryRun(visit, node, prepare(visit, node));
@@ -68,23 +84,24 @@ function rehearse(visit: Visit, node: DoNode, rules: Once, event: Event): Move {
 
 function claim(visit: Visit, node: DoNode, rules: Once): Move {
   const { machine, thread, frame } = visit;
-  const { runId, chain } = machine.state.facts;
   const activity = frame.activity ?? prepare(visit, node);
   // A key that was held through the wait for a rate slot is held still.
   if (activity.once?.phase === 'claim') return begin({ ...visit, node, rules, activity, once: activity.once });
   if (!withinBudget(visit)) return { exit: { kind: 'budget' } };
   // It may have been made `once` since the earlier run.
-  const reused = reuse(visit, activity.input);
-  if (reused) return reused;
+  const instead = reuse(visit, activity.input) ?? vetSend(visit);
+  if (instead) return instead;
 
-  const ref = activity.once?.ref ?? keyOf(visit, rules);
-  const token = `${chain}/${nextId(thread)}`;
+  const { ref, edited } = activity.once ?? keyOf(visit, rules);
+  const { lastChance, before } = activity.once ?? {};
+  const token = `${machine.state.facts.chain}/${nextId(thread)}`;
   const settleMs = computeDuration(visit, rules.settle, 'once.settle');
-  activity.once = { ref, token, generation: 0, settleMs, phase: 'claim', lastChance: activity.once?.lastChance };
+  activity.once = { ref, edited, token, generation: 0, settleMs, phase: 'claim', lastChance };
+  // A second attempt is still judged against what was there ahead of the first.
+  if (lastChance) activity.once.before = before;
   const item = rules.key ? undefined : enclosingClaim(machine, thread);
   const under = item && { store: item.ref.store, generation: item.generation };
-  const hold = { owner: { runId, chain }, token, step: frame.path };
-  return { wait: { kind: 'key', ref, change: { kind: 'claim', hold, under } } };
+  return { wait: { kind: 'key', ref, change: { kind: 'claim', hold: holdFor(visit, token), under } } };
 }
 
 function claimed(step: OnceStep, entry: KeyEntry): Move {
@@ -95,46 +112,54 @@ function claimed(step: OnceStep, entry: KeyEntry): Move {
     return { exit: { kind: 'deferred', message, rest: false } };
   }
   once.generation = entry.generation;
-  machine.state.unsettled = [...without(machine.state.unsettled, [once.ref]), once.ref];
-  if (entry.state !== 'unknown') return reserveRate(step, step.activity) ?? begin(step);
-  return inheritDoubt(step, entry.reason);
+  machine.state.unsettled = including(machine.state.unsettled, [once.ref]);
+  if (entry.state === 'unknown') return inheritDoubt(step, entry);
+  const held = holdBackItem(step);
+  return held ? release(step, held) : (reserveRate(step, step.activity) ?? begin(step));
 }
 
 function begin(step: OnceStep): Move {
   if (isStopped(step.machine, step.thread)) return release(step, { exit: { kind: 'stopped' } });
+  const { check } = step.rules;
+  if (check && !step.once.before && step.machine.plan.version > 1) return firstLook(step, check);
   step.once.phase = 'act';
   return act(step, step.node, step.activity);
 }
 
 function acted(step: OnceStep, outcome: StepOutcome): Move {
-  const { rules, once } = step;
+  const { machine, thread, rules, once } = step;
   account(step, outcome);
   const self = 'result' in outcome ? outcome.result.value : outcome.failure.value;
-  if (self !== undefined && holds(step, rules.refused, 'once.refused', self) === true) {
-    const failure = 'failure' in outcome ? outcome.failure : undefined;
+  const failure = 'failure' in outcome ? outcome.failure : undefined;
+  if (rules.check?.usesSelf) thread.scope.names.self = self ?? null;
+  // A script that was killed has no exit code of 0 either, so only an answer that came whole can be a refusal.
+  const isWhole = machine.plan.version === 1 || failure?.doubt === undefined || failure.doubt === 'wrote';
+  if (self !== undefined && isWhole && holds(step, rules.refused, 'once.refused', self) === true) {
     const message = `It was refused, so nothing happened. ${failure?.message ?? preview(self)}`;
-    return release(step, { exit: { kind: 'error', message, status: failure?.status } });
+    return release(step, {
+      exit: { kind: 'error', message, status: failure?.status, passing: failure && isPassing(failure) },
+    });
   }
-  if ('failure' in outcome) {
-    const { failure } = outcome;
+  if (failure) {
     once.phase = 'withdraw';
+    if (failure.mayGoOn) once.caution = 'the worker that made the attempt may still be at it';
     once.failure = { ...failure, value: undefined };
     if (failure.code === 'unsent') return release(step, failedToAct(step));
     return { wait: { kind: 'key', ref: once.ref, change: { kind: 'retract', token: once.token } } };
   }
-  const { value } = outcome.result;
+  const value = self ?? null;
   const confirmed = rules.confirmed ? holds(step, rules.confirmed, 'once.confirmed', value) : true;
   if (confirmed === false) return unclear(step, `"confirmed" was false for ${preview(value)}`);
   if (confirmed !== true) return unclear(step, confirmed.message);
   const receipt = orError(() => (rules.receipt ? compute(step, rules.receipt, { self: value }) : value));
-  return receipt instanceof ExpressionError ? unclear(step, receipt.message) : done(step, receipt);
+  return receipt instanceof ExpressionError ? unclear(step, receipt.message) : doneAndAudit(step, receipt, value);
 }
 
 /** From here on the failed attempt can no longer record intent, so the key tells for sure whether it did. */
 function retracted(step: OnceStep, entry: KeyEntry): Move {
   const { token } = step.once;
   if (entry.state !== 'done' && holdOf(entry)?.token === token) return unclear(step, doubtAbout(step));
-  dropUnsettled(step);
+  noteSettled(step, step.once.ref);
   return entry.state === 'done' ? storedReceipt(step, entry.receipt) : failedToAct(step);
 }
 
@@ -148,7 +173,8 @@ function doubtAbout({ node, rules, once: { failure } }: OnceStep): string {
 function failedToAct(step: OnceStep): Move {
   const { failure } = step.once;
   if (!failure) throw new Error(`Step ${step.frame.path} withdrew without a failure.`);
-  return giveSlotBack(step.activity) ?? afterFailure(step, step.node, failure);
+  const giveBack = giveSlotBack(step.activity);
+  return giveBack ? { wait: giveBack } : afterFailure(step, step.node, { ...failure, doubt: undefined });
 }
 
 const preview = (value: Value) => JSON.stringify(value).slice(0, 300);

@@ -6,7 +6,16 @@ import type { Event, Exit, Move } from './state.ts';
 import { addTrouble, failureReason, markUnfinished, type Visit, warn } from './threads.ts';
 
 /** `retry` and `onError` can take the later ones, and must not thereby run past one of the earlier. */
-const EXITS_BY_WEIGHT: Exit['kind'][] = ['stopped', 'budget', 'unknown', 'rejected', 'overdue', 'error', 'deferred'];
+const EXITS_BY_WEIGHT: Exit['kind'][] = [
+  'stopped',
+  'budget',
+  'unknown',
+  'rejected',
+  'reconsider',
+  'overdue',
+  'error',
+  'deferred',
+];
 
 export function parallelStep(visit: Visit, branches: Record<string, Block>, event: Event): Move {
   const { frame, thread } = visit;

@@ -90,12 +90,12 @@ test('a once step whose key and input both hold the run id does not act again', 
   expect(world.acted).toEqual(['broken']);
 });
 
-test('effects are known through retries whose list has changed, and an item that is passed over is warned of', () => {
+test('effects are known through retries whose list has changed', () => {
   const yaml = (list: string) =>
     steps(`{id: list, each: [${list}], steps: [{id: post, exec: ["{{ item }}"], once: true}]}`, '{exec: [broken]}');
   const { world, retry } = failedRun(yaml('a, b'));
   const second = retry(yaml('b, x'));
-  expect(second.finish().warnings).toEqual([expect.stringContaining('list[1].post')]);
+  expect([second.finish().warnings, world.acted]).toEqual([undefined, ['x', 'broken']]);
   retry(yaml('b, x, a, c'), { retry: second });
   expect(world.acted).toEqual(['c']);
 });
@@ -135,7 +135,9 @@ test('nobody is asked twice, unless the question has changed', () => {
   first.answer('draft', { kind: 'approve', text: 'edited' });
   retry();
   expect(world.acted).toEqual(['broken edited']);
-  expect(retry(yaml('other')).inbox).toMatchObject([{ text: 'other' }]);
+  expect(retry(yaml('other')).inbox).toMatchObject([
+    { text: 'edited', title: expect.stringMatching(/proposes: other/) },
+  ]);
 });
 
 test('a browser step goes on from the page of a reused one', () => {
@@ -160,4 +162,31 @@ test('an agent that finished is reused, and one that was cut off in a tool call 
   first.answer('Well?', { kind: 'answer', value: 'yes' });
   retry();
   expect(world.acted).toEqual(['broken yes']);
+});
+
+test('a step does not take the key of its twin on another platform', () => {
+  const world = new World();
+  const branch = (platform) => `${platform}: [{exec: [post], platform: ${platform}, once: true}]`;
+  const yaml = steps(`{parallel: {${branch('x')}, ${branch('y')}}}`);
+  const posted: string[] = [];
+  let broken = 'x';
+  world.respond = (_, { platform }) =>
+    platform === broken ? { ...fails(), beforeIntent: true } : yields(posted.push(platform));
+  const first = world.start(yaml).proceed();
+  broken = '';
+  expect([world.run(yaml, { retry: first }).status, posted]).toEqual(['success', ['y', 'x']]);
+});
+
+test('a read is made afresh if it feeds a step that has yet to act, and no other is', () => {
+  const yaml = steps(
+    '{id: sent, exec: [read, old], readOnly: true}',
+    '{exec: [write, "{{ steps.sent }}"]}',
+    '{id: page, exec: [read, page], readOnly: true}',
+    '{id: idle, exec: [read, idle], readOnly: true}',
+    '{set: {text: "{{ steps.page }}!"}}',
+    '{exec: [broken, "{{ vars.text }}"]}',
+  );
+  const { world, retry } = failedRun(yaml);
+  retry();
+  expect(world.acted).toEqual(['read page', 'broken read page!']);
 });

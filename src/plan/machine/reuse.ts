@@ -2,10 +2,26 @@ import type { KeyRef } from '../../protocol/ledger.ts';
 import type { Handover, UnfinishedLoop, Work } from '../../protocol/retry.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
-import { showEnvMarks } from '../env-refs.ts';
-import { shortHash } from '../short-hash.ts';
+import { including } from '../key-transitions.ts';
+import { followEdits, placesIn } from '../places.ts';
+import type { Plan } from '../plan.ts';
+import { hasEffect, isLasting, isRemote } from '../walk.ts';
+import { answerBehindDraft } from './drafts.ts';
+import { earlierResult, noteAct, readAgain } from './earlier-acts.ts';
+import { feedsWhatIsLeft, fingerprintOf, givenTo, hashed, memoryOf, remainingWork, slotOf } from './memory.ts';
 import type { Inheritance, ItemRecord, Machine, Move } from './state.ts';
-import { addTrouble, enclosingClaim, isShielded, lineage, log, markUnfinished, type Visit, warn } from './threads.ts';
+import {
+  addTrouble,
+  enclosingClaim,
+  isAfresh,
+  isAside,
+  isInNotice,
+  lineage,
+  log,
+  markUnfinished,
+  nodeOf,
+  type Visit,
+} from './threads.ts';
 
 /*
  * A retry goes through its plan from the top, like any run. A step that the earlier run finished under the same label
@@ -13,22 +29,16 @@ import { addTrouble, enclosingClaim, isShielded, lineage, log, markUnfinished, t
  * so only a step that waits for something need know of retries: it calls `reuse` once it has its input.
  */
 
-export function inherit({ work, cutOff }: Handover, from?: string): Inheritance {
-  const keyed = work.flatMap((done) => ('key' in done && done.key.path !== undefined ? [done] : []));
-  return {
-    work: Object.fromEntries(work.map((done) => [slotOf(done.step, 'key' in done ? done.fingerprint : ''), done])),
-    acted: Object.fromEntries(
-      keyed.flatMap(({ step, key }) => [key.path ?? step, step].map((at) => [slotOf(at), key])),
-    ),
-    cutOff,
-    from,
-  };
+export function inherit(plan: Plan, { work, cutOff, places = {} }: Handover, from?: string): Inheritance {
+  return { ...memoryOf(followEdits(work, places, placesOf(plan))), cutOff, from };
 }
+
+export const placesOf = (plan: Plan) => placesIn(plan, plan.procedures[plan.id]?.body ?? null);
 
 /** What this machine has to hand over since it was made. Only now are inputs hashed, so other runs do not pay for it. */
 export function workOf(machine: Machine, isLast: boolean): Work[] {
-  const unreached = isLast ? Object.values(machine.state.inheritance?.work ?? {}) : [];
-  const own = machine.work.map(({ given, ...done }) => ({ ...done, fingerprint: fingerprintOf(machine, given) }));
+  const unreached = isLast ? remainingWork(machine.state.inheritance) : [];
+  const own = machine.work.map((noted) => hashed(machine, noted));
   return [...unreached, ...own, ...((isLast && machine.state.loops) || [])];
 }
 
@@ -46,9 +56,14 @@ export function watchForFrom({ machine, thread, frame }: Visit, name: string): v
 export function reuse(visit: Visit, input: Value): Move | undefined {
   const { machine, frame } = visit;
   frame.input = input;
+  if (isAside(machine, visit.thread)) return undefined;
   const { inheritance } = machine.state;
-  if (!inheritance || isShielded(machine, visit.thread)) return undefined;
-  return earlierValue(visit, inheritance) ?? holdBack(visit, inheritance);
+  const node = nodeOf(visit);
+  const earlier =
+    node.kind === 'do' && hasEffect(node) && machine.plan.version > 1
+      ? earlierResult(visit)
+      : ((inheritance && earlierValue(visit, inheritance)) ?? answerBehindDraft(visit));
+  return earlier ?? (inheritance && holdBack(visit, inheritance));
 }
 
 function earlierValue(visit: Visit, inheritance: Inheritance): Move | undefined {
@@ -57,55 +72,63 @@ function earlierValue(visit: Visit, inheritance: Inheritance): Move | undefined 
   if (!earlier || !('value' in earlier)) return undefined;
   take(inheritance, frame.path);
   if (isAfresh(visit)) return undefined;
+  if (nodeOf(visit).kind === 'do' && feedsWhatIsLeft(visit, inheritance, earlier) && readAgain(visit)) return undefined;
   if (earlier.fingerprint !== fingerprintOf(machine, givenTo(visit))) {
     log(visit, 'note', 'Its input has changed, so it is run again.');
     return undefined;
   }
   frame.reused = true;
   log(visit, 'skipped', 'finished before; using its value');
-  if (earlier.doubt !== undefined) keepDoubt(visit, earlier.doubt);
+  if (earlier.doubt !== undefined) keepDoubt(visit, earlier.doubt, earlier.doubtKeys);
   return { value: earlier.value };
+}
+
+/** In a retry: how a person had edited this approval, unless the text to approve has been made afresh. */
+export function earlierEdit(visit: Visit): string | undefined {
+  const { inheritance } = visit.machine.state;
+  const earlier = inheritance?.work[slotOf(visit.frame.path)];
+  const isNamed = [visit.frame.path, nodeOf(visit).name].includes(inheritance?.from ?? '');
+  if (!earlier || !('value' in earlier) || !earlier.edited || (isAfresh(visit) && !isNamed)) return undefined;
+  return isMap(earlier.value) ? String(earlier.value.text) : undefined;
 }
 
 export function keepValue(visit: Visit, value: Value): void {
   const { machine, thread, frame } = visit;
-  const isWhole = frame.input !== undefined && !frame.handling && !frame.incomplete && !frame.activity?.once;
+  const { input, doubt, doubtKeys, onlyRead } = frame;
+  // A step whose key answers for it must stay known by that key, or a later step could be given the same.
+  const hasKey = frame.activity?.once || (frame.key && !frame.key.isFree);
+  const isWhole = input !== undefined && !frame.handling && !frame.incomplete && !hasKey;
   const isInUnit = thread.stack.some((outer) => outer.unit && outer !== frame);
-  if (isWhole && !isInUnit && !isShielded(machine, thread))
-    machine.work.push({ step: frame.path, given: givenTo(visit), value, doubt: frame.doubt });
+  if (!isWhole || isInUnit || isAside(machine, thread)) return;
+  const node = nodeOf(visit);
+  const isEdited =
+    node.kind === 'wait' && isMap(input) && isMap(value) && 'approve' in input && input.approve !== value.text;
+  const notes = {
+    doubt,
+    doubtKeys,
+    onlyRead,
+    edited: isEdited || undefined,
+    isRemote: isRemote(node) && hasEffect(node),
+  };
+  machine.work.push({ step: frame.path, given: givenTo(visit), value, ...notes });
+  if (node.kind === 'do' && isLasting(node) && !onlyRead && machine.plan.version > 1) noteAct(visit, { value });
 }
 
-/** For an effect that has no key in the ledger, and so nothing else to keep it unknown through a retry. */
-export function keepDoubt(visit: Visit, message: string): void {
+/** For an unknown effect that did not end its step. A retry that reuses the step's value says so again. */
+export function keepDoubt(visit: Visit, message: string, keys: KeyRef[] = []): void {
+  const { machine, thread } = visit;
   addTrouble(visit, { reason: 'unknown-effect', message });
-  for (const frame of lineage(visit.machine, visit.thread).flatMap(({ stack }) => stack)) frame.doubt ??= message;
-}
-
-/**
- * The key under which the earlier run did what this `once` step is about to do. The step's own may be another: it may
- * hold `run.id`, or its label, which an edit or a changed list can move.
- */
-export function earlierKey(visit: Visit, own: KeyRef): KeyRef | undefined {
-  const { machine, thread, frame } = visit;
-  const { inheritance } = machine.state;
-  if (!inheritance || isShielded(machine, thread) || enclosingClaim(machine, thread)) return undefined;
-  const fingerprint = fingerprintOf(machine, givenTo(visit));
-  const isMoved = (work: Work) => work.fingerprint === fingerprint && isByLabel(work);
-  const moved = () => (own.path === undefined ? undefined : Object.values(inheritance.work).find(isMoved));
-  const earlier = inheritance.work[slotOf(frame.path, fingerprint)] ?? moved();
-  if (earlier && 'key' in earlier) {
-    take(inheritance, earlier.step, fingerprint);
-    return earlier.key;
+  machine.state.unsettled = including(machine.state.unsettled, keys);
+  for (const frame of lineage(machine, thread).flatMap(({ stack }) => stack)) {
+    frame.doubt ??= message;
+    if (keys.length > 0) frame.doubtKeys = including(frame.doubtKeys ?? [], keys);
   }
-  const edited = own.path === undefined ? undefined : inheritance.acted[slotOf(frame.path)];
-  if (edited) warn(machine, `Step "${frame.path}" has another input now, but is "once" and was not run again.`);
-  return edited;
 }
 
 export function keepKey(visit: Visit, key: KeyRef): void {
   const { machine, thread, frame } = visit;
-  if (isShielded(machine, thread) || enclosingClaim(machine, thread)) return;
-  machine.work.push({ step: frame.path, given: givenTo(visit), key });
+  if (isInNotice(machine, thread) || enclosingClaim(machine, thread)) return;
+  machine.work.push({ step: frame.path, given: givenTo(visit), key, isRemote: isRemote(nodeOf(visit)) });
 }
 
 export function takeLoop(visit: Visit): UnfinishedLoop | undefined {
@@ -113,7 +136,7 @@ export function takeLoop(visit: Visit): UnfinishedLoop | undefined {
   const earlier = inheritance?.work[slotOf(visit.frame.path)];
   if (!inheritance || !earlier || !('loop' in earlier)) return undefined;
   take(inheritance, earlier.step);
-  return isAfresh(visit) || isShielded(visit.machine, visit.thread) ? undefined : earlier;
+  return isAfresh(visit) || isAside(visit.machine, visit.thread) ? undefined : earlier;
 }
 
 /** Of an agent's input only the prompt counts, so that it can go on with more turns or another model. */
@@ -164,26 +187,10 @@ function holdBack(visit: Visit, inheritance: Inheritance): Move | undefined {
   return { exit: { kind: 'unknown', message } };
 }
 
-function take({ work }: Inheritance, step: string, fingerprint?: string): Work | undefined {
-  const earlier = work[slotOf(step, fingerprint)];
-  delete work[slotOf(step, fingerprint)];
+function take({ work }: Inheritance, step: string): Work | undefined {
+  const earlier = work[slotOf(step)];
+  delete work[slotOf(step)];
   return earlier;
 }
 
-/** A step may be called `constructor`. An effect is filed with its input, so that none displaces another. */
-const slotOf = (step: string, fingerprint = '') => `${fingerprint}/${step}`;
-
 const itemLabel = ({ frame }: Visit, { key }: ItemRecord) => `${frame.path}[${JSON.stringify(key)}]`;
-
-const isByLabel = (work: Work) => 'key' in work && work.key.path !== undefined;
-
-const isAfresh = ({ machine, thread }: Visit) =>
-  lineage(machine, thread).some(({ stack }) => stack.some(({ afresh }) => afresh));
-
-/** With the item's key, as a label holds only its position: an approval must not pass to another item. */
-function givenTo({ machine, thread, frame }: Visit, input = frame.input): Value {
-  return [enclosingClaim(machine, thread)?.ref.key ?? null, input ?? null];
-}
-
-/** A mark's random part is new in each plan. */
-const fingerprintOf = ({ plan }: Machine, given: Value) => shortHash(JSON.stringify(showEnvMarks(given, plan.env)));

@@ -1,14 +1,14 @@
 import type { AgentDefaults } from '../../protocol/agent.ts';
 import type { RunRef } from '../../protocol/definition.ts';
-import type { KeyRef, RateLimit } from '../../protocol/ledger.ts';
-import type { UnfinishedLoop, Work } from '../../protocol/retry.ts';
+import type { Draft, FirstLook, KeyRef, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
+import type { FinishedWork, UnfinishedLoop, Work } from '../../protocol/retry.ts';
 import type { Budget, LogEntry, RunReason, Usage } from '../../protocol/run.ts';
 import type { StepState, StepVisit } from '../../protocol/step-visit.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { Block, NodeId, Plan } from '../plan.ts';
 import type { StepFailure } from '../step-outcome.ts';
 import type { AgentVisit } from './agent/agent-visit.ts';
-import type { Effect, Reply } from './effects.ts';
+import type { Effect, Reply, Task } from './effects.ts';
 
 /** A plan and a run of it. The functions of this folder change `state` in place, and touch nothing else. */
 export interface Machine {
@@ -18,8 +18,16 @@ export interface Machine {
   log: LogEntry[];
   journal: StepVisit[];
   /** What a retry can use, of what was done since this machine was made. `given` is what the step depended on. */
-  work: ({ step: string; given: Value } & ({ value: Value; doubt?: string } | { key: KeyRef }))[];
+  work: NotedWork[];
 }
+
+/** `Work` whose inputs and items have not been hashed yet. `isRemote` marks a request or a browser step. */
+export type NotedWork = { step: string; given: Value; isRemote?: boolean } & (
+  | FinishedWork
+  | { key: KeyRef }
+  | { items: string[] }
+  | { list: Value[] }
+);
 
 export interface RunFacts extends RunRef {
   startedAt: string;
@@ -29,6 +37,10 @@ export interface RunFacts extends RunRef {
   /** Set on a retry: the `scopeName` of the first run, under which all its retries keep their keys. */
   origin?: string;
   retryOf?: string;
+  /** A digest of the run's config and input. A start by hand with the same is taken for a repeat of this run. */
+  occasion?: string;
+  /** How many items wait for a person in the definition's other runs, by their `each` and its store. */
+  waitingItems?: Record<string, number>;
   budget: Budget;
   agent?: AgentDefaults;
   input: Value;
@@ -69,17 +81,34 @@ export interface RunState {
   warnings: string[];
   /** `once` keys that may be unknown if the run ends now. */
   unsettled: KeyRef[];
+  /**
+   * The keys of the steps without `once` that were cut off, by label. One whose timeout an `onError` took still has its
+   * `change`: the ledger is told only if something would run that step again.
+   */
+  cutOff?: Record<string, Pick<KeyUpdate, 'ref'> & Partial<KeyUpdate>>;
   /** A dry run has left out a step, so later values may be missing. */
   leftOut?: true;
   /** How the main thread ended. The run is over once its notices have ended too. */
   ending?: Ending;
 }
 
-/** What a retry has taken over and not yet used. */
-export interface Inheritance {
-  work: Record<string, Work>;
-  /** The keys without `key` that have acted, by each label that they have had. */
-  acted: Record<string, KeyRef>;
+/** What earlier runs did, as a retry or a `dedup` item that was left halfway knows it. */
+export interface Memory {
+  /** By label. `order` counts from the oldest. A value is removed once its step has been reached. */
+  work: Record<string, Work & { order?: number }>;
+  /** The `order` of the last work of each step, by its item's prefix and its name. */
+  latest: Record<string, number>;
+  /** Where in `work` the steps and items are that no longer exist. */
+  strays: string[];
+  /** The paths of the keys that are in use. */
+  keyPaths: Record<string, true>;
+}
+
+/** What a retry has taken over. Under a plan of version 1 it has only `work` of a `Memory`. */
+export interface Inheritance extends Memory {
+  /** Only under a plan of version 1: the keys of the `once` steps that have acted, by label. */
+  acted?: Record<string, KeyRef>;
+  /** The labels of the steps that may have acted, and have no key to tell. */
   cutOff: string[];
   from?: string;
 }
@@ -112,8 +141,12 @@ export interface Thread {
   unfinished?: 'undone' | 'unknown';
   /** In a retry: it has passed the step that `--from` names. */
   afresh?: true;
-  /** In a retry: by platform, the page that a browser step ended on when it last really ran. */
+  /** In a retry: it has made a read again, so the inputs of later steps may differ without any edit. */
+  hasReread?: true;
+  /** By platform: the page that the next browser step must go back to, as a reused step or a check left the tab elsewhere. */
   pages?: Record<string, string>;
+  /** Changes to the ledger that it makes ahead of its next move. */
+  chores?: Task[];
 }
 
 export interface ItemClaim {
@@ -127,6 +160,22 @@ export interface ItemClaim {
   pinned?: ValueMap;
   /** What an earlier run that left the item halfway did. */
   earlier?: 'acted' | 'may-have-acted';
+  /** The steps of the item that acted in earlier runs. */
+  memory?: Memory;
+  /** The steps that have acted in this run, and the item's loops. All labels in a claim start at the item. */
+  work?: Work[];
+  /** The keys that earlier runs left unknown. While there is one, no step of the item may act. */
+  heldBy?: KeyRef[];
+  /** The keys that this run has left unknown. */
+  doubts?: KeyRef[];
+  /** Approved texts that have not been sent, by step. */
+  drafts?: Record<string, Draft>;
+  /** The answers that led up to those of an earlier run. */
+  draftAnswers?: ValueMap;
+  /** The drafts that this run has come to. One that it took over unasked has `kept`. */
+  approvals?: Record<string, { feeds?: string[]; kept?: { context: string } }>;
+  /** The last failure in the item, unless it was of a kind that passes by itself. */
+  setback?: string;
 }
 
 export interface Scope {
@@ -169,12 +218,19 @@ export interface Frame {
   input?: Value;
   /** Its value is an earlier run's. */
   reused?: true;
+  /** For a step without `once` that was cut off before: its key, and whether that has turned out to be free. */
+  key?: { ref: KeyRef; isFree?: true };
+  /** It could have written, but did not. */
+  onlyRead?: true;
+  /** For a step with `retry`: the numbered items of the loops inside it, by label, for its next attempt. */
+  lists?: Record<string, string[]>;
   /** In a retry: nothing in it is reused. */
   afresh?: true;
   /** It ended with work left, so a retry runs it again. */
   incomplete?: true;
   /** Why it is unknown what a part of it did. A retry that reuses its value says so again. */
   doubt?: string;
+  doubtKeys?: KeyRef[];
   noted?: { index: number; parent?: number; startedAt: string; state: StepState };
   usage?: Usage;
   screenshot?: string;
@@ -186,6 +242,8 @@ export interface ActivityVisit {
   rate?: RateLimit;
   /** The token of its rate slot, once it has asked for one. */
   slot?: string;
+  /** How many of its attempts may have used that slot. */
+  starts?: number;
   once?: OnceVisit;
   resumeAt?: string;
 }
@@ -195,7 +253,21 @@ export interface OnceVisit {
   token: string;
   generation: number;
   settleMs: number;
-  phase: 'claim' | 'act' | 'check' | 'withdraw';
+  /** The check runs in three of them: ahead of the effect, when in doubt, and to test it on a confirmed effect. */
+  phase: 'claim' | 'first-look' | 'act' | 'check' | 'audit' | 'withdraw';
+  /** The key is that of an earlier run, in which the step had another input. */
+  edited?: true;
+  before?: FirstLook;
+  /** For a check that judges by `self`: what its steps yielded at the first look. */
+  firstSteps?: ValueMap;
+  /** The look that is under way. `seen` has a digest of each value, and `flaw` says how far it can be trusted. */
+  look?: { seen: string[]; flaw?: 'warned' | 'failed' };
+  /** When the looking ends, and the pause ahead of the next look. */
+  looking?: { until: number; pauseMs: number };
+  /** Why `absent` allows no second attempt. */
+  caution?: string;
+  /** During an audit: the step's value, and the page that it ended on. */
+  confirmed?: { receipt: Value; page: Value };
   /** Why it is unclear whether the effect happened. */
   doubt?: string;
   /** How the attempt failed, kept until the key has told whether it had acted. */
@@ -204,7 +276,7 @@ export interface OnceVisit {
   inherited?: true;
   /** A check has already allowed its one more attempt. */
   lastChance?: true;
-  /** The check may miss the effect: something within it went wrong, or the attempt's tab could not be closed. */
+  /** Only under a plan of version 1. The check may miss the effect: something within it went wrong, or the attempt's tab could not be closed. */
   checkFlawed?: true;
 }
 
@@ -239,6 +311,8 @@ export interface EachProgress {
   dedup?: { store: string; rememberMs?: number };
   /** Items that an earlier run left with an unknown effect. They do not count against `limit`. */
   resumed: number[];
+  /** Each item's number in labels, if that is not its position. */
+  numbers?: number[];
   /** Start no more items. */
   closed?: true;
   /** Ends the step once the running items have ended. */
@@ -257,6 +331,8 @@ export type Exit =
   /** The time limit of an enclosing step has passed. */
   | { kind: 'overdue' }
   | { kind: 'stopped' | 'budget' | 'duplicate' }
+  /** A text that an earlier run approved must be approved again, so its item starts over. */
+  | { kind: 'reconsider' }
   | { kind: 'unknown'; message: string }
   /** `forGood` is false when nobody answered in time. */
   | { kind: 'rejected'; message: string; forGood: boolean }
@@ -268,6 +344,8 @@ export interface StepErrorExit {
   message: string;
   status?: number;
   permanent?: boolean;
+  /** The other side was down or busy, so the failure says nothing of what was sent. */
+  passing?: true;
   output?: Value;
   /** More for `errors.<id>` and `error` to hold. */
   details?: ValueMap;

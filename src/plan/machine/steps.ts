@@ -49,7 +49,7 @@ export function handle(visit: Visit, node: PlanNode, event: Event): Move {
       return exitStep(visit, node);
     case 'spawn':
       if ('branches' in node.over) return parallelStep(visit, node.over.branches, event);
-      return visit.frame.item ? item(visit, node.over.body, event) : eachStep(visit, node, node.over, event);
+      return visit.frame.item ? item(visit, node.over, event) : eachStep(visit, node, node.over, event);
     case 'wait':
       return waitStep(visit, node, event);
   }

@@ -1,7 +1,8 @@
 import type { LogEntry } from '../../protocol/run.ts';
 import type { ValueMap } from '../../protocol/value.ts';
-import type { Procedure } from '../plan.ts';
-import type { Event, Frame, ItemClaim, Machine, Scope, Thread, Trouble } from './state.ts';
+import type { PlanNode, Procedure } from '../plan.ts';
+import type { Task } from './effects.ts';
+import type { Event, Frame, ItemClaim, Machine, OnceVisit, Scope, Thread, Trouble } from './state.ts';
 
 const TROUBLES_KEPT = 10;
 const WARNINGS_KEPT = 20;
@@ -11,6 +12,12 @@ export interface Visit {
   machine: Machine;
   thread: Thread;
   frame: Frame;
+}
+
+export function nodeOf({ machine, frame }: Pick<Visit, 'machine' | 'frame'>): PlanNode {
+  const node = machine.plan.nodes[frame.node];
+  if (!node) throw new Error(`The plan has no node ${frame.node}.`);
+  return node;
 }
 
 export function rootScope(procedure: Procedure, config: ValueMap, path: string): Scope {
@@ -31,6 +38,10 @@ export function tell(machine: Machine, thread: Thread, event: Event): void {
   thread.event = event;
 }
 
+export function addChore(thread: Thread, chore: Task): void {
+  thread.chores = [...(thread.chores ?? []), chore];
+}
+
 /** An id that no other use in this run shares. */
 export const nextId = (thread: Thread) => `${thread.id}/${++thread.counter}`;
 
@@ -44,6 +55,30 @@ export function lineage({ state }: Machine, thread: Thread): Thread[] {
 export function enclosingClaim(machine: Machine, thread: Thread): ItemClaim | undefined {
   return lineage(machine, thread).find(({ claim }) => claim)?.claim;
 }
+
+/** The step's label from its `dedup` item on, which is the same in every run of that item. */
+export const labelInItem = ({ machine, thread, frame }: Visit) =>
+  frame.path.slice(enclosingClaim(machine, thread)?.pathStart ?? 0);
+
+export const isInNotice = (machine: Machine, thread: Thread) =>
+  lineage(machine, thread).some(({ role }) => role === 'notice');
+
+/** The `once` step whose check the thread is running. */
+export function enclosingCheck(machine: Machine, thread: Thread, except?: Frame): OnceVisit | undefined {
+  for (const frame of lineage(machine, thread).flatMap(({ stack }) => stack)) {
+    const once = frame.activity?.once;
+    if (once && frame !== except && ['first-look', 'check', 'audit'].includes(once.phase)) return once;
+  }
+  return undefined;
+}
+
+/** A notice or a check is no part of the run's own work: it is never reused, and no budget holds it back. */
+export const isAside = (machine: Machine, thread: Thread) =>
+  isInNotice(machine, thread) || enclosingCheck(machine, thread) !== undefined;
+
+/** In a retry: the step is, follows or lies in the one that `--from` names. */
+export const isAfresh = ({ machine, thread }: Visit) =>
+  lineage(machine, thread).some(({ stack }) => stack.some(({ afresh }) => afresh));
 
 /** A `stop` waits for a notice, and for a `once` step that is finding out whether it acted. */
 export function isShielded(machine: Machine, thread: Thread): boolean {
@@ -61,7 +96,8 @@ export function isStopped(machine: Machine, thread: Thread): boolean {
 export function deadlineOf(machine: Machine, thread: Thread): number {
   let deadline = Number.POSITIVE_INFINITY;
   for (const frame of lineage(machine, thread).flatMap(({ stack }) => stack.toReversed())) {
-    if (frame.activity?.once?.phase === 'check') break;
+    const phase = frame.activity?.once?.phase;
+    if (phase === 'check' || phase === 'audit') break;
     deadline = Math.min(deadline, frame.deadline ?? deadline);
   }
   return deadline;
@@ -80,18 +116,22 @@ export function warn(machine: Machine, text: string): void {
 }
 
 /** If the visit is part of a `once` step's check, that check can no longer prove the effect absent. */
-export function flawCheck({ machine, thread }: Visit): void {
-  for (const { activity } of lineage(machine, thread).flatMap(({ stack }) => stack)) {
-    if (activity?.once?.phase === 'check') activity.once.checkFlawed = true;
-  }
+export function flawCheck({ machine, thread }: Visit, flaw: 'warned' | 'failed'): void {
+  const once = enclosingCheck(machine, thread);
+  if (once?.look) once.look.flaw = once.look.flaw === 'failed' ? 'failed' : flaw;
+  else if (once) once.checkFlawed = true;
 }
+
+/** What goes wrong in a look only spoils that look. The step itself says how it ended. */
+const isInLook = ({ machine, thread, frame }: Visit) => enclosingCheck(machine, thread, frame)?.look !== undefined;
 
 /** Keeps the run from being a success, unless it arose in a notice. */
 export function addTrouble(visit: Visit, trouble: Trouble): void {
   const { machine, thread } = visit;
   const { state } = machine;
-  flawCheck(visit);
-  if (lineage(machine, thread).some(({ role }) => role === 'notice')) {
+  flawCheck(visit, 'failed');
+  if (isInLook(visit)) return;
+  if (isInNotice(machine, thread)) {
     warn(machine, `In a notice: ${trouble.message}`);
     return;
   }
@@ -101,7 +141,9 @@ export function addTrouble(visit: Visit, trouble: Trouble): void {
 }
 
 /** Keeps every enclosing item's key from being marked done. */
-export function markUnfinished({ machine, thread }: Visit, how: NonNullable<Thread['unfinished']>): void {
+export function markUnfinished(visit: Visit, how: NonNullable<Thread['unfinished']>): void {
+  const { machine, thread } = visit;
+  if (isInLook(visit)) return;
   for (const enclosing of lineage(machine, thread)) if (enclosing.unfinished !== 'unknown') enclosing.unfinished = how;
 }
 

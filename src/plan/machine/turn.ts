@@ -1,7 +1,7 @@
 import type { Value } from '../../protocol/value.ts';
 import { formatDuration } from '../duration.ts';
 import { ExpressionError } from '../evaluate.ts';
-import type { Block, PlanNode } from '../plan.ts';
+import type { Block } from '../plan.ts';
 import { park, reportEnd } from './children.ts';
 import { endDetached } from './detached.ts';
 import { isWait } from './effects.ts';
@@ -9,17 +9,23 @@ import { describeError, nextCommand, recordOf } from './ending.ts';
 import { noteEnd, noteUnderWay } from './journal.ts';
 import { sendNotice } from './notices.ts';
 import { ledgerFailed } from './once-key.ts';
+import { returnUnusedSlot } from './rate.ts';
 import { keepValue, watchForFrom } from './reuse.ts';
+import { mustWaitItsTurn } from './shared-vars.ts';
 import type { Ending, Event, Exit, Frame, Machine, Move, StepErrorExit, Thread } from './state.ts';
 import { handle } from './steps.ts';
 import {
   addTrouble,
   deadlineOf,
+  enclosingCheck,
+  enclosingClaim,
   failureReason,
+  flawCheck,
   isStopped,
   log,
   markUnfinished,
   nextId,
+  nodeOf,
   tell,
   type Visit,
   warn,
@@ -36,12 +42,6 @@ export function takeTurn(machine: Machine, thread: Thread, event: Event): void {
   else if (event.kind === 'block-ended') endThread(machine, thread, event.ending);
 }
 
-function nodeOf({ machine, frame }: Pick<Visit, 'machine' | 'frame'>): PlanNode {
-  const node = machine.plan.nodes[frame.node];
-  if (!node) throw new Error(`The plan has no node ${frame.node}.`);
-  return node;
-}
-
 /** The checkpoint: between two steps is where a stop or an enclosing time limit takes hold. */
 function interruption(machine: Machine, thread: Thread): Exit | undefined {
   if (isStopped(machine, thread)) return { kind: 'stopped' };
@@ -52,6 +52,11 @@ function startStep(machine: Machine, thread: Thread, node: NonNullable<Block>): 
   const exit = interruption(machine, thread);
   if (exit) {
     tell(machine, thread, { kind: 'block-ended', ending: { exit } });
+    return;
+  }
+  if (mustWaitItsTurn(machine, thread, node)) {
+    thread.waiting = { id: nextId(thread), effect: { kind: 'turn', node } };
+    park(machine, thread);
     return;
   }
   const { scope } = thread;
@@ -109,7 +114,12 @@ function decide(visit: Visit, event: Event): Move {
 
 function perform(visit: Visit, move: Move): void {
   const { machine, thread, frame } = visit;
-  if ('value' in move) {
+  if ('exit' in move) returnUnusedSlot(visit);
+  const chore = thread.chores?.shift();
+  if (chore) {
+    frame.afterwards = move;
+    thread.waiting = { id: nextId(thread), effect: chore };
+  } else if ('value' in move) {
     if (!frame.item) thread.last = move.value;
     noteEnd(visit, move);
     keepValue(visit, move.value);
@@ -189,6 +199,9 @@ function recover(visit: Visit, error: StepErrorExit): boolean {
   const { id, source, retry, onError } = nodeOf(visit);
   if (error.origin === undefined) log(visit, 'failed', error.message);
   error.origin ??= `Step "${frame.path}" (${source.file}:${source.line})`;
+  const claim = enclosingClaim(machine, thread);
+  const check = enclosingCheck(machine, thread, frame);
+  if (claim?.approvals && !check) claim.setback = error.passing ? undefined : error.message;
   frame.deadline = undefined;
   frame.join = undefined;
 
@@ -207,6 +220,7 @@ function recover(visit: Visit, error: StepErrorExit): boolean {
     thread.scope.errors[id] = described;
   }
   if (onError === undefined) return false;
+  if (check?.look) flawCheck(visit, 'failed');
   if (onError === 'partial') {
     addTrouble(visit, { reason: failureReason(visit), message: describeError(error) });
     markUnfinished(visit, 'undone');

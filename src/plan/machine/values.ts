@@ -24,6 +24,8 @@ export function rootOf(place: Place): NonNullable<Scope['root']> {
   return root;
 }
 
+export const visibleSteps = (place: Place): ValueMap => Object.assign({}, ...scopesOf(place).map(({ steps }) => steps));
+
 export function runValue({ plan, state: { facts, spent } }: Machine): ValueMap {
   const { runId, startedAt, dryRun, realm } = facts;
   const agent = { backend: null, model: null, effort: null, skipPermissions: false, ...facts.agent };

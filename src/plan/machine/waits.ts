@@ -5,9 +5,10 @@ import { formatDuration } from '../duration.ts';
 import type { WaitNode } from '../plan.ts';
 import type { Template } from '../template.ts';
 import { recall, remember } from './answers.ts';
+import { keepDraft, takeDraft } from './drafts.ts';
 import type { Reply } from './effects.ts';
 import { inboxItem } from './inbox.ts';
-import { reuse } from './reuse.ts';
+import { earlierEdit, reuse } from './reuse.ts';
 import type { Event, Move } from './state.ts';
 import { enclosingClaim, log, nextId, type Visit } from './threads.ts';
 import { compute, computeDuration, computeName, computeText } from './values.ts';
@@ -66,12 +67,41 @@ function ask(visit: Visit, question: Question): Move {
           details: question.details,
         }
       : { schema: question.schema && compute(visit, question.schema), files: filesOf(visit, question.files) };
-  const reused = reuse(visit, { [question.kind]: text, about: details.about ?? null, schema: details.schema ?? null });
+  const input = { [question.kind]: text, about: details.about ?? null, schema: details.schema ?? null };
+  visit.frame.input = input;
+  const approved = question.kind === 'approve' ? approvedBefore(visit, text, details.about) : undefined;
+  const reused = approved && 'move' in approved ? approved.move : reuse(visit, input);
   if (reused && 'value' in reused) remember(visit, text, reused.value);
   if (reused) return reused;
+  if (approved) details.title = [details.title, approved.note].filter(Boolean).join('\n');
   if (until !== undefined) details.expiresAt = new Date(until).toISOString();
-  const item = inboxItem(visit, nextId(visit.thread), { kind: question.kind, text, ...details });
+  const item = inboxItem(visit, nextId(visit.thread), {
+    kind: question.kind,
+    text: approved?.edit ?? text,
+    ...details,
+  });
   return { wait: { kind: 'person', item, until } };
+}
+
+/** What to show if the approval must be given again. With `move`, the item's kept draft alone decides whether it must. */
+function approvedBefore(
+  visit: Visit,
+  text: string,
+  about?: string,
+): { edit?: string; note: string; move?: Move } | undefined {
+  const draft = takeDraft(visit, { text, about });
+  if (!draft) {
+    const edit = earlierEdit(visit);
+    return edit === undefined
+      ? undefined
+      : { edit, note: `This is the earlier run's edit. The step now proposes: ${text}` };
+  }
+  const move = draft.objection === undefined ? { value: { approved: true, text: draft.text } } : undefined;
+  return {
+    move,
+    edit: draft.edited ? draft.text : undefined,
+    note: `This was approved before, but ${draft.objection}.`,
+  };
 }
 
 function patienceOf(visit: Visit, question: Question): Template | undefined {
@@ -114,6 +144,9 @@ function replied(visit: Visit, awaited: WaitNode['for'], reply: Reply): Move {
   const edited = answer.kind === 'approve' ? answer.text : undefined;
   const value = answer.kind === 'answer' ? answer.value : { approved: true, text: edited ?? asked };
   log(visit, 'finished', answer.kind === 'answer' ? 'answered' : 'approved');
-  remember(visit, asked, value);
+  // The inbox may have shown an earlier edit in place of the step's own text.
+  const { approve: written = asked, about } = visit.frame.input as { approve?: string; about: string | null };
+  if (answer.kind === 'approve') keepDraft(visit, { text: written, about: about ?? undefined }, edited ?? asked);
+  remember(visit, written, value);
   return { value };
 }

@@ -14,12 +14,14 @@ import { without } from '../../plan/key-transitions.ts';
 import type { Reply } from '../../plan/machine/effects.ts';
 import { recordOf } from '../../plan/machine/ending.ts';
 import { inboxOf } from '../../plan/machine/inbox.ts';
+import { leftBehind } from '../../plan/machine/left-behind.ts';
 import * as machine from '../../plan/machine/machine.ts';
-import { workOf } from '../../plan/machine/reuse.ts';
+import { placesOf, workOf } from '../../plan/machine/reuse.ts';
 import type { Machine, RunState } from '../../plan/machine/state.ts';
+import { waitingItems } from '../../plan/machine/waiting-items.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { LEASE_GRANTED_SIGNAL } from '../../protocol/lease.ts';
-import type { Handover } from '../../protocol/retry.ts';
+import type { Handover, LeftBehind } from '../../protocol/retry.ts';
 import {
   ANSWER_UPDATE,
   type Answer,
@@ -33,7 +35,7 @@ import type { Value } from '../../protocol/value.ts';
 import { engine } from '../activities.ts';
 import { publish } from '../keeper.ts';
 import { Alarm } from './alarm.ts';
-import { type BrowserAccess, BrowserGate, platformOf } from './browser-gate.ts';
+import { type BrowserAccess, BrowserTurns, platformOf } from './browser-turns.ts';
 import { Drain } from './drain.ts';
 import { serveExchanges } from './exchange.ts';
 import { sizeOf, tooLargeToCarry } from './large-values.ts';
@@ -64,7 +66,7 @@ const { runLog } = proxySinks<RunSinks>();
 export class Driver {
   readonly #run: RunSnapshot;
   readonly #machine: Machine;
-  readonly #browser: BrowserGate;
+  readonly #browser: BrowserTurns;
   readonly #alarm = new Alarm(() => this.#wake());
   readonly #drain = new Drain();
   readonly #running = new Map<string, { pending: machine.PendingTask; scope: CancellationScope; endsAt?: number }>();
@@ -78,7 +80,7 @@ export class Driver {
   constructor(run: RunSnapshot, cancelled: Promise<void>) {
     this.#run = run;
     this.#machine = machine.machineAt(run.plan, run.state);
-    this.#browser = new BrowserGate(run.browser, run.setting, this.#machine, (errand) => this.#await(errand));
+    this.#browser = new BrowserTurns(run.browser, run.setting, this.#machine, (errand) => this.#await(errand));
     this.#published = this.memo();
     this.#listen();
     void cancelled.then(() => {
@@ -127,16 +129,34 @@ export class Driver {
 
   memo(): RunMemo {
     const { unsettled, facts } = this.#machine.state;
-    return { inbox: inboxOf(this.#machine), unsettled, origin: facts.origin };
+    return {
+      inbox: inboxOf(this.#machine),
+      unsettled,
+      origin: facts.origin,
+      waitingItems: waitingItems(this.#machine),
+    };
   }
 
   handover(isLast: boolean): Handover {
     const inherited = this.#machine.state.inheritance?.cutOff ?? [];
-    return { work: workOf(this.#machine, isLast), cutOff: [...inherited, ...this.#run.cutOff] };
+    const underWay = isLast ? workOf(this.#asIfCutOff().cut, false) : [];
+    return {
+      work: [...workOf(this.#machine, isLast), ...underWay],
+      cutOff: [...inherited, ...this.#run.cutOff],
+      places: isLast ? placesOf(this.#machine.plan) : undefined,
+    };
+  }
+
+  leftBehind(): LeftBehind {
+    return this.#asIfCutOff().changes;
   }
 
   progress(): RunProgress {
     return progressOf(this.#machine, (id) => this.#running.has(id));
+  }
+
+  #asIfCutOff() {
+    return leftBehind(this.#machine, (id) => this.#running.has(id));
   }
 
   #listen(): void {
@@ -212,7 +232,7 @@ export class Driver {
   #start(pending: machine.PendingTask): void {
     const scope = new CancellationScope();
     this.#running.set(pending.id, { pending, scope });
-    const unguarded = unguardedStep(pending.task);
+    const unguarded = unguardedStep(pending.task, this.#run.plan);
     if (unguarded !== undefined) this.#run.cutOff.push(unguarded);
     void scope
       .run(() => performTask(pending, this.#run))
@@ -259,8 +279,9 @@ export class Driver {
   /** Keys that have been settled may linger in the memo: readers ask the ledger anyway, and an update costs history. */
   #publish(): void {
     const memo = this.memo();
-    const ids = ({ inbox }: RunMemo) => inbox.map(({ id }) => id).join();
-    if (ids(memo) === ids(this.#published) && without(memo.unsettled, this.#published.unsettled).length === 0) return;
+    const waits = ({ inbox, waitingItems }: RunMemo) => JSON.stringify([inbox.map(({ id }) => id), waitingItems]);
+    if (waits(memo) === waits(this.#published) && without(memo.unsettled, this.#published.unsettled).length === 0)
+      return;
     this.#published = memo;
     publish(memo);
   }

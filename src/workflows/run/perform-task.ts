@@ -9,6 +9,7 @@ import type { StepRequest, StepRun } from '../../activities/activity-types.ts';
 import type { Reply, StepCall, Task } from '../../plan/machine/effects.ts';
 import type { PendingTask } from '../../plan/machine/machine.ts';
 import type { RunState } from '../../plan/machine/state.ts';
+import type { Plan } from '../../plan/plan.ts';
 import type { StepFailure, StepOutcome, StepResult } from '../../plan/step-outcome.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { platformQueue, STEP_FAILED } from '../../protocol/names.ts';
@@ -61,8 +62,9 @@ export function stoppedReply(task: Task, stop: RunState['stop']): Reply | undefi
 }
 
 /** The label of a step that must not be repeated, and has no key to see to that. */
-export function unguardedStep(task: Task): string | undefined {
-  return task.kind === 'step' && task.call.repeat === 'never' && !task.call.once ? task.call.label : undefined;
+export function unguardedStep(task: Task, { version }: Plan): string | undefined {
+  if (task.kind !== 'step' || task.call.repeat !== 'never' || task.call.once) return undefined;
+  return version === 1 || task.call.activity === 'tool' ? task.call.label : undefined;
 }
 
 export function wasCutOff(reply: Reply): boolean {
@@ -110,7 +112,9 @@ async function runStep(id: string, call: StepCall, { plan, state, setting }: Run
 function failureInHistory(error: unknown, call: StepCall): StepFailure {
   const cause = error instanceof ActivityFailure ? error.cause : error;
   if (cause instanceof ApplicationFailure && cause.type === STEP_FAILED) return cause.details?.[0] as StepFailure;
-  if (CancellationScope.current().consideredCancelled) return CANCELLED;
+  // With no word from a worker, nothing tells that the step did not act, or that it has ended.
+  const unheardOf = call.repeat === 'never' && ({ doubt: 'lost', mayGoOn: true } as const);
+  if (CancellationScope.current().consideredCancelled) return { ...CANCELLED, ...unheardOf };
   const message = `The worker could not see the step through (${messageOf(cause)}). Run \`pawl doctor\`.`;
-  return { code: call.repeat === 'never' ? 'interrupted' : 'error', message };
+  return { code: unheardOf ? 'interrupted' : 'error', message, ...unheardOf };
 }

@@ -30,6 +30,8 @@ function doing(effect: Effect, started: boolean): string {
       return `waiting for the signal "${effect.name}"`;
     case 'person':
       return `waiting for \`${effect.item.command}\``;
+    case 'turn':
+      return 'waiting for the items ahead of it, as they share "vars"';
     default:
       return 'running';
   }

@@ -12,7 +12,13 @@ import {
 } from '@temporalio/workflow';
 import { startMachine } from '../../plan/machine/machine.ts';
 import { MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
-import { HANDOVER_QUERY, type Handover, INPUT_QUERY } from '../../protocol/retry.ts';
+import {
+  HANDOVER_QUERY,
+  type Handover,
+  INPUT_QUERY,
+  LEFT_BEHIND_QUERY,
+  type LeftBehind,
+} from '../../protocol/retry.ts';
 import {
   ADMISSION_UPDATE,
   type Admission,
@@ -60,6 +66,7 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
     defineQuery<Handover, [boolean]>(HANDOVER_QUERY),
     (isLast) => driver?.handover(isLast) ?? { work: [], cutOff: [], instead: (argument as RunInput | null)?.retry },
   );
+  setHandler(defineQuery<LeftBehind>(LEFT_BEHIND_QUERY), () => driver?.leftBehind() ?? []);
 
   if (!snapshot) {
     const opened = { runId, chain, startedAt: startTime.toISOString() };

@@ -59,7 +59,7 @@ const rate = z
 export const activity = {
   timeout,
   rate: rate.optional().describe('Caps how often the step starts: {name, max, per, gap, maxWait}.'),
-  idempotent: z.boolean().optional().describe('Repeating the step is harmless.'),
+  idempotent: z.boolean().optional().describe('Repeating the step is harmless, so it runs again if it is cut off.'),
   readOnly: z.boolean().optional().describe('The step changes nothing, so it also runs in a dry run and in a check.'),
 };
 
@@ -78,7 +78,7 @@ const onceSettings = z
     refused: flag.optional().describe('True when `self` shows that the effect surely did not happen.'),
     receipt: anyValue.optional().describe("What to keep of `self` as the step's value."),
     check: check.optional().describe('How to find out when the outcome is unclear: {steps, found, absent, receipt}.'),
-    settle: duration.optional().describe('The pause ahead of the check. Default: 10s.'),
+    settle: duration.optional().describe('How long the check keeps looking when in doubt. Default: 1m.'),
   })
   .meta({ id: 'once' });
 

@@ -6,6 +6,7 @@ import { recall, remember } from '../answers.ts';
 import { reuse } from '../reuse.ts';
 import type { Event, Move } from '../state.ts';
 import type { Visit } from '../threads.ts';
+import { afterLookUp } from '../unknown-effects.ts';
 import { computeMap } from '../values.ts';
 import { asValue, withoutNulls } from './agent-activity.ts';
 import { builtinLoop } from './builtin-backend.ts';
@@ -29,6 +30,7 @@ function decide(visit: Visit, node: AgentNode, event: Event): Move {
   if (event.kind === 'block-ended') return event.ending;
   if (event.kind === 'reply') {
     const { reply } = event;
+    if (reply.kind === 'peek') return afterLookUp(visit, reply.entries);
     return reply.kind === 'step' ? claudeReplied(visit, node, reply.outcome) : hostAnswered(visit, reply);
   }
   const earlier = recall(visit, null);

@@ -5,6 +5,7 @@ import type { StepOutcome } from '../../step-outcome.ts';
 import { account, act, afterFailure, dryRun, finished, type Work, withinBudget } from '../activity-step.ts';
 import type { Move } from '../state.ts';
 import type { Visit } from '../threads.ts';
+import { holdBackItem, lookUpCutOff } from '../unknown-effects.ts';
 import { asValue, UNLIMITED_MS } from './agent-activity.ts';
 
 const workOf = ({ repeat = 'never' }: AgentNode): Work => ({
@@ -16,8 +17,9 @@ const workOf = ({ repeat = 'never' }: AgentNode): Work => ({
 
 export function runClaude(visit: Visit, node: AgentNode, request: AgentRequest): Move {
   if (!withinBudget(visit)) return { exit: { kind: 'budget' } };
-  const start = visit.machine.state.facts.dryRun ? dryRun : act;
-  return start(visit, workOf(node), { input: asValue(request), timeoutMs: UNLIMITED_MS });
+  const activity = { input: asValue(request), timeoutMs: UNLIMITED_MS };
+  if (visit.machine.state.facts.dryRun) return dryRun(visit, workOf(node), activity);
+  return lookUpCutOff(visit) ?? holdBackItem(visit) ?? act(visit, workOf(node), activity);
 }
 
 export function claudeReplied(visit: Visit, node: AgentNode, outcome: StepOutcome): Move {

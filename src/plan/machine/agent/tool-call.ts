@@ -8,6 +8,7 @@ import { noteEnd, noteUnderWay } from '../journal.ts';
 import { keepDoubt } from '../reuse.ts';
 import type { Exit, Move } from '../state.ts';
 import { log, type Visit, warn } from '../threads.ts';
+import { noteUnknownPart } from '../unknown-effects.ts';
 import { leaveOut } from '../waits.ts';
 import { partOf, startPart } from './agent-activity.ts';
 import type { AgentVisit } from './agent-visit.ts';
@@ -50,10 +51,14 @@ export function toolEnded(visit: Visit, node: AgentNode, agent: AgentVisit, outc
     noteEnd(part, outcome.result);
     return settle(visit, agent, String(outcome.result.value));
   }
-  const { code, message } = outcome.failure;
+  const { code, message, doubt } = outcome.failure;
   const mayHaveActed = code === 'interrupted' && agent.acting !== undefined;
   const exit: Exit = code === 'cancelled' ? { kind: 'stopped' } : { kind: mayHaveActed ? 'unknown' : 'error', message };
   noteEnd(part, { exit });
+  if (code === 'cancelled' && doubt && visit.machine.plan.version > 1) {
+    settleUnknown(visit, node, agent, message);
+    keepLoop(visit, agent);
+  }
   if (code === 'cancelled') return { exit };
   if (code === 'login') return { wait: loginWait(visit, node.platform, message) };
   if (code === 'environment') return { wait: environmentWait(visit, outcome.failure) };
@@ -65,7 +70,8 @@ export function toolEnded(visit: Visit, node: AgentNode, agent: AgentVisit, outc
 export function settleUnknown(visit: Visit, node: AgentNode, agent: AgentVisit, cause: string): undefined {
   const message = `The tool call "${agent.acting}" was cut off and may have acted. The model was told so, and pawl did not make it again.`;
   if (node.repeat === 'after-crash') warn(visit.machine, message);
-  else keepDoubt(visit, `${message} Look at what it did.`);
+  else if (visit.machine.plan.version === 1) keepDoubt(visit, `${message} Look at what it did.`);
+  else noteUnknownPart(visit, agent.acting ?? visit.frame.path, message);
   return settle(visit, agent, `${UNKNOWN}\n${cause}`, { isError: true, interrupted: true });
 }
 

@@ -26,7 +26,7 @@ export function platformOf(task: Task): string | undefined {
  * Lets one browser step through at a time: between runs by the profile's lease, within the run by turns. Against
  * deadlock the run holds one lease at most, and gives it up whenever all it does is wait.
  */
-export class BrowserGate {
+export class BrowserTurns {
   readonly #access: BrowserAccess;
   readonly #setting: RunSetting;
   readonly #machine: Machine;
@@ -108,7 +108,9 @@ export class BrowserGate {
     if (!waiting) return event !== undefined && !parked;
     const { effect } = waiting;
     if (!isWait(effect)) return true;
-    return effect.kind === 'timer' && !effect.forRate && effect.until - Date.now() <= SHORT_PAUSE_MS;
+    return (
+      effect.kind === 'timer' && !effect.forRate && !effect.forCheck && effect.until - Date.now() <= SHORT_PAUSE_MS
+    );
   }
 }
 

@@ -1,41 +1,21 @@
-import { ExpressionError } from '../evaluate.ts';
-import { done, type OnceStep, release, unknown } from './once-key.ts';
-import type { Ending, Move } from './state.ts';
-import { log } from './threads.ts';
-import { compute, holds, orError } from './values.ts';
+import { ExpressionError } from '../../evaluate.ts';
+import { done, type OnceStep, release, unknown } from '../once-key.ts';
+import type { Ending, Move } from '../state.ts';
+import { log } from '../threads.ts';
+import { compute, holds, orError } from '../values.ts';
 
-/* What a `once` step does when it cannot tell whether it acted: close the tab, let the site settle, and check. */
+/* The check under a plan of version 1. Runs that began on 0.1.0 replay through this, so it may not change. */
 
-export function unclear(step: OnceStep, doubt: string): Move {
-  const { platform } = step.node;
-  log(step, 'note', `It is unclear whether the step acted. ${doubt.split('\n')[0]}`);
-  step.once.phase = 'check';
-  step.once.doubt = doubt;
-  return platform === undefined ? check(step, step.once.settleMs) : { wait: { kind: 'close-tab', platform } };
-}
-
-export function tabClosed(step: OnceStep, closed: boolean): Move {
-  // A tab that is still open may yet send, after the check has looked.
-  if (!closed) step.once.checkFlawed = true;
-  return check(step, step.once.settleMs);
-}
-
-/** An earlier run left the key unknown. This one may look, but not act. */
-export function inheritDoubt(step: OnceStep, doubt: string): Move {
-  step.once.phase = 'check';
-  step.once.doubt = doubt;
-  step.once.inherited = true;
-  return check(step, 0);
-}
-
-function check(step: OnceStep, settleMs: number): Move {
+/** A check looked once, after a pause. */
+export function lookOnce(step: OnceStep): Move {
   const { state } = step.machine;
+  const { inherited, settleMs } = step.once;
   if (!step.rules.check || state.stop === 'now') return unknown(step, '');
   const look = { enter: step.rules.check.body };
-  return settleMs > 0 ? { wait: { kind: 'timer', until: state.now + settleMs }, afterwards: look } : look;
+  return settleMs > 0 && !inherited ? { wait: { kind: 'timer', until: state.now + settleMs }, afterwards: look } : look;
 }
 
-export function checked(step: OnceStep, ending: Ending): Move {
+export function afterOnlyLook(step: OnceStep, ending: Ending): Move {
   const { rules, once } = step;
   if ('exit' in ending && ending.exit.kind !== 'return') {
     return unknown(step, `Its check ${'message' in ending.exit ? `failed: ${ending.exit.message}` : 'was cut short.'}`);

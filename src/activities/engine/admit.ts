@@ -1,0 +1,113 @@
+import { createHash } from 'node:crypto';
+import { applyDefinitionChange, isOpenRun } from '../../plan/definition-transitions.ts';
+import type { RunFacts } from '../../plan/machine/state.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { isLasting, loopOf } from '../../plan/walk.ts';
+import { changeDefinition, recordMissedFinishes } from '../../project/definition-state.ts';
+import { readKey } from '../../project/ledger.ts';
+import { describeRun, readRunMemo } from '../../project/run-outcome.ts';
+import type { Temporal } from '../../project/temporal.ts';
+import { lostValueIn } from '../../project/values/shelf.ts';
+import type { DefinitionMemo, OpenRun, Previous } from '../../protocol/definition.ts';
+import { ANY_OCCASION, type KeyEntry, resolveCommand } from '../../protocol/ledger.ts';
+import type { Refusal } from '../../protocol/run.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
+import { examineRun } from './closed-run.ts';
+
+/** Where there is room, a start looks at no more of the other open runs, so that a thousand starts stay cheap. */
+const LATEST_RUNS = 10;
+
+export interface Applicant {
+  id: string;
+  run: OpenRun;
+  mirrored: boolean;
+  /** Absent if the definition is broken. */
+  plan?: Plan;
+  /** For a start by hand: its `occasionOf`. */
+  repeats?: string;
+  /** For a retry: the scope of its own keys. */
+  origin?: string;
+}
+
+type Admitted = { previous?: Previous } & Pick<RunFacts, 'waitingItems'>;
+
+/** Asks the definition for a place, and gives it back if an unknown effect holds this start. */
+export async function admit(temporal: Temporal, applicant: Applicant): Promise<Admitted | { refused: Refusal }> {
+  const { id, run, mirrored, plan } = applicant;
+  const concurrency = plan?.concurrency ?? null;
+  const ask = (idle?: string[]) => changeDefinition(temporal, id, { kind: 'admit', run, concurrency, mirrored, idle });
+  let { memo, previous } = await ask();
+  if (memo.stopped && !isOpenRun(memo, run)) return { refused: noPlace(id, memo) };
+
+  const others = memo.running.filter(({ chain }) => chain !== run.chain);
+  const caresForOthers = plan?.nodes.some((node) => isLasting(node) || loopOf(node)?.dedup);
+  const watched = isOpenRun(memo, run) ? (caresForOthers ? others.slice(-LATEST_RUNS) : []) : others;
+  const { closed, idle, waitingItems } = await survey(temporal, watched);
+  const finishes = await recordMissedFinishes(temporal, id, closed);
+  if (isOpenRun(memo, run)) memo = finishes.reduce(applyDefinitionChange, memo);
+  else if (closed.length + idle.length > 0) ({ memo, previous } = await ask(idle));
+  if (!isOpenRun(memo, run)) return { refused: noPlace(id, memo) };
+
+  for (const terminated of memo.unexamined ?? []) memo = await examineRun(temporal, id, terminated);
+  const refused = await heldBack(temporal, applicant, memo);
+  if (!refused) return { previous, waitingItems };
+  await changeDefinition(temporal, id, { kind: 'withdraw', run });
+  return { refused };
+}
+
+/** What makes two starts the same one. The order of keys does not count. */
+export function occasionOf(given: Value): string {
+  const sorted = (_: string, part: Value) =>
+    isMap(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
+  return createHash('sha256').update(JSON.stringify(given, sorted)).digest('base64url').slice(0, 16);
+}
+
+async function survey(temporal: Temporal, runs: OpenRun[]) {
+  const described = await Promise.all(runs.map(async (run) => ({ run, state: await describeRun(temporal, run) })));
+  const closed: OpenRun[] = [];
+  const idle: string[] = [];
+  const waitingItems: Record<string, number> = {};
+  for (const { run, state } of described) {
+    const waiting = readRunMemo(state).waitingItems;
+    if (state?.status.name !== 'RUNNING') closed.push(run);
+    else if (waiting) {
+      idle.push(run.chain);
+      for (const [loop, count] of Object.entries(waiting)) waitingItems[loop] = (waitingItems[loop] ?? 0) + count;
+    }
+  }
+  return { closed, idle, waitingItems };
+}
+
+/** A key that belongs to one run guards no other. So while it is unknown, a start that would repeat that run is refused. */
+async function heldBack(temporal: Temporal, applicant: Applicant, { unsettled }: DefinitionMemo) {
+  const { id, run, repeats, origin } = applicant;
+  if (run.dryRun) return undefined;
+  const holds = repeats === undefined ? [ANY_OCCASION] : [ANY_OCCASION, repeats];
+  for (const ref of unsettled.filter(({ path, key }) => path !== undefined && key !== origin)) {
+    const entry = await readKey(temporal, ref).catch((error) =>
+      lostValueIn(error) ? undefined : Promise.reject(error),
+    );
+    if (entry?.state === 'unknown' && holds.includes(entry.hold?.occasion ?? '')) return unknownAhead(id, entry);
+  }
+  return undefined;
+}
+
+function unknownAhead(id: string, { ref, hold }: KeyEntry & { state: 'unknown' }): Refusal {
+  const [done, notDone] = [resolveCommand(ref, '--done', '--retry'), resolveCommand(ref, '--not-done', '--retry')];
+  const message = [
+    `"${id}" was not started: it is unknown whether step "${hold?.step}" of run ${hold?.owner.runId} acted, and a new run would do it again.`,
+    `Look, then settle it: \`${done}\` goes on past it, and \`${notDone}\` runs it again.`,
+    'Once it is settled, a new run starts from the top and does every step anew.',
+  ].join(' ');
+  return { code: 'refused', message };
+}
+
+function noPlace(id: string, { stopped, running }: DefinitionMemo): Refusal {
+  const reset = shellCommand('pawl', 'reset', id);
+  if (stopped) return { code: 'stopped', message: `"${id}" is stopped. Let it run again with \`${reset}\`.` };
+  const wait = shellCommand('pawl', 'wait', running[0]?.runId ?? '');
+  const count = running.length === 1 ? 'is already running' : `already has ${running.length} runs open`;
+  const advice = `Follow it with \`${wait}\`, or stop it.`;
+  return { code: 'busy', message: `"${id}" ${count}, which is all that its "concurrency" allows. ${advice}` };
+}

@@ -1,0 +1,172 @@
+import { type Node, parseExpression } from '../plan/cel/parse-expression.ts';
+import { digestOf } from '../plan/places.ts';
+import { ANY_STEP, type Block, type Check, type EachItem, type Plan, type PlanNode } from '../plan/plan.ts';
+import { blocksOf, handlerOf, hasEffect, loopOf, stepsOf, stepsWithin } from '../plan/walk.ts';
+import { isMap } from '../protocol/value.ts';
+
+/* Works out where a plan's values go, and notes in the plan what the machine must know of that. */
+
+const READING_ACTIVITIES = ['http', 'browser', 'read', 'exec', 'shell', 'use'];
+/** A long chain of steps that each feed the next would otherwise grow the plan quadratically. */
+const MOST_FED = 50;
+
+/** The plan must be free of errors, as its expressions are parsed again. */
+export function noteDataFlow(plan: Plan): void {
+  const flow = new DataFlow(plan);
+  for (const node of plan.nodes) {
+    const isApproval = node.kind === 'wait' && node.for.kind === 'approve';
+    const mayRead = node.kind === 'do' && !node.once && READING_ACTIVITIES.includes(node.activity);
+    if (isApproval || mayRead) node.feeds = flow.effectsFedBy(node, { intoLoops: isApproval });
+    if (node.kind === 'do' && node.once?.check) describeCheck(plan, node.once.check);
+    const loop = loopOf(node);
+    if (loop) describeLoop(plan, loop);
+  }
+}
+
+/** Where a step stands in its definition. */
+interface Position {
+  procedure: string;
+  parent?: PlanNode;
+  loop?: PlanNode;
+}
+
+class DataFlow {
+  readonly #plan: Plan;
+  readonly #positions = new Map<PlanNode, Position>();
+  /** By procedure and name, such as `main steps.list`. */
+  readonly #readers = new Map<string, PlanNode[]>();
+
+  constructor(plan: Plan) {
+    this.#plan = plan;
+    for (const [procedure, { body }] of Object.entries(plan.procedures)) this.#index(body, { procedure });
+  }
+
+  /** The names of the steps with an effect whose input, or whether they run at all, depends on this step's value. */
+  effectsFedBy(source: PlanNode, { intoLoops }: { intoLoops: boolean }): string[] | undefined {
+    const fed = new Set<string>();
+    const feed = (nodes: PlanNode[]) => {
+      for (const { name } of nodes.filter(hasEffect)) fed.add(name);
+    };
+    const carriers = new Set([source]);
+    for (const carrier of carriers) {
+      const loop = this.#positions.get(carrier)?.loop;
+      for (const reader of this.#readersOf(carrier)) {
+        if (!intoLoops && (loopOf(reader) || this.#positions.get(reader)?.loop !== loop)) continue;
+        feed([reader, ...blocksOf(reader, this.#plan).flatMap((block) => stepsWithin(this.#plan, block))]);
+        if (reader.kind === 'exit') feed(stepsOf(this.#plan, reader.next));
+        // What a site answers to a write is new, and not the written value passed on.
+        if (reader.kind !== 'do' || !(reader.once || (reader.activity === 'http' && hasEffect(reader)))) {
+          carriers.add(reader);
+        }
+      }
+      for (const outer of this.#yieldersOf(carrier)) carriers.add(outer);
+      if (fed.size > MOST_FED) return [ANY_STEP];
+    }
+    return fed.size > 0 ? [...fed] : undefined;
+  }
+
+  #index(block: Block, position: Position): void {
+    for (const node of stepsOf(this.#plan, block)) {
+      this.#positions.set(node, position);
+      for (const name of namesReadBy(node)) {
+        const key = `${position.procedure} ${name}`;
+        this.#readers.set(key, [...(this.#readers.get(key) ?? []), node]);
+      }
+      this.#index(handlerOf(node), position);
+      if (node.kind === 'call' || node.kind === 'do') continue;
+      const inside = { ...position, parent: node, loop: loopOf(node) ? node : position.loop };
+      for (const inner of blocksOf(node, this.#plan)) this.#index(inner, inside);
+    }
+  }
+
+  #readersOf(node: PlanNode): PlanNode[] {
+    const procedure = this.#positions.get(node)?.procedure;
+    return namesSetBy(node).flatMap((name) => this.#readers.get(`${procedure} ${name}`) ?? []);
+  }
+
+  /** The enclosing step, or the calls of its definition, whose value may be made of this step's. */
+  #yieldersOf(node: PlanNode): PlanNode[] {
+    const position = this.#positions.get(node);
+    if (!position) return [];
+    const { procedure, parent, loop } = position;
+    const inResult = namesIn(this.#plan.procedures[procedure]?.result).some((name) => namesSetBy(node).includes(name));
+    const endsCall = !loop && (inResult || node.kind === 'exit' || (!parent && node.next === null));
+    const calls = endsCall ? this.#plan.nodes.filter((at) => at.kind === 'call' && at.procedure === procedure) : [];
+    return parent && parent !== loop && node.next === null ? [parent, ...calls] : calls;
+  }
+}
+
+function describeCheck(plan: Plan, check: Check): void {
+  const steps = stepsWithin(plan, check.body);
+  const conditions = [check.found, check.absent, check.receipt];
+  check.digest = digestOf(plan, [conditions, steps.map(wordingOf)]);
+  const isSelf = (name: string) => name.split('.')[0] === 'self';
+  if (steps.flatMap(namesReadBy).some(isSelf)) check.usesSelf = 'to-look';
+  else if (namesIn(conditions).some(isSelf)) check.usesSelf = 'to-judge';
+}
+
+function describeLoop(plan: Plan, loop: EachItem): void {
+  const steps = stepsWithin(plan, loop.body);
+  if (loop.dedup && steps.some((node) => node.kind === 'do' && node.once?.check)) loop.dedup.hasCheck = true;
+  const waitsForPerson = (node: PlanNode) =>
+    node.kind === 'agent' || (node.kind === 'wait' && ['approve', 'ask'].includes(node.for.kind));
+  if (steps.some(waitsForPerson)) loop.sharedVars = sharedVarsOf(plan, loop.body);
+}
+
+function sharedVarsOf(plan: Plan, body: Block): EachItem['sharedVars'] {
+  // A called definition has `vars` of its own.
+  const within = (block: Block) => stepsWithin(plan, block, { throughCalls: false });
+  const varsSetBy = (node: PlanNode) => namesSetBy(node).filter((name) => name.startsWith('vars'));
+  const steps = within(body);
+  const set = new Set(steps.flatMap(varsSetBy));
+  const isShared = (name: string) => set.has(name) || (set.has(ANY_VAR) && name.startsWith('vars'));
+  const users = steps.filter((node) => [...namesReadBy(node), ...varsSetBy(node)].some(isShared));
+  const holdsUser = (step: PlanNode) => {
+    const blocks = [handlerOf(step), ...(step.kind === 'call' ? [] : blocksOf(step, plan))];
+    return [step, ...blocks.flatMap(within)].some((node) => users.includes(node));
+  };
+  const last = stepsOf(plan, body).findLast(holdsUser);
+  if (!last) return undefined;
+  // A step that waits has read all that it will read.
+  const clearFrom = last.kind === 'wait' && !last.retry && !last.onError ? plan.nodes.indexOf(last) : last.next;
+  const goesBack = steps.some(({ kind }) => kind === 'jump');
+  return { users: users.map((node) => plan.nodes.indexOf(node)), clearFrom: goesBack ? null : clearFrom };
+}
+
+/** What a `set` writes when its keys are only known at run time. */
+const ANY_VAR = 'vars.*';
+
+/** The names under which expressions can read what a step yields. A bare `steps` or `vars` reads all of them. */
+function namesSetBy(node: PlanNode): string[] {
+  const own = node.id === undefined ? [] : ['steps', `steps.${node.id}`, `errors.${node.id}`];
+  if (node.kind !== 'assign') return own;
+  const written = 'map' in node.values ? node.values.map : 'value' in node.values && node.values.value;
+  return [...own, 'vars', ...(isMap(written) ? Object.keys(written).map((key) => `vars.${key}`) : [ANY_VAR])];
+}
+
+/** What a step says, without where it stands in the file and the plan, which edits elsewhere change. */
+function wordingOf(node: PlanNode): unknown[] {
+  const cases = node.kind === 'branch' ? node.cases.map(({ when }) => when) : [];
+  const fields: Record<string, unknown> = { ...node, ...loopOf(node) };
+  return [...cases, ...['kind', 'when', 'input', 'values', 'value', 'with', 'items'].map((key) => fields[key])];
+}
+
+const namesReadBy = (node: PlanNode) => namesIn(Object.values(node));
+
+/** The names, such as `steps.list` and `vars.to`, that the expressions in some templates read. */
+function namesIn(templates: unknown): string[] {
+  if (Array.isArray(templates)) return templates.flatMap(namesIn);
+  if (!isMap(templates) || 'value' in templates) return [];
+  if (typeof templates.expr === 'string') return namesInTree(parseExpression(templates.expr));
+  return namesIn(Object.values(isMap(templates.map) ? templates.map : templates));
+}
+
+function namesInTree(part: unknown): string[] {
+  if (Array.isArray(part)) return part.flatMap(namesInTree);
+  if (!isMap(part) || !('op' in part)) return [];
+  const node = part as unknown as Node;
+  if (node.op === 'id') return [node.args];
+  if ((node.op === '.' || node.op === '.?') && node.args[0].op === 'id')
+    return [`${node.args[0].args}.${node.args[1]}`];
+  return node.op === 'value' ? [] : namesInTree(node.args);
+}

@@ -1,0 +1,122 @@
+import type { KeyRef } from '../../protocol/ledger.ts';
+import type { Value } from '../../protocol/value.ts';
+import { channelOf, isSetAside, placeOf } from '../places.ts';
+import type { DoNode } from '../plan.ts';
+import { isRemote } from '../walk.ts';
+import { pinAnswers } from './answers.ts';
+import { markSent } from './drafts.ts';
+import { feedsWhatIsLeft, file, fingerprintOf, fingerprintSansRun, givenTo, hashed, slotOf } from './memory.ts';
+import type { Memory, Move } from './state.ts';
+import { enclosingClaim, isAfresh, labelInItem, lineage, log, nodeOf, type Visit, warn } from './threads.ts';
+
+/* Keeps a step with an effect from doing again what it did in an earlier run of its `dedup` item, or before a retry. */
+
+/** What an earlier run knew of the step that is about to run. */
+interface Recollection {
+  memory: Memory;
+  work: Memory['work'][string];
+  hasSameInput: boolean;
+  isOfItem: boolean;
+}
+
+/** Yields the move that ends the step with its earlier value, unless it is to run. */
+export function earlierResult(visit: Visit): Move | undefined {
+  for (const recollection of recollect(visit)) {
+    const { memory, work, hasSameInput, isOfItem } = recollection;
+    if (!('value' in work)) return undefined;
+    delete memory.work[slotOf(work.step)];
+    if (mustRunAgain(visit, recollection)) continue;
+    Object.assign(visit.frame, { reused: true, onlyRead: work.onlyRead });
+    const advice = isOfItem ? ' If every run should repeat it, mark it "idempotent".' : '';
+    log(visit, 'skipped', `finished before; using its value${advice && `.${advice}`}`);
+    if (!hasSameInput) {
+      warn(
+        visit.machine,
+        `Step "${visit.frame.path}" has another input now, but has acted and was not run again.${advice}`,
+      );
+    }
+    return { value: work.value };
+  }
+  return undefined;
+}
+
+function mustRunAgain(visit: Visit, { memory, work, hasSameInput, isOfItem }: Recollection): boolean {
+  const { machine, thread, frame } = visit;
+  const node = nodeOf(visit);
+  const isNeeded = feedsWhatIsLeft(visit, memory, work);
+  // A script that hands its output to a step which has yet to act is taken for a part of that step's making.
+  const prepares = isNeeded && !isRemote(node);
+  if (isOfItem) return prepares || [node.name, frame.path].includes(machine.state.inheritance?.from ?? '');
+  if (isAfresh(visit)) return true;
+  const onlyRead = 'value' in work && work.onlyRead;
+  if (onlyRead && isNeeded) return readAgain(visit);
+  if (hasSameInput) return false;
+  // After a fresh read, a changed input is the world's doing and not an edit, so it is no reason to act twice.
+  if (!onlyRead && !prepares && lineage(machine, thread).some(({ hasReread }) => hasReread)) return false;
+  log(visit, 'note', 'Its input has changed, so it is run again.');
+  return true;
+}
+
+export function readAgain(visit: Visit): true {
+  log(visit, 'note', 'A step that has yet to act depends on it, so it is read afresh.');
+  for (const thread of lineage(visit.machine, visit.thread)) {
+    thread.hasReread = true;
+    if (thread.role === 'item') break;
+  }
+  return true;
+}
+
+/** The key under which the step acted, or may have. */
+export function earlierKey(visit: Visit): { ref: KeyRef; hasSameInput: boolean } | undefined {
+  const [{ work, hasSameInput, isOfItem } = {}] = recollect(visit);
+  return work && 'key' in work ? { ref: work.key, hasSameInput: Boolean(hasSameInput || isOfItem) } : undefined;
+}
+
+/** The item's own memory comes first, since it outlasts the run. */
+function recollect(visit: Visit): Recollection[] {
+  const { machine, thread, frame } = visit;
+  const claim = enclosingClaim(machine, thread);
+  const sources = [
+    { memory: claim?.memory, label: labelInItem(visit), isOfItem: true },
+    { memory: machine.state.inheritance, label: frame.path, isOfItem: false },
+  ];
+  return sources.flatMap(({ memory, label, isOfItem }) => {
+    const found = memory && find(visit, memory, label);
+    return found ? [{ ...found, memory, isOfItem }] : [];
+  });
+}
+
+/** By the step's label; or, if the input is the same, among the work of steps and items that no longer exist. */
+function find(visit: Visit, memory: Memory, label: string): Pick<Recollection, 'work' | 'hasSameInput'> | undefined {
+  const own = memory.work[slotOf(label)];
+  if (!own && memory.strays.length === 0) return undefined;
+  const given = givenTo(visit);
+  const [fingerprint, sansRun] = [fingerprintOf(visit.machine, given), fingerprintSansRun(visit.machine, given)];
+  const isSame = (work: Recollection['work']) => work.fingerprint === fingerprint || work.sansRun === sansRun;
+  if (own && isSame(own)) return { work: own, hasSameInput: true };
+
+  const node = nodeOf(visit);
+  const isAlike = (work: Recollection['work']) =>
+    isSetAside(work)
+      ? work.channel === undefined || work.channel === channelOf(node as DoNode)
+      : placeOf(work.step) === placeOf(label);
+  const stray = memory.strays.map((slot) => memory.work[slot]).find((work) => work && isSame(work) && isAlike(work));
+  if (!stray) return own && { work: own, hasSameInput: false };
+  delete memory.work[slotOf(stray.step)];
+  const work = { ...stray, step: label, channel: undefined };
+  file(memory, work);
+  return { work, hasSameInput: true };
+}
+
+/** Notes in the enclosing `dedup` item that the step has acted, or may have, with its value or its key. */
+export function noteAct(visit: Visit, outcome?: { value: Value } | { key: KeyRef }): void {
+  const { machine, thread } = visit;
+  const claim = enclosingClaim(machine, thread);
+  if (!claim) return;
+  if (outcome && machine.plan.version > 1) {
+    claim.work ??= [];
+    claim.work.push(hashed(machine, { step: labelInItem(visit), given: givenTo(visit), ...outcome }));
+  }
+  markSent(visit);
+  pinAnswers(visit);
+}

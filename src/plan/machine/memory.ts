@@ -1,0 +1,81 @@
+import type { KeyRef } from '../../protocol/ledger.ts';
+import type { Work } from '../../protocol/retry.ts';
+import { mapStrings, type Value } from '../../protocol/value.ts';
+import { showEnvMarks } from '../env-refs.ts';
+import { isSetAside, itemPrefixOf, placeOf, setAside } from '../places.ts';
+import { shortHash } from '../short-hash.ts';
+import type { Machine, Memory, NotedWork } from './state.ts';
+import { enclosingClaim, nodeOf, type Visit } from './threads.ts';
+
+/* How earlier work is filed and found again. A retry has a memory of its run, and a halfway item has one of itself. */
+
+/** The slash keeps a step called `constructor` apart from what every object has. */
+export const slotOf = (step: string) => `/${step}`;
+const slotFor = (done: Work) => slotOf('items' in done ? `${done.step}[]` : done.step);
+
+/** @param work Oldest first. */
+export function memoryOf(work: Work[]): Memory {
+  const memory: Memory = { work: {}, latest: {}, strays: [], keyPaths: {} };
+  work.forEach((done, order) => {
+    file(memory, { ...done, order });
+    if ('key' in done && done.key.path !== undefined) memory.keyPaths[slotOf(done.key.path)] = true;
+    if (!isSetAside(done))
+      memory.latest[slotOf(itemPrefixOf(done.step) + placeOf(done.step).split('.').at(-1))] = order;
+  });
+  return memory;
+}
+
+/** Newer work replaces older of the same label, but a key that has acted is never forgotten. */
+export function file(memory: Memory, done: Memory['work'][string]): void {
+  const slot = slotFor(done);
+  const older = memory.work[slot];
+  memory.work[slot] = done;
+  if (isSetAside(done)) memory.strays.push(slot);
+  if (!older || !('key' in older && 'key' in done)) return;
+  if (older.key.path !== undefined && older.key.path !== done.key.path) file(memory, setAside(older));
+}
+
+/** What the memory still holds, oldest first. */
+export function remainingWork(memory: Memory | undefined): Work[] {
+  const work = Object.values(memory?.work ?? {}).sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
+  return work.map(({ order: _, ...done }) => done);
+}
+
+/** Whether the step's value goes into an effect of the same item that had not happened when the earlier run ended. */
+export function feedsWhatIsLeft(visit: Visit, memory: Memory, { step, order = 0 }: Memory['work'][string]): boolean {
+  const prefix = itemPrefixOf(step);
+  return nodeOf(visit).feeds?.some((name) => (memory.latest[slotOf(prefix + name)] ?? -1) < order) ?? false;
+}
+
+/** No key may serve two steps, so a step whose label was once another's gets a key such as `post+2`. */
+export function unusedKey({ machine, thread }: Visit, key: KeyRef): KeyRef {
+  const claim = enclosingClaim(machine, thread);
+  const { keyPaths = {} } = (claim ? claim.memory : machine.state.inheritance) ?? {};
+  let { path } = key;
+  for (let count = 2; path !== undefined && keyPaths[slotOf(path)]; count++) path = `${key.path}+${count}`;
+  return { ...key, path };
+}
+
+/** With the item's key, as a label holds only the item's number: an approval must not pass to another item. */
+export function givenTo({ machine, thread, frame }: Visit, input = frame.input): Value {
+  return [enclosingClaim(machine, thread)?.ref.key ?? null, input ?? null];
+}
+
+/** A mark's random part is new in each plan, so it is left out. */
+export const fingerprintOf = ({ plan }: Machine, given: Value) =>
+  shortHash(JSON.stringify(showEnvMarks(given, plan.env)));
+
+/** Leaves out what differs in every run although the step means the same. */
+export function fingerprintSansRun(machine: Machine, given: Value): string {
+  const { runId, startedAt } = machine.state.facts;
+  const blank = (text: string) => text.replaceAll(runId, '').replaceAll(startedAt, '');
+  return fingerprintOf(machine, mapStrings(given, blank));
+}
+
+export function hashed(machine: Machine, { given, isRemote, ...noted }: NotedWork): Work {
+  const fingerprint = fingerprintOf(machine, given);
+  if ('list' in noted) {
+    return { step: noted.step, fingerprint, items: noted.list.map((item) => fingerprintOf(machine, item)) };
+  }
+  return { ...noted, fingerprint, ...(isRemote && { sansRun: fingerprintSansRun(machine, given) }) };
+}

@@ -1,0 +1,228 @@
+import { CHECK_STORE, type FirstLook, type KeyEntry, type KeyRef } from '../../protocol/ledger.ts';
+import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
+import { formatDuration } from '../duration.ts';
+import { ExpressionError } from '../evaluate.ts';
+import type { Check } from '../plan.ts';
+import { shortHash } from '../short-hash.ts';
+import { fingerprintOf } from './memory.ts';
+import { done, type OnceStep, release, unknown } from './once-key.ts';
+import { leavePage } from './reuse.ts';
+import type { Ending, Move } from './state.ts';
+import { log, warn } from './threads.ts';
+import { compute, computeFlag, orError, runValue, visibleSteps } from './values.ts';
+import { afterOnlyLook, lookOnce } from './version-1/check.ts';
+
+/*
+ * A `once` step's check, which is believed only as far as it has earned it. It runs at three moments:
+ *
+ * 1. Ahead of the effect, so that an older post with the same words is not taken for this one.
+ * 2. In doubt, again and again until it finds the effect or `settle` has passed.
+ * 3. Now and then after a confirmed effect. A check that misses what surely happened cannot prove anything absent.
+ */
+
+const FIRST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 10_000;
+/** How much longer the looking may go on once the run has been told to stop. */
+const AFTER_STOP_MS = 10_000;
+const AUDIT_EVERY_MS = 86_400_000;
+
+/** What one look came to. `mark` is a digest of the receipt, and `seen` one of all that the steps yielded. */
+type Finding =
+  | { kind: 'failed'; why: string }
+  | { kind: 'found'; receipt: Value; mark: string }
+  | { kind: 'missing'; absent: boolean; seen?: string };
+
+export function firstLook(step: OnceStep, check: Check): Move {
+  step.once.phase = 'first-look';
+  return look(step, check, null);
+}
+
+export function noteFirstLook(step: OnceStep, check: Check, ending: Ending): void {
+  const { once } = step;
+  const finding = findingOf(step, check, ending);
+  const hasLooked = !hasFailed(ending) && once.look?.flaw !== 'failed';
+  if (check.usesSelf === 'to-judge' && hasLooked) once.firstSteps = visibleSteps(step);
+  // A check that looks where `self` points has nowhere to look yet, and cannot come upon an older effect there.
+  const isBlind = check.usesSelf === 'to-look' && finding.kind === 'failed';
+  once.before = isBlind ? {} : baselineOf(finding);
+  if (once.before === 'failed' && !once.firstSteps) log(step, 'note', 'Its check failed, and will settle nothing.');
+}
+
+/** The step cannot tell whether it acted. Its tab is closed first, or it might yet send after the check has looked. */
+export function unclear(step: OnceStep, doubt: string): Move {
+  const { platform } = step.node;
+  log(step, 'note', `It is unclear whether the step acted. ${doubt.split('\n')[0]}`);
+  step.once.phase = 'check';
+  step.once.doubt = doubt;
+  return platform === undefined ? lookInDoubt(step) : { wait: { kind: 'close-tab', platform } };
+}
+
+export function tabClosed(step: OnceStep, closed: boolean): Move {
+  if (!closed) Object.assign(step.once, { checkFlawed: true, caution: 'its tab could not be closed' });
+  return lookInDoubt(step);
+}
+
+/** An earlier run left the key unknown. This one may look, but not act. */
+export function inheritDoubt(step: OnceStep, { reason, before, self }: KeyEntry & { state: 'unknown' }): Move {
+  const caution = 'only the run that made the attempt may make another';
+  Object.assign(step.once, { phase: 'check', doubt: reason, inherited: true, before, caution });
+  if (step.rules.check?.usesSelf) step.thread.scope.names.self = self ?? null;
+  return lookInDoubt(step);
+}
+
+function lookInDoubt(step: OnceStep): Move {
+  const { machine, once, rules } = step;
+  const { check } = rules;
+  if (machine.plan.version === 1) return lookOnce(step);
+  if (!check || machine.state.stop === 'now') return unknown(step, '');
+  if (once.firstSteps) once.before = baselineOf(judge(step, check, { steps: once.firstSteps }));
+  if (once.before === 'failed') return unknown(step, 'Its check settles nothing, as it failed ahead of the step.');
+  if (once.before?.found !== undefined && !check.receipt) {
+    return unknown(
+      step,
+      'Its check settles nothing: "found" held ahead of the step, and it has no "receipt" to tell a new effect by.',
+    );
+  }
+  once.looking = { until: machine.state.now + (once.inherited ? 0 : once.settleMs), pauseMs: FIRST_PAUSE_MS };
+  return look(step, check);
+}
+
+export function lookedInDoubt(step: OnceStep, check: Check, ending: Ending): Move {
+  const { machine, once } = step;
+  if (machine.plan.version === 1) return afterOnlyLook(step, ending);
+  const before = typeof once.before === 'object' ? once.before : {};
+  const finding = findingOf(step, check, ending);
+  if (finding.kind === 'found' && finding.mark !== before.found) {
+    log(step, 'note', 'The check found the effect.');
+    return done(step, finding.receipt);
+  }
+  once.caution ??= objectionToAbsent(finding, before.seen);
+  const again = lookAgain(step, check);
+  if (again) return again;
+
+  if (finding.kind === 'failed') return unknown(step, `Its check ${finding.why}`);
+  if (finding.kind === 'found') return unknown(step, 'Its check found only what was there ahead of the step.');
+  if (!finding.absent) return unknown(step, 'Its check did not find it.');
+  const caution = once.caution ?? (once.lastChance && 'this was already the second attempt');
+  if (caution) return unknown(step, `Its check did not find it, but ${caution}.`);
+  return { wait: { kind: 'peek', refs: [auditKey(step, check)] } };
+}
+
+function objectionToAbsent(finding: Finding, seenBefore: string | undefined): string | undefined {
+  if (finding.kind !== 'missing' || !finding.absent) return '"absent" did not hold at every look';
+  if (finding.seen === undefined || seenBefore === undefined) return 'a step of the check failed or warned';
+  return finding.seen === seenBefore ? undefined : 'it saw something that it had not seen ahead of the step';
+}
+
+/** `absent` has held throughout. That allows a second attempt, unless this check has missed an effect before. */
+export function tryAgainIfTrusted(step: OnceStep, audited: KeyEntry | undefined): Move {
+  const { machine, frame, once } = step;
+  if (audited?.state === 'rejected') {
+    return unknown(
+      step,
+      'Its check did not find it, but has also missed an effect that surely happened. Mend the check.',
+    );
+  }
+  const span = formatDuration(once.settleMs);
+  warn(machine, `Step "${frame.path}" got a second attempt, as its check saw no sign of the first in ${span}.`);
+  once.lastChance = true;
+  return release(step, { restart: true });
+}
+
+/** Ends a step whose effect is confirmed, and first tests its check on that effect if that is due. */
+export function doneAndAudit(step: OnceStep, receipt: Value, self: Value): Move {
+  const { machine, rules, once } = step;
+  const { check } = rules;
+  if (!check || machine.plan.version === 1 || machine.state.stop) return done(step, receipt);
+  return done(step, receipt, (value) => {
+    Object.assign(once, { phase: 'audit', confirmed: { receipt: value, page: pageOf(self) } });
+    return { wait: { kind: 'peek', refs: [auditKey(step, check)] } };
+  });
+}
+
+export function auditIfDue(step: OnceStep, check: Check, audited: KeyEntry | undefined): Move {
+  const { now } = step.machine.state;
+  const isDue = audited?.state === 'done' ? now - audited.at > AUDIT_EVERY_MS : audited?.state !== 'rejected';
+  if (!isDue) return { value: step.once.confirmed?.receipt ?? null };
+  log(step, 'note', 'Testing its check on this effect.');
+  step.once.looking = { until: now + step.once.settleMs, pauseMs: FIRST_PAUSE_MS };
+  return look(step, check);
+}
+
+export function audited(step: OnceStep, check: Check, ending: Ending): Move {
+  const { machine, frame, once, node } = step;
+  const finding = findingOf(step, check, ending);
+  const again = finding.kind === 'missing' && !machine.state.stop && lookAgain(step, check);
+  if (again) return again;
+  const afterwards = { value: once.confirmed?.receipt ?? null };
+  if (node.platform !== undefined) leavePage(step, node.platform, once.confirmed?.page ?? null);
+  if (machine.state.stop) return afterwards;
+  if (finding.kind === 'failed') {
+    warn(machine, `Step "${frame.path}" acted, but its check ${finding.why.split('\n', 1)}`);
+    return afterwards;
+  }
+  if (finding.kind === 'missing') {
+    const consequence = check.absent ? ' Until the check is edited, its "absent" allows no second attempt.' : '';
+    warn(machine, `Step "${frame.path}" surely acted, but its check did not find that. Mend the check.${consequence}`);
+  }
+  const change = { kind: 'audit', found: finding.kind === 'found' } as const;
+  return { wait: { kind: 'key', ref: auditKey(step, check), change }, afterwards };
+}
+
+function auditKey({ machine: { plan, state } }: OnceStep, { digest }: Check): KeyRef {
+  return { kind: 'once', store: CHECK_STORE, key: `${state.facts.realm ?? ''}${plan.id}/${digest}` };
+}
+
+const pageOf = (self: Value): Value => ({ url: (isMap(self) && self.url) || null });
+
+function look(step: OnceStep, check: Check, self?: Value): Move {
+  if (check.usesSelf && self !== undefined) step.thread.scope.names.self = self;
+  step.once.look = { seen: [] };
+  return { enter: check.body };
+}
+
+/** The move that looks again after a pause; undefined once the time is up. */
+function lookAgain(step: OnceStep, check: Check): Move | undefined {
+  const { now, stop } = step.machine.state;
+  const { looking } = step.once;
+  if (!looking || stop === 'now') return undefined;
+  if (stop) {
+    looking.until = Math.min(looking.until, now + AFTER_STOP_MS);
+    step.once.caution ??= 'the run was stopped';
+  }
+  if (now >= looking.until) return undefined;
+  const until = Math.min(looking.until, now + looking.pauseMs);
+  looking.pauseMs = Math.min(2 * looking.pauseMs, LONGEST_PAUSE_MS);
+  return { wait: { kind: 'timer', until, forCheck: true }, afterwards: look(step, check) };
+}
+
+const hasFailed = (ending: Ending) => 'exit' in ending && ending.exit.kind !== 'return';
+
+function findingOf(step: OnceStep, check: Check, ending: Ending): Finding {
+  if ('exit' in ending && hasFailed(ending)) {
+    return { kind: 'failed', why: 'message' in ending.exit ? `failed: ${ending.exit.message}` : 'was cut short.' };
+  }
+  const finding = judge(step, check);
+  if (finding.kind !== 'missing' || step.once.look?.flaw !== 'failed') return finding;
+  return { kind: 'failed', why: 'did not find it, but one of its steps failed.' };
+}
+
+function judge(step: OnceStep, { found, absent, receipt }: Check, names: ValueMap = {}): Finding {
+  const finding = orError((): Finding => {
+    if (!computeFlag(step, found, 'check.found', names)) {
+      const { seen = [], flaw } = step.once.look ?? {};
+      const isAbsent = absent !== undefined && orError(() => computeFlag(step, absent, 'check.absent', names)) === true;
+      return { kind: 'missing', absent: isAbsent, seen: flaw ? undefined : shortHash(seen.toSorted().join()) };
+    }
+    // The run's own values would make every run's receipt a new one.
+    const run = { ...runValue(step.machine), id: '', startedAt: new Date(0).toISOString(), usage: null };
+    const mark = fingerprintOf(step.machine, receipt ? compute(step, receipt, { ...names, run }) : null);
+    return { kind: 'found', receipt: receipt ? compute(step, receipt, names) : null, mark };
+  });
+  return finding instanceof ExpressionError ? { kind: 'failed', why: `failed: ${finding.message}` } : finding;
+}
+
+function baselineOf(finding: Finding): FirstLook {
+  if (finding.kind === 'failed') return 'failed';
+  return finding.kind === 'found' ? { found: finding.mark } : { seen: finding.seen };
+}

@@ -1,0 +1,188 @@
+import { scopeName } from '../../protocol/definition.ts';
+import {
+  ANY_OCCASION,
+  type Hold,
+  type KeyEntry,
+  type KeyRef,
+  type KeyUpdate,
+  RUN_STORE,
+  resolveCommand,
+} from '../../protocol/ledger.ts';
+import { including, without } from '../key-transitions.ts';
+import type { StepFailure } from '../step-outcome.ts';
+import { earlierKey, noteAct } from './earlier-acts.ts';
+import { unusedKey } from './memory.ts';
+import { keepDoubt, keepKey } from './reuse.ts';
+import type { Move } from './state.ts';
+import {
+  addChore,
+  addTrouble,
+  enclosingClaim,
+  isInNotice,
+  labelInItem,
+  lineage,
+  log,
+  markUnfinished,
+  nextId,
+  nodeOf,
+  type Visit,
+  warn,
+} from './threads.ts';
+
+/*
+ * A step without `once` asks the ledger nothing before it acts, which keeps it as fast as a read. If it is cut off, it
+ * gets a key afterwards: the one that `once: true` would have given it, and unknown from the start. That key keeps the
+ * effect in sight, and holds the step's item or run until a person settles it.
+ */
+
+const HARMLESS_ADVICE =
+  'If repeating this step is harmless, mark it "idempotent", or "readOnly" if it changes nothing.';
+
+/** The key of a step that names none: its label, within its `dedup` item or else within its run and that run's retries. */
+export function keyByLabel(visit: Visit, store?: string): KeyRef {
+  const { machine, thread, frame } = visit;
+  const { facts } = machine.state;
+  const item = enclosingClaim(machine, thread)?.ref;
+  if (item) return { kind: 'once', store: store ?? item.store, key: item.key, path: labelInItem(visit) };
+  // A retry has its own news to tell.
+  const scope = (isInNotice(machine, thread) ? undefined : facts.origin) ?? scopeName(facts);
+  return { kind: 'once', store: store ?? `${facts.realm ?? ''}${RUN_STORE}`, key: scope, path: frame.path };
+}
+
+export function holdFor(visit: Visit, token: string): Hold {
+  const { machine, thread, frame } = visit;
+  const { runId, chain, occasion } = machine.state.facts;
+  const hold = { owner: { runId, chain }, token, step: frame.path };
+  if (enclosingClaim(machine, thread) || isInNotice(machine, thread)) return hold;
+  return { ...hold, occasion: isExecutor(visit) ? ANY_OCCASION : occasion };
+}
+
+/** The change that makes the step's key unknown. @param attempt Tells this cut from any other of the same step. */
+export function doubtOf(visit: Visit, reason: string, attempt: string): KeyUpdate {
+  const { machine, thread, frame } = visit;
+  const item = enclosingClaim(machine, thread);
+  const hold = holdFor(visit, `${machine.state.facts.chain}/${attempt}`);
+  const under = item && { store: item.ref.store, generation: item.generation };
+  return { ref: frame.key?.ref ?? unusedKey(visit, keyByLabel(visit)), change: { kind: 'doubt', hold, reason, under } };
+}
+
+/** Ends a step without `once` that failed, and may have acted. */
+export function afterCutOff(visit: Visit, { doubt, message, status, output }: StepFailure): Move {
+  const { machine, thread, frame } = visit;
+  const { state } = machine;
+  const isHandled = doubt === 'timeout' && hasHandler(visit);
+  if (isHandled || isInNotice(machine, thread)) {
+    warn(machine, `Step "${frame.path}" was cut off, and may have acted.`);
+  }
+  const error: Move = { exit: { kind: 'error', message, status, output, permanent: true } };
+  if (isInNotice(machine, thread)) return error;
+
+  const update = doubtOf(visit, message, nextId(thread));
+  state.cutOff ??= {};
+  state.cutOff[frame.path] = isHandled ? update : { ref: update.ref };
+  keepKey(visit, update.ref);
+  noteAct(visit, { key: update.ref });
+  if (isHandled) return error;
+  addChore(thread, { kind: 'key', ...update });
+  if (output !== undefined) state.interim = output;
+  return reportUnknown(visit, update.ref, `${message}\n${HARMLESS_ADVICE}`);
+}
+
+/** For a part of a step, such as an agent's tool call, that was cut off while the step goes on. */
+export function noteUnknownPart(visit: Visit, path: string, reason: string): void {
+  const { machine, thread, frame } = visit;
+  if (isInNotice(machine, thread)) {
+    warn(machine, reason);
+    return;
+  }
+  const { ref, change } = doubtOf({ ...visit, frame: { ...frame, path } }, reason, nextId(thread));
+  addChore(thread, { kind: 'key', ref, change });
+  keepInSight(visit, ref);
+  const [done, notDone] = [resolveCommand(ref, '--done'), resolveCommand(ref, '--not-done')];
+  keepDoubt(visit, `${reason} Look at what it did, then settle it with \`${done}\` or \`${notDone}\`.`, [ref]);
+}
+
+/** Ahead of a step without `once`: if it was cut off before, asks the ledger what has become of that. */
+export function lookUpCutOff(visit: Visit): Move | undefined {
+  const { machine, thread, frame } = visit;
+  if (frame.key?.isFree || machine.plan.version === 1) return undefined;
+  const { cutOff = {} } = machine.state;
+  const own = Object.hasOwn(cutOff, frame.path) ? cutOff[frame.path] : undefined;
+  const ref = own?.ref ?? earlierKey(visit)?.ref;
+  if (!ref) return undefined;
+  if (own?.change) addChore(thread, { kind: 'key', ref, change: own.change });
+  frame.key = { ref };
+  return { wait: { kind: 'peek', refs: [ref] } };
+}
+
+export function afterLookUp(visit: Visit, [entry]: KeyEntry[]): Move {
+  const { machine, thread, frame } = visit;
+  if (!entry) throw new Error(`Step ${frame.path} got no key.`);
+  const { ref } = entry;
+  // To name the very step in `--from` is to say that it did not happen.
+  const isOverruled = entry.state === 'unknown' && machine.state.inheritance?.from === frame.path;
+  if (isOverruled) addChore(thread, { kind: 'key', ref, change: { kind: 'resolve', to: { state: 'free' } } });
+  if (isOverruled || entry.state === 'free') {
+    noteSettled(visit, ref);
+    frame.key = { ref, isFree: true };
+    return { restart: true };
+  }
+  keepKey(visit, ref);
+  noteAct(visit, { key: ref });
+  if (entry.state !== 'done') return reportUnknown(visit, ref, entry.state === 'unknown' ? entry.reason : '');
+  noteSettled(visit, ref);
+  frame.reused = true;
+  log(visit, 'skipped', 'settled as done; going on past it');
+  return { value: entry.receipt };
+}
+
+/** Ends the step, and with it its item or run, as unknown. */
+export function reportUnknown(visit: Visit, ref: KeyRef, cause: string, step = visit.frame.path): Move {
+  const message = `It is unknown whether step "${step}" acted, so it was not repeated. ${adviceOn(visit, ref)}\n${cause}`;
+  keepInSight(visit, ref);
+  addTrouble(visit, { reason: 'unknown-effect', message });
+  markUnfinished(visit, 'unknown');
+  log(visit, 'failed', message);
+  return { exit: { kind: 'unknown', message } };
+}
+
+export function keepInSight({ machine, thread }: Visit, ref: KeyRef): void {
+  const claim = enclosingClaim(machine, thread);
+  machine.state.unsettled = including(machine.state.unsettled, [ref]);
+  if (claim && machine.plan.version > 1) claim.doubts = including(claim.doubts ?? [], [ref]);
+}
+
+export function noteSettled({ machine, thread }: Visit, ref: KeyRef): void {
+  const claim = enclosingClaim(machine, thread);
+  machine.state.unsettled = without(machine.state.unsettled, [ref]);
+  if (claim?.heldBy) claim.heldBy = without(claim.heldBy, [ref]);
+}
+
+/** Ends a step that is about to act, if an item that it is in still has an unknown effect. */
+export function holdBackItem(visit: Visit): Move | undefined {
+  const [ref] = lineage(visit.machine, visit.thread).flatMap(({ claim }) => claim?.heldBy ?? []);
+  return ref && reportUnknown(visit, ref, `So "${visit.frame.path}" was not run.`, ref.path ?? ref.key);
+}
+
+function adviceOn(visit: Visit, ref: KeyRef): string {
+  const [done, notDone] = [resolveCommand(ref, '--done', '--retry'), resolveCommand(ref, '--not-done', '--retry')];
+  const settle = `Look, then settle it: \`${done}\` goes on past it, and \`${notDone}\` runs it again.`;
+  if (enclosingClaim(visit.machine, visit.thread)) return `${settle} Until then its item is held.`;
+  if (ref.path === undefined) return `${settle} Until then no run repeats it.`;
+  if (isExecutor(visit)) return `${settle} Until then no new run starts.`;
+  return `${settle} Until then a start by hand with the same config and input is refused. Any new run, such as a schedule's next, does this step anew.`;
+}
+
+function isExecutor(visit: Visit): boolean {
+  const node = nodeOf(visit);
+  return node.kind === 'do' && node.activity === 'executor';
+}
+
+/** Whether an `onError` would take an error of this step. One outside its item would not, nor is a model one. */
+function hasHandler({ machine, thread, frame: own }: Visit): boolean {
+  for (const frame of lineage(machine, thread).flatMap(({ stack }) => stack.toReversed())) {
+    if (frame.item || (frame.agent && frame !== own)) return false;
+    if (nodeOf({ machine, frame }).onError !== undefined && !frame.handling) return true;
+  }
+  return false;
+}

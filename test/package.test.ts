@@ -63,3 +63,34 @@ test('depends on the packages that it imports, and on no others', () => {
 test('the lock file names no registry', () => {
   expect(read('package-lock.json')).not.toContain('"resolved"');
 });
+
+/** Temporal releases these on their own, and has none at the SDK's version. */
+const APART = ['envconfig', 'external-storage-s3', 'external-storage-s3-aws-sdk'].map((name) => `@temporalio/${name}`);
+
+// A worker refuses a workflow bundle that another version of the SDK built, and an install ignores the lock file.
+test("pins Temporal's packages and Playwright exactly, and the SDK's to one version", () => {
+  const pins = [manifest.dependencies, manifest.peerDependencies, manifest.devDependencies]
+    .flatMap((list) => Object.entries<string>(list))
+    .filter(([name]) => /^@temporalio\/|playwright/.test(name));
+  const locked = JSON.parse(read('package-lock.json')).packages;
+  expect(pins.map(([name]) => name)).toEqual(expect.arrayContaining(['@temporalio/worker', 'playwright-core']));
+  expect(pins).toEqual(pins.map(([name]) => [name, locked[`node_modules/${name}`].version]));
+
+  const others = Object.keys(locked).filter((path) => {
+    const name = path.split('node_modules/').at(-1)!;
+    const isSdk = name.startsWith('@temporalio/') && !APART.includes(name);
+    return isSdk && locked[path].version !== manifest.dependencies['@temporalio/worker'];
+  });
+  // Those that are released apart pin helpers and message types of their own, but no client, worker or core.
+  const isHelper = (path: string) =>
+    APART.some((name) =>
+      ['common', 'proto'].some((part) => path === `node_modules/${name}/node_modules/@temporalio/${part}`),
+    );
+  expect(others.filter((path) => !isHelper(path))).toEqual([]);
+});
+
+test('tells users to install the versions that it pins', () => {
+  const pinned = APART.slice(1).map((name) => `${name}@${manifest.peerDependencies[name]}`);
+  for (const file of ['docs/operations.md', 'src/project/values/bucket.ts'])
+    expect(read(file)).toContain(pinned.join(' '));
+});

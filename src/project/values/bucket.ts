@@ -9,7 +9,8 @@ export interface Bucket {
   shelf: Shelf;
 }
 
-const PACKAGES = '@aws-sdk/client-s3 @temporalio/external-storage-s3 @temporalio/external-storage-s3-aws-sdk';
+const PACKAGES =
+  '@aws-sdk/client-s3 @temporalio/external-storage-s3@1.22.0 @temporalio/external-storage-s3-aws-sdk@1.22.0';
 /** Beside the driver's own `v0/`. */
 const OWN = 'pawl/';
 

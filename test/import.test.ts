@@ -107,3 +107,15 @@ test('again, it adds only what LocoAgent has done since, and undoes no reset', a
     false,
   ]);
 });
+
+test("it says where LocoAgent's key belongs, until this project names an endpoint", async () => {
+  project.write('keyed/workflows/.keep', '');
+  project.write('keyed/.env', '# the model\r\nexport OPENAI_API_KEY="the-old-key"\r\nOPENAI_BASE_URL=\r\n');
+  const { json, stdout, stderr } = await project.pawl(['import', 'keyed']);
+  expect(json.warnings).toMatchObject([{ file: project.path('keyed/.env'), line: 2 }]);
+  expect(stderr).toContain('OPENAI_BASE_URL=https://api.deepseek.com and OPENAI_MODEL=deepseek-v4-flash');
+  expect(stdout + stderr).not.toContain('the-old-key');
+
+  project.write('.env', `OPENAI_BASE_URL=${decoy.url}\n`);
+  expect((await pawl.importLocoAgent(project.path('keyed'))).warnings).toEqual([]);
+});

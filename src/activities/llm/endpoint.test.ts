@@ -13,3 +13,15 @@ test.each([
 test.each(['/v1', '/v1/', '/v1/chat/completions'])('a base URL may end in %s', (path) => {
   expect(readEndpoint({ OPENAI_BASE_URL: `http://localhost:8080${path}` }).baseUrl).toBe('http://localhost:8080/v1');
 });
+
+test.each([{ OPENAI_API_KEY: `sk-${'0f'.repeat(16)}` }, { OPENAI_API_KEY: 'any', OPENAI_MODEL: 'deepseek-v4-flash' }])(
+  "DeepSeek's settings %j go only where they are told to",
+  (env) => {
+    expect(() => readEndpoint(env)).toThrow('OPENAI_BASE_URL=https://api.deepseek.com');
+    expect(readEndpoint({ ...env, OPENAI_BASE_URL: 'https://api.deepseek.com' }).host).toBe('api.deepseek.com');
+  },
+);
+
+test("a key of OpenAI's needs no base URL", () => {
+  expect(readEndpoint({ OPENAI_API_KEY: `sk-proj-${'aB3'.repeat(40)}` }).host).toBe('api.openai.com');
+});

@@ -25,6 +25,12 @@ export function readEndpoint(env: Record<string, string>): Endpoint {
   }
 
   const apiKey = setting('OPENAI_API_KEY');
+  if (apiKey && !setting('OPENAI_BASE_URL') && isForDeepSeek(apiKey, setting('OPENAI_MODEL'))) {
+    throw misconfigured(
+      `OPENAI_API_KEY seems to be DeepSeek's, so it was not sent to ${OPENAI_HOST}. Say where it belongs in the ` +
+        "project's .env: OPENAI_BASE_URL=https://api.deepseek.com",
+    );
+  }
   const isLocal = url.protocol === 'http:' || isLoopback(url);
   if (!apiKey && !isLocal) {
     throw misconfigured(
@@ -53,5 +59,8 @@ export function chooseModel(named: string | null | undefined, env: Record<string
   if (model) return model;
   throw misconfigured(`No model is named. Set OPENAI_MODEL in the project's .env, or ${otherwise}.`);
 }
+
+/** LocoAgent's default endpoint is DeepSeek's, so its settings name none. No key of OpenAI's has this form. */
+const isForDeepSeek = (apiKey: string, model = '') => /^sk-[\da-f]{32}$/.test(apiKey) || /^deepseek/i.test(model);
 
 const misconfigured = (message: string) => new StepError(message, { code: 'permanent' });

@@ -7,6 +7,7 @@ import { withAbsoluteFile } from '../definitions.ts';
 import { importLedger, type LedgerExport } from '../ledger-file.ts';
 import type { Session } from '../session.ts';
 import type { ImportOptions, ImportReport } from '../types.ts';
+import { checkEndpoint } from './check-endpoint.ts';
 import { readLocoAgentProject } from './read-locoagent-project.ts';
 
 export interface ProjectImport {
@@ -25,7 +26,9 @@ export async function importProject(session: Session, folder: string, options: I
     stores: [],
     workflows: [],
     ignored,
-    warnings: warnings.map((each) => withAbsoluteFile(session.project, each)),
+    warnings: [...warnings, ...checkEndpoint(session.project, resolve(folder))].map((each) =>
+      withAbsoluteFile(session.project, each),
+    ),
   };
   const total = stores.reduce((sum, { items }) => sum + items.length, 0);
   const now = new Date().toISOString();

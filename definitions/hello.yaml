@@ -8,12 +8,14 @@ config:
 steps:
   - id: machine
     exec: [uname, -s]
+    readOnly: true # it changes nothing, so it may run again after a crash
 
   - id: greetings
     each: [Hello, Hola, Ciao]
     as: word
     steps:
       - exec: [echo, "{{ word }}, {{ config.name }}!"]
+        readOnly: true
 
 result:
   system: "{{ steps.machine.stdout.trim() }}"

@@ -24,18 +24,29 @@ steps:
       minUpvotes: "{{ config.minUpvotes }}"
       abstractMaxChars: "{{ config.abstractMaxChars }}"
 
+  - id: queue
+    call: papers-to-post
+    with: { day: "{{ steps.day }}", minUpvotes: "{{ config.minUpvotes }}", outputDir: "{{ config.outputDir }}" }
+
+  # If this run is stopped, the next one finishes its work.
+  - call: note-papers
+    with:
+      notes: "{{ steps.queue.map(note, merge(note, {'owed': note.owed || note.date == steps.day.date})) }}"
+      outputDir: "{{ config.outputDir }}"
+
   # An item that ends unknown or deferred has no value, though its post may be live. So each notes how far it got.
-  - set: { reached: {} }
+  - set: { begun: [], reached: {} }
 
   - id: papers
-    each: "{{ steps.day.papers }}"
+    each: "{{ steps.queue.map(note, note.paper) }}"
     as: paper
     dedup: { store: posted-papers, key: "{{ paper.arxivId }}" }
     limit: "{{ config.maxPapers }}"
     steps:
+      - set: { begun: "{{ vars.begun + [paper.arxivId] }}" }
       - id: thumbnail
         call: hf-save-thumbnail
-        with: { paper: "{{ paper }}", date: "{{ steps.day.date }}", outputDir: "{{ config.outputDir }}" }
+        with: { paper: "{{ paper }}", date: "{{ steps.queue[index].date }}", outputDir: "{{ config.outputDir }}" }
       - id: post
         call: paper-post
         with:
@@ -50,6 +61,21 @@ steps:
         call: paper-link
         with: { postUrl: "{{ steps.post.postUrl }}", link: "{{ paper.link }}", account: "{{ config.xUsername }}" }
 
+  # Owed are the papers that had one of this run's places, and did not finish. One that keeps failing gives up its place.
+  - set:
+      places: "{{ items.papers.filter(i, !(i.status in ['duplicate', 'unknown'])).take(config.maxPapers).map(i, i.key) }}"
+      unfinished: >-
+        {{ range(size(steps.queue)).map(n, merge(items.papers[n], {'note': steps.queue[n]}))
+             .filter(i, i.status != 'duplicate' && i.value.?replied != true)
+             .map(i, merge(i, {'failures': i.note.failures + (i.status in ['failed', 'done'] ? 1 : 0)})) }}
+  - call: note-papers
+    with:
+      notes: >-
+        {{ vars.unfinished.map(i, merge(i.note, {
+             'failures': i.failures,
+             'owed': i.status == 'unknown' || i.failures < 3 && i.key in vars.places + vars.begun})) }}
+      outputDir: "{{ config.outputDir }}"
+
   - id: report
     set:
       papers: >-
@@ -60,7 +86,11 @@ steps:
              i.value)) }}
 
   - call: hf-save-papers
-    with: { day: "{{ steps.day }}", papers: "{{ steps.report.papers }}", outputDir: "{{ config.outputDir }}" }
+    with:
+      day: "{{ steps.day }}"
+      papers: >-
+        {{ steps.day.papers.map(listed, steps.report.papers.filter(p, p.arxivId == listed.arxivId)).flatten() }}
+      outputDir: "{{ config.outputDir }}"
 
   - id: summary
     call: summarise-steps

@@ -12,18 +12,24 @@ config:
     to what the post says. Use the language of the post, and no hashtags or emoji.
   maxTokens: 300 # a model that reasons needs more
   approve: true
+  outputDir: .tmp # under workflows/
 
-practice: {}
+practice:
+  outputDir: .tmp/practice
 
 steps:
   - id: found
     call: linkedin-search
     with: { query: "{{ config.searchQuery }}", max: "{{ config.maxPosts * 2 }}" }
 
+  - id: queue
+    call: posts-to-answer
+    with: { found: "{{ steps.found }}", file: "{{ config.outputDir }}/unfinished/linkedin-comments.jsonl" }
+
   - set: { read: [], drafted: [] } # tells the summary where a post failed
 
   - id: posts
-    each: "{{ steps.found }}"
+    each: "{{ steps.queue }}"
     as: post
     dedup: { store: linkedin-commented-posts, key: "{{ post.id }}" }
     limit: "{{ config.maxPosts }}"
@@ -52,6 +58,17 @@ steps:
           commented: "{{ steps.comment.url != null }}"
           commentText: "{{ steps.draft.text.truncate(100) }}"
           commentUrl: "{{ steps.comment.url }}"
+
+  # A search soon stops showing a post, and its approved text would then never be sent.
+  - set:
+      unsent: >-
+        {{ items.posts.filter(i, i.status == 'unknown'
+             || config.approve && i.status in ['failed', 'deferred'] && i.key in vars.drafted).map(i, i.item) }}
+  - if: "{{ size(vars.unsent) > 0 }}"
+    write:
+      path: ${PAWL_PROJECT}/workflows/{{ config.outputDir }}/unfinished/linkedin-comments.jsonl
+      json: { at: "{{ run.startedAt }}", posts: "{{ vars.unsent }}" }
+      append: true
 
   - id: summary
     call: summarise-steps

@@ -13,6 +13,7 @@ steps:
     fail: Set url, selector and notifyUrl, in config/watch-value.json or with --set.
 
   - id: page
+    readOnly: true
     browser:
       - open: "{{ config.url }}"
       - waitFor: "{{ config.selector }}"

@@ -13,19 +13,25 @@ config:
     the post says. Use the language of the post, and no hashtags or emoji.
   maxTokens: 256 # a model that reasons needs more
   approve: true
+  outputDir: .tmp # under workflows/
 
 practice:
   xUsername: example_user
+  outputDir: .tmp/practice
 
 steps:
   - id: found
     call: x-search
     with: { query: "{{ config.searchQuery }}", max: "{{ config.maxPosts * 4 }}" }
 
+  - id: queue
+    call: posts-to-answer
+    with: { found: "{{ steps.found }}", file: "{{ config.outputDir }}/unfinished/x-replies.jsonl" }
+
   - set: { drafted: [] } # tells the summary where a post failed
 
   - id: posts
-    each: "{{ steps.found }}"
+    each: "{{ steps.queue }}"
     as: post
     # By id, since the address changes when the author takes a new handle.
     dedup: { store: replied-posts, key: "{{ post.id }}" }
@@ -47,6 +53,17 @@ steps:
           replied: "{{ steps.reply.url != null }}"
           replyText: "{{ steps.draft.text.truncate(100) }}"
           replyUrl: "{{ steps.reply.url }}"
+
+  # A search soon stops showing a post, and its approved text would then never be sent.
+  - set:
+      unsent: >-
+        {{ items.posts.filter(i, i.status == 'unknown'
+             || config.approve && i.status in ['failed', 'deferred'] && i.key in vars.drafted).map(i, i.item) }}
+  - if: "{{ size(vars.unsent) > 0 }}"
+    write:
+      path: ${PAWL_PROJECT}/workflows/{{ config.outputDir }}/unfinished/x-replies.jsonl
+      json: { at: "{{ run.startedAt }}", posts: "{{ vars.unsent }}" }
+      append: true
 
   - id: summary
     call: summarise-steps

@@ -32,6 +32,7 @@ steps:
       done
     cwd: "{{ config.folder }}"
     env: { CHECK: "{{ config.check }}" }
+    idempotent: true
     onError:
       - if: "{{ vars.attempt >= config.attempts }}"
         fail: "The {{ config.check }} gate is still shut after {{ vars.attempt }} attempts: {{ error.message }}"

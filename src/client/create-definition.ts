@@ -20,8 +20,9 @@ config:
 steps:
   - id: greet
     exec: [echo, "Hello, {{ config.who }}!"]
+    readOnly: true # It changes nothing, so it may run again after a crash.
 
-  # A step with a side effect takes \`once\`, so that no crash can repeat it.
+  # No crash repeats a step with a side effect. \`once\` also keeps its receipt, and can check what became of it.
   # - id: ok
   #   approve: { text: "{{ steps.greet.stdout }}" }
   # - http: { method: POST, url: "https://example.com/hook", json: { text: "{{ steps.ok.text }}" } }

@@ -19,7 +19,7 @@ const MANUAL = ['definitions', 'values', 'never-twice', 'browser', 'llm', 'agent
 
 const INSTRUCTIONS = `You write one workflow definition for pawl, whose manual follows. Answer with its YAML alone.
 Use only the keys, steps and functions in the manual. Put what the user may want to change in "config".
-Refer to a secret as \${NAME}. Give a step with a side effect "once", and a loop over things to act on "dedup".
+Refer to a secret as \${NAME}. Give a step with a side effect "once", a script or browser step that changes nothing "readOnly", and a loop over things to act on "dedup".
 Put an "approve" step ahead of publishing text that a model wrote.`;
 
 export interface DefinitionRequest {

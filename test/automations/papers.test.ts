@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import twitterText from 'twitter-text';
 import { describe, expect, test } from 'vitest';
-import { latestDay } from '../../src/practice/huggingface/papers.ts';
+import { latestDay, weekdayBefore } from '../../src/practice/huggingface/papers.ts';
 import { thumbnail } from '../../src/practice/huggingface/thumbnail.ts';
 import { eventually } from '../support/eventually.ts';
 import { usePractice } from '../support/practice.ts';
@@ -128,6 +128,31 @@ describe('hf-papers-to-x', () => {
     const { posts, sendCount } = await project.seen();
     expect(posts.map((post) => post.replyTo)).toEqual([undefined, undefined, posts[1]!.id, posts[0]!.id]);
     expect(sendCount).toBe(6);
+  });
+
+  test("the next day's run takes up a missed link, an unknown post and a paper that the rate cap deferred", async () => {
+    project.override('x-site', { rates: { posts: { max: 2 } } });
+    await project.switch({ sends: ['accept', 'forbid', 'store-and-hang'] });
+    const run = project.begin('hf-papers-to-x', { maxPapers: 3 });
+    await eventually(async () => (await project.seen()).posts.length === 2);
+    await project.pawl(['stop', 'hf-papers-to-x', '--now']);
+    expect((await run.done).json).toMatchObject({ status: 'partial' });
+    await project.pawl(['reset', 'hf-papers-to-x']);
+    // This day's list has only 0000.00008.
+    const hfDate = weekdayBefore(latestDay());
+    const capped = await project.practise('hf-papers-to-x', { hfDate, maxPapers: 2 });
+    expect(capped.output).toMatchObject({ failed: 0, unknown: 0, deferred: 4 });
+
+    project.override('x-site');
+    expect(await project.practise('hf-papers-to-x', { hfDate, maxPapers: 2 })).toMatchObject({ status: 'success' });
+    const { posts } = await project.seen();
+    const linkOf = ({ id }) => posts.filter((post) => post.replyTo === id).map(({ text }) => text.split('/').at(-1));
+    expect(posts.filter((post) => !post.replyTo).map(linkOf)).toEqual(
+      [...BY_UPVOTES.slice(0, 3), '0000.00008'].map((id) => [id]),
+    );
+    expect(JSON.parse(project.read(`${folder(hfDate)}/papers.json`)).papers).toMatchObject([{ arxivId: '0000.00008' }]);
+    const left = JSON.parse(project.read('workflows/.tmp/practice/unfinished/papers.json'));
+    expect(left.map(({ paper }) => paper.arxivId)).toEqual(BY_UPVOTES.slice(3));
   });
 
   test.each([

@@ -17,7 +17,6 @@ export const NOT_RUN: Excuses = {
     'pawl setup-chrome --target x': 'It opens a window. docs/browser.md runs the command for a Chrome that is up.',
     'pawl login x': REAL_SITE,
     'pawl run hf-papers-to-x --dry-run': REAL_SITE,
-    'pawl run hf-papers-to-x --set hfDate': REAL_SITE,
     'pawl run hf-papers-to-x': REAL_SITE,
     'pawl run post-hf-paper': REAL_SITE,
   },

@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
 import type { Switches } from '../../src/practice/switches.ts';
@@ -33,6 +33,7 @@ export class PracticeProject extends TestProject {
   /** Empties the sites, as `--fresh` does, and drops the overrides. */
   async reset(): Promise<void> {
     await fetch(`${this.sites.index}/session`, { method: 'POST' });
+    rmSync(this.path('workflows/.tmp/practice'), { recursive: true, force: true });
     this.override('x-site');
     this.override('linkedin-site');
     this.override('hf-list-papers', { thumbnails: this.decoy.url });

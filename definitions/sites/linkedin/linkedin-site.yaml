@@ -6,7 +6,7 @@ config:
   url: https://www.linkedin.com
   pageTimeout: 30s # for a page to show its content
   sendTimeout: 30s # for LinkedIn to answer a comment
-  settle: 10s # before looking for a comment whose fate is unclear
+  settle: 1m # how long to look for a comment whose fate is unclear
   rate: { max: 10, per: 24h, gap: 45s }
   createComment: "**/voyager/api/voyagerSocialDashNormComments*"
   refusalStatuses: [400, 401, 403, 422, 429, 999]

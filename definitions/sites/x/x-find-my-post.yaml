@@ -60,7 +60,8 @@ steps:
              : size(post.words.filter(word, vars.letters.contains(word.replace('…', '')))) >= size(post.words) * 0.75) }}
 
 result:
-  url: "{{ vars.same.first().?url }}"
+  # The newest, since a pinned post with the same words would hide it.
+  url: "{{ vars.same.sortBy(post, post.at).last().?url }}"
   # Any reply of ours leaves a doubt, and so does a thread that, with its adverts, may go on past what was read.
   absent: >-
     {{ config.replyTo == null ? size(vars.same + vars.alike) == 0 : size(vars.mine) == 0 && size(steps.page) <= 20 }}

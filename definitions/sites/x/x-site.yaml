@@ -6,7 +6,7 @@ config:
   url: https://x.com
   pageTimeout: 30s # for a page to show its content
   sendTimeout: 30s # for X to answer a post
-  settle: 10s # before looking for a post whose fate is unclear
+  settle: 1m # how long to look for a post whose fate is unclear
   rates:
     posts: { max: 10, per: 24h, gap: 10s }
     replies: { max: 20, per: 24h, gap: 30s }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Pawl } from '../dist/client/index.js';
 import { packageRoot } from '../src/project/build.ts';
+import { listSummaries } from '../src/project/schedules/stored-schedules.ts';
 import { isIdle } from './support/daemon.ts';
 import { eventually } from './support/eventually.ts';
 import { signal } from './support/processes.ts';
@@ -25,7 +26,7 @@ afterEach(async () => {
 });
 afterAll(() => Promise.all([pawl.close(), project.close(), site.close()]));
 
-const visit = (path: string) => ({ http: { url: `${site.url}${path}`, method: 'POST' } });
+const visit = (path: string, method = 'POST') => ({ http: { url: `${site.url}${path}`, method } });
 const define = (id: string, schedule: unknown) => project.define({ id, schedule, steps: [visit(`/${id}`)] });
 const scheduleOf = async (id: string) => (await pawl.schedules.list()).find((each) => each.id === id)!;
 const changesOf = (changes: any[]) => Object.fromEntries(changes.map(({ id, change }) => [id, change]));
@@ -81,20 +82,69 @@ test("a bare apply schedules nothing that came with pawl or with LocoAgent's lab
   await pawl.schedules.remove('old');
 });
 
-test('the times shown are those that daylight saving leaves, as validate warns', async () => {
-  const timezone = 'America/New_York';
-  const firingsOnWarnedDay = async (id: string, time: string) => {
-    define(id, { cron: `${time} * * *`, timezone });
-    const [{ problems }] = (await pawl.validate([id])) as any;
-    const [date, month, day] = /\d{4}-(\d\d)-(\d\d)/.exec(problems[0].message)!;
-    define(id, { cron: `${time} ${day} ${month} *`, timezone });
-    await pawl.schedules.apply([id]);
-    const { next } = await scheduleOf(id);
-    expect(next).toHaveLength(3);
-    return next.filter((each) => each.startsWith(date)).map((each) => each.slice(11, 16));
-  };
-  expect(await firingsOnWarnedDay('spring', '30 2')).toEqual([]);
-  expect(await firingsOnWarnedDay('autumn', '30 1')).toEqual(['05:30', '06:30']);
+test('where the clocks change, a daily time fires once on each local day', async () => {
+  const { client, namespace } = await project.connect();
+  const year = new Date().getUTCFullYear() + 1;
+  const seconds = (time: number): any => ({ seconds: time / 1000 });
+  const cases = [
+    ['30 1', 'America/New_York', []],
+    ['30 2', 'America/New_York', ['03:30']],
+    ['0 2', 'Europe/Paris', ['03:00']],
+    ['30 1', 'Europe/Paris', []],
+    ['0 0', 'America/Santiago', ['01:00']],
+    ['30 23', 'America/Santiago', []],
+    ['45 1', 'Australia/Lord_Howe', []],
+  ] as const;
+  for (const [index, [time, timezone]] of cases.entries()) define(`dst${index}`, { cron: `${time} * * *`, timezone });
+  await pawl.schedules.apply();
+
+  for (const [index, [time, timeZone, moved]] of cases.entries()) {
+    const { startTime } = await client.workflowService.listScheduleMatchingTimes({
+      namespace,
+      scheduleId: `pawl:schedule/dst${index}`,
+      startTime: seconds(Date.UTC(year - 1, 11, 30)),
+      endTime: seconds(Date.UTC(year + 1, 0, 3)),
+    });
+    const clocks = startTime
+      .map((each) => new Date(Number(each.seconds) * 1000).toLocaleString('sv', { timeZone }))
+      .filter((clock) => clock.startsWith(String(year)));
+    const days = (Date.UTC(year + 1, 0) - Date.UTC(year, 0)) / 86_400_000;
+    const written = time.replace(/(\d+) (\d+)/, (_, minute, hour) => `${hour.padStart(2, 0)}:${minute.padStart(2, 0)}`);
+    const others = clocks.map((clock) => clock.slice(11, 16)).filter((clock) => clock !== written);
+    const seen = [clocks.length, new Set(clocks.map((clock) => clock.slice(0, 10))).size, others];
+    expect(seen, `${time} in ${timeZone}`).toEqual([days, days, moved]);
+  }
+});
+
+test('a schedule as 0.1.0 stored it is renewed without `apply`, and keeps its pause', async () => {
+  const timing = { cron: '30 2 * * *', timezone: 'America/New_York' };
+  define('old', timing);
+  const temporal = await project.connect();
+  const handle = await temporal.client.schedule.create({
+    scheduleId: 'pawl:schedule/old',
+    spec: { calendars: [{ hour: 2, minute: 30 }], timezone: timing.timezone },
+    action: { type: 'startWorkflow', workflowType: 'old', taskQueue: 'pawl', memo: { 'pawl:timing': timing } },
+    state: { paused: true },
+  });
+  await eventually(async () => (await listSummaries(temporal)).has('old'));
+  await project.kill('worker');
+  await eventually(async () => expect((await handle.describe()).spec.intervals).not.toEqual([]), { intervalMs: 300 });
+  expect(await scheduleOf('old')).toMatchObject({ timing, state: 'paused', outdated: false });
+});
+
+test('summary says what will really fire', async () => {
+  const said = () => pawl.summary();
+  define('yearly', '0 0 1 1 *');
+  expect(await said()).toMatch(/`yearly`.*\(unapplied\).*nothing will fire until `pawl schedule apply yearly`/s);
+  await pawl.schedules.apply();
+  expect(await said()).not.toContain('nothing will fire');
+  define('yearly', '0 0 2 2 *');
+  expect(await said()).toContain('0 0 1 1 * in UTC (as last applied');
+  await pawl.schedules.pause('yearly');
+  expect(await said()).toContain('nothing will fire until `pawl schedule resume yearly`');
+  await pawl.schedules.remove('yearly');
+  define('yearly', 'now and then');
+  expect(await said()).toContain('a label: nothing will fire');
 });
 
 test('a slot is skipped while a run is open, and a stopped workflow starts none until reset', async () => {
@@ -102,6 +152,7 @@ test('a slot is skipped while a run is open, and a stopped workflow starts none 
   await pawl.schedules.apply();
   await site.arrived('/parks');
   await eventually(async () => (await scheduleOf('parks')).skipped >= 2, { intervalMs: 300 });
+  expect(await pawl.summary()).toMatch(/`parks` skips every slot .*parks\/scheduled-.*\d slots skipped/s);
   await pawl.stop('parks');
   const slots = (await project.connect()).client.schedule.getHandle('pawl:schedule/parks');
   await eventually(async () => (await slots.describe()).info.numActionsTaken >= 3, { intervalMs: 300 });
@@ -157,7 +208,11 @@ test('after kill -9 of everything, the open run ends, the next slot fires, and w
   const ids = ['first', 'second', 'third'];
   for (const [index, id] of ids.entries()) weekly(id, index + 2);
   site.on('/three/2', () => (site.received('/three/2').length === 1 ? 'hold' : {}));
-  project.define({ id: 'three', schedule: { every: '1s' }, steps: [1, 2, 3].map((step) => visit(`/three/${step}`)) });
+  project.define({
+    id: 'three',
+    schedule: { every: '1s' },
+    steps: [1, 2, 3].map((step) => visit(`/three/${step}`, 'PUT')),
+  });
   await pawl.schedules.apply();
   const shown = () => Promise.all(ids.map(async (id) => Date.parse((await scheduleOf(id)).next[0]!)));
   const before = await shown();

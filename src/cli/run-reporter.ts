@@ -8,33 +8,38 @@ import { tinted } from './views/words.ts';
 export class RunReporter {
   readonly #pawl: Pawl;
   readonly #display: ProgressDisplay;
-  readonly #following = new Map<string, Promise<void>>();
+  readonly #following = new Map<string, { shown: Promise<void>; leave: AbortController }>();
 
   constructor(pawl: Pawl, display: ProgressDisplay) {
     this.#pawl = pawl;
     this.#display = display;
   }
 
-  /** Resolves when the run has ended. Asking again shows nothing twice. */
+  /** Resolves when the run has ended, or was left waiting. Asking again shows nothing twice. */
   follow(id: string, runId: string): Promise<void> {
+    const known = this.#following.get(runId);
+    if (known) return known.shown;
+    const leave = new AbortController();
     // A log that cannot be read is no reason to stop watching the runs.
-    const shown = this.#following.get(runId) ?? this.#showLog(id, runId).catch(() => {});
-    this.#following.set(runId, shown);
+    const shown = this.#showLog(id, runId, leave.signal).catch(() => {});
+    this.#following.set(runId, { shown, leave });
     return shown;
   }
 
   async conclude(id: string, title: string, outcome: RunOutcome): Promise<void> {
     const { runId, status, stepsCompleted, stepsTotal, skipped, error } = outcome;
     if (runId) {
-      await this.follow(id, runId);
+      const shown = this.follow(id, runId);
+      if (status === 'waiting') this.#following.get(runId)?.leave.abort();
+      await shown;
       this.#following.delete(runId);
     }
     const detail = oneLine(skipped ?? `${stepsCompleted}/${stepsTotal} steps`);
     this.#display.line(`${c.bold(oneLine(title))}: ${tinted(status, c)} (${detail}) ${oneLine(error ?? '')}`.trimEnd());
   }
 
-  async #showLog(id: string, runId: string): Promise<void> {
-    for await (const entry of this.#pawl.logs(runId, { follow: true })) {
+  async #showLog(id: string, runId: string, signal: AbortSignal): Promise<void> {
+    for await (const entry of this.#pawl.logs(runId, { follow: true, signal })) {
       this.#display.line(`${c.dim(`[${oneLine(id)}]`)} ${logLine(entry, c)}`);
     }
   }

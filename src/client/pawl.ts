@@ -191,7 +191,7 @@ export class Pawl {
 
   /** Compact Markdown for an agent's context, with what needs attention first. Its wording may change. */
   async summary(): Promise<string> {
-    return writeSummary(await this.list());
+    return writeSummary(...(await Promise.all([this.list(), this.schedules.list()])));
   }
 
   /** Whether a name that a user typed is a workflow or a run. If both, it is the workflow. */

@@ -128,9 +128,9 @@ async function readStatus(
 async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean): Promise<OpenRunStatus> {
   const { runId, startedAt, dryRun, practice, stopping } = open;
   const run = await findRun(temporal, runId);
-  const inbox = run && isOpen(run) ? readRunMemo(run).inbox : [];
+  const { inbox = [], waitingItems } = run && isOpen(run) ? readRunMemo(run) : {};
   const active = run && query && inbox.length === 0 ? (await queryProgress(temporal, run)).active : [];
-  return { runId, startedAt, dryRun, practice, stopping, active, inbox };
+  return { runId, startedAt, dryRun, practice, stopping, active, inbox, waitsInItems: waitingItems && true };
 }
 
 async function readBrowserQueues(project: Project, temporal: Temporal): Promise<BrowserQueue[]> {

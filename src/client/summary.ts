@@ -2,6 +2,8 @@ import { clip } from '../protocol/clip.ts';
 import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import { isMap } from '../protocol/value.ts';
+import { scheduleInWords, startsHeldUp, unappliedLine } from './schedules/summary-lines.ts';
+import type { ScheduleStatus } from './schedules/types.ts';
 import type { WorkflowStatus } from './types.ts';
 
 const MAX_ATTENTION_LINES = 20;
@@ -14,14 +16,17 @@ const COMMANDS = `### Control commands
 \`pawl run ID\`, \`start ID\`, \`stop ID\`, \`reset ID\`, \`status ID\`, \`history ID\`, \`logs ID\`, \`inbox\``;
 
 /** Markdown for an agent's context: what needs attention, then one line for each workflow. */
-export function writeSummary(statuses: WorkflowStatus[]): string {
+export function writeSummary(statuses: WorkflowStatus[], schedules: ScheduleStatus[] = []): string {
+  const scheduleOf = ({ id }: WorkflowStatus) => schedules.find((schedule) => schedule.id === id);
+  const heldUp = (status: WorkflowStatus) => startsHeldUp(status, scheduleOf(status));
   const shown = statuses.filter(({ hidden }) => !hidden);
-  const attention = [unknownEffects, waitingItems, faults].flatMap((linesOf) => statuses.flatMap(linesOf));
+  const attention = [unknownEffects, waitingItems, heldUp, faults].flatMap((linesOf) => statuses.flatMap(linesOf));
   const listed = capped(attention, MAX_ATTENTION_LINES, (more) => `- ${more} more: \`pawl status\``);
   return [
     `## Workflow Status Summary\nTotal workflows: ${shown.length}`,
     attention.length > 0 && ['### Needs attention', ...listed].join('\n'),
-    shown.length > 0 && ['### Workflows', ...shown.map(overview)].join('\n'),
+    shown.length > 0 && ['### Workflows', ...shown.map((status) => overview(status, scheduleOf(status)))].join('\n'),
+    ...unappliedLine(shown, schedules),
     COMMANDS,
   ]
     .filter(Boolean)
@@ -59,12 +64,13 @@ function faults({ id, definition, problems, running, state: { status, lastRun } 
   return [`- \`${id}\` last ended ${lastRun.status}: ${quoted(lastRun.error)}. ${command('logs')}`];
 }
 
-function overview({ id, name, file, schedule, broken, state, running, daemon, nextRunAt }: WorkflowStatus): string {
+function overview(workflow: WorkflowStatus, applied: ScheduleStatus | undefined): string {
+  const { id, name, file, broken, state, running, daemon, nextRunAt } = workflow;
   const { status, runCount, lastRun: last } = state;
   const facts = [
     `**${broken && status === 'idle' ? 'broken' : status}**${running.length > 1 ? ` (${running.length} open)` : ''}`,
     file === null && 'no file in the project',
-    schedule && clip(typeof schedule === 'string' ? schedule : JSON.stringify(schedule), MAX_TEXT_LENGTH),
+    scheduleInWords(workflow, applied),
     daemon && 'daemon',
     nextRunAt && `next ${nextRunAt.slice(0, 16)}Z`,
     last ? `${runCount} ${runCount === 1 ? 'run' : 'runs'}` : 'never run',

@@ -123,6 +123,8 @@ export interface OpenRunStatus {
   /** What it does or waits for, besides the items of `inbox`. */
   active: RunProgress['active'];
   inbox: InboxItem[];
+  /** It waits only inside `dedup` items, so it is in no other run's way. */
+  waitsInItems?: true;
 }
 
 export interface BrowserQueue {

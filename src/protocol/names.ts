@@ -12,6 +12,7 @@ export const KEY_TYPE = 'pawl:key';
 export const RATE_TYPE = 'pawl:rate';
 export const DAEMON_TYPE = 'pawl:daemon';
 export const BATCH_TYPE = 'pawl:batch';
+export const SLOT_TYPE = 'pawl:slot';
 export const SCHEDULE_PREFIX = 'pawl:schedule/';
 
 export const definitionWorkflowId = (id: string) => `${DEFINITION_TYPE}/${id}`;
@@ -20,7 +21,9 @@ export const daemonWorkflowId = (id: string) => `${DAEMON_TYPE}/${id}`;
 export const scheduleId = (id: string) => `${SCHEDULE_PREFIX}${id}`;
 
 /** Temporal adds the slot's time to it. */
-export const slotRunIdStem = (id: string) => `${id}/scheduled`;
+export const slotWorkflowIdStem = (id: string) => `${SLOT_TYPE}/${id}/scheduled`;
+/** The run that a slot's workflow starts: `<id>/scheduled-<time>`. */
+export const slotRunId = (slotWorkflowId: string) => slotWorkflowId.replace(`${SLOT_TYPE}/`, '');
 export const isSlotRunId = (runId: string) => /\/scheduled-[\dT:-]+Z$/.test(runId);
 
 /** The id of a run that starts now and has no key. */
@@ -37,6 +40,8 @@ export const CHANGE_UPDATE = 'change';
 
 /** Short, so that a killed worker's task moves on within seconds. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 4000;
+/** A starter receives each run's record, and a large one takes long to load. */
+export const STARTER_TASK_TIMEOUT_MS = 30_000;
 
 /** How long an activity's worker may be silent before it counts as lost. */
 export const HEARTBEAT_MS = { embedded: 3000, remote: 15_000 };

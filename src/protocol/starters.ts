@@ -1,10 +1,24 @@
 import type { Refusal, RunInput, RunStatus } from './run.ts';
 
-/* Daemons and batches are workflows that start runs. Both take a run's `stop` signal, and pass it on. */
+/* Slots, daemons and batches are workflows that start runs. They take a run's `stop` signal, and pass it on. */
+
+/** Signal from a run to its starter, with a `WaitNotice`. */
+export const WAITING_SIGNAL = 'waiting';
+
+/** What a run waits for: only its `dedup` items, so that it fills no `concurrency`, or else a person. */
+export type WaitKind = 'items' | 'person';
+
+export interface WaitNotice {
+  runId: string;
+  kind: WaitKind;
+  stepsCompleted: number;
+  stepsTotal: number;
+}
 
 /** How a run that was to be started went. */
 export interface RunOutcome {
-  status: RunStatus | 'skipped';
+  /** `waiting`: the run is still open, and its starter went on without it. */
+  status: RunStatus | 'skipped' | 'waiting';
   stepsCompleted: number;
   stepsTotal: number;
   /** Absent if it was skipped. */

@@ -3,6 +3,7 @@ import { lease } from './lease.ts';
 import { key, rate } from './ledger.ts';
 import { batch } from './starters/batch.ts';
 import { daemon } from './starters/daemon.ts';
+import { slot } from './starters/slot.ts';
 
 // A run's workflow type is its definition's id, which only the default export can stand for.
 export { run as default } from './run/run.ts';
@@ -14,4 +15,5 @@ export {
   key as 'pawl:key',
   lease as 'pawl:lease',
   rate as 'pawl:rate',
+  slot as 'pawl:slot',
 };

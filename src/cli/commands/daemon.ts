@@ -57,7 +57,7 @@ async function follow(pawl: Pawl, daemon: Daemon, display: ProgressDisplay): Pro
     if (last && cycles > reported) await reporter.conclude(id, `[daemon] Cycle ${cycles} done`, last);
     reported = cycles;
     if (nextRunAt) say(`Next run: ${clockTime(nextRunAt)}`);
-    if (runId) await reporter.follow(id, runId);
+    if (runId) void reporter.follow(id, runId);
   }
   return reported;
 }

@@ -5,14 +5,16 @@ import { isScheduleWord } from '../../formats/schedule/timetable.ts';
 import { type CatalogEntry, checkDefinition, listDefinitions } from '../../project/catalog.ts';
 import { readDefinitionState } from '../../project/definition-state.ts';
 import type { Project } from '../../project/project.ts';
+import { scheduleOptions } from '../../project/schedules/schedule-options.ts';
+import { appliedTiming, unlessMissing } from '../../project/schedules/stored-schedules.ts';
 import type { Temporal } from '../../project/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { scheduleId } from '../../protocol/names.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { isInCatalog, lookUpDefinition } from '../definitions.ts';
 import type { Session } from '../session.ts';
-import { appliedTiming, describeSchedules, unlessMissing } from './read-schedules.ts';
-import { inWords, REFUSED_MEMO_KEY, scheduleOptions, timingOf } from './timing.ts';
+import { describeSchedules } from './read-schedules.ts';
+import { inWords, REFUSED_MEMO_KEY, timingOf } from './timing.ts';
 import type { ScheduleChange, Timing } from './types.ts';
 
 type Step = ScheduleChange & { timing?: Timing };

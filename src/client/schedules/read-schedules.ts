@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type ScheduleDescription, ScheduleNotFoundError, type ScheduleSummary } from '@temporalio/client';
+import type { ScheduleDescription } from '@temporalio/client';
 import { type CatalogEntry, listDefinitions } from '../../project/catalog.ts';
 import { readDefinitionState } from '../../project/definition-state.ts';
+import { appliedTiming, describeSchedule, listSummaries } from '../../project/schedules/stored-schedules.ts';
 import type { Temporal } from '../../project/temporal.ts';
-import { SCHEDULE_PREFIX, scheduleId } from '../../protocol/names.ts';
 import { inBatches } from '../in-batches.ts';
 import type { Session } from '../session.ts';
-import { inWords, REFUSED_MEMO_KEY, TIMING_MEMO_KEY, timingOf } from './timing.ts';
-import type { ScheduleStatus, Timing } from './types.ts';
+import { inWords, REFUSED_MEMO_KEY, timingOf } from './timing.ts';
+import type { ScheduleStatus } from './types.ts';
 
 const TIMES_SHOWN = 3;
 
@@ -29,16 +29,6 @@ export async function describeSchedules(temporal: Temporal, entries: CatalogEntr
   });
   return new Map(found.flat());
 }
-
-export function describeSchedule({ client }: Temporal, id: string): Promise<ScheduleDescription | undefined> {
-  return client.schedule.getHandle(scheduleId(id)).describe().catch(unlessMissing);
-}
-
-export function unlessMissing(error: unknown): undefined {
-  if (!(error instanceof ScheduleNotFoundError)) throw error;
-}
-
-export const appliedTiming = ({ action }: ScheduleDescription) => (action.memo?.[TIMING_MEMO_KEY] ?? {}) as Timing;
 
 export async function toScheduleStatus(
   temporal: Temporal,
@@ -77,13 +67,4 @@ export async function nextFirings(temporal: Temporal): Promise<Map<string, strin
     return next ? [[id, next.toISOString()] as const] : [];
   });
   return new Map(firings.flat());
-}
-
-async function listSummaries({ client }: Temporal): Promise<Map<string, ScheduleSummary>> {
-  const summaries = new Map<string, ScheduleSummary>();
-  for await (const summary of client.schedule.list()) {
-    const { scheduleId: name } = summary;
-    if (name.startsWith(SCHEDULE_PREFIX)) summaries.set(name.slice(SCHEDULE_PREFIX.length), summary);
-  }
-  return summaries;
 }

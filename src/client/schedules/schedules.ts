@@ -1,12 +1,13 @@
 import type { ScheduleHandle } from '@temporalio/client';
 import { listDefinitions } from '../../project/catalog.ts';
+import { describeSchedule, unlessMissing } from '../../project/schedules/stored-schedules.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { scheduleId } from '../../protocol/names.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { lookUpDefinition } from '../definitions.ts';
 import type { Session } from '../session.ts';
 import { applySchedules } from './apply-schedules.ts';
-import { describeSchedule, listSchedules, toScheduleStatus, unlessMissing } from './read-schedules.ts';
+import { listSchedules, toScheduleStatus } from './read-schedules.ts';
 import type { ScheduleStatus, Schedules } from './types.ts';
 
 export function schedulesOf(session: Session): Schedules {

@@ -1,13 +1,6 @@
-/** A definition's `schedule` as it was applied. It has either `cron` or `everyMs`. */
-export interface Timing {
-  cron?: string;
-  /** With `cron`: the definition's, else that of the machine that applied it. */
-  timezone?: string;
-  everyMs?: number;
-  jitterMs?: number;
-  /** How late a missed slot may still start a run. Absent: up to a year. */
-  catchUpMs?: number;
-}
+import type { Timing } from '../../project/schedules/schedule-options.ts';
+
+export type { Timing };
 
 export interface ScheduleStatus {
   /** The definition's id. */

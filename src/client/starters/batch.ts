@@ -39,7 +39,7 @@ export async function orchestrate(session: Session, workflows: string[], options
 export async function runDue(session: Session, options: DueOptions & BatchOptions): Promise<Batch> {
   const daily = await listDaily(session, options);
   const queue = await session.look((temporal) =>
-    inBatches(daily, async (each) => ({ ...each, runId: await dueRunId(temporal, each.id), input: {} })),
+    inBatches(daily, async (each) => ({ ...each, runId: await dueRunId(temporal, each.id), input: { due: true } })),
   );
   return { missing: [], ...(await startBatch(session, [queue], options)) };
 }

@@ -1,8 +1,10 @@
 import { listDefinitions } from '../../project/catalog.ts';
 import { readDefinitionState } from '../../project/definition-state.ts';
+import { readRunMemo } from '../../project/run-outcome.ts';
 import type { Temporal } from '../../project/temporal.ts';
 import { rehearsalOf } from '../../protocol/run.ts';
 import { SKIPPED_WHEN } from '../../protocol/starters.ts';
+import { findRun } from '../find-run.ts';
 import { inBatches } from '../in-batches.ts';
 import type { Session } from '../session.ts';
 import { hasDaemon } from './daemon.ts';
@@ -20,12 +22,16 @@ export function listDaily(session: Session, { platform: only }: DueOptions): Pro
   );
 }
 
-/** Today is UTC's. A run that failed counts as today's, but a rehearsal does not. */
+/** A run belongs to the UTC day on which it began, however long it then waited. A rehearsal does not count. */
 async function reasonToSkip(temporal: Temporal, id: string): Promise<string | undefined> {
   const { stopped, running, history } = await readDefinitionState(temporal, id);
   if (stopped) return SKIPPED_WHEN.stopped;
-  if (running.length > 0 || (await hasDaemon(temporal, id))) return SKIPPED_WHEN.busy;
+  const waitOnlyInItems = await inBatches(running, async ({ runId }) => {
+    const run = await findRun(temporal, runId);
+    return run !== undefined && readRunMemo(run).waitingItems !== undefined;
+  });
+  if (waitOnlyInItems.includes(false) || (await hasDaemon(temporal, id))) return SKIPPED_WHEN.busy;
   const today = new Date().toISOString().slice(0, 10);
-  const ran = history.some((record) => !rehearsalOf(record) && record.finishedAt.startsWith(today));
+  const ran = [...history, ...running].some((run) => !rehearsalOf(run) && run.startedAt.startsWith(today));
   return ran ? 'already ran today' : undefined;
 }

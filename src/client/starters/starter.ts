@@ -4,14 +4,12 @@ import { WorkflowNotFoundError } from '@temporalio/client';
 import { memoOf } from '../../project/keepers.ts';
 import type { Temporal } from '../../project/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { MEMO_KEY, RUN_QUEUE } from '../../protocol/names.ts';
+import { MEMO_KEY, RUN_QUEUE, STARTER_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import { STOP_SIGNAL } from '../../protocol/run.ts';
 import type { Session } from '../session.ts';
 import type { StopOptions, WaitOptions } from '../types.ts';
 
 const POLL_MS = 500;
-/** A starter receives each run's record, and a large one takes long to load. */
-const TASK_TIMEOUT_MS = 30_000;
 
 export async function startStarter({ client }: Temporal, type: string, workflowId: string, input: { state: unknown }) {
   await client.workflow.start(type, {
@@ -19,7 +17,7 @@ export async function startStarter({ client }: Temporal, type: string, workflowI
     taskQueue: RUN_QUEUE,
     args: [input],
     memo: { [MEMO_KEY]: input.state },
-    workflowTaskTimeout: TASK_TIMEOUT_MS,
+    workflowTaskTimeout: STARTER_TASK_TIMEOUT_MS,
   });
 }
 

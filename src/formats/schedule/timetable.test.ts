@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseSource } from '../source/parse-source.ts';
 import { Place } from '../source/place.ts';
-import { canonicalZone } from './clock-changes.ts';
+import { canonicalZone } from './canonical-zone.ts';
 import { parseCron } from './parse-cron.ts';
 import { checkSchedule, timetableOf } from './timetable.ts';
 
@@ -10,7 +10,7 @@ function problemsOf(schedule: any): string[] {
   const place = new Place(parseSource('a.json', '{}'), ({ severity, message, hint }) => {
     found.push(`${severity}: ${message} ${hint}`);
   });
-  checkSchedule(schedule, place, Date.parse('2026-01-15T00:00:00Z'));
+  checkSchedule(schedule, place);
   return found;
 }
 
@@ -54,21 +54,8 @@ test.each([
   expect(problemsOf(schedule)[0]).toContain(reason);
 });
 
-test.each([
-  ['30 2 * * *', 'America/New_York', ['skips 02:30 in America/New_York on 2026-03-08']],
-  ['30 1 * * *', 'America/New_York', ['repeats 01:30 in America/New_York on 2026-11-01']],
-  [
-    '0 2 * * *',
-    'Europe/Paris',
-    ['skips 02:00 in Europe/Paris on 2026-03-29', 'repeats 02:00 in Europe/Paris on 2026-10-25'],
-  ],
-  ['0 3 * * *', 'America/New_York', []],
-  ['30 2 * * mon-fri', 'America/New_York', []],
-  ['30 * * * *', 'America/New_York', []],
-  ['30 2 * * *', 'Asia/Kolkata', []],
-])('daylight saving and "%s" in %s', (cron, timezone, warnings) => {
-  const expected = warnings.map((text) => expect.stringContaining(`warning: Daylight saving ${text}`));
-  expect(problemsOf({ cron, timezone })).toEqual(expected);
+test.each(['30 1 * * *', '30 2 * * *'])('"%s" is fine where the clocks change', (cron) => {
+  expect(problemsOf({ cron, timezone: 'America/New_York' })).toEqual([]);
 });
 
 test('a misspelt word is warned of, and a zone is spelt as Temporal needs it', () => {

@@ -3,7 +3,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { NativeDefinition } from '../native/schema/definition.ts';
 import type { Place } from '../source/place.ts';
 import { didYouMean, quote } from '../wording.ts';
-import { canonicalZone, clockCasualties } from './clock-changes.ts';
+import { canonicalZone } from './canonical-zone.ts';
 import { parseCron } from './parse-cron.ts';
 
 type Written = NonNullable<NativeDefinition['schedule']>;
@@ -27,14 +27,14 @@ export function timetableOf(schedule: Written | null | undefined): Timetable | u
   return MEANT_AS_CRON.test(text) ? { cron: schedule.trim() } : undefined;
 }
 
-export function checkSchedule(schedule: Written, place: Place, now = Date.now()): void {
+export function checkSchedule(schedule: Written, place: Place): void {
   const { cron, every, timezone } = timetableOf(schedule) ?? {};
   const zone = timezone === undefined ? undefined : canonicalZone(timezone);
   if (timezone !== undefined && zone === undefined) {
     const hint = didYouMean(timezone, Intl.supportedValuesOf('timeZone')) ?? 'Use a name such as "Europe/Paris".';
     place.at('timezone').error(`There is no time zone ${quote(timezone)}.`, hint);
   }
-  if (cron !== undefined) checkCron(cron, zone, place.at('cron'), now);
+  if (cron !== undefined) checkCron(cron, place.at('cron'));
   else if (every !== undefined) checkInterval(parseDuration(every) ?? 0, zone, place);
   else if (typeof schedule === 'string') {
     const meant = didYouMean(schedule, WORDS);
@@ -49,16 +49,9 @@ function checkInterval(ms: number, zone: string | undefined, place: Place): void
   if (zone) place.at('timezone').warn('"every" takes no notice of a time zone.', 'For a time of day, use "cron".');
 }
 
-function checkCron(cron: string, zone: string | undefined, place: Place, now: number): void {
+function checkCron(cron: string, place: Place): void {
   try {
-    for (const { fate, date, time } of clockCasualties(parseCron(cron), zone, now)) {
-      const what = fate === 'skipped' ? 'skips' : 'repeats';
-      const outcome = fate === 'skipped' ? 'that run is left out' : 'it fires twice';
-      place.warn(
-        `Daylight saving ${what} ${time} in ${zone ?? "this machine's time zone"} on ${date}, so ${outcome}.`,
-        'Choose another hour, or set "timezone" to "UTC".',
-      );
-    }
+    parseCron(cron);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     place.error(`${quote(cron)} is not a valid cron string. ${messageOf(error)}`, CRON_HINT);

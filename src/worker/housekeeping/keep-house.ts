@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Project, stateFolder } from '../../project/project.ts';
+import { renewSchedules } from '../../project/schedules/stored-schedules.ts';
 import { shelfOf } from '../../project/stored-values.ts';
 import type { Temporal } from '../../project/temporal.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -9,12 +10,13 @@ import { DAY_MS, describeNamespace, enrolStateFolder, prune } from './prune.ts';
 
 const HOUR_MS = 3_600_000;
 
-/** Prunes once a day, counted over restarts, until `signal` aborts. It never rejects. */
+/** Renews schedules hourly, and prunes once a day, counted over restarts, until `signal` aborts. It never rejects. */
 export async function keepHouse(project: Project, temporal: Temporal, signal: AbortSignal): Promise<void> {
+  const complain = (error: unknown) => {
+    if (!signal.aborted) console.error(`Housekeeping failed, and is tried again in an hour: ${messageOf(error)}`);
+  };
   while (!signal.aborted) {
-    await tidyIfDue(project, temporal).catch((error: unknown) => {
-      if (!signal.aborted) console.error(`Housekeeping failed, and is tried again in an hour: ${messageOf(error)}`);
-    });
+    await Promise.all([renewSchedules(temporal).catch(complain), tidyIfDue(project, temporal).catch(complain)]);
     await sleep(HOUR_MS, undefined, { signal, ref: false }).catch(() => {});
   }
 }

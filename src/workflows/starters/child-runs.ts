@@ -20,14 +20,28 @@ import {
   STOP_SIGNAL,
   type StopRequest,
 } from '../../protocol/run.ts';
-import { type RunOutcome, SKIPPED_WHEN, skippedAs } from '../../protocol/starters.ts';
+import {
+  type RunOutcome,
+  SKIPPED_WHEN,
+  skippedAs,
+  WAITING_SIGNAL,
+  type WaitKind,
+  type WaitNotice,
+} from '../../protocol/starters.ts';
 
 const MAX_ERROR_LENGTH = 300;
 
-/** The runs that a daemon or a batch starts. Once it is told to stop, they are told too, and no more are started. */
+interface Starting {
+  /** The waits at which the starter goes on, and leaves the run to itself. */
+  leaveAt: WaitKind[];
+  onStart?(): void;
+}
+
+/** The runs that a slot, a daemon or a batch starts. Once it is told to stop, so are they, and no more are started. */
 export class ChildRuns {
   #stop?: StopRequest;
   readonly #open = new Set<string>();
+  readonly #listeners = new Map<string, (notice: WaitNotice) => void>();
 
   /** Temporal's cancel is a stop like any other. */
   static within<T>(work: (runs: ChildRuns) => Promise<T>): Promise<T> {
@@ -35,6 +49,7 @@ export class ChildRuns {
     return CancellationScope.nonCancellable(() => {
       const runs = new ChildRuns();
       setHandler(defineSignal<[StopRequest?]>(STOP_SIGNAL), (request) => runs.#stopAll(request ?? {}));
+      setHandler(defineSignal<[WaitNotice]>(WAITING_SIGNAL), (notice) => runs.#listeners.get(notice.runId)?.(notice));
       cancelRequested.catch(() => CancellationScope.nonCancellable(async () => runs.#stopAll({})));
       return work(runs);
     });
@@ -44,8 +59,9 @@ export class ChildRuns {
     return this.#stop !== undefined;
   }
 
-  async run(id: string, runId: string, input: RunInput, onStart: () => void): Promise<RunOutcome> {
+  async run(id: string, runId: string, input: RunInput, { leaveAt, onStart }: Starting): Promise<RunOutcome> {
     if (this.stopping) return skippedAs(SKIPPED_WHEN.stopped);
+    const waiting = this.#untilWaiting(runId, leaveAt);
     try {
       const child = await startChild<(input: RunInput) => Promise<RunRecord>>(id, {
         workflowId: runId,
@@ -57,13 +73,23 @@ export class ChildRuns {
       });
       this.#open.add(runId);
       this.#passStopOn(runId);
-      onStart();
-      return outcomeOf(await child.result());
+      onStart?.();
+      return await Promise.race([child.result().then(outcomeOf), waiting]);
     } catch (error) {
       return outcomeOfFailure(runId, error);
     } finally {
       this.#open.delete(runId);
+      this.#listeners.delete(runId);
     }
+  }
+
+  #untilWaiting(runId: string, kinds: WaitKind[]): Promise<RunOutcome> {
+    return new Promise((resolve) => {
+      this.#listeners.set(runId, ({ kind, ...progress }) => {
+        // A run that was told to stop is about to end.
+        if (kinds.includes(kind) && !this.stopping) resolve({ status: 'waiting', ...progress });
+      });
+    });
   }
 
   #stopAll(request: StopRequest): void {

@@ -1,5 +1,5 @@
-import { isIP } from 'node:net';
 import type { Page } from 'playwright-core';
+import { getDomain } from 'tldts';
 import type { Login } from '../browser-targets.ts';
 import { locateNow } from './locate.ts';
 import { matchesUrl } from './url-glob.ts';
@@ -15,11 +15,10 @@ export async function showsLogin(page: Page, login: Login): Promise<boolean> {
 }
 
 /** A login at `accounts.example.com` covers `example.com` and its subdomains. Other sites cannot show `loggedIn`. */
-export function isOnSite(login: Login, url: string): boolean {
-  if (!URL.canParse(url)) return false;
-  const [home, visited] = [new URL(login.url), new URL(url)];
-  const labels = home.hostname.split('.');
-  if (isIP(home.hostname) || labels.length === 1) return visited.host === home.host;
-  const site = labels.slice(labels.length > 2 ? 1 : 0).join('.');
-  return `.${visited.hostname}`.endsWith(`.${site}`);
+export const isOnSite = (login: Login, url: string) => isSameSite(login.url, url);
+
+/** By the public suffix list, to which `a.co.uk` and `b.co.uk`, or `a.github.io` and `b.github.io`, are two sites. */
+export function isSameSite(one: string, other: string): boolean {
+  const siteOf = (url: string) => getDomain(url, { allowPrivateDomains: true }) ?? new URL(url).host;
+  return URL.canParse(one) && URL.canParse(other) && siteOf(one) === siteOf(other);
 }

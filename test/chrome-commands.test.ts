@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { holderOf } from '../src/project/browser/chrome-process.ts';
 import { freePort, QUIET_FLAGS, startCdpProxy, startChrome } from './support/chrome.ts';
 import { isAlive, signal, untilGone } from './support/processes.ts';
 import { TestProject } from './support/project.ts';
@@ -17,6 +18,7 @@ function projectWith(targets: Record<string, unknown>) {
   project.write('config/browser-targets.json', { targets });
   const quietChrome = `#!/bin/sh
 echo "$@" > "$HOME/chrome-args"
+env > "$HOME/chrome-env"
 PATH=/usr/bin:/bin exec '${process.env.CHROME_BIN}' ${QUIET_FLAGS.join(' ')} "$@"`;
   project.env.CHROME_BIN = project.write(join(project.home, 'chrome'), quietChrome);
   async function setUp(...args: string[]) {
@@ -24,7 +26,7 @@ PATH=/usr/bin:/bin exec '${process.env.CHROME_BIN}' ${QUIET_FLAGS.join(' ')} "$@
     for (const { pid } of result.json?.targets ?? []) if (pid) pids.push(pid);
     return result;
   }
-  return { project, setUp };
+  return { project, setUp, pids };
 }
 
 test('setup-chrome starts, pins, connects, leaves alone and resets; doctor tells which', async () => {
@@ -61,6 +63,29 @@ test('setup-chrome starts, pins, connects, leaves alone and resets; doctor tells
   const leftover = project.write(join(first.profile, 'leftover'), '');
   expect((await setUp('--reset')).json.targets).toMatchObject([{ status: 'started' }]);
   expect([isAlive(first.pid), existsSync(leftover)]).toEqual([false, false]);
+});
+
+test('a scheduled run after a reboot starts Chrome as it was set up, and without the run’s secrets', async () => {
+  const site = await startSite({ '/': { html: 'Hello' } });
+  onTestFinished(site.close);
+  const { project, setUp, pids } = projectWith({ shop: { cdpPort: await freePort() } });
+  project.env.TZ = 'Asia/Tokyo';
+  const [{ pid, profile }] = (await setUp()).json.targets;
+  signal(-pid, 'SIGKILL');
+  await untilGone(pid);
+
+  Object.assign(project.env, { CHROME_BIN: '/gone', TZ: undefined });
+  project.write('.env', 'SHOP_TOKEN=tiger');
+  const tell = '() => fetch("/zone?is=" + Intl.DateTimeFormat().resolvedOptions().timeZone).then(() => 1)';
+  const steps = [{ browser: [{ open: site.url }, { eval: tell }] }];
+  project.define({ id: 'look', platform: 'shop', schedule: { every: '3s' }, steps });
+  expect((await project.pawl(['schedule', 'apply'])).code).toBe(0);
+  const visit = await site.arrived('/zone');
+  pids.push(Number(holderOf(profile)!.pid));
+  // Or the schedule would start Chrome again as the test ends it.
+  await project.kill('supervisor', 'worker', 'server');
+  expect([visit.query.is, visit.headers['user-agent']]).toEqual(['Asia/Tokyo', expect.stringContaining('Headless')]);
+  expect(project.read(join(project.home, 'chrome-env'))).not.toContain('tiger');
 });
 
 test('a Chrome behind a tunnel counts as running, since its profile cannot be told', async () => {

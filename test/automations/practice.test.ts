@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { closeTab, runBrowser } from '../../src/activities/browser/run-browser.ts';
 import { findTarget } from '../../src/project/browser-targets.ts';
 import { probeChrome } from '../../src/project/chrome.ts';
-import { startPractice } from '../../src/project/practice.ts';
+import { practiceProfile, startPractice } from '../../src/project/practice.ts';
 import { eventually } from '../support/eventually.ts';
 import { usePractice } from '../support/practice.ts';
 import { failureOf, stepContext } from '../support/step-context.ts';
@@ -74,7 +74,8 @@ test.each(['x', 'linkedin'])('the shipped signs of a login fit the stand-in for 
   const url = project.sites[platform]!;
   const shipped = findTarget(project, platform, project.env);
   expect(shipped.login).toMatchObject({ loggedIn: expect.anything(), timeout: '30s' });
-  const context = { ...stepContext(), target: { ...shipped, cdpPort: cdpPort!, login: { ...shipped.login, url } } };
+  const target = { ...shipped, cdpPort: cdpPort!, profile: practiceProfile(project), login: { ...shipped.login, url } };
+  const context = { ...stepContext(), target };
   onTestFinished(async () => void (await closeTab(context.project, context.target)));
   await runBrowser({ actions: [{ open: url }] }, context);
   for (const account of ['logged-out', 'locked'] as const) {

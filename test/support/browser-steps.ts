@@ -7,7 +7,7 @@ import { type Site, startSite } from './site.ts';
 import { failureOf, stepContext } from './step-context.ts';
 
 /** For a file that calls `runBrowser` itself: one Chromium, and for each test a new site, project and tab. */
-export function browserSteps() {
+export function browserSteps(chromeFlags: string[] = []) {
   const bench = {
     chrome: undefined as unknown as TestChrome,
     site: undefined as unknown as Site,
@@ -24,7 +24,7 @@ export function browserSteps() {
     fail: (actions: any[], overrides: Partial<StepContext> = {}) => failureOf(bench.run(actions, overrides)),
   };
   beforeAll(async () => {
-    bench.chrome = await startChrome();
+    bench.chrome = await startChrome(chromeFlags);
   });
   beforeEach(async () => {
     const { cdpPort, profile } = bench.chrome;

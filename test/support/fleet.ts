@@ -51,7 +51,9 @@ export async function startFleet() {
         .map((pair) => `${pair.join('=')}\n`)
         .join(''),
     );
-    project.write('config/browser-targets.json', { targets: { x: { cdpPort: chrome.cdpPort } } });
+    project.write('config/browser-targets.json', {
+      targets: { x: { cdpPort: chrome.cdpPort, profile: chrome.profile } },
+    });
     project.define(job);
     return project;
   }

@@ -89,6 +89,11 @@ export function elementOf(action: Action) {
   if (action.verb === 'download' && !isUrl(action.download)) return action.download;
 }
 
+/** Whether the action does something to the page. Paging inside `extract` only reads on. */
+export function givesInput(action: Action): boolean {
+  return action.commit === true || elementOf(action) !== undefined || ['press', 'upload', 'eval'].includes(action.verb);
+}
+
 export const isUrl = (target: unknown): target is `http${string}` =>
   typeof target === 'string' && /^https?:\/\//.test(target);
 

@@ -14,6 +14,8 @@ export class ActionScope {
   readonly context: StepContext;
   /** What the run's record should say, though the action succeeds. */
   readonly warnings: string[] = [];
+  /** An action calls this as it changes the page by other means than the mouse and the keyboard. */
+  onInput = () => {};
   readonly #timeoutMs: number;
   readonly #ended = new AbortController();
   #deadline = 0;

@@ -1,15 +1,18 @@
 import { formatDuration } from '../../plan/duration.ts';
+import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type ValueMap } from '../../protocol/value.ts';
-import type { StepContext } from '../step-runner.ts';
-import { type Action, describeAction } from './action-schema.ts';
+import { type StepContext, StepError } from '../step-runner.ts';
+import { type Action, describeAction, givesInput } from './action-schema.ts';
 import { ActionScope } from './action-scope.ts';
 import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
 import { LoginGuard } from './login-guard.ts';
 import type { OwnTab } from './own-tab.ts';
 import { perform } from './perform.ts';
 import { Responses } from './response.ts';
+import { StepWrites } from './step-writes.ts';
 import { noteRefusals } from './traffic.ts';
 
+const ENTERING = ['fill', 'select', 'upload'];
 const DEFAULT_TIMEOUT_MS = 15_000;
 /** For the actions that wait for a whole page or file. */
 const TRANSFER_TIMEOUT_MS = 30_000;
@@ -20,6 +23,7 @@ export class BrowserStep {
   readonly calls: string[] = [];
   readonly warnings: string[] = [];
   readonly login: LoginGuard;
+  readonly writes: StepWrites;
   current?: Action;
   /** Whether the point of no return has been reached. */
   committed = false;
@@ -30,37 +34,65 @@ export class BrowserStep {
   readonly #context: StepContext;
   readonly #responses: Responses;
   readonly #draft = new Draft();
+  /** Present while an action gives input. */
+  #onInput?: () => void;
+  #lastInput?: Action;
+  /** An action has seen what it waited for since the last input. */
+  #confirmed = false;
+  #entered?: { url: string; at: number };
+  #opened = false;
 
   constructor(tab: OwnTab, context: StepContext) {
     this.#tab = tab;
     this.#context = context;
     this.#responses = new Responses(tab);
     this.login = new LoginGuard(tab, context);
+    this.writes = new StepWrites(tab, context);
   }
 
   async run(actions: Action[]): Promise<void> {
-    const stopNoting = noteRefusals(this.#tab.page, (text) => this.calls.push(text));
+    const { page, gate } = this.#tab;
+    const stopNoting = noteRefusals(page, (text) => this.calls.push(text));
     try {
+      if (actions.some(givesInput)) await gate.open(page.frames().map((frame) => frame.url()));
       for (const [index, action] of actions.entries()) {
+        // Leaving the page would call off what it is still sending.
+        if (action.verb === 'open') await this.#settle();
         this.current = action;
-        if (action.commit && !(await this.#passCommit(action))) {
-          const rest = actions.slice(index);
-          this.#context.log(`Dry run: would ${rest.map(describeAction).join(', then ')}.`);
-          for (const { as } of rest) if (as) this.values[as] = null;
-          return;
-        }
+        if (action.commit && !(await this.#passCommit(action))) return this.#leaveOut(actions.slice(index));
         for (const next of actions.slice(index + 1)) {
           if (next.verb !== 'response') break;
           await this.#within(action, () => this.#responses.listenFor(next));
         }
         await this.#act(action);
       }
+      await this.#settle();
       // An `extract` that found nothing on a login page must not pass for "nothing new".
       if (!this.committed) this.login.checkUrl();
+    } catch (error) {
+      if (!this.current || !this.#stalledOnDryRun(error)) throw error;
+      const why = `${describeAction(this.current)} failed, as it may without what was blocked`;
+      this.warnings.push(`The dry run ended early: ${why}. ${messageOf(error).split('\n')[0]}`);
+      this.#leaveOut(actions.slice(actions.indexOf(this.current)));
     } finally {
       stopNoting();
       this.#responses.stop();
     }
+  }
+
+  /** Hears of each mouse or keyboard event on its way to the page. */
+  noteEvent({ type }: Record<string, unknown>): void {
+    if (type !== 'mouseMoved') this.#onInput?.();
+  }
+
+  /** For `UnsentForm`. */
+  progress() {
+    const { sent } = this.writes;
+    const isTaken = (at: number) =>
+      sent.some(({ kind, poll, startedAt }) => kind !== 'beacon' && !poll && startedAt > at);
+    const movedOn = this.#opened || this.committed || isTaken(0);
+    const entered = this.#entered;
+    return { movedOn, enteredAt: entered && !isTaken(entered.at) ? entered.url : undefined };
   }
 
   /** Takes out of the page what a dry run has put there. */
@@ -73,16 +105,51 @@ export class BrowserStep {
     if (action.verb !== 'open') await this.login.check();
     await this.#within(action, (scope) => waitUntilActionable(scope, action));
     if (this.#context.rehearse) return false;
+    await this.writes.prepare();
     await this.#context.once?.intend();
     this.committed = true;
     return true;
+  }
+
+  #leaveOut(rest: Action[]): void {
+    for (const write of this.writes.blocked) this.#context.log(`Dry run: would send ${write}.`);
+    this.#context.log(`Dry run: would ${rest.map(describeAction).join(', then ')}.`);
+    for (const { as } of rest) if (as) this.values[as] = null;
+  }
+
+  /** Whether the failure may be the page's way of saying that it cannot go on without a write that was blocked. */
+  #stalledOnDryRun(error: unknown): boolean {
+    const isOwnFault = error instanceof StepError && error.failure.code !== 'error';
+    return this.writes.withheld && !isOwnFault && !this.#context.signal.aborted && !this.#tab.link.closed.aborted;
+  }
+
+  #settle(): Promise<void> {
+    return this.writes.settle(this.#lastInput?.timeout ?? DEFAULT_TIMEOUT_MS, this.#confirmed);
+  }
+
+  /** Writes count from the moment that the input reaches the page, which a click on a missing button never does. */
+  #expectInput(scope: ActionScope, action: Action): void {
+    this.#lastInput = action;
+    this.#confirmed = false;
+    let given = false;
+    scope.onInput = () => {
+      if (!given) this.#tab.gate.noteInput({ commit: action.commit });
+      given = true;
+    };
+    this.#onInput = scope.onInput;
+    scope.signal.addEventListener('abort', () => {
+      this.#onInput = undefined;
+    });
+    if (action.commit) scope.onInput();
   }
 
   async #act(action: Action): Promise<void> {
     const startedAt = performance.now();
     if (action.verb === 'open') this.login.opening(action.open);
     this.#tab.dialogs.accepting = action.dialog === 'accept';
+    if (givesInput(action)) await this.writes.prepare();
     const value = await this.#within(action, async (scope) => {
+      if (givesInput(action)) this.#expectInput(scope, action);
       if (this.#context.rehearse) await this.#draft.noteBefore(scope, action);
       if (action.commit) allowOneClick(scope);
       const result = await (action.verb === 'response'
@@ -92,6 +159,10 @@ export class BrowserStep {
       return result;
     });
     if (action.as) this.values[action.as] = value;
+    if (action.verb === 'open' || action.commit) this.#entered = undefined;
+    else if (ENTERING.includes(action.verb)) this.#entered = { url: this.#tab.page.url(), at: performance.now() };
+    this.#opened ||= action.verb === 'open' && action.position > 0;
+    this.#confirmed ||= action.verb === 'waitFor' || action.verb === 'response' || action.verb === 'download';
     if (action.verb === 'screenshot' && isMap(value)) this.screenshot = String(value.path);
     this.calls.push(`${describeAction(action)} (${formatDuration(performance.now() - startedAt)})`);
     if (action.verb === 'open') await this.login.check();

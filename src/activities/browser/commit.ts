@@ -46,19 +46,19 @@ export function allowOneClick(scope: ActionScope): void {
 /** What a dry run has put into the page, so that it can be taken out again. */
 export class Draft {
   readonly #fields: { field: Locator; text: string }[] = [];
-  #changed = false;
 
   async noteBefore(scope: ActionScope, action: Action): Promise<void> {
-    this.#changed ||= ['fill', 'upload', 'select', 'press'].includes(action.verb);
     if (action.verb !== 'fill') return;
     const field = await findElement(scope, action.fill);
     const { kind, text } = await readField(field);
     this.#fields.unshift({ field, text: kind === 'editor' ? text.trim() : text });
   }
 
-  /** Fields are put back one by one, since a site may save a draft as it is typed. Loading the page drops the rest. */
+  /** Fields are put back one by one, since a page may keep a draft in the browser. Loading it again drops the rest. */
   async discard(scope: ActionScope): Promise<void> {
-    if (!this.#changed) return;
+    const { gate } = scope.tab;
+    if (!gate.touched) return;
+    await gate.watch({ verdict: 'block', onWrite: () => {} });
     for (const { field, text } of this.#fields) {
       scope.renew();
       if (await field.count()) await fill(scope, field, text);
@@ -66,6 +66,7 @@ export class Draft {
     const url = scope.page.url();
     // Not a reload, which would send again the form that led here.
     await scope.page.goto('about:blank', scope.limits);
+    await gate.close();
     await scope.page.goto(url, { ...scope.limits, waitUntil: 'domcontentloaded' });
   }
 }

@@ -46,6 +46,7 @@ export async function fill(scope: ActionScope, field: Locator, text: string): Pr
       return poll(matches, Math.min(REDRAW_MS, scope.limits.timeout), scope.signal);
     };
     scope.signal.throwIfAborted();
+    scope.onInput();
     if (kind === 'editor') {
       await clearEditor(scope);
       if (!(await holds(''))) continue;

@@ -2,11 +2,11 @@ import {
   type AttachedTab,
   attachTab,
   closeTabAt,
-  openLink,
+  openSession,
   removeTab,
   tabAnswers,
 } from '../../project/browser/attach-tab.ts';
-import type { CdpLink } from '../../project/browser/cdp-link.ts';
+import { CdpLink } from '../../project/browser/cdp-link.ts';
 import { poll, untilAborted } from '../../project/browser/poll.ts';
 import { tabMemory } from '../../project/browser/tab-memory.ts';
 import type { BrowserTarget } from '../../project/browser-targets.ts';
@@ -15,6 +15,8 @@ import { messageOf } from '../../protocol/errors.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { Dialogs } from './dialogs.ts';
 import { emulateDevice } from './emulate-device.ts';
+import { Gate } from './gate/gate.ts';
+import { readyChrome } from './ready-chrome.ts';
 
 /** How long a Chrome that pawl has used before gets to come back. */
 const RESTART_WAIT_MS = 15_000;
@@ -23,6 +25,7 @@ const FIRST_USE_WAIT_MS = 1000;
 export interface OwnTab extends AttachedTab {
   device: BrowserTarget['device'];
   dialogs: Dialogs;
+  gate: Gate;
 }
 
 /** By the file that remembers each. */
@@ -35,7 +38,7 @@ export async function ownTab(target: BrowserTarget, context: StepContext): Promi
   if (known && !known.link.closed.aborted && known.device === target.device) return known;
   known?.link.close();
 
-  const link = await reachChrome(target, memory.read() ? RESTART_WAIT_MS : FIRST_USE_WAIT_MS, context.signal);
+  const link = await reachChrome(target, memory.read() ? RESTART_WAIT_MS : FIRST_USE_WAIT_MS, context);
   try {
     const tab = await untilAborted(takeTab(link, target, context), context.signal);
     kept.set(memory.file, tab);
@@ -69,8 +72,14 @@ export async function disconnectBrowsers(): Promise<void> {
   await Promise.allSettled(tabs.map((tab) => tab.page.context().browser()?.close()));
 }
 
-async function reachChrome(target: BrowserTarget, waitMs: number, signal: AbortSignal): Promise<CdpLink> {
-  const opening = poll(() => openLink(target.cdpPort), waitMs, signal);
+async function reachChrome(target: BrowserTarget, waitMs: number, context: StepContext): Promise<CdpLink> {
+  const { signal } = context;
+  // An endpoint belongs to one start of one Chrome, so the link leads to the one whose profile was checked.
+  const open = async () => {
+    const endpoint = await readyChrome(target, context);
+    return endpoint === undefined ? undefined : CdpLink.open(endpoint).catch(() => undefined);
+  };
+  const opening = poll(open, waitMs, signal);
   const link = await untilAborted(opening, signal).catch((error) => {
     opening.then((late) => late?.close()).catch(() => {});
     throw error;
@@ -91,12 +100,14 @@ async function takeTab(link: CdpLink, target: BrowserTarget, context: StepContex
     targetId = await link.createTab({ background: true });
     memory.write({ targetId, url: earlier?.url });
   }
-  const tab = await attachTab(link, targetId);
+  const sessionId = await openSession(link, targetId);
+  const gate = await Gate.at(link, targetId, sessionId);
+  const tab = await attachTab(link, targetId, sessionId);
   const dialogs = new Dialogs(tab.page);
   await Promise.all([
     // Editors take no input, and timers slow down, in a page that thinks it is in the background.
     tab.call('Emulation.setFocusEmulationEnabled', { enabled: true }),
     emulateDevice(tab, target.device),
   ]);
-  return { ...tab, device: target.device, dialogs };
+  return { ...tab, device: target.device, dialogs, gate };
 }

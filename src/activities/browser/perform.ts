@@ -43,7 +43,7 @@ export async function perform(scope: ActionScope, action: Exclude<Action, Action
       await page.locator(':root').first().press(action.press, scope.limits);
       break;
     case 'select':
-      await (await findElement(scope, action.select)).selectOption(action.value, scope.limits);
+      await select(scope, action);
       break;
     case 'upload':
       await upload(scope, action);
@@ -72,12 +72,21 @@ async function open(scope: ActionScope, action: Action<'open'>): Promise<Value> 
   return { url: page.url(), status };
 }
 
+async function select(scope: ActionScope, action: Action<'select'>): Promise<void> {
+  const list = await findElement(scope, action.select);
+  scope.onInput();
+  await list.selectOption(action.value, scope.limits);
+}
+
 /** The target is a file input, which may be hidden, or a control that opens the file chooser. */
 async function upload(scope: ActionScope, action: Action<'upload'>): Promise<void> {
   const files = filesToUpload(scope, action);
   const element = await findElement(scope, action.upload, { visible: false });
   const isInput = await element.evaluateAll(([match]) => match?.matches('input[type=file], label'));
-  if (isInput) return element.setInputFiles(files, scope.limits);
+  if (isInput) {
+    scope.onInput();
+    return element.setInputFiles(files, scope.limits);
+  }
   const [chooser] = await Promise.all([
     scope.page.waitForEvent('filechooser', scope.limits),
     element.click(scope.limits),
@@ -113,8 +122,9 @@ async function screenshot(scope: ActionScope, action: Action<'screenshot'>): Pro
 }
 
 /** `args` travels as a JSON string, so that no value can become code. */
-async function evaluate({ page }: ActionScope, { eval: source, args }: Action<'eval'>): Promise<Value> {
+async function evaluate({ page, onInput }: ActionScope, { eval: source, args }: Action<'eval'>): Promise<Value> {
   const argument = args === undefined ? '' : `JSON.parse(${JSON.stringify(JSON.stringify(args))})`;
+  onInput();
   const result = await page.evaluate(
     `((given) => typeof given === 'function' ? given(${argument}) : given)(\n${source.replace(/[\s;]+$/, '')}\n)`,
   );

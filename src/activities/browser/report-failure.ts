@@ -23,6 +23,8 @@ export interface Evidence {
   candidates?: string[];
   /** Whether nothing matched on a page that has frames. */
   frames?: boolean;
+  /** The step's writes, and what became of them. */
+  sent?: string[];
 }
 
 /** As much as the page will give in a short time. */
@@ -59,6 +61,7 @@ export function describeFailure(doing: string, error: unknown, calls: string[], 
     ...adviceFor(`${cause}\n${playwrightLog}`),
     ...(evidence.frames ? [FRAME_ADVICE] : []),
     ...list('Nearest on the page:', evidence.candidates),
+    ...list('The page had sent:', evidence.sent?.slice(-CALL_LOG_LINES)),
     ...list('Call log:', [...calls, ...new Set(waits)].slice(-CALL_LOG_LINES)),
     `URL: ${evidence.url}`,
     `Screenshot: ${evidence.screenshot ?? 'none, as the tab did not answer'}`,

@@ -1,4 +1,5 @@
 import type { Request, Response } from 'playwright-core';
+import { openSession } from '../../project/browser/attach-tab.ts';
 import type { CdpMessage } from '../../project/browser/cdp-link.ts';
 import { matchesUrl } from '../../project/browser/url-glob.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
@@ -24,6 +25,8 @@ export class Responses {
   readonly #tab: OwnTab;
   readonly #watches = new Map<Action<'response'>, Watch>();
   readonly #others = new Set<string>();
+  /** A session pauses by one set of patterns, and the tab's own is the gate's. */
+  #sessionId?: string;
 
   constructor(tab: OwnTab) {
     this.#tab = tab;
@@ -39,7 +42,8 @@ export class Responses {
       this.#tab.page.on('request', this.#onRequest).on('response', this.#onResponse);
       this.#tab.link.on('message', this.#onMessage);
       const patterns = HELD_TYPES.map((resourceType) => ({ resourceType, requestStage: 'Response' }));
-      await this.#tab.call('Fetch.enable', { patterns });
+      this.#sessionId = await openSession(this.#tab.link, this.#tab.targetId);
+      await this.#call('Fetch.enable', { patterns });
     }
     return watch;
   }
@@ -61,7 +65,11 @@ export class Responses {
     if (this.#watches.size === 0) return;
     this.#tab.page.off('request', this.#onRequest).off('response', this.#onResponse);
     this.#tab.link.off('message', this.#onMessage);
-    this.#tab.call('Fetch.disable').catch(() => {});
+    this.#tab.link.call('Target.detachFromTarget', { sessionId: this.#sessionId }).catch(() => {});
+  }
+
+  #call(method: string, params: CdpMessage['params']): Promise<unknown> {
+    return this.#tab.link.call(method, params, this.#sessionId);
   }
 
   #awaiting(method: string, url: string): Watch[] {
@@ -75,18 +83,18 @@ export class Responses {
     if (['xhr', 'fetch', 'document'].includes(request.resourceType())) this.#others.add(describe(request));
   };
 
-  readonly #onMessage = async ({ method, params }: CdpMessage) => {
-    if (method !== 'Fetch.requestPaused') return;
+  readonly #onMessage = async ({ method, params, sessionId }: CdpMessage) => {
+    if (method !== 'Fetch.requestPaused' || sessionId !== this.#sessionId) return;
     const { requestId, request } = params as Paused;
     const watches = request.method === 'OPTIONS' ? [] : this.#awaiting(request.method, request.url);
     const body = watches.length > 0 ? await this.#readHeld(requestId) : undefined;
     for (const watch of watches) watch.heldBody ??= body;
-    await this.#tab.call('Fetch.continueRequest', { requestId }).catch(() => {});
+    await this.#call('Fetch.continueRequest', { requestId }).catch(() => {});
   };
 
   /** Undefined for a redirect or a failed request. */
   async #readHeld(requestId: string): Promise<string | undefined> {
-    const held = await this.#tab.call('Fetch.getResponseBody', { requestId }).catch(() => undefined);
+    const held = await this.#call('Fetch.getResponseBody', { requestId }).catch(() => undefined);
     if (!held) return undefined;
     const { body, base64Encoded } = held as { body: string; base64Encoded: boolean };
     return base64Encoded ? Buffer.from(body, 'base64').toString() : body;

@@ -56,6 +56,31 @@ describe('the link', () => {
     expect(await fail([page('')])).toMatchObject({ code: 'error', message });
   });
 
+  test('refuses a Chrome with another profile', async () => {
+    bench.target.profile = `${bench.context.project.root}/profile`;
+    const message = expect.stringContaining(`(pid ${bench.chrome.pid}) has another profile`);
+    expect(await fail([page('')])).toMatchObject({ code: 'permanent', message });
+    expect(bench.site.received()).toEqual([]);
+  });
+
+  test('sends no form that has lost what an earlier step entered, or holds another run’s text', async () => {
+    const open = page('<form method=post action=/post><input name=text><button>Post</button></form>');
+    const enter = (text: string, runId = 'mine') => run([open, { fill: 'input', text }], { runId, step: 'enter' });
+    const send = [[{ click: 'button' }], { runId: 'mine', step: 'send' }] as const;
+    const refusal = { message: expect.stringContaining('no longer has what step "enter" entered') };
+    await enter('mine');
+    await enter('theirs', 'other');
+    expect(await fail(...send)).toMatchObject(refusal);
+    await closeTab(bench.context.project, bench.target);
+    expect(await fail(...send)).toMatchObject(refusal);
+
+    bench.site.on('/post', { html: 'Posted' });
+    await enter('again');
+    await disconnectBrowsers();
+    await run(...send);
+    expect(bench.site.received('/post').map(({ body }) => body)).toEqual(['text=again']);
+  });
+
   test('replaces its tab when a dialog opened there while no worker was attached', async () => {
     bench.site.on('/go', 'hold');
     const open = page(`<script>fetch('/go').then(() => { ${tell('/soon')}; alert('stuck') })</script>`);

@@ -1,4 +1,5 @@
-import type { FailureCode } from '../../plan/step-outcome.ts';
+import type { Doubt, FailureCode } from '../../plan/step-outcome.ts';
+import { bestEffort } from '../../project/browser/poll.ts';
 import { tabMemory } from '../../project/browser/tab-memory.ts';
 import type { BrowserTarget } from '../../project/browser-targets.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -11,8 +12,12 @@ import { closeTab, type OwnTab, ownTab } from './own-tab.ts';
 import { placeMemory } from './place-memory.ts';
 import { watchPopups } from './popups.ts';
 import { describeFailure, gatherEvidence } from './report-failure.ts';
+import { LostWriteError } from './step-writes.ts';
+import { UnsentForm } from './unsent-form.ts';
 
 export { closeTab, disconnectBrowsers } from './own-tab.ts';
+
+const LEAVE_MS = 1000;
 
 type BrowserContext = StepContext & { target: BrowserTarget };
 
@@ -30,6 +35,8 @@ export const runBrowser: StepRunner = async (input, given) => {
     return { value: { url: null } };
   }
   const tab = await ownTab(target, given);
+  const form = new UnsentForm(tab, target, given);
+  await form.check(actions);
   const log = (text: string) => {
     step.calls.push(text);
     given.log(text);
@@ -37,24 +44,33 @@ export const runBrowser: StepRunner = async (input, given) => {
   const context = { ...given, target, log };
   const step = new BrowserStep(tab, context);
   let running = true;
-  tab.transport.admitInput = () => running && !signal.aborted;
+  tab.transport.admitInput = (event) => {
+    if (!running || signal.aborted) return false;
+    step.noteEvent(event);
+    return true;
+  };
   tab.dialogs.logTo(log);
   const closePopups = watchPopups(tab, log);
   const stopDrawing = keepDrawing(tab);
   try {
     await step.run([...takeUpPlace(tab, context, actions), ...actions]);
-    if (context.rehearse) await step.discardDraft();
+    const warnings = [...step.warnings, ...step.writes.warnings()];
+    await (context.rehearse ? step.discardDraft() : form.note(step.progress()));
     rememberPlace(tab, context);
-    return { value: { url: tab.page.url(), ...step.values }, screenshot: step.screenshot, warnings: step.warnings };
+    const onlyRead = !step.committed && !context.rehearse && step.writes.sent.length === 0;
+    const value = { url: tab.page.url(), ...step.values };
+    return { value, screenshot: step.screenshot, warnings, ...(onlyRead && { onlyRead }) };
   } catch (error) {
+    // Whatever the page does from here on, the failure must still be true of it.
+    const shutting = mustEndPage(tab, context) && tab.gate.shut();
     // Before the link goes, as it may with a failure.
-    await closePopups();
+    await Promise.all([shutting, closePopups()]);
     throw await fail(tab, context, step, error);
   } finally {
     running = false;
     stopDrawing();
     tab.dialogs.logTo(undefined);
-    await closePopups();
+    await Promise.all([tab.gate.close(), closePopups()]);
   }
 };
 
@@ -90,24 +106,37 @@ function rememberPlace(tab: OwnTab, context: BrowserContext): void {
   }
 }
 
+/** The engine asks to be told before a step acts unless the step is harmless to repeat. */
+const isHarmless = ({ aboutToAct, once }: StepContext) => !aboutToAct && !once;
+
+/** A page that has had input may act on it at any later time, by a timer or by trying again. */
+const mustEndPage = (tab: OwnTab, context: StepContext) =>
+  tab.gate.touched && !context.rehearse && !isHarmless(context);
+
 /** Leaves the tab so that nothing of the step can still happen, and words the failure. */
 async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thrown: unknown): Promise<StepError> {
   const { project, target, signal } = context;
+  const endsPage = mustEndPage(tab, context);
   const evidence = await gatherEvidence(tab, context, thrown);
   const lost = tab.link.closed.aborted;
   const error = signal.aborted
     ? signal.reason
     : lost
       ? tab.link.closed.reason
-      : (step.login.explain(thrown, step.current) ?? thrown);
+      : thrown instanceof LostWriteError
+        ? thrown
+        : (step.login.explain(thrown, step.current) ?? thrown);
   const details = error instanceof StepError ? error.failure : undefined;
   const loggedOut = details?.code === 'login';
-  // To wait for a login is to run the step again, which must not follow a commit.
+  const doubt = context.rehearse ? undefined : doubtOf(step, lost && tab.gate.touched);
+  // To wait for a login is to run the step again, which must not follow a write.
+  const mayRunAgain = !doubt || (isHarmless(context) && !step.committed);
   const code: FailureCode =
-    lost && !signal.aborted ? 'interrupted' : loggedOut && step.committed ? 'error' : (details?.code ?? 'error');
+    lost && !signal.aborted ? 'interrupted' : loggedOut && !mayRunAgain ? 'error' : (details?.code ?? 'error');
   if (!lost && !loggedOut && !signal.aborted) rememberPlace(tab, context);
 
   const { current } = step;
+  const [sent, warnings] = [step.writes.describe(), step.writes.warnings()];
   const scriptRuns = current?.verb === 'eval' && !lost && !messageOf(thrown).startsWith('page.evaluate');
   const draftLeft =
     context.rehearse &&
@@ -115,7 +144,11 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
       () => true,
       () => false,
     ));
-  if ((step.committed && context.once) || tab.transport.inputPending || scriptRuns || draftLeft) {
+  if (endsPage || (step.committed && context.once) || tab.transport.inputPending || scriptRuns || draftLeft) {
+    await tab.gate.shut();
+    // A page may send as it is left, and the gate is gone by the time that a tab closes.
+    await bestEffort(tab.page.goto('about:blank'), LEAVE_MS);
+    await tab.gate.close();
     await closeTab(project, target);
   } else if (!evidence.screenshot) {
     // The next step attaches afresh, and replaces the tab if it is frozen.
@@ -125,12 +158,28 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
   const needsLogin =
     `The browser profile "${target.platform}" (${target.profile}) needs login: ${messageOf(error)}. ` +
     `Run \`pawl login ${target.platform}${target.practice ? ' --practice' : ''}\`.`;
-  const doing = current?.position
-    ? `Action ${current.position} (${describeAction(current)})`
-    : 'Going back to the last URL';
+  const doing = error instanceof LostWriteError ? 'Sending' : describeDoing(current);
   const message =
-    code === 'login' ? needsLogin : describeFailure(doing, loggedOut ? needsLogin : error, step.calls, evidence);
+    code === 'login'
+      ? needsLogin
+      : describeFailure(doing, loggedOut ? needsLogin : error, step.calls, { ...evidence, sent });
   if (code === 'login' && evidence.screenshot) context.log(`Screenshot: ${evidence.screenshot}`);
   const value = { url: evidence.url, ...step.values };
-  return new StepError(message, { code, status: details?.status, value, screenshot: evidence.screenshot });
+  return new StepError(message, {
+    code,
+    status: details?.status,
+    value,
+    screenshot: evidence.screenshot,
+    ...(doubt && code !== 'login' && { doubt }),
+    ...(warnings.length > 0 && { warnings }),
+  });
+}
+
+const describeDoing = (action?: Action) =>
+  action?.position ? `Action ${action.position} (${describeAction(action)})` : 'Going back to the last URL';
+
+/** @param unwatched The link was lost after an input, so the page may have sent anything since. */
+function doubtOf(step: BrowserStep, unwatched: boolean): Doubt | undefined {
+  if (unwatched) return 'lost';
+  return step.writes.doubt() ?? (step.committed ? 'wrote' : undefined);
 }

@@ -1,5 +1,7 @@
-import { attachTab, removeTab } from '../../project/browser/attach-tab.ts';
+import { attachTab, openSession, removeTab } from '../../project/browser/attach-tab.ts';
 import { CdpLink } from '../../project/browser/cdp-link.ts';
+import { foreignChromeAdvice } from '../../project/browser/chrome-process.ts';
+import { noteSetup, startAsSetUp, wasSetUp } from '../../project/browser/chrome-setup.ts';
 import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/browser/login-state.ts';
 import { poll, untilAborted } from '../../project/browser/poll.ts';
 import { type BrowserTarget, findTarget, type Login } from '../../project/browser-targets.ts';
@@ -43,7 +45,14 @@ async function logInByHand(session: Session, platform: string, options: LoginOpt
         '"login": {"url": …, "loggedIn": …, "loggedOut": […]}, or just log in by hand in its Chrome.',
     );
   }
-  if (!(await probeChrome(target.cdpPort))) await launchChrome(target, { env });
+  const running = await probeChrome(target.cdpPort);
+  const foreign = running && (await foreignChromeAdvice(target, running.endpoint));
+  if (foreign) throw new PawlError('refused', `Did not log in to "${platform}": ${foreign}`);
+  if (!running && wasSetUp(target)) await startAsSetUp(target, env);
+  else if (!running) {
+    await launchChrome(target, { env });
+    noteSetup(target, env);
+  }
   await waitForPerson(target, target.login, options);
 }
 
@@ -55,7 +64,7 @@ async function waitForPerson(target: BrowserTarget, login: Login, { onPage }: Lo
   const link = await CdpLink.open(chrome.endpoint);
   try {
     const targetId = await link.createTab({ background: false });
-    const { page } = await attachTab(link, targetId);
+    const { page } = await attachTab(link, targetId, await openSession(link, targetId));
     // With a listener, Playwright leaves dialogs to the person.
     page.on('dialog', () => {});
     const tabsPastLogin = async () =>

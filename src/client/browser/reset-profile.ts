@@ -1,12 +1,13 @@
 import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { relative, sep } from 'node:path';
+import { holderOf, isOnPort } from '../../project/browser/chrome-process.ts';
+import { SETUP_FILE } from '../../project/browser/chrome-setup.ts';
 import type { BrowserTarget } from '../../project/browser-targets.ts';
 import { CHROME_LOG, probeChrome } from '../../project/chrome.ts';
 import { endTree } from '../../project/process-tree.ts';
 import type { Project } from '../../project/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { holderOf, isOnPort } from './chrome-process.ts';
 
 const QUIT_GRACE_MS = 5000;
 /** Chrome writes the first when it starts and the second some seconds later. */
@@ -34,7 +35,7 @@ export async function resetProfile(project: Project, { platform, cdpPort, profil
 
 function reasonToKeep(folder: string, project: Project): string | undefined {
   const holds = (path: string) => existsSync(path) && relative(folder, realpathSync(path)).split(sep)[0] !== '..';
-  const entries = readdirSync(folder).filter((name) => name !== CHROME_LOG);
+  const entries = readdirSync(folder).filter((name) => name !== CHROME_LOG && name !== SETUP_FILE);
   if (entries.length > 0 && !PROFILE_MARKS.some((mark) => entries.includes(mark))) return 'is not a Chrome profile';
   if ([project.root, homedir()].some(holds)) return 'holds your project or your home folder';
   if (EVERYDAY_PROFILE.test(folder)) return 'is your everyday Chrome profile';

@@ -1,10 +1,13 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { foreignChromeAdvice, holderOf } from '../../project/browser/chrome-process.ts';
+import { noteSetup, wasSetUp } from '../../project/browser/chrome-setup.ts';
 import { type BrowserTarget, findTarget, readTargets } from '../../project/browser-targets.ts';
-import { findChrome, launchChrome, missingChromeAdvice, probeChrome } from '../../project/chrome.ts';
+import { CHROME_LOG, findChrome, launchChrome, missingChromeAdvice, probeChrome } from '../../project/chrome.ts';
 import { withDotEnv } from '../../project/dot-env.ts';
 import type { Project } from '../../project/project.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { findAgentBrowser, PINNED_PLATFORM, pinPort, runAgentBrowser } from './agent-browser.ts';
-import { foreignChromeAdvice } from './chrome-process.ts';
 import { resetProfile } from './reset-profile.ts';
 
 export interface SetupOptions {
@@ -45,6 +48,7 @@ export async function setupChrome(project: Project, options: SetupOptions): Prom
       const foreign = running && (await foreignChromeAdvice(target, running.endpoint));
       if (foreign) throw new Error(foreign);
       const pid = running ? undefined : await launchChrome(target, { env, headless: options.headless });
+      if (!running || isUnnoted(target)) noteSetup(target, env, running ?? options);
       if (platform === PINNED_PLATFORM)
         await connectAgentBrowser(project, cdpPort, env, { launched: pid !== undefined });
       setups.push({ platform, cdpPort, profile, ...(pid ? { status: 'started', pid } : { status: 'running' }) });
@@ -54,6 +58,10 @@ export async function setupChrome(project: Project, options: SetupOptions): Prom
   }
   return setups;
 }
+
+/** pawl started the Chrome that has this profile, and has no note of how. */
+const isUnnoted = (target: BrowserTarget) =>
+  existsSync(join(target.profile, CHROME_LOG)) && holderOf(target.profile) !== undefined && !wasSetUp(target);
 
 async function connectAgentBrowser(
   project: Project,

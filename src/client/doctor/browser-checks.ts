@@ -1,9 +1,9 @@
+import { foreignChromeAdvice } from '../../project/browser/chrome-process.ts';
 import { type BrowserTarget, defaultDevice, readTargets } from '../../project/browser-targets.ts';
 import { listDefinitions } from '../../project/catalog.ts';
 import { findChrome, missingChromeAdvice, probeChrome } from '../../project/chrome.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { findAgentBrowser, PINNED_PLATFORM, readSettings, runAgentBrowser } from '../browser/agent-browser.ts';
-import { foreignChromeAdvice } from '../browser/chrome-process.ts';
 import { type Check, type CheckContext, critical, ok, type Verdict, warning } from './check.ts';
 
 export const BROWSER_CHECKS: Check[] = [

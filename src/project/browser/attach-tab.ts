@@ -22,10 +22,9 @@ export async function openLink(cdpPort: number): Promise<CdpLink | undefined> {
 }
 
 /** Puts Playwright on one tab, and on no other. The link then serves that tab, and closes when the tab does. */
-export async function attachTab(link: CdpLink, targetId: string): Promise<AttachedTab> {
-  const [{ chromium }, sessionId, { targetInfo }] = await Promise.all([
+export async function attachTab(link: CdpLink, targetId: string, sessionId: string): Promise<AttachedTab> {
+  const [{ chromium }, { targetInfo }] = await Promise.all([
     import('playwright-core'),
-    openSession(link, targetId),
     link.call<{ targetInfo: unknown }>('Target.getTargetInfo', { targetId }),
   ]);
   link.on('message', ({ method, params }) => {
@@ -68,6 +67,6 @@ export async function closeTabAt(cdpPort: number, targetId: string): Promise<boo
   return isGone;
 }
 
-async function openSession(link: CdpLink, targetId: string): Promise<string> {
+export async function openSession(link: CdpLink, targetId: string): Promise<string> {
   return (await link.call<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true })).sessionId;
 }

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
 
-/** A note about a tab. One that is missing or damaged reads as undefined. */
-export function memoryFile<Shape>(file: string, schema: z.ZodType<Shape>) {
+/** A note about a browser. One that is missing or damaged reads as undefined. A `lasting` one outlasts a power cut. */
+export function memoryFile<Shape>(file: string, schema: z.ZodType<Shape>, { lasting = false } = {}) {
   return {
     file,
     read(): Shape | undefined {
@@ -16,8 +16,7 @@ export function memoryFile<Shape>(file: string, schema: z.ZodType<Shape>) {
     },
     write(value: Shape): void {
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      // No tab survives a power cut, so there is nothing to sync for.
-      writeFileAtomic.sync(file, JSON.stringify(value), { fsync: false });
+      writeFileAtomic.sync(file, JSON.stringify(value), { fsync: lasting });
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { ConnectOverCDPTransport } from 'playwright-core';
-import type { CdpLink, CdpMessage } from './cdp-link.ts';
+import type { CdpLink, CdpMessage, TabInfo } from './cdp-link.ts';
 
 /**
  * Shows Playwright a browser that has one tab. Left to itself it attaches to them all, which pauses the user's new
@@ -23,8 +23,8 @@ export class TabTransport implements ConnectOverCDPTransport {
     };
     link.on('message', (message) => {
       this.#unansweredInput.delete(message.id);
-      // pawl holds requests itself, and Playwright would let them go.
-      if (message.method !== 'Fetch.requestPaused') this.#deliver(message);
+      if (isServiceWorker(message)) this.#start(message.params?.sessionId as string);
+      else if (!isPawls(message)) this.#deliver(message);
     });
     link.closed.addEventListener('abort', () => setImmediate(() => this.onclose?.()));
   }
@@ -52,8 +52,23 @@ export class TabTransport implements ConnectOverCDPTransport {
     this.#link.close();
   }
 
+  /** Playwright would leave a service worker waiting for ever. Other listeners get to set it up first. */
+  #start(sessionId: string): void {
+    setImmediate(() => this.#link.call('Runtime.runIfWaitingForDebugger', {}, sessionId).catch(() => {}));
+  }
+
   /** Playwright expects each message in a task of its own. */
   #deliver(message: CdpMessage): void {
     setImmediate(() => this.onmessage?.(message));
   }
+}
+
+function isServiceWorker({ method, params }: CdpMessage): boolean {
+  return method === 'Target.attachedToTarget' && (params?.targetInfo as TabInfo | undefined)?.type === 'service_worker';
+}
+
+/** Playwright would let held requests go, and take the sessions that pawl opens for tabs that come and go. */
+function isPawls({ method = '', sessionId }: CdpMessage): boolean {
+  if (method === 'Fetch.requestPaused' || method === 'Runtime.bindingCalled') return true;
+  return sessionId === undefined && /^Target\.(attachedTo|detachedFrom)Target$/.test(method);
 }

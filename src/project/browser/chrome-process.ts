@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { CdpLink } from '../../project/browser/cdp-link.ts';
-import { bestEffort } from '../../project/browser/poll.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
+import type { BrowserTarget } from '../browser-targets.ts';
+import { CdpLink } from './cdp-link.ts';
+import { bestEffort } from './poll.ts';
 
 const ANSWER_TIMEOUT_MS = 10_000;
 

@@ -1,0 +1,277 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { WebSocketServer } from 'ws';
+import { browserSteps } from '../../../../test/support/browser-steps.ts';
+import { freePort } from '../../../../test/support/chrome.ts';
+import { startHttp2Front } from '../../../../test/support/http2-front.ts';
+import type { Handler, Visit } from '../../../../test/support/site.ts';
+import { runBrowser } from '../run-browser.ts';
+
+const bench = browserSteps(['--ignore-certificate-errors']);
+const { page } = bench;
+
+const plain = () => ({ aboutToAct: vi.fn(async () => {}) });
+const run = (actions: any[], overrides = {}) =>
+  runBrowser({ actions }, { ...bench.context, target: bench.target, ...plain(), ...overrides });
+const fail = (actions: any[], overrides = {}) => bench.fail(actions, { ...plain(), ...overrides });
+
+const click = { click: 'button' };
+const inVain = { waitFor: '#never', timeout: 100 };
+const POST = `fetch('/post', { method: 'POST', body: 'hi' })`;
+const FORM = '<form method=post action=/post><input name=text value=hi><button>Post</button></form>';
+const button = (script: string) => `<button onclick="${script}">Post</button>`;
+const posts = () => bench.site.received('POST /post');
+/** The same site under another name, which Chrome takes for another site. */
+const elsewhere = () => bench.site.url.replace('127.0.0.1', 'localhost');
+const script = (path: string, body: string) =>
+  bench.site.on(path, { body, headers: { 'content-type': 'text/javascript' } });
+/** The site stores the first post and cuts its connection. It would take a second. */
+const dropFirst =
+  (drop = (visit: Visit) => visit.drop()): Handler =>
+  (visit) => {
+    if (posts().length > 1) return { html: 'Posted' };
+    drop(visit);
+    return 'hold';
+  };
+
+describe('a plain step', () => {
+  test('says that it is about to act ahead of its first input, and not for paging', async () => {
+    const { aboutToAct } = plain();
+    const open = page(`<li>One</li><a onclick="${POST}; this.remove(); document.querySelector('li').append('!')">More`);
+    const paged = await run([open, { extract: 'li', more: 'a', max: 2 }], { aboutToAct });
+    expect([paged.onlyRead, aboutToAct.mock.calls]).toEqual([true, []]);
+
+    await fail([page(FORM), click], { aboutToAct: () => Promise.reject(new Error('Not noted.')) });
+    expect(posts().filter(({ body }) => body === 'text=hi')).toEqual([]);
+  });
+
+  test('is in doubt after a write or a commit, and not after other input', async () => {
+    bench.site.on('/post', { html: 'Posted' });
+    expect((await run([page(FORM), click])).onlyRead).toBeUndefined();
+    expect(await fail([page(FORM), click, inVain])).toMatchObject({
+      doubt: 'wrote',
+      message: expect.stringContaining('/post was answered with HTTP 200'),
+    });
+    expect((await fail([page('<a href=/post>Go</a>'), { click: 'a', commit: true }, inVain])).doubt).toBe('wrote');
+
+    const search = page(`<form action=/post><button>Find</button></form>`);
+    expect((await run([search, click])).onlyRead).toBe(true);
+    expect((await fail([search, click, inVain])).doubt).toBeUndefined();
+    const counting = page(`<button disabled>Post</button><script>setInterval(() => ${POST}, 50)</script>`);
+    expect((await fail([counting, { ...click, timeout: 500 }])).doubt).toBeUndefined();
+  });
+
+  test.each<[string, string, Handler]>([
+    ['a form answered 502', FORM, { status: 502, html: 'Bad gateway' }],
+    ['a fetch answered 504', button(POST), { status: 504 }],
+    ['a fetch that is never answered', button(POST), 'hold'],
+  ])('whose last action sends %s is no success', async (_, html, answer) => {
+    bench.site.on('/post', answer);
+    expect((await fail([page(html), { ...click, timeout: answer === 'hold' ? '3s' : '15s' }])).doubt).toBe('lost');
+    expect(posts()).toHaveLength(1);
+  });
+
+  test('succeeds beside a lost beacon, a dead tracker and a long poll', async () => {
+    bench.site.on('/beacon', { status: 502 });
+    bench.site.on('/poll', 'hold');
+    bench.site.on('/post', async () => {
+      (await bench.site.arrived('/poll')).reply({ status: 504 });
+      await bench.site.arrived('/poll', 2);
+      return {};
+    });
+    const tracker = `fetch('http://localhost:${await freePort()}/', { method: 'POST' })`;
+    const html = `${button(`navigator.sendBeacon('/beacon'); ${tracker}; ${POST}`)}
+      <script>(async () => { for (;;) await fetch('/poll', { method: 'POST' }) })()</script>`;
+    await run([page(html), click]);
+    expect([posts().length, bench.site.received('/poll').length]).toEqual([1, 2]);
+  });
+
+  test('sends its write though the page or the step moves on at once', async () => {
+    const next = page('Next', '/next');
+    await run([page(button(`${POST}; location = '/next'`)), click]);
+    await run([page(button(POST)), click, next]);
+    expect(posts()).toHaveLength(2);
+  });
+
+  test('does not ask for a login after a write', async () => {
+    bench.target.login = { url: page('', '/login').open, loggedOut: ['/login'] };
+    bench.site.on('/post', { status: 303, headers: { location: '/login' } });
+    expect(await fail([page(FORM), click])).toMatchObject({ code: 'error', doubt: 'wrote' });
+  });
+
+  test('that has failed sends nothing later, nor as its page is left', async () => {
+    bench.site.on('/go', 'hold');
+    const open = page(button(`onpagehide = () => navigator.sendBeacon('/post'); fetch('/go').finally(() => ${POST})`));
+    expect((await fail([open, click, inVain])).doubt).toBeUndefined();
+    for (const visit of bench.site.received('/go')) visit.reply();
+    await run([page('', '/next')]);
+    expect(posts()).toEqual([]);
+    expect((await bench.chrome.tabs()).map(({ url }) => url)).not.toContain(open.open);
+  });
+});
+
+describe('a write whose connection is dropped goes once', () => {
+  test.each([
+    ['a form', FORM],
+    ['a fetch', button(POST)],
+  ])('from %s, over HTTP/1.1 beside a stream and over HTTP/2', async (_, html) => {
+    bench.site.on('/stream', 'hold');
+    bench.site.on('/post', dropFirst());
+    const stream =
+      '<script>new EventSource("/stream"); fetch("/other").then(() => document.body.id = "ready")</script>';
+    expect((await fail([page(html + stream), { waitFor: '#ready' }, click])).doubt).toBe('lost');
+    expect(posts()).toHaveLength(1);
+
+    const front = await startHttp2Front(bench.site.url);
+    bench.site.on('/post', () => (posts().length === 2 ? front.cut() : {}));
+    page(html);
+    expect((await fail([{ open: `${front.url}/page` }, click])).doubt).toBe('lost');
+    expect(posts()).toHaveLength(2);
+  });
+
+  test('after a preflight, and as a plain link that is a commit', async () => {
+    const headers = { 'access-control-allow-origin': '*', 'access-control-allow-headers': '*' };
+    bench.site.on('OPTIONS /post', { headers });
+    bench.site.on('POST /post', dropFirst());
+    const open = page(button(`fetch('${elsewhere()}/post', { method: 'POST', headers: { token: 1 } })`));
+    expect((await fail([open, click])).doubt).toBe('lost');
+    expect(posts()).toHaveLength(1);
+
+    bench.site.on('/vote', (visit) => {
+      visit.drop();
+      return 'hold';
+    });
+    expect((await fail([page('<a href=/vote>Vote</a>'), { click: 'a', commit: true }])).doubt).toBe('lost');
+    expect(bench.site.received('/vote')).toHaveLength(1);
+  });
+
+  test('or is reported, where it shares an HTTP/2 connection with a stream', async () => {
+    const front = await startHttp2Front(bench.site.url);
+    page(`${FORM}<script>new EventSource('/stream').onopen = () => document.body.id = 'ready'</script>`);
+    const actions = [{ open: `${front.url}/page` }, { waitFor: '#ready' }, click];
+    bench.site.on('/post', { html: 'Posted' });
+    expect((await run(actions)).warnings).toEqual([]);
+
+    bench.site.on('/post', () => (posts().length === 2 ? front.cut() : { html: 'Posted' }));
+    expect(await fail(actions)).toMatchObject({ doubt: 'lost', warnings: [expect.stringContaining('have it twice')] });
+  });
+});
+
+describe('the gate reaches', () => {
+  const DONE = `document.body.id = 'done'`;
+  const ready = (html: string) => `<body>${html.replace('<button', '<button disabled')}`;
+  const ENABLE = `document.querySelector('button').disabled = false`;
+  const senders: Record<string, () => string> = {
+    'a frame of another site'() {
+      const answer = `${POST}.finally(() => parent.postMessage('done', '*'))`;
+      page(`<script>onmessage = () => ${answer}; parent.postMessage('ready', '*')</script>`, '/frame');
+      return ready(`${button(`frames[0].postMessage('', '*')`)}<iframe src=${elsewhere()}/frame></iframe>
+        <script>onmessage = ({ data }) => data === 'ready' ? ${ENABLE} : ${DONE}</script>`);
+    },
+    'a popup'() {
+      page(`<script>${POST}.finally(() => new BroadcastChannel('').postMessage(''))</script>`, '/popup');
+      return `${button(`window.open('/popup', '', 'noopener')`)}
+        <script>new BroadcastChannel('').onmessage = () => ${DONE}</script>`;
+    },
+    'a worker'() {
+      script('/worker.js', `onmessage = () => ${POST}.finally(() => postMessage(''))`);
+      return `${button(`worker.postMessage('')`)}
+        <script>worker = new Worker('/worker.js'); worker.onmessage = () => ${DONE}</script>`;
+    },
+    'a shared worker'() {
+      script(
+        '/shared.js',
+        `onconnect = ({ ports: [port] }) => port.onmessage = () => ${POST}.finally(() => port.postMessage(''))`,
+      );
+      return `${button(`port.postMessage('')`)}
+        <script>port = new SharedWorker('/shared.js', '' + Math.random()).port; port.onmessage = () => ${DONE}</script>`;
+    },
+    'a service worker': () => ready(button(`${POST}.finally(() => ${DONE})`)) + serviceWorker(ENABLE),
+  };
+  function serviceWorker(then: string) {
+    script(
+      '/sw.js',
+      'onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request))',
+    );
+    return `<script>{ const { serviceWorker: sw } = navigator, go = () => { ${then} };
+      sw.register('/sw.js'); sw.controller ? go() : sw.oncontrollerchange = go }</script>`;
+  }
+  const commit = { click: 'button', commit: true };
+
+  test.each(Object.keys(senders))('%s: a dry run blocks its write, and a real one is sent once', async (name) => {
+    const actions = [page(senders[name]!()), click, { waitFor: '#done' }];
+    bench.site.on('/post', dropFirst());
+    expect((await run([...actions, commit], { rehearse: true })).warnings).toEqual([]);
+    expect(posts()).toEqual([]);
+    expect(bench.context.logged.join()).toMatch(/would send POST http:\S+\/post/);
+
+    expect((await fail(actions)).doubt).toBe('lost');
+    expect(posts()).toHaveLength(1);
+  });
+
+  test('a form that opens a new tab', async () => {
+    bench.site.on('/post', { status: 502 });
+    expect((await fail([page(FORM.replace('<form', '<form target=_blank')), click])).doubt).toBe('lost');
+  });
+
+  test('a WebSocket', async () => {
+    const server = new WebSocketServer({ port: 0, host: '127.0.0.1' });
+    onTestFinished(() => server.close());
+    await once(server, 'listening');
+    const heard: string[] = [];
+    server.on('connection', (socket) =>
+      socket.on('message', (message) => {
+        heard.push(String(message));
+        socket.send('');
+      }),
+    );
+    const open = page(
+      ready(`${button(`socket.send('hi')`)}<script>
+        socket = new WebSocket('ws://127.0.0.1:${(server.address() as AddressInfo).port}');
+        socket.onopen = () => ${ENABLE}; socket.onmessage = () => ${DONE}</script>`),
+    );
+    await run([open, click, commit], { rehearse: true });
+    expect(bench.context.logged.join()).toContain('would send a WebSocket message');
+    expect((await fail([click, { waitFor: '#done' }, inVain])).doubt).toBe('wrote');
+    expect(heard).toEqual(['hi']);
+  });
+
+  test('no tab of the user’s, though it shares a service worker', async () => {
+    const theirs = page(serviceWorker(`${POST}.then(() => fetch('/posted'))`), '/theirs').open;
+    bench.site.on('/clicked', async () => {
+      await bench.chrome.openTab(theirs);
+      await bench.site.arrived('/posted');
+      return {};
+    });
+    const open = page(ready(button(`fetch('/clicked').then(() => ${DONE})`)) + serviceWorker(ENABLE));
+    await run([open, click, { waitFor: '#done' }, commit], { rehearse: true });
+    expect([posts().length, bench.context.logged]).toEqual([1, ['Dry run: would click button.']]);
+    expect((await bench.chrome.tabs()).map(({ url }) => url)).toContain(theirs);
+  });
+});
+
+describe('a dry run', () => {
+  test('leaves a page that saves each change as it was', async () => {
+    const open = page(`<form onchange="fetch('/post', { method: 'POST', keepalive: true })">
+      <input value=Old><select><option>draft<option>public</select></form><button>Publish</button>`);
+    const edits = [{ fill: 'input', text: 'New' }, { press: 'Tab' }, { select: 'select', value: 'public' }];
+    await run([open, ...edits, { ...click, commit: true }], { rehearse: true });
+    expect(posts()).toEqual([]);
+    expect(bench.context.logged).toEqual([
+      `Dry run: would send POST ${bench.site.url}/post.`,
+      'Dry run: would click button.',
+    ]);
+  });
+
+  test('ends as left out where the page cannot go on, but fails where nothing was blocked', async () => {
+    const rest = [
+      { ...inVain, as: 'next' },
+      { ...click, commit: true },
+    ];
+    const open = page(FORM);
+    expect((await run([open, click, ...rest], { rehearse: true })).value).toEqual({ url: open.open, next: null });
+    expect(posts()).toEqual([]);
+    expect((await fail([open, ...rest], { rehearse: true })).message).toContain('#never');
+  });
+});

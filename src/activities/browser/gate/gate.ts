@@ -1,0 +1,217 @@
+import type { CdpLink, CdpMessage } from '../../../project/browser/cdp-link.ts';
+import { Connections } from './connections.ts';
+import { changesSite, type Outgoing, originOf, Requests } from './requests.ts';
+import { isShared, type Sender, Senders } from './senders.ts';
+import { SocketBlock } from './socket-block.ts';
+
+/** A page may put off what an input asked for until its step has ended. Such a write gets a new connection too. */
+const AFTERMATH_MS = 10_000;
+
+/** What a user of the gate wants done with writes. */
+export interface Watcher {
+  verdict: 'pass' | 'block';
+  /** Hears of each write once, as it sets out. The gate goes on filling in what becomes of it. */
+  onWrite(write: Outgoing): void;
+}
+
+interface Paused {
+  requestId: string;
+  networkId?: string;
+  frameId: string;
+  resourceType: string;
+  request: { method: string; url: string; headers: Record<string, string> };
+  responseStatusCode?: number;
+  responseErrorReason?: string;
+}
+
+/**
+ * Sees each write of pawl's tab, its frames, popups and workers before it goes. A write is a request other than GET,
+ * HEAD or OPTIONS, a WebSocket message, or the link that a commit follows, from the first input on.
+ *
+ *     await gate.open(urls);     // before the step loads a page
+ *     await gate.watch(watcher); // before an input, and again to change the verdict
+ *     gate.noteInput();          // as each input is given
+ *     await gate.close();
+ *
+ * Chrome lets go of what is held when the link is lost, so the gate proves nothing across a crash.
+ */
+export class Gate {
+  readonly connections: Connections;
+  /** When the last input was given, and when the tab last came to a new page, by `performance.now()`. */
+  inputAt = Number.NEGATIVE_INFINITY;
+  loadedAt = Number.NEGATIVE_INFINITY;
+
+  readonly #requests = new Requests();
+  readonly #senders: Senders;
+  readonly #socketUrls = new Map<unknown, string>();
+  readonly #writes = new WeakSet<Outgoing>();
+  #watcher?: Watcher;
+  #socketBlock?: SocketBlock;
+  #touched = false;
+  #shut = false;
+  /** How far a commit has come that has caused no write yet. */
+  #commit?: 'given' | 'fetching';
+
+  /** The gate must be in place before Playwright attaches to that session, and starts the tab's frames and workers. */
+  static async at(link: CdpLink, targetId: string, sessionId: string): Promise<Gate> {
+    const gate = new Gate(link);
+    await gate.#senders.add({ type: 'page', url: '', targetId, sessionId, unmanaged: false });
+    return gate;
+  }
+
+  private constructor(link: CdpLink) {
+    this.#senders = new Senders(link, (sender) => void this.#socketBlock?.cover(sender));
+    this.connections = new Connections(link, this.#requests);
+    link.on('message', (message) => this.#hear(message));
+  }
+
+  /** Whether an input has been given to the watcher's page, so that writes count. */
+  get touched(): boolean {
+    return this.#touched;
+  }
+
+  /** @param urls Where the tab and its frames are now. */
+  open(urls: string[]): Promise<void> {
+    return this.#senders.widen(urls);
+  }
+
+  async watch(watcher: Watcher): Promise<void> {
+    this.#watcher = watcher;
+    if (watcher.verdict === 'pass') return this.#unblockSockets();
+    if (this.#socketBlock) return;
+    const block = new SocketBlock(this.#senders);
+    this.#socketBlock = block;
+    const theirs = (await this.#senders.otherTabs()).map(({ url }) => originOf(url));
+    const own = this.#senders.all.filter((sender) => !isShared(sender) || !theirs.includes(originOf(sender.url)));
+    await Promise.all(own.map((sender) => block.cover(sender)));
+  }
+
+  noteInput({ commit = false } = {}): void {
+    this.#touched = true;
+    this.inputAt = performance.now();
+    this.#commit = commit ? 'given' : undefined;
+    this.#requests.noteInput();
+  }
+
+  /** Stops every request, held ones too, for a tab that is about to be closed. */
+  async shut(): Promise<void> {
+    this.#shut = true;
+    await this.#senders.closePopups();
+  }
+
+  /** Ends the watch, and the popups that it saw. */
+  async close(): Promise<void> {
+    await Promise.all([this.#senders.narrow(), this.#unblockSockets()]);
+    this.#watcher = undefined;
+    this.#commit = undefined;
+    this.#touched = false;
+  }
+
+  async #unblockSockets(): Promise<void> {
+    const block = this.#socketBlock;
+    this.#socketBlock = undefined;
+    await block?.lift();
+  }
+
+  #hear(message: CdpMessage): void {
+    const { method, params = {} } = message;
+    this.#senders.hear(message);
+    const sender = this.#senders.get(message.sessionId);
+    if (!sender) return;
+    this.#requests.hear(message);
+    switch (method) {
+      case 'Fetch.requestPaused':
+        void this.#decide(sender, params as unknown as Paused);
+        break;
+      case 'Network.requestWillBeSent':
+        this.#seePass(sender, params);
+        break;
+      case 'Page.frameNavigated':
+        this.#arrive(sender, params.frame as { id: string; url: string });
+        break;
+      case 'Network.webSocketCreated':
+        this.#socketUrls.set(params.requestId, String(params.url));
+        break;
+      case 'Network.webSocketClosed':
+        this.#socketUrls.delete(params.requestId);
+        break;
+      case 'Network.webSocketFrameSent':
+        this.#count(socketMessage(this.#socketUrls.get(params.requestId) ?? 'an open socket'));
+        break;
+      case 'Runtime.bindingCalled':
+        this.#count({ ...socketMessage(String(params.payload)), passage: 'blocked' });
+        break;
+    }
+  }
+
+  #arrive(sender: Sender, frame: { id: string; url: string }): void {
+    this.#senders.visit(frame.url);
+    if (sender.unmanaged || !this.#senders.isTop(frame.id)) return;
+    this.loadedAt = performance.now();
+    this.#requests.leavePage();
+  }
+
+  /** Some requests are never paused: those that a service worker answers, and those of a worker older than the link. */
+  #seePass(sender: Sender, { requestId, request, type, frameId }: NonNullable<CdpMessage['params']>): void {
+    const kind = this.#kindOf(type, frameId);
+    const seen = this.#requests.note(requestId as string, { ...(request as Paused['request']), kind });
+    if (changesSite(seen.method) && sender.type !== 'service_worker') this.#count(seen);
+  }
+
+  async #decide(sender: Sender, paused: Paused): Promise<void> {
+    const { requestId, networkId = requestId, responseStatusCode: status, responseErrorReason: error } = paused;
+    const resume = (more = {}) => this.#senders.tell(sender, 'Fetch.continueRequest', { requestId, ...more });
+    if (paused.request.method === 'OPTIONS') return void resume();
+    const described = { ...paused.request, kind: this.#kindOf(paused.resourceType, paused.frameId) };
+    const known = this.#requests.note(networkId, described);
+    if (status !== undefined || error !== undefined) {
+      if (status !== undefined) this.#requests.answer(known, status);
+      else this.#requests.end(known, error === 'Aborted' ? undefined : error);
+      return void resume();
+    }
+    if (isShared(sender) && (await this.#isTheUsers(paused.request))) return void resume();
+
+    const request = known.passage ? this.#requests.begin(networkId, described) : known;
+    const isWrite = changesSite(request.method) || (this.#commit !== undefined && request.kind === 'page');
+    // The first thing that a commit fetches may be its effect, whatever the method.
+    const mayAct = isWrite || this.#commit === 'given';
+    this.#commit &&= 'fetching';
+    const isBlocked = () => this.#shut || (isWrite && this.#touched && this.#watcher?.verdict === 'block');
+    const release = () => {
+      request.passage = isBlocked() ? 'blocked' : 'passed';
+      // The answer is paused as well, since a page that has gone tells nothing of it.
+      if (request.passage === 'passed') return void resume({ interceptResponse: isWrite });
+      this.#requests.end(request);
+      this.#senders.abort(sender, requestId);
+    };
+    request.passage = 'held';
+    const followsInput = this.#touched || performance.now() - this.inputAt < AFTERMATH_MS;
+    if (isBlocked()) release();
+    else if (mayAct && followsInput) this.connections.sendAfresh(request, release);
+    else void this.connections.sendBehindWrites(request, release);
+    if (isWrite) this.#count(request);
+  }
+
+  /** A worker that tabs share names the page that it sends for, if it only hands that page's request on. */
+  async #isTheUsers({ method, url, headers }: Paused['request']): Promise<boolean> {
+    const asked = this.#requests.underWay(originOf(url)).some((one) => one.url === url && this.#writes.has(one));
+    if (asked || !changesSite(method)) return false;
+    return (await this.#senders.otherTabs()).some((tab) => tab.url.replace(/#.*/, '') === headers.Referer);
+  }
+
+  #count(write: Outgoing): void {
+    if (!this.#touched || this.#writes.has(write)) return;
+    if (write.kind === 'page' || write.kind === 'request') this.#commit = undefined;
+    this.#writes.add(write);
+    this.#watcher?.onWrite(write);
+  }
+
+  #kindOf(resourceType: unknown, frameId: unknown): Outgoing['kind'] {
+    if (resourceType === 'Ping' || resourceType === 'CSPViolationReport') return 'beacon';
+    return resourceType === 'Document' && this.#senders.isTop(frameId) ? 'page' : 'request';
+  }
+}
+
+function socketMessage(url: string): Outgoing {
+  return { method: 'WebSocket', url, kind: 'message', startedAt: performance.now(), ended: true };
+}

@@ -1,0 +1,122 @@
+import type { CdpMessage } from '../../../project/browser/cdp-link.ts';
+
+/** Something that pawl's pages send, and what has become of it so far. */
+export interface Outgoing {
+  method: string;
+  url: string;
+  /** A `page` loads a tab or a popup. A `beacon` asks for no answer, and a WebSocket `message` gets none. */
+  kind: 'page' | 'request' | 'beacon' | 'message';
+  /** By `performance.now()`. */
+  startedAt: number;
+  /** The gate has it, has let it go, or has stopped it. Absent if the gate only saw it pass. */
+  passage?: 'held' | 'passed' | 'blocked';
+  /** Its headers have left. */
+  sent?: true;
+  status?: number;
+  /** Nothing more will come of it. */
+  ended?: true;
+  /** Chrome's word for how the network failed it. A request that the page calls off just ends. */
+  error?: string;
+  /** A service worker answered it. What that worker sent for it is a request of its own. */
+  relayed?: true;
+  /** It opened a connection of the kind that requests share, as those of HTTP/2 do. */
+  openedShared?: true;
+  /** It takes over from a request that was waiting before the last input, as a long poll does. */
+  poll?: true;
+}
+
+export const changesSite = (method: string) => !['GET', 'HEAD', 'OPTIONS'].includes(method);
+export const isWaiting = ({ status, ended }: Outgoing) => status === undefined && !ended;
+export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : '');
+/** A query may hold a secret, and differs from one poll to the next. */
+export const addressOf = ({ url }: Outgoing) => url.replace(/[?#].*/, '');
+
+type Answer = { status: number; protocol?: string; connectionReused?: boolean; fromServiceWorker?: boolean };
+type Failure = { errorText: string; canceled?: boolean; blockedReason?: string; corsErrorStatus?: unknown };
+
+/** Chrome tells of no end for some requests, such as those of a frame that was removed. */
+const KEPT = 2000;
+/** Other errors that follow an answer only keep it from the page. */
+const CUT_SHORT = /CONNECTION|INCOMPLETE|LENGTH_MISMATCH|HTTP2|QUIC|TIMED_OUT|NETWORK/;
+
+/** Follows the requests of pawl's pages through DevTools' events. These come from two processes, in any order. */
+export class Requests {
+  readonly #byId = new Map<string, Outgoing>();
+  readonly #open = new Set<Outgoing>();
+  #polls: Outgoing[] = [];
+
+  /** The request of that id, which `request` describes if it is new. */
+  note(id: string, request: Pick<Outgoing, 'method' | 'url' | 'kind'>): Outgoing {
+    return this.#byId.get(id) ?? this.begin(id, request);
+  }
+
+  /** A request keeps its id through redirects, but each hop is a request of its own here. */
+  begin(id: string, { method, url, kind }: Pick<Outgoing, 'method' | 'url' | 'kind'>): Outgoing {
+    const request: Outgoing = { method, url, kind, startedAt: performance.now() };
+    const turn = this.#polls.findIndex((poll) => !isWaiting(poll) && addressOf(poll) === addressOf(request));
+    if (turn >= 0 && changesSite(method)) {
+      request.poll = true;
+      this.#polls[turn] = request;
+    }
+    this.#forget(id);
+    this.#byId.set(id, request);
+    this.#open.add(request);
+    const [oldest] = this.#byId.keys();
+    if (oldest && this.#byId.size > KEPT) this.#forget(oldest);
+    return request;
+  }
+
+  /** Whatever awaits its answer when an input is given was not caused by that input, and nor is what replaces it. */
+  noteInput(): void {
+    this.#polls = [...this.#open].filter((one) => changesSite(one.method) && isWaiting(one));
+  }
+
+  /** The requests that may have a connection to this origin. */
+  underWay(origin: string): Outgoing[] {
+    return [...this.#open].filter(
+      ({ url, ended, passage }) => !ended && passage !== 'held' && originOf(url) === origin,
+    );
+  }
+
+  /** The tab has left its page, and Chrome says no more of that page's requests. */
+  leavePage(): void {
+    this.#open.clear();
+  }
+
+  answer(request: Outgoing, status: number): void {
+    request.status ??= status;
+    if (status >= 300 && status < 400) this.end(request);
+  }
+
+  end(request: Outgoing, error?: string): void {
+    // The renderer's word is more exact than the one that a paused request has, and comes later.
+    if (error && (!request.ended || request.error)) request.error = error;
+    request.ended = true;
+    this.#open.delete(request);
+  }
+
+  hear({ method, params = {} }: CdpMessage): void {
+    const request = this.#byId.get(params.requestId as string);
+    if (!request) return;
+    if (method === 'Network.requestWillBeSentExtraInfo') request.sent = true;
+    if (method === 'Network.loadingFinished') this.end(request);
+    if (method === 'Network.responseReceived') {
+      const { status, protocol = '', connectionReused, fromServiceWorker } = params.response as Answer;
+      if (fromServiceWorker) request.relayed = true;
+      else if (/^h[23]/.test(protocol) && !connectionReused) request.openedShared = true;
+      this.answer(request, status);
+    }
+    if (method === 'Network.loadingFailed') {
+      const { errorText, canceled, blockedReason, corsErrorStatus } = params as Failure;
+      const byChrome = canceled || blockedReason || corsErrorStatus;
+      const failed = request.status === undefined ? !byChrome : CUT_SHORT.test(errorText);
+      this.end(request, failed ? errorText : undefined);
+    }
+  }
+
+  #forget(id: string): void {
+    const request = this.#byId.get(id);
+    if (request) this.#open.delete(request);
+    this.#byId.delete(id);
+  }
+}

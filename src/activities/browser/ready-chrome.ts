@@ -1,0 +1,29 @@
+import { foreignChromeAdvice } from '../../project/browser/chrome-process.ts';
+import { startAsSetUp, wasSetUp } from '../../project/browser/chrome-setup.ts';
+import { untilAborted } from '../../project/browser/poll.ts';
+import type { BrowserTarget } from '../../project/browser-targets.ts';
+import { probeChrome } from '../../project/chrome.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { type StepContext, StepError } from '../step-runner.ts';
+
+/**
+ * Starts the target's Chrome if it was set up and is down, as after a reboot.
+ * @returns Its endpoint, if it runs.
+ * @throws StepError if it does not start, or if the Chrome on that port has another profile.
+ */
+export async function readyChrome(target: BrowserTarget, context: StepContext): Promise<string | undefined> {
+  const chrome = (await probeChrome(target.cdpPort)) ?? (await start(target, context));
+  const foreign = chrome && !target.practice && (await foreignChromeAdvice(target, chrome.endpoint));
+  if (foreign) throw new StepError(`Refused to use "${target.platform}": ${foreign}`, { code: 'permanent' });
+  return chrome?.endpoint;
+}
+
+async function start(target: BrowserTarget, { env, log, signal }: StepContext) {
+  if (!wasSetUp(target)) return undefined;
+  log(`The Chrome for "${target.platform}" is not running. Starting it as it was last set up.`);
+  const failure = await untilAborted(startAsSetUp(target, env).catch(messageOf), signal);
+  // Someone else may have started it at the same moment.
+  const chrome = await probeChrome(target.cdpPort);
+  if (chrome || !failure) return chrome;
+  throw new StepError(`${failure}\nRun \`pawl setup-chrome --target ${target.platform}\`.`);
+}

@@ -1,0 +1,144 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatDuration } from '../../plan/duration.ts';
+import type { Doubt } from '../../plan/step-outcome.ts';
+import { isSameSite } from '../../project/browser/login-state.ts';
+import { poll } from '../../project/browser/poll.ts';
+import type { StepContext } from '../step-runner.ts';
+import { addressOf, isWaiting, type Outgoing } from './gate/requests.ts';
+import type { OwnTab } from './own-tab.ts';
+
+/** How long a page gets to act on an input that no action waited for. */
+const REACTION_MS = 100;
+/** How long a write is waited for that may be a long poll. */
+const GLANCE_MS = 1000;
+/** With these a request fails before it has a connection, as a tracker's does behind a blocker. */
+const NEVER_CONNECTED = /NAME_?NOT_?RESOLVED|REFUSED|UNREACHABLE|BLOCKED|CERT|TUNNEL|PROXY/i;
+
+/** The site may or may not have what the step sent. */
+export class LostWriteError extends Error {
+  override readonly name = 'LostWriteError';
+}
+
+/** One step's use of the gate: what its input made the page send, and what follows from that. */
+export class StepWrites {
+  readonly #tab: OwnTab;
+  readonly #context: StepContext;
+  readonly #seen: Outgoing[] = [];
+  /** The writes to another site than that of the page which sent them. */
+  readonly #thirdParty = new Set<Outgoing>();
+  #watching = false;
+
+  constructor(tab: OwnTab, context: StepContext) {
+    this.#tab = tab;
+    this.#context = context;
+  }
+
+  /** The writes that went, or may have. */
+  get sent(): Outgoing[] {
+    return this.#seen.filter(({ passage }) => passage !== 'blocked' && passage !== 'held');
+  }
+
+  /** Whether a dry run has kept back something that the page may be waiting for. */
+  get withheld(): boolean {
+    return this.#seen.some(({ passage, kind }) => passage === 'blocked' && kind !== 'beacon');
+  }
+
+  /** What a dry run has kept back, a line for each address. */
+  get blocked(): string[] {
+    return [...new Set(this.#seen.filter(({ passage }) => passage === 'blocked').map(describeWrite))];
+  }
+
+  /** Await this ahead of every input. */
+  async prepare(): Promise<void> {
+    if (this.#watching) return;
+    const { rehearse, aboutToAct } = this.#context;
+    await aboutToAct?.();
+    await this.#tab.gate.watch({ verdict: rehearse ? 'block' : 'pass', onWrite: (write) => this.#note(write) });
+    this.#watching = true;
+  }
+
+  /**
+   * Waits for the answers to the last input, ahead of leaving the page or ending the step.
+   * @param confirmed An action has since seen what it waited for, so a request that stays open is no cause for doubt.
+   * @throws LostWriteError
+   */
+  async settle(timeoutMs: number, confirmed: boolean): Promise<void> {
+    const { gate, link } = this.#tab;
+    if (!gate.touched || this.#context.rehearse) return;
+    if (!confirmed) await sleep(Math.max(0, gate.inputAt + REACTION_MS - performance.now()));
+    // What a page sends as it loads is no answer to the input, and what the page before it sent is heard of no more.
+    const isOwed = ({ kind, startedAt }: Outgoing) =>
+      startedAt >= gate.inputAt && (kind === 'page' || (!confirmed && gate.loadedAt < gate.inputAt));
+    const isAwaited = (write: Outgoing) => isOwed(write) || performance.now() - write.startedAt < GLANCE_MS;
+    const open = () =>
+      this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.ended) ??
+      this.#essential().find((write) => isWaiting(write) && isAwaited(write));
+    await poll(() => link.closed.aborted || !open(), timeoutMs, this.#context.signal);
+    link.closed.throwIfAborted();
+
+    for (const write of this.#essential()) {
+      const mishap = this.#mishap(write);
+      if (mishap) throw new LostWriteError(`${describeWrite(write)} ${mishap}.`);
+      if (!isWaiting(write) || !isOwed(write)) continue;
+      const advice = 'If the page keeps that request open on purpose, add a "waitFor" of what shows success.';
+      throw new LostWriteError(`${describeWrite(write)} had no answer after ${formatDuration(timeoutMs)}. ${advice}`);
+    }
+  }
+
+  /** Why the step may have acted, should it fail now. */
+  doubt(): Doubt | undefined {
+    const isLost = (write: Outgoing) =>
+      write.kind !== 'message' &&
+      (write.status === undefined || (!write.ended && write.kind !== 'beacon') || this.#mishap(write) !== undefined);
+    if (this.sent.some(isLost)) return 'lost';
+    return this.sent.length > 0 ? 'wrote' : undefined;
+  }
+
+  /** What went, a line for each address and outcome. */
+  describe(): string[] {
+    const outcome = (write: Outgoing) =>
+      this.#mishap(write) ??
+      (write.status ? `was answered with HTTP ${write.status}` : write.kind === 'message' ? 'went' : 'had no answer');
+    return [...new Set(this.sent.map((write) => `${describeWrite(write)} ${outcome(write)}`))];
+  }
+
+  warnings(): string[] {
+    const { connections } = this.#tab.gate;
+    const escaped = this.sent.filter(({ kind, status, relayed }) => kind === 'message' || (status && !relayed));
+    const warnings = [
+      ...(this.#context.rehearse ? escaped : []).map((write) => `The dry run could not block ${describeWrite(write)}.`),
+      ...this.#essential()
+        .filter((write) => connections.wasResent(write))
+        .map((write) => `${describeWrite(write)} ${this.#mishap(write)}.`),
+    ];
+    if (connections.refused && this.sent.length > 0) {
+      warnings.push('This Chrome does not open chrome://net-internals, so pawl cannot keep it from sending twice.');
+    }
+    return [...new Set(warnings)];
+  }
+
+  #note(write: Outgoing): void {
+    this.#seen.push(write);
+    if (write.kind !== 'page' && !isSameSite(write.url, this.#tab.page.url())) this.#thirdParty.add(write);
+  }
+
+  /** The writes whose fate decides the step's. Beacons, long polls and trackers fail on many a page that works. */
+  #essential(): Outgoing[] {
+    const asked = this.#seen.filter(
+      ({ kind, poll, passage }) => (kind === 'page' || (kind === 'request' && !poll)) && passage !== 'blocked',
+    );
+    const own = asked.filter((write) => !this.#thirdParty.has(write));
+    return own.length > 0 ? own : asked.filter(({ error = '' }) => !NEVER_CONNECTED.test(error));
+  }
+
+  #mishap(write: Outgoing): string | undefined {
+    if (this.#tab.gate.connections.wasResent(write)) {
+      return 'lost an HTTP/2 connection that it shared, and Chrome sent it again, so the site may have it twice';
+    }
+    if (write.status === 502 || write.status === 504) return `was answered by a gateway, with HTTP ${write.status}`;
+    return write.error && `got no whole answer (${write.error})`;
+  }
+}
+
+const describeWrite = (write: Outgoing) =>
+  write.kind === 'message' ? `a WebSocket message to ${addressOf(write)}` : `${write.method} ${addressOf(write)}`;

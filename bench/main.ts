@@ -14,6 +14,7 @@ import { memory } from './measures/memory.ts';
 import { once } from './measures/once.ts';
 import { papers } from './measures/papers.ts';
 import { parked } from './measures/parked.ts';
+import { post } from './measures/post.ts';
 import { raymond } from './measures/raymond.ts';
 import { recovery } from './measures/recovery.ts';
 import { step } from './measures/step.ts';
@@ -30,6 +31,7 @@ const MEASURES: Record<string, Measure> = {
   memory,
   raymond,
   recovery,
+  post,
   once,
   ledger,
   parked,

@@ -27,7 +27,7 @@ export class World {
   private rate: any = { slots: [] };
   private runs = 0;
 
-  start(yaml: string, { others = {}, ...options }: any = {}) {
+  start(yaml: string, { others = {}, version, ...options }: any = {}) {
     const read = (id, text) => readDefinition(parseSource(`${id}.yaml`, text));
     const { plan, problems } = compilePlan(read('main', yaml), {
       purpose: 'run',
@@ -38,7 +38,7 @@ export class World {
       checkPlatform: () => undefined,
     });
     if (!plan) throw new Error(problems.map(formatProblem).join('\n'));
-    return this.startPlan(plan, options);
+    return this.startPlan({ ...plan, version: version ?? plan.version }, options);
   }
 
   startPlan(plan, { config = {}, retry, from, cutOff = [], ...facts }: any = {}) {

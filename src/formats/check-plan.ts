@@ -1,4 +1,5 @@
 import type { Block, CallNode, Plan, PlanNode } from '../plan/plan.ts';
+import { misspeltSetting } from '../plan/settings.ts';
 import { walk } from '../plan/walk.ts';
 import { isMap } from '../protocol/value.ts';
 import type { Place } from './source/place.ts';
@@ -33,11 +34,27 @@ function wantKnownConfig(plan: Plan, call: CallNode, placeOf: PlaceOf): void {
   const given = call.with && ('map' in call.with ? call.with.map : 'value' in call.with && call.with.value);
   if (known.length === 0 || !isMap(given)) return;
   for (const key of Object.keys(given).filter((key) => !known.includes(key))) {
+    const severity = misspeltSetting(plan, call.procedure, [key]) ? 'error' : 'warning';
     const hint = didYouMean(key, known) ?? `It has: ${known.join(', ')}.`;
     placeOf(call)
       ?.at('with', key)
-      .warn(`The called definition has no ${quote(key)} in its config.`, hint);
+      .report({ severity, message: `The called definition has no ${quote(key)} in its config.`, hint });
   }
+}
+
+/** A `config/<id>.json`, with the keys that it gives and those that its definition has. */
+export interface ConfigFile {
+  procedure: string;
+  given: string[];
+  known: string[];
+  place: Place;
+}
+
+export function checkConfigFile(plan: Plan, { procedure, given, known, place }: ConfigFile): void {
+  const slip = misspeltSetting(plan, procedure, given, known);
+  if (!slip) return;
+  const message = `Nothing reads ${quote(slip.key)}, so ${quote(slip.meant)} would keep its default.`;
+  place.at(slip.key).error(message, 'Correct the name, or remove it.');
 }
 
 /** Of two steps with one key, the second takes the receipt of the first and never acts. */
@@ -49,10 +66,12 @@ function wantOwnKeys(plan: Plan, placeOf: PlaceOf): void {
     const first = firstWith.get(name) ?? node;
     firstWith.set(name, first);
     if (first.name === node.name) continue;
-    placeOf(node)?.warn(
-      `This step has the same "once" key as "${first.name}", so for one value of it only one of the two will ever act.`,
-      'If both should, give each a "store" of its own.',
-    );
+    placeOf(node)?.report({
+      // To name one store for both is to say that they are two ways to one effect.
+      severity: node.once.store ? 'warning' : 'error',
+      message: `This step has the same "once" key as "${first.name}", so for one value of it only one of the two will ever act.`,
+      hint: 'If both should, give this one a "store" of its own. If they are one effect, name the same "store" in both.',
+    });
   }
 }
 

@@ -39,7 +39,8 @@ describe('problems', () => {
     ['null', /Each step must be a map/],
     ['{write: {path: p, text: t, json: 1}}', /has "text" and "json"/],
     ['{wait: 5 minutes}', /must be a duration/],
-    ['{exec: [a], once: {key: k}}, {exec: [b], once: {key: k}}', /warning: .*same "once" key as "exec-1"/],
+    ['{exec: [a], once: {key: k}}, {exec: [b], once: {key: k}}', /error: .*same "once" key as "exec-1"/],
+    ['{exec: [a], once: {store: s, key: k}}, {exec: [b], once: {store: s, key: k}}', /warning: .*same "once" key/],
     ['{wait: 5}', /warning: A bare 5 means 5 milliseconds/],
     ['{each: [1], dedup: {store: s, key: item}, steps: []}', /error: This key is the same for every item/],
     ['{each: [1], dedup: {store: s, key: "{{ config.max }}"}, steps: []}', /error: This key is the same/],
@@ -180,9 +181,9 @@ steps:
   });
 });
 
-test('a misspelt key in "with" draws a warning', () => {
+test('a misspelt key in "with" is an error', () => {
   const others = { send: 'config: {text: ""}\nsteps: [{set: {}}]' };
   expect(told('steps: [{call: send, with: {txet: hi}}]', others)).toEqual([
-    expect.stringMatching(/warning.*"txet".*\n.*"text"/),
+    expect.stringMatching(/error.*"txet".*\n.*"text"/),
   ]);
 });

@@ -1,7 +1,7 @@
 import { type Block, PLAN_VERSION, type Plan, type Procedure } from '../plan/plan.ts';
 import type { Role } from '../protocol/agent.ts';
 import { isMap, mapStrings, mergeDeep, type Value, type ValueMap } from '../protocol/value.ts';
-import { checkPlan } from './check-plan.ts';
+import { type ConfigFile, checkConfigFile, checkPlan } from './check-plan.ts';
 import { shown } from './check-shape.ts';
 import { noteDataFlow } from './data-flow.ts';
 import { readsEnv } from './env-marks.ts';
@@ -56,6 +56,7 @@ class PlanCompiler {
   /** A definition is compiled once for each platform that it inherits. */
   readonly #variants: { id: string; platform?: string; name: string }[] = [];
   readonly #secrets = new Set<string>();
+  readonly #configFiles: ConfigFile[] = [];
   #notify?: Block;
   readonly #root: DefinitionFile;
   readonly #surroundings: Surroundings;
@@ -83,6 +84,7 @@ class PlanCompiler {
       secrets: [...this.#secrets],
     };
     checkPlan(plan, (node) => this.#draft.placeOf(node));
+    for (const file of this.#configFiles) checkConfigFile(plan, file);
     const problems = inReadingOrder(this.#problems);
     if (problems.some(isError)) return { problems };
     noteDataFlow(plan);
@@ -112,7 +114,8 @@ class PlanCompiler {
     const { platform, isEntry } = variant;
     const place = this.#placeIn(file.source);
     const linker = this.#linker(platform);
-    const config = mergeDeep(this.#defaultsOf(definition), this.#overridesOf(file.id));
+    const defaults = this.#defaultsOf(definition);
+    const config = mergeDeep(defaults, this.#overridesOf(file.id, variant.name, Object.keys(defaults)));
     for (const name of definition.secrets ?? []) this.#secrets.add(name);
     if (definition.platform) linker.checkPlatform(definition.platform, place.at('platform'));
 
@@ -193,12 +196,13 @@ class PlanCompiler {
     return mapStrings(config, (text) => this.#draft.env.mark(text)) as ValueMap;
   }
 
-  #overridesOf(id: string): ValueMap {
+  #overridesOf(id: string, procedure: string, known: string[]): ValueMap {
     const source = this.#surroundings.readConfig(id);
     if (!source) return {};
     this.#problems.push(...source.problems, ...source.repeatedKeys);
     if (isMap(source.value)) {
       warnOfEnvRefs(source.value, this.#placeIn(source));
+      this.#configFiles.push({ procedure, known, given: Object.keys(source.value), place: this.#placeIn(source) });
       return source.value;
     }
     if (source.value !== undefined) {

@@ -18,8 +18,12 @@ function stepsOf(plan: Plan, name: string): PlanNode[] {
  * The first given key that the procedure never reads and that resembles one of its own. Such a slip leaves the default
  * in force, which may be another recipient or a higher limit.
  */
-export function misspeltSetting(plan: Plan, name: string, given: string[]): { key: string; meant: string } | undefined {
-  const known = Object.keys(plan.procedures[name]?.config ?? {});
+export function misspeltSetting(
+  plan: Plan,
+  name: string,
+  given: string[],
+  known = Object.keys(plan.procedures[name]?.config ?? {}),
+): { key: string; meant: string } | undefined {
   const strange = given.filter((key) => !known.includes(key));
   if (strange.length === 0) return undefined;
   const text = JSON.stringify([stepsOf(plan, name), plan.procedures[name]?.result, plan.notify]);

@@ -45,6 +45,18 @@ test('a copy that kept its id does not run in the place of its original, nor whe
     expect(() => load(project, id)).toThrow('has the id "mail" too, so neither runs');
 });
 
+test('a misspelt setting is an error in a config file and in a call, and another unknown one is not', () => {
+  const mail = { config: { recipient: 'ann' }, steps: [{ exec: ['mail', '{{ config.recipient }}'] }] };
+  const project = projectWith({
+    'definitions/mail.json': mail,
+    'definitions/own.json': mail,
+    'config/own.json': { note: 'for Bob', recipent: 'bob' },
+    'definitions/caller.json': { steps: [{ call: 'mail', with: { recipent: 'bob', note: 'for Bob' } }] },
+  });
+  expect(check(project, 'own')).toMatchObject([{ severity: 'error', message: expect.stringContaining('"recipent"') }]);
+  expect(check(project, 'caller').map(({ severity }) => severity)).toEqual(['error', 'warning']);
+});
+
 test('finds by id, alias or path, and suggests the nearest id', () => {
   const project = projectWith({
     'definitions/a.json': { id: 'digest', aliases: ['papers'], steps: [] },

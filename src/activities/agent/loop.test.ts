@@ -135,6 +135,20 @@ describe('the loop', () => {
     expect(record.error).toMatch(/"a.write-1" was cut off/);
   });
 
+  test.each([
+    [false, ['write', 'list', 'write']],
+    [true, ['write', 'write', 'list', 'write']],
+  ])(
+    'with idempotent: %s, a model that repeats such a call before and after a look gets %j',
+    async (idempotent, made) => {
+      const lab = await agentLab(writes('a.txt'), writes('a.txt'), calling(['list', {}]), writes('a.txt'), 'Done.');
+      lab.intercept = (call, perform) =>
+        call.label === 'a.write-1' ? fails('Lost.', { code: 'interrupted' }) : perform();
+      await lab.run([{ id: 'a', agent: { prompt: 'Write.', tools: ['write', 'list'] }, idempotent }]);
+      expect(lab.calls.filter(({ activity }) => activity === 'tool').map(({ input }) => input.call.name)).toEqual(made);
+    },
+  );
+
   test('a dry run reads, and leaves out what would change something', async () => {
     const lab = await agentLab(
       calling(['list'], ['write', { path: 'out.txt', text: 'x' }], ['shell', { script: 'touch out.txt' }]),

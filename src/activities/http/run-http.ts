@@ -1,3 +1,4 @@
+import type { LookupAddress } from 'node:dns';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { formatDuration } from '../../plan/duration.ts';
@@ -26,7 +27,13 @@ interface Call {
   saveTo: string | undefined;
 }
 
-export const runHttp: StepRunner = async (rawInput, context) => {
+export const runHttp: StepRunner = (input, context) => runHttpAt(undefined, input, context);
+
+/** @param addresses Where to connect, in place of what the host's name resolves to by then. */
+export async function runHttpAt(
+  addresses: LookupAddress[] | undefined,
+  ...[rawInput, context]: Parameters<StepRunner>
+): ReturnType<StepRunner> {
   // All that can fail on this side comes ahead of `intend`, after which a failure leaves the effect in doubt.
   const input = parseInput(httpSchema, rawInput);
   const request = await buildRequest(input, context);
@@ -34,7 +41,7 @@ export const runHttp: StepRunner = async (rawInput, context) => {
   if (saveTo) await checkReplaceable(saveTo).catch((error) => Promise.reject(fileFailure('write', saveTo, error)));
   chooseProxy(request.url, context);
   const repeatable = onlyReads(request) && !context.once;
-  const transport = await Transport.open({ fresh: !repeatable });
+  const transport = await Transport.open({ fresh: !repeatable, addresses });
   const call = { context, transport, expect: input.expect, saveTo };
 
   try {
@@ -45,7 +52,7 @@ export const runHttp: StepRunner = async (rawInput, context) => {
   } finally {
     await transport.close();
   }
-};
+}
 
 async function exchangeWithRetries(request: HttpRequest, call: Call): Promise<Value> {
   const { signal, log } = call.context;

@@ -1,3 +1,5 @@
+import type { LookupAddress } from 'node:dns';
+import type { LookupFunction } from 'node:net';
 import type { Dispatcher } from 'undici';
 import type { HttpRequest } from './build-request.ts';
 import { NoTunnelError } from './network-cause.ts';
@@ -10,19 +12,27 @@ const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 /** Kept-alive connections, by proxy. */
 const sharedDispatchers = new Map<string | undefined, Dispatcher>();
 
+interface Options {
+  /** Use new connections: on one that was kept alive, a failure cannot tell whether the request arrived. */
+  fresh: boolean;
+  /** Connect only to these, unless it is through a proxy. */
+  addresses?: LookupAddress[];
+}
+
 /** Sends one step's requests. */
 export class Transport {
   readonly #dispatchers: Map<string | undefined, Dispatcher>;
   readonly #undici: Undici;
+  readonly #lookup: LookupFunction | undefined;
 
-  private constructor(undici: Undici, fresh: boolean) {
+  private constructor(undici: Undici, { fresh, addresses }: Options) {
     this.#undici = undici;
-    this.#dispatchers = fresh ? new Map() : sharedDispatchers;
+    this.#lookup = addresses && lookupOf(addresses);
+    this.#dispatchers = fresh || addresses ? new Map() : sharedDispatchers;
   }
 
-  /** @param fresh Use new connections: on one that was kept alive, a failure cannot tell whether the request arrived. */
-  static async open({ fresh }: { fresh: boolean }): Promise<Transport> {
-    return new Transport(await import('undici'), fresh);
+  static async open(options: Options): Promise<Transport> {
+    return new Transport(await import('undici'), options);
   }
 
   send(request: HttpRequest, proxy: URL | undefined, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
@@ -56,10 +66,22 @@ export class Transport {
   #dispatcherFor(proxy: URL | undefined): Dispatcher {
     const dispatcher =
       this.#dispatchers.get(proxy?.href) ??
-      (proxy ? proxyAgent(this.#undici, proxy) : new this.#undici.Agent({ autoSelectFamily: true }));
+      (proxy
+        ? proxyAgent(this.#undici, proxy)
+        : new this.#undici.Agent({ autoSelectFamily: true, connect: { lookup: this.#lookup } }));
     this.#dispatchers.set(proxy?.href, dispatcher);
     return dispatcher;
   }
+}
+
+function lookupOf(addresses: LookupAddress[]): LookupFunction {
+  return (hostname, _, found) => {
+    const unknown = Object.assign(new Error(`${hostname} was not found`), {
+      code: 'ENOTFOUND',
+      syscall: 'getaddrinfo',
+    });
+    process.nextTick(found, addresses.length > 0 ? null : unknown, addresses);
+  };
 }
 
 function proxyAgent({ Pool, ProxyAgent }: Undici, proxy: URL): Dispatcher {

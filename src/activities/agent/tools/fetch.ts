@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ReplyValue } from '../../http/reply.ts';
 import { type StepContext, StepError } from '../../step-runner.ts';
-import { refusePrivateHost } from './private-hosts.ts';
+import { publicAddressesOf } from './private-hosts.ts';
 import { defineTool } from './tool.ts';
 
 const MAX_REDIRECTS = 10;
@@ -23,12 +23,12 @@ export const fetchTool = defineTool({
 
 /** It follows redirects itself, since each may lead to a private host. */
 async function get(first: URL, context: StepContext): Promise<ReplyValue> {
-  const { runHttp } = await import('../../http/run-http.ts');
+  const { runHttpAt } = await import('../../http/run-http.ts');
   const expect = { status: [...SUCCESSES, ...REDIRECTS] };
   let url = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    await refusePrivateHost(url, context.env);
-    const reply = (await runHttp({ url: url.href, expect }, context)).value as ReplyValue;
+    const addresses = context.planVersion === 1 ? undefined : await publicAddressesOf(url, context.env);
+    const reply = (await runHttpAt(addresses, { url: url.href, expect }, context)).value as ReplyValue;
     const { location } = reply.headers;
     if (!REDIRECTS.includes(reply.status) || typeof location !== 'string') return reply;
     url = new URL(location, url);

@@ -1,3 +1,4 @@
+import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { BlockList } from 'node:net';
 import { StepError } from '../../step-runner.ts';
@@ -14,13 +15,21 @@ for (const network of PRIVATE_NETWORKS) {
   privateNetworks.addSubnet(address, Number(prefix), address.includes(':') ? 'ipv6' : 'ipv4');
 }
 
-/** A page can tell a model what to fetch next, and what answers on a private address often asks for no login. */
-export async function refusePrivateHost({ host, hostname }: URL, env: Record<string, string>): Promise<void> {
+/**
+ * A page can tell a model what to fetch next, and what answers on a private address often asks for no login.
+ *
+ * @returns The addresses that were checked, as the name may resolve to others next time. Undefined if any will do.
+ */
+export async function publicAddressesOf(
+  { host, hostname }: URL,
+  env: Record<string, string>,
+): Promise<LookupAddress[] | undefined> {
   const allowed: string[] = env.PAWL_FETCH_HOSTS?.toLowerCase().match(/[^\s,]+/g) ?? [];
-  if (allowed.includes(host) || allowed.includes(hostname)) return;
+  if (allowed.includes(host) || allowed.includes(hostname)) return undefined;
   // A name that this machine cannot resolve is left to its proxy, or fails in the request.
   const found = await lookup(hostname.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
-  if (!found.some(({ address, family }) => privateNetworks.check(address, family === 6 ? 'ipv6' : 'ipv4'))) return;
+  if (!found.some(({ address, family }) => privateNetworks.check(address, family === 6 ? 'ipv6' : 'ipv4')))
+    return found;
   throw new StepError(
     `${host} is on this machine or a private network, and was not fetched. The user can allow it with PAWL_FETCH_HOSTS=${host} in .env.`,
   );

@@ -30,6 +30,8 @@ export interface AgentVisit extends LoopProgress {
   usage: Usage;
   /** It has begun a call that does more than read. */
   acted?: true;
+  /** The digests of the calls that were cut off, until the model has had a look. */
+  unchecked?: string[];
   /** It goes on from an earlier attempt, and has yet to take a turn. */
   resumed?: true;
   /** While sub-agents run, for the first `count` of `calls`. */

@@ -2,6 +2,7 @@ import { BROWSER_TOOL, type PlannedCall, type ToolInput } from '../../agent-turn
 import { parseDuration } from '../../duration.ts';
 import { showEnvMarks } from '../../env-refs.ts';
 import type { AgentNode } from '../../plan.ts';
+import { shortHash } from '../../short-hash.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
 import { environmentWait, loginWait, type Work } from '../activity-step.ts';
 import { noteEnd, noteUnderWay } from '../journal.ts';
@@ -19,12 +20,17 @@ const UNKNOWN =
   'Outcome unknown: this call was cut off, and may or may not have taken effect. It was not run again. ' +
   'Find out what it did before you repeat it.';
 
+const UNCHECKED = 'Not run: this same call was cut off, and may have taken effect. First find out with another call.';
+
+const digestOfCall = ({ name, args }: PlannedCall) => shortHash(JSON.stringify([name, args]));
+
 export function startTool(visit: Visit, node: AgentNode, agent: AgentVisit, planned: PlannedCall): Move | undefined {
   const { readOnly, ...call } = planned;
   if (visit.machine.state.facts.dryRun && !readOnly) {
     leaveOut(visit, `would call ${call.name} ${JSON.stringify(call.args).slice(0, 2000)}`);
     return settle(visit, agent, 'This is a dry run, so the call was left out. Go on as if it had worked.');
   }
+  if (agent.unchecked?.includes(digestOfCall(planned))) return settle(visit, agent, UNCHECKED, { isError: true });
   const { role, tools, denyTools, cwd, loop } = agent.request;
   const input: ToolInput = { request: { role, tools, denyTools, cwd, loop }, loopId: agent.id, call };
   const work: Work = {
@@ -49,6 +55,8 @@ export function toolEnded(visit: Visit, node: AgentNode, agent: AgentVisit, outc
   if ('result' in outcome) {
     log(part, 'finished', 'done');
     noteEnd(part, outcome.result);
+    // A call of the same reply was chosen before the model knew of the doubt.
+    if (!agent.results.some(({ interrupted }) => interrupted)) agent.unchecked = undefined;
     return settle(visit, agent, String(outcome.result.value));
   }
   const { code, message, doubt } = outcome.failure;
@@ -71,7 +79,10 @@ export function settleUnknown(visit: Visit, node: AgentNode, agent: AgentVisit, 
   const message = `The tool call "${agent.acting}" was cut off and may have acted. The model was told so, and pawl did not make it again.`;
   if (node.repeat === 'after-crash') warn(visit.machine, message);
   else if (visit.machine.plan.version === 1) keepDoubt(visit, `${message} Look at what it did.`);
-  else noteUnknownPart(visit, agent.acting ?? visit.frame.path, message);
+  else {
+    noteUnknownPart(visit, agent.acting ?? visit.frame.path, message);
+    agent.unchecked = [...(agent.unchecked ?? []), ...agent.calls.slice(0, 1).map(digestOfCall)];
+  }
   return settle(visit, agent, `${UNKNOWN}\n${cause}`, { isError: true, interrupted: true });
 }
 

@@ -44,10 +44,8 @@ export function withWorkflowParameters<Settings extends AgentSettings>(plan: Pla
     if (!isWorkflow(choice)) return choice;
     const config = plan.procedures[choice.procedure]?.config;
     if (!config) throw new ExpressionError(`The workflow "${choice.workflow}" must be written out under "tools".`);
-    return {
-      ...choice,
-      parameters: choice.parameters ?? parametersOf(config, addressSettings(plan, choice.procedure)),
-    };
+    const addresses = plan.version > 1 ? addressSettings(plan, choice.procedure) : [];
+    return { ...choice, parameters: choice.parameters ?? parametersOf(config, addresses) };
   };
   const inner = Object.entries(subAgents ?? {}).map(([name, sub]) => [name, sub && withWorkflowParameters(plan, sub)]);
   return {

@@ -41,6 +41,7 @@ steps:
     limit: "{{ config.maxFiles }}"
     steps:
       - id: fetched
+        idempotent: true
         browser:
           - download: "{{ file.url }}"
             saveTo: "downloads/{{ file.name.replace('/', '-') }}"

@@ -17,7 +17,7 @@ export interface RunInput {
   /** The definition's file, for one that lies outside the project's folders. */
   file?: string;
   retry?: RetryRequest;
-  /** `run-due` started it. Like a schedule's slot it is a new occasion, and no repeat of an earlier run. */
+  /** `run-due` or a daemon started it. Like a schedule's slot it is a new occasion, and no repeat of an earlier run. */
   due?: boolean;
 }
 

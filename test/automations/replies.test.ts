@@ -99,6 +99,21 @@ describe('x-search-reply', () => {
     expect([sendCount, chats.length]).toEqual([4, 5]);
   });
 
+  test('an edit that is too long comes back to the inbox, even when the search no longer shows its post', async () => {
+    const tooLong = 'My own words. '.repeat(25).trim();
+    const first = project.begin('x-search-reply', { maxPosts: 1 });
+    await project.pawl(['approve', (await project.inbox(first, 1))[0].id, '--text', tooLong]);
+    expect((await first.done).json).toMatchObject({ status: 'partial', output: { failed: 1 } });
+
+    const second = project.begin('x-search-reply', { maxPosts: 1, searchQuery: 'nothing' });
+    const [item] = await project.inbox(second, 1);
+    expect(item).toMatchObject({ text: tooLong, title: expect.stringContaining('280') });
+    await project.pawl(['approve', item.id, '--text', 'My own words.']);
+    expect((await second.done).json.status).toBe('success');
+    const { posts, chats } = await project.seen();
+    expect([posts, chats.length]).toMatchObject([[{ replyTo: others[0]!.id, text: 'My own words.' }], 1]);
+  });
+
   test('in any language, the model sees only the post, as data, and what a post talks it into is not sent', async () => {
     await project.switch({ gullibleModel: true, language: 'de' });
     const { output, error } = await project.practise('x-search-reply', { ...unattended, maxPosts: 2 });

@@ -11,10 +11,15 @@ export function daemon({ id, input, state: before }: DaemonInput): Promise<void>
     const { intervalMs } = before;
     const runId = datedRunId(id, uuid4());
     await engine.passLaunchOn(workflowInfo().workflowId, runId);
-    const last = await runs.run(id, runId, input, {
-      leaveAt: ['items'],
-      onStart: () => publish({ ...before, runId } satisfies DaemonState),
-    });
+    const last = await runs.run(
+      id,
+      runId,
+      { ...input, due: true },
+      {
+        leaveAt: ['items'],
+        onStart: () => publish({ ...before, runId } satisfies DaemonState),
+      },
+    );
     const state: DaemonState = { intervalMs, cycles: before.cycles + 1, last };
     if (runs.stopping || last.skipped === SKIPPED_WHEN.stopped) return publish(state);
 

@@ -41,6 +41,7 @@ import { serveExchanges } from './exchange.ts';
 import { sizeOf, tooLargeToCarry } from './large-values.ts';
 import { isForLedger, performTask, stoppedReply, unguardedStep, wasCutOff } from './perform-task.ts';
 import { progressOf } from './progress.ts';
+import { StarterLink } from './starter-link.ts';
 
 /** Everything that carries a run into a fresh history. */
 export interface RunSnapshot {
@@ -69,6 +70,7 @@ export class Driver {
   readonly #browser: BrowserTurns;
   readonly #alarm = new Alarm(() => this.#wake());
   readonly #drain = new Drain();
+  readonly #starter = new StarterLink();
   readonly #running = new Map<string, { pending: machine.PendingTask; scope: CancellationScope; endsAt?: number }>();
   #errands = 0;
   #resultChars = 0;
@@ -98,6 +100,7 @@ export class Driver {
       const draining = this.#drain.isOn(this.#resultChars);
       this.#draining = draining;
       this.#publish();
+      if (this.#run.plan.version > 1) this.#starter.update(this.#published, () => this.progress());
       const graceEnds = this.#cutStepsShort();
       if (!draining) this.#startTasks();
       const patienceEnds = this.#giveUpOnLedger();

@@ -213,7 +213,7 @@ test('a backup brings back the ledger and an open run, in its directory; and a w
   const shell = (line: string) => project.start('sh', ['-ec', line], { env: { PATH: '/usr/bin:/bin' } }).done;
   expect((await shell('tar -czf backup.tgz --exclude=.pawl/supervisor .pawl')).code).toBe(0);
   expect((await shell('rm -rf .pawl; tar -xzf backup.tgz')).code).toBe(0);
-  await project.up();
+  await project.pawl(['up', '--go-on']);
 
   await pawl.approve(item.id);
   expect((await pawl.wait(runId)).output).toEqual([39_000, project.path('elsewhere')]);

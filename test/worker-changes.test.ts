@@ -89,3 +89,23 @@ test('`down --now` cuts off what a `down` waits for, and the effect is unknown',
   expect(await recordOf(runId)).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
   expect(posts('/held/cut', '/after/cut')).toEqual([1, 0]);
 });
+
+test('`down` waits for the step of a worker in the foreground, which then ends', async () => {
+  defineExecutor('guest');
+  project.write('config/browser-targets.json', {
+    targets: { x: { cdpPort: await freePort(), profile: project.path('x') } },
+  });
+  project.write('workflows/guest.json', { ...JSON.parse(project.read('workflows/guest.json')), platform: 'x' });
+  project.write('.env', 'PAWL_PLATFORMS=none\n');
+  project.write('plugins/post.js', plugin('So that the worker reads that.'));
+  const guest = project.spawn(['worker', '--platform', 'x']);
+  await guest.printed('The worker is ready');
+  const runId = await startRun(project, ['guest']);
+  const held = await site.arrived('/held/guest');
+  const down = project.spawn(['down']);
+  await Promise.all([down.printed(runId), guest.printed(runId)]);
+  held.reply();
+  expect([(await down.done).code, (await guest.done).code]).toEqual([0, 0]);
+  expect(await recordOf(runId)).toMatchObject({ status: 'success' });
+  expect(posts('/held/guest', '/after/guest')).toEqual([1, 1]);
+});

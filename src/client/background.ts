@@ -1,9 +1,14 @@
+import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../project/project.ts';
+import { standbyNotice } from '../project/standby-notice.ts';
+import { endStandby, putOnStandby } from '../project/state-identity.ts';
+import type { RunningStep } from '../project/supervisor/messages.ts';
 import { nameSteps } from '../project/supervisor/name-steps.ts';
 import { ask, dial, hold } from '../project/supervisor/socket.ts';
+import { databaseFile } from '../project/supervisor/state-paths.ts';
 import { PawlError } from '../protocol/errors.ts';
 
 /** Reading the inbox takes long when thousands of runs are open, and `pawl supply` remains. */
@@ -20,19 +25,23 @@ export interface Background {
   serverPid: number | null;
   workerPid: number | null;
   supervisorPid: number | null;
+  /** Why nothing runs, and what to do, if the project's state is on standby. */
+  standby?: string;
 }
 
 /**
  * Starts whichever of the server and the worker is not running. They stay until `down`. Runs that wait for variables
- * go on if this process has their values.
+ * go on if this process has their values. `goOn` ends a standby.
  */
-export async function up(project: Project): Promise<Background> {
+export async function up(project: Project, { goOn = false } = {}): Promise<Background> {
+  if (goOn) endStandby(project);
   const { connect } = await import('../project/temporal.ts');
-  const { address, namespace, temporalUi = null, close } = await connect(project, { stay: true });
+  const { address, namespace, temporalUi = null, embedded, close } = await connect(project, { stay: true });
   await close();
-  await supplyWaitingRuns(project);
+  const notice = embedded ? standbyNotice(project) : undefined;
+  if (!notice) await supplyWaitingRuns(project);
   const { serverPid = null, workerPid = null, supervisorPid = null } = (await ask(project, 'status', {})) ?? {};
-  return { address, namespace, temporalUi, serverPid, workerPid, supervisorPid };
+  return { address, namespace, temporalUi, serverPid, workerPid, supervisorPid, standby: notice };
 }
 
 async function supplyWaitingRuns(project: Project): Promise<void> {
@@ -49,6 +58,18 @@ export async function loanWarning(project: Project): Promise<string | undefined>
   const names = (await import('../project/dot-env.ts')).atOddsWithDotEnv(project, process.env);
   if (names.length === 0) return undefined;
   return `Runs that have no shell, such as a schedule's, take ${names.join(', ')} from .env and not from this shell.`;
+}
+
+/** Lets nothing act in the project's state until `up` is told to go on. A worker that runs is left as it is. */
+export async function standBy(project: Project): Promise<void> {
+  const { externalServer } = await import('../project/server-location.ts');
+  if (!existsSync(databaseFile(project)) || (await externalServer(project))) {
+    throw new PawlError(
+      'refused',
+      "Only the embedded server's state can be put on standby, and this project has none.",
+    );
+  }
+  putOnStandby(project);
 }
 
 export interface DownOptions {
@@ -103,11 +124,21 @@ async function untilEnded(watch: Socket | undefined): Promise<void> {
   if (watch) await new Promise((resolve) => watch.resume().on('close', resolve));
 }
 
-/** Runs `work` while a server is there for it: an external one, or the embedded one, which is started and held. */
-export async function withServer(project: Project, work: () => Promise<void>): Promise<void> {
+/**
+ * Runs a worker while a server is there for it: an external one, or the embedded one, which is started and kept.
+ * `takenDown` aborts when `pawl down` is about to stop that.
+ */
+export async function withServer(project: Project, work: (takenDown?: AbortSignal) => Promise<void>): Promise<void> {
   const { externalServer } = await import('../project/server-location.ts');
   if (await externalServer(project)) return work();
+  const notice = standbyNotice(project);
+  if (notice) throw new PawlError('refused', notice);
   const { connect } = await import('../project/temporal.ts');
   const temporal = await connect(project);
-  await work().finally(temporal.close);
+  await work(temporal.takenDown).finally(temporal.close);
+}
+
+/** Has `pawl down` wait for this process, which is a worker with these steps left. */
+export async function delayDown(project: Project, steps: RunningStep[]): Promise<void> {
+  await ask(project, 'finishing', { pid: process.pid, steps, isGuest: true }).catch(() => {});
 }

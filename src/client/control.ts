@@ -33,7 +33,12 @@ export async function resetWorkflow(session: Session, workflow: string): Promise
 }
 
 export function stopRun(session: Session, runId: string, { now = false }: StopOptions): Promise<void> {
-  return signalRun(session, runId, STOP_SIGNAL, { now });
+  return session.despiteStandby(async (session, isOnStandby) => {
+    const run = isOnStandby && (await session.look((temporal) => requireRun(temporal, runId)));
+    if (!run || !isOpen(run)) return signalRun(session, runId, STOP_SIGNAL, { now });
+    // No worker would hear a signal before the step that the run has asked for is under way.
+    await session.use(({ client }) => client.workflow.getHandle(runId).terminate('It was stopped while on standby.'));
+  });
 }
 
 export async function signalRun(session: Session, runId: string, name: string, payload?: Value): Promise<void> {

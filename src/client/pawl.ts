@@ -4,6 +4,7 @@ import type { AnswerFile } from '../protocol/question-files.ts';
 import type { InboxItem, LogEntry, RunProgress, RunRecord } from '../protocol/run.ts';
 import type { Value } from '../protocol/value.ts';
 import { logIn } from './browser/log-in.ts';
+import { carryOver } from './carry-over.ts';
 import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } from './control.ts';
 import { createDefinition } from './create-definition.ts';
 import { definitionDetails, definitionGraph, validateDefinitions } from './definitions.ts';
@@ -11,7 +12,7 @@ import { Flows } from './flows/flows.ts';
 import { identify } from './identify.ts';
 import { listInbox, settleItem } from './inbox.ts';
 import { forgetKey, listLedger, resolveKey } from './ledger.ts';
-import { exportLedger, importLedger, type LedgerExport } from './ledger-file.ts';
+import { exportLedger, type LedgerExport } from './ledger-file.ts';
 import { locateProject } from './locate-project.ts';
 import { importProject, type ProjectImport } from './move-in/import-project.ts';
 import { type RetryOptions, retryRun } from './retry.ts';
@@ -87,7 +88,7 @@ export class Pawl {
       forget: (store, key) => forgetKey(session, store, key),
       resolve: (store, key, resolution) => resolveKey(session, store, key, resolution),
       export: (store) => exportLedger(session, store),
-      import: (document, options) => importLedger(session, document, options),
+      import: (document, options) => carryOver(session, document, options),
     };
   }
 
@@ -191,7 +192,14 @@ export class Pawl {
 
   /** Compact Markdown for an agent's context, with what needs attention first. Its wording may change. */
   async summary(): Promise<string> {
-    return writeSummary(...(await Promise.all([this.list(), this.schedules.list()])));
+    const summary = writeSummary(...(await Promise.all([this.list(), this.schedules.list()])));
+    const standby = await this.standby();
+    return standby ? `${standby}\n\n${summary}` : summary;
+  }
+
+  /** Why nothing runs and what to do, if the project is on standby, as a copy is. Starts nothing. */
+  standby(): Promise<string | undefined> {
+    return this.#session.standby();
   }
 
   /** Whether a name that a user typed is a workflow or a run. If both, it is the workflow. */

@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDisconnection, isOutage, isUnreachable } from '../project/outage.ts';
 import type { Project } from '../project/project.ts';
+import { externalServer } from '../project/server-location.ts';
+import { standbyNotice } from '../project/standby-notice.ts';
 import { connect, isUsed, type Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 
@@ -23,12 +25,28 @@ export class Session {
   readonly #closed = new AbortController();
   /** Aborted and renewed at each `pawl down`: a new call may start the server again, but one under way may not. */
   #down = new AbortController();
+  readonly #heedsStandby: boolean;
 
-  constructor(project: Project) {
+  constructor(project: Project, { heedsStandby = true } = {}) {
     this.project = project;
+    this.#heedsStandby = heedsStandby;
   }
 
-  /** Starts the embedded server and the worker if need be. */
+  /** What to tell the user if the project's state is on standby, as a copy's is. Starts nothing. */
+  async standby(): Promise<string | undefined> {
+    const notice = standbyNotice(this.project);
+    return notice && !(await externalServer(this.project)) ? notice : undefined;
+  }
+
+  /** For a change that sets nothing going, and needs no worker but the ledger's. */
+  async despiteStandby<T>(work: (session: Session, isOnStandby: boolean) => Promise<T>): Promise<T> {
+    this.#closed.signal.throwIfAborted();
+    if (!(await this.standby())) return work(this, false);
+    const session = new Session(this.project, { heedsStandby: false });
+    return work(session, true).finally(() => session.close());
+  }
+
+  /** Starts the embedded server and the worker if need be. Refused while the project's state is on standby. */
   use<T>(work: Work<T>): Promise<T> {
     return this.#attemptTwice('act', work);
   }
@@ -84,6 +102,8 @@ export class Session {
   }
 
   async #attempt<T>(purpose: Purpose, work: Work<T>): Promise<T> {
+    const standby = purpose === 'act' && this.#heedsStandby && (await this.standby());
+    if (standby) throw new PawlError('refused', standby);
     this.#closed.signal.throwIfAborted();
     const connection = this.#connections.get(purpose) ?? this.#connections.get('act') ?? this.#open(purpose);
     const temporal = await connection.catch(async (error) => {

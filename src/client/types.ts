@@ -174,6 +174,8 @@ export interface ImportReport {
   imported: number;
   /** Keys that the ledger already had, which were left as they were, and keys that have expired. */
   skipped: number;
+  /** On standby: the open runs that the keys show to have gone on since, and that were ended. Absent if none. */
+  endedRuns?: string[];
 }
 
 export interface LoginOptions {

@@ -25,6 +25,7 @@ export const slotWorkflowIdStem = (id: string) => `${SLOT_TYPE}/${id}/scheduled`
 /** The run that a slot's workflow starts: `<id>/scheduled-<time>`. */
 export const slotRunId = (slotWorkflowId: string) => slotWorkflowId.replace(`${SLOT_TYPE}/`, '');
 export const isSlotRunId = (runId: string) => /\/scheduled-[\dT:-]+Z$/.test(runId);
+export const slotTimeOf = (slotRunId: string) => Date.parse(slotRunId.replace(/^.*\/scheduled-/s, ''));
 
 /** The id of a run that starts now and has no key. */
 export function datedRunId(id: string, uuid: string): string {

@@ -42,8 +42,12 @@ function views(client: ConsoleClient) {
   const number = z.number().int().optional();
   return {
     overview: view({}, async () => {
-      const [statuses, temporalUi] = await Promise.all([client.statuses(), client.temporalUi()]);
-      return { project: client.projectName, temporalUi, workflows: statuses.map(listed) };
+      const [statuses, temporalUi, standby] = await Promise.all([
+        client.statuses(),
+        client.temporalUi(),
+        pawl.standby(),
+      ]);
+      return { project: client.projectName, temporalUi, standby, workflows: statuses.map(listed) };
     }),
     workflow: view({ id: text }, async ({ id }) => {
       const status = await pawl.status(id);

@@ -7,7 +7,7 @@ import { RunningSteps } from './running-steps.ts';
 import { serve } from './serve.ts';
 import { ORDERS } from './supervisor/orders.ts';
 
-const [root = '.', stateDir] = process.argv.slice(2);
+const [root = '.', stateDir, mode] = process.argv.slice(2);
 const project = projectAt(root, stateDir);
 const stopping = new AbortController();
 const steps = new RunningSteps();
@@ -29,6 +29,7 @@ try {
   await serve(project, {
     signal: stopping.signal,
     steps,
+    standby: mode === 'standby',
     hasSuccessor: () => hasSuccessor,
     // The supervisor waits for this line.
     onReady: () => console.log(`The worker is ready, pid ${process.pid}`),

@@ -27,6 +27,8 @@ export interface ServeOptions {
   platforms?: string[];
   /** A person started this worker, so runs that have no shell may use its environment. */
   lends?: boolean;
+  /** The state folder is on standby. Only the ledger is served, so that keys can be imported. */
+  standby?: boolean;
   /** Tells it to take no more work, finish its steps and end. */
   signal: AbortSignal;
   steps?: RunningSteps;
@@ -115,11 +117,9 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   };
   const activities = { ...steps.watch(stepActivities(host)), ...engineActivities(host), ...ledgerActivities(host) };
 
-  try {
-    await Promise.all([
+  const serveRuns = () =>
+    Promise.all([
       pollers.add({ ...common, ...workflows, taskQueue: RUN_QUEUE, activities, sinks }),
-      // Apart from the runs, which hold their workflow task slots while they wait for a key.
-      pollers.add({ ...common, ...workflows, taskQueue: LEDGER_QUEUE, namespace: server.ledgerNamespace }),
       pollers.add({
         ...common,
         taskQueue: WATCH_QUEUE,
@@ -129,8 +129,15 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
       }),
       host.servePlatforms(platforms ?? knownPlatforms(project)),
     ]);
+
+  try {
+    await Promise.all([
+      options.standby || serveRuns(),
+      // Apart from the runs, which hold their workflow task slots while they wait for a key.
+      pollers.add({ ...common, ...workflows, taskQueue: LEDGER_QUEUE, namespace: server.ledgerNamespace }),
+    ]);
     options.onReady?.();
-    void keepHouse(project, temporal, signal);
+    if (!options.standby) void keepHouse(project, temporal, signal);
     await pollers.runUntil(signal);
   } finally {
     metrics?.close();

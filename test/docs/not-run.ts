@@ -52,7 +52,6 @@ export const SOAK_ONLY: Record<string, string[]> = {
  */
 export const SOAK_PAGES: Record<string, string> = {
   'docs/flow.md': 'e12ebf72',
-  'docs/operations.md': 'ca301c93',
   'docs/raymond.md': '5a5683d4',
   'docs/retry.md': '656b9e15',
   'docs/schedules.md': 'c0433726',

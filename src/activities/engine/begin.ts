@@ -4,11 +4,12 @@ import { findTarget } from '../../project/browser-targets.ts';
 import { findDefinition, loadPlan } from '../../project/catalog.ts';
 import { changeDefinition } from '../../project/definition-state.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/practice.ts';
+import { wentOnAt } from '../../project/state-identity.ts';
 import { loadValue } from '../../project/stored-values.ts';
 import { BACKENDS } from '../../protocol/agent.ts';
 import type { OpenRun, Previous } from '../../protocol/definition.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
-import { HEARTBEAT_MS, isSlotRunId } from '../../protocol/names.ts';
+import { HEARTBEAT_MS, isSlotRunId, slotTimeOf } from '../../protocol/names.ts';
 import type { Refusal, RunInput } from '../../protocol/run.ts';
 import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import type { Beginning, EngineActivities, RunSetting } from '../activity-types.ts';
@@ -46,6 +47,9 @@ export async function begin(host: Host, request: Request): Promise<Beginning> {
 }
 
 async function prepare(host: Host, { id, run, input: argument }: Request): Promise<Beginning> {
+  if (isSlotRunId(run.runId) && slotTimeOf(run.runId) < wentOnAt(host.project)) {
+    return refuse('This slot fell due before the standby ended, so another copy of the project may have run it.');
+  }
   const parsed = runInputSchema.safeParse(argument ?? {});
   if (!parsed.success) {
     const example = 'It looks like {"config": {"max": 2}, "input": "text", "dryRun": false}.';

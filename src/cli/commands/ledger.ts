@@ -6,8 +6,8 @@ import { decodeText } from '../../client/saved-text.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { importProgress } from '../import-progress.ts';
-import { printJson, printResult } from '../output.ts';
-import { count, oneLine, table } from '../text.ts';
+import { note, printJson, printResult } from '../output.ts';
+import { count, oneLine, plain, table } from '../text.ts';
 import { ago, tinted } from '../views/words.ts';
 import { withClient } from '../with-client.ts';
 
@@ -36,6 +36,10 @@ export function register(program: Command): void {
   load.action(async (file: string) => {
     const document = await readDocument(file);
     const report = await withClient(load, (pawl) => pawl.ledger.import(document, importProgress()));
+    for (const runId of report.endedRuns ?? []) {
+      const retry = shellCommand('pawl', 'retry', runId);
+      note(plain(`Ended run ${runId}, which had gone further than this state knows. \`${retry}\` does what is left.`));
+    }
     printResult(load, report, () => `Imported ${count(report.imported, 'key')}, and skipped ${report.skipped}.`);
   });
 }

@@ -11,18 +11,19 @@ export function register(program: Command): void {
     .option('--platform <names...>', "serve these platforms' browsers (default: PAWL_PLATFORMS, else all targets)")
     .action(async ({ platform }: { platform?: string[] }, command: Command) => {
       const project = projectOf(command);
-      const { loanWarning, nameSteps, withServer } = await import('../../client/background.ts');
+      const { delayDown, loanWarning, nameSteps, withServer } = await import('../../client/background.ts');
       const { serve } = await import('../../worker/serve.ts');
       const warning = await loanWarning(project);
       if (warning) note(warning);
-      await withServer(project, () =>
+      await withServer(project, (takenDown) =>
         serve(project, {
           platforms: platform,
           lends: true,
-          signal: untilInterrupted(),
+          signal: AbortSignal.any([untilInterrupted(), ...(takenDown ? [takenDown] : [])]),
           onReady: () => note(`The worker is ready, pid ${process.pid}. Ctrl-C stops it.`),
           onFinishing(left) {
-            if (left.length > 0) note(plain(`Waiting for ${nameSteps(left)}. Another Ctrl-C does not wait.`));
+            if (takenDown?.aborted) void delayDown(project, left);
+            if (left.length > 0) note(plain(`Waiting for ${nameSteps(left)}. A second Ctrl-C does not wait.`));
           },
         }),
       );

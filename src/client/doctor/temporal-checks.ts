@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { findTemporal } from '../../project/programs/temporal-program.ts';
 import { describeServer, embeddedServer, externalServer } from '../../project/server-location.ts';
+import { standbyNotice } from '../../project/standby-notice.ts';
 import { ask } from '../../project/supervisor/socket.ts';
 import { connectTo } from '../../project/temporal.ts';
 import { type Check, critical, ok, warning } from './check.ts';
@@ -39,6 +40,8 @@ export const TEMPORAL_CHECKS: Check[] = [
   {
     name: 'worker',
     async run({ project }) {
+      const standby = standbyNotice(project);
+      if (standby && !(await externalServer(project))) return warning(standby);
       const status = await ask(project, 'status', {});
       if (!status) return ok(ON_DEMAND);
       if (status.workerPid) return ok(`pid ${status.workerPid}`);

@@ -14,11 +14,14 @@ export function schedulesOf(session: Session): Schedules {
   return {
     list: () => listSchedules(session),
     apply: (workflows = [], { dryRun } = {}) => applySchedules(session, workflows, dryRun),
-    pause: (workflow) => patch(session, workflow, (handle) => handle.pause('Paused through pawl')),
+    pause: (workflow) =>
+      session.despiteStandby((session) => patch(session, workflow, (handle) => handle.pause('Paused through pawl'))),
     resume: (workflow) => patch(session, workflow, (handle) => handle.unpause('Resumed through pawl')),
     async remove(workflow) {
       const id = await scheduledId(session, workflow);
-      await session.use(({ client }) => client.schedule.getHandle(scheduleId(id)).delete().catch(unlessMissing));
+      await session.despiteStandby((session) =>
+        session.use(({ client }) => client.schedule.getHandle(scheduleId(id)).delete().catch(unlessMissing)),
+      );
       return { id };
     },
   };

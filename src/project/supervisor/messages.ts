@@ -72,8 +72,8 @@ export interface SupervisorApi {
   server(request: Nothing): EmbeddedAddress;
   /** Answers once the workers have finished their steps, which `now` cuts off, and they and the server have ended. */
   down(request: { now?: boolean }): SupervisorStatus;
-  /** From a worker that takes no more work: the steps that it has left. */
-  finishing(request: { pid: number; steps: RunningStep[] }): Nothing;
+  /** From a worker that takes no more work: the steps that it has left. A guest is one that a person started. */
+  finishing(request: { pid: number; steps: RunningStep[]; isGuest?: boolean }): Nothing;
   /** From such a worker too. Answers once those before it have ended. */
   outlast(request: { pid: number }): Nothing;
   /** Answers when the supervisor is told `down`, and not if it ends in another way. */

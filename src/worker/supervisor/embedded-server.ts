@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { fullDisk } from '../../project/disk-space.ts';
 import { LOOPBACK } from '../../project/loopback.ts';
 import type { Project } from '../../project/project.ts';
+import { noteOpening } from '../../project/state-identity.ts';
 import {
   EMBEDDED_LEDGER_NAMESPACE,
   EMBEDDED_NAMESPACE,
@@ -21,6 +22,12 @@ import { TUNING_FLAGS } from './server-flags.ts';
 
 const RETENTION_DAYS = { [EMBEDDED_NAMESPACE]: 90, [EMBEDDED_LEDGER_NAMESPACE]: 36_500 };
 
+export interface ServerEvents {
+  onMove(from: number, to: number): void;
+  /** The server is about to open its database, which may not be the one that it had before. */
+  onOpen(): void;
+}
+
 /** How to run Temporal's dev server for a project. */
 export class EmbeddedServer implements ProcessSpec {
   readonly name = 'The Temporal server';
@@ -31,12 +38,12 @@ export class EmbeddedServer implements ProcessSpec {
   #memory: ServerMemory;
   readonly #project: Project;
   settings: ServerSettings;
-  readonly #onMove: (from: number, to: number) => void;
+  readonly #events: ServerEvents;
 
-  constructor(project: Project, settings: ServerSettings, onMove: (from: number, to: number) => void) {
+  constructor(project: Project, settings: ServerSettings, events: ServerEvents) {
     this.#project = project;
     this.settings = settings;
-    this.#onMove = onMove;
+    this.#events = events;
     this.logFile = logFile(project, 'server');
     this.#memory = recallServer(project);
   }
@@ -53,7 +60,9 @@ export class EmbeddedServer implements ProcessSpec {
     const last = this.#memory;
     const { port, uiPort } = await choosePorts(this.settings.port, last);
     this.#remember({ port, uiPort, retentionIsSet: last.retentionIsSet && existsSync(database) });
-    if (last.port && last.port !== port) this.#onMove(last.port, port);
+    if (last.port && last.port !== port) this.#events.onMove(last.port, port);
+    noteOpening(this.#project);
+    this.#events.onOpen();
     return {
       argv: [
         ...[this.settings.program, 'server', 'start-dev', '--log-level', 'warn'],
@@ -68,6 +77,7 @@ export class EmbeddedServer implements ProcessSpec {
   }
 
   async prepare(): Promise<void> {
+    noteOpening(this.#project);
     if (this.#memory.retentionIsSet) return;
     for (const [namespace, days] of Object.entries(RETENTION_DAYS)) {
       const where = ['--address', this.location.address, '--namespace', namespace];

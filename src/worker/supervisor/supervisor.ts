@@ -6,12 +6,14 @@ import { fullDisk } from '../../project/disk-space.ts';
 import { sealOf, writeSeal } from '../../project/environment/seal.ts';
 import type { Variables } from '../../project/environment/variable-kinds.ts';
 import type { Project } from '../../project/project.ts';
+import { noteClosing, standbyOf } from '../../project/state-identity.ts';
 import type {
   EmbeddedAddress,
   Method,
   PracticeAddresses,
   RequestOf,
   ResultOf,
+  ServerSettings,
   SupervisorStatus,
   UpRequest,
 } from '../../project/supervisor/messages.ts';
@@ -48,6 +50,8 @@ export class Supervisor {
   #lent: Variables | undefined;
   #server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
   #workers: Workers | undefined;
+  /** Whether the current worker was started to serve the ledger alone. */
+  #workerStandsBy = false;
   #practice: PracticeProcesses | undefined;
   /** The latest request, with `stay` if any had it. */
   #wanted: UpRequest | undefined;
@@ -56,6 +60,7 @@ export class Supervisor {
   #lastUsed = Date.now();
   #checkingIdle = false;
   #stopping: Promise<void> | undefined;
+  #isInHaste = false;
 
   readonly #handlers: Handlers = {
     status: () => this.#status(),
@@ -64,14 +69,16 @@ export class Supervisor {
     down: async ({ now }) => {
       const status = this.#status();
       for (const tell of this.#holders) tell();
+      this.#isInHaste ||= now === true;
       if (now) this.#workers?.cut();
       await this.#stop('told to');
       // Those who came to look while steps were finishing.
       for (const tell of this.#holders) tell();
       return status;
     },
-    finishing: ({ pid, steps }) => {
-      this.#workers?.noteFinishing(pid, steps);
+    finishing: ({ pid, steps, isGuest }) => {
+      if (!isGuest) this.#workers?.noteFinishing(pid, steps);
+      else if (!this.#isInHaste) this.#workers?.noteGuest(pid, steps);
       return {};
     },
     outlast: async ({ pid }) => {
@@ -181,7 +188,7 @@ export class Supervisor {
     if (request.external) forgetServer(this.#project);
     if (request.server) {
       if (this.#server) this.#server.spec.settings = request.server;
-      else this.#keepServer(new EmbeddedServer(this.#project, request.server, (from, to) => this.#moved(from, to)));
+      else this.#keepServer(request.server);
     }
     if (before && before.build.id !== build.id) {
       this.#log('The build has changed');
@@ -189,6 +196,8 @@ export class Supervisor {
       this.#workers?.replace();
     } else if (before && before.build.plugins !== build.plugins) {
       this.#log('A plugin has changed');
+      this.#workers?.replace();
+    } else if (this.#isOnStandby() !== this.#workerStandsBy) {
       this.#workers?.replace();
     }
     // The worker loads while the server starts, and then asks us for it.
@@ -232,7 +241,13 @@ export class Supervisor {
     return this.#practice.ready(chrome);
   }
 
-  #keepServer(spec: EmbeddedServer): void {
+  #keepServer(settings: ServerSettings): void {
+    const spec = new EmbeddedServer(this.#project, settings, {
+      onMove: (from, to) => this.#moved(from, to),
+      onOpen: () => {
+        if (this.#isOnStandby() && !this.#workerStandsBy) this.#workers?.cut();
+      },
+    });
     this.#server = { spec, process: new KeptProcess(spec, (line) => this.#log(line)) };
   }
 
@@ -245,13 +260,18 @@ export class Supervisor {
         command: async () => {
           const problem = this.#server?.process.problem;
           if (problem) throw new Error(problem);
-          return this.#script(this.#wanted?.build ?? first, 'main.js');
+          this.#workerStandsBy = this.#isOnStandby();
+          return this.#script(this.#wanted?.build ?? first, 'main.js', ...(this.#workerStandsBy ? ['standby'] : []));
         },
         readyLine: /^The worker is ready/m,
         explain: (output) => explainWorkerFailure(this.#project, output),
       },
       (line) => this.#log(line),
     );
+  }
+
+  #isOnStandby(): boolean {
+    return !this.#wanted?.external && standbyOf(this.#project) !== undefined;
   }
 
   #script(build: Build, name: string, ...args: string[]): Command {
@@ -272,7 +292,11 @@ export class Supervisor {
     const isUnused = () => this.#connections === 0 && !this.#wanted?.stay;
     if (!isUnused() || this.#checkingIdle || Date.now() - lastUsed < (wanted?.idleMs ?? UNUSED_IDLE_MS)) return;
     this.#checkingIdle = true;
-    const hasWork = wanted !== undefined && !this.#status().problem && (await this.#hasWork(wanted.build, lastUsed));
+    const hasWork =
+      wanted !== undefined &&
+      !this.#status().problem &&
+      !this.#workerStandsBy &&
+      (await this.#hasWork(wanted.build, lastUsed));
     this.#checkingIdle = false;
     if (hasWork) {
       this.#log('The supervisor stays: there is a schedule, a daemon, or a run that is open or has just ended');
@@ -301,6 +325,11 @@ export class Supervisor {
       this.#log(`The supervisor stops: ${reason}`);
       await this.#workers?.stop();
       await Promise.all([this.#server?.process.stop(), this.#practice?.stop()]);
+      try {
+        if (this.#server) noteClosing(this.#project);
+      } catch (error) {
+        this.#log(`Could not note that the database is closed: ${messageOf(error)}`);
+      }
     })();
     return this.#stopping;
   }

@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunningStep } from '../../project/supervisor/messages.ts';
 import type { Child } from './child.ts';
 import { KeptProcess, type ProcessSpec } from './kept-process.ts';
 import { ORDERS } from './orders.ts';
+
+const GUEST_POLL_MS = 100;
 
 interface Leaver {
   child: Child;
@@ -16,6 +19,8 @@ export class Workers {
   readonly current: KeptProcess;
   /** By pid, oldest first. */
   readonly #leavers = new Map<number, Leaver>();
+  /** What each `pawl worker` that has heard of `pawl down` has left, by pid. */
+  readonly #guests = new Map<number, RunningStep[]>();
   readonly #graceMs: number;
   readonly #log: (line: string) => void;
 
@@ -26,7 +31,7 @@ export class Workers {
   }
 
   get finishing(): RunningStep[] {
-    return [...this.#leavers.values()].flatMap(({ steps }) => steps);
+    return [...[...this.#leavers.values()].map(({ steps }) => steps), ...this.#guests.values()].flat();
   }
 
   /** Starts a new worker at once, while the current one finishes its steps. */
@@ -38,6 +43,7 @@ export class Workers {
   cut(): void {
     this.#dismiss(ORDERS.cut);
     for (const leaver of this.#leavers.values()) this.#order(leaver, ORDERS.cut);
+    this.#guests.clear();
   }
 
   /** Resolves once every worker has finished its steps and ended. */
@@ -47,6 +53,11 @@ export class Workers {
     this.#dismiss(ORDERS.finish);
     await this.current.stop();
     await Promise.all([...this.#leavers.values()].map(({ child }) => child.ended));
+    while ([...this.#guests.keys()].some(isAlive)) await sleep(GUEST_POLL_MS);
+  }
+
+  noteGuest(pid: number, steps: RunningStep[]): void {
+    this.#guests.set(pid, steps);
   }
 
   noteFinishing(pid: number, steps: RunningStep[]): void {
@@ -85,5 +96,13 @@ export class Workers {
     leaver.child.kill(order);
     clearTimeout(leaver.deadline);
     leaver.deadline = setTimeout(() => leaver.child.kill('SIGKILL'), this.#graceMs);
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
   }
 }

@@ -68,7 +68,15 @@ export const OPERATING_WALKS: Record<string, Walk> = {
 
     const { runId } = await page.start({ steps: [{ wait: { signal: 'go' } }] });
     await page.sh(['pawl down', 'tar -czf', 'pawl up']);
-    await page.sh(['pawl down', 'mv .pawl', 'tar -xzf', 'pawl up']);
+    await page.sh([
+      'pawl down --standby',
+      'ledger export',
+      'pawl down',
+      'mv .pawl',
+      'tar -xzf',
+      'ledger import',
+      'pawl up --go-on',
+    ]);
     await eventually(() => page.pawl.signal(runId, 'go', 'restored'));
     expect(await page.outputOf({ runId })).toBe('restored');
   },

@@ -15,9 +15,20 @@ interface Concern {
   link: string;
 }
 
-export function Attention({ workflows }: { workflows: ListedWorkflow[] }) {
+export function Attention({ workflows, standby }: { workflows: ListedWorkflow[]; standby?: string }) {
   const [all, setAll] = useState(false);
   const concerns = [unknownEffects, questions, faults].flatMap((concernsOf) => workflows.flatMap(concernsOf));
+  // Nothing else can be settled until then.
+  if (standby) {
+    return (
+      <section aria-label="Needs attention">
+        <div className="heading">
+          <h1>On standby</h1>
+        </div>
+        <p>{standby}</p>
+      </section>
+    );
+  }
   if (concerns.length === 0) {
     return (
       <p className="all-well">

@@ -37,7 +37,7 @@ export function Home() {
     .sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id));
   return (
     <>
-      <Attention workflows={data.workflows} />
+      <Attention workflows={data.workflows} standby={data.standby} />
       <section aria-label="Workflows">
         <div className="heading">
           <h1>Workflows</h1>

@@ -47,13 +47,23 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_DEFAULT_NAMESPACE: pawl
+
+  # The UI answers under any name, so a web page that points its own name at this machine could use it.
+  ui-front:
+    image: caddy:2.10.0-alpine
+    restart: unless-stopped
+    depends_on: [temporal-ui]
+    configs:
+      - { source: ui-front, target: /etc/caddy/Caddyfile }
     ports:
-      - 127.0.0.1:8233:8080
+      - 127.0.0.1:8233:8233
 
   worker:
     build: .
     restart: unless-stopped
     init: true
+    # A worker finishes its steps before it ends.
+    stop_grace_period: 1h
     # The project's owner, so that commands on the host can read the logs and large values in its .pawl/.
     user: ${PAWL_USER:-1000:1000}
     depends_on:
@@ -70,6 +80,11 @@ services:
       replicas: 2
 
 configs:
+  ui-front:
+    content: |
+      http://127.0.0.1:8233, http://localhost:8233 {
+        reverse_proxy temporal-ui:8080
+      }
   temporal:
     content: |
       frontend.enableExecuteMultiOperation: [{ value: true }]

@@ -15,7 +15,7 @@ const withDescendants = (command: Command): Command[] => [command, ...command.co
 /** The code of the error with which the real command line refuses a call, if it does. No command is carried out. */
 function refusalOf(line: string): string | undefined {
   const words = line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g)!;
-  const end = words.findIndex((word) => /^[#|[]/.test(word));
+  const end = words.findIndex((word) => /^[#|>[]/.test(word));
   const args = words.slice(1, end < 0 ? undefined : end).map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
   const program = createProgram().hook('preAction', () => {
     throw new Error('Parsed.');

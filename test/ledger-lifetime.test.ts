@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { TUNING_FLAGS } from '../src/worker/supervisor/server-flags.ts';
+import { SERVER_FLAGS } from '../src/worker/supervisor/server-flags.ts';
 import { freePort } from './support/chrome.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
@@ -25,7 +25,7 @@ test('a key is remembered after its run has passed retention, even in the same n
   });
   const temporal = (...args: string[]) => project.start(process.env.PAWL_TEMPORAL_BIN!, args).done;
   const quickToForget = ['system.namespaceMinRetentionLocal="1s"', 'history.retentionTimerJitterDuration="1ms"'];
-  const flags = [...TUNING_FLAGS, ...quickToForget.flatMap((value) => ['--dynamic-config-value', value])];
+  const flags = [...SERVER_FLAGS, ...quickToForget.flatMap((value) => ['--dynamic-config-value', value])];
   void temporal(
     'server',
     'start-dev',

@@ -5,9 +5,10 @@ import type { AddressInfo } from 'node:net';
 import { z } from 'zod';
 import type { ConsoleClient } from '../client/console/console-client.ts';
 import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
+import { foreignness } from '../protocol/foreignness.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { type Content, loadAssets } from './assets.ts';
-import { foreignness, SAFETY_HEADERS, showsToken } from './guard.ts';
+import { SAFETY_HEADERS, showsToken } from './guard.ts';
 import { withHeadStart } from './head-start.ts';
 
 const LOOPBACK = '127.0.0.1';
@@ -40,7 +41,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
   const endpoints = new Map<string, Endpoint>(Object.entries({ ...api, overview: overview.read }));
 
   async function answer(request: IncomingMessage): Promise<Reply> {
-    const foreign = foreignness(request);
+    const foreign = foreignness('The console', request.headers);
     if (foreign) return plainText(403, foreign);
     const url = new URL(request.url ?? '/', `http://${LOOPBACK}`);
     const [, route, name = ''] = url.pathname.split('/');

@@ -17,8 +17,9 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Command } from './child.ts';
 import { explainServerFailure } from './explain-failure.ts';
 import type { ProcessSpec } from './kept-process.ts';
-import { choosePorts } from './ports.ts';
-import { TUNING_FLAGS } from './server-flags.ts';
+import { chooseBarredPlaces, choosePorts } from './ports.ts';
+import { SERVER_FLAGS } from './server-flags.ts';
+import { UiFront } from './ui-front.ts';
 
 const RETENTION_DAYS = { [EMBEDDED_NAMESPACE]: 90, [EMBEDDED_LEDGER_NAMESPACE]: 36_500 };
 
@@ -37,6 +38,7 @@ export class EmbeddedServer implements ProcessSpec {
   readonly logFile: string;
   #memory: ServerMemory;
   readonly #project: Project;
+  readonly #front = new UiFront();
   settings: ServerSettings;
   readonly #events: ServerEvents;
 
@@ -58,7 +60,10 @@ export class EmbeddedServer implements ProcessSpec {
     if (full) throw new Error(full);
     const database = databaseFile(this.#project);
     const last = this.#memory;
+    this.#front.close();
     const { port, uiPort } = await choosePorts(this.settings.port, last);
+    const { ui, metrics } = await chooseBarredPlaces();
+    await this.#front.open(uiPort, ui);
     this.#remember({ port, uiPort, retentionIsSet: last.retentionIsSet && existsSync(database) });
     if (last.port && last.port !== port) this.#events.onMove(last.port, port);
     noteOpening(this.#project);
@@ -66,10 +71,12 @@ export class EmbeddedServer implements ProcessSpec {
     return {
       argv: [
         ...[this.settings.program, 'server', 'start-dev', '--log-level', 'warn'],
-        ...['--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)],
+        ...['--ip', LOOPBACK, '--port', String(port)],
+        ...(ui ? ['--ui-ip', ui.host, '--ui-port', String(ui.port)] : ['--headless']),
+        ...(metrics ? ['--metrics-port', String(metrics.port)] : []),
         // Relative, because the name becomes part of a URL, in which `?`, `#` and `%` have a meaning.
         ...['--db-filename', 'temporal.db', '--namespace', EMBEDDED_LEDGER_NAMESPACE],
-        ...TUNING_FLAGS,
+        ...SERVER_FLAGS,
       ],
       cwd: this.#project.stateDir,
       env: this.#env(),

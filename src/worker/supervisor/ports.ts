@@ -9,6 +9,13 @@ interface Ports {
   uiPort: number;
 }
 
+export interface Place {
+  host: string;
+  port: number;
+}
+
+/** Ports to which no browser connects: "bad ports" of the Fetch standard that need no privilege and are seldom used. */
+const BARRED_PORTS = [1719, 1720, 1723, 3659, 4045, 5060, 5061, 6566, 6665, 6666, 6667, 6668, 6669, 6697, 10_080];
 const USUAL_PORT = 7233;
 const UI_OFFSET = 1000;
 /** A server whose supervisor was killed may need a moment to let go of its port. */
@@ -28,6 +35,26 @@ export async function choosePorts(wanted: number | undefined, last: Partial<Port
   return { port, uiPort };
 }
 
+/**
+ * Places that no web page can reach, for those parts of the server that check nobody. Either is absent if all are taken.
+ * The metrics cannot be switched off, and must lie on the server's own address.
+ */
+export async function chooseBarredPlaces(): Promise<{ ui?: Place; metrics?: Place }> {
+  const metrics = await barredPlace(LOOPBACK);
+  // Linux has millions of loopback addresses, and macOS only one.
+  const own = `127.${randomInt(1, 255)}.${randomInt(1, 255)}.${randomInt(1, 255)}`;
+  return { metrics, ui: await barredPlace(process.platform === 'linux' ? own : LOOPBACK, metrics?.port) };
+}
+
+async function barredPlace(host: string, except?: number): Promise<Place | undefined> {
+  // From anywhere in the list, as other projects may be choosing too.
+  const first = randomInt(BARRED_PORTS.length);
+  for (const port of [...BARRED_PORTS.slice(first), ...BARRED_PORTS.slice(0, first)]) {
+    if (port !== except && (await isFree(port, host))) return { host, port };
+  }
+  return undefined;
+}
+
 async function awaitRelease(port: number): Promise<void> {
   const deadline = Date.now() + RELEASE_WAIT_MS;
   while (Date.now() < deadline && !(await isFree(port))) await sleep(50);
@@ -42,10 +69,10 @@ async function firstFree(preferred: (number | undefined)[], except?: number): Pr
   throw new Error(`no port can be opened on ${LOOPBACK}.`);
 }
 
-async function isFree(port: number): Promise<boolean> {
+async function isFree(port: number, host = LOOPBACK): Promise<boolean> {
   const server = createServer((socket) => socket.destroy());
   try {
-    await once(server.listen(port, LOOPBACK), 'listening');
+    await once(server.listen(port, host), 'listening');
   } catch {
     return false;
   }

@@ -20,12 +20,14 @@ const DYNAMIC_CONFIG = {
   'limit.memoSize.warn': 1024 * 1024,
   // Otherwise a step can be handed to a worker that has just stopped listening, and counts as cut off.
   'frontend.enableCancelWorkerPollsOnShutdown': true,
+  // No request has this host. The HTTP API cannot be switched off, and would take a form's POST from any web page.
+  'frontend.httpAllowedHosts': ['no host'],
   // Otherwise the server reports to Temporal's makers once a day.
   'frontend.enableServerVersionCheck': false,
 };
 
-/** The flags of `temporal server start-dev` that make it fast and keep it durable. */
-export const TUNING_FLAGS: string[] = [
+/** The flags of `temporal server start-dev` that make it fast, and keep it durable and private. */
+export const SERVER_FLAGS: string[] = [
   ...Object.entries(PRAGMAS).flatMap(([name, value]) => ['--sqlite-pragma', `${name}=${value}`]),
   ...Object.entries(DYNAMIC_CONFIG).flatMap(([name, value]) => [
     '--dynamic-config-value',

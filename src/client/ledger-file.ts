@@ -59,6 +59,7 @@ const draftSchema = z.strictObject({
   about: z.string(),
   context: z.string(),
   sends: z.record(z.string(), z.string()),
+  used: z.literal(true).optional(),
   objection: z.string().optional(),
 });
 const placesSchema = z.record(z.string(), z.strictObject({ channel: z.string(), written: z.string() }));

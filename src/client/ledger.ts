@@ -1,3 +1,4 @@
+import { addsReceipt, holdOf } from '../plan/key-transitions.ts';
 import { changeKey, listKeys, readKey } from '../project/ledger.ts';
 import type { Temporal } from '../project/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
@@ -50,17 +51,21 @@ function refuseIfHeld(entry: KeyEntry): void {
 }
 
 export async function resolveKey(session: Session, store: string, key: string, how: Resolution): Promise<LedgerEntry> {
-  const { ref, hold } = await session.look(async (temporal) => {
-    if (!temporal) throw noSuchKey(store, key);
-    return findUnknown(temporal, store, key);
-  });
   const to = how.done ? ({ state: 'done', receipt: how.receipt ?? null } as const) : ({ state: 'free' } as const);
+  const found = await session.look(async (temporal) => {
+    if (!temporal) throw noSuchKey(store, key);
+    return (
+      (await readNamed(temporal, store, key)).find((entry) => addsReceipt(entry, to)) ??
+      findUnknown(temporal, store, key)
+    );
+  });
+  const [ref, hold] = [found.ref, holdOf(found)];
   const entry = await session.use((temporal) => changeKey(temporal, ref, { kind: 'resolve', to }));
   if (entry.state !== to.state) throw notUnknown(entry);
   return { ...toLedgerEntry(entry), ...(hold && { runId: hold.owner.runId }) };
 }
 
-async function findUnknown(temporal: Temporal, store: string, key: string): Promise<UnknownEntry> {
+async function findUnknown(temporal: Temporal, store: string, key: string): Promise<KeyEntry> {
   const named = await readNamed(temporal, store, key);
   const exact = named.find(isUnknown);
   if (exact) return exact;
@@ -76,9 +81,7 @@ async function findUnknown(temporal: Temporal, store: string, key: string): Prom
   throw settled ? notUnknown(settled) : noSuchKey(store, key);
 }
 
-type UnknownEntry = KeyEntry & { state: 'unknown' };
-
-const isUnknown = (entry: KeyEntry): entry is UnknownEntry => entry.state === 'unknown';
+const isUnknown = ({ state }: KeyEntry) => state === 'unknown';
 
 /** The keys in use that are displayed as `key`. Any "#" in it may be the one that starts a path. */
 async function readNamed(temporal: Temporal, store: string, key: string): Promise<KeyEntry[]> {

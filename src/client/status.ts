@@ -1,3 +1,4 @@
+import { including } from '../plan/key-transitions.ts';
 import { readTargets } from '../project/browser-targets.ts';
 import { listDefinitionMemos, readDefinitionState } from '../project/definition-state.ts';
 import { withDotEnv } from '../project/dot-env.ts';
@@ -113,24 +114,30 @@ async function readStatus(
   const runIds = new Set(memo.running.map(({ runId }) => runId));
   const state = toWorkflowState(memo);
   const daemon = daemons.get(info.id) ?? null;
+  const open = await inBatches(memo.running, (run) => readOpenRun(temporal, run, queried.has(run)));
   const [next = null] = [firings.get(info.id), daemon?.nextRunAt].sort();
   return {
     ...info,
     state: daemon && state.status === 'idle' ? { ...state, status: 'running' } : state,
-    running: await inBatches(memo.running, (run) => readOpenRun(temporal, run, queried.has(run))),
+    running: open.map(({ status }) => status),
     nextRunAt: memo.stopped ? null : next,
     daemon,
     browsers: lines.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
-    unknownEffects: await readUnknownEffects(temporal, memo.unsettled),
+    unknownEffects: await readUnknownEffects(
+      temporal,
+      open.map(({ unsettled }) => unsettled).reduce(including, memo.unsettled),
+    ),
   };
 }
 
-async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean): Promise<OpenRunStatus> {
+async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean) {
   const { runId, startedAt, dryRun, practice, stopping } = open;
   const run = await findRun(temporal, runId);
-  const { inbox = [], waitingItems } = run && isOpen(run) ? readRunMemo(run) : {};
+  const { inbox = [], unsettled = [], waitingItems } = run && isOpen(run) ? readRunMemo(run) : {};
   const active = run && query && inbox.length === 0 ? (await queryProgress(temporal, run)).active : [];
-  return { runId, startedAt, dryRun, practice, stopping, active, inbox, waitsInItems: waitingItems && true };
+  const waitsInItems = waitingItems && true;
+  const status: OpenRunStatus = { runId, startedAt, dryRun, practice, stopping, active, inbox, waitsInItems };
+  return { status, unsettled };
 }
 
 async function readBrowserQueues(project: Project, temporal: Temporal): Promise<BrowserQueue[]> {

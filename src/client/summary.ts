@@ -1,7 +1,6 @@
 import { clip } from '../protocol/clip.ts';
 import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
-import { isMap } from '../protocol/value.ts';
 import { scheduleInWords, startsHeldUp, unappliedLine } from './schedules/summary-lines.ts';
 import type { ScheduleStatus } from './schedules/types.ts';
 import type { WorkflowStatus } from './types.ts';
@@ -52,15 +51,14 @@ function waitingItems({ id, running }: WorkflowStatus): string[] {
   return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` waits for ${more} more: \`pawl inbox\``);
 }
 
-function faults({ id, definition, problems, running, state: { status, lastRun } }: WorkflowStatus): string[] {
+function faults({ id, problems, running, state: { status, lastRun } }: WorkflowStatus): string[] {
   const error = problems.find(({ severity }) => severity === 'error');
   const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
   if (error) return [`- \`${id}\` is broken: ${quoted(error.message)}. ${command('validate')}`];
   if (status === 'stopped') return [`- \`${id}\` is stopped until ${command('reset')}`];
   if (running.length > 0 || !lastRun?.error || lastRun.reason === 'stopped') return [];
-  // Keys that are still unknown have their own lines, and the others need nothing more. An executor has no keys.
-  const hasKeys = !(isMap(definition) && 'executor' in definition);
-  if (lastRun.reason === 'unknown-effect' && hasKeys) return [];
+  // Keys that are still unknown have their own lines, and the others need nothing more.
+  if (lastRun.reason === 'unknown-effect' && lastRun.error.includes('pawl resolve ')) return [];
   return [`- \`${id}\` last ended ${lastRun.status}: ${quoted(lastRun.error)}. ${command('logs')}`];
 }
 

@@ -1,12 +1,21 @@
 import { type Node, parseExpression } from '../plan/cel/parse-expression.ts';
 import { digestOf } from '../plan/places.ts';
-import { ANY_STEP, type Block, type Check, type EachItem, type Plan, type PlanNode } from '../plan/plan.ts';
-import { blocksOf, handlerOf, hasEffect, loopOf, stepsOf, stepsWithin } from '../plan/walk.ts';
+import {
+  ANY_STEP,
+  type Block,
+  type Check,
+  type DoNode,
+  type EachItem,
+  type Plan,
+  type PlanNode,
+  type Sequel,
+} from '../plan/plan.ts';
+import { blocksOf, handlerOf, hasEffect, isRemote, loopOf, stepsOf, stepsWithin } from '../plan/walk.ts';
 import { isMap } from '../protocol/value.ts';
 
 /* Works out where a plan's values go, and notes in the plan what the machine must know of that. */
 
-const READING_ACTIVITIES = ['http', 'browser', 'read', 'exec', 'shell', 'use'];
+const FIXED_NAME = /^(config|input|previous|run)(\.|$)/;
 /** A long chain of steps that each feed the next would otherwise grow the plan quadratically. */
 const MOST_FED = 50;
 
@@ -14,14 +23,23 @@ const MOST_FED = 50;
 export function noteDataFlow(plan: Plan): void {
   const flow = new DataFlow(plan);
   for (const node of plan.nodes) {
-    const isApproval = node.kind === 'wait' && node.for.kind === 'approve';
-    const mayRead = node.kind === 'do' && !node.once && READING_ACTIVITIES.includes(node.activity);
-    if (isApproval || mayRead) node.feeds = flow.effectsFedBy(node, { intoLoops: isApproval });
+    if (node.kind === 'wait' && node.for.kind === 'approve') node.sequel = flow.sequelOf(node);
+    if (node.kind === 'do' && mayRead(node)) flow.noteUsesOf(node);
+    if (node.kind === 'do' && namesIn(node.input).every((name) => FIXED_NAME.test(name))) node.hasFixedInput = true;
     if (node.kind === 'do' && node.once?.check) describeCheck(plan, node.once.check);
     const loop = loopOf(node);
     if (loop) describeLoop(plan, loop);
   }
 }
+
+/** Whether a request or a browser step wrote anything is only known once it has run. */
+const mayRead = (node: DoNode) =>
+  !node.once && !['llm', 'pipeline', 'raymond'].includes(node.activity) && (!hasEffect(node) || isRemote(node));
+
+const namesOf = (steps: Iterable<PlanNode>) => {
+  const names = [...new Set([...steps].map(({ name }) => name))];
+  return names.length > MOST_FED ? [ANY_STEP] : names;
+};
 
 /** Where a step stands in its definition. */
 interface Position {
@@ -41,28 +59,68 @@ class DataFlow {
     for (const [procedure, { body }] of Object.entries(plan.procedures)) this.#index(body, { procedure });
   }
 
-  /** The names of the steps with an effect whose input, or whether they run at all, depends on this step's value. */
-  effectsFedBy(source: PlanNode, { intoLoops }: { intoLoops: boolean }): string[] | undefined {
-    const fed = new Set<string>();
-    const feed = (nodes: PlanNode[]) => {
-      for (const { name } of nodes.filter(hasEffect)) fed.add(name);
+  noteUsesOf(read: DoNode): void {
+    const { inputs, conditions } = this.#follow(read);
+    if (inputs.length + conditions.length === 0) return;
+    this.#plan.readsAfresh = true;
+    const beside = (steps: PlanNode[]) => namesOf(steps.map((step) => this.#beside(step, read)));
+    read.usedBy = { inputs: beside(inputs), conditions: beside(conditions) };
+    for (const step of inputs) {
+      if (step.kind !== 'do' || step.repeat !== 'after-crash') continue;
+      if (step.activity === (read.activity === 'read' ? 'write' : 'http')) step.writesBack = true;
+    }
+  }
+
+  sequelOf(approval: PlanNode): Sequel {
+    const later = this.#after(approval);
+    const own = namesSetBy(approval);
+    return {
+      senders: namesOf(this.#follow(approval).inputs),
+      reads: [...new Set(later.flatMap(namesReadBy))].filter(
+        (name) => /^(steps|vars)\./.test(name) && !own.includes(name),
+      ),
+      digest: digestOf(this.#plan, later.filter(hasEffect).map(wordingOf)),
     };
+  }
+
+  /** The steps with an effect whose input depends on this step's value, and those that run or not by that value. */
+  #follow(source: PlanNode): { inputs: PlanNode[]; conditions: PlanNode[] } {
+    const [inputs, conditions] = [new Set<PlanNode>(), new Set<PlanNode>()];
     const carriers = new Set([source]);
+    const isRead = source.kind === 'do';
     for (const carrier of carriers) {
-      const loop = this.#positions.get(carrier)?.loop;
+      const names = namesSetBy(carrier);
+      const readsIt = (templates: unknown) => namesIn(templates).some((name) => names.includes(name));
       for (const reader of this.#readersOf(carrier)) {
-        if (!intoLoops && (loopOf(reader) || this.#positions.get(reader)?.loop !== loop)) continue;
-        feed([reader, ...blocksOf(reader, this.#plan).flatMap((block) => stepsWithin(this.#plan, block))]);
-        if (reader.kind === 'exit') feed(stepsOf(this.#plan, reader.next));
-        // What a site answers to a write is new, and not the written value passed on.
-        if (reader.kind !== 'do' || !(reader.once || (reader.activity === 'http' && hasEffect(reader)))) {
-          carriers.add(reader);
+        const steps = [reader, ...blocksOf(reader, this.#plan).flatMap((block) => stepsWithin(this.#plan, block))];
+        if (readsIt([reader.when, reader.kind === 'branch' && reader.cases])) {
+          const leaves = steps.some(({ kind }) => kind === 'exit' || kind === 'jump');
+          for (const step of [...steps, ...(leaves ? this.#after(reader) : [])].filter(hasEffect)) conditions.add(step);
+          if (reader.kind === 'branch' || reader.kind === 'assign') carriers.add(reader);
         }
+        // A list is not read afresh for its loop: that would change which items a retry is about.
+        if (!readsIt({ ...reader, when: null, cases: null }) || (isRead && loopOf(reader))) continue;
+        for (const step of steps.filter(hasEffect)) inputs.add(step);
+        // What a site answers to a write is new, and not the written value passed on.
+        const isSend = reader.kind === 'do' && hasEffect(reader) && (isRead || reader.once || isRemote(reader));
+        if (!isSend) carriers.add(reader);
       }
       for (const outer of this.#yieldersOf(carrier)) carriers.add(outer);
-      if (fed.size > MOST_FED) return [ANY_STEP];
+      if (inputs.size > MOST_FED) break;
     }
-    return fed.size > 0 ? [...fed] : undefined;
+    return { inputs: [...inputs], conditions: [...conditions] };
+  }
+
+  /** The step itself if it runs in the same item as `other`, or else the loop in that item which holds it. */
+  #beside(step: PlanNode, other: PlanNode): PlanNode {
+    const loop = this.#positions.get(step)?.loop;
+    return !loop || loop === this.#positions.get(other)?.loop ? step : this.#beside(loop, other);
+  }
+
+  /** Every step that can run after this one in the same item or definition. */
+  #after(step: PlanNode): PlanNode[] {
+    const { parent, loop } = this.#positions.get(step) ?? {};
+    return [...stepsWithin(this.#plan, step.next), ...(parent && parent !== loop ? this.#after(parent) : [])];
   }
 
   #index(block: Block, position: Position): void {

@@ -64,13 +64,23 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
     case 'abandon':
       return hold ? abandoned(entry, now) : entry;
     case 'resolve':
-      return entry.state === 'unknown' ? settled(entry, change.to, entry.hold, now) : entry;
+      return entry.state === 'unknown' || addsReceipt(entry, change.to)
+        ? settled(entry, change.to, holdOf(entry), now)
+        : entry;
     case 'forget':
       return isHeld(entry) ? entry : forgotten(entry, now);
     case 'import':
       return entry.state === 'free' ? { ...abandoned(change.entry, now), ref: entry.ref } : entry;
   }
 }
+
+/** A person may give a step the receipt that they left out when they first settled it. */
+export const addsReceipt = (entry: KeyEntry, to: Settlement) =>
+  entry.ref.kind === 'once' &&
+  entry.state === 'done' &&
+  entry.receipt === null &&
+  to.state === 'done' &&
+  to.receipt !== null;
 
 const lyingUnder = (item?: { store: string; generation: number }) =>
   item && { under: item.store, generation: item.generation };

@@ -5,7 +5,7 @@ import type { Template } from './template.ts';
 
 export const PLAN_VERSION = 2;
 
-/** In `feeds`, it stands for more steps than are worth naming. */
+/** In a list of steps' names, it stands for more steps than are worth naming. */
 export const ANY_STEP = '*';
 
 /** What every format compiles to. It is plain JSON. A run may add to it, but what is there never changes. */
@@ -24,6 +24,8 @@ export interface Plan {
   /** The plan keeps the dollar budget by rules of its own, and gets it as this key of its config. */
   budgetAsConfig?: string;
   notify?: Block;
+  /** One of its steps has `usedBy`. No other plan's runs need note which steps they passed over. */
+  readsAfresh?: true;
   env: EnvRefs;
   /** Environment names to mask besides those that look secret. */
   secrets: string[];
@@ -83,8 +85,6 @@ interface Step {
   timeout?: Template;
   /** `attempts` includes the first. Not on a branch. */
   retry?: { attempts: number; delay: Template };
-  /** The names of the steps with an effect that depend on this one's value. Only reads and approvals have it. */
-  feeds?: string[];
   /** Default: fail. */
   onError?: 'continue' | 'partial' | { handler: Block };
 }
@@ -124,6 +124,12 @@ export interface DoNode extends Step {
   platform?: string;
   once?: Once;
   rate?: Rate;
+  /** For a step that may be a read: the steps with an effect whose input has its value, and those whose `if` has. */
+  usedBy?: { inputs: string[]; conditions: string[] };
+  /** It replaces what a read has fetched, so doing it again after a fresh read would make its change twice. */
+  writesBack?: true;
+  /** Its input is made of nothing but the config and the run's own values, so it cannot tell one item from another. */
+  hasFixedInput?: true;
   /** Its value is a `PlanPart`, which is added to the plan. */
   grows?: true;
 }
@@ -284,8 +290,18 @@ export interface EachItem {
   sharedVars?: { users: NodeId[]; clearFrom: Block };
 }
 
+/** What the compiler knows of the steps that follow an approval. */
+export interface Sequel {
+  /** The names of the steps with an effect that are given the approved text. */
+  senders: string[];
+  /** The names, such as `steps.who`, that the following steps read, and a digest of how their effects are written. */
+  reads: string[];
+  digest: string;
+}
+
 export interface WaitNode extends Step {
   kind: 'wait';
+  sequel?: Sequel;
   for:
     | { kind: 'time'; duration: Template }
     | { kind: 'signal'; name: Template; timeout?: Template }

@@ -51,7 +51,7 @@ export const hasEffect = (node: PlanNode) => node.kind === 'agent' || (node.kind
 
 /** The step's effect adds up when it is repeated. */
 export const isLasting = (node: PlanNode) =>
-  node.kind === 'do' ? node.once !== undefined || node.repeat === 'never' : node.kind === 'agent';
+  node.kind === 'do' ? Boolean(node.once || node.repeat === 'never' || node.writesBack) : node.kind === 'agent';
 
 /** pawl can see what such a step sends. A script or a plugin may do anything, or nothing. */
 export const isRemote = (node: PlanNode) => node.kind === 'do' && ['http', 'browser'].includes(node.activity);

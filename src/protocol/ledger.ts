@@ -86,7 +86,7 @@ export interface Halfway {
   doubts?: KeyRef[];
   /** Its steps that have acted, labelled from the item on, and the places of the definition that ran them. */
   acts?: { work: Work[]; places: Places };
-  /** Approved texts that have not been sent, by step, and the answers that led up to them. */
+  /** Approved texts, by step, and the answers that led up to them. */
   unsent?: { drafts: Record<string, Draft>; answers: ValueMap };
 }
 
@@ -96,10 +96,12 @@ export interface Draft {
   approvedAt: number;
   /** A digest of what the person was shown beside the text. */
   about: string;
-  /** A digest of the item, the config and the input. */
+  /** A digest of all that the inputs of the steps after the approval are made of. */
   context: string;
   /** A digest of the input of each step that was about to send it, by step. */
   sends: Record<string, string>;
+  /** A step has sent it, or may have. */
+  used?: true;
   /** Why it must be approved again. */
   objection?: string;
 }

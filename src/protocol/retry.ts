@@ -23,7 +23,7 @@ export type Work = {
   sansRun?: string;
   /** For work whose step is gone: how it was sent. */
   channel?: string;
-} & (FinishedWork | { key: KeyRef } | { loop: Value } | NumberedItems);
+} & (FinishedWork | { key: KeyRef } | { loop: Value } | NumberedItems | Passed);
 
 export interface FinishedWork {
   value: Value;
@@ -36,9 +36,16 @@ export interface FinishedWork {
   edited?: true;
 }
 
+/** The step was skipped, or is a loop that got through all its items. */
+export interface Passed {
+  passed: true;
+}
+
 /** A digest of each item that a loop has had, at the number that the item has in labels. */
 export interface NumberedItems {
   items: string[];
+  /** Likewise of the field that names each, such as its `id`; '' for an item that has none. */
+  ids?: string[];
 }
 
 /** By a step's place in its definition: how it sends, and a digest of how it is written. */
@@ -55,6 +62,8 @@ export interface Handover {
   cutOff: string[];
   /** Of the plan that did the work. */
   places?: Places;
+  /** The keys of the work that are still unknown. */
+  unknown?: KeyRef[];
   /** From a retry that ended before it had taken anything over: the run to ask instead. */
   instead?: RetryRequest;
 }

@@ -57,7 +57,8 @@ export class World {
     if (retry) {
       retry.windUp();
       const work = retry.work.filter(({ key }) => !key || this.entry(key).state !== 'free');
-      machine.state.inheritance = inherit(plan, { work, cutOff, places: retry.places }, from);
+      const unknown = work.flatMap(({ key }) => (key && this.entry(key).state === 'unknown' ? [key] : []));
+      machine.state.inheritance = inherit(plan, { work, cutOff, places: retry.places, unknown }, from);
     }
     return new SimulatedRun(this, machine);
   }

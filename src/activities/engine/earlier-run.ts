@@ -7,6 +7,7 @@ import { readRunMemo } from '../../project/run-outcome.ts';
 import type { Temporal } from '../../project/temporal.ts';
 import { scopeName } from '../../protocol/definition.ts';
 import { PawlError } from '../../protocol/errors.ts';
+import type { KeyRef } from '../../protocol/ledger.ts';
 import { HANDOVER_QUERY, type Handover, type RetryRequest, type Work } from '../../protocol/retry.ts';
 import { recordLeftBehind } from './closed-run.ts';
 
@@ -33,16 +34,28 @@ export async function takeOver(
     for (const done of last.work) work.push(...(await asItStands(temporal, done)));
   }
   if (from !== undefined) requireStep(plan, from, [...work.map(({ step }) => step), ...last.cutOff]);
-  return { origin: readRunMemo(latest).origin ?? scopeName(run), inheritance: inherit(plan, { ...last, work }, from) };
+  const unknown = await stillUnknown(
+    temporal,
+    work.flatMap((done) => ('key' in done ? [done.key] : [])),
+  );
+  return {
+    origin: readRunMemo(latest).origin ?? scopeName(run),
+    inheritance: inherit(plan, { ...last, work, unknown }, from),
+  };
 }
 
 /** A key that never acted has no claim on an edited step, and a doubt that was settled is none. */
 async function asItStands(temporal: Temporal, done: Work): Promise<Work[]> {
   if ('key' in done) return (await readKey(temporal, done.key)).state === 'free' ? [] : [done];
   if (!('value' in done) || !done.doubtKeys) return [done];
-  const entries = await Promise.all(done.doubtKeys.map((ref) => readKey(temporal, ref)));
-  const isOpen = entries.some(({ state }) => state === 'unknown');
+  const isOpen = (await stillUnknown(temporal, done.doubtKeys)).length > 0;
   return [isOpen ? done : { ...done, doubt: undefined, doubtKeys: undefined }];
+}
+
+async function stillUnknown(temporal: Temporal, refs: KeyRef[]): Promise<KeyRef[]> {
+  const unknown: KeyRef[] = [];
+  for (const ref of refs) if ((await readKey(temporal, ref)).state === 'unknown') unknown.push(ref);
+  return unknown;
 }
 
 /** A plan may grow as it runs, so a name that only the earlier run knows will do too. */

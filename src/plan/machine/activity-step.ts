@@ -5,12 +5,12 @@ import { isMap, type Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
 import type { DoNode } from '../plan.ts';
 import type { StepFailure, StepOutcome } from '../step-outcome.ts';
-import { hasEffect, isRemote } from '../walk.ts';
+import { hasEffect } from '../walk.ts';
 import { recall, remember } from './answers.ts';
 import { vetSend } from './drafts.ts';
 import type { Wait } from './effects.ts';
 import { inboxItem, inboxOf } from './inbox.ts';
-import { fingerprintOf } from './memory.ts';
+import { fingerprintOf, steadyPartOf } from './memory.ts';
 import { awaitSlot, rateLimit, reserveRate } from './rate.ts';
 import { leavePage, reuse, takePage } from './reuse.ts';
 import type { ActivityVisit, Event, Machine, Move } from './state.ts';
@@ -71,9 +71,8 @@ function start(visit: Visit, node: DoNode): Move {
 function reasonNotToAct(visit: Visit, node: DoNode): Move | undefined {
   const { machine, thread } = visit;
   if (!hasEffect(node) || machine.plan.version === 1 || isAside(machine, thread)) return undefined;
-  // A held item must get as far as its check, so the steps that only prepare for later ones still run.
-  const prepares = node.repeat === 'harmless' || (node.feeds !== undefined && !isRemote(node));
-  return lookUpCutOff(visit) ?? (prepares ? undefined : holdBackItem(visit)) ?? vetSend(visit);
+  // A held item must get as far as its check, so the steps that are harmless still run.
+  return lookUpCutOff(visit) ?? (node.repeat === 'harmless' ? undefined : holdBackItem(visit)) ?? vetSend(visit);
 }
 
 /** Leaves behind what later steps expect of this one. */
@@ -209,16 +208,12 @@ export function account(visit: Visit, outcome: StepOutcome): void {
   const check = enclosingCheck(machine, thread);
   if (check?.phase !== 'first-look' && check?.phase !== 'audit') for (const warning of warnings) warn(machine, warning);
   if (warnings.length > 0) flawCheck(visit, 'warned');
-  if (check?.look && 'result' in outcome && !usage) check.look.seen.push(digestOfSight(machine, outcome.result.value));
+  if (check?.look && 'result' in outcome && !usage)
+    check.look.seen.push(fingerprintOf(machine, steadyPartOf(outcome.result.value)));
   if (usage?.usd === null && state.facts.budget.usd !== undefined) {
     state.overBudget ??=
       'The price of a model is not known, so the dollar budget cannot be kept. Add it to config/models.json.';
   }
-}
-
-/** Leaves out what differs at every look although the site is the same, such as a reply's `Date`. */
-function digestOfSight(machine: Machine, value: Value): string {
-  return fingerprintOf(machine, isMap(value) ? { ...value, headers: null, stderr: null } : value);
 }
 
 export function addUsage(sum: Usage | undefined, more: Usage): Usage {

@@ -16,7 +16,7 @@ export function remember(visit: Visit, asked: string | null, value: Value): void
   claim.answers[labelInItem(visit)] = { asked, value, given };
 }
 
-/** An approval that has yet to be sent is left out, since it may still have to go back to the inbox. */
+/** An approval that is kept as a draft is left out, since it may have to go back to the inbox. */
 export function pinAnswers(visit: Visit): void {
   const claim = enclosingClaim(visit.machine, visit.thread);
   if (!claim) return;

@@ -73,6 +73,37 @@ test('an edit that cannot be sent comes back to the inbox, but waits out a site 
   expect(inbox).toMatchObject([{ text: 'edited', title: expect.stringContaining('too long') }]);
 });
 
+const item = (...steps: string[]) => `steps: [{each: [a], dedup: {store: s, key: "{{ item }}"}, steps: [${steps}]}]`;
+
+test('a text comes back if its recipient has changed, though the run never got as far as sending', () => {
+  const yaml = item(
+    '{id: who, exec: [who], readOnly: true}',
+    '{id: ok, approve: {text: Hello}}',
+    '{if: "{{ input == 1 }}", fail: early}',
+    '{exec: ["{{ steps.who }}", "{{ steps.ok.text }}"]}',
+  );
+  world.respond = () => yields('ann');
+  world.start(yaml, { input: 1 }).proceed().answer('Hello', { kind: 'approve' });
+  world.respond = () => yields('bob');
+  expect(world.start(yaml.replace('input == 1', 'false'), { input: 1 }).proceed().inbox).toHaveLength(1);
+  expect(world.acted).not.toContain('bob Hello');
+});
+
+test('a text that one site took and another refuses comes back for the second alone', () => {
+  const send = (site) => `{exec: [${site}, "{{ steps.ok.text }}"], once: true}`;
+  const yaml = item('{id: ok, approve: {text: long}}', send('first'), send('second'));
+  world.respond = (args) => (args.join() === 'second,long' ? { ...fails('too long'), beforeIntent: true } : yields(1));
+  world.start(yaml).proceed().answer('long', { kind: 'approve' });
+  world.start(yaml).proceed().answer('long', { kind: 'approve', text: 'short' }).finish();
+  expect(world.acted).toEqual(['first long', 'second short']);
+});
+
+test('a retry from the draft makes a new one', () => {
+  obstacle = fails();
+  const first = world.start(replying()).proceed().answer('draft 1', { kind: 'approve' });
+  expect(world.start(replying(), { retry: first, from: 'draft' }).proceed().inbox).toMatchObject([{ text: 'draft 2' }]);
+});
+
 test('`forget` drops it', () => {
   approveInVain(fails());
   world.change({ kind: 'dedup', store: 's', key: 'a' }, { kind: 'forget' });

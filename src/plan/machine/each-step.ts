@@ -8,6 +8,7 @@ import { bytesOf } from '../weigh.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';
 import { threadCount } from './crowd.ts';
 import { describeError } from './ending.ts';
+import { notePassed } from './fresh-reads.ts';
 import { numberItems } from './item-numbers.ts';
 import { keepItem, reuseItem } from './reuse.ts';
 import { passTurnOn } from './shared-vars.ts';
@@ -205,6 +206,7 @@ function conclude(visit: Visit, node: SpawnNode, { items, exit }: EachProgress):
   const tally = new Map<string, number>();
   for (const { status } of items) tally.set(status, (tally.get(status) ?? 0) + 1);
   const event = tally.has('failed') || tally.has('unknown') ? 'warning' : 'finished';
+  if (!['failed', 'unknown', 'deferred'].some((status) => tally.has(status))) notePassed(visit);
   log(visit, event, [...tally].map(([status, count]) => `${count} ${status}`).join(', ') || 'no items');
   return { value: items.filter(({ status }) => status === 'done').map(({ value }) => value) };
 }

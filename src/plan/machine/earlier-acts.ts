@@ -2,10 +2,11 @@ import type { KeyRef } from '../../protocol/ledger.ts';
 import type { Value } from '../../protocol/value.ts';
 import { channelOf, isSetAside, placeOf } from '../places.ts';
 import type { DoNode } from '../plan.ts';
-import { isRemote } from '../walk.ts';
+import { isLasting } from '../walk.ts';
 import { pinAnswers } from './answers.ts';
 import { markSent } from './drafts.ts';
-import { feedsWhatIsLeft, file, fingerprintOf, fingerprintSansRun, givenTo, hashed, slotOf } from './memory.ts';
+import { mustReadAfresh } from './fresh-reads.ts';
+import { file, fingerprintOf, fingerprintSansRun, givenTo, hashed, slotOf } from './memory.ts';
 import type { Memory, Move } from './state.ts';
 import { enclosingClaim, isAfresh, labelInItem, lineage, log, nodeOf, type Visit, warn } from './threads.ts';
 
@@ -20,56 +21,44 @@ interface Recollection {
 }
 
 /** Yields the move that ends the step with its earlier value, unless it is to run. */
-export function earlierResult(visit: Visit): Move | undefined {
+export function earlierResult(visit: Visit, node: DoNode): Move | undefined {
+  const { machine, thread, frame } = visit;
   for (const recollection of recollect(visit)) {
     const { memory, work, hasSameInput, isOfItem } = recollection;
     if (!('value' in work)) return undefined;
     delete memory.work[slotOf(work.step)];
-    if (mustRunAgain(visit, recollection)) continue;
-    Object.assign(visit.frame, { reused: true, onlyRead: work.onlyRead });
-    const advice = isOfItem ? ' If every run should repeat it, mark it "idempotent".' : '';
-    log(visit, 'skipped', `finished before; using its value${advice && `.${advice}`}`);
-    if (!hasSameInput) {
-      warn(
-        visit.machine,
-        `Step "${visit.frame.path}" has another input now, but has acted and was not run again.${advice}`,
-      );
-    }
+    if (isOfItem ? itemRunsItAgain(visit, node) : retryRunsItAgain(visit, node, recollection)) continue;
+    Object.assign(frame, { reused: true, onlyRead: work.onlyRead });
+    const claim = enclosingClaim(machine, thread);
+    if (claim && node.id !== undefined && !node.once) claim.reused = [...(claim.reused ?? []), node.id];
+    log(visit, 'skipped', 'finished before; using its value');
+    if (!hasSameInput)
+      warn(machine, `Step "${frame.path}" has another input now, but has acted and was not run again.`);
     return { value: work.value };
   }
   return undefined;
 }
 
-function mustRunAgain(visit: Visit, { memory, work, hasSameInput, isOfItem }: Recollection): boolean {
-  const { machine, thread, frame } = visit;
-  const node = nodeOf(visit);
-  const isNeeded = feedsWhatIsLeft(visit, memory, work);
-  // A script that hands its output to a step which has yet to act is taken for a part of that step's making.
-  const prepares = isNeeded && !isRemote(node);
-  if (isOfItem) return prepares || [node.name, frame.path].includes(machine.state.inheritance?.from ?? '');
-  if (isAfresh(visit)) return true;
+/** Only on the user's word: the step has been marked harmless since, or `--from` names it. */
+function itemRunsItAgain({ machine, frame }: Visit, node: DoNode): boolean {
+  return node.repeat === 'harmless' || [node.name, frame.path].includes(machine.state.inheritance?.from ?? '');
+}
+
+function retryRunsItAgain(visit: Visit, node: DoNode, { work, hasSameInput }: Recollection): boolean {
   const onlyRead = 'value' in work && work.onlyRead;
-  if (onlyRead && isNeeded) return readAgain(visit);
+  if (isAfresh(visit) || (onlyRead && mustReadAfresh(visit, node, work))) return true;
   if (hasSameInput) return false;
   // After a fresh read, a changed input is the world's doing and not an edit, so it is no reason to act twice.
-  if (!onlyRead && !prepares && lineage(machine, thread).some(({ hasReread }) => hasReread)) return false;
+  const hasReread = lineage(visit.machine, visit.thread).some(({ hasReread }) => hasReread);
+  if (hasReread && isLasting(node) && !onlyRead) return false;
   log(visit, 'note', 'Its input has changed, so it is run again.');
   return true;
 }
 
-export function readAgain(visit: Visit): true {
-  log(visit, 'note', 'A step that has yet to act depends on it, so it is read afresh.');
-  for (const thread of lineage(visit.machine, visit.thread)) {
-    thread.hasReread = true;
-    if (thread.role === 'item') break;
-  }
-  return true;
-}
-
-/** The key under which the step acted, or may have. */
-export function earlierKey(visit: Visit): { ref: KeyRef; hasSameInput: boolean } | undefined {
+/** The key under which the step acted, or may have. Within a `dedup` item, another input makes it no other effect. */
+export function earlierKey(visit: Visit): { ref: KeyRef; isSameEffect: boolean } | undefined {
   const [{ work, hasSameInput, isOfItem } = {}] = recollect(visit);
-  return work && 'key' in work ? { ref: work.key, hasSameInput: Boolean(hasSameInput || isOfItem) } : undefined;
+  return work && 'key' in work ? { ref: work.key, isSameEffect: Boolean(hasSameInput || isOfItem) } : undefined;
 }
 
 /** The item's own memory comes first, since it outlasts the run. */
@@ -96,10 +85,13 @@ function find(visit: Visit, memory: Memory, label: string): Pick<Recollection, '
   if (own && isSame(own)) return { work: own, hasSameInput: true };
 
   const node = nodeOf(visit);
-  const isAlike = (work: Recollection['work']) =>
-    isSetAside(work)
-      ? work.channel === undefined || work.channel === channelOf(node as DoNode)
-      : placeOf(work.step) === placeOf(label);
+  const isAlike = (work: Recollection['work']) => {
+    if (node.kind !== 'do') return false;
+    if (isSetAside(work)) return work.channel === undefined || work.channel === channelOf(node);
+    // The work is another item's. A fixed input is the same for all, and a written key says by itself whose it is.
+    const hasWrittenKey = 'key' in work && work.key.path === undefined;
+    return placeOf(work.step) === placeOf(label) && !node.hasFixedInput && !hasWrittenKey;
+  };
   const stray = memory.strays.map((slot) => memory.work[slot]).find((work) => work && isSame(work) && isAlike(work));
   if (!stray) return own && { work: own, hasSameInput: false };
   delete memory.work[slotOf(stray.step)];

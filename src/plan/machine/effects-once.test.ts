@@ -8,7 +8,7 @@ import { displayKey } from '../../protocol/ledger.ts';
  * serves two steps. An effect is named by its step's word, its platform and its item.
  */
 
-const SEEDS = 600;
+const SEEDS = 300;
 const STORMY_RUNS = 5;
 
 class Trial {

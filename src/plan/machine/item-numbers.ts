@@ -1,5 +1,6 @@
+import type { NumberedItems } from '../../protocol/retry.ts';
 import type { Value } from '../../protocol/value.ts';
-import { fingerprintOf, slotOf } from './memory.ts';
+import { digestsOf, slotOf } from './memory.ts';
 import type { Memory } from './state.ts';
 import { enclosingClaim, isAside, labelInItem, lineage, nodeOf, type Visit } from './threads.ts';
 
@@ -28,34 +29,53 @@ export function numberItems(visit: Visit, list: Value[], { hasDedup }: { hasDedu
     return undefined;
   }
 
-  const items = [...(known ?? [])];
-  const unclaimed = new Map<string, number[]>();
-  for (const [number, digest] of [...items.entries()].reverse()) {
-    unclaimed
-      .set(digest, unclaimed.get(digest) ?? [])
-      .get(digest)
-      ?.push(number);
-  }
-  const numbers = list.map((item) => {
-    const digest = fingerprintOf(machine, item);
-    return unclaimed.get(digest)?.pop() ?? items.push(digest) - 1;
-  });
-
-  const vanished = [...unclaimed.values()].flat();
+  const { numbers, vanished, ...numbered } = match(digestsOf(machine, list), known ?? { items: [] });
   noteStrays(claim?.memory, labelInItem(visit), vanished);
   if (!hasDedup) noteStrays(inheritance, frame.path, vanished);
-  machine.work.push({ step: frame.path, given: null, items });
-  if (claim) claim.work = [...(claim.work ?? []), { step: labelInItem(visit), fingerprint: '', items }];
-  if (retrying) retrying.lists = { ...retrying.lists, [slotOf(frame.path)]: items };
+  machine.work.push({ step: frame.path, given: null, ...numbered });
+  if (claim) claim.work = [...(claim.work ?? []), { step: labelInItem(visit), fingerprint: '', ...numbered }];
+  if (retrying) retrying.lists = { ...retrying.lists, [slotOf(frame.path)]: numbered };
   return numbers.every((number, position) => number === position) ? undefined : numbers;
 }
 
-function itemsIn(memory: Memory | undefined, loop: string): string[] | undefined {
-  const work = memory?.work[slotOf(`${loop}[]`)];
-  return work && 'items' in work ? work.items : undefined;
+/** An item takes the number of a known one that is equal to it, or else of the only one left that has its id. */
+function match(list: Required<NumberedItems>, known: NumberedItems) {
+  const [items, ids] = [[...known.items], known.items.map((_, number) => known.ids?.[number] ?? '')];
+  const equals = numbersBy(items, items.keys());
+  const found = list.items.map((digest) => equals.get(digest)?.shift());
+  const left = new Set([...equals.values()].flat());
+  const namesakes = numbersBy(ids, left);
+  const newcomers = numbersBy(
+    list.ids,
+    [...found.keys()].filter((position) => found[position] === undefined),
+  );
+  const numbers = list.items.map((digest, position) => {
+    const id = list.ids[position] ?? '';
+    const isOnlyPair = id !== '' && namesakes.get(id)?.length === 1 && newcomers.get(id)?.length === 1;
+    const number = found[position] ?? (isOnlyPair ? namesakes.get(id)?.[0] : undefined) ?? items.length;
+    [items[number], ids[number]] = [digest, id];
+    left.delete(number);
+    return number;
+  });
+  return { numbers, items, ids, vanished: [...left] };
 }
 
-/** An item that has changed in a field looks like a new one. If it sends the same, it may claim its old work. */
+function numbersBy(digests: string[], numbers: Iterable<number>): Map<string | undefined, number[]> {
+  const groups = new Map<string | undefined, number[]>();
+  for (const number of numbers) {
+    const group = groups.get(digests[number]) ?? [];
+    groups.set(digests[number], group);
+    group.push(number);
+  }
+  return groups;
+}
+
+function itemsIn(memory: Memory | undefined, loop: string): NumberedItems | undefined {
+  const work = memory?.work[slotOf(`${loop}[]`)];
+  return work && 'items' in work ? work : undefined;
+}
+
+/** An item without an id that has changed in a field looks like a new one. If it sends the same, it may claim its old work. */
 function noteStrays(memory: Memory | undefined, loop: string, vanished: number[]): void {
   if (!memory || vanished.length === 0) return;
   const [start, numbers] = [slotOf(`${loop}[`), new Set(vanished)];

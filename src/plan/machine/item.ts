@@ -6,7 +6,7 @@ import { objectToFailedDrafts } from './drafts.ts';
 import { memoryOf, remainingWork } from './memory.ts';
 import type { Ending, Event, ItemClaim, Machine, Move } from './state.ts';
 import { addChore, log, type Visit } from './threads.ts';
-import { holdBackItem, keepInSight, reportUnknown } from './unknown-effects.ts';
+import { holdBackItem, reportUnknown } from './unknown-effects.ts';
 
 /** One item of an `each`: claims its `dedup` key, runs the steps, and settles the key by how they ended. */
 export function item(visit: Visit, each: EachItem, event: Event): Move {
@@ -19,7 +19,11 @@ export function item(visit: Visit, each: EachItem, event: Event): Move {
   const ref: KeyRef = { kind: 'dedup', store: dedup.store, key: dedup.key };
   const token = `${chain}/${thread.id}`;
   const pathStart = thread.scope.path.length;
-  if (dryRun) return takeUp(visit, each, { ref, token, generation: 0, pathStart });
+  if (dryRun && !thread.claim) {
+    const [entry] = event.kind === 'reply' && event.reply.kind === 'peek' ? event.reply.entries : [];
+    if (!entry && machine.plan.version > 1) return { wait: { kind: 'peek', refs: [ref] } };
+    return takeUp(visit, each, { ref, token, generation: 0, pathStart }, entry?.halfway);
+  }
   if (event.kind !== 'reply') {
     const claim = { kind: 'claim', hold: { owner: { runId, chain }, token, step: frame.path } } as const;
     return { wait: { kind: 'key', ref, change: claim } };
@@ -34,9 +38,15 @@ type Claimed = Pick<ItemClaim, 'ref' | 'token' | 'generation' | 'pathStart'>;
 
 function takeUp({ machine: { plan }, thread }: Visit, each: EachItem, claimed: Claimed, halfway?: Halfway): Move {
   const { answers, inDoubt, doubts = [], acts, unsent } = halfway ?? {};
-  const hasActed = halfway !== undefined && (!unsent || acts !== undefined || Object.keys(answers ?? {}).length > 0);
+  const hasActed =
+    halfway !== undefined && (!unsent || acts !== undefined || Object.values(unsent.drafts).some(({ used }) => used));
   const earlier = inDoubt ? 'may-have-acted' : hasActed ? 'acted' : undefined;
-  thread.claim = { ...claimed, answers: {}, pinned: hasActed ? answers : undefined, earlier };
+  thread.claim = {
+    ...claimed,
+    answers: {},
+    pinned: hasActed || Object.keys(answers ?? {}).length > 0 ? answers : undefined,
+    earlier,
+  };
   if (plan.version === 1) return { enter: each.body };
   Object.assign(thread.claim, {
     memory: acts && memoryOf(followEdits(acts.work, acts.places, placesIn(plan, each.body))),
@@ -70,11 +80,18 @@ function end(visit: Visit, each: EachItem, reached: Ending): Move {
   const exit = 'exit' in ending ? ending.exit : undefined;
   const hasFailed = exit ? exit.kind === 'error' : thread.unfinished === 'undone';
   if (exit?.kind === 'reconsider' || (hasFailed && objectToFailedDrafts(claim))) return startOver(visit, each, claim);
+  if (exit?.kind === 'error' && claim.reused) exit.message += adviceOnReused(claim.reused);
   const to = settlement(visit, each, claim, ending);
   return {
     wait: { kind: 'key', ref: claim.ref, change: { kind: 'settle', token: claim.token, to } },
     afterwards: ending,
   };
+}
+
+/** An old value, such as a token that has expired, would otherwise fail the item in every run with no word of why. */
+function adviceOnReused(ids: string[]): string {
+  const steps = [...new Set(ids)].map((id) => `"${id}"`).join(', ');
+  return `\nThe item went on with what ${steps} yielded in an earlier run. If each run should repeat such a step, mark it "idempotent".`;
 }
 
 /** Goes through the item as the next run would, which repeats nothing that has acted and asks for approval again. */
@@ -109,7 +126,7 @@ function raiseTimeouts(visit: Visit, runsAgain: boolean): void {
     delete machine.state.cutOff?.[label];
     if (!change || !runsAgain) continue;
     addChore(thread, { kind: 'key', ref, change });
-    keepInSight(visit, ref);
+    reportUnknown(visit, ref, change.kind === 'doubt' ? change.reason : '', label);
   }
 }
 

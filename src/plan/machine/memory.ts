@@ -1,11 +1,11 @@
 import type { KeyRef } from '../../protocol/ledger.ts';
-import type { Work } from '../../protocol/retry.ts';
-import { mapStrings, type Value } from '../../protocol/value.ts';
+import type { NumberedItems, Work } from '../../protocol/retry.ts';
+import { isMap, mapStrings, type Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
-import { isSetAside, itemPrefixOf, placeOf, setAside } from '../places.ts';
+import { isSetAside, setAside } from '../places.ts';
 import { shortHash } from '../short-hash.ts';
 import type { Machine, Memory, NotedWork } from './state.ts';
-import { enclosingClaim, nodeOf, type Visit } from './threads.ts';
+import { enclosingClaim, type Visit } from './threads.ts';
 
 /* How earlier work is filed and found again. A retry has a memory of its run, and a halfway item has one of itself. */
 
@@ -15,12 +15,11 @@ const slotFor = (done: Work) => slotOf('items' in done ? `${done.step}[]` : done
 
 /** @param work Oldest first. */
 export function memoryOf(work: Work[]): Memory {
-  const memory: Memory = { work: {}, latest: {}, strays: [], keyPaths: {} };
+  const memory: Memory = { work: {}, strays: [], keyPaths: {} };
   work.forEach((done, order) => {
+    if ('passed' in done) return;
     file(memory, { ...done, order });
     if ('key' in done && done.key.path !== undefined) memory.keyPaths[slotOf(done.key.path)] = true;
-    if (!isSetAside(done))
-      memory.latest[slotOf(itemPrefixOf(done.step) + placeOf(done.step).split('.').at(-1))] = order;
   });
   return memory;
 }
@@ -39,12 +38,6 @@ export function file(memory: Memory, done: Memory['work'][string]): void {
 export function remainingWork(memory: Memory | undefined): Work[] {
   const work = Object.values(memory?.work ?? {}).sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
   return work.map(({ order: _, ...done }) => done);
-}
-
-/** Whether the step's value goes into an effect of the same item that had not happened when the earlier run ended. */
-export function feedsWhatIsLeft(visit: Visit, memory: Memory, { step, order = 0 }: Memory['work'][string]): boolean {
-  const prefix = itemPrefixOf(step);
-  return nodeOf(visit).feeds?.some((name) => (memory.latest[slotOf(prefix + name)] ?? -1) < order) ?? false;
 }
 
 /** No key may serve two steps, so a step whose label was once another's gets a key such as `post+2`. */
@@ -74,8 +67,19 @@ export function fingerprintSansRun(machine: Machine, given: Value): string {
 
 export function hashed(machine: Machine, { given, isRemote, ...noted }: NotedWork): Work {
   const fingerprint = fingerprintOf(machine, given);
-  if ('list' in noted) {
-    return { step: noted.step, fingerprint, items: noted.list.map((item) => fingerprintOf(machine, item)) };
-  }
+  if ('list' in noted) return { step: noted.step, fingerprint, ...digestsOf(machine, noted.list) };
   return { ...noted, fingerprint, ...(isRemote && { sansRun: fingerprintSansRun(machine, given) }) };
 }
+
+/** The first of these that an item has tells which one it is, though its other fields change. */
+const NAMING_FIELDS = ['id', 'guid', 'uuid', 'key', 'slug', 'url', 'link', 'href', 'email', 'name', 'title'];
+
+export function digestsOf(machine: Machine, list: Value[]): Required<NumberedItems> {
+  const idOf = (item: Value) =>
+    isMap(item) ? NAMING_FIELDS.map((field) => item[field]).find((id) => id != null) : undefined;
+  const ids = list.map(idOf).map((id) => (id === undefined ? '' : fingerprintOf(machine, id)));
+  return { items: list.map((item) => fingerprintOf(machine, item)), ids };
+}
+
+/** A step's value without what differs each time although the site is the same, such as a reply's `Date`. */
+export const steadyPartOf = (value: Value) => (isMap(value) ? { ...value, headers: null, stderr: null } : value);

@@ -39,7 +39,7 @@ function chooseKey(visit: Visit, own: KeyRef): Pick<OnceVisit, 'ref' | 'edited'>
   if (machine.plan.version === 1) return { ref: keyOfSameInput(visit, own) ?? own };
   if (isInNotice(machine, thread)) return { ref: own };
   const earlier = earlierKey(visit);
-  if (earlier?.hasSameInput) return { ref: earlier.ref };
+  if (earlier?.isSameEffect) return { ref: earlier.ref };
   // With another input and another `key` that the user wrote, it is a new effect.
   const isNew = !earlier || (own.path === undefined && earlier.ref.path === undefined);
   return isNew ? { ref: unusedKey(visit, own) } : { ref: earlier.ref, edited: true };

@@ -89,8 +89,8 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
   if (activity.once?.phase === 'claim') return begin({ ...visit, node, rules, activity, once: activity.once });
   if (!withinBudget(visit)) return { exit: { kind: 'budget' } };
   // It may have been made `once` since the earlier run.
-  const instead = reuse(visit, activity.input) ?? vetSend(visit);
-  if (instead) return instead;
+  const reused = reuse(visit, activity.input);
+  if (reused) return reused;
 
   const { ref, edited } = activity.once ?? keyOf(visit, rules);
   const { lastChance, before } = activity.once ?? {};
@@ -114,7 +114,7 @@ function claimed(step: OnceStep, entry: KeyEntry): Move {
   once.generation = entry.generation;
   machine.state.unsettled = including(machine.state.unsettled, [once.ref]);
   if (entry.state === 'unknown') return inheritDoubt(step, entry);
-  const held = holdBackItem(step);
+  const held = holdBackItem(step) ?? vetSend(step);
   return held ? release(step, held) : (reserveRate(step, step.activity) ?? begin(step));
 }
 

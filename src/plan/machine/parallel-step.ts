@@ -7,6 +7,7 @@ import { addTrouble, failureReason, markUnfinished, type Visit, warn } from './t
 
 /** `retry` and `onError` can take the later ones, and must not thereby run past one of the earlier. */
 const EXITS_BY_WEIGHT: Exit['kind'][] = [
+  'return',
   'stopped',
   'budget',
   'unknown',

@@ -177,6 +177,63 @@ test('a step does not take the key of its twin on another platform', () => {
   expect([world.run(yaml, { retry: first }).status, posted]).toEqual(['success', ['y', 'x']]);
 });
 
+test.each([
+  ['returns early', ['{if: "{{ steps.seen }}", return: already}', '{exec: [post], once: true}']],
+  [
+    'picks a branch',
+    ['{if: "{{ !steps.seen }}", exec: [post]}', '{if: "{{ steps.seen }}", exec: [edit, "{{ steps.seen }}"]}'],
+  ],
+])("a condition that %s keeps its answer, though the run's own post has changed it", (_, guarded) => {
+  const world = new World();
+  const yaml = steps('{id: seen, exec: [seen], readOnly: true}', ...guarded, '{exec: [mail]}');
+  world.respond = ([verb]) => (verb === 'mail' ? { ...fails(), beforeIntent: true } : yields(false));
+  const first = world.start(yaml).proceed();
+  world.respond = () => yields(true);
+  world.run(yaml, { retry: first });
+  expect(world.acted).toEqual(['seen', 'post', 'mail']);
+});
+
+test('a fresh read reaches the steps of a loop and a file, and repeats no post that used the old one', () => {
+  const yaml = steps(
+    '{id: page, exec: [get], readOnly: true}',
+    '{id: post, exec: [post, "{{ steps.page }}"]}',
+    '{write: {path: f, text: "{{ steps.page }}"}}',
+    '{each: [1], steps: [{exec: [broken, "{{ steps.page }}", "{{ steps.post }}"]}]}',
+  );
+  const world = new World();
+  world.respond = (args) => (args[0] === 'broken' ? fails() : yields('old'));
+  const first = world.start(yaml).proceed();
+  [world.acted, world.respond] = [[], () => yields('new')];
+  world.run(yaml, { retry: first });
+  expect(world.acted).toEqual(['get', expect.objectContaining({ text: 'new' }), 'broken new old']);
+});
+
+test('an item is known by its id when its other fields change', () => {
+  const yaml = (list: string) =>
+    steps(`{each: ${list}, steps: [{exec: ["{{ item.id }}", "{{ item.likes }}"], once: true}]}`, '{exec: [broken]}');
+  const { world, retry } = failedRun(yaml('[{id: x, likes: 1}]'));
+  retry(yaml('[{id: y, likes: 1}, {id: x, likes: 2}]'));
+  expect(world.acted).toEqual(['y 1', 'broken']);
+});
+
+test.each(['true', '{key: "{{ item }}"}'])(
+  'a new item takes no receipt of one that has left the list (once: %s)',
+  (once) => {
+    const yaml = (list: string) =>
+      steps(`{each: ${list}, steps: [{exec: [follow], once: ${once}}]}`, '{exec: [broken]}');
+    const { world, retry } = failedRun(yaml('[a, b]'));
+    retry(yaml('[b, c]'));
+    expect(world.acted).toEqual(['follow', 'broken']);
+  },
+);
+
+test('a retry that never comes to an unknown effect is still no success', () => {
+  const world = new World();
+  world.respond = () => fails('lost', { doubt: 'lost' });
+  const first = world.start(steps('{id: post, exec: [post]}')).proceed();
+  expect(world.run(steps('{set: {a: 1}}'), { retry: first }).reason).toBe('unknown-effect');
+});
+
 test('a read is made afresh if it feeds a step that has yet to act, and no other is', () => {
   const yaml = steps(
     '{id: sent, exec: [read, old], readOnly: true}',

@@ -7,8 +7,9 @@ import { followEdits, placesIn } from '../places.ts';
 import type { Plan } from '../plan.ts';
 import { hasEffect, isLasting, isRemote } from '../walk.ts';
 import { answerBehindDraft } from './drafts.ts';
-import { earlierResult, noteAct, readAgain } from './earlier-acts.ts';
-import { feedsWhatIsLeft, fingerprintOf, givenTo, hashed, memoryOf, remainingWork, slotOf } from './memory.ts';
+import { earlierResult, noteAct } from './earlier-acts.ts';
+import { mustReadAfresh, progressOf } from './fresh-reads.ts';
+import { fingerprintOf, givenTo, hashed, memoryOf, remainingWork, slotOf } from './memory.ts';
 import type { Inheritance, ItemRecord, Machine, Move } from './state.ts';
 import {
   addTrouble,
@@ -29,8 +30,9 @@ import {
  * so only a step that waits for something need know of retries: it calls `reuse` once it has its input.
  */
 
-export function inherit(plan: Plan, { work, cutOff, places = {} }: Handover, from?: string): Inheritance {
-  return { ...memoryOf(followEdits(work, places, placesOf(plan))), cutOff, from };
+export function inherit(plan: Plan, { work, cutOff, places = {}, unknown = [] }: Handover, from?: string): Inheritance {
+  const followed = followEdits(work, places, placesOf(plan));
+  return { ...memoryOf(followed), progress: progressOf(followed), cutOff, unknown, from };
 }
 
 export const placesOf = (plan: Plan) => placesIn(plan, plan.procedures[plan.id]?.body ?? null);
@@ -61,7 +63,7 @@ export function reuse(visit: Visit, input: Value): Move | undefined {
   const node = nodeOf(visit);
   const earlier =
     node.kind === 'do' && hasEffect(node) && machine.plan.version > 1
-      ? earlierResult(visit)
+      ? earlierResult(visit, node)
       : ((inheritance && earlierValue(visit, inheritance)) ?? answerBehindDraft(visit));
   return earlier ?? (inheritance && holdBack(visit, inheritance));
 }
@@ -72,7 +74,8 @@ function earlierValue(visit: Visit, inheritance: Inheritance): Move | undefined 
   if (!earlier || !('value' in earlier)) return undefined;
   take(inheritance, frame.path);
   if (isAfresh(visit)) return undefined;
-  if (nodeOf(visit).kind === 'do' && feedsWhatIsLeft(visit, inheritance, earlier) && readAgain(visit)) return undefined;
+  const node = nodeOf(visit);
+  if (node.kind === 'do' && mustReadAfresh(visit, node, earlier)) return undefined;
   if (earlier.fingerprint !== fingerprintOf(machine, givenTo(visit))) {
     log(visit, 'note', 'Its input has changed, so it is run again.');
     return undefined;
@@ -170,7 +173,7 @@ export function takePage({ machine, thread }: Visit, platform: string): string |
   return url;
 }
 
-/** A step is held back for a part of it too, such as an agent's tool call. */
+/** For an agent's tool call that was cut off, and for any step that was cut off under a plan of version 1. */
 function holdBack(visit: Visit, inheritance: Inheritance): Move | undefined {
   const { machine, frame } = visit;
   const others = inheritance.cutOff.filter((step) => !`${step}.`.startsWith(`${frame.path}.`));

@@ -1,7 +1,7 @@
 import type { AgentDefaults } from '../../protocol/agent.ts';
 import type { RunRef } from '../../protocol/definition.ts';
 import type { Draft, FirstLook, KeyRef, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
-import type { FinishedWork, UnfinishedLoop, Work } from '../../protocol/retry.ts';
+import type { FinishedWork, NumberedItems, Passed, UnfinishedLoop, Work } from '../../protocol/retry.ts';
 import type { Budget, LogEntry, RunReason, Usage } from '../../protocol/run.ts';
 import type { StepState, StepVisit } from '../../protocol/step-visit.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
@@ -25,7 +25,8 @@ export interface Machine {
 export type NotedWork = { step: string; given: Value; isRemote?: boolean } & (
   | FinishedWork
   | { key: KeyRef }
-  | { items: string[] }
+  | NumberedItems
+  | Passed
   | { list: Value[] }
 );
 
@@ -96,8 +97,6 @@ export interface RunState {
 export interface Memory {
   /** By label. `order` counts from the oldest. A value is removed once its step has been reached. */
   work: Record<string, Work & { order?: number }>;
-  /** The `order` of the last work of each step, by its item's prefix and its name. */
-  latest: Record<string, number>;
   /** Where in `work` the steps and items are that no longer exist. */
   strays: string[];
   /** The paths of the keys that are in use. */
@@ -110,6 +109,10 @@ export interface Inheritance extends Memory {
   acted?: Record<string, KeyRef>;
   /** The labels of the steps that may have acted, and have no key to tell. */
   cutOff: string[];
+  /** By step: the `order` at which it last had nothing left to do, and at which it or a step in it last acted. */
+  progress: { through: Record<string, number>; begun: Record<string, number> };
+  /** The keys that were unknown when the retry began, and that it has not come to. */
+  unknown?: KeyRef[];
   from?: string;
 }
 
@@ -168,14 +171,16 @@ export interface ItemClaim {
   heldBy?: KeyRef[];
   /** The keys that this run has left unknown. */
   doubts?: KeyRef[];
-  /** Approved texts that have not been sent, by step. */
+  /** Approved texts, by step. */
   drafts?: Record<string, Draft>;
   /** The answers that led up to those of an earlier run. */
   draftAnswers?: ValueMap;
-  /** The drafts that this run has come to. One that it took over unasked has `kept`. */
-  approvals?: Record<string, { feeds?: string[]; kept?: { context: string } }>;
+  /** The drafts that this run has come to. One that it took over unasked has `kept`, with a `lapse` if it may be sent no more. */
+  approvals?: Record<string, { senders: string[]; kept?: { context: string; lapse?: string } }>;
   /** The last failure in the item, unless it was of a kind that passes by itself. */
-  setback?: string;
+  setback?: { message: string; sender?: string };
+  /** The steps without `once` that were not run again, and whose earlier values it goes on with. */
+  reused?: string[];
 }
 
 export interface Scope {
@@ -223,7 +228,7 @@ export interface Frame {
   /** It could have written, but did not. */
   onlyRead?: true;
   /** For a step with `retry`: the numbered items of the loops inside it, by label, for its next attempt. */
-  lists?: Record<string, string[]>;
+  lists?: Record<string, NumberedItems>;
   /** In a retry: nothing in it is reused. */
   afresh?: true;
   /** It ended with work left, so a retry runs it again. */

@@ -6,6 +6,7 @@ import { agentStep } from './agent/agent-step.ts';
 import { callStep } from './call-step.ts';
 import { detachStep, gatherStep } from './detached.ts';
 import { eachStep } from './each-step.ts';
+import { notePassed } from './fresh-reads.ts';
 import { item } from './item.ts';
 import { onceStep } from './once-step.ts';
 import { parallelStep } from './parallel-step.ts';
@@ -58,6 +59,10 @@ export function handle(visit: Visit, node: PlanNode, event: Event): Move {
 function branchStep(visit: Visit, { cases }: BranchNode, event: Event): Move {
   if (event.kind === 'block-ended') return event.ending;
   const taken = cases.find(({ when }) => !when || computeFlag(visit, when, 'if'));
+  notePassed(
+    visit,
+    cases.filter((other) => other !== taken).map(({ body }) => body),
+  );
   return taken ? { enter: taken.body } : { value: null };
 }
 

@@ -2,10 +2,13 @@ import type { Value } from '../../protocol/value.ts';
 import { formatDuration } from '../duration.ts';
 import { ExpressionError } from '../evaluate.ts';
 import type { Block } from '../plan.ts';
+import { blocksOf } from '../walk.ts';
 import { park, reportEnd } from './children.ts';
 import { endDetached } from './detached.ts';
+import { noteSetback } from './drafts.ts';
 import { isWait } from './effects.ts';
 import { describeError, nextCommand, recordOf } from './ending.ts';
+import { notePassed } from './fresh-reads.ts';
 import { noteEnd, noteUnderWay } from './journal.ts';
 import { sendNotice } from './notices.ts';
 import { ledgerFailed } from './once-key.ts';
@@ -30,6 +33,7 @@ import {
   type Visit,
   warn,
 } from './threads.ts';
+import { reportUnreached } from './unknown-effects.ts';
 import { compute, computeDuration, computeFlag } from './values.ts';
 import { leaveOut } from './waits.ts';
 
@@ -69,6 +73,8 @@ function startStep(machine: Machine, thread: Thread, node: NonNullable<Block>): 
   if (skipped === 'skip') {
     watchForFrom(visit, name);
     noteEnd(visit, 'skipped');
+    notePassed(visit);
+    notePassed(visit, blocksOf(nodeOf(visit), machine.plan));
     leave(visit, null);
     return;
   }
@@ -197,11 +203,12 @@ function timedOut({ machine, frame }: Visit, exit: Exit): StepErrorExit | undefi
 function recover(visit: Visit, error: StepErrorExit): boolean {
   const { machine, thread, frame } = visit;
   const { id, source, retry, onError } = nodeOf(visit);
-  if (error.origin === undefined) log(visit, 'failed', error.message);
+  const arisesHere = error.origin === undefined;
+  if (arisesHere) log(visit, 'failed', error.message);
   error.origin ??= `Step "${frame.path}" (${source.file}:${source.line})`;
   const claim = enclosingClaim(machine, thread);
   const check = enclosingCheck(machine, thread, frame);
-  if (claim?.approvals && !check) claim.setback = error.passing ? undefined : error.message;
+  if (claim?.approvals && !check && arisesHere) noteSetback(visit, claim, error);
   frame.deadline = undefined;
   frame.join = undefined;
 
@@ -257,6 +264,7 @@ function withResult(machine: Machine, thread: Thread, ending: Ending): Ending {
 
 function endRun(machine: Machine, ending: Ending): void {
   machine.state.ending = ending;
+  reportUnreached(machine);
   if ('exit' in ending && ending.exit.kind === 'deferred') warn(machine, ending.exit.message);
   const { status, reason = '', error = '' } = recordOf(machine);
   if (status !== 'success')

@@ -88,3 +88,38 @@ test('a run that is terminated leaves the step that was under way unknown, and i
   resolve('done');
   expect([world.run(yaml).status, world.acted]).toEqual(['success', ['like']]);
 });
+
+test('a later run of an item repeats no script, agent or write-back that finished, and says whose values it used', () => {
+  const steps = [
+    '{id: token, exec: [login]}',
+    '{agent: {prompt: Post it, backend: claude}}',
+    '{id: page, http: {url: u}}',
+    '{http: {url: u, method: PUT, json: "{{ steps.page }}!"}}',
+    '{exec: [bad, "{{ steps.token }}"]}',
+  ];
+  world.respond = (args) => (args[0] === 'bad' ? fails() : yields('value'));
+  world.run(item(steps.join()));
+  world.acted = [];
+  expect(world.run(item(steps.join())).error).toMatch(/what "token" yielded.*"idempotent"/);
+  expect(world.acted).toEqual([expect.objectContaining({ method: 'GET' }), 'bad value']);
+});
+
+test('a receipt can be given after the step was settled without one', () => {
+  const yaml = 'steps: [{id: post, exec: [post]}, {exec: [tell, "{{ steps.post.url }}"]}]';
+  const first = world.start(yaml).proceed();
+  const key = unknownKey();
+  resolve('done');
+  const second = world.start(yaml, { retry: first }).proceed();
+  world.change(key, { kind: 'resolve', to: { state: 'done', receipt: { url: 'u' } } });
+  expect([world.run(yaml, { retry: second }).status, world.acted]).toEqual(['success', ['post', 'tell u']]);
+});
+
+test('a dry run tells that an item is held', () => {
+  world.run(item('{exec: [post]}'));
+  expect(world.run(item('{exec: [post]}'), { dryRun: true }).reason).toBe('unknown-effect');
+});
+
+test('a run says so when a timeout that onError took holds its item', () => {
+  outcome = TIMEOUT;
+  expect(world.run(item('{exec: [post], onError: partial}')).error).toContain('pawl resolve s');
+});

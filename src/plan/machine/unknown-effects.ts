@@ -13,7 +13,7 @@ import type { StepFailure } from '../step-outcome.ts';
 import { earlierKey, noteAct } from './earlier-acts.ts';
 import { unusedKey } from './memory.ts';
 import { keepDoubt, keepKey } from './reuse.ts';
-import type { Move } from './state.ts';
+import type { Machine, Move } from './state.ts';
 import {
   addChore,
   addTrouble,
@@ -155,7 +155,20 @@ export function keepInSight({ machine, thread }: Visit, ref: KeyRef): void {
 export function noteSettled({ machine, thread }: Visit, ref: KeyRef): void {
   const claim = enclosingClaim(machine, thread);
   machine.state.unsettled = without(machine.state.unsettled, [ref]);
+  const { inheritance } = machine.state;
+  if (inheritance?.unknown) inheritance.unknown = without(inheritance.unknown, [ref]);
   if (claim?.heldBy) claim.heldBy = without(claim.heldBy, [ref]);
+}
+
+/** At the end of a retry. An edit may have kept it from coming to a step whose effect is still unknown. */
+export function reportUnreached({ state }: Machine): void {
+  for (const ref of state.inheritance?.unknown ?? []) {
+    if (without([ref], state.unsettled).length === 0) continue;
+    const message = `It is still unknown whether step "${ref.path ?? ref.key}" of an earlier run acted. Look, then settle it with \`${resolveCommand(ref, '--done')}\` or \`--not-done\`.`;
+    state.unsettled.push(ref);
+    state.troubles.push({ reason: 'unknown-effect', message });
+    state.troubleCount++;
+  }
 }
 
 /** Ends a step that is about to act, if an item that it is in still has an unknown effect. */
@@ -166,7 +179,11 @@ export function holdBackItem(visit: Visit): Move | undefined {
 
 function adviceOn(visit: Visit, ref: KeyRef): string {
   const [done, notDone] = [resolveCommand(ref, '--done', '--retry'), resolveCommand(ref, '--not-done', '--retry')];
-  const settle = `Look, then settle it: \`${done}\` goes on past it, and \`${notDone}\` runs it again.`;
+  const receipt =
+    visit.frame.item || nodeOf(visit).id === undefined
+      ? ''
+      : ' If later steps use its value, add `--receipt JSON` to the first.';
+  const settle = `Look, then settle it: \`${done}\` goes on past it, and \`${notDone}\` runs it again.${receipt}`;
   if (enclosingClaim(visit.machine, visit.thread)) return `${settle} Until then its item is held.`;
   if (ref.path === undefined) return `${settle} Until then no run repeats it.`;
   if (isExecutor(visit)) return `${settle} Until then no new run starts.`;

@@ -70,7 +70,7 @@ function ask(visit: Visit, question: Question): Move {
   const input = { [question.kind]: text, about: details.about ?? null, schema: details.schema ?? null };
   visit.frame.input = input;
   const approved = question.kind === 'approve' ? approvedBefore(visit, text, details.about) : undefined;
-  const reused = approved && 'move' in approved ? approved.move : reuse(visit, input);
+  const reused = approved?.isKept ? approved.move : reuse(visit, input);
   if (reused && 'value' in reused) remember(visit, text, reused.value);
   if (reused) return reused;
   if (approved) details.title = [details.title, approved.note].filter(Boolean).join('\n');
@@ -83,25 +83,19 @@ function ask(visit: Visit, question: Question): Move {
   return { wait: { kind: 'person', item, until } };
 }
 
-/** What to show if the approval must be given again. With `move`, the item's kept draft alone decides whether it must. */
+/** What to show if the approval must be given again. If the item has kept a draft, that alone decides whether it must. */
 function approvedBefore(
   visit: Visit,
   text: string,
   about?: string,
-): { edit?: string; note: string; move?: Move } | undefined {
+): { isKept: boolean; move?: Move; edit?: string; note: string } | undefined {
   const draft = takeDraft(visit, { text, about });
-  if (!draft) {
-    const edit = earlierEdit(visit);
-    return edit === undefined
-      ? undefined
-      : { edit, note: `This is the earlier run's edit. The step now proposes: ${text}` };
-  }
-  const move = draft.objection === undefined ? { value: { approved: true, text: draft.text } } : undefined;
-  return {
-    move,
-    edit: draft.edited ? draft.text : undefined,
-    note: `This was approved before, but ${draft.objection}.`,
-  };
+  const edit = draft ? (draft.edited ? draft.text : undefined) : earlierEdit(visit);
+  if (!draft && edit === undefined) return undefined;
+  const move = draft && draft.objection === undefined ? { value: { approved: true, text: draft.text } } : undefined;
+  const why = draft && `This was approved before, but ${draft.objection}.`;
+  const proposal = edit !== undefined && `It is shown as it was edited. The step now proposes: ${text}`;
+  return { isKept: draft !== undefined, move, edit, note: [why, proposal].filter(Boolean).join(' ') };
 }
 
 function patienceOf(visit: Visit, question: Question): Template | undefined {

@@ -3,6 +3,7 @@ import type { ValueMap } from '../../../protocol/value.ts';
 import { ExpressionError } from '../../evaluate.ts';
 import type { AgentNode } from '../../plan.ts';
 import { recall, remember } from '../answers.ts';
+import { noteAct } from '../earlier-acts.ts';
 import { reuse } from '../reuse.ts';
 import type { Event, Move } from '../state.ts';
 import type { Visit } from '../threads.ts';
@@ -17,10 +18,15 @@ import { withWorkflowParameters } from './workflow-tool.ts';
 
 export function agentStep(visit: Visit, node: AgentNode, event: Event): Move {
   const move = decide(visit, node, event);
+  const hasActed =
+    visit.frame.agent?.acted ?? (event.kind === 'reply' && event.reply.kind === 'step' && !visit.frame.agent);
   if ('value' in move || 'exit' in move) visit.frame.agent = undefined;
   if (!('value' in move) || visit.frame.item) return move;
   if (move.value !== null) remember(visit, null, move.value);
-  if (!visit.frame.incomplete) forgetLoop(visit);
+  if (visit.frame.incomplete) return move;
+  forgetLoop(visit);
+  // This pins its answer, so that a later run of its item does not have the agent act again.
+  if (hasActed && node.repeat !== 'after-crash' && visit.machine.plan.version > 1) noteAct(visit);
   return move;
 }
 

@@ -9,7 +9,7 @@ import { noteEnd, noteUnderWay } from '../journal.ts';
 import { keepDoubt } from '../reuse.ts';
 import type { Exit, Move } from '../state.ts';
 import { log, type Visit, warn } from '../threads.ts';
-import { noteUnknownPart } from '../unknown-effects.ts';
+import { holdBackItem, noteUnknownPart } from '../unknown-effects.ts';
 import { leaveOut } from '../waits.ts';
 import { partOf, startPart } from './agent-activity.ts';
 import type { AgentVisit } from './agent-visit.ts';
@@ -31,6 +31,8 @@ export function startTool(visit: Visit, node: AgentNode, agent: AgentVisit, plan
     return settle(visit, agent, 'This is a dry run, so the call was left out. Go on as if it had worked.');
   }
   if (agent.unchecked?.includes(digestOfCall(planned))) return settle(visit, agent, UNCHECKED, { isError: true });
+  const held = !readOnly && holdBackItem(visit);
+  if (held) return held;
   const { role, tools, denyTools, cwd, loop } = agent.request;
   const input: ToolInput = { request: { role, tools, denyTools, cwd, loop }, loopId: agent.id, call };
   const work: Work = {

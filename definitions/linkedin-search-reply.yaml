@@ -26,8 +26,6 @@ steps:
     call: posts-to-answer
     with: { found: "{{ steps.found }}", file: "{{ config.outputDir }}/unfinished/linkedin-comments.jsonl" }
 
-  - set: { read: [], drafted: [] } # tells the summary where a post failed
-
   - id: posts
     each: "{{ steps.queue }}"
     as: post
@@ -41,7 +39,6 @@ steps:
         return: { skipped: Comments are turned off. }
       - if: "{{ steps.page.text == '' }}"
         fail: No text was found in {{ post.url }}. If it has some, correct selectors.text in config/linkedin-site.json.
-      - set: { read: "{{ vars.read + [post.id] }}" }
       - id: draft
         call: draft-reply
         with:
@@ -50,7 +47,6 @@ steps:
           maxTokens: "{{ config.maxTokens }}"
           maxLength: 1000
           approve: "{{ config.approve }}"
-      - set: { drafted: "{{ vars.drafted + [post.id] }}" }
       - id: comment
         call: linkedin-comment
         with: { url: "{{ post.url }}", text: "{{ steps.draft.text }}" }
@@ -58,6 +54,17 @@ steps:
           commented: "{{ steps.comment.url != null }}"
           commentText: "{{ steps.draft.text.truncate(100) }}"
           commentUrl: "{{ steps.comment.url }}"
+
+  # Worked out afterwards, since items that set a variable would have to be approved in order.
+  - set:
+      drafted: >-
+        {{ items.posts.filter(i, has(i.value.commented) || i.status == 'unknown'
+             || i.status == 'deferred' && i.error != null
+             || i.status == 'failed' && i.error.matches(r'^Step "posts\[\d+\]\.comment')).map(i, i.key) }}
+  - set:
+      read: >-
+        {{ items.posts.filter(i, i.key in vars.drafted || i.status == 'rejected'
+             || i.status == 'failed' && i.error.matches(r'^Step "posts\[\d+\]\.draft')).map(i, i.key) }}
 
   # A search soon stops showing a post, and its approved text would then never be sent.
   - set:

@@ -28,8 +28,6 @@ steps:
     call: posts-to-answer
     with: { found: "{{ steps.found }}", file: "{{ config.outputDir }}/unfinished/x-replies.jsonl" }
 
-  - set: { drafted: [] } # tells the summary where a post failed
-
   - id: posts
     each: "{{ steps.queue }}"
     as: post
@@ -45,7 +43,6 @@ steps:
           maxTokens: "{{ config.maxTokens }}"
           maxLength: 280
           approve: "{{ config.approve }}"
-      - set: { drafted: "{{ vars.drafted + [post.id] }}" }
       - id: reply
         call: x-reply
         with: { to: "{{ post.url }}", text: "{{ steps.draft.text }}", account: "{{ config.xUsername }}" }
@@ -53,6 +50,12 @@ steps:
           replied: "{{ steps.reply.url != null }}"
           replyText: "{{ steps.draft.text.truncate(100) }}"
           replyUrl: "{{ steps.reply.url }}"
+
+  # Worked out afterwards, since items that set a variable would have to be approved in order.
+  - set:
+      drafted: >-
+        {{ items.posts.filter(i, i.status in ['done', 'unknown'] || i.status == 'deferred' && i.error != null
+             || i.status == 'failed' && i.error.matches(r'^Step "posts\[\d+\]\.reply')).map(i, i.key) }}
 
   # A search soon stops showing a post, and its approved text would then never be sent.
   - set:

@@ -1,5 +1,5 @@
 id: read-notes
-description: What earlier runs noted in a file under workflows/, as a JSON list or one map a line.
+description: What earlier runs noted in a file under workflows/, as a JSON list or one map a line (the last 500).
 hidden: true
 
 config: { file: "" }
@@ -15,7 +15,8 @@ steps:
     return: "{{ steps.file.json }}"
   - id: parsed
     set:
-      notes: "{{ steps.file.?text.orValue('').split('\\n').filter(line, line.trim() != '').map(line, fromJson(line)) }}"
+      notes: >-
+        {{ steps.file.?text.orValue('').split('\n').slice(-500).filter(line, line.trim() != '').map(line, fromJson(line)) }}
     onError:
       - fail: "workflows/{{ config.file }} is not JSON. Mend it, or delete the file: {{ error.message }}"
   - return: "{{ steps.parsed.notes }}"

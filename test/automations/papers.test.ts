@@ -241,7 +241,7 @@ describe('post-hf-paper', () => {
     expect(sendCount).toBe(2);
   });
 
-  test('takes the existing post as its receipt when X says that it is a duplicate', { tags: 'soak' }, async () => {
+  test('takes the existing post as its receipt when X says that it is a duplicate', async () => {
     await postByHand(paper.title);
     await expectOneThread(await project.practise('post-hf-paper', paper), 3);
   });

@@ -3,6 +3,7 @@ import { LABELS } from '../../src/practice/linkedin/labels.ts';
 import { POSTS, postPath } from '../../src/practice/linkedin/posts.ts';
 import { search } from '../../src/practice/x/posts.ts';
 import { practiceRealm, startPractice } from '../../src/project/practice.ts';
+import { eventually } from '../support/eventually.ts';
 import { usePractice } from '../support/practice.ts';
 import { stepsOf } from './summary.ts';
 
@@ -76,9 +77,11 @@ describe('x-search-reply', () => {
     const items = await project.inbox(run, 5);
     expect((await project.seen()).sendCount).toBe(0);
     const [edited, rejected, ...rest] = others.map((post) => items.find((item) => item.title.includes(post.id)));
+    await project.pawl(['approve', ...rest.map((item) => item.id)]);
+    // They do not wait for the drafts ahead of them.
+    await eventually(async () => (await project.seen()).posts.length === rest.length);
     await project.pawl(['approve', edited.id, '--text', 'My own words.']);
     await project.pawl(['reject', rejected.id]);
-    await project.pawl(['approve', ...rest.map((item) => item.id)]);
     expect((await run.done).json).toMatchObject({
       status: 'success',
       output: { searchQuery: 'ai agent', replied: 4, skipped: 1, failed: 0 },

@@ -26,13 +26,14 @@ steps:
         timeout: 2s
         login: true
       - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
+      # An upload is a write, which a dry run would block and then wait for.
       - {
-          if: "{{ config.image != null }}",
+          if: "{{ config.image != null && !run.dryRun }}",
           upload: "{{ steps.x.selectors.fileInput }}",
           files: ["/{{ config.image }}"],
         }
       - {
-          if: "{{ config.image != null }}",
+          if: "{{ config.image != null && !run.dryRun }}",
           waitFor: "{{ steps.x.selectors.uploaded }}",
           timeout: "{{ steps.x.pageTimeout }}",
         }
@@ -46,14 +47,17 @@ steps:
       gap: "{{ steps.x.rates[config.rate].gap }}"
     # X's own answer decides. An emptied editor proves nothing, and a refusal can come with HTTP 200.
     once:
-      confirmed: "{{ has(self.answer.json.data.create_tweet.tweet_results.result.rest_id) }}"
+      confirmed: >-
+        {{ has(self.answer.json.data.create_tweet.tweet_results.result.rest_id)
+           || self.?answer.json.errors.orValue([]).exists(error, error.?code == steps.x.duplicateCode) }}
       refused: >-
         {{ !has(self.answer.json.data.create_tweet)
            && self.?answer.json.errors.orValue([]).exists(error, error.?code in steps.x.refusalCodes) }}
       receipt:
         url: >-
-          {{ self.url.capture('^https?://[^/]+') + self.me[0].path
-             + '/status/' + self.answer.json.data.create_tweet.tweet_results.result.rest_id }}
+          {{ !has(self.answer.json.data.create_tweet.tweet_results.result.rest_id) ? null
+             : self.url.capture('^https?://[^/]+') + self.me[0].path
+               + '/status/' + self.answer.json.data.create_tweet.tweet_results.result.rest_id }}
         runId: "{{ run.id }}"
       settle: "{{ steps.x.settle }}"
       check:
@@ -65,7 +69,15 @@ steps:
         absent: "{{ steps.mine.absent }}"
         receipt: { url: "{{ steps.mine.url }}", runId: "{{ run.id }}" }
 
+  # X says that it has this text already. The check would not count that post, since it was there ahead of the step.
+  - id: existing
+    if: "{{ has(steps.send.runId) && !has(steps.send.url) }}"
+    call: x-find-my-post
+    with: { text: "{{ config.text }}", replyTo: "{{ config.replyTo }}", account: "{{ config.account }}" }
+  - if: "{{ steps.existing != null && steps.existing.url == null }}"
+    fail: X turned this text down as a duplicate, but the post that it repeats was not found.
+
 result:
   # A dry run stops short of the click, and its `url` is the page's. `pawl resolve` may give any receipt, or none.
-  url: "{{ run.dryRun && !has(steps.send.runId) ? null : steps.send.?url }}"
+  url: "{{ run.dryRun && !has(steps.send.runId) ? null : steps.send.?url.orValue(steps.existing.?url) }}"
   runId: "{{ steps.send.?runId }}"

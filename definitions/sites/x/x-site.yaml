@@ -13,8 +13,8 @@ config:
     ownReplies: { max: 20, per: 24h, gap: 0s }
   createPost: "**/i/api/graphql/*/CreateTweet"
   # Errors that mean that nothing was posted: limits, length, "looks automated", a deleted parent.
-  # 187, a duplicate, is not among them: that post exists, and is looked for.
   refusalCodes: [88, 185, 186, 226, 344, 385]
+  duplicateCode: 187 # that post exists, and is looked for
   # CSS, by test id where there is one, so that the account's language does not matter.
   selectors:
     profileLink: "[data-testid=AppTabBar_Profile_Link]"

@@ -4,7 +4,7 @@ import { Lab } from './lab.ts';
 import { describeMachine } from './machine.ts';
 import type { Figure, Measure } from './measure.ts';
 import { agent } from './measures/agent.ts';
-import { browser } from './measures/browser.ts';
+import { browser, gate } from './measures/browser.ts';
 import { commands } from './measures/commands.ts';
 import { consolePages } from './measures/console.ts';
 import { each } from './measures/each.ts';
@@ -38,6 +38,7 @@ const MEASURES: Record<string, Measure> = {
   submit,
   papers,
   browser,
+  gate,
   console: consolePages,
   agent,
 };

@@ -3,7 +3,8 @@ import { startChrome } from '../../test/support/chrome.ts';
 import { startSite } from '../../test/support/site.ts';
 import { agentBrowser } from '../agent-browser.ts';
 import { activityTimes } from '../history.ts';
-import { alternate, type Measure, timed } from '../measure.ts';
+import { alternate, type Figure, type Measure, timed } from '../measure.ts';
+import { releasedPawl, VersionProject } from '../released.ts';
 
 const FORM = `<h1>Order</h1><form action=/done>
   <input id=name name=name><input id=city name=city><input id=gift name=gift type=checkbox>
@@ -23,6 +24,41 @@ const tenActions = (url: string): [object, string[]][] => [
   [{ waitFor: '#receipt' }, ['wait', '#receipt']],
   [{ extract: '#receipt', as: 'receipt' }, ['get', 'text', '#receipt']],
 ];
+
+async function stepTime(run: Parameters<typeof activityTimes>[0]): Promise<number> {
+  const { scheduled, completed } = await activityTimes(run, 'browser', 1);
+  return Math.max(...completed) - Math.min(...scheduled);
+}
+
+/** What watching writes costs: the same step on this version and on 0.1.0, with a form that only reads and one that posts. */
+export const gate: Measure = async (lab) => {
+  const pages = { '/get': { html: FORM }, '/post': { html: FORM.replace('<form', '<form method=post') } };
+  const site = lab.own(await startSite({ ...pages, '/done': { html: '<p id=receipt>Thanks</p>' } }));
+  const { cdpPort, profile } = lab.own(await startChrome());
+  const prepare = (project: VersionProject) => {
+    project.write('config/browser-targets.json', { targets: { web: { cdpPort, profile } } });
+    for (const id of ['get', 'post']) {
+      const actions = tenActions(`${site.url}/${id}`).map(([action]) => action);
+      project.define({ id, platform: 'web', steps: [{ id: 'form', browser: actions }] });
+    }
+    return project.runner(lab);
+  };
+  const before = await prepare(lab.own(new VersionProject(releasedPawl())));
+  const now = await prepare(lab.own(new VersionProject()));
+
+  const figures: Figure[] = [];
+  const rounds = lab.rounds(15);
+  for (const id of ['get', 'post']) {
+    const times = await alternate(rounds, {
+      before: () => before(id).then(stepTime),
+      now: () => now(id).then(stepTime),
+    });
+    assert.equal(site.received(`${id.toUpperCase()} /done`).length, 2 * (rounds.warmUp + rounds.rounds));
+    const what = `Ten browser actions that send a form by ${id.toUpperCase()}`;
+    figures.push({ what, amount: times.now, against: 'pawl 0.1.0', againstAmount: times.before, target: 1.3 });
+  }
+  return figures;
+};
 
 /** Filling in and sending a form, on one Chromium, with pawl's worker and the CLI's daemon both attached already. */
 export const browser: Measure = async (lab) => {
@@ -55,10 +91,7 @@ export const browser: Measure = async (lab) => {
         for (const [, args] of actions) said = await cli.call(args);
         assert.equal(said, 'Thanks');
       }),
-    async step() {
-      const { scheduled, completed } = await activityTimes(await order(), 'browser', 1);
-      return Math.max(...completed) - Math.min(...scheduled);
-    },
+    step: () => order().then(stepTime),
     wholeRun: () => timed(order),
   });
   for (const { query } of site.received('/done')) assert.deepEqual(query, ORDER);

@@ -73,6 +73,7 @@ describe('the link', () => {
     expect(await fail(...send)).toMatchObject(refusal);
     await closeTab(bench.context.project, bench.target);
     expect(await fail(...send)).toMatchObject(refusal);
+    expect(await fail(send[0], { runId: 'retry', resumeAt: open.open })).toMatchObject(refusal);
 
     bench.site.on('/post', { html: 'Posted' });
     await enter('again');

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { request as httpRequest } from 'node:http';
 import { createSecureServer } from 'node:http2';
 import type { AddressInfo, Socket } from 'node:net';
-import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 const SELF_SIGNED = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test -keyout -';
@@ -20,9 +20,12 @@ export async function startHttp2Front(siteUrl: string) {
       return void response.write(':\n\n');
     }
     try {
-      const reply = await fetch(siteUrl + url, { method, body: (await text(request)) || undefined });
-      response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') ?? '' });
-      response.end(await reply.text());
+      const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith(':')));
+      const asking = request.pipe(httpRequest(siteUrl + url, { method, headers, agent: false }));
+      const [reply] = await once(asking, 'response');
+      const { connection, 'transfer-encoding': _, ...kept } = reply.headers;
+      response.writeHead(reply.statusCode, kept);
+      reply.pipe(response);
     } catch {
       response.destroy();
     }

@@ -4,15 +4,13 @@ import type { Doubt } from '../../plan/step-outcome.ts';
 import { isSameSite } from '../../project/browser/login-state.ts';
 import { poll } from '../../project/browser/poll.ts';
 import type { StepContext } from '../step-runner.ts';
-import { addressOf, isWaiting, type Outgoing } from './gate/requests.ts';
+import { addressOf, isWaiting, NEVER_CONNECTED, type Outgoing } from './gate/requests.ts';
 import type { OwnTab } from './own-tab.ts';
 
 /** How long a page gets to act on an input that no action waited for. */
 const REACTION_MS = 100;
 /** How long a write is waited for that may be a long poll. */
 const GLANCE_MS = 1000;
-/** With these a request fails before it has a connection, as a tracker's does behind a blocker. */
-const NEVER_CONNECTED = /NAME_?NOT_?RESOLVED|REFUSED|UNREACHABLE|BLOCKED|CERT|TUNNEL|PROXY/i;
 
 /** The site may or may not have what the step sent. */
 export class LostWriteError extends Error {
@@ -69,7 +67,8 @@ export class StepWrites {
     // What a page sends as it loads is no answer to the input, and what the page before it sent is heard of no more.
     const isOwed = ({ kind, startedAt }: Outgoing) =>
       startedAt >= gate.inputAt && (kind === 'page' || (!confirmed && gate.loadedAt < gate.inputAt));
-    const isAwaited = (write: Outgoing) => isOwed(write) || performance.now() - write.startedAt < GLANCE_MS;
+    const isAwaited = (write: Outgoing) =>
+      isOwed(write) || performance.now() - (write.passedAt ?? write.startedAt) < GLANCE_MS;
     const open = () =>
       this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.ended) ??
       this.#essential().find((write) => isWaiting(write) && isAwaited(write));

@@ -1,12 +1,14 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { browserSteps } from '../../../../test/support/browser-steps.ts';
 import { freePort } from '../../../../test/support/chrome.ts';
 import { startHttp2Front } from '../../../../test/support/http2-front.ts';
 import type { Handler, Visit } from '../../../../test/support/site.ts';
-import { runBrowser } from '../run-browser.ts';
+import { disconnectBrowsers, runBrowser } from '../run-browser.ts';
 
 const bench = browserSteps(['--ignore-certificate-errors']);
 const { page } = bench;
@@ -28,7 +30,7 @@ const script = (path: string, body: string) =>
   bench.site.on(path, { body, headers: { 'content-type': 'text/javascript' } });
 /** The site stores the first post and cuts its connection. It would take a second. */
 const dropFirst =
-  (drop = (visit: Visit) => visit.drop()): Handler =>
+  (drop: (visit: Visit) => unknown = (visit) => visit.drop()): Handler =>
   (visit) => {
     if (posts().length > 1) return { html: 'Posted' };
     drop(visit);
@@ -145,16 +147,95 @@ describe('a write whose connection is dropped goes once', () => {
     expect((await fail([page('<a href=/vote>Vote</a>'), { click: 'a', commit: true }])).doubt).toBe('lost');
     expect(bench.site.received('/vote')).toHaveLength(1);
   });
+});
 
-  test('or is reported, where it shares an HTTP/2 connection with a stream', async () => {
+describe('a write beside a stream on its HTTP/2 connection', () => {
+  const STREAM = `<script>stream = new EventSource('/stream'); stream.onopen = () => document.body.id = 'ready'</script>`;
+  async function beside(html: string) {
     const front = await startHttp2Front(bench.site.url);
-    page(`${FORM}<script>new EventSource('/stream').onopen = () => document.body.id = 'ready'</script>`);
-    const actions = [{ open: `${front.url}/page` }, { waitFor: '#ready' }, click];
-    bench.site.on('/post', { html: 'Posted' });
-    expect((await run(actions)).warnings).toEqual([]);
+    page(`<body>${html}${STREAM}`);
+    return { front, actions: [{ open: `${front.url}/page` }, { waitFor: '#ready' }, click] };
+  }
 
-    bench.site.on('/post', () => (posts().length === 2 ? front.cut() : { html: 'Posted' }));
+  test.each([
+    ['a form', FORM],
+    ['a fetch', button(POST)],
+  ])('goes once from %s whose connection is dropped', async (_, html) => {
+    const { front, actions } = await beside(html);
+    bench.site.on('/post', dropFirst(front.cut));
+    expect((await fail(actions)).doubt).toBe('lost');
+    expect(posts()).toHaveLength(1);
+  });
+
+  test('goes once where the stream is that of the user’s tab', async () => {
+    const front = await startHttp2Front(bench.site.url);
+    page(`<script>new EventSource('/stream').onopen = () => fetch('/streaming')</script>`, '/theirs');
+    await bench.chrome.openTab(`${front.url}/theirs`);
+    await bench.site.arrived('/streaming');
+    page(FORM);
+    bench.site.on('/post', dropFirst(front.cut));
+    expect((await fail([{ open: `${front.url}/page` }, click])).doubt).toBe('lost');
+    expect(posts()).toHaveLength(1);
+  });
+
+  test('goes once when the link is lost ahead of its answer', async () => {
+    const { actions } = await beside(button(`${POST}.finally(() => fetch('/over'))`));
+    bench.site.on(
+      '/post',
+      dropFirst(() => void disconnectBrowsers()),
+    );
+    expect((await fail(actions)).doubt).toBe('lost');
+    await bench.site.arrived('/over');
+    expect(posts()).toHaveLength(1);
+  });
+
+  test('looks to the site and to the page like any other', async () => {
+    const send = `fetch('/post', { method: 'POST', headers: { token: 1 }, body: 'é' })
+      .then((reply) => reply.json()).then(({ id }) => document.body.id = id + stream.readyState)`;
+    const html = `${button(send)}${FORM.replace('<button>Post</button>', '<input type=submit>')}`;
+    const { front, actions } = await beside(html);
+    bench.site.on('/cookie', { html: '', headers: { 'set-cookie': 'me=ada; HttpOnly; Secure; SameSite=Strict' } });
+    bench.site.on('/done', { html: '<p id=done>Done' });
+    bench.site.on('/post', ({ headers }) =>
+      headers.token
+        ? { body: gzipSync('{"id": "open"}'), headers: { 'content-encoding': 'gzip' } }
+        : { status: 303, headers: { location: '/done', 'set-cookie': 'me=grace; HttpOnly; Secure' } },
+    );
+    const cookie = { open: `${front.url}/cookie` };
+    const both = [
+      { response: '/post', as: 'reply' },
+      { waitFor: '#open1' },
+      { click: '[type=submit]' },
+      { waitFor: '#done' },
+    ];
+    expect((await run([cookie, ...actions, ...both])).value).toMatchObject({ reply: { json: { id: 'open' } } });
+    expect(bench.site.received('/done')[0]!.headers.cookie).toBe('me=grace');
+
+    page(`${html}<script>stream = { readyState: 1 }</script>`);
+    await run([cookie, actions[0], click, ...both]);
+    const seen = posts().map(({ headers, body }) => ({ ...headers, body }));
+    expect(seen.slice(0, 2)).toEqual(seen.slice(2));
+  });
+
+  test('gets through an HTTP login that the profile has', async () => {
+    const { front, actions } = await beside(button(POST));
+    const guarded: Handler = ({ headers }) =>
+      headers.authorization ? { html: 'In' } : { status: 401, headers: { 'www-authenticate': 'Basic' } };
+    bench.site.on('/in', guarded);
+    bench.site.on('/post', guarded);
+    await run([{ open: `${front.url.replace('//', '//ada:secret@')}/in` }, ...actions]);
+    expect(posts().filter(({ headers }) => headers.authorization)).toHaveLength(1);
+  });
+
+  test('is reported if it holds a file and Chrome sends it again', async () => {
+    const form =
+      '<form method=post action=/post enctype=multipart/form-data><input type=file name=f><button>Post</button>';
+    const { front, actions } = await beside(form);
+    writeFileSync(`${bench.context.cwd}/note.txt`, 'A note');
+    actions.splice(2, 0, { upload: 'input', files: [{ path: 'note.txt' }] } as any);
+    bench.site.on('/post', dropFirst(front.cut));
     expect(await fail(actions)).toMatchObject({ doubt: 'lost', warnings: [expect.stringContaining('have it twice')] });
+    expect(posts()[0]!.body).toContain('A note');
   });
 });
 

@@ -1,6 +1,7 @@
 import type { CdpLink, CdpMessage } from '../../../project/browser/cdp-link.ts';
 import { Connections } from './connections.ts';
-import { changesSite, type Outgoing, originOf, Requests } from './requests.ts';
+import { canDetour, deadEndFor, detour } from './detour.ts';
+import { changesSite, type Outgoing, originOf, type Paused, Requests } from './requests.ts';
 import { isShared, type Sender, Senders } from './senders.ts';
 import { SocketBlock } from './socket-block.ts';
 
@@ -12,16 +13,6 @@ export interface Watcher {
   verdict: 'pass' | 'block';
   /** Hears of each write once, as it sets out. The gate goes on filling in what becomes of it. */
   onWrite(write: Outgoing): void;
-}
-
-interface Paused {
-  requestId: string;
-  networkId?: string;
-  frameId: string;
-  resourceType: string;
-  request: { method: string; url: string; headers: Record<string, string> };
-  responseStatusCode?: number;
-  responseErrorReason?: string;
 }
 
 /**
@@ -41,10 +32,13 @@ export class Gate {
   inputAt = Number.NEGATIVE_INFINITY;
   loadedAt = Number.NEGATIVE_INFINITY;
 
+  readonly #link: CdpLink;
   readonly #requests = new Requests();
   readonly #senders: Senders;
   readonly #socketUrls = new Map<unknown, string>();
   readonly #writes = new WeakSet<Outgoing>();
+  /** By Chrome's id, the writes that go by a detour. Null for one that has come back from it unsent. */
+  readonly #detours = new Map<string, Paused | null>();
   #watcher?: Watcher;
   #socketBlock?: SocketBlock;
   #touched = false;
@@ -60,8 +54,9 @@ export class Gate {
   }
 
   private constructor(link: CdpLink) {
+    this.#link = link;
     this.#senders = new Senders(link, (sender) => void this.#socketBlock?.cover(sender));
-    this.connections = new Connections(link, this.#requests);
+    this.connections = new Connections(link, this.#requests, this.#senders);
     link.on('message', (message) => this.#hear(message));
   }
 
@@ -164,6 +159,9 @@ export class Gate {
     if (paused.request.method === 'OPTIONS') return void resume();
     const described = { ...paused.request, kind: this.#kindOf(paused.resourceType, paused.frameId) };
     const known = this.#requests.note(networkId, described);
+    const detoured = this.#detours.get(networkId);
+    this.#detours.delete(networkId);
+    if (detoured) return this.#sendByDetour(sender, known, { ...detoured, requestId });
     if (status !== undefined || error !== undefined) {
       if (status !== undefined) this.#requests.answer(known, status);
       else this.#requests.end(known, error === 'Aborted' ? undefined : error);
@@ -171,25 +169,64 @@ export class Gate {
     }
     if (isShared(sender) && (await this.#isTheUsers(paused.request))) return void resume();
 
-    const request = known.passage ? this.#requests.begin(networkId, described) : known;
+    const request = known.passage && detoured !== null ? this.#requests.begin(networkId, described) : known;
     const isWrite = changesSite(request.method) || (this.#commit !== undefined && request.kind === 'page');
     // The first thing that a commit fetches may be its effect, whatever the method.
     const mayAct = isWrite || this.#commit === 'given';
     this.#commit &&= 'fetching';
-    const isBlocked = () => this.#shut || (isWrite && this.#touched && this.#watcher?.verdict === 'block');
-    const release = () => {
-      request.passage = isBlocked() ? 'blocked' : 'passed';
-      // The answer is paused as well, since a page that has gone tells nothing of it.
-      if (request.passage === 'passed') return void resume({ interceptResponse: isWrite });
-      this.#requests.end(request);
-      this.#senders.abort(sender, requestId);
+    const mayDetour = isWrite && detoured !== null && request.kind !== 'beacon' && !request.poll && canDetour(paused);
+    const release = (isBusy = false) => {
+      if (isBusy && mayDetour && !this.#stops(isWrite)) {
+        this.#detours.set(networkId, paused);
+        // The request waits at a dead end, or Chrome would send it too, should the link be lost.
+        resume({ url: deadEndFor(request.url), interceptResponse: true });
+      } else if (this.#admit(request, isWrite)) {
+        // The answer is paused as well, since a page that has gone tells nothing of it.
+        resume({ interceptResponse: isWrite });
+      } else {
+        this.#senders.abort(sender, requestId);
+      }
     };
     request.passage = 'held';
     const followsInput = this.#touched || performance.now() - this.inputAt < AFTERMATH_MS;
-    if (isBlocked()) release();
+    if (this.#stops(isWrite)) release();
     else if (mayAct && followsInput) this.connections.sendAfresh(request, release);
     else void this.connections.sendBehindWrites(request, release);
     if (isWrite) this.#count(request);
+  }
+
+  #stops(isWrite: boolean): boolean {
+    return this.#shut || (isWrite && this.#touched && this.#watcher?.verdict === 'block');
+  }
+
+  /** The last word on a request, at the moment when it would go. */
+  #admit(request: Outgoing, isWrite: boolean): boolean {
+    request.passage = this.#stops(isWrite) ? 'blocked' : 'passed';
+    if (request.passage === 'blocked') this.#requests.end(request);
+    else request.passedAt = performance.now();
+    return request.passage === 'passed';
+  }
+
+  async #sendByDetour(sender: Sender, write: Outgoing, paused: Paused): Promise<void> {
+    const { requestId, networkId = requestId } = paused;
+    const outcome = await detour(this.#link, paused, () => {
+      write.sent = this.#admit(write, true);
+      return write.sent;
+    });
+    if (outcome === 'unsent') {
+      write.sent = false;
+      // A redirect to itself is the way back from the dead end.
+      this.#detours.set(networkId, null);
+      const again = { responseCode: 307, responseHeaders: [{ name: 'location', value: write.url }], body: '' };
+      this.#senders.fulfil(sender, requestId, again);
+    } else if ('answer' in outcome) {
+      this.#requests.answer(write, outcome.answer.responseCode);
+      this.#requests.end(write);
+      this.#senders.fulfil(sender, requestId, outcome.answer);
+    } else {
+      this.#requests.end(write, outcome.error);
+      this.#senders.abort(sender, requestId, 'ConnectionClosed');
+    }
   }
 
   /** A worker that tabs share names the page that it sends for, if it only hands that page's request on. */

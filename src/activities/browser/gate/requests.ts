@@ -10,8 +10,9 @@ export interface Outgoing {
   startedAt: number;
   /** The gate has it, has let it go, or has stopped it. Absent if the gate only saw it pass. */
   passage?: 'held' | 'passed' | 'blocked';
+  passedAt?: number;
   /** Its headers have left. */
-  sent?: true;
+  sent?: boolean;
   status?: number;
   /** Nothing more will come of it. */
   ended?: true;
@@ -25,13 +26,40 @@ export interface Outgoing {
   poll?: true;
 }
 
+/** A request, or its answer, that Chrome holds until it is told what to do. */
+export interface Paused {
+  requestId: string;
+  networkId?: string;
+  frameId: string;
+  resourceType: string;
+  request: {
+    method: string;
+    url: string;
+    headers: Record<string, string>;
+    hasPostData?: boolean;
+    postDataEntries?: { bytes?: string }[];
+  };
+  responseStatusCode?: number;
+  responseHeaders?: { name: string; value: string }[];
+  responseErrorReason?: string;
+}
+
+/** With these a request fails before it has a connection, as a tracker's does behind a blocker. */
+export const NEVER_CONNECTED =
+  /NAME_?NOT_?RESOLVED|CONNECTION_?REFUSED|UNREACHABLE|BLOCKED_?BY_?(CLIENT|ADMIN)|CERT|TUNNEL|PROXY/i;
 export const changesSite = (method: string) => !['GET', 'HEAD', 'OPTIONS'].includes(method);
 export const isWaiting = ({ status, ended }: Outgoing) => status === undefined && !ended;
 export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : '');
 /** A query may hold a secret, and differs from one poll to the next. */
 export const addressOf = ({ url }: Outgoing) => url.replace(/[?#].*/, '');
 
-type Answer = { status: number; protocol?: string; connectionReused?: boolean; fromServiceWorker?: boolean };
+type Answer = {
+  status: number;
+  protocol?: string;
+  connectionId?: number;
+  connectionReused?: boolean;
+  fromServiceWorker?: boolean;
+};
 type Failure = { errorText: string; canceled?: boolean; blockedReason?: string; corsErrorStatus?: unknown };
 
 /** Chrome tells of no end for some requests, such as those of a frame that was removed. */
@@ -43,6 +71,8 @@ const CUT_SHORT = /CONNECTION|INCOMPLETE|LENGTH_MISMATCH|HTTP2|QUIC|TIMED_OUT|NE
 export class Requests {
   readonly #byId = new Map<string, Outgoing>();
   readonly #open = new Set<Outgoing>();
+  /** By origin, the connection that it last answered on. */
+  readonly #connections = new Map<string, { id: number; isShared: boolean }>();
   #polls: Outgoing[] = [];
 
   /** The request of that id, which `request` describes if it is new. */
@@ -71,11 +101,17 @@ export class Requests {
     this.#polls = [...this.#open].filter((one) => changesSite(one.method) && isWaiting(one));
   }
 
-  /** The requests that may have a connection to this origin. */
+  /** The requests that may have a connection to this origin. Under HTTP/2 one connection can serve several origins. */
   underWay(origin: string): Outgoing[] {
-    return [...this.#open].filter(
-      ({ url, ended, passage }) => !ended && passage !== 'held' && originOf(url) === origin,
-    );
+    const id = this.#connections.get(origin)?.id;
+    const isAlike = (other: string) =>
+      other === origin || (id !== undefined && this.#connections.get(other)?.id === id);
+    return [...this.#open].filter(({ url, ended, passage }) => !ended && passage !== 'held' && isAlike(originOf(url)));
+  }
+
+  /** Whether requests to this origin may share one connection, as under HTTP/2 and HTTP/3. */
+  mayShare(origin: string): boolean {
+    return this.#connections.get(origin)?.isShared ?? origin.startsWith('https:');
   }
 
   /** The tab has left its page, and Chrome says no more of that page's requests. */
@@ -101,9 +137,19 @@ export class Requests {
     if (method === 'Network.requestWillBeSentExtraInfo') request.sent = true;
     if (method === 'Network.loadingFinished') this.end(request);
     if (method === 'Network.responseReceived') {
-      const { status, protocol = '', connectionReused, fromServiceWorker } = params.response as Answer;
+      const {
+        status,
+        protocol = '',
+        connectionId: id,
+        connectionReused,
+        fromServiceWorker,
+      } = params.response as Answer;
+      const isShared = /^h[23]/.test(protocol);
       if (fromServiceWorker) request.relayed = true;
-      else if (/^h[23]/.test(protocol) && !connectionReused) request.openedShared = true;
+      else if (id) {
+        this.#connections.set(originOf(request.url), { id, isShared });
+        if (isShared && !connectionReused) request.openedShared = true;
+      }
       this.answer(request, status);
     }
     if (method === 'Network.loadingFailed') {

@@ -1,4 +1,5 @@
 import type { CdpLink, CdpMessage, TabInfo } from '../../../project/browser/cdp-link.ts';
+import type { Answer } from './detour.ts';
 import { originOf } from './requests.ts';
 
 /** Images, scripts and the like are always fetched with GET, so Chrome need not stop for them. */
@@ -28,7 +29,8 @@ export class Senders {
   readonly #strangers = new Map<string, Sender>();
   readonly #origins = new Set<string>();
   #reach: 'narrow' | 'widening' | 'wide' = 'narrow';
-  #abortedInServiceWorker = false;
+  /** One of a service worker's requests was stopped or answered here. */
+  #meddled = false;
 
   constructor(link: CdpLink, onNew: (sender: Sender) => void) {
     this.#link = link;
@@ -96,13 +98,18 @@ export class Senders {
     for (const worker of this.all.filter(isShared)) this.tell(worker, 'Fetch.disable');
     const off = { autoAttach: false, waitForDebuggerOnStart: false, flatten: true };
     await this.#link.call('Target.setAutoAttach', off).catch(() => {});
-    if (this.#abortedInServiceWorker) await this.#stopForcedUpdates();
+    if (this.#meddled) await this.#stopForcedUpdates();
   }
 
-  /** Stops a paused request. Any other reason would put an error page in the tab. */
-  abort(sender: Sender, requestId: string): void {
-    this.#abortedInServiceWorker ||= sender.type === 'service_worker';
-    this.tell(sender, 'Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+  /** Stops a paused request. Any reason but the default puts an error page in a tab. */
+  abort(sender: Sender, requestId: string, errorReason = 'Aborted'): void {
+    this.#meddled ||= sender.type === 'service_worker';
+    this.tell(sender, 'Fetch.failRequest', { requestId, errorReason });
+  }
+
+  fulfil(sender: Sender, requestId: string, answer: Answer): void {
+    this.#meddled ||= sender.type === 'service_worker';
+    this.tell(sender, 'Fetch.fulfillRequest', { requestId, ...answer });
   }
 
   async closePopups(): Promise<void> {
@@ -141,7 +148,7 @@ export class Senders {
 
   /** Having let go of a service worker that DevTools interfered with, Chrome reinstalls each at every page load. */
   async #stopForcedUpdates(): Promise<void> {
-    this.#abortedInServiceWorker = false;
+    this.#meddled = false;
     const [tab] = this.all;
     if (!tab) return;
     await this.tell(tab, 'ServiceWorker.enable');

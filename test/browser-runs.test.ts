@@ -112,6 +112,50 @@ test('a run goes on, logged in and on its page, after Chrome restarts between st
   expect(await finish(runId)).toMatchObject({ status: 'success', output });
 });
 
+test('a form whose kept-alive connection is dropped is posted once, and is unknown with or without once', async () => {
+  for (const once of [true, undefined]) {
+    const path = `/drop-${once}`;
+    site.on(`GET ${path}`, membersOnly('<form method=post><button>Post</button></form>'));
+    site.on(`POST ${path}`, (visit) => {
+      visit.drop();
+      return 'hold';
+    });
+    const browser = [{ open: `${site.url}/welcome` }, { open: site.url + path }, { click: 'button', commit: once }];
+    const runId = await start(path.slice(1), { steps: [{ browser, once, retry: { attempts: 3 } }] });
+    expect(await finish(runId)).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
+    expect(site.received(`POST ${path}`)).toHaveLength(1);
+  }
+});
+
+test('a step that fails is tried again only until it has sent a write, which a dry run blocks', async () => {
+  const save = `<input oninput="fetch('/save', { method: 'POST' })"><button>Post</button>`;
+  site.on('/editor', () => ({ html: `<b id=me>Ada</b>${site.received('/editor').length > 1 ? save : '<input>'}` }));
+  site.on('/save', {});
+  const edit = [{ open: `${site.url}/editor` }, { fill: 'input', text: 'x' }, { waitFor: '#never', timeout: 500 }];
+  const runId = await start('edit', { steps: [{ browser: edit, retry: { attempts: 3 } }] });
+  expect(await finish(runId)).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
+  expect([site.received('/editor').length, site.received('/save').length]).toEqual([2, 1]);
+
+  project.define({ id: 'try', platform: 'club', steps: [{ browser: [...edit, { click: 'button', commit: true }] }] });
+  const { json } = await project.pawl(['run', 'try', '--dry-run']);
+  expect([json.status, site.received('/save').length]).toEqual(['success', 1]);
+  expect((await project.pawl(['logs', json.runId])).stdout).toContain(`would send POST ${site.url}/save`);
+});
+
+test('a Chrome with another profile is refused to a browser step and to an executor', async () => {
+  const targets = JSON.parse(project.read('config/browser-targets.json')).targets;
+  const other = { cdpPort: chrome.cdpPort, profile: project.path('other') };
+  project.write('config/browser-targets.json', { targets: { ...targets, other } });
+  project.write('workflows/visit.mjs', `await fetch('${site.url}/foreign')`);
+  const runs = [
+    await start('foreign', { platform: 'other', steps: [{ browser: [{ open: `${site.url}/foreign` }] }] }),
+    await start('executor', { platform: 'other', executor: 'visit.mjs' }),
+  ];
+  const refused = { status: 'failed', error: expect.stringContaining('has another profile') };
+  expect(await Promise.all(runs.map(finish))).toMatchObject([refused, refused]);
+  expect(site.received('/foreign')).toEqual([]);
+});
+
 test('a secret that was typed into a page never reaches the model or a file of pawl’s', async () => {
   const model = await startModel('A form.');
   const other = await startSite({

@@ -194,10 +194,10 @@ describe.concurrent('keys', () => {
 });
 
 describe('duplicate posts', () => {
-  /** A page whose button posts to `path`. The connection is not kept alive, or Chrome itself might resend. */
+  /** A page whose button posts to `path`. */
   function clickToPost(path: string) {
     const html = `<form method=post action=${path}><button>Post</button></form>`;
-    site.on(`GET ${path}`, { html, headers: { connection: 'close' } });
+    site.on(`GET ${path}`, { html });
     return [{ open: site.url + path }, { click: 'button', commit: true }, { waitFor: { text: 'Sent' } }];
   }
 

@@ -69,7 +69,8 @@ export async function extract(scope: ActionScope, action: Action<'extract'>): Pr
     gather(screen.rows);
     barren = gathered.size > sizeBefore ? 0 : barren + 1;
   }
-  if (action.max === undefined && gathered.size >= max) scope.context.log(`Stopped at ${max} rows. Set max for more.`);
+  if (action.max === undefined && gathered.size >= max)
+    scope.warnings.push(`Stopped at ${max} rows. Set max for more.`);
   return [...gathered.values()].slice(0, max);
 }
 

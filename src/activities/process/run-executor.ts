@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { BrowserTarget } from '../../project/browser-targets.ts';
 import type { ValueMap } from '../../protocol/value.ts';
+import { readyChrome } from '../browser/ready-chrome.ts';
 import { parseInput, StepError, type StepRunner } from '../step-runner.ts';
 import { valueSchema } from '../value-text.ts';
 import { readSummary } from './executor-summary.ts';
@@ -14,6 +15,7 @@ const executorSchema = z.object({ script: z.string().min(1), config: z.record(z.
 export const runExecutor: StepRunner = async (input, context) => {
   const { script, config } = parseInput(executorSchema, input);
   const { project, env, target } = context;
+  if (target) await readyChrome(target, context);
   const { program, args } = await scriptCommand(resolve(project.root, 'workflows', script), env);
   const { stdout, exitCode, problem, doubt } = await runProgram(
     {

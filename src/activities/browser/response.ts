@@ -2,7 +2,8 @@ import type { Request, Response } from 'playwright-core';
 import { openSession } from '../../project/browser/attach-tab.ts';
 import type { CdpMessage } from '../../project/browser/cdp-link.ts';
 import { matchesUrl } from '../../project/browser/url-glob.ts';
-import type { Value, ValueMap } from '../../protocol/value.ts';
+import type { ValueMap } from '../../protocol/value.ts';
+import { jsonOrNull } from '../value-text.ts';
 import type { Action } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';
 import type { OwnTab } from './own-tab.ts';
@@ -115,13 +116,5 @@ async function readReply(response: Response, heldBody?: string): Promise<ValueMa
   const status = response.status();
   const hasBody = status !== 204 && (status < 300 || status >= 400);
   const text = heldBody ?? (hasBody ? await response.text() : '');
-  return { status, text, json: parseJson(text) };
-}
-
-function parseJson(text: string): Value {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
+  return { status, text, json: jsonOrNull(text) };
 }

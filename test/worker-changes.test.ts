@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { freePort } from './support/chrome.ts';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { freePort, startChrome } from './support/chrome.ts';
 import { eventually } from './support/eventually.ts';
 import { isAlive, untilGone } from './support/processes.ts';
 import { TestProject } from './support/project.ts';
@@ -74,6 +74,34 @@ test('a replaced worker finishes its steps while the new one takes work, and `do
   expect([await recordOf(old), await recordOf(fresh)]).toMatchObject([{ status: 'success' }, { status: 'success' }]);
   const paths = ['old', 'once', 'new'].flatMap((name) => [`/held/${name}`, `/after/${name}`]);
   expect(posts(...paths, '/quick')).toEqual([1, 1, 1, 1, 1, 1, 1]);
+});
+
+test("a worker that finishes a step in one browser leaves another's dialogs to its successor", async () => {
+  const chromes = await Promise.all([startChrome(), startChrome()]);
+  for (const chrome of chromes) onTestFinished(() => chrome.close());
+  const [x, y] = chromes.map(({ cdpPort, profile }) => ({ cdpPort, profile }));
+  project.write('config/browser-targets.json', { targets: { x, y } });
+  site.on('/slow', { html: '<form method="post" action="/held/slow"><button>Send</button></form>' });
+  site.on('/form', {
+    html: `<form method="post" action="/sent" onsubmit="return confirm('Sure?')"><button>Send</button></form>`,
+  });
+  site.on('/sent', { html: '<h1>Sent</h1>' });
+  const send = { click: { role: 'button', name: 'Send' }, dialog: 'accept' };
+  project.define({
+    id: 'form',
+    platform: 'x',
+    steps: [{ browser: [{ open: `${site.url}/form` }, send, { waitFor: 'h1' }] }],
+  });
+  const slowly = [{ open: `${site.url}/slow` }, { ...send, timeout: '3m' }, { waitFor: 'h1', timeout: '3m' }];
+  project.define({ id: 'slow', platform: 'y', steps: [{ browser: slowly, timeout: '5m' }] });
+  const [slow] = await Promise.all([startRun(project, ['slow']), project.pawl(['run', 'form'])]);
+  const held = await site.arrived('/held/slow');
+
+  project.write('plugins/post.js', plugin('Changed again.'));
+  expect((await project.pawl(['run', 'form'])).json).toMatchObject({ status: 'success' });
+  held.reply({ html: '<h1>Sent</h1>' });
+  expect(await recordOf(slow)).toMatchObject({ status: 'success' });
+  expect(posts('/sent', '/held/slow')).toEqual([2, 1]);
 });
 
 test('`down --now` cuts off what a `down` waits for, and the effect is unknown', async () => {

@@ -13,8 +13,8 @@ export class RunningSteps {
   readonly #steps = new Set<RunningStep>();
   readonly #events = new EventEmitter();
   #muted = false;
-  /** The platforms of all steps so far. */
-  readonly platformsUsed = new Set<string>();
+  /** Whether any step so far had a platform, and so may have left a browser attached. */
+  hasServedPlatform = false;
 
   get current(): RunningStep[] {
     return [...this.#steps];
@@ -55,7 +55,7 @@ export class RunningSteps {
 
   async #during(step: RunningStep, work: () => Promise<unknown>): Promise<unknown> {
     this.#steps.add(step);
-    if (step.platform) this.platformsUsed.add(step.platform);
+    if (step.platform) this.hasServedPlatform = true;
     this.#events.emit('change');
     try {
       if (!this.#muted) return await work();

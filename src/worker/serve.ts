@@ -155,7 +155,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
 
 /** The next worker takes the tabs over, and this one must not answer their dialogs or hold their requests. */
 async function leaveIdleTabs(steps: RunningSteps): Promise<void> {
-  if (steps.platformsUsed.size === 0) return;
+  if (!steps.hasServedPlatform) return;
   const { disconnectBrowsers } = await import('../activities/browser/run-browser.ts');
-  if (!steps.current.some(({ platform }) => platform)) await disconnectBrowsers();
+  await disconnectBrowsers(steps.current.flatMap(({ platform }) => platform ?? []));
 }

@@ -26,6 +26,8 @@ export interface OwnTab extends AttachedTab {
   device: BrowserTarget['device'];
   dialogs: Dialogs;
   gate: Gate;
+  /** That of its latest step. Several platforms may share a profile. */
+  platform: string;
 }
 
 /** By the file that remembers each. */
@@ -35,7 +37,10 @@ const kept = new Map<string, OwnTab>();
 export async function ownTab(target: BrowserTarget, context: StepContext): Promise<OwnTab> {
   const memory = tabMemory(context.project, target);
   const known = kept.get(memory.file);
-  if (known && !known.link.closed.aborted && known.device === target.device) return known;
+  if (known && !known.link.closed.aborted && known.device === target.device) {
+    known.platform = target.platform;
+    return known;
+  }
   known?.link.close();
 
   const link = await reachChrome(target, memory.read() ? RESTART_WAIT_MS : FIRST_USE_WAIT_MS, context);
@@ -65,11 +70,11 @@ export async function closeTab(project: Project, target: BrowserTarget, { patien
   return (await poll(() => closeTabAt(target.cdpPort, targetId), patient ? RESTART_WAIT_MS : 0)) ?? false;
 }
 
-/** Lets go of every browser. Chrome and its tabs stay open. */
-export async function disconnectBrowsers(): Promise<void> {
-  const tabs = [...kept.values()];
-  kept.clear();
-  await Promise.allSettled(tabs.map((tab) => tab.page.context().browser()?.close()));
+/** Lets go of every browser but those of the platforms in `inUse`. Chrome and its tabs stay open. */
+export async function disconnectBrowsers(inUse: string[] = []): Promise<void> {
+  const idle = [...kept].filter(([, { platform }]) => !inUse.includes(platform));
+  for (const [file] of idle) kept.delete(file);
+  await Promise.allSettled(idle.map(([, tab]) => tab.page.context().browser()?.close()));
 }
 
 async function reachChrome(target: BrowserTarget, waitMs: number, context: StepContext): Promise<CdpLink> {
@@ -109,5 +114,5 @@ async function takeTab(link: CdpLink, target: BrowserTarget, context: StepContex
     tab.call('Emulation.setFocusEmulationEnabled', { enabled: true }),
     emulateDevice(tab, target.device),
   ]);
-  return { ...tab, device: target.device, dialogs, gate };
+  return { ...tab, device: target.device, platform: target.platform, dialogs, gate };
 }

@@ -82,6 +82,24 @@ describe.concurrent('a run', () => {
     expect([posted('/kept'), model.requests.length]).toEqual([['my edit', 'my edit'], 1]);
   });
 
+  test('holds back a long id whose key 0.1.0 stored rounded, and tells new neighbours apart', async ({ expect }) => {
+    const old = {
+      kind: 'dedup',
+      store: 'long',
+      key: '1234567890123456800',
+      state: 'done',
+      changedAt: '2026-01-01T00:00:00Z',
+    };
+    await project.pawl(['ledger', 'import'], { stdin: JSON.stringify({ version: 1, keys: [old] }) });
+    site().on('GET /long', { body: '[1234567890123456789, 2000000000000000000, 2000000000000000001]' });
+    const send = { each: '{{ steps.ids.json }}', dedup: dedup('long'), steps: [{ http: post('/long', '{{ item }}') }] };
+    project.define({ id: 'long', steps: [{ id: 'ids', http: { url: `${site().url}/long` } }, send] });
+    expect((await json('run', 'long')).warnings).toEqual([
+      expect.stringContaining('"1234567890123456789" is held back'),
+    ]);
+    expect(posted('/long')).toEqual(['2000000000000000000', '2000000000000000001']);
+  });
+
   test("sends Ann's invoice to Ann", async ({ expect }) => {
     const steps = [
       { set: { to: '{{ item }}' } },

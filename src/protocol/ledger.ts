@@ -31,6 +31,8 @@ export interface Hold {
   step: string;
   /** On a key that belongs to one run: the starts that it holds back while it is unknown. See `RunFacts.occasion`. */
   occasion?: string;
+  /** No number in the key was rounded, as those beyond 2^53 were by 0.1.0. */
+  isExact?: true;
 }
 
 /** An executor's unknown effect holds back every start. */

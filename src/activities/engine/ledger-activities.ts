@@ -6,13 +6,17 @@ import type { KeyChange, KeyEntry, KeyRef } from '../../protocol/ledger.ts';
 import type { LedgerActivities } from '../activity-types.ts';
 import type { Host } from '../host.ts';
 import { recordLeftBehind } from './closed-run.ts';
+import { roundedEntry } from './rounded-keys.ts';
 
 const SUSPICIOUS_MS = 3000;
 
 export function ledgerActivities({ temporal }: Host): LedgerActivities {
+  const peek = async (ref: KeyRef) => (await roundedEntry(temporal, ref)) ?? readKey(temporal, ref);
+  const apply = async (ref: KeyRef, change: KeyChange) =>
+    (change.kind === 'claim' && (await roundedEntry(temporal, ref))) || changeUnlessLost(temporal, ref, change);
   return {
-    changeKey: (ref, change) => changeUnlessLost(temporal, ref, change).catch(giveUpIfLost),
-    peekKeys: (refs) => Promise.all(refs.map((ref) => readKey(temporal, ref))).catch(giveUpIfLost),
+    changeKey: (ref, change) => apply(ref, change).catch(giveUpIfLost),
+    peekKeys: (refs) => Promise.all(refs.map(peek)).catch(giveUpIfLost),
     reserveSlot: (request) => reserveSlot(temporal, request),
   };
 }

@@ -6,12 +6,12 @@ import { objectToFailedDrafts } from './drafts.ts';
 import { memoryOf, remainingWork } from './memory.ts';
 import type { Ending, Event, ItemClaim, Machine, Move } from './state.ts';
 import { addChore, log, type Visit } from './threads.ts';
-import { holdBackItem, reportUnknown } from './unknown-effects.ts';
+import { holdBackItem, holdFor, reportUnknown } from './unknown-effects.ts';
 
 /** One item of an `each`: claims its `dedup` key, runs the steps, and settles the key by how they ended. */
 export function item(visit: Visit, each: EachItem, event: Event): Move {
   const { machine, thread, frame } = visit;
-  const { runId, chain, dryRun } = machine.state.facts;
+  const { chain, dryRun } = machine.state.facts;
   const dedup = frame.item?.claim;
   if (event.kind === 'block-ended') return end(visit, each, event.ending);
   if (!dedup) return { enter: each.body };
@@ -25,7 +25,7 @@ export function item(visit: Visit, each: EachItem, event: Event): Move {
     return takeUp(visit, each, { ref, token, generation: 0, pathStart }, entry?.halfway);
   }
   if (event.kind !== 'reply') {
-    const claim = { kind: 'claim', hold: { owner: { runId, chain }, token, step: frame.path } } as const;
+    const claim = { kind: 'claim', hold: { ...holdFor(visit, token), occasion: undefined } } as const;
     return { wait: { kind: 'key', ref, change: claim } };
   }
   const { reply } = event;

@@ -25,6 +25,7 @@ import type { Ending, Event, Move } from './state.ts';
 import { enclosingClaim, isStopped, nextId, type Visit } from './threads.ts';
 import { holdBackItem, holdFor, noteSettled } from './unknown-effects.ts';
 import { compute, computeDuration, holds, orError } from './values.ts';
+import { warnIfRounded } from './version-1/keys.ts';
 
 /**
  * A step that is never repeated blindly:
@@ -106,6 +107,8 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
 
 function claimed(step: OnceStep, entry: KeyEntry): Move {
   const { machine, once } = step;
+  warnIfRounded(machine, once.ref.key, entry);
+  once.ref = { ...once.ref, key: entry.ref.key };
   if (entry.state === 'done') return storedReceipt(step, entry.receipt);
   if (entry.state !== 'unknown' && holdOf(entry)?.token !== once.token) {
     const message = `Left for a later run: run ${holdOf(entry)?.owner.runId} holds the key "${displayKey(once.ref)}".`;

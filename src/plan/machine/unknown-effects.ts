@@ -52,7 +52,7 @@ export function keyByLabel(visit: Visit, store?: string): KeyRef {
 export function holdFor(visit: Visit, token: string): Hold {
   const { machine, thread, frame } = visit;
   const { runId, chain, occasion } = machine.state.facts;
-  const hold = { owner: { runId, chain }, token, step: frame.path };
+  const hold = { owner: { runId, chain }, token, step: frame.path, isExact: machine.plan.version > 1 || undefined };
   if (enclosingClaim(machine, thread) || isInNotice(machine, thread)) return hold;
   return { ...hold, occasion: isExecutor(visit) ? ANY_OCCASION : occasion };
 }

@@ -1,7 +1,8 @@
-import type { KeyRef } from '../../../protocol/ledger.ts';
+import type { KeyEntry, KeyRef } from '../../../protocol/ledger.ts';
 import type { Work } from '../../../protocol/retry.ts';
+import { shellCommand } from '../../../protocol/shell-command.ts';
 import { fingerprintOf, givenTo } from '../memory.ts';
-import type { Move } from '../state.ts';
+import type { Machine, Move } from '../state.ts';
 import { addTrouble, enclosingClaim, isShielded, log, markUnfinished, type Visit, warn } from '../threads.ts';
 
 /* Which key a step has under a plan of version 1. Runs that began on 0.1.0 replay through this, so it may not change. */
@@ -31,4 +32,14 @@ export function keyOfSameInput(visit: Visit, own: KeyRef): KeyRef | undefined {
   const edited = own.path === undefined ? undefined : inheritance.acted?.[`/${frame.path}`];
   if (edited) warn(machine, `Step "${frame.path}" has another input now, but is "once" and was not run again.`);
   return edited;
+}
+
+/** The ledger may answer for a key with the rounded one that 0.1.0 stored, which several ids can share. */
+export function warnIfRounded(machine: Machine, key: string, { ref }: KeyEntry): void {
+  if (ref.key === key) return;
+  const forget = shellCommand('pawl', 'ledger', 'forget', ref.store, ref.key);
+  warn(
+    machine,
+    `"${key}" is held back by the key that 0.1.0 rounded to "${ref.key}". If that was another id, use \`${forget}\`.`,
+  );
 }

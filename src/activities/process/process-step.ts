@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { StepResult } from '../../plan/step-outcome.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { asText, jsonOrNull, valueSchema } from '../value-text.ts';
+import { curlDoubt } from './curl-doubt.ts';
 import { type Command, lastLine, runProgram } from './run-program.ts';
 
 export const processInputSchema = z.object({
@@ -24,6 +25,7 @@ export async function runProcessStep(
 
   const { problem, doubt, ...output } = await runProgram({ ...command, cwd, env, stdin }, context);
   const value = { ...output, json: jsonOrNull(lastLine(output.stdout)) };
-  if (problem !== undefined) throw new StepError(problem, { value, doubt, status: output.exitCode || undefined });
-  return { value };
+  if (problem === undefined) return { value };
+  const status = output.exitCode || undefined;
+  throw new StepError(problem, { value, status, doubt: doubt ?? curlDoubt(command, output) });
 }

@@ -40,8 +40,8 @@ export interface StepContext {
   /** In a retry: the page to go on from, since the step that led there was not run again. */
   resumeAt?: string;
   /**
-   * A browser step awaits this just before its first input, and gives none if it rejects. If the step is cut off
-   * afterwards, it is not run again. It is absent on a step that is harmless to repeat.
+   * A runner awaits this just before its request, its program or its first input, and does not act if it rejects. If
+   * the step is cut off afterwards, it is not run again. It is absent on a step that is harmless to repeat or `once`.
    */
   aboutToAct?(): Promise<void>;
   /** Present on a `once` step, which the runner must never repeat past `intend`. */

@@ -46,6 +46,7 @@ export async function runHttpAt(
 
   try {
     context.signal.throwIfAborted();
+    await context.aboutToAct?.();
     await context.once?.intend();
     const value = await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call));
     return onlyReads(request) ? { value, onlyRead: true } : { value };

@@ -7,6 +7,7 @@ const useInput = z.strictObject({ name: z.string(), with: z.json().default(null)
 export const runUse: StepRunner = async (input, context) => {
   const { name, with: given } = parseInput(useInput, input);
   const step = requireRegistered(context.project, 'steps', name);
+  await context.aboutToAct?.();
   await context.once?.intend();
   const stepContext = { ...toolContextOf(context), onceKey: context.once?.key };
   return { value: await callPlugin(`The plugin step "${name}"`, context.signal, () => step(given, stepContext)) };

@@ -95,6 +95,7 @@ async function start(command: Command, context: StepContext): Promise<TetheredPr
   const { program, args, cwd, stdin } = command;
   const env = { ...command.env, PWD: cwd, PAWL_ONCE_KEY: context.once?.key };
   context.signal.throwIfAborted();
+  await context.aboutToAct?.();
   await context.once?.intend();
   try {
     context.signal.throwIfAborted();

@@ -15,7 +15,6 @@ import { appendToRunLog } from '../run-log.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { onceOf } from './intent.ts';
 import { killPoint } from './kill-point.ts';
-import type { Permit } from './permit.ts';
 import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
 import { type Mask, masker, maskValue, resolveEnv } from './secrets.ts';
 
@@ -44,12 +43,16 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A terminated run's step goes on for a moment after its lease has passed to the next. */
 const profiles = new Locks();
 
-/** Runs one step with its secrets filled in, and yields how it went with them masked. It never rejects. */
+/**
+ * Runs one step with its secrets filled in, and yields how it went with them masked. It never rejects.
+ *
+ * @param getLeave Is awaited when the runner is about to act, and rejects if it may not.
+ */
 export async function performStep(
   host: Host,
   request: StepRequest,
   stop: AbortSignal,
-  permit?: Permit,
+  getLeave?: () => Promise<void>,
 ): Promise<StepOutcome> {
   const { project } = host;
   const { run, label: step, platform } = request;
@@ -87,19 +90,19 @@ export async function performStep(
     };
     const perform = () =>
       withinTimeout(request.timeoutMs, stop, (signal) => {
-        let spent: Promise<void> | undefined;
+        let leave: Promise<void> | undefined;
         const aboutToAct = async () => {
           signal.throwIfAborted();
-          spent ??= permit?.spend();
-          await spent;
+          leave ??= getLeave?.();
+          await leave;
           acting = signal;
         };
-        if (!permit) acting = signal;
+        if (!getLeave) acting = signal;
         return runner(input, {
           ...context,
           signal,
           once: onceOf(host, request, signal),
-          aboutToAct: permit && aboutToAct,
+          aboutToAct: getLeave && aboutToAct,
         });
       });
     const result = await (target ? profiles.hold(target.profile, perform) : perform());

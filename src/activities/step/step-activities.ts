@@ -10,8 +10,12 @@ import { type Attempt, Attempts } from './attempts.ts';
 import { hasActorDied } from './intent.ts';
 import { ACTIVITY_KINDS, closeStepTab, performStep } from './perform-step.ts';
 import { Permit } from './permit.ts';
+import { stillWanted } from './still-wanted.ts';
 
 const attempts = new Attempts();
+
+/** Besides `browser`, the kinds of step whose runners say when they are about to act. */
+const ANNOUNCING = ['http', 'exec', 'shell', 'executor', 'use'];
 
 /** An activity for each kind of step, so that Temporal's tools show the kind as the activity's type. */
 export function stepActivities(host: Host) {
@@ -44,7 +48,11 @@ async function begin(host: Host, request: StepRequest, id: string, stop: AbortSi
   const { attempt } = Context.current().info;
   const { activity, repeat, once, run } = request;
   if (repeat !== 'never') return performStep(host, request, stop);
-  if (activity !== 'browser' || once) return attempt === 1 ? performStep(host, request, stop) : lost(host, request);
+  if (activity !== 'browser' || once) {
+    if (attempt > 1) return lost(host, request);
+    // A `once` step's intent does the same for it.
+    return performStep(host, request, stop, !once && ANNOUNCING.includes(activity) ? stillWanted(host) : undefined);
+  }
 
   const permit = new Permit(host.project, run.runId, id, attempt);
   try {
@@ -52,7 +60,7 @@ async function begin(host: Host, request: StepRequest, id: string, stop: AbortSi
   } catch (error) {
     return { failure: { code: 'unsent', message: `Cannot write to the run's folder: ${messageOf(error)}` } };
   }
-  return performStep(host, request, stop, permit).finally(() => permit.discardSoon());
+  return performStep(host, request, stop, () => permit.spend()).finally(() => permit.discardSoon());
 }
 
 async function lost(host: Host, { once }: StepRequest): Promise<StepOutcome> {

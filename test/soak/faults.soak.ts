@@ -3,43 +3,52 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { KINDS } from '../support/faults/deck.ts';
-import type { Guard } from '../support/faults/definition.ts';
+import { type Hand, KINDS, partsOf, type Style } from '../support/faults/deck.ts';
 import { expectDuplicates, expectNeverTwiceNeverLost, type Tally } from '../support/faults/tally.ts';
 import { runTrial } from '../support/faults/trial.ts';
 
 const seed = setting('SOAK_SEED', 1);
 const faults = setting('SOAK_FAULTS', 1000);
-/** The control meets the first so many of the same faults. */
-const controlFaults = setting('SOAK_CONTROL_FAULTS', Math.min(faults, 100));
+const controlFaults = setting('SOAK_CONTROL_FAULTS', Math.min(faults, 60));
+
+/** A third are kills. */
+const HAND: Hand = {
+  ...{ worker: 3, second: 2, server: 2, chrome: 3 },
+  ...{ cdp: 1, cut: 3, reused: 2, silence: 2, gateway: 3, late: 3, refusal: 2, stop: 2, stopNow: 2 },
+};
+/** Many, so that they share the pause after a kill. */
+const LANES: Style[] = [
+  ...(['plain browser', 'plain browser', 'once browser', 'checked browser', 'checked browser'] as const),
+  ...(['plain http', 'plain http', 'once http', 'checked http'] as const),
+  ...(['plain exec', 'plain exec', 'once exec', 'checked exec'] as const),
+];
 
 test(`${faults} faults with seed ${seed}`, async () => {
-  const once = await soak('once', faults);
-  print(table({ once }));
-  const control = await soak('retry', controlFaults);
-  print(table({ once, 'plain retry': control }));
+  const pawl = await soak('pawl', LANES, faults);
+  print(table({ pawl }));
+  expectNeverTwiceNeverLost(pawl);
 
-  expectNeverTwiceNeverLost(once);
+  const lanes = LANES.map((style): Style => `idempotent ${partsOf(style)[1]}`);
+  const control = await soak('control', lanes, controlFaults);
+  print(table({ pawl, 'falsely `idempotent`': control }));
   expectDuplicates(control);
 });
 
-async function soak(guard: Guard, count: number) {
+async function soak(name: string, lanes: Style[], count: number) {
   const startedAt = Date.now();
   const seconds = () => Math.round((Date.now() - startedAt) / 1000);
-  const logsTo = mkdtempSync(join(tmpdir(), `pawl-soak-${guard}-`));
-  print(`${guard}: the logs of the runs will be kept in ${logsTo}`);
+  const logsTo = mkdtempSync(join(tmpdir(), `pawl-soak-${name}-`));
+  print(`${name}: the logs will be kept in ${logsTo}`);
   const result = await runTrial({
     logsTo,
     seed,
-    guard,
     faults: count,
-    // Kills are the fewest, as each holds every run up for seconds.
-    hand: { worker: 2, server: 2, chrome: 2, cdp: 8, cut: 21, silence: 15 },
-    lanes: ['browser', 'browser', 'browser', 'http', 'http', 'http', 'http'],
-    batch: 12,
+    hand: HAND,
+    lanes,
+    batch: 6,
     onProgress: ({ faults, items, duplicates, unreportedLosses, unknown }) =>
       print(
-        `${guard}, ${seconds()} s: ${faults.length} of ${count} faults, ${items.length} items, ` +
+        `${name}, ${seconds()} s: ${faults.length} of ${count} faults, ${items.length} items, ` +
           `${duplicates.length} duplicates, ${unreportedLosses.length} lost unreported, ${unknown.length} unknown`,
       ),
   });
@@ -62,16 +71,18 @@ function table(columns: Record<string, Tally & { seconds: number }>): string {
     ),
     row('faults between storing and answering', (result) => result.faults.filter(({ moment }) => moment === 'stored')),
     row('runs', (result) => result.runs),
+    row('- of those, by `pawl retry`', (result) => result.retries),
     row('items', (result) => result.items),
     row('posts at the site', (result) => result.posts),
     row('duplicates', (result) => result.duplicates),
     row('lost without a report', (result) => result.unreportedLosses),
     row('called done, not at the site', (result) => result.falselyDone),
     row('found by a check', (result) => result.settledByCheck),
-    row('ended unknown', (result) => result.unknown),
+    row('left unknown for a person', (result) => result.unknown),
     row('- of those, at the site', (result) => result.unknownAtSite),
+    row('- of those, without `once`', (result) => result.unknownWithoutOnce),
     row('- of those, with a check', (result) => result.unknownDespiteCheck),
-    row('ended failed', (result) => result.failed),
+    row('never posted', (result) => result.neverPosted),
     row('seconds', (result) => result.seconds),
   ];
   return `\n${rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`;

@@ -1,45 +1,39 @@
-import type { Via } from './deck.ts';
-
-export interface Item {
-  name: string;
-  /** Whether its step has a `check`. */
-  checked: boolean;
-}
-
-/** `retry` is the control: what Temporal alone would do. */
-export type Guard = 'once' | 'retry';
+import { findOnPath } from '../../../src/project/find-program.ts';
+import { partsOf, type Style } from './deck.ts';
 
 const PATIENCE = '4s';
-const SETTLE = '500ms';
+/** The latest that the board shows a post. A check's `absent` holds only if `settle` is longer. */
+export const LATEST_MS = 2500;
+const SETTLE = '3s';
 
 /** Posts each of `config.items` to the board at `url`, and yields what became of each. */
-export function postingDefinition(id: string, via: Via, url: string, guard: Guard) {
-  const { prelude, post, postId, look, rows } = via === 'browser' ? byBrowser(url) : byHttp(url);
+export function postingDefinition(id: string, style: Style, url: string, { dedup }: { dedup: boolean }) {
+  const [guard, via] = partsOf(style);
+  const isOnce = guard === 'once' || guard === 'checked';
+  const { prelude, post, postId, refused, look, rows } = WAYS[via](url, isOnce);
   const check = {
     steps: [{ id: 'look', ...look }],
     found: `{{ size(${rows}) > 0 }}`,
     absent: `{{ size(${rows}) == 0 }}`,
     receipt: { id: `{{ ${rows}[0].id }}`, from: 'check' },
   };
-  const once = { receipt: { id: `{{ ${postId} }}`, from: 'reply' }, settle: SETTLE };
-  const retried = { ...post, retry: { attempts: 3, delay: SETTLE } };
-  const guarded = {
-    switch: [
-      { if: '{{ item.checked }}', steps: [{ id: 'checked', ...retried, once: { ...once, check } }] },
-      { steps: [{ id: 'unchecked', ...retried, once }] },
-    ],
+  const once = { receipt: { id: `{{ ${postId} }}`, from: 'reply' }, refused: `{{ ${refused} }}` };
+  const safety = {
+    plain: {},
+    once: { once },
+    checked: { once: { ...once, check, settle: SETTLE } },
+    idempotent: { idempotent: true },
   };
   return {
     id,
-    platform: via === 'browser' ? id : undefined,
     config: { items: [] },
     steps: [
       {
         id: 'posts',
         each: '{{ config.items }}',
         concurrency: via === 'browser' ? 1 : 3,
-        dedup: { store: 'posted', key: '{{ item.name }}' },
-        steps: [...prelude, guard === 'once' ? guarded : retried],
+        dedup: dedup ? { store: 'posted', key: '{{ item }}' } : undefined,
+        steps: [...prelude, { id: 'post', ...post, retry: { attempts: 3, delay: '200ms' }, ...safety[guard] }],
       },
       { http: { url: `${url}/end` } },
     ],
@@ -47,21 +41,22 @@ export function postingDefinition(id: string, via: Via, url: string, guard: Guar
   };
 }
 
-const byBrowser = (url: string) => ({
+const byBrowser = (url: string, isOnce: boolean) => ({
   prelude: [],
   post: {
     browser: [
       { open: `${url}/compose` },
-      { fill: 'input', text: '{{ item.name }}' },
-      { click: 'button', commit: true },
-      { waitFor: '#posted', timeout: PATIENCE },
-      { extract: '#posted', fields: { id: '' }, as: 'rows' },
+      { fill: 'input', text: '{{ item }}' },
+      { click: 'button', commit: isOnce || undefined },
+      { waitFor: isOnce ? ['#posted', '#refused'] : '#posted', timeout: PATIENCE },
+      { extract: 'p', fields: { text: '' }, as: 'rows' },
     ],
   },
-  postId: 'self.rows[0].id',
+  postId: 'self.rows[0].text',
+  refused: "has(self.rows) && self.rows[0].text == 'refused'",
   look: {
     browser: [
-      { open: `${url}/search?name={{ item.name }}` },
+      { open: `${url}/search?name={{ item }}` },
       { waitFor: '#end' },
       { extract: 'li', fields: { id: '' }, as: 'rows' },
     ],
@@ -71,8 +66,20 @@ const byBrowser = (url: string) => ({
 
 const byHttp = (url: string) => ({
   prelude: [{ http: { url: `${url}/compose` } }],
-  post: { http: { url: `${url}/posts`, json: { name: '{{ item.name }}' } }, timeout: PATIENCE },
+  post: { http: { url: `${url}/posts`, json: { name: '{{ item }}' } }, timeout: PATIENCE },
   postId: 'self.json.id',
-  look: { http: { url: `${url}/posts`, query: { name: '{{ item.name }}' } } },
+  refused: 'self.status == 422',
+  look: { http: { url: `${url}/posts`, query: { name: '{{ item }}' } } },
   rows: 'steps.look.json',
 });
+
+const byExec = (url: string) => ({
+  ...byHttp(url),
+  post: {
+    exec: [findOnPath('curl', process.env) ?? 'curl', '-fsS', '-d', '{"name": "{{ item }}"}', `${url}/posts`],
+    timeout: PATIENCE,
+  },
+  refused: 'self.exitCode != 0',
+});
+
+const WAYS = { browser: byBrowser, http: byHttp, exec: byExec };

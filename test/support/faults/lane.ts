@@ -1,25 +1,27 @@
 import { startCdpProxy, startChrome } from '../chrome.ts';
-import type { Visit } from '../site.ts';
-import { type Board, startBoard } from './board.ts';
-import type { Moment, Via } from './deck.ts';
+import { type Board, type Mishap, startBoard } from './board.ts';
+import { type Moment, partsOf, type Style } from './deck.ts';
 
-/** One definition that is run again and again, with a site and, if it needs one, a browser of its own. */
+/** One kind of step that is run again and again, with a site and, if it needs one, a browser of its own. */
 export interface Lane {
   id: string;
-  via: Via;
+  style: Style;
   board: Board;
   browser?: Awaited<ReturnType<typeof startBrowser>>;
+  /** Its open run. */
+  runId?: string;
 }
 
 export async function startLane(
-  id: string,
-  via: Via,
-  interfere: (lane: Lane, moment: Moment, visit: Visit) => Promise<boolean>,
+  index: number,
+  style: Style,
+  interfere: (lane: Lane, moment: Moment) => Promise<Mishap | undefined>,
 ): Promise<Lane> {
+  const [guard, via] = partsOf(style);
   const lane: Lane = {
-    id,
-    via,
-    board: await startBoard((moment, visit) => interfere(lane, moment, visit)),
+    id: `${guard}-${via}-${index}`,
+    style,
+    board: await startBoard((moment) => interfere(lane, moment)),
     browser: via === 'browser' ? await startBrowser() : undefined,
   };
   return lane;

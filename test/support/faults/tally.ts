@@ -1,59 +1,70 @@
 import { expect } from 'vitest';
 import type { RunRecord } from '../../../src/protocol/run.ts';
 import type { Post } from './board.ts';
-import type { Fault } from './deck.ts';
-import type { Item } from './definition.ts';
+import type { Fault, Style } from './deck.ts';
 
 export interface FinishedRun {
-  items: Item[];
+  style: Style;
+  items: string[];
   record: RunRecord;
   /** The items that its site held when it ended. */
   atSite: Set<string>;
+  /** The items for which `status` then showed an unknown effect. */
+  inSight: string[];
 }
 
 /** An entry of a run's `items.posts`. The status `duplicate` means skipped, as done by an earlier run. */
 interface Told {
-  key: string;
+  item: string;
   status: string;
   value: { id?: string; from?: string } | null;
 }
 
 export type Tally = ReturnType<typeof tally>;
 
+const toldBy = ({ record }: FinishedRun) => (Array.isArray(record.output) ? record.output : []) as unknown as Told[];
+const isTrouble = (status: string) => status === 'failed' || status === 'unknown';
+/** Such a run has no output, and says in one that its items may be undone. */
+const wasStopped = ({ record }: FinishedRun) =>
+  record.status === 'partial' && /^The run was stopped/m.test(record.error!);
+const unique = (names: string[]) => [...new Set(names)];
+
 /** Sets what the runs told against what the site holds. The lists name items. */
 export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
-  const items = [...new Set(runs.flatMap((run) => run.items.map(({ name }) => name)))];
-  const checked = new Set(runs.flatMap((run) => run.items.filter((item) => item.checked).map(({ name }) => name)));
-  const told = runs.flatMap((run) => (run.record.output as unknown as Told[]).map((item) => ({ ...item, run })));
-  const lastStatus = new Map(told.map(({ key, status }) => [key, status]));
-  const atSite = new Set(posts.map(({ name }) => name));
-  const isTrouble = (status?: string) => status === 'failed' || status === 'unknown';
-  const those = (test: (item: (typeof told)[number]) => boolean) => [
-    ...new Set(told.filter(test).map(({ key }) => key)),
-  ];
-  const ended = (status: string) => items.filter((name) => lastStatus.get(name) === status);
+  const items = unique(runs.flatMap((run) => run.items));
+  const told = runs.flatMap((run) => toldBy(run).map((entry) => ({ ...entry, run })));
+  const those = (test: (entry: (typeof told)[number]) => boolean) => unique(told.filter(test).map(({ item }) => item));
+  const inSight = (test: (run: FinishedRun, item: string) => boolean) =>
+    unique(runs.flatMap((run) => run.inSight.filter((item) => test(run, item))));
+  const atSite = new Map<string, Post[]>();
+  for (const post of posts) atSite.set(post.name, [...(atSite.get(post.name) ?? []), post]);
 
   return {
     faults,
     runs: runs.length,
+    retries: runs.filter(({ record }) => record.retryOf).length,
+    stopped: runs.filter(wasStopped).length,
     items,
     posts: posts.length,
-    duplicates: posts.filter((post) => posts.find(({ name }) => name === post.name) !== post).map(({ name }) => name),
+    duplicates: [...atSite.values()].flatMap((same) => same.slice(1).map(({ name }) => name)),
     // Each run is held to this by itself, or a later one would cover up for it.
     unreportedLosses: runs.flatMap((run) => {
-      const reported = told.filter((item) => item.run === run && isTrouble(item.status)).map(({ key }) => key);
-      return run.items.map(({ name }) => name).filter((name) => !run.atSite.has(name) && !reported.includes(name));
+      const reported = toldBy(run).flatMap(({ item, status }) => (isTrouble(status) ? [item] : []));
+      return wasStopped(run) ? [] : run.items.filter((name) => !run.atSite.has(name) && !reported.includes(name));
     }),
-    falselyDone: those(({ key, status, run }) => ['done', 'duplicate'].includes(status) && !run.atSite.has(key)),
-    wrongReceipts: those(
-      ({ key, value }) => !!value?.from && !posts.some(({ id, name }) => id === value.id && name === key),
-    ),
-    hiddenBySuccess: those(({ status, run }) => isTrouble(status) && run.record.status === 'success'),
+    falselyDone: those(({ item, status, run }) => ['done', 'duplicate'].includes(status) && !run.atSite.has(item)),
+    wrongReceipts: those(({ item, value }) => !!value?.from && !atSite.get(item)?.some(({ id }) => id === value.id)),
+    hiddenBySuccess: [
+      ...those(({ status, run }) => isTrouble(status) && run.record.status === 'success'),
+      ...inSight(({ record }) => record.status === 'success'),
+    ],
+    outOfSight: those(({ item, status, run }) => status === 'unknown' && !run.inSight.includes(item)),
+    neverPosted: items.filter((name) => !atSite.has(name)),
     settledByCheck: those(({ value }) => value?.from === 'check'),
-    unknown: ended('unknown'),
-    unknownAtSite: ended('unknown').filter((name) => atSite.has(name)),
-    unknownDespiteCheck: ended('unknown').filter((name) => checked.has(name)),
-    failed: ended('failed'),
+    unknown: inSight(() => true),
+    unknownAtSite: inSight((run, item) => run.atSite.has(item)),
+    unknownWithoutOnce: inSight(({ style }) => style.startsWith('plain')),
+    unknownDespiteCheck: inSight(({ style }) => style.startsWith('checked')),
   };
 }
 
@@ -64,14 +75,16 @@ export function expectNeverTwiceNeverLost(result: Tally): void {
     falselyDone: [],
     wrongReceipts: [],
     hiddenBySuccess: [],
-    // The last run met no fault, so it had to get through all that was not in doubt.
-    failed: [],
+    outOfSight: [],
+    neverPosted: [],
   });
 }
 
-/** A plain step goes on until it gets an answer, so each post that was stored without one must be there again. */
+/** An `idempotent` step is repeated until it is confirmed, so each post that was stored and not confirmed is there again. */
 export function expectDuplicates({ faults, duplicates }: Tally): void {
-  const unanswered = faults.filter(({ kind, moment }) => moment === 'stored' && (kind === 'cut' || kind === 'silence'));
-  expect(unanswered).not.toEqual([]);
-  expect(duplicates.length).toBeGreaterThanOrEqual(unanswered.length);
+  const unconfirmed = faults.filter(
+    ({ kind, moment }) => moment === 'stored' && ['cut', 'reused', 'silence', 'gateway', 'late'].includes(kind),
+  );
+  expect(unconfirmed).not.toEqual([]);
+  expect(duplicates.length).toBeGreaterThanOrEqual(unconfirmed.length);
 }

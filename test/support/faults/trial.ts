@@ -1,69 +1,67 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { Pawl } from '../../../src/client/index.ts';
 import { TestProject } from '../project.ts';
-import { seededRandom } from '../seeded-random.ts';
-import { dealFaults, type Hand, type Via } from './deck.ts';
-import { type Guard, type Item, postingDefinition } from './definition.ts';
+import { dealFaults, type Hand, type Style } from './deck.ts';
 import { closeLane, type Lane, startLane } from './lane.ts';
+import { Owner } from './owner.ts';
 import { Saboteur } from './saboteur.ts';
+import { SecondWorker } from './second-worker.ts';
 import { type FinishedRun, type Tally, tally } from './tally.ts';
 
 export interface TrialOptions {
   seed: number;
   faults: number;
+  /** With `second` in it, the project has a second worker throughout. */
   hand: Hand;
-  guard: Guard;
   /** One run is in flight for each. */
-  lanes: Via[];
-  /** New items in each run. */
+  lanes: Style[];
+  /** The items of a run. */
   batch: number;
-  /** A folder to copy the logs of the runs to, as the project is deleted. */
+  /** A folder to copy the logs, records and posts to, as the project is deleted. */
   logsTo?: string;
   /** Called after each run, with the figures so far. */
   onProgress?(sofar: Tally): void;
 }
 
 /**
- * Posts items until every fault has been delivered. Each run also takes the items of the run before it, and a last
- * run without faults takes them all again. The seed fixes the faults and the items; which item a fault meets is up to
- * the scheduler.
+ * Posts batches of items until every fault has been delivered and every batch has ended in a success. The seed fixes
+ * the faults; which item a fault meets is up to the scheduler.
  */
 export async function runTrial(options: TrialOptions): Promise<Tally> {
-  const { seed, faults, hand, guard, lanes: vias, batch, logsTo, onProgress } = options;
+  const { seed, faults, hand, lanes: styles, batch, logsTo, onProgress } = options;
   const project = new TestProject();
-  const saboteur = new Saboteur(project, dealFaults(seed, faults, hand));
+  const pawl = new Pawl({ project: project.root });
+  const second = new SecondWorker(project);
+  const saboteur = new Saboteur({ project, pawl, second }, dealFaults(seed, faults, hand, styles));
   const lanes: Lane[] = [];
   const runs: FinishedRun[] = [];
-  const count = () =>
-    tally(
-      saboteur.delivered,
-      runs,
-      lanes.flatMap(({ board }) => board.posts),
-    );
-
-  async function run({ id, board }: Lane, items: Item[]): Promise<void> {
-    const { json, stdout, stderr } = await project.pawl(['run', id, '--json', '--config', JSON.stringify({ items })]);
-    if (!Array.isArray(json?.output)) throw new Error(`A run of ${id} told nothing of its items.\n${stdout}${stderr}`);
-    runs.push({ items, record: json, atSite: new Set(board.posts.map(({ name }) => name)) });
-    onProgress?.(count());
-  }
+  const posts = () => lanes.flatMap(({ board }) => board.posts);
+  const count = () => tally(saboteur.delivered, runs, posts());
 
   async function work(lane: Lane, index: number): Promise<void> {
-    const { below } = seededRandom(seed + index + 1);
-    const items: Item[] = [];
-    while (await saboteur.needs(lane)) {
-      for (let n = 0; n < batch; n++) items.push({ name: `${lane.id}-${items.length}`, checked: below(3) > 0 });
-      await run(lane, items.slice(-2 * batch));
+    const owner = new Owner(project, pawl, lane, seed + index + 1);
+    for (let turn = index; await saboteur.needs(lane); turn++) {
+      for await (const run of owner.post(batch, { dedup: turn % 2 === 0 })) {
+        runs.push(run);
+        onProgress?.(count());
+      }
     }
-    await saboteur.recovered();
-    await run(lane, items);
+  }
+
+  function keepLogs(to: string): void {
+    for (const folder of ['runs', 'logs']) {
+      const logs = join(project.stateDir, folder);
+      if (existsSync(logs)) cpSync(logs, join(to, folder), { recursive: true });
+    }
+    writeFileSync(join(to, 'trial.json'), JSON.stringify({ posts: posts(), runs }));
   }
 
   async function tearDown(): Promise<void> {
-    await saboteur.recovered().catch(() => {});
-    const logs = join(project.stateDir, 'runs');
-    if (logsTo && existsSync(logs)) cpSync(logs, logsTo, { recursive: true });
+    await saboteur.callOff().catch(() => {});
+    await pawl.close();
+    if (logsTo) keepLogs(logsTo);
     await Promise.all([project.close(), ...lanes.map(closeLane)]);
   }
   let closing: Promise<void> | undefined;
@@ -72,16 +70,17 @@ export async function runTrial(options: TrialOptions): Promise<Tally> {
   onTestFinished(close);
 
   try {
-    for (const [index, via] of vias.entries()) {
-      lanes.push(await startLane(`${via}${index}`, via, (...occasion) => saboteur.interfere(...occasion)));
+    for (const [index, style] of styles.entries()) {
+      lanes.push(await startLane(index, style, (...occasion) => saboteur.interfere(...occasion)));
     }
     const targets = lanes.flatMap(({ id, browser }) =>
       browser ? [[id, { cdpPort: browser.proxy.port, profile: browser.chrome.profile }]] : [],
     );
     project.write('config/browser-targets.json', { targets: Object.fromEntries(targets) });
-    for (const { id, via, board } of lanes) project.define(postingDefinition(id, via, board.url, guard));
     await project.up();
+    if (hand.second) await second.restart();
     await Promise.all(lanes.map(work));
+    await saboteur.callOff();
     return count();
   } finally {
     await close();

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { provideFromCondaForge } from '../src/project/programs/conda-forge.ts';
+import { provideFromCondaForge } from '../src/project/system/programs/conda-forge.ts';
 import { freePort } from '../test/support/chrome.ts';
 import type { Lab } from './lab.ts';
 import { npmPackage } from './npm-package.ts';

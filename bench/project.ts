@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import type { WorkflowHandle } from '@temporalio/client';
-import { handOverLaunch } from '../src/project/launch-context.ts';
+import { handOverLaunch } from '../src/project/supervisor/launch-context.ts';
 import { RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../src/protocol/names.ts';
 import type { RunRecord } from '../src/protocol/run.ts';
 import type { ValueMap } from '../src/protocol/value.ts';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import type { CommandOptions } from '../test/support/command.ts';
 import { TestProject } from '../test/support/project.ts';
 import type { Lab } from './lab.ts';

@@ -1,4 +1,4 @@
-import { changeKey } from '../src/project/ledger.ts';
+import { changeKey } from '../src/project/temporal/ledger.ts';
 import type { KeyEntry } from '../src/protocol/ledger.ts';
 import { projectWithDatabase } from './kept-database.ts';
 import type { Lab } from './lab.ts';

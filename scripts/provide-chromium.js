@@ -3,8 +3,8 @@ import { inCheckout, load, run, say } from './checkout.js';
 
 /** The path of a Chrome or Chromium, which is installed if the machine has none. */
 export async function provideChromium() {
-  const { findOnPath } = await load('dist/project/find-program.js');
-  const { findChrome } = await load('dist/project/chrome.js');
+  const { findOnPath } = await load('dist/project/system/find-program.js');
+  const { findChrome } = await load('dist/project/chrome/chrome.js');
   const found = findChrome(process.env);
   if (found) return found;
 

@@ -12,7 +12,7 @@ export async function setUp() {
 export async function setUpForTests() {
   await setUp();
   const { env } = process;
-  const { provideTemporal } = await load('dist/project/programs/temporal-program.js');
+  const { provideTemporal } = await load('dist/project/system/programs/temporal-program.js');
   env.PAWL_TEMPORAL_BIN = await provideTemporal(env);
   env.CHROME_BIN = await provideChromium();
   // Empty means that it was tried and cannot be had.
@@ -22,8 +22,8 @@ export async function setUpForTests() {
 }
 
 async function provideForTests(program, from, env) {
-  const { findOnPath } = await load('dist/project/find-program.js');
-  const { provideFromCondaForge } = await load('dist/project/programs/conda-forge.js');
+  const { findOnPath } = await load('dist/project/system/find-program.js');
+  const { provideFromCondaForge } = await load('dist/project/system/programs/conda-forge.js');
   try {
     return findOnPath(program, env) ?? (await provideFromCondaForge(program, from, env));
   } catch (error) {

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { readLease } from '../src/project/leases.ts';
+import { readLease } from '../src/project/temporal/leases.ts';
 import { startChrome, type TestChrome } from './support/chrome.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';

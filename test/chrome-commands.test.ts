@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { holderOf } from '../src/project/browser/chrome-process.ts';
+import { holderOf } from '../src/project/chrome/chrome-process.ts';
 import { freePort, QUIET_FLAGS, startCdpProxy, startChrome } from './support/chrome.ts';
 import { isAlive, signal, untilGone } from './support/processes.ts';
 import { TestProject } from './support/project.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import { startChrome, type TestChrome } from './support/chrome.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';

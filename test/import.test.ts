@@ -2,7 +2,7 @@ import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { Pawl } from '../dist/client/index.js';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import { TestProject } from './support/project.ts';
 import { startSite } from './support/site.ts';
 

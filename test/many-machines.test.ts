@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { loadValue, storeValue } from '../src/project/stored-values.ts';
-import { connect } from '../src/project/temporal.ts';
+import { loadValue, storeValue } from '../src/project/temporal/stored-values.ts';
+import { connect } from '../src/project/temporal/temporal.ts';
 import { prune } from '../src/worker/housekeeping/prune.ts';
 import { type Fleet, shareRuns, startFleet } from './support/fleet.ts';
 

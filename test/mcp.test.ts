@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import { dialog, logic } from './support/flows.ts';
 import { connectAgent, type McpAgent } from './support/mcp.ts';
 import { calling, startModel } from './support/model.ts';

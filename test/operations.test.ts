@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, w
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Pawl } from '../src/client/index.ts';
-import { describeIfExists } from '../src/project/keepers.ts';
-import { runFolder } from '../src/project/run-files.ts';
+import { runFolder } from '../src/project/folder/run-files.ts';
+import { describeIfExists } from '../src/project/temporal/keepers.ts';
 import { prune } from '../src/worker/housekeeping/prune.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';

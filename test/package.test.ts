@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 
 const read = (file: string) => readFileSync(join(packageRoot, file), 'utf8');
 const manifest = JSON.parse(read('package.json'));
@@ -91,6 +91,6 @@ test("pins Temporal's packages and Playwright exactly, and the SDK's to one vers
 
 test('tells users to install the versions that it pins', () => {
   const pinned = APART.slice(1).map((name) => `${name}@${manifest.peerDependencies[name]}`);
-  expect(read('src/project/values/bucket.ts')).toContain(pinned.join(' '));
+  expect(read('src/project/temporal/values/bucket.ts')).toContain(pinned.join(' '));
   expect(read('docs/operations.md')).toContain(`at version ${manifest.peerDependencies[APART[1]]}`);
 });

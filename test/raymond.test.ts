@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Pawl } from '../dist/client/index.js';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import { eventually } from './support/eventually.ts';
 import { untilGone } from './support/processes.ts';
 import { TestProject } from './support/project.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import { TestProject } from './support/project.ts';
 
 let project: TestProject;
@@ -64,15 +64,22 @@ test.each([
 test('the check of the import rules finds each kind of violation', async () => {
   project.write('src/plan/a.ts', "import { p } from '../protocol/p.ts';\nimport {\n  x,\n} from '../project/x.ts';\n");
   project.write(
-    'src/workflows/a.ts',
-    "import type { T } from '../activities/t.ts';\nexport * from '../activities/t.ts';\n",
+    'src/protocol/activity-types.ts',
+    "import type { T } from '../plan/t.ts';\nexport * from '../plan/t.ts';\n",
   );
   project.write('src/cli/deep/a.ts', "await import('../../worker/w.ts');\nimport '../../worker/w.ts';\n");
+  project.write('src/project/folder/a.ts', "import '../system/s.ts';\nimport '../temporal/t.ts';\n");
+  project.write('src/project/loose.ts', '');
+  project.write('src/mcp/a.ts', "import type { B } from './b.ts';\n");
+  project.write('src/mcp/b.ts', "import { a } from './a.ts';\n");
   const { code, stderr } = await project.start('node', [join(packageRoot, 'scripts/check-imports.js'), 'src']).done;
-  expect(stderr.match(/^\S+:\d+/gm)?.sort()).toEqual([
-    'src/cli/deep/a.ts:2',
-    'src/plan/a.ts:2',
-    'src/workflows/a.ts:2',
+  expect(stderr.match(/^src\S+/gm)?.sort()).toEqual([
+    'src/cli/deep/a.ts:2:',
+    'src/plan/a.ts:2:',
+    'src/project/folder/a.ts:2:',
+    'src/project/loose.ts:',
+    'src/protocol/activity-types.ts:2:',
   ]);
+  expect(stderr).toContain('mcp/a.ts -> mcp/b.ts -> mcp/a.ts');
   expect(code).toBe(1);
 });

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Pawl } from '../src/client/index.ts';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import { TestProject } from './support/project.ts';
 
 const folder = join(packageRoot, 'test/state-folders');

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Pawl } from '../dist/client/index.js';
-import { packageRoot } from '../src/project/build.ts';
+import { packageRoot } from '../src/project/folder/build.ts';
 import { shellCommand } from '../src/protocol/shell-command.ts';
 import { installClaude } from './support/claude.ts';
 import { eventually } from './support/eventually.ts';

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { Client, Connection } from '@temporalio/client';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
-import { packageRoot } from '../../src/project/build.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
 import { freePort } from '../../test/support/chrome.ts';
 import type { Lab } from '../lab.ts';
 import type { BenchProject } from '../project.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../src/project/build.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
 import { alternate, type Measure, sideBySide, timed } from '../measure.ts';
 
 /** Whole commands, from the start of the process to its end, in a project of 50 workflows that have all run. */

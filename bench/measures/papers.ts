@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { World } from '../../src/practice/world.ts';
-import { startPractice } from '../../src/project/practice.ts';
+import { startPractice } from '../../src/project/supervisor/practice.ts';
 import { alternate, type Measure, timed } from '../measure.ts';
 
 const PAPERS = 5;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readRunMemo } from '../../src/project/run-outcome.ts';
+import { readRunMemo } from '../../src/project/temporal/run-outcome.ts';
 import { eventually } from '../../test/support/eventually.ts';
 import { alternate, type Measure, sideBySide, timed } from '../measure.ts';
 import { duration } from '../report.ts';

@@ -1,5 +1,5 @@
-import type { Project } from '../project/project.ts';
-import type { Temporal } from '../project/temporal.ts';
+import type { Project } from '../project/folder/project.ts';
+import type { Temporal } from '../project/temporal/temporal.ts';
 
 /** What the worker lends to its activities. */
 export interface Host {

@@ -1,17 +1,11 @@
-import { withDotEnv } from '../project/dot-env.ts';
-import { readSeal, type Seal, sealOf, unseal, writeSeal } from '../project/environment/seal.ts';
-import {
-  isOfDesktop,
-  isOfMachine,
-  isProxy,
-  type Variables,
-  variablesIn,
-} from '../project/environment/variable-kinds.ts';
-import { notedDirectory, recallDirectory } from '../project/launch-context.ts';
-import type { Project } from '../project/project.ts';
+import { withDotEnv } from '../project/folder/dot-env.ts';
+import type { Project } from '../project/folder/project.ts';
+import { isOfDesktop, isOfMachine, isProxy, type Variables, variablesIn } from '../project/folder/variable-kinds.ts';
+import { notedDirectory, recallDirectory } from '../project/supervisor/launch-context.ts';
+import { readSeal, type Seal, sealOf, unseal, writeSeal } from '../project/supervisor/seal.ts';
 import { ask } from '../project/supervisor/socket.ts';
-import type { RunRef } from '../protocol/definition.ts';
-import type { StepRequest } from './activity-types.ts';
+import type { StepRequest } from '../protocol/activity-types.ts';
+import type { RunRef } from '../protocol/run-ref.ts';
 import { variablesRead, variablesReferredTo } from './step/variables-read.ts';
 import { StepError } from './step-runner.ts';
 

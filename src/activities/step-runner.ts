@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { StepFailure, StepResult } from '../plan/step-outcome.ts';
-import type { BrowserTarget } from '../project/browser-targets.ts';
-import type { Project } from '../project/project.ts';
+import type { BrowserTarget } from '../project/chrome/browser-targets.ts';
+import type { Project } from '../project/folder/project.ts';
 import type { Value } from '../protocol/value.ts';
 
 /**

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { locateProject, type Project } from '../client/locate-project.ts';
+import { locateProject, type Project } from '../client/admin/locate-project.ts';
 
 /** Accepted before or after any command. */
 export interface GlobalOptions {

@@ -78,7 +78,7 @@ export async function valuesFromFlags(
 }
 
 export async function startFromFlags(pawl: Pawl, command: Command, named = workflowOf(command)): Promise<StartedRun> {
-  const { localName } = await import('../client/definitions.ts');
+  const { localName } = await import('../client/definitions/definitions.ts');
   const workflow = await localName(projectOf(command), named);
   const flags = command.opts<StartFlags>();
   const { problemView } = await import('./views/problem.ts');

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { Project } from '../client/admin/locate-project.ts';
 import type { Pawl } from '../client/index.ts';
-import type { Project } from '../client/locate-project.ts';
 import { projectOf } from './context.ts';
 import { note } from './output.ts';
 import { plain } from './text.ts';

@@ -1,19 +1,19 @@
 import { unlinkSync } from 'node:fs';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { changeDefinition, readDefinitionState } from '../project/definition-state.ts';
-import { pluginFiles } from '../project/plugins/plugin-files.ts';
-import { statOf } from '../project/stat-of.ts';
+import { pluginFiles } from '../project/catalog/plugins/plugin-files.ts';
+import { statOf } from '../project/system/stat-of.ts';
+import { changeDefinition, readDefinitionState } from '../project/temporal/definition-state.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { daemonWorkflowId, INTERNAL_PREFIX } from '../protocol/names.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import type { Value } from '../protocol/value.ts';
-import { findEntry, isListed } from './definitions.ts';
-import { isOpen, requireRun } from './find-run.ts';
-import { findWorkflow } from './identify.ts';
+import { findEntry, isListed } from './definitions/definitions.ts';
+import { isOpen, requireRun } from './runs/find-run.ts';
+import { findWorkflow } from './runs/identify.ts';
 import type { Session } from './session.ts';
-import { hasDaemon } from './starters/daemon.ts';
-import { stopStarter } from './starters/starter.ts';
+import { hasDaemon } from './triggers/starters/daemon.ts';
+import { stopStarter } from './triggers/starters/starter.ts';
 import type { StopOptions } from './types.ts';
 
 export async function stopWorkflow(session: Session, workflow: string, { now = false }: StopOptions) {

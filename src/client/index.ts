@@ -8,7 +8,7 @@ export type {
   PluginStepContext,
   Reducer,
   Router,
-} from '../project/plugins/plugin-types.ts';
+} from '../project/catalog/plugins/plugin-types.ts';
 export type { AgentDefaults, Role } from '../protocol/agent.ts';
 export type { Intervention, Observer, Tool, ToolContext, TurnContext } from '../protocol/agent-plugins.ts';
 export { type ErrorCode, PawlError } from '../protocol/errors.ts';
@@ -28,18 +28,10 @@ export type {
 } from '../protocol/flow.ts';
 export type { Graph, GraphEdge, GraphNode } from '../protocol/graph.ts';
 export type { AnswerFile, QuestionFiles } from '../protocol/question-files.ts';
-export type {
-  Budget,
-  InboxItem,
-  LogEntry,
-  RunProgress,
-  RunReason,
-  RunRecord,
-  RunStatus,
-  Usage,
-} from '../protocol/run.ts';
+export type { InboxItem, LogEntry, RunProgress, RunReason, RunRecord, RunStatus } from '../protocol/run.ts';
 export type { BatchResult, BatchState, DaemonState, RunOutcome } from '../protocol/starters.ts';
 export type { StepState, StepVisit } from '../protocol/step-visit.ts';
+export type { Budget, Usage } from '../protocol/usage.ts';
 export type { Value, ValueMap } from '../protocol/value.ts';
 export type { FlowBridge } from './flows/flow-bridge.ts';
 export type { Flows } from './flows/flows.ts';
@@ -53,13 +45,20 @@ export type {
   OpenFlowSession,
   StartedFlow,
 } from './flows/types.ts';
-export type { LedgerExport } from './ledger-file.ts';
-export type { ProjectImport } from './move-in/import-project.ts';
+export type { LedgerExport } from './ledger/ledger-file.ts';
+export type { ProjectImport } from './ledger/move-in/import-project.ts';
 export { type Ledger, Pawl } from './pawl.ts';
-export type { RetryOptions } from './retry.ts';
-export type { ScheduleChange, ScheduleStatus, Schedules, Timing } from './schedules/types.ts';
-export type { Batch, BatchOptions, Daemon, DaemonOptions, DailyWorkflow, DueOptions } from './starters/types.ts';
-export type { StepsOptions, StepsPage } from './steps.ts';
+export type { RetryOptions } from './runs/retry.ts';
+export type { StepsOptions, StepsPage } from './runs/steps.ts';
+export type { ScheduleChange, ScheduleStatus, Schedules, Timing } from './triggers/schedules/types.ts';
+export type {
+  Batch,
+  BatchOptions,
+  Daemon,
+  DaemonOptions,
+  DailyWorkflow,
+  DueOptions,
+} from './triggers/starters/types.ts';
 export type {
   BrowserQueue,
   DefinitionDetails,

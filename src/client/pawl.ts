@@ -1,33 +1,41 @@
-import { projectAt } from '../project/project.ts';
+import { projectAt } from '../project/folder/project.ts';
 import type { Graph } from '../protocol/graph.ts';
 import type { AnswerFile } from '../protocol/question-files.ts';
 import type { InboxItem, LogEntry, RunProgress, RunRecord } from '../protocol/run.ts';
 import type { Value } from '../protocol/value.ts';
-import { logIn } from './browser/log-in.ts';
-import { carryOver } from './carry-over.ts';
+import { logIn } from './admin/browser/log-in.ts';
+import { locateProject } from './admin/locate-project.ts';
 import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } from './control.ts';
-import { createDefinition } from './create-definition.ts';
-import { definitionDetails, definitionGraph, validateDefinitions } from './definitions.ts';
+import { createDefinition } from './definitions/create-definition.ts';
+import { definitionDetails, definitionGraph, validateDefinitions } from './definitions/definitions.ts';
 import { Flows } from './flows/flows.ts';
-import { identify } from './identify.ts';
-import { listInbox, settleItem } from './inbox.ts';
-import { forgetKey, listLedger, resolveKey } from './ledger.ts';
-import { exportLedger, type LedgerExport } from './ledger-file.ts';
-import { locateProject } from './locate-project.ts';
-import { importProject, type ProjectImport } from './move-in/import-project.ts';
-import { type RetryOptions, retryRun } from './retry.ts';
-import { schedulesOf } from './schedules/schedules.ts';
-import type { Schedules } from './schedules/types.ts';
+import { listInbox, settleItem } from './inbox/inbox.ts';
+import { supply } from './inbox/supply.ts';
+import { carryOver } from './ledger/carry-over.ts';
+import { forgetKey, listLedger, resolveKey } from './ledger/ledger.ts';
+import { exportLedger, type LedgerExport } from './ledger/ledger-file.ts';
+import { importProject, type ProjectImport } from './ledger/move-in/import-project.ts';
+import { identify } from './runs/identify.ts';
+import { type RetryOptions, retryRun } from './runs/retry.ts';
+import { startRun } from './runs/start-run.ts';
+import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './runs/steps.ts';
+import { readLog, readProgress, waitForRun } from './runs/watch-run.ts';
 import { Session } from './session.ts';
-import { startRun } from './start-run.ts';
-import { orchestrate, runDue } from './starters/batch.ts';
-import { startDaemon } from './starters/daemon.ts';
-import { listDaily } from './starters/daily.ts';
-import type { Batch, BatchOptions, Daemon, DaemonOptions, DailyWorkflow, DueOptions } from './starters/types.ts';
 import { listStatuses, readHistory, statusOf } from './status.ts';
-import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './steps.ts';
 import { writeSummary } from './summary.ts';
-import { supply } from './supply.ts';
+import { schedulesOf } from './triggers/schedules/schedules.ts';
+import type { Schedules } from './triggers/schedules/types.ts';
+import { orchestrate, runDue } from './triggers/starters/batch.ts';
+import { startDaemon } from './triggers/starters/daemon.ts';
+import { listDaily } from './triggers/starters/daily.ts';
+import type {
+  Batch,
+  BatchOptions,
+  Daemon,
+  DaemonOptions,
+  DailyWorkflow,
+  DueOptions,
+} from './triggers/starters/types.ts';
 import type {
   DefinitionDetails,
   DefinitionInfo,
@@ -46,7 +54,6 @@ import type {
   WaitOptions,
   WorkflowStatus,
 } from './types.ts';
-import { readLog, readProgress, waitForRun } from './watch-run.ts';
 
 /** What has been done already, project-wide. A `key` is given as `LedgerEntry.key` shows it. */
 export interface Ledger {

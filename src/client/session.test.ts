@@ -13,7 +13,7 @@ function withAbortSignal(signal: AbortSignal, call: () => unknown) {
   return call();
 }
 
-vi.mock('../project/temporal.ts', () => ({ connect: async () => ({ client: { withAbortSignal } }) }));
+vi.mock('../project/temporal/temporal.ts', () => ({ connect: async () => ({ client: { withAbortSignal } }) }));
 
 test('a poll that is over is not kept in memory, as a daemon is watched for months', async () => {
   const session = new Session({} as never);

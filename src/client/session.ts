@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDisconnection, isOutage, isUnreachable } from '../project/outage.ts';
-import type { Project } from '../project/project.ts';
-import { externalServer } from '../project/server-location.ts';
-import { standbyNotice } from '../project/standby-notice.ts';
-import { connect, isUsed, type Temporal } from '../project/temporal.ts';
+import type { Project } from '../project/folder/project.ts';
+import { standbyNotice } from '../project/folder/standby-notice.ts';
+import { isDisconnection, isOutage, isUnreachable } from '../project/temporal/outage.ts';
+import { externalServer } from '../project/temporal/server-location.ts';
+import { connect, isUsed, type Temporal } from '../project/temporal/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 
 type Work<T> = (temporal: Temporal) => Promise<T>;

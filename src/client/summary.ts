@@ -1,8 +1,8 @@
 import { clip } from '../protocol/clip.ts';
 import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
-import { scheduleInWords, startsHeldUp, unappliedLine } from './schedules/summary-lines.ts';
-import type { ScheduleStatus } from './schedules/types.ts';
+import { scheduleInWords, startsHeldUp, unappliedLine } from './triggers/schedules/summary-lines.ts';
+import type { ScheduleStatus } from './triggers/schedules/types.ts';
 import type { WorkflowStatus } from './types.ts';
 
 const MAX_ATTENTION_LINES = 20;

@@ -1,7 +1,8 @@
 import type { Problem } from '../formats/problem.ts';
 import type { AgentDefaults } from '../protocol/agent.ts';
-import type { Budget, InboxItem, RunProgress, RunRecord } from '../protocol/run.ts';
+import type { InboxItem, RunProgress, RunRecord } from '../protocol/run.ts';
 import type { DaemonState } from '../protocol/starters.ts';
+import type { Budget } from '../protocol/usage.ts';
 import type { Value, ValueMap } from '../protocol/value.ts';
 
 export type { Problem };

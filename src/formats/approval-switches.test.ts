@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { approvalSwitchesOf, findEntry } from '../client/definitions.ts';
-import { packageRoot } from '../project/build.ts';
-import { projectAt } from '../project/project.ts';
+import { approvalSwitchesOf, findEntry } from '../client/definitions/definitions.ts';
+import { packageRoot } from '../project/folder/build.ts';
+import { projectAt } from '../project/folder/project.ts';
 import { approvalSwitches } from './approval-switches.ts';
 import { compilePlan } from './compile-plan.ts';
 import { readDefinition } from './read-definition.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { evaluate } from '../plan/evaluate.ts';
+import { evaluate } from '../plan/expressions/evaluate.ts';
 import { compilePlan } from './compile-plan.ts';
 import { formatProblem } from './problem.ts';
 import { readDefinition } from './read-definition.ts';

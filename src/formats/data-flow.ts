@@ -1,4 +1,4 @@
-import { type Node, parseExpression } from '../plan/cel/parse-expression.ts';
+import { type Node, parseExpression } from '../plan/expressions/cel/parse-expression.ts';
 import { digestOf } from '../plan/places.ts';
 import {
   ANY_STEP,

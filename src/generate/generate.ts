@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { checkNewId } from '../client/create-definition.ts';
+import { checkNewId } from '../client/definitions/create-definition.ts';
 import { flowNames, saveFlow } from '../client/flows/flow-files.ts';
 import { outlineOf } from '../formats/flow/open-flow.ts';
-import { listDefinitions } from '../project/catalog.ts';
-import type { Project } from '../project/project.ts';
-import { statOf } from '../project/stat-of.ts';
+import { listDefinitions } from '../project/catalog/catalog.ts';
+import type { Project } from '../project/folder/project.ts';
+import { statOf } from '../project/system/stat-of.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { FlowComponent } from '../protocol/flow.ts';
 import { flowFromDescription } from './flow-from-description.ts';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readAnyText } from '../project/read-text.ts';
+import { readAnyText } from '../project/system/read-text.ts';
 import { clip } from '../protocol/clip.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 

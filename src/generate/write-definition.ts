@@ -4,12 +4,12 @@ import { masker } from '../activities/step/secrets.ts';
 import { type StepContext, StepError } from '../activities/step-runner.ts';
 import { formatProblem, inReadingOrder, isError, type Problem } from '../formats/problem.ts';
 import { parseSource } from '../formats/source/parse-source.ts';
-import { packageRoot } from '../project/build.ts';
-import { type CatalogEntry, checkDefinition, listDefinitions } from '../project/catalog.ts';
-import { withDotEnv } from '../project/dot-env.ts';
-import { openNative } from '../project/formats/native.ts';
-import type { Project } from '../project/project.ts';
-import { readText } from '../project/read-text.ts';
+import { type CatalogEntry, checkDefinition, listDefinitions } from '../project/catalog/catalog.ts';
+import { openNative } from '../project/catalog/formats/native.ts';
+import { packageRoot } from '../project/folder/build.ts';
+import { withDotEnv } from '../project/folder/dot-env.ts';
+import type { Project } from '../project/folder/project.ts';
+import { readText } from '../project/system/read-text.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { isMap } from '../protocol/value.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { schemaOutline, schemaPart } from '../client/schema-parts.ts';
+import { schemaOutline, schemaPart } from '../client/definitions/schema-parts.ts';
 import { refuseOutsider } from './guards.ts';
 import { nameArgument, tool } from './tool.ts';
 

@@ -1,3 +1,4 @@
+import type { Project } from '../client/admin/locate-project.ts';
 import {
   addressSettingsOf,
   approvalSwitchesOf,
@@ -5,9 +6,8 @@ import {
   isListed,
   lookUpDefinition,
   onceStoresOf,
-} from '../client/definitions.ts';
+} from '../client/definitions/definitions.ts';
 import type { Pawl, StartOptions } from '../client/index.ts';
-import type { Project } from '../client/locate-project.ts';
 import { PawlError } from '../protocol/errors.ts';
 import type { ToolContext } from './tool.ts';
 

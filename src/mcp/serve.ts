@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { Project } from '../client/admin/locate-project.ts';
 import { Pawl } from '../client/index.ts';
-import type { Project } from '../client/locate-project.ts';
 import { AUTHORING_TOOLS } from './authoring-tools.ts';
 import { FLOW_TOOLS } from './flow-tools.ts';
 import { APPROVAL_TOOLS, INBOX_TOOLS, RESOLVE_TOOLS } from './inbox-tools.ts';

@@ -1,8 +1,8 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import type { Project } from '../client/admin/locate-project.ts';
 import type { Pawl } from '../client/index.ts';
-import type { Project } from '../client/locate-project.ts';
 import type { Value } from '../protocol/value.ts';
 import { abridge } from './abridge.ts';
 import type { Starts } from './starts.ts';

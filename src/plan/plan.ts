@@ -1,4 +1,4 @@
-import type { Budget } from '../protocol/run.ts';
+import type { Budget } from '../protocol/usage.ts';
 import type { ValueMap } from '../protocol/value.ts';
 import type { EnvRefs } from './env-refs.ts';
 import type { Template } from './template.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { agentLab } from '../../test/support/agent-lab.ts';
-import { findDefinition, loadPlan } from '../project/catalog.ts';
+import { findDefinition, loadPlan } from '../project/catalog/catalog.ts';
 import { misspeltSetting } from './settings.ts';
 
 test.each([

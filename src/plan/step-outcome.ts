@@ -1,4 +1,4 @@
-import type { Usage } from '../protocol/run.ts';
+import type { Usage } from '../protocol/usage.ts';
 import type { Value } from '../protocol/value.ts';
 
 /** What a step may report about itself, whether or not it succeeded. */

@@ -1,4 +1,4 @@
-import type { Usage } from './run.ts';
+import type { Usage } from './usage.ts';
 import type { Value, ValueMap } from './value.ts';
 
 /* What a plugin can add to the built-in agent loop, besides a `Role`. */

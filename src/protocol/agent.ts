@@ -1,4 +1,4 @@
-import type { Usage } from './run.ts';
+import type { Usage } from './usage.ts';
 import type { Value, ValueMap } from './value.ts';
 
 export const BACKENDS = ['builtin', 'claude', 'host'] as const;

@@ -1,18 +1,7 @@
-import type { KeyRef } from './ledger.ts';
+import type { KeyRef } from './key-ref.ts';
 import type { RunRecord } from './run.ts';
+import type { RunRef } from './run-ref.ts';
 import type { Value } from './value.ts';
-
-/** One run for good. Temporal lets a workflow ID be used again, so the ID alone does not name it. */
-export interface RunRef {
-  runId: string;
-  /** Temporal's id for the first execution, which continue-as-new keeps. */
-  chain: string;
-}
-
-/** What the keys that belong to one run are filed under. */
-export const scopeName = ({ runId, chain }: RunRef) => `${runId}@${chain.slice(-8)}`;
-
-export const runIdInScope = (name: string) => /^(.+)@[0-9a-f]{8}$/s.exec(name)?.[1];
 
 export interface OpenRun extends RunRef {
   startedAt: string;

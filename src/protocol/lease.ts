@@ -1,4 +1,4 @@
-import type { RunRef } from './definition.ts';
+import type { RunRef } from './run-ref.ts';
 
 export interface LeaseTicket extends RunRef {
   /** Tells a run's requests apart, since it may take and give up a lease many times. */

@@ -1,28 +1,7 @@
-import type { RunRef } from './definition.ts';
+import type { KeyRef } from './key-ref.ts';
 import type { Places, Work } from './retry.ts';
-import { shellCommand } from './shell-command.ts';
+import type { RunRef } from './run-ref.ts';
 import type { Value, ValueMap } from './value.ts';
-
-export interface KeyRef {
-  kind: 'dedup' | 'once';
-  store: string;
-  key: string;
-  /** For a `once` key that has no `key` of its own: the way to its step from the `dedup` item or run that `key` names. */
-  path?: string;
-}
-
-/** The key as users see and type it. */
-export function displayKey({ key, path }: KeyRef): string {
-  return path === undefined ? key : `${key}#${path}`;
-}
-
-/** What to type to settle an unknown key. */
-export function resolveCommand(ref: KeyRef, ...flags: ['--done' | '--not-done', '--retry'?]): string {
-  const names = [ref.store, displayKey(ref)];
-  const given = flags.filter((flag) => flag !== undefined);
-  const looksLikeOption = names.some((name) => name.startsWith('-'));
-  return shellCommand('pawl', 'resolve', ...(looksLikeOption ? [...given, '--', ...names] : [...names, ...given]));
-}
 
 /** One attempt's hold on a key. Every later change by that attempt must show the token. */
 export interface Hold {
@@ -165,3 +144,8 @@ export interface RateReply {
   due?: boolean;
   at: number;
 }
+
+/** Query that yields `LeftBehind`, for a run that has closed. */
+export const LEFT_BEHIND_QUERY = 'left-behind';
+/** What the run knew and had not told the ledger, as when it was terminated. Each change bears being repeated. */
+export type LeftBehind = KeyUpdate[];

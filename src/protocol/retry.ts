@@ -1,4 +1,4 @@
-import type { KeyRef, KeyUpdate } from './ledger.ts';
+import type { KeyRef } from './key-ref.ts';
 import type { Value } from './value.ts';
 
 /** Makes a run the retry of one that has closed. */
@@ -70,9 +70,5 @@ export interface Handover {
 
 /** Query of `(isLast: boolean)` that yields `Handover`. A closed workflow answers too, so it costs a run no history. */
 export const HANDOVER_QUERY = 'handover';
-/** Query that yields `LeftBehind`, for a run that has closed. */
-export const LEFT_BEHIND_QUERY = 'left-behind';
-/** What the run knew and had not told the ledger, as when it was terminated. Each change bears being repeated. */
-export type LeftBehind = KeyUpdate[];
 /** Query that yields the `RunInput`, of a run's first execution. Unlike its history, it comes with large values loaded. */
 export const INPUT_QUERY = 'input';

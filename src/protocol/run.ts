@@ -1,7 +1,8 @@
 import type { AgentDefaults } from './agent.ts';
-import type { KeyRef } from './ledger.ts';
+import type { KeyRef } from './key-ref.ts';
 import type { QuestionFiles } from './question-files.ts';
 import type { RetryRequest } from './retry.ts';
+import type { Budget, Usage } from './usage.ts';
 import type { Value, ValueMap } from './value.ts';
 
 /** The only argument of a run workflow, whose type is its definition's id. */
@@ -19,19 +20,6 @@ export interface RunInput {
   retry?: RetryRequest;
   /** `run-due` or a daemon started it. Like a schedule's slot it is a new occasion, and no repeat of an earlier run. */
   due?: boolean;
-}
-
-export interface Budget {
-  usd?: number;
-  tokens?: number;
-  steps?: number;
-}
-
-export interface Usage {
-  inputTokens: number;
-  outputTokens: number;
-  /** Null when the price of a model is not known. */
-  usd: number | null;
 }
 
 export type RunStatus = 'success' | 'partial' | 'failed';

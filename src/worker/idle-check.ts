@@ -1,7 +1,7 @@
 // Prints `idle` if the project has no schedule, daemon or open run, and no run that closed after the given time.
 import type { Client } from '@temporalio/client';
-import { projectAt } from '../project/project.ts';
-import { connectTo, locateServer } from '../project/temporal.ts';
+import { projectAt } from '../project/folder/project.ts';
+import { connectTo, locateServer } from '../project/temporal/temporal.ts';
 import { BATCH_TYPE, DAEMON_TYPE, INTERNAL_PREFIX, RUN_QUEUE } from '../protocol/names.ts';
 
 async function hasWork(client: Client, since: string): Promise<boolean> {

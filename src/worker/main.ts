@@ -1,7 +1,7 @@
 // The process of the worker that the supervisor keeps.
-import { projectAt } from '../project/project.ts';
+import { projectAt } from '../project/folder/project.ts';
 import { ask } from '../project/supervisor/socket.ts';
-import { endAllTethered } from '../project/tethered-process.ts';
+import { endAllTethered } from '../project/system/tethered-process.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { RunningSteps } from './running-steps.ts';
 import { serve } from './serve.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
-import { LOOPBACK } from '../project/loopback.ts';
+import { LOOPBACK } from '../project/system/loopback.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 
 export interface MetricsPort {

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { Context } from '@temporalio/activity';
-import type { StepRequest, StepRun } from '../activities/activity-types.ts';
 import type { RunningStep } from '../project/supervisor/messages.ts';
+import type { StepRequest, StepRun } from '../protocol/activity-types.ts';
 
 type Activity = (first: never, ...rest: never[]) => Promise<unknown>;
 

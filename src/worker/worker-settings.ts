@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
 import { DefaultLogger, type LogEntry, Runtime } from '@temporalio/worker';
-import { findTarget, readTargets } from '../project/browser-targets.ts';
-import { withDotEnv } from '../project/dot-env.ts';
-import { isDrill } from '../project/drill-files.ts';
-import type { Project } from '../project/project.ts';
+import { findTarget, readTargets } from '../project/chrome/browser-targets.ts';
+import { withDotEnv } from '../project/folder/dot-env.ts';
+import { isDrill } from '../project/folder/drill-files.ts';
+import type { Project } from '../project/folder/project.ts';
 import { type MetricsPort, openMetricsPort } from './metrics-port.ts';
 
 /** A drill's worker has the whole run to itself, beside the project's own. */

@@ -1,5 +1,5 @@
 import { proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
-import type { EngineActivities, LedgerActivities, WatchActivities } from '../activities/activity-types.ts';
+import type { EngineActivities, LedgerActivities, WatchActivities } from '../protocol/activity-types.ts';
 import { HEARTBEAT_MS, REMOTE_FLAG, WATCH_QUEUE } from '../protocol/names.ts';
 
 /** All of these are idempotent, and a run cannot go on without them, so they are tried until they work. */

@@ -1,5 +1,5 @@
 import { getExternalWorkflowHandle } from '@temporalio/workflow';
-import { applyDefinitionChange, setsPrevious } from '../plan/definition-transitions.ts';
+import { applyDefinitionChange, setsPrevious } from '../plan/keepers/definition-transitions.ts';
 import type { DefinitionChange, DefinitionMemo, DefinitionReply, Previous } from '../protocol/definition.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
 import { engine } from './activities.ts';

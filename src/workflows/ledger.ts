@@ -1,5 +1,5 @@
-import { applyKeyChange } from '../plan/key-transitions.ts';
-import { type RateSlots, reserve } from '../plan/rate-slots.ts';
+import { applyKeyChange } from '../plan/keepers/key-transitions.ts';
+import { type RateSlots, reserve } from '../plan/keepers/rate-slots.ts';
 import type { KeyChange, KeyEntry, RateReply, RateRequest } from '../protocol/ledger.ts';
 import { keep, publish } from './keeper.ts';
 

@@ -1,5 +1,5 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
-import type { RunRef } from '../protocol/definition.ts';
+import type { RunRef } from '../protocol/run-ref.ts';
 import { watch } from './activities.ts';
 
 /** A terminated run cleans nothing up, so whoever depends on a run's end has to watch for it. */

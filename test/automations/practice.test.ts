@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { closeTab, runBrowser } from '../../src/activities/browser/run-browser.ts';
-import { findTarget } from '../../src/project/browser-targets.ts';
-import { probeChrome } from '../../src/project/chrome.ts';
-import { practiceProfile, startPractice } from '../../src/project/practice.ts';
+import { findTarget } from '../../src/project/chrome/browser-targets.ts';
+import { probeChrome } from '../../src/project/chrome/chrome.ts';
+import { practiceProfile, startPractice } from '../../src/project/supervisor/practice.ts';
 import { eventually } from '../support/eventually.ts';
 import { usePractice } from '../support/practice.ts';
 import { failureOf, stepContext } from '../support/step-context.ts';

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { LABELS } from '../../src/practice/linkedin/labels.ts';
 import { POSTS, postPath } from '../../src/practice/linkedin/posts.ts';
 import { search } from '../../src/practice/x/posts.ts';
-import { practiceRealm, startPractice } from '../../src/project/practice.ts';
+import { practiceRealm, startPractice } from '../../src/project/supervisor/practice.ts';
 import { eventually } from '../support/eventually.ts';
 import { usePractice } from '../support/practice.ts';
 import { stepsOf } from './summary.ts';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../src/project/build.ts';
-import { readText } from '../../src/project/read-text.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
+import { readText } from '../../src/project/system/read-text.ts';
 
 /** A fenced block, or one line of a block of shell commands. */
 export interface Example {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.ts';
-import { packageRoot } from '../../src/project/build.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
 import { examplesOf, PAGES, proseOf } from './markdown.ts';
 import { SOAK_PAGES } from './not-run.ts';
 

@@ -9,7 +9,7 @@ import { gzipSync } from 'node:zlib';
 import type { Client } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { setUpForTests } from '../../scripts/set-up.js';
-import { packageRoot } from '../../src/project/build.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
 import { rawHistories, textsIn } from '../support/histories.ts';
 import { TestProject } from '../support/project.ts';
 import { startSite } from '../support/site.ts';

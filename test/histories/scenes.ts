@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Client } from '@temporalio/client';
-import { readLease } from '../../src/project/leases.ts';
+import { readLease } from '../../src/project/temporal/leases.ts';
 import { eventually } from '../support/eventually.ts';
 import type { TestProject } from '../support/project.ts';
 import type { Site } from '../support/site.ts';

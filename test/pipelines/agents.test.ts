@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { checkPrices } from '../../src/activities/engine/check-prices.ts';
-import { initProject } from '../../src/client/init-project.ts';
-import { packageRoot } from '../../src/project/build.ts';
-import { checkDefinition, findDefinition, loadPlan } from '../../src/project/catalog.ts';
-import { readProfiles } from '../../src/project/profile-files.ts';
-import { projectAt } from '../../src/project/project.ts';
+import { initProject } from '../../src/client/admin/init-project.ts';
+import { checkDefinition, findDefinition, loadPlan } from '../../src/project/catalog/catalog.ts';
+import { readProfiles } from '../../src/project/catalog/profile-files.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
+import { projectAt } from '../../src/project/folder/project.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { type ModelTurn, startModel } from '../support/model.ts';
 import { TestProject } from '../support/project.ts';

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { formatProblem } from '../../src/formats/problem.ts';
 import { graphOf } from '../../src/plan/graph.ts';
-import { checkDefinition, findDefinition, loadPlan } from '../../src/project/catalog.ts';
+import { checkDefinition, findDefinition, loadPlan } from '../../src/project/catalog/catalog.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { TestProject } from '../support/project.ts';
 

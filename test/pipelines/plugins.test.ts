@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { formatProblem } from '../../src/formats/problem.ts';
-import { checkAllDefinitions, findDefinition, listDefinitions } from '../../src/project/catalog.ts';
-import { loadPlugins } from '../../src/project/plugins.ts';
+import { checkAllDefinitions, findDefinition, listDefinitions } from '../../src/project/catalog/catalog.ts';
+import { loadPlugins } from '../../src/project/catalog/plugins.ts';
 import { eventually } from '../support/eventually.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { TestProject } from '../support/project.ts';

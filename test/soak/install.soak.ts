@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { packageRoot } from '../../src/project/build.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
 import { examplesOf, fileOf } from '../docs/markdown.ts';
 import { succeeds } from '../docs/page.ts';
 import { launchViewer } from '../support/console.ts';

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { setUpForTests } from '../../scripts/set-up.js';
 import { Pawl } from '../../src/client/index.ts';
-import { packageRoot } from '../../src/project/build.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
 import { eventually } from '../support/eventually.ts';
 import { TestProject } from '../support/project.ts';
 

@@ -8,7 +8,7 @@ import { runLlm } from '../../src/activities/llm/run-llm.ts';
 import { runRaymond } from '../../src/activities/raymond/run-raymond.ts';
 import { masker } from '../../src/activities/step/secrets.ts';
 import { StepError } from '../../src/activities/step-runner.ts';
-import { findDefinition, loadPlan } from '../../src/project/catalog.ts';
+import { findDefinition, loadPlan } from '../../src/project/catalog/catalog.ts';
 import { type ModelTurn, startModel } from './model.ts';
 import { World } from './simulation.ts';
 import { stepContext } from './step-context.ts';

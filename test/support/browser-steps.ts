@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { closeTab, disconnectBrowsers, runBrowser } from '../../src/activities/browser/run-browser.ts';
 import type { StepContext } from '../../src/activities/step-runner.ts';
-import type { BrowserTarget } from '../../src/project/browser-targets.ts';
+import type { BrowserTarget } from '../../src/project/chrome/browser-targets.ts';
 import { startChrome, type TestChrome } from './chrome.ts';
 import { type Site, startSite } from './site.ts';
 import { failureOf, stepContext } from './step-context.ts';

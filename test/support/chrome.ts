@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { poll } from '../../src/project/browser/poll.ts';
-import { launchChrome } from '../../src/project/chrome.ts';
+import { launchChrome } from '../../src/project/chrome/chrome.ts';
+import { poll } from '../../src/project/system/poll.ts';
 
 /** Keeps Chromium from calling home, and from asking a desktop for a keyring. */
 export const QUIET_FLAGS = [

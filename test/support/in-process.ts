@@ -2,8 +2,8 @@ import { vi } from 'vitest';
 import { performStep } from '../../src/activities/step/perform-step.ts';
 import { recordOf } from '../../src/plan/machine/ending.ts';
 import * as engine from '../../src/plan/machine/machine.ts';
-import { findDefinition, loadPlan } from '../../src/project/catalog.ts';
-import type { Project } from '../../src/project/project.ts';
+import { findDefinition, loadPlan } from '../../src/project/catalog/catalog.ts';
+import type { Project } from '../../src/project/folder/project.ts';
 
 const environments = vi.hoisted(() => new Map<string, Record<string, string>>());
 // A run sees the environment that its test gives it, and never a developer's model settings.

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
-import { packageRoot } from '../../src/project/build.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
 import { eventually } from './eventually.ts';
 import { TestProject } from './project.ts';
 import { type Site, startSite } from './site.ts';

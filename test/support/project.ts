@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { packageRoot } from '../../src/project/build.ts';
-import { findOnPath } from '../../src/project/find-program.ts';
-import type { Project } from '../../src/project/project.ts';
-import { embeddedServer } from '../../src/project/server-location.ts';
+import { packageRoot } from '../../src/project/folder/build.ts';
+import type { Project } from '../../src/project/folder/project.ts';
 import { ask } from '../../src/project/supervisor/socket.ts';
-import type { Temporal } from '../../src/project/temporal.ts';
+import { findOnPath } from '../../src/project/system/find-program.ts';
+import { embeddedServer } from '../../src/project/temporal/server-location.ts';
+import type { Temporal } from '../../src/project/temporal/temporal.ts';
 import { type CommandOptions, type CommandResult, type RunningCommand, startCommand } from './command.ts';
 import { eventually } from './eventually.ts';
 import { signal, untilGone } from './processes.ts';
@@ -135,7 +135,7 @@ export class TestProject implements Project {
   /** Clients for the embedded server, which is started if need be. `close` closes them. */
   async connect(): Promise<Temporal> {
     const server = await this.server();
-    const { connectTo } = await import('../../src/project/temporal.ts');
+    const { connectTo } = await import('../../src/project/temporal/temporal.ts');
     if (!this.connections.has(server.address)) {
       this.connections.set(server.address, connectTo(this, embeddedServer(server)));
     }

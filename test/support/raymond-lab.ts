@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { answer } from '../../src/plan/machine/machine.ts';
-import { findDefinition, loadPlan } from '../../src/project/catalog.ts';
+import { findDefinition, loadPlan } from '../../src/project/catalog/catalog.ts';
 import { agentLab } from './agent-lab.ts';
 import { type ClaudeTurn, installClaude } from './claude.ts';
 import type { ModelTurn } from './model.ts';

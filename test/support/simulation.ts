@@ -2,16 +2,16 @@ import { compilePlan } from '../../src/formats/compile-plan.ts';
 import { formatProblem } from '../../src/formats/problem.ts';
 import { readDefinition } from '../../src/formats/read-definition.ts';
 import { parseSource } from '../../src/formats/source/parse-source.ts';
-import { applyKeyChange, freeKey, keyAt } from '../../src/plan/key-transitions.ts';
+import { applyKeyChange, freeKey, keyAt } from '../../src/plan/keepers/key-transitions.ts';
+import { reserve } from '../../src/plan/keepers/rate-slots.ts';
 import { recordOf } from '../../src/plan/machine/ending.ts';
 import { inboxOf } from '../../src/plan/machine/inbox.ts';
 import { leftBehind } from '../../src/plan/machine/left-behind.ts';
 import * as engine from '../../src/plan/machine/machine.ts';
 import { inherit, placesOf, workOf } from '../../src/plan/machine/reuse.ts';
 import { waitingItems } from '../../src/plan/machine/waiting-items.ts';
-import { reserve } from '../../src/plan/rate-slots.ts';
-import { scopeName } from '../../src/protocol/definition.ts';
-import { displayKey } from '../../src/protocol/ledger.ts';
+import { displayKey } from '../../src/protocol/key-ref.ts';
+import { scopeName } from '../../src/protocol/run-ref.ts';
 
 /**
  * Drives the machine without Temporal, on a clock of its own and a ledger in memory. A step is `{exec: [ARG…]}`;

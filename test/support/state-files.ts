@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../../src/project/project.ts';
+import type { Project } from '../../src/project/folder/project.ts';
 
 /** The files of `.pawl/` whose bytes match, by their path in it. One that goes meanwhile holds nothing. */
 export function stateFilesWith(pattern: RegExp, { stateDir }: Project): string[] {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type StepContext, StepError } from '../../src/activities/step-runner.ts';
 import type { StepFailure } from '../../src/plan/step-outcome.ts';
-import { projectAt } from '../../src/project/project.ts';
+import { projectAt } from '../../src/project/folder/project.ts';
 
 /** A context for calling a runner from a test, in a fresh project that is removed afterwards. `logged` is its log. */
 export function stepContext(overrides: Partial<StepContext> = {}): StepContext & { logged: string[] } {

@@ -1,5 +1,5 @@
 import type { ToolCall } from '../../protocol/agent-plugins.ts';
-import type { Usage } from '../../protocol/run.ts';
+import type { Usage } from '../../protocol/usage.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 
 /** A call of the latest reply. One that is not to run has its result already. */

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { ToolInput } from '../../plan/agent-turn.ts';
 import type { FailureCode } from '../../plan/step-outcome.ts';
-import { loadPlugins } from '../../project/plugins.ts';
+import { loadPlugins } from '../../project/catalog/plugins.ts';
 import { clip } from '../../protocol/clip.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type Value } from '../../protocol/value.ts';

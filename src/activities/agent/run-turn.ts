@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { TurnInput, TurnOutput } from '../../plan/agent-turn.ts';
-import { loadPlugins } from '../../project/plugins.ts';
+import { loadPlugins } from '../../project/catalog/plugins.ts';
 import type { Value } from '../../protocol/value.ts';
 import { parseInput, StepError, type StepRunner } from '../step-runner.ts';
 import { askModel } from './ask-model.ts';

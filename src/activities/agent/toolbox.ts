@@ -1,5 +1,5 @@
 import { DELEGATE_TOOL } from '../../plan/agent-turn.ts';
-import type { Registry } from '../../project/plugins.ts';
+import type { Registry } from '../../project/catalog/plugins.ts';
 import type { Role } from '../../protocol/agent.ts';
 import type { Tool } from '../../protocol/agent-plugins.ts';
 import { awaitPlugin, notRegistered, toolContextOf } from '../plugins/call-plugin.ts';

@@ -1,4 +1,4 @@
-import { loadValue, storeValue } from '../../project/stored-values.ts';
+import { loadValue, storeValue } from '../../project/temporal/stored-values.ts';
 import type { Message } from '../../protocol/agent-plugins.ts';
 import { mapStrings, type Value } from '../../protocol/value.ts';
 import type { StepContext } from '../step-runner.ts';

@@ -1,6 +1,6 @@
 import type { TurnInput } from '../../plan/agent-turn.ts';
 import { addUsage } from '../../plan/machine/activity-step.ts';
-import { loadPlugins } from '../../project/plugins.ts';
+import { loadPlugins } from '../../project/catalog/plugins.ts';
 import type { Role } from '../../protocol/agent.ts';
 import type { TurnContext } from '../../protocol/agent-plugins.ts';
 import type { Chat } from '../llm/chat.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { BrowserAction } from '../../plan/browser-actions.ts';
 import { DURATION_HINT, parseDuration } from '../../plan/duration.ts';
-import { describeTarget } from '../../project/browser/locate.ts';
-import { targetSchema as target } from '../../project/browser/target-schema.ts';
+import { describeTarget } from '../../project/chrome/locate.ts';
+import { targetSchema as target } from '../../project/chrome/target-schema.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import { guardedPathSchema as path } from '../guarded-path.ts';
 import { parseInput, StepError } from '../step-runner.ts';

@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { formatDuration } from '../../plan/duration.ts';
-import { poll, untilAborted } from '../../project/browser/poll.ts';
+import { poll, untilAborted } from '../../project/system/poll.ts';
 import type { StepContext } from '../step-runner.ts';
 import type { OwnTab } from './own-tab.ts';
 

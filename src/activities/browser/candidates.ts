@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { Page } from 'playwright-core';
 import type { Target } from '../../plan/browser-actions.ts';
-import { alternativesOf, type OneTarget } from '../../project/browser/locate.ts';
+import { alternativesOf, type OneTarget } from '../../project/chrome/locate.ts';
 
 const SHOWN = 5;
 const CONTROLS = new Set([

@@ -1,5 +1,5 @@
 import type { Locator } from 'playwright-core';
-import { describeTarget } from '../../project/browser/locate.ts';
+import { describeTarget } from '../../project/chrome/locate.ts';
 import { type Action, elementOf } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';
 import { fill } from './fill.ts';

@@ -1,9 +1,9 @@
 import { copyFile, open, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Target } from '../../plan/browser-actions.ts';
-import type { CdpMessage } from '../../project/browser/cdp-link.ts';
-import { isLoggedOutUrl } from '../../project/browser/login-state.ts';
-import { stateFolder } from '../../project/project.ts';
+import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
+import { isLoggedOutUrl } from '../../project/chrome/login-state.ts';
+import { stateFolder } from '../../project/folder/project.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';

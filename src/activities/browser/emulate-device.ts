@@ -1,5 +1,5 @@
-import type { AttachedTab } from '../../project/browser/attach-tab.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
+import type { AttachedTab } from '../../project/chrome/attach-tab.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 
 const MODELS = { ios: 'iPhone 15', android: 'Pixel 7' } as const;
 

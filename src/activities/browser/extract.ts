@@ -1,5 +1,5 @@
 import type { Target } from '../../plan/browser-actions.ts';
-import { ignoreNavigation, locateNow } from '../../project/browser/locate.ts';
+import { ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';

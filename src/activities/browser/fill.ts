@@ -1,7 +1,7 @@
 import type { Locator } from 'playwright-core';
 import type { Target } from '../../plan/browser-actions.ts';
-import { withPlainElement } from '../../project/browser/plain-css.ts';
-import { poll } from '../../project/browser/poll.ts';
+import { withPlainElement } from '../../project/chrome/plain-css.ts';
+import { poll } from '../../project/system/poll.ts';
 import type { ActionScope } from './action-scope.ts';
 import { ENABLED, findElement } from './find-element.ts';
 import { type FieldKind, readField } from './read-field.ts';

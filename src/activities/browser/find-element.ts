@@ -1,6 +1,6 @@
 import type { Locator } from 'playwright-core';
 import type { Target } from '../../plan/browser-actions.ts';
-import { describeTarget, ignoreNavigation, locateNow } from '../../project/browser/locate.ts';
+import { describeTarget, ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import type { ActionScope } from './action-scope.ts';
 
 /** The page did not come to the state that was waited for. */

@@ -1,8 +1,8 @@
 import { parseDuration } from '../../plan/duration.ts';
-import { describeTarget } from '../../project/browser/locate.ts';
-import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/browser/login-state.ts';
-import { poll } from '../../project/browser/poll.ts';
-import type { Login } from '../../project/browser-targets.ts';
+import type { Login } from '../../project/chrome/browser-targets.ts';
+import { describeTarget } from '../../project/chrome/locate.ts';
+import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/chrome/login-state.ts';
+import { poll } from '../../project/system/poll.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import type { Action } from './action-schema.ts';
 import { ActionScope } from './action-scope.ts';

@@ -5,12 +5,12 @@ import {
   openSession,
   removeTab,
   tabAnswers,
-} from '../../project/browser/attach-tab.ts';
-import { CdpLink } from '../../project/browser/cdp-link.ts';
-import { poll, untilAborted } from '../../project/browser/poll.ts';
-import { tabMemory } from '../../project/browser/tab-memory.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
-import type { Project } from '../../project/project.ts';
+} from '../../project/chrome/attach-tab.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
+import { CdpLink } from '../../project/chrome/cdp-link.ts';
+import { tabMemory } from '../../project/chrome/tab-memory.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { poll, untilAborted } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { Dialogs } from './dialogs.ts';

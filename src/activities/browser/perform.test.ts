@@ -7,8 +7,8 @@ import { pipeline } from 'node:stream';
 import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { browserSteps } from '../../../test/support/browser-steps.ts';
-import { CdpLink } from '../../project/browser/cdp-link.ts';
-import { probeChrome } from '../../project/chrome.ts';
+import { CdpLink } from '../../project/chrome/cdp-link.ts';
+import { probeChrome } from '../../project/chrome/chrome.ts';
 
 const bench = browserSteps();
 const { page, run, fail } = bench;

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { memoryFile } from '../../project/browser/memory-file.ts';
-import { tabFileName } from '../../project/browser/tab-memory.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
-import { runFolder } from '../../project/run-files.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
+import { memoryFile } from '../../project/chrome/memory-file.ts';
+import { tabFileName } from '../../project/chrome/tab-memory.ts';
+import { runFolder } from '../../project/folder/run-files.ts';
 import type { StepContext } from '../step-runner.ts';
 
 const placeSchema = z.object({ url: z.string() });

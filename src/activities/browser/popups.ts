@@ -1,4 +1,4 @@
-import type { CdpMessage } from '../../project/browser/cdp-link.ts';
+import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
 import type { OwnTab } from './own-tab.ts';
 
 /** Logs the tabs that the page opens. They live until the returned function is called, at the step's end. */

@@ -1,7 +1,7 @@
 import type { Locator, Page } from 'playwright-core';
 import type { Field, Target } from '../../plan/browser-actions.ts';
-import { alternativesOf, toLocator } from '../../project/browser/locate.ts';
-import { withPlainMatches } from '../../project/browser/plain-css.ts';
+import { alternativesOf, toLocator } from '../../project/chrome/locate.ts';
+import { withPlainMatches } from '../../project/chrome/plain-css.ts';
 
 export type Row = Record<string, string | null>;
 type Column = { name: string; selector?: string; attr?: string; absolute?: boolean };

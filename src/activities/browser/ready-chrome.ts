@@ -1,8 +1,8 @@
-import { foreignChromeAdvice } from '../../project/browser/chrome-process.ts';
-import { startAsSetUp, wasSetUp } from '../../project/browser/chrome-setup.ts';
-import { untilAborted } from '../../project/browser/poll.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
-import { probeChrome } from '../../project/chrome.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
+import { probeChrome } from '../../project/chrome/chrome.ts';
+import { foreignChromeAdvice } from '../../project/chrome/chrome-process.ts';
+import { startAsSetUp, wasSetUp } from '../../project/chrome/chrome-setup.ts';
+import { untilAborted } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 

@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { bestEffort } from '../../project/browser/poll.ts';
-import { runFolder } from '../../project/run-files.ts';
+import { runFolder } from '../../project/folder/run-files.ts';
+import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { StepContext } from '../step-runner.ts';
 import { adviceFor } from './advice.ts';

@@ -1,7 +1,7 @@
 import type { Request, Response } from 'playwright-core';
-import { openSession } from '../../project/browser/attach-tab.ts';
-import type { CdpMessage } from '../../project/browser/cdp-link.ts';
-import { matchesUrl } from '../../project/browser/url-glob.ts';
+import { openSession } from '../../project/chrome/attach-tab.ts';
+import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
+import { matchesUrl } from '../../project/chrome/url-glob.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { jsonOrNull } from '../value-text.ts';
 import type { Action } from './action-schema.ts';

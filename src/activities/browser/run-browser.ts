@@ -1,7 +1,7 @@
 import type { Doubt, FailureCode } from '../../plan/step-outcome.ts';
-import { bestEffort } from '../../project/browser/poll.ts';
-import { tabMemory } from '../../project/browser/tab-memory.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
+import { tabMemory } from '../../project/chrome/tab-memory.ts';
+import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { MASK } from '../step/secrets.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../plan/duration.ts';
 import type { Doubt } from '../../plan/step-outcome.ts';
-import { isSameSite } from '../../project/browser/login-state.ts';
-import { poll } from '../../project/browser/poll.ts';
+import { isSameSite } from '../../project/chrome/login-state.ts';
+import { poll } from '../../project/system/poll.ts';
 import type { StepContext } from '../step-runner.ts';
 import { addressOf, isWaiting, NEVER_CONNECTED, type Outgoing } from './gate/requests.ts';
 import type { OwnTab } from './own-tab.ts';

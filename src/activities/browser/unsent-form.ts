@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { memoryFile } from '../../project/browser/memory-file.ts';
-import { bestEffort } from '../../project/browser/poll.ts';
-import { tabFileName } from '../../project/browser/tab-memory.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
+import { memoryFile } from '../../project/chrome/memory-file.ts';
+import { tabFileName } from '../../project/chrome/tab-memory.ts';
+import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { type StepContext, StepError } from '../step-runner.ts';

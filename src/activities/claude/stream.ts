@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { z } from 'zod';
-import type { Usage } from '../../protocol/run.ts';
+import type { Usage } from '../../protocol/usage.ts';
 import { lenient } from '../llm/reply.ts';
 import type { StepContext } from '../step-runner.ts';
 import { asText, headOf, jsonOrNull } from '../value-text.ts';

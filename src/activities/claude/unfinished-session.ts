@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { stateFolder } from '../../project/project.ts';
+import { stateFolder } from '../../project/folder/project.ts';
 import type { Request } from '../agent/request.ts';
 import { hashOf } from '../files/append-journal.ts';
 import type { StepContext } from '../step-runner.ts';

@@ -1,8 +1,8 @@
-import { evaluate } from '../../plan/evaluate.ts';
+import { evaluate } from '../../plan/expressions/evaluate.ts';
 import type { Plan, PlanNode } from '../../plan/plan.ts';
 import type { Template } from '../../plan/template.ts';
-import { loadPlugins } from '../../project/plugins.ts';
-import type { Project } from '../../project/project.ts';
+import { loadPlugins } from '../../project/catalog/plugins.ts';
+import type { Project } from '../../project/folder/project.ts';
 import type { AgentDefaults } from '../../protocol/agent.ts';
 import { isMap, mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import { readPrices, requirePrice } from '../llm/prices.ts';

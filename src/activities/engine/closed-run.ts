@@ -1,13 +1,14 @@
-import { changeDefinition } from '../../project/definition-state.ts';
-import { changeKey } from '../../project/ledger.ts';
-import { isDisconnection, isOutage } from '../../project/outage.ts';
-import { answeringExecutions, executionsOf } from '../../project/run-executions.ts';
-import { describeRun } from '../../project/run-outcome.ts';
-import type { Temporal } from '../../project/temporal.ts';
-import type { DefinitionMemo, RunRef } from '../../protocol/definition.ts';
+import { changeDefinition } from '../../project/temporal/definition-state.ts';
+import { changeKey } from '../../project/temporal/ledger.ts';
+import { isDisconnection, isOutage } from '../../project/temporal/outage.ts';
+import { answeringExecutions, executionsOf } from '../../project/temporal/run-executions.ts';
+import { describeRun } from '../../project/temporal/run-outcome.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import type { DefinitionMemo } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { KeyRef } from '../../protocol/ledger.ts';
-import { LEFT_BEHIND_QUERY, type LeftBehind } from '../../protocol/retry.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import { LEFT_BEHIND_QUERY, type LeftBehind } from '../../protocol/ledger.ts';
+import type { RunRef } from '../../protocol/run-ref.ts';
 
 export async function examineRun(temporal: Temporal, id: string, run: RunRef): Promise<DefinitionMemo> {
   const unsettled = await recordLeftBehind(temporal, run);

@@ -1,14 +1,14 @@
 import { inherit } from '../../plan/machine/reuse.ts';
 import type { Inheritance } from '../../plan/machine/state.ts';
 import type { Plan } from '../../plan/plan.ts';
-import { readKey } from '../../project/ledger.ts';
-import { answeringExecutions, executionsOf } from '../../project/run-executions.ts';
-import { readRunMemo } from '../../project/run-outcome.ts';
-import type { Temporal } from '../../project/temporal.ts';
-import { scopeName } from '../../protocol/definition.ts';
+import { readKey } from '../../project/temporal/ledger.ts';
+import { answeringExecutions, executionsOf } from '../../project/temporal/run-executions.ts';
+import { readRunMemo } from '../../project/temporal/run-outcome.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import type { KeyRef } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
 import { HANDOVER_QUERY, type Handover, type RetryRequest, type Work } from '../../protocol/retry.ts';
+import { scopeName } from '../../protocol/run-ref.ts';
 import { recordLeftBehind } from './closed-run.ts';
 
 /** What a retry takes over, all of it from Temporal. */

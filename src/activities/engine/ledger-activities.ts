@@ -1,9 +1,10 @@
 import { ApplicationFailure } from '@temporalio/activity';
-import { changeKey, readKey, reserveSlot } from '../../project/ledger.ts';
-import type { Temporal } from '../../project/temporal.ts';
-import { lostValueIn } from '../../project/values/shelf.ts';
-import type { KeyChange, KeyEntry, KeyRef } from '../../protocol/ledger.ts';
-import type { LedgerActivities } from '../activity-types.ts';
+import { changeKey, readKey, reserveSlot } from '../../project/temporal/ledger.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import { lostValueIn } from '../../project/temporal/values/shelf.ts';
+import type { LedgerActivities } from '../../protocol/activity-types.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { KeyChange, KeyEntry } from '../../protocol/ledger.ts';
 import type { Host } from '../host.ts';
 import { recordLeftBehind } from './closed-run.ts';
 import { roundedEntry } from './rounded-keys.ts';

@@ -1,7 +1,8 @@
-import { holdOf } from '../../plan/key-transitions.ts';
-import { readKey } from '../../project/ledger.ts';
-import type { Temporal } from '../../project/temporal.ts';
-import type { KeyEntry, KeyRef } from '../../protocol/ledger.ts';
+import { holdOf } from '../../plan/keepers/key-transitions.ts';
+import { readKey } from '../../project/temporal/ledger.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { KeyEntry } from '../../protocol/ledger.ts';
 
 /**
  * Release 0.1.0 rounded whole numbers beyond 2^53, so it stored the key of 1234567890123456789 as 1234567890123456800.

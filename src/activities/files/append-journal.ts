@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { type Project, stateFolder } from '../../project/project.ts';
+import { type Project, stateFolder } from '../../project/folder/project.ts';
 import { jsonOrNull } from '../value-text.ts';
 
 const pendingSchema = z.object({

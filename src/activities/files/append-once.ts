@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { appendFile, type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { isAlive } from '../../project/is-alive.ts';
+import { isAlive } from '../../project/system/is-alive.ts';
 import { followLinks } from '../guarded-path.ts';
 import type { StepContext } from '../step-runner.ts';
 import { AppendJournal, hashOf, type PendingAppend } from './append-journal.ts';

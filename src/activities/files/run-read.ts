@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
-import { readAnyText } from '../../project/read-text.ts';
+import { readAnyText } from '../../project/system/read-text.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import { guardedPathSchema } from '../guarded-path.ts';
 import { parseInput, type StepRunner } from '../step-runner.ts';

@@ -1,4 +1,4 @@
-import { isLoopback } from '../../project/loopback.ts';
+import { isLoopback } from '../../project/system/loopback.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { parseHttpUrl } from './build-request.ts';
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../plan/duration.ts';
 import type { StepResult } from '../../plan/step-outcome.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { Usage } from '../../protocol/run.ts';
+import type { Usage } from '../../protocol/usage.ts';
 import { mapStrings, type Value } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { diagnose, retryAfterMs } from './diagnose.ts';

@@ -1,4 +1,4 @@
-import { isLoopback } from '../../project/loopback.ts';
+import { isLoopback } from '../../project/system/loopback.ts';
 import { StepError } from '../step-runner.ts';
 
 /** A server that speaks OpenAI's chat completions. */

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { formatProblem, isError } from '../../formats/problem.ts';
-import type { Project } from '../../project/project.ts';
-import { readSource } from '../../project/read-source.ts';
+import { readSource } from '../../project/catalog/read-source.ts';
+import type { Project } from '../../project/folder/project.ts';
 import { StepError } from '../step-runner.ts';
 
 const price = z.object({ input: z.number().nonnegative(), output: z.number().nonnegative() });

@@ -1,6 +1,6 @@
 import { shown } from '../../formats/check-shape.ts';
 import type { BUILT_IN_REDUCERS } from '../../formats/pipeline/operations.ts';
-import type { Reducer } from '../../project/plugins/plugin-types.ts';
+import type { Reducer } from '../../project/catalog/plugins/plugin-types.ts';
 import { isMap, mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import { callPlugin, requireRegistered } from '../plugins/call-plugin.ts';
 import type { StepContext } from '../step-runner.ts';

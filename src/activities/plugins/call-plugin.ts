@@ -1,7 +1,13 @@
 import type { RegisteredKind } from '../../formats/registered.ts';
-import { untilAborted } from '../../project/browser/poll.ts';
-import { loadPlugins, missingFrom, type Registered, type Registry, type Tables } from '../../project/plugins.ts';
-import type { Project } from '../../project/project.ts';
+import {
+  loadPlugins,
+  missingFrom,
+  type Registered,
+  type Registry,
+  type Tables,
+} from '../../project/catalog/plugins.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { untilAborted } from '../../project/system/poll.ts';
 import type { ToolContext } from '../../protocol/agent-plugins.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Value } from '../../protocol/value.ts';

@@ -1,6 +1,7 @@
 import type { Doubt } from '../../plan/step-outcome.ts';
 import { GATEWAY_STATUSES } from '../../protocol/http.ts';
-import type { Command, ProgramOutcome } from './run-program.ts';
+import type { Command } from './command.ts';
+import type { ProgramOutcome } from './run-program.ts';
 
 /** A broken HTTP/2 connection, a body cut short, an empty reply, a failure to send or to receive, a broken stream. */
 const NO_WHOLE_ANSWER = [16, 18, 52, 55, 56, 92, 95];

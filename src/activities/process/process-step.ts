@@ -3,8 +3,9 @@ import { z } from 'zod';
 import type { StepResult } from '../../plan/step-outcome.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { asText, jsonOrNull, valueSchema } from '../value-text.ts';
+import type { Command } from './command.ts';
 import { curlDoubt } from './curl-doubt.ts';
-import { type Command, lastLine, runProgram } from './run-program.ts';
+import { lastLine, runProgram } from './run-program.ts';
 
 export const processInputSchema = z.object({
   env: z.record(z.string().regex(/^[^=\0]+$/), valueSchema).nullish(),

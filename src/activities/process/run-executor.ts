@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { readyChrome } from '../browser/ready-chrome.ts';
 import { parseInput, StepError, type StepRunner } from '../step-runner.ts';

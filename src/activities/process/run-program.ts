@@ -2,27 +2,13 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { spawnTethered, type TetheredProcess } from '../../project/tethered-process.ts';
+import { spawnTethered, type TetheredProcess } from '../../project/system/tethered-process.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import type { StepContext } from '../step-runner.ts';
 import { tailOf } from '../value-text.ts';
+import { type Command, startFailure } from './command.ts';
 import { LineLog, OutputCapture } from './output-capture.ts';
-import { startFailure } from './start-failure.ts';
-
-export interface Command {
-  /** What messages call it, in the middle of a sentence. */
-  name: string;
-  program: string;
-  args: string[];
-  cwd: string;
-  env: Record<string, string>;
-  stdin?: string;
-  onStdout?(chunk: Buffer): void;
-  onStderr?(chunk: Buffer): void;
-  /** What to do about arguments that are too large, if not to use stdin. */
-  tooLargeHint?: string;
-}
 
 export interface ProgramOutcome {
   stdout: string;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, extname } from 'node:path';
-import { findOnPath, isProgram } from '../../project/find-program.ts';
+import { findOnPath, isProgram } from '../../project/system/find-program.ts';
 import { fileFailure } from '../files/file-failure.ts';
 import { StepError } from '../step-runner.ts';
 import { nodeFlags } from './node-flags.ts';

@@ -8,9 +8,9 @@ import { afterFailure, afterReply, dollars, overBudget, promptFor } from '../../
 import { afterQuestion } from '../../formats/raymond/question.ts';
 import { afterScript } from '../../formats/raymond/script-state.ts';
 import type { Settings } from '../../formats/raymond/settings.ts';
-import { locateWorkflow } from '../../project/raymond/locate-workflow.ts';
-import { openScope } from '../../project/raymond/open-scope.ts';
-import { statOf } from '../../project/stat-of.ts';
+import { locateWorkflow } from '../../project/catalog/raymond/locate-workflow.ts';
+import { openScope } from '../../project/catalog/raymond/open-scope.ts';
+import { statOf } from '../../project/system/stat-of.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { begin, readSettings } from './begin.ts';
 import { runScript } from './run-script.ts';

@@ -5,9 +5,10 @@ import { StringDecoder } from 'node:string_decoder';
 import type { Agent, Surroundings } from '../../formats/raymond/agent.ts';
 import { scriptEnvironment } from '../../formats/raymond/script-state.ts';
 import { PRINT_TAG } from '../../formats/raymond/tags.ts';
-import { runFolder } from '../../project/run-files.ts';
+import { runFolder } from '../../project/folder/run-files.ts';
 import { printTagged } from '../printed-tags.ts';
-import { type Command, runProgram } from '../process/run-program.ts';
+import type { Command } from '../process/command.ts';
+import { runProgram } from '../process/run-program.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 
 const SHOWN_STDERR_BYTES = 4096;

@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { isAlive } from '../../project/is-alive.ts';
-import { changeKey, readKey } from '../../project/ledger.ts';
+import { isAlive } from '../../project/system/is-alive.ts';
+import { changeKey, readKey } from '../../project/temporal/ledger.ts';
+import type { StepRequest } from '../../protocol/activity-types.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { KeyRef } from '../../protocol/ledger.ts';
-import type { StepRequest } from '../activity-types.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Host } from '../host.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { killPoint } from './kill-point.ts';

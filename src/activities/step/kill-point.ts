@@ -1,5 +1,5 @@
-import { type KillPoint, type PassedPoint, passPoint } from '../../project/drill-files.ts';
-import type { StepRequest } from '../activity-types.ts';
+import { type KillPoint, type PassedPoint, passPoint } from '../../project/folder/drill-files.ts';
+import type { StepRequest } from '../../protocol/activity-types.ts';
 import type { Host } from '../host.ts';
 
 /** In a crash drill, this is where the worker dies. Otherwise it does nothing. */

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdir, open, rename, rm, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Project } from '../../project/project.ts';
-import { runFolder } from '../../project/run-files.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { runFolder } from '../../project/folder/run-files.ts';
 import { StepError } from '../step-runner.ts';
 
 /** By then Temporal has heard how the step ended, or has sent its next attempt. */

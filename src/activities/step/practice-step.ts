@@ -1,8 +1,8 @@
 import type { ActivityKind } from '../../plan/plan.ts';
-import type { BrowserTarget } from '../../project/browser-targets.ts';
-import { findChrome, missingChromeAdvice } from '../../project/chrome.ts';
-import { practiceProfile, startPractice } from '../../project/practice.ts';
-import type { Project } from '../../project/project.ts';
+import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
+import { findChrome, missingChromeAdvice } from '../../project/chrome/chrome.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { practiceProfile, startPractice } from '../../project/supervisor/practice.ts';
 import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { StepError } from '../step-runner.ts';
 

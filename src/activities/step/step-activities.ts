@@ -1,9 +1,9 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import type { StepFailure, StepOutcome, StepResult } from '../../plan/step-outcome.ts';
-import { isRunOpen } from '../../project/run-outcome.ts';
+import { isRunOpen } from '../../project/temporal/run-outcome.ts';
+import type { StepRequest, StepRun } from '../../protocol/activity-types.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { STEP_FAILED } from '../../protocol/names.ts';
-import type { StepRequest, StepRun } from '../activity-types.ts';
 import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
 import { type Attempt, Attempts } from './attempts.ts';

@@ -1,14 +1,14 @@
 import { dirname, join, resolve } from 'node:path';
 import { replaceEnvMarks } from '../../plan/env-refs.ts';
-import { withDotEnv } from '../../project/dot-env.ts';
-import { isIdentity, isOfSession, isProxy } from '../../project/environment/variable-kinds.ts';
-import { findOnPath } from '../../project/find-program.ts';
-import { pluginFiles, sourcesOf } from '../../project/plugins/plugin-files.ts';
-import type { Project } from '../../project/project.ts';
-import { readAnyText } from '../../project/read-text.ts';
-import { statOf } from '../../project/stat-of.ts';
+import { pluginFiles, sourcesOf } from '../../project/catalog/plugins/plugin-files.ts';
+import { withDotEnv } from '../../project/folder/dot-env.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { isIdentity, isOfSession, isProxy } from '../../project/folder/variable-kinds.ts';
+import { findOnPath } from '../../project/system/find-program.ts';
+import { readAnyText } from '../../project/system/read-text.ts';
+import { statOf } from '../../project/system/stat-of.ts';
+import type { StepRequest } from '../../protocol/activity-types.ts';
 import { isMap, mapStrings, type Value } from '../../protocol/value.ts';
-import type { StepRequest } from '../activity-types.ts';
 
 const MAX_FILES = 200;
 const MAX_FILE_BYTES = 2 ** 20;

@@ -14,9 +14,9 @@ export function register(program: Command): void {
     .option('--at-login', 'also undo `pawl up --at-login`')
     .action(async ({ now, standby, atLogin }: { now?: true; standby?: true; atLogin?: true }, command: Command) => {
       const project = projectOf(command);
-      const removed = atLogin && (await import('../../client/login-service.ts')).removeLoginService(project);
+      const removed = atLogin && (await import('../../client/admin/login-service.ts')).removeLoginService(project);
       if (atLogin) note(removed ? `Removed ${removed}` : 'pawl was not set to start at login.');
-      const { down, standBy } = await import('../../client/background.ts');
+      const { down, standBy } = await import('../../client/admin/background.ts');
       if (standby) await standBy(project);
       const stopped = await down(project, { now, onWait: noteWait });
       printResult(command, { stopped }, () => {

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { locateProject } from '../../client/locate-project.ts';
+import { locateProject } from '../../client/admin/locate-project.ts';
 import { AGENT_PROGRAMS, type AgentProgram } from '../../protocol/agent-programs.ts';
 import type { GlobalOptions } from '../context.ts';
 import { printResult } from '../output.ts';
@@ -15,8 +15,8 @@ export function register(program: Command): void {
       ),
     )
     .action(async ({ agent }: { agent?: AgentProgram }, command: Command) => {
-      const { initProject } = await import('../../client/init-project.ts');
-      const { setUpAgent } = await import('../../client/agents/set-up-agent.ts');
+      const { initProject } = await import('../../client/admin/init-project.ts');
+      const { setUpAgent } = await import('../../client/admin/agents/set-up-agent.ts');
       // Not the nearest project upward: the point is to make a new one here.
       const project = locateProject(command.optsWithGlobals<GlobalOptions>().project ?? '.');
       const files = [...initProject(project), ...(agent ? setUpAgent(project, agent) : [])];

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { decodeText } from '../../client/definitions/saved-text.ts';
 import type { LedgerEntry } from '../../client/index.ts';
-import { decodeText } from '../../client/saved-text.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { importProgress } from '../import-progress.ts';

@@ -17,7 +17,7 @@ export function register(program: Command): void {
   command.action(async (_name, given: { format?: 'yaml' | 'json' | 'flow' }) => {
     const { format = command.optsWithGlobals<GlobalOptions>().dir ? 'flow' : 'yaml' } = given;
     if (format === 'flow') return createFlow(command);
-    const { createDefinition } = await import('../../client/create-definition.ts');
+    const { createDefinition } = await import('../../client/definitions/create-definition.ts');
     const created = createDefinition(projectOf(command), workflowOf(command), format);
     printResult(command, created, () => `Wrote ${shortPath(created.file)}. Try it: pawl run ${created.id}`);
   });

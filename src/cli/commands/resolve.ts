@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { LedgerEntry } from '../../client/index.ts';
-import { runIdInScope } from '../../protocol/definition.ts';
 import { PawlError } from '../../protocol/errors.ts';
+import { runIdInScope } from '../../protocol/run-ref.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { note, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ChromeSetup, SetupOptions } from '../../client/browser/setup-chrome.ts';
+import type { ChromeSetup, SetupOptions } from '../../client/admin/browser/setup-chrome.ts';
 import { projectOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { note, printJson, wantsJson } from '../output.ts';
@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .option('--headless', 'without a window')
     .option('--reset', 'end that Chrome and delete its profile first, with all its logins')
     .action(async (options: SetupOptions, command: Command) => {
-      const { setupChrome } = await import('../../client/browser/setup-chrome.ts');
+      const { setupChrome } = await import('../../client/admin/browser/setup-chrome.ts');
       const targets = await setupChrome(projectOf(command), options);
       for (const target of targets) note(describe(target));
       if (wantsJson(command)) printJson({ targets });

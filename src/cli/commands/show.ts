@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import { decodeAnyText } from '../../client/definitions/saved-text.ts';
 import type { DefinitionDetails, Pawl } from '../../client/index.ts';
-import { decodeAnyText } from '../../client/saved-text.ts';
 import { projectOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { colors, indent, oneLine, plain } from '../text.ts';

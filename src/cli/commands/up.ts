@@ -16,12 +16,12 @@ export function register(program: Command): void {
       async ({ goOn, foreground, atLogin }: { goOn?: true; foreground?: true; atLogin?: true }, command: Command) => {
         const project = projectOf(command);
         const interrupted = foreground && untilInterrupted();
-        const { loanWarning, up, stayUp } = await import('../../client/background.ts');
+        const { loanWarning, up, stayUp } = await import('../../client/admin/background.ts');
         const running = await up(project, { goOn });
         if (running.standby) note(plain(running.standby));
         const warning = await loanWarning(project);
         if (warning) note(warning);
-        const service = atLogin && (await import('../../client/login-service.ts')).installLoginService(project);
+        const service = atLogin && (await import('../../client/admin/login-service.ts')).installLoginService(project);
         const server = running.temporalUi ? `pid ${running.serverPid}` : 'external';
         printResult(command, { ...running, service }, () =>
           table([

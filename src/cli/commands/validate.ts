@@ -26,7 +26,7 @@ export function register(program: Command): void {
     )
     .option('--win', "for Raymond: check the scope's .bat and .ps1 states in place of its .sh ones");
   command.action(async (workflows: string[], { id, all, level, win }: Flags) => {
-    const { lintDefinition, validateDefinitions } = await import('../../client/definitions.ts');
+    const { lintDefinition, validateDefinitions } = await import('../../client/definitions/definitions.ts');
     const named = all ? [] : workflows.concat(id ?? []);
     const [only] = named.length === 1 ? named : [];
     const findings = only && lintDefinition(projectOf(command), only, win ? 'windows' : 'unix');

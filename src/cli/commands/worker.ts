@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .option('--platform <names...>', "serve these platforms' browsers (default: PAWL_PLATFORMS, else all targets)")
     .action(async ({ platform }: { platform?: string[] }, command: Command) => {
       const project = projectOf(command);
-      const { delayDown, loanWarning, nameSteps, withServer } = await import('../../client/background.ts');
+      const { delayDown, loanWarning, nameSteps, withServer } = await import('../../client/admin/background.ts');
       const { serve } = await import('../../worker/serve.ts');
       const warning = await loanWarning(project);
       if (warning) note(warning);

@@ -1,4 +1,4 @@
-import { formatProblem } from '../../client/definitions.ts';
+import { formatProblem } from '../../client/definitions/definitions.ts';
 import type { Problem } from '../../client/index.ts';
 import { plain } from '../text.ts';
 import { shortPath } from './words.ts';

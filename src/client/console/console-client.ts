@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { definitionJsonSchema } from '../../formats/native/schema/json-schema.ts';
-import type { Project } from '../../project/project.ts';
-import { shownPath } from '../../project/read-source.ts';
+import { shownPath } from '../../project/catalog/read-source.ts';
+import type { Project } from '../../project/folder/project.ts';
 import { ask } from '../../project/supervisor/socket.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { InboxItem } from '../../protocol/run.ts';

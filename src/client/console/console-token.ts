@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { type Project, stateFolder } from '../../project/project.ts';
+import { type Project, stateFolder } from '../../project/folder/project.ts';
 
 const TOKEN = /^[\w-]{32}$/;
 

@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { isDefinitionName } from '../../project/definition-files.ts';
-import type { Project } from '../../project/project.ts';
+import { isDefinitionName } from '../../project/catalog/definition-files.ts';
+import type { Project } from '../../project/folder/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
 
 /** Whether the console may write this file: it must be a definition of the project, and so must what it links to. */

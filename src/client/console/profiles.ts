@@ -1,7 +1,7 @@
-import { readTargets } from '../../project/browser-targets.ts';
-import { withDotEnv } from '../../project/dot-env.ts';
-import { readLease } from '../../project/leases.ts';
-import { practiceProfile } from '../../project/practice.ts';
+import { readTargets } from '../../project/chrome/browser-targets.ts';
+import { withDotEnv } from '../../project/folder/dot-env.ts';
+import { practiceProfile } from '../../project/supervisor/practice.ts';
+import { readLease } from '../../project/temporal/leases.ts';
 import type { LeaseTicket } from '../../protocol/lease.ts';
 import { inBatches } from '../in-batches.ts';
 import type { Session } from '../session.ts';

@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { readDefinitionState } from '../../project/definition-state.ts';
-import { awaitRecord } from '../../project/run-outcome.ts';
+import { readDefinitionState } from '../../project/temporal/definition-state.ts';
+import { awaitRecord } from '../../project/temporal/run-outcome.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { RunProgress, RunRecord } from '../../protocol/run.ts';
-import { isOpen, noSuchRun, requireRun } from '../find-run.ts';
+import { isOpen, noSuchRun, requireRun } from '../runs/find-run.ts';
+import { readSteps } from '../runs/steps.ts';
+import { queryProgress } from '../runs/watch-run.ts';
 import type { Session } from '../session.ts';
-import { readSteps } from '../steps.ts';
-import { queryProgress } from '../watch-run.ts';
 
 export interface RunDetails extends Pick<RunRecord, 'id' | 'runId' | 'startedAt' | 'dryRun' | 'practice'> {
   /** While it is open. */

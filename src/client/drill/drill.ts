@@ -1,4 +1,4 @@
-import type { KillPoint } from '../../project/drill-files.ts';
+import type { KillPoint } from '../../project/folder/drill-files.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { StartOptions } from '../types.ts';
 import { DrillGround } from './drill-ground.ts';

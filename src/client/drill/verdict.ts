@@ -1,4 +1,4 @@
-import type { KillPoint, PassedPoint } from '../../project/drill-files.ts';
+import type { KillPoint, PassedPoint } from '../../project/folder/drill-files.ts';
 import type { RunRecord } from '../../protocol/run.ts';
 
 /** What was seen of one run of a drill. */

@@ -8,14 +8,14 @@ import { inReadingOrder, isError } from '../../formats/problem.ts';
 import { parseSource } from '../../formats/source/parse-source.ts';
 import { didYouMean, listed, quote } from '../../formats/wording.ts';
 import { graphOf } from '../../plan/graph.ts';
-import { type CatalogEntry, listDefinitions } from '../../project/catalog.ts';
-import { flowFolder, flowFormat } from '../../project/formats/flow.ts';
-import type { Project } from '../../project/project.ts';
-import { readSource } from '../../project/read-source.ts';
-import { statOf } from '../../project/stat-of.ts';
+import { type CatalogEntry, listDefinitions } from '../../project/catalog/catalog.ts';
+import { flowFolder, flowFormat } from '../../project/catalog/formats/flow.ts';
+import { readSource } from '../../project/catalog/read-source.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { statOf } from '../../project/system/stat-of.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { FLOW_SUFFIX, type FlowDocument } from '../../protocol/flow.ts';
-import { findEntry } from '../definitions.ts';
+import { findEntry } from '../definitions/definitions.ts';
 import type { FlowCheck, FlowInfo } from './types.ts';
 
 /** What every file system takes, and no shell or path reads as something else. */

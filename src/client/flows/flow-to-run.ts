@@ -1,9 +1,9 @@
 import { chooseName } from '../../formats/flow/match-names.ts';
-import { listDefinitions } from '../../project/catalog.ts';
-import type { Project } from '../../project/project.ts';
-import { isUrl } from '../../project/raymond/locate-workflow.ts';
+import { listDefinitions } from '../../project/catalog/catalog.ts';
+import { isUrl } from '../../project/catalog/raymond/locate-workflow.ts';
+import type { Project } from '../../project/folder/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { lookUpDefinition } from '../definitions.ts';
+import { lookUpDefinition } from '../definitions/definitions.ts';
 import { describeFlow, flowNames, isPath, requireFlow, unsure } from './flow-files.ts';
 import type { FlowInfo } from './types.ts';
 

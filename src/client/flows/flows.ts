@@ -1,11 +1,11 @@
 import { findName } from '../../formats/flow/match-names.ts';
-import { flowFolder } from '../../project/formats/flow.ts';
-import type { Project } from '../../project/project.ts';
+import { flowFolder } from '../../project/catalog/formats/flow.ts';
+import type { Project } from '../../project/folder/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { FlowAnswer, FlowDocument, FlowMatch } from '../../protocol/flow.ts';
 import { stopRun } from '../control.ts';
+import { waitForRun } from '../runs/watch-run.ts';
 import type { Session } from '../session.ts';
-import { waitForRun } from '../watch-run.ts';
 import { FlowBridge } from './flow-bridge.ts';
 import {
   checkFlow,

@@ -5,7 +5,7 @@ import { dialog, goal, logic, TIDY } from '../../../test/support/flows.ts';
 import { World } from '../../../test/support/simulation.ts';
 import { stepOfItem } from '../../client/flows/flow-steps.ts';
 import { graphOf } from '../../plan/graph.ts';
-import { packageRoot } from '../../project/build.ts';
+import { packageRoot } from '../../project/folder/build.ts';
 import { parseSource } from '../source/parse-source.ts';
 import { openFlow } from './open-flow.ts';
 

@@ -1,7 +1,7 @@
-import { checkExpression } from '../../plan/check-expression.ts';
 import { parseDuration } from '../../plan/duration.ts';
-import { ExpressionError } from '../../plan/evaluate.ts';
-import { parseText } from '../../plan/parse-template.ts';
+import { checkExpression } from '../../plan/expressions/check-expression.ts';
+import { ExpressionError } from '../../plan/expressions/evaluate.ts';
+import { parseText } from '../../plan/expressions/parse-template.ts';
 import type { Template } from '../../plan/template.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { readsEnv } from '../env-marks.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { checkExpression } from '../../plan/check-expression.ts';
+import { checkExpression } from '../../plan/expressions/check-expression.ts';
 import type { Block, BranchNode, JumpNode, PlanNode } from '../../plan/plan.ts';
 import type { Unit } from '../native/context.ts';
 import type { Place } from '../source/place.ts';

@@ -1,5 +1,5 @@
 import type { AgentDefaults } from '../../protocol/agent.ts';
-import type { Usage } from '../../protocol/run.ts';
+import type { Usage } from '../../protocol/usage.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { Agent, Question } from './agent.ts';
 import type { Policy } from './frontmatter.ts';

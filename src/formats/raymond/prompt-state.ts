@@ -1,7 +1,7 @@
 import { formatDuration } from '../../plan/duration.ts';
 import type { AgentRequest, AgentResult, UsageLimit } from '../../protocol/agent.ts';
 import { clip } from '../../protocol/clip.ts';
-import type { Usage } from '../../protocol/run.ts';
+import type { Usage } from '../../protocol/usage.ts';
 import { type Agent, expand, type Move, pause, type Surroundings } from './agent.ts';
 import { Fault } from './fault.ts';
 import { type Policy, policyOf } from './frontmatter.ts';

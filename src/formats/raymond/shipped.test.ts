@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { raymondLab } from '../../../test/support/raymond-lab.ts';
-import { packageRoot } from '../../project/build.ts';
-import { checkDefinition, findDefinition } from '../../project/catalog.ts';
-import { projectAt } from '../../project/project.ts';
+import { checkDefinition, findDefinition } from '../../project/catalog/catalog.ts';
+import { packageRoot } from '../../project/folder/build.ts';
+import { projectAt } from '../../project/folder/project.ts';
 
 const shipped = (name: string) => join(packageRoot, 'definitions/raymond', name);
 

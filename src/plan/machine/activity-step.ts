@@ -1,6 +1,6 @@
-import { scopeName } from '../../protocol/definition.ts';
 import { isIdempotentMethod } from '../../protocol/http.ts';
-import type { Usage } from '../../protocol/run.ts';
+import { scopeName } from '../../protocol/run-ref.ts';
+import type { Usage } from '../../protocol/usage.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
 import type { DoNode } from '../plan.ts';

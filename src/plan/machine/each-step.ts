@@ -1,8 +1,9 @@
-import type { KeyEntry, KeyRef } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { KeyEntry } from '../../protocol/ledger.ts';
 import { grouped, LIMITS, megabytes } from '../../protocol/limits.ts';
-import { workDone } from '../cel/work.ts';
-import { ExpressionError } from '../evaluate.ts';
-import { holdOf } from '../key-transitions.ts';
+import { workDone } from '../expressions/cel/work.ts';
+import { ExpressionError } from '../expressions/evaluate.ts';
+import { holdOf } from '../keepers/key-transitions.ts';
 import type { EachItem, SpawnNode } from '../plan.ts';
 import { bytesOf } from '../weigh.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';

@@ -1,4 +1,4 @@
-import type { KeyRef } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Value } from '../../protocol/value.ts';
 import { channelOf, isSetAside, placeOf } from '../places.ts';
 import type { DoNode } from '../plan.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../../test/support/seeded-random.ts';
 import { fails, World, yields } from '../../../test/support/simulation.ts';
-import { displayKey } from '../../protocol/ledger.ts';
+import { displayKey } from '../../protocol/key-ref.ts';
 
 /*
  * For any plan, edit and sequence of failures and retries: each intended effect is done once or reported, and no key

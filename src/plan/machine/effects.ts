@@ -1,4 +1,5 @@
-import type { FirstLook, KeyChange, KeyEntry, KeyRef, RateReply, RateRequest } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { FirstLook, KeyChange, KeyEntry, RateReply, RateRequest } from '../../protocol/ledger.ts';
 import type { Answer, InboxItem } from '../../protocol/run.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { ActivityKind, DoNode, NodeId } from '../plan.ts';

@@ -1,5 +1,6 @@
-import type { Halfway, KeyEntry, KeyRef, Settlement } from '../../protocol/ledger.ts';
-import { holdOf, including } from '../key-transitions.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { Halfway, KeyEntry, Settlement } from '../../protocol/ledger.ts';
+import { holdOf, including } from '../keepers/key-transitions.ts';
 import { followEdits, placesIn } from '../places.ts';
 import type { EachItem } from '../plan.ts';
 import { objectToFailedDrafts } from './drafts.ts';

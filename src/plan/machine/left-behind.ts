@@ -1,5 +1,4 @@
-import type { KeyUpdate } from '../../protocol/ledger.ts';
-import type { LeftBehind } from '../../protocol/retry.ts';
+import type { KeyUpdate, LeftBehind } from '../../protocol/ledger.ts';
 import { loopOf } from '../walk.ts';
 import { noteAct } from './earlier-acts.ts';
 import { halfwayOf } from './item.ts';

@@ -1,6 +1,6 @@
 import { type Answer, FITTING_ANSWERS } from '../../protocol/run.ts';
 import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
-import { spend, workDone } from '../cel/work.ts';
+import { spend, workDone } from '../expressions/cel/work.ts';
 import type { Plan } from '../plan.ts';
 import { wake } from './children.ts';
 import { isWait, type Reply, type Task, type Wait } from './effects.ts';

@@ -1,4 +1,4 @@
-import type { KeyRef } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { NumberedItems, Work } from '../../protocol/retry.ts';
 import { isMap, mapStrings, type Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';

@@ -1,7 +1,8 @@
-import { CHECK_STORE, type FirstLook, type KeyEntry, type KeyRef } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import { CHECK_STORE, type FirstLook, type KeyEntry } from '../../protocol/ledger.ts';
 import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { formatDuration } from '../duration.ts';
-import { ExpressionError } from '../evaluate.ts';
+import { ExpressionError } from '../expressions/evaluate.ts';
 import type { Check } from '../plan.ts';
 import { shortHash } from '../short-hash.ts';
 import { fingerprintOf } from './memory.ts';

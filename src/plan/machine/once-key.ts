@@ -1,8 +1,9 @@
-import { runIdInScope } from '../../protocol/definition.ts';
-import type { KeyChange, KeyRef, Settlement } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { KeyChange, Settlement } from '../../protocol/ledger.ts';
+import { runIdInScope } from '../../protocol/run-ref.ts';
 import type { Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
-import { including } from '../key-transitions.ts';
+import { including } from '../keepers/key-transitions.ts';
 import type { DoNode, Once } from '../plan.ts';
 import { finished } from './activity-step.ts';
 import { earlierKey, noteAct } from './earlier-acts.ts';

@@ -1,7 +1,8 @@
-import { displayKey, type KeyEntry } from '../../protocol/ledger.ts';
+import { displayKey } from '../../protocol/key-ref.ts';
+import type { KeyEntry } from '../../protocol/ledger.ts';
 import type { Value } from '../../protocol/value.ts';
-import { ExpressionError } from '../evaluate.ts';
-import { holdOf, including } from '../key-transitions.ts';
+import { ExpressionError } from '../expressions/evaluate.ts';
+import { holdOf, including } from '../keepers/key-transitions.ts';
 import type { DoNode, Once } from '../plan.ts';
 import type { StepOutcome } from '../step-outcome.ts';
 import { account, act, activityStep, afterFailure, dryRun, isPassing, prepare, withinBudget } from './activity-step.ts';

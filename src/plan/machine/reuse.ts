@@ -1,8 +1,8 @@
-import type { KeyRef } from '../../protocol/ledger.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Handover, UnfinishedLoop, Work } from '../../protocol/retry.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
-import { including } from '../key-transitions.ts';
+import { including } from '../keepers/key-transitions.ts';
 import { followEdits, placesIn } from '../places.ts';
 import type { Plan } from '../plan.ts';
 import { hasEffect, isLasting, isRemote } from '../walk.ts';

@@ -1,13 +1,15 @@
-import type { AgentDefaults } from '../../protocol/agent.ts';
-import type { RunRef } from '../../protocol/definition.ts';
-import type { Draft, FirstLook, KeyRef, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
+import type { AgentDefaults, AgentRequest } from '../../protocol/agent.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { Draft, FirstLook, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
 import type { FinishedWork, NumberedItems, Passed, UnfinishedLoop, Work } from '../../protocol/retry.ts';
-import type { Budget, LogEntry, RunReason, Usage } from '../../protocol/run.ts';
+import type { LogEntry, RunReason } from '../../protocol/run.ts';
+import type { RunRef } from '../../protocol/run-ref.ts';
 import type { StepState, StepVisit } from '../../protocol/step-visit.ts';
+import type { Budget, Usage } from '../../protocol/usage.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
+import type { CallOutcome, PlannedCall } from '../agent-turn.ts';
 import type { Block, NodeId, Plan } from '../plan.ts';
 import type { StepFailure } from '../step-outcome.ts';
-import type { AgentVisit } from './agent/agent-visit.ts';
 import type { Effect, Reply, Task } from './effects.ts';
 
 /** A plan and a run of it. The functions of this folder change `state` in place, and touch nothing else. */
@@ -375,3 +377,38 @@ export type Move =
   | { jump: NodeId; leaves: number }
   | { restart: true }
   | { join: true };
+
+/** What a later attempt needs to go on with a loop. The conversation is not here, but behind `checkpoint`. */
+export interface LoopProgress {
+  checkpoint?: string;
+  /** The calls of the latest turn that have no result yet, in order. */
+  calls: PlannedCall[];
+  /** The label of the first of them, while it is under way and may have an effect. */
+  acting?: string;
+  results: CallOutcome[];
+  /** How often each label was used. */
+  labels: Record<string, number>;
+  /** The conversation of each sub-agent that the model gave a name. */
+  workers: Record<string, string>;
+}
+
+/** Where a built-in loop stands. */
+export interface AgentVisit extends LoopProgress {
+  id: string;
+  /** Stands for its prompt. */
+  task: string;
+  request: Partial<AgentRequest>;
+  /** The turn or the call that is under way, as the log and the journal see it. It is on no stack. */
+  part?: Frame;
+  /** When the first of `calls` began. */
+  since: number;
+  usage: Usage;
+  /** It has begun a call that does more than read. */
+  acted?: true;
+  /** The digests of the calls that were cut off, until the model has had a look. */
+  unchecked?: string[];
+  /** It goes on from an earlier attempt, and has yet to take a turn. */
+  resumed?: true;
+  /** While sub-agents run, for the first `count` of `calls`. */
+  delegation?: { count: number; started: number };
+}

@@ -1,6 +1,6 @@
 import type { Value } from '../../protocol/value.ts';
 import { formatDuration } from '../duration.ts';
-import { ExpressionError } from '../evaluate.ts';
+import { ExpressionError } from '../expressions/evaluate.ts';
 import type { Block } from '../plan.ts';
 import { blocksOf } from '../walk.ts';
 import { park, reportEnd } from './children.ts';

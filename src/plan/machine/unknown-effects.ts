@@ -1,14 +1,7 @@
-import { scopeName } from '../../protocol/definition.ts';
-import {
-  ANY_OCCASION,
-  type Hold,
-  type KeyEntry,
-  type KeyRef,
-  type KeyUpdate,
-  RUN_STORE,
-  resolveCommand,
-} from '../../protocol/ledger.ts';
-import { including, without } from '../key-transitions.ts';
+import { type KeyRef, resolveCommand } from '../../protocol/key-ref.ts';
+import { ANY_OCCASION, type Hold, type KeyEntry, type KeyUpdate, RUN_STORE } from '../../protocol/ledger.ts';
+import { scopeName } from '../../protocol/run-ref.ts';
+import { including, without } from '../keepers/key-transitions.ts';
 import type { StepFailure } from '../step-outcome.ts';
 import { earlierKey, noteAct } from './earlier-acts.ts';
 import { unusedKey } from './memory.ts';

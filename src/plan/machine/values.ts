@@ -1,7 +1,7 @@
 import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { DURATION_HINT, parseDuration } from '../duration.ts';
 import { showEnvMarks } from '../env-refs.ts';
-import { ExpressionError, evaluate } from '../evaluate.ts';
+import { ExpressionError, evaluate } from '../expressions/evaluate.ts';
 import type { Template } from '../template.ts';
 import type { Machine, Scope, Thread } from './state.ts';
 import { lineage } from './threads.ts';

@@ -1,5 +1,5 @@
-import type { Build } from '../build.ts';
-import type { Variables } from '../environment/variable-kinds.ts';
+import type { Build } from '../folder/build.ts';
+import type { Variables } from '../folder/variable-kinds.ts';
 
 export const EMBEDDED_NAMESPACE = 'default';
 export const EMBEDDED_LEDGER_NAMESPACE = 'pawl-ledger';

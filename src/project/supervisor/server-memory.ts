@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../project.ts';
+import type { Project } from '../folder/project.ts';
 
 /** What is remembered of the embedded server between starts. */
 export interface ServerMemory {

@@ -1,4 +1,4 @@
-import type { Usage } from '../../protocol/run.ts';
+import type { Usage } from '../../protocol/usage.ts';
 
 const UNITS = [
   ['d', 86_400_000],

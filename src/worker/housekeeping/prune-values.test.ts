@@ -2,8 +2,8 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { projectAt } from '../../project/project.ts';
-import { storeValue } from '../../project/stored-values.ts';
+import { projectAt } from '../../project/folder/project.ts';
+import { storeValue } from '../../project/temporal/stored-values.ts';
 import { pruneValues } from './prune-values.ts';
 
 test('a value stays if its keeper is continued as new while the histories are read', async () => {

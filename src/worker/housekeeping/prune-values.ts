@@ -1,8 +1,8 @@
 import { type Client, isGrpcServiceError } from '@temporalio/client';
-import type { Project } from '../../project/project.ts';
-import { shelfOf } from '../../project/stored-values.ts';
-import type { Temporal } from '../../project/temporal.ts';
-import type { Shelved } from '../../project/values/shelf.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { shelfOf } from '../../project/temporal/stored-values.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import type { Shelved } from '../../project/temporal/values/shelf.ts';
 import { INTERNAL_PREFIX } from '../../protocol/names.ts';
 
 const GRPC_NOT_FOUND = 5;

@@ -1,15 +1,15 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pruneAppends } from '../../activities/files/append-journal.ts';
-import { deleteKey, readKey, storedKeys } from '../../project/ledger.ts';
-import type { Project } from '../../project/project.ts';
-import { runFolder, runsFolder } from '../../project/run-files.ts';
-import { readRunMemo } from '../../project/run-outcome.ts';
-import type { Temporal } from '../../project/temporal.ts';
-import { enrolIn } from '../../project/values/folder-shelf.ts';
-import { runIdInScope } from '../../protocol/definition.ts';
-import type { KeyRef } from '../../protocol/ledger.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { runFolder, runsFolder } from '../../project/folder/run-files.ts';
+import { deleteKey, readKey, storedKeys } from '../../project/temporal/ledger.ts';
+import { readRunMemo } from '../../project/temporal/run-outcome.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import { enrolIn } from '../../project/temporal/values/folder-shelf.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
 import { KEY_TYPE } from '../../protocol/names.ts';
+import { runIdInScope } from '../../protocol/run-ref.ts';
 import { pruneValues } from './prune-values.ts';
 
 export const DAY_MS = 86_400_000;

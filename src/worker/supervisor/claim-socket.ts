@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import type { Project } from '../../project/project.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { socketFolder } from '../../project/folder/state-paths.ts';
 import { dial, latestTerm, withSocketPath } from '../../project/supervisor/socket.ts';
-import { socketFolder } from '../../project/supervisor/state-paths.ts';
 
 /**
  * Makes this process the project's one supervisor, or yields undefined if another is. The result tells whether the

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { fullDisk } from '../../project/disk-space.ts';
-import { LOOPBACK } from '../../project/loopback.ts';
-import type { Project } from '../../project/project.ts';
-import { noteOpening } from '../../project/state-identity.ts';
+import { fullDisk } from '../../project/folder/disk-space.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { noteOpening } from '../../project/folder/state-identity.ts';
+import { databaseFile, logFile } from '../../project/folder/state-paths.ts';
 import {
   EMBEDDED_LEDGER_NAMESPACE,
   EMBEDDED_NAMESPACE,
@@ -12,7 +12,7 @@ import {
   type ServerSettings,
 } from '../../project/supervisor/messages.ts';
 import { recallServer, rememberServer, type ServerMemory } from '../../project/supervisor/server-memory.ts';
-import { databaseFile, logFile } from '../../project/supervisor/state-paths.ts';
+import { LOOPBACK } from '../../project/system/loopback.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Command } from './child.ts';
 import { explainServerFailure } from './explain-failure.ts';

@@ -1,6 +1,6 @@
-import { fullDisk } from '../../project/disk-space.ts';
-import type { Project } from '../../project/project.ts';
-import { databaseFile } from '../../project/supervisor/state-paths.ts';
+import { fullDisk } from '../../project/folder/disk-space.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { databaseFile } from '../../project/folder/state-paths.ts';
 
 export function explainServerFailure(project: Project, program: string, output: string): string {
   const full = fullDisk(project);

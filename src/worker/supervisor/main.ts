@@ -1,5 +1,5 @@
 // The supervisor's process. It lives for days, so it imports nothing heavier than Node's own modules.
-import { projectAt, stateFolder } from '../../project/project.ts';
+import { projectAt, stateFolder } from '../../project/folder/project.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { claimSocket } from './claim-socket.ts';
 import { Supervisor } from './supervisor.ts';

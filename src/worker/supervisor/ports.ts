@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { answers, LOOPBACK } from '../../project/loopback.ts';
+import { answers, LOOPBACK } from '../../project/system/loopback.ts';
 
 interface Ports {
   port: number;

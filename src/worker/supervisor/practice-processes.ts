@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromeEnv } from '../../project/browser/chrome-env.ts';
-import { HEADLESS_FLAGS } from '../../project/browser/headless-flags.ts';
-import { poll } from '../../project/browser/poll.ts';
-import type { Build } from '../../project/build.ts';
-import { practiceFolder, practiceProfile } from '../../project/practice.ts';
-import type { Project } from '../../project/project.ts';
+import { chromeEnv } from '../../project/chrome/chrome-env.ts';
+import { HEADLESS_FLAGS } from '../../project/chrome/headless-flags.ts';
+import type { Build } from '../../project/folder/build.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { logFile } from '../../project/folder/state-paths.ts';
 import type { PracticeAddresses } from '../../project/supervisor/messages.ts';
-import { logFile } from '../../project/supervisor/state-paths.ts';
+import { practiceFolder, practiceProfile } from '../../project/supervisor/practice.ts';
+import { poll } from '../../project/system/poll.ts';
 import { KeptProcess } from './kept-process.ts';
 
 const GRACE_MS = 3000;

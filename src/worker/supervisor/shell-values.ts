@@ -1,4 +1,4 @@
-import { isOfMachine, variablesIn } from '../../project/environment/variable-kinds.ts';
+import { isOfMachine, variablesIn } from '../../project/folder/variable-kinds.ts';
 
 const VALUES_PER_NAME = 16;
 const MAX_NAMES = 5000;

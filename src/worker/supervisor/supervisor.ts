@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Build } from '../../project/build.ts';
-import { fullDisk } from '../../project/disk-space.ts';
-import { sealOf, writeSeal } from '../../project/environment/seal.ts';
-import type { Variables } from '../../project/environment/variable-kinds.ts';
-import type { Project } from '../../project/project.ts';
-import { noteClosing, standbyOf } from '../../project/state-identity.ts';
+import type { Build } from '../../project/folder/build.ts';
+import { fullDisk } from '../../project/folder/disk-space.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { noteClosing, standbyOf } from '../../project/folder/state-identity.ts';
+import { logFile } from '../../project/folder/state-paths.ts';
+import type { Variables } from '../../project/folder/variable-kinds.ts';
 import type {
   EmbeddedAddress,
   Method,
@@ -18,9 +18,9 @@ import type {
   UpRequest,
 } from '../../project/supervisor/messages.ts';
 import { nameSteps } from '../../project/supervisor/name-steps.ts';
+import { sealOf, writeSeal } from '../../project/supervisor/seal.ts';
 import { forgetServer } from '../../project/supervisor/server-memory.ts';
 import { readLine } from '../../project/supervisor/socket.ts';
-import { logFile } from '../../project/supervisor/state-paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { appendLog } from './bounded-log.ts';
 import { type Command, startChild } from './child.ts';

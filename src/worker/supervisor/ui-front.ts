@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream';
-import { LOOPBACK } from '../../project/loopback.ts';
+import { LOOPBACK } from '../../project/system/loopback.ts';
 import { foreignness } from '../../protocol/foreignness.ts';
 import type { Place } from './ports.ts';
 

@@ -1,7 +1,7 @@
-import type { RunSetting } from '../../activities/activity-types.ts';
 import { isWait, type Task } from '../../plan/machine/effects.ts';
 import type { PendingTask } from '../../plan/machine/machine.ts';
 import type { Machine, Thread } from '../../plan/machine/state.ts';
+import type { RunSetting } from '../../protocol/activity-types.ts';
 import type { LeaseTicket } from '../../protocol/lease.ts';
 import { engine } from '../activities.ts';
 

@@ -1,5 +1,5 @@
 import { workflowInfo } from '@temporalio/workflow';
-import { workDone } from '../../plan/cel/work.ts';
+import { workDone } from '../../plan/expressions/cel/work.ts';
 
 /** Short histories replay quickly, which is most of what a restarted worker has to do. */
 const MOST_EVENTS = 2000;

@@ -9,8 +9,7 @@ import {
   setDefaultSignalHandler,
   setHandler,
 } from '@temporalio/workflow';
-import type { RunSetting, RunSinks } from '../../activities/activity-types.ts';
-import { without } from '../../plan/key-transitions.ts';
+import { without } from '../../plan/keepers/key-transitions.ts';
 import type { Reply } from '../../plan/machine/effects.ts';
 import { recordOf } from '../../plan/machine/ending.ts';
 import { inboxOf } from '../../plan/machine/inbox.ts';
@@ -20,8 +19,10 @@ import { placesOf, workOf } from '../../plan/machine/reuse.ts';
 import type { Machine, RunState } from '../../plan/machine/state.ts';
 import { waitingItems } from '../../plan/machine/waiting-items.ts';
 import type { Plan } from '../../plan/plan.ts';
+import type { RunSetting, RunSinks } from '../../protocol/activity-types.ts';
 import { LEASE_GRANTED_SIGNAL } from '../../protocol/lease.ts';
-import type { Handover, LeftBehind } from '../../protocol/retry.ts';
+import type { LeftBehind } from '../../protocol/ledger.ts';
+import type { Handover } from '../../protocol/retry.ts';
 import {
   ANSWER_UPDATE,
   type Answer,

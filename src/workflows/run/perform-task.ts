@@ -5,17 +5,23 @@ import {
   scheduleActivity,
   scheduleLocalActivity,
 } from '@temporalio/workflow';
-import type { StepRequest, StepRun } from '../../activities/activity-types.ts';
 import type { Reply, StepCall, Task } from '../../plan/machine/effects.ts';
 import type { PendingTask } from '../../plan/machine/machine.ts';
 import type { RunState } from '../../plan/machine/state.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { StepFailure, StepOutcome, StepResult } from '../../plan/step-outcome.ts';
+import type { RunSetting, StepRequest, StepRun } from '../../protocol/activity-types.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { platformQueue, STEP_FAILED } from '../../protocol/names.ts';
 import { ledger } from '../activities.ts';
-import type { RunSnapshot } from './driver.ts';
 import { extraMsFor } from './large-values.ts';
+
+/** What a task needs of its run. */
+interface RunSoFar {
+  plan: Plan;
+  state: RunState;
+  setting: RunSetting;
+}
 
 /** A harmless step whose timeout is at most this runs as a local activity. */
 const LONGEST_LOCAL_MS = 60_000;
@@ -25,7 +31,7 @@ const MOST_WORKER_LOSSES = 10;
 
 const CANCELLED: StepFailure = { code: 'cancelled', message: 'The run was stopped.' };
 
-export async function performTask({ id, task }: PendingTask, run: RunSnapshot): Promise<Reply> {
+export async function performTask({ id, task }: PendingTask, run: RunSoFar): Promise<Reply> {
   switch (task.kind) {
     case 'step':
       return { kind: 'step', outcome: await runStep(id, task.call, run) };
@@ -74,7 +80,7 @@ export function wasCutOff(reply: Reply): boolean {
 
 const stepRun = ({ facts: { runId, chain, realm } }: RunState): StepRun => ({ runId, chain, realm });
 
-function closeTab(platform: string, { state, setting }: RunSnapshot): Promise<boolean> {
+function closeTab(platform: string, { state, setting }: RunSoFar): Promise<boolean> {
   return scheduleActivity<boolean>('closeTab', [stepRun(state), platform], {
     taskQueue: platformQueue(platform),
     // In all, so that a platform whose worker is gone cannot hold the run up.
@@ -84,7 +90,7 @@ function closeTab(platform: string, { state, setting }: RunSnapshot): Promise<bo
   }).catch(() => false);
 }
 
-async function runStep(id: string, call: StepCall, { plan, state, setting }: RunSnapshot): Promise<StepOutcome> {
+async function runStep(id: string, call: StepCall, { plan, state, setting }: RunSoFar): Promise<StepOutcome> {
   const request: StepRequest = { ...call, run: stepRun(state), env: plan.env, secrets: plan.secrets };
   const options = {
     summary: call.label.slice(-200),

@@ -11,14 +11,9 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { startMachine } from '../../plan/machine/machine.ts';
+import { LEFT_BEHIND_QUERY, type LeftBehind } from '../../protocol/ledger.ts';
 import { MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
-import {
-  HANDOVER_QUERY,
-  type Handover,
-  INPUT_QUERY,
-  LEFT_BEHIND_QUERY,
-  type LeftBehind,
-} from '../../protocol/retry.ts';
+import { HANDOVER_QUERY, type Handover, INPUT_QUERY } from '../../protocol/retry.ts';
 import {
   ADMISSION_UPDATE,
   type Admission,

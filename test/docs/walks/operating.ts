@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { externalServer } from '../../../src/project/server-location.ts';
-import { valuesPlace } from '../../../src/project/stored-values.ts';
+import { externalServer } from '../../../src/project/temporal/server-location.ts';
+import { valuesPlace } from '../../../src/project/temporal/stored-values.ts';
 import { freePort } from '../../support/chrome.ts';
 import { eventually } from '../../support/eventually.ts';
 import type { Walk } from '../page.ts';

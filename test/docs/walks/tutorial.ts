@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { withDotEnv } from '../../../src/project/dot-env.ts';
+import { withDotEnv } from '../../../src/project/folder/dot-env.ts';
 import { startGitea } from '../../support/gitea.ts';
 import { type Page, succeeds, type Walk } from '../page.ts';
 

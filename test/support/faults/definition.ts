@@ -1,4 +1,4 @@
-import { findOnPath } from '../../../src/project/find-program.ts';
+import { findOnPath } from '../../../src/project/system/find-program.ts';
 import { partsOf, type Style } from './deck.ts';
 
 const PATIENCE = '4s';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { runFolder } from '../../../project/run-files.ts';
+import { runFolder } from '../../../project/folder/run-files.ts';
 import type { StepContext } from '../../step-runner.ts';
 
 export const spillFolder = ({ project, runId }: StepContext) => join(runFolder(project, runId), 'spill');

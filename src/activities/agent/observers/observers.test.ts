@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentLab } from '../../../../test/support/agent-lab.ts';
 import { calling, type ModelTurn } from '../../../../test/support/model.ts';
-import { runFolder } from '../../../project/run-files.ts';
+import { runFolder } from '../../../project/folder/run-files.ts';
 
 const write = (path = 'out.txt') => calling(['write', { path, text: 'x' }]);
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { runFolder } from '../../../project/run-files.ts';
+import { runFolder } from '../../../project/folder/run-files.ts';
 import type { Intervention, Observer, ToolCall, TurnContext } from '../../../protocol/agent-plugins.ts';
 import { isMap, mapStrings, type Value } from '../../../protocol/value.ts';
 import { parseInput, type StepContext } from '../../step-runner.ts';

@@ -1,5 +1,5 @@
 import { join, relative, resolve, sep } from 'node:path';
-import { pluginFiles, sourcesOf } from '../../../project/plugins/plugin-files.ts';
+import { pluginFiles, sourcesOf } from '../../../project/catalog/plugins/plugin-files.ts';
 import { followLinks } from '../../guarded-path.ts';
 import { type StepContext, StepError } from '../../step-runner.ts';
 

@@ -5,7 +5,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type CallToolResult, ErrorCode, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
-import { spawnTethered } from '../../../project/tethered-process.ts';
+import { spawnTethered } from '../../../project/system/tethered-process.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
 import { LineLog } from '../../process/output-capture.ts';

@@ -1,6 +1,6 @@
-import type { CdpLink } from '../../../project/browser/cdp-link.ts';
-import { isSameSite } from '../../../project/browser/login-state.ts';
-import { poll } from '../../../project/browser/poll.ts';
+import type { CdpLink } from '../../../project/chrome/cdp-link.ts';
+import { isSameSite } from '../../../project/chrome/login-state.ts';
+import { poll } from '../../../project/system/poll.ts';
 import { IdleSockets } from './idle-sockets.ts';
 import { isWaiting, type Outgoing, originOf, type Requests } from './requests.ts';
 import type { Senders } from './senders.ts';

@@ -1,6 +1,6 @@
 import { on } from 'node:events';
-import { openSession } from '../../../project/browser/attach-tab.ts';
-import type { CdpLink, CdpMessage, TabInfo } from '../../../project/browser/cdp-link.ts';
+import { openSession } from '../../../project/chrome/attach-tab.ts';
+import type { CdpLink, CdpMessage, TabInfo } from '../../../project/chrome/cdp-link.ts';
 import { IdleSockets } from './idle-sockets.ts';
 import { NEVER_CONNECTED, originOf, type Paused } from './requests.ts';
 

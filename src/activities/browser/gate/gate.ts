@@ -1,4 +1,4 @@
-import type { CdpLink, CdpMessage } from '../../../project/browser/cdp-link.ts';
+import type { CdpLink, CdpMessage } from '../../../project/chrome/cdp-link.ts';
 import { Connections } from './connections.ts';
 import { canDetour, deadEndFor, detour } from './detour.ts';
 import { changesSite, type Outgoing, originOf, type Paused, Requests } from './requests.ts';

@@ -1,6 +1,6 @@
-import { openSession } from '../../../project/browser/attach-tab.ts';
-import type { CdpLink, TabInfo } from '../../../project/browser/cdp-link.ts';
-import { poll } from '../../../project/browser/poll.ts';
+import { openSession } from '../../../project/chrome/attach-tab.ts';
+import type { CdpLink, TabInfo } from '../../../project/chrome/cdp-link.ts';
+import { poll } from '../../../project/system/poll.ts';
 
 const PAGE_LOAD_MS = 10_000;
 

@@ -1,4 +1,4 @@
-import type { CdpMessage } from '../../../project/browser/cdp-link.ts';
+import type { CdpMessage } from '../../../project/chrome/cdp-link.ts';
 
 /** Something that pawl's pages send, and what has become of it so far. */
 export interface Outgoing {

@@ -1,4 +1,4 @@
-import type { CdpLink, CdpMessage, TabInfo } from '../../../project/browser/cdp-link.ts';
+import type { CdpLink, CdpMessage, TabInfo } from '../../../project/chrome/cdp-link.ts';
 import type { Answer } from './detour.ts';
 import { originOf } from './requests.ts';
 

@@ -1,4 +1,4 @@
-import { bestEffort } from '../../../project/browser/poll.ts';
+import { bestEffort } from '../../../project/system/poll.ts';
 import { isWorker, type Sender, type Senders } from './senders.ts';
 
 /** The function through which a page tells of a message that it did not send. */

@@ -1,9 +1,9 @@
+import type { Usage } from '../../../protocol/usage.ts';
 import type { Value } from '../../../protocol/value.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
 import { account, act, addUsage, type Work } from '../activity-step.ts';
-import type { Move } from '../state.ts';
+import type { AgentVisit, Move } from '../state.ts';
 import { lineage, type Visit } from '../threads.ts';
-import { type AgentVisit, nextLabel } from './agent-visit.ts';
 
 /** For work that other limits end: the step's `timeout`, a request's, or silence. */
 export const UNLIMITED_MS = 20 * 24 * 3_600_000;
@@ -41,4 +41,13 @@ export function accountForPart(visit: Visit, outcome: StepOutcome): void {
 /** In a request, a key that is null counts as absent. */
 export function withoutNulls<T extends object>(settings: T): T {
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== null)) as T;
+}
+
+export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, usd: 0 };
+
+/** Such as `turn-3` or `read-1`. */
+export function nextLabel({ labels }: AgentVisit, name: string): string {
+  const key = `${name}-`;
+  labels[key] = (labels[key] ?? 0) + 1;
+  return key + labels[key];
 }

@@ -1,6 +1,6 @@
 import { type AgentRequest, BACKENDS } from '../../../protocol/agent.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
-import { ExpressionError } from '../../evaluate.ts';
+import { ExpressionError } from '../../expressions/evaluate.ts';
 import type { AgentNode } from '../../plan.ts';
 import { recall, remember } from '../answers.ts';
 import { noteAct } from '../earlier-acts.ts';

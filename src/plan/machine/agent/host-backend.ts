@@ -6,7 +6,7 @@ import { inboxItem } from '../inbox.ts';
 import type { Move } from '../state.ts';
 import { log, nextId, type Visit } from '../threads.ts';
 import { leaveOut } from '../waits.ts';
-import { NO_USAGE } from './agent-visit.ts';
+import { NO_USAGE } from './agent-activity.ts';
 
 /** Whoever runs the workflow is the agent, and keeps the conversation in mind. */
 export function askHost(visit: Visit, { prompt, system, schema, details }: AgentRequest): Move {

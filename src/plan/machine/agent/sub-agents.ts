@@ -2,10 +2,9 @@ import type { AgentRequest, AgentResult } from '../../../protocol/agent.ts';
 import type { ToolCall } from '../../../protocol/agent-plugins.ts';
 import { DELEGATE_TOOL } from '../../agent-turn.ts';
 import { liveChildren, newJoin, readmit, spawn } from '../children.ts';
-import type { Ending, Frame, Join, Move } from '../state.ts';
+import type { AgentVisit, Ending, Frame, Join, Move } from '../state.ts';
 import { log, type Visit, warn } from '../threads.ts';
-import { withoutNulls } from './agent-activity.ts';
-import { type AgentVisit, nextLabel } from './agent-visit.ts';
+import { nextLabel, withoutNulls } from './agent-activity.ts';
 import { settle } from './tool-call.ts';
 import { openLoop } from './unfinished-loops.ts';
 

@@ -7,12 +7,11 @@ import type { StepOutcome } from '../../step-outcome.ts';
 import { environmentWait, loginWait, type Work } from '../activity-step.ts';
 import { noteEnd, noteUnderWay } from '../journal.ts';
 import { keepDoubt } from '../reuse.ts';
-import type { Exit, Move } from '../state.ts';
+import type { AgentVisit, Exit, Move } from '../state.ts';
 import { log, type Visit, warn } from '../threads.ts';
 import { holdBackItem, noteUnknownPart } from '../unknown-effects.ts';
 import { leaveOut } from '../waits.ts';
 import { partOf, startPart } from './agent-activity.ts';
-import type { AgentVisit } from './agent-visit.ts';
 import { keepLoop } from './unfinished-loops.ts';
 
 const TOOL_TIMEOUT_MS = 120_000;

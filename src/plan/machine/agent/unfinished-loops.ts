@@ -1,8 +1,8 @@
 import type { AgentRequest } from '../../../protocol/agent.ts';
 import { fingerprintOfTask, takeLoop } from '../reuse.ts';
+import type { AgentVisit, LoopProgress } from '../state.ts';
 import { log, nextId, type Visit, warn } from '../threads.ts';
-import { asValue } from './agent-activity.ts';
-import { type AgentVisit, type LoopProgress, NO_USAGE } from './agent-visit.ts';
+import { asValue, NO_USAGE } from './agent-activity.ts';
 
 /*
  * A loop that began afresh would make its calls again, knowing nothing of them. So from its first call that may act, the

@@ -2,15 +2,15 @@ import type { AgentSettings, ToolChoice, WorkflowTool } from '../../../protocol/
 import type { ToolCall } from '../../../protocol/agent-plugins.ts';
 import { isMap, type Value, type ValueMap } from '../../../protocol/value.ts';
 import { markedName } from '../../env-refs.ts';
-import { ExpressionError } from '../../evaluate.ts';
+import { ExpressionError } from '../../expressions/evaluate.ts';
 import type { Plan } from '../../plan.ts';
 import { addressSettings } from '../../settings.ts';
 import { enterProcedure, leaveProcedure } from '../call-step.ts';
 import { describeError } from '../ending.ts';
-import type { Ending, Move } from '../state.ts';
+import type { AgentVisit, Ending, Move } from '../state.ts';
 import type { Visit } from '../threads.ts';
 import { orError } from '../values.ts';
-import { type AgentVisit, nextLabel } from './agent-visit.ts';
+import { nextLabel } from './agent-activity.ts';
 import { settle } from './tool-call.ts';
 
 const isWorkflow = (choice: ToolChoice): choice is WorkflowTool => isMap(choice) && 'workflow' in choice;

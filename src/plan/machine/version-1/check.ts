@@ -1,4 +1,4 @@
-import { ExpressionError } from '../../evaluate.ts';
+import { ExpressionError } from '../../expressions/evaluate.ts';
 import { done, type OnceStep, release, unknown } from '../once-key.ts';
 import type { Ending, Move } from '../state.ts';
 import { log } from '../threads.ts';

@@ -1,4 +1,5 @@
-import type { KeyEntry, KeyRef } from '../../../protocol/ledger.ts';
+import type { KeyRef } from '../../../protocol/key-ref.ts';
+import type { KeyEntry } from '../../../protocol/ledger.ts';
 import type { Work } from '../../../protocol/retry.ts';
 import { shellCommand } from '../../../protocol/shell-command.ts';
 import { fingerprintOf, givenTo } from '../memory.ts';

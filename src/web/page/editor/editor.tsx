@@ -3,19 +3,9 @@ import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
 import { IDLE_MS, useRead } from '../api.ts';
 import { Empty, Pending } from '../parts/empty.tsx';
 import { drafts, editDraft } from './drafts.ts';
-import { flowText, parseFlow, type WrittenFlow } from './flow-edits.ts';
+import { type FlowEditing, flowText, parseFlow } from './flow-edits.ts';
 import { OpenFile } from './open-file.tsx';
 import { Tree } from './tree.tsx';
-
-/** The open Flow, for the tree, the form and the graph to share. */
-export interface FlowEditing {
-  flow: WrittenFlow;
-  /** The place of the selected component. */
-  index: number;
-  editable: boolean;
-  select(index: number): void;
-  change(flow: WrittenFlow, select?: number): void;
-}
 
 export function Editor({ file }: { file?: string }) {
   return <div className="editor">{file === undefined ? <NoFile /> : <WithFile file={file} />}</div>;

@@ -72,3 +72,13 @@ function redirect(flow: WrittenFlow, from: number, to: number): WrittenFlow {
 function withComponents(flow: ValueMap, components: ValueMap[]): WrittenFlow {
   return { ...flow, components: components.toSorted((a, b) => idOf(a) - idOf(b)) };
 }
+
+/** The open Flow, for the tree, the form and the graph to share. */
+export interface FlowEditing {
+  flow: WrittenFlow;
+  /** The place of the selected component. */
+  index: number;
+  editable: boolean;
+  select(index: number): void;
+  change(flow: WrittenFlow, select?: number): void;
+}

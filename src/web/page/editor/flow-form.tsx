@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { clip } from '../../../protocol/clip.ts';
 import { FLOW_MODES, FLOW_PLACEHOLDER } from '../../../protocol/flow.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
-import type { FlowEditing } from './editor.tsx';
+import type { FlowEditing } from './flow-edits.ts';
 import { changeComponent, changeId, GOTOS, idOf, kindOf, numberIn, promptOf, removeComponent } from './flow-edits.ts';
 
 /** The selected component's fields. */

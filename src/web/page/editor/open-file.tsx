@@ -10,8 +10,8 @@ import { toast } from '../parts/toasts.tsx';
 import { MOD, useKeys } from '../use-keys.ts';
 import { CodeEditor } from './code-editor.tsx';
 import { drafts, dropDraft, editDraft, noteSaved } from './drafts.ts';
-import type { FlowEditing } from './editor.tsx';
 import { FileActions } from './file-actions.tsx';
+import type { FlowEditing } from './flow-edits.ts';
 import { idOf } from './flow-edits.ts';
 import { FlowForm } from './flow-form.tsx';
 

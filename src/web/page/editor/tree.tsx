@@ -5,7 +5,7 @@ import { Pending } from '../parts/empty.tsx';
 import { linkTo } from '../routes.ts';
 import { useKeys } from '../use-keys.ts';
 import { drafts } from './drafts.ts';
-import type { FlowEditing } from './editor.tsx';
+import type { FlowEditing } from './flow-edits.ts';
 import { addComponent, idOf, kindOf, promptOf } from './flow-edits.ts';
 import { ImportButton, NewDialog } from './new-file.tsx';
 

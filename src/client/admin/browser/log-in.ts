@@ -1,0 +1,96 @@
+import { attachTab, openSession, removeTab } from '../../../project/chrome/attach-tab.ts';
+import { type BrowserTarget, findTarget, type Login } from '../../../project/chrome/browser-targets.ts';
+import { CdpLink } from '../../../project/chrome/cdp-link.ts';
+import { launchChrome, probeChrome } from '../../../project/chrome/chrome.ts';
+import { foreignChromeAdvice } from '../../../project/chrome/chrome-process.ts';
+import { noteSetup, startAsSetUp, wasSetUp } from '../../../project/chrome/chrome-setup.ts';
+import { isLoggedOutUrl, isOnSite, showsLogin } from '../../../project/chrome/login-state.ts';
+import { withDotEnv } from '../../../project/folder/dot-env.ts';
+import { poll, untilAborted } from '../../../project/system/poll.ts';
+import { messageOf, PawlError } from '../../../protocol/errors.ts';
+import { listInbox, settleItem } from '../../inbox/inbox.ts';
+import { logInToPractice } from '../../runs/practice.ts';
+import type { Session } from '../../session.ts';
+import type { LoginOptions, LoginResult } from '../../types.ts';
+
+export async function logIn(session: Session, platform: string, options: LoginOptions): Promise<LoginResult> {
+  await (options.practice ? logInToPractice(session) : logInByHand(session, platform, options));
+
+  const resumed = new Set<string>();
+  for (const item of await waitingFor(session, platform, options)) {
+    try {
+      resumed.add((await settleItem(session, item, { kind: 'login' })).runId);
+    } catch (error) {
+      // The run has ended or gone on since the inbox was read.
+      if (!(error instanceof PawlError && error.code === 'already-settled')) throw error;
+    }
+  }
+  return { platform, resumed: [...resumed] };
+}
+
+async function waitingFor(session: Session, platform: string, { practice }: LoginOptions) {
+  const items = await listInbox(session);
+  return items.filter((item) => item.kind === 'login' && item.platform === platform && !item.practice === !practice);
+}
+
+async function logInByHand(session: Session, platform: string, options: LoginOptions): Promise<void> {
+  const env = withDotEnv(session.project, process.env);
+  const target = findTarget(session.project, platform, env);
+  if (!target.login) {
+    // A `waitFor` with `login` has paused these runs, and will look again.
+    if ((await waitingFor(session, platform, options)).length > 0) return;
+    throw new PawlError(
+      'usage',
+      `pawl cannot tell when "${platform}" is logged in. In config/browser-targets.json, give it ` +
+        '"login": {"url": …, "loggedIn": …, "loggedOut": […]}, or just log in by hand in its Chrome.',
+    );
+  }
+  const running = await probeChrome(target.cdpPort);
+  const foreign = running && (await foreignChromeAdvice(target, running.endpoint));
+  if (foreign) throw new PawlError('refused', `Did not log in to "${platform}": ${foreign}`);
+  if (!running && wasSetUp(target)) await startAsSetUp(target, env);
+  else if (!running) {
+    await launchChrome(target, { env });
+    noteSetup(target, env);
+  }
+  await waitForPerson(target, target.login, options);
+}
+
+/** In a tab apart from the one that steps use, since other runs may need that one meanwhile. */
+async function waitForPerson(target: BrowserTarget, login: Login, { onPage }: LoginOptions): Promise<void> {
+  const chrome = await probeChrome(target.cdpPort);
+  const retry = `Run \`pawl login ${target.platform}\` again.`;
+  if (!chrome) throw new PawlError('environment', `Chrome on port ${target.cdpPort} has quit. ${retry}`);
+  const link = await CdpLink.open(chrome.endpoint);
+  try {
+    const targetId = await link.createTab({ background: false });
+    const { page } = await attachTab(link, targetId, await openSession(link, targetId));
+    // With a listener, Playwright leaves dialogs to the person.
+    page.on('dialog', () => {});
+    const tabsPastLogin = async () =>
+      (await link.listTabs())
+        .filter((tab) => tab.targetId !== targetId && isOnSite(login, tab.url) && !isLoggedOutUrl(login, tab.url))
+        .map((tab) => `${tab.targetId} ${tab.url}`);
+    const seen = new Set(await tabsPastLogin());
+    await page.goto(login.url);
+    onPage?.({ url: login.url, headless: chrome.headless, cdpPort: target.cdpPort });
+
+    const loggedIn = async () => {
+      // The person may prefer a tab that was already open, which this one does not notice by itself.
+      const moved = (await tabsPastLogin()).filter((tab) => !seen.has(tab));
+      for (const tab of moved) seen.add(tab);
+      if (moved.length > 0) await page.goto(login.url).catch(() => {});
+      // Without `loggedIn`, a stop at another site's sign-on page is not yet a login.
+      return (login.loggedIn !== undefined || isOnSite(login, page.url())) && showsLogin(page, login);
+    };
+    await untilAborted(poll(loggedIn, Number.POSITIVE_INFINITY, link.closed), link.closed);
+    await removeTab(link, targetId).catch(() => {});
+  } catch (cause) {
+    const why = messageOf(link.closed.reason ?? cause)
+      .split('\n')[0]
+      ?.replace(/^page\.goto: |\.$/g, '');
+    throw new PawlError('environment', `"${target.platform}" is not logged in: ${why}. ${retry}`, { cause });
+  } finally {
+    link.close();
+  }
+}

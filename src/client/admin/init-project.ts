@@ -1,0 +1,78 @@
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { listDefinitions } from '../../project/catalog/definition-files.ts';
+import type { CatalogEntry } from '../../project/catalog/formats/format.ts';
+import { pickByName } from '../../project/catalog/formats/format.ts';
+import { shownPath } from '../../project/catalog/read-source.ts';
+import { packageRoot } from '../../project/folder/build.ts';
+import { type Project, projectAt } from '../../project/folder/project.ts';
+import { messageOf, PawlError } from '../../protocol/errors.ts';
+
+export interface InitFile {
+  /** Relative to the project. */
+  file: string;
+  action: 'created' | 'extended' | 'kept' | 'skipped';
+  /** Why it was skipped. */
+  reason?: string;
+}
+
+const IGNORED = ['.pawl/', '.env', 'workflows/state.json', 'workflows/.tmp/', 'agent-browser.json'];
+
+/** Adds what a project lacks: the shipped definitions and profiles, the browser targets and the lines of `.gitignore`. */
+export function initProject(project: Project): InitFile[] {
+  const { root } = project;
+  try {
+    const own = listDefinitions(project);
+    const shipped = listDefinitions(projectAt(packageRoot));
+    const definitions = shippedFiles().map((file) => skipIfTaken(project, file, own, shipped) ?? copy(root, file));
+    return [...definitions, copy(root, 'config/browser-targets.json'), extendGitignore(root)];
+  } catch (cause) {
+    const hint = 'Put that right and run `pawl init` again.';
+    throw new PawlError('environment', `Cannot set up ${root}: ${messageOf(cause)}. ${hint}`, { cause });
+  }
+}
+
+function shippedFiles(): string[] {
+  const inside = (folder: string) =>
+    readdirSync(join(packageRoot, folder), { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name));
+  return ['definitions', 'profiles', 'Flow']
+    .flatMap(inside)
+    .filter((file) => statSync(join(packageRoot, file)).isFile())
+    .sort();
+}
+
+/** A copy would run in place of the user's own definition, and know nothing of what that one has posted. */
+function skipIfTaken(
+  project: Project,
+  file: string,
+  own: CatalogEntry[],
+  shipped: CatalogEntry[],
+): InitFile | undefined {
+  if (existsSync(join(project.root, file))) return undefined;
+  const path = join(packageRoot, file);
+  const entries = shipped.filter((entry) => path === entry.file || path.startsWith(`${entry.file}/`));
+  for (const name of entries.flatMap(({ id, aliases }) => [id, ...aliases])) {
+    const owner = pickByName(own, name);
+    if (owner) return { file, action: 'skipped', reason: `"${name}" already names ${shownPath(project, owner.file)}` };
+  }
+  return undefined;
+}
+
+function copy(root: string, file: string): InitFile {
+  const path = join(root, file);
+  if (existsSync(path)) return { file, action: 'kept' };
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, readFileSync(join(packageRoot, file)), { flag: 'wx' });
+  return { file, action: 'created' };
+}
+
+function extendGitignore(root: string): InitFile {
+  const file = '.gitignore';
+  const path = join(root, file);
+  const before = existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+  const present = (before ?? '').split('\n').map((line) => line.trim());
+  const missing = IGNORED.filter((line) => !present.includes(line));
+  if (missing.length === 0) return { file, action: 'kept' };
+  appendFileSync(path, `${before && !before.endsWith('\n') ? '\n' : ''}${missing.join('\n')}\n`);
+  return { file, action: before === undefined ? 'created' : 'extended' };
+}

@@ -1,0 +1,60 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'yaml';
+import { listDefinitions } from '../../project/catalog/catalog.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { messageOf, PawlError } from '../../protocol/errors.ts';
+
+/** Narrower than what a definition may use, since the id also becomes a file name. */
+const NEW_ID = /^[a-z0-9][\w-]{0,99}$/i;
+
+const starter = (id: string) => `# Run it with \`pawl run ${id}\`, and check it with \`pawl validate ${id}\`.
+id: "${id}"
+description: Say hello.
+
+# Defaults. Override one with \`--set who=you\`, or for good in config/${id}.json.
+config:
+  who: world
+
+# Steps run in order. {{ }} holds an expression, and steps.<id> is a finished step's value.
+steps:
+  - id: greet
+    exec: [echo, "Hello, {{ config.who }}!"]
+    readOnly: true # It changes nothing, so it may run again after a crash.
+
+  # No crash repeats a step with a side effect. \`once\` also keeps its receipt, and can check what became of it.
+  # - id: ok
+  #   approve: { text: "{{ steps.greet.stdout }}" }
+  # - http: { method: POST, url: "https://example.com/hook", json: { text: "{{ steps.ok.text }}" } }
+  #   once: true
+
+# The run's output.
+result:
+  greeting: "{{ steps.greet.stdout }}"
+`;
+
+export function checkNewId(id: string): void {
+  if (!NEW_ID.test(id)) {
+    throw new PawlError('usage', `"${id}" cannot be an id. Use letters, digits, "-" and "_", as in "daily-digest".`);
+  }
+}
+
+export function createDefinition(project: Project, id: string, format: 'yaml' | 'json'): { id: string; file: string } {
+  checkNewId(id);
+  const file = join(project.root, 'definitions', `${id}.${format}`);
+  const taken = listDefinitions(project).find((entry) => entry.id === id || entry.aliases.includes(id));
+  if (taken) throw new PawlError('refused', `"${id}" is already defined in ${taken.file}. Choose another id.`);
+
+  const text = format === 'yaml' ? starter(id) : `${JSON.stringify(parse(starter(id)), null, 2)}\n`;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: 'wx' });
+  } catch (cause) {
+    const { code, syscall } = cause as NodeJS.ErrnoException;
+    if (code === 'EEXIST' && syscall === 'open') {
+      throw new PawlError('refused', `${file} already exists, and was left as it is. Choose another id.`);
+    }
+    throw new PawlError('environment', `Cannot write ${file}: ${messageOf(cause)}`, { cause });
+  }
+  return { id, file };
+}

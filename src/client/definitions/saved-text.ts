@@ -1,0 +1,1 @@
+export { decodeAnyText, decodeText } from '../../formats/source/decode-text.ts';

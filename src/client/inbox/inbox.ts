@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
+import { readRunMemo } from '../../project/temporal/run-outcome.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { INTERNAL_PREFIX, RUN_QUEUE } from '../../protocol/names.ts';
+import type { AnswerFile } from '../../protocol/question-files.ts';
+import { ANSWER_UPDATE, type Answer, FITTING_ANSWERS, type InboxItem } from '../../protocol/run.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
+import { inBatches } from '../in-batches.ts';
+import { findRun, isOpen } from '../runs/find-run.ts';
+import type { Session } from '../session.ts';
+
+const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
+
+/** Oldest first. */
+export async function listInbox(session: Session): Promise<InboxItem[]> {
+  const items = await session.look(async (temporal) => (temporal ? readInboxes(temporal) : []));
+  return items.sort((a, b) => a.since.localeCompare(b.since));
+}
+
+async function readInboxes(temporal: Temporal): Promise<InboxItem[]> {
+  const runIds = new Set<string>();
+  for await (const { workflowId } of temporal.client.workflow.list({ query: OPEN_RUNS })) runIds.add(workflowId);
+  // A list lags, so it only says where to look.
+  const runs = await inBatches([...runIds], (runId) => findRun(temporal, runId));
+  return runs.flatMap((run) => (run && isOpen(run) ? readRunMemo(run).inbox : []));
+}
+
+export async function settleItem(
+  session: Session,
+  given: string | InboxItem,
+  answer: Answer,
+  files: AnswerFile[] = [],
+): Promise<InboxItem> {
+  if (answer.kind === 'approve' && answer.text?.trim() === '') {
+    throw new PawlError('usage', 'The text to approve is empty. Give some, or reject the item.');
+  }
+  const item = typeof given === 'string' ? (await listInbox(session)).find(({ id }) => id === given) : given;
+  if (!item) throw notWaiting(String(given));
+  if (answer.kind === 'answer') await checkAnswer(item, answer.value);
+  if (answer.kind === 'answer' && (files.length > 0 || item.files?.upload)) {
+    // The run goes on as soon as it has the answer, so the files come first. They must not replace those of another.
+    if (given === item && !(await listInbox(session)).some(({ id }) => id === item.id)) throw notWaiting(item.id);
+    await (await import('./answer-files.ts')).storeAnswerFiles(item, files);
+  }
+
+  // With one id, an answer that is sent again after an outage is still the first answer.
+  const updateId = randomUUID();
+  await session.use(async ({ client }) => {
+    try {
+      await client.workflow.getHandle(item.runId).executeUpdate(ANSWER_UPDATE, { args: [item.id, answer], updateId });
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) throw notWaiting(item.id);
+      if (!(error instanceof WorkflowUpdateFailedError)) throw error;
+      const code = FITTING_ANSWERS[item.kind].includes(answer.kind) ? 'already-settled' : 'refused';
+      throw new PawlError(code, messageOf(error.cause ?? error));
+    }
+  });
+  return item;
+}
+
+function notWaiting(id: string): PawlError {
+  return new PawlError(
+    'already-settled',
+    `Nothing changed: no item "${id}" is waiting. It was already answered, it timed out, its run has ended, ` +
+      'or the id is wrong. `pawl inbox` shows what waits.',
+  );
+}
+
+async function checkAnswer({ id, schema }: InboxItem, value: Value): Promise<void> {
+  if (!isMap(schema)) return;
+  const { Ajv2020 } = await import('ajv/dist/2020.js');
+  const ajv = new Ajv2020({ allErrors: true, strict: false, validateSchema: false, logger: false });
+  if (ajv.validate(schema, value)) return;
+  const faults = ajv.errorsText(ajv.errors, { dataVar: 'the answer', separator: '; ' });
+  throw new PawlError('usage', `Item ${id} still waits: ${faults}. It must fit ${JSON.stringify(schema)}.`);
+}

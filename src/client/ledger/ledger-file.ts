@@ -1,0 +1,209 @@
+import { z } from 'zod';
+import { changeKey, createKey, readKey } from '../../project/temporal/ledger.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import { PawlError } from '../../protocol/errors.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { FirstLook, Halfway, KeyEntry, KeyState } from '../../protocol/ledger.ts';
+import type { Work } from '../../protocol/retry.ts';
+import type { Value } from '../../protocol/value.ts';
+import { inBatches } from '../in-batches.ts';
+import type { Session } from '../session.ts';
+import type { ImportOptions, ImportReport } from '../types.ts';
+import { listEntries } from './ledger.ts';
+
+/** A ledger as a document. Times are ISO 8601. */
+export interface LedgerExport {
+  version: 1;
+  keys: {
+    kind: 'dedup' | 'once';
+    store: string;
+    key: string;
+    /** For a `once` step that is keyed by the `dedup` item or the run that `key` names. */
+    path?: string;
+    /** The store of that `dedup` item. */
+    under?: string;
+    state: 'done' | 'rejected' | 'unknown';
+    changedAt: string;
+    receipt?: Value;
+    reason?: string;
+    expiresAt?: string;
+    /** For an unknown key: what its check needs to settle it. */
+    before?: FirstLook;
+    self?: Value;
+  }[];
+  /** The `dedup` items that are not done, with what they have done and what was approved for them. Absent if none. */
+  unfinished?: { store: string; key: string; changedAt: string; halfway: Halfway }[];
+}
+
+type ExportedKey = LedgerExport['keys'][number];
+
+const MAX_FAULTS_SHOWN = 10;
+const time = z.iso.datetime({ offset: true });
+const firstLookSchema = z.union([
+  z.literal('failed'),
+  z.strictObject({ found: z.string(), seen: z.string() }).partial(),
+]);
+const refSchema = z.strictObject({
+  kind: z.enum(['dedup', 'once']),
+  store: z.string().min(1),
+  key: z.string().min(1),
+  path: z.string().optional(),
+});
+const valuesSchema = z.record(z.string(), z.json());
+const workSchema = z.custom<Work>(
+  (work) => z.looseObject({ step: z.string(), fingerprint: z.string() }).safeParse(work).success,
+);
+const draftSchema = z.strictObject({
+  text: z.string(),
+  edited: z.boolean(),
+  approvedAt: z.number(),
+  about: z.string(),
+  context: z.string(),
+  sends: z.record(z.string(), z.string()),
+  used: z.literal(true).optional(),
+  objection: z.string().optional(),
+});
+const placesSchema = z.record(z.string(), z.strictObject({ channel: z.string(), written: z.string() }));
+const halfwaySchema = z.strictObject({
+  answers: valuesSchema,
+  inDoubt: z.boolean(),
+  doubts: z.array(refSchema).optional(),
+  acts: z.strictObject({ work: z.array(workSchema), places: placesSchema }).optional(),
+  unsent: z.strictObject({ drafts: z.record(z.string(), draftSchema), answers: valuesSchema }).optional(),
+});
+const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
+  version: z.literal(1, 'this pawl reads version 1'),
+  keys: z.array(
+    refSchema
+      .extend({
+        under: z.string().min(1).optional(),
+        state: z.enum(['done', 'rejected', 'unknown']),
+        changedAt: time,
+        receipt: z.json().optional(),
+        reason: z.string().optional(),
+        expiresAt: time.optional(),
+        before: firstLookSchema.optional(),
+        self: z.json().optional(),
+      })
+      .refine(
+        ({ kind, path, under }) => kind === 'once' || (path ?? under) === undefined,
+        'only a once key can have a path or lie under another',
+      ),
+  ),
+  unfinished: z
+    .array(refSchema.pick({ store: true, key: true }).extend({ changedAt: time, halfway: halfwaySchema }))
+    .optional(),
+});
+
+export async function exportLedger(session: Session, store?: string): Promise<LedgerExport> {
+  const entries = await listEntries(session, store);
+  const unfinished = entries.flatMap(({ ref: { store, key }, at, halfway }) =>
+    halfway ? [{ store, key, changedAt: new Date(at).toISOString(), halfway }] : [],
+  );
+  return { version: 1, keys: entries.flatMap(toExportedKey), ...(unfinished.length > 0 && { unfinished }) };
+}
+
+function toExportedKey(entry: KeyEntry): ExportedKey[] {
+  const common = { ...entry.ref, under: entry.under, changedAt: new Date(entry.at).toISOString() };
+  const expiry = 'expiresAt' in entry && entry.expiresAt ? { expiresAt: new Date(entry.expiresAt).toISOString() } : {};
+  switch (entry.state) {
+    case 'free':
+    case 'claimed':
+      return [];
+    case 'intent':
+      return [
+        {
+          ...common,
+          state: 'unknown',
+          reason: `Run ${entry.hold.owner.runId} was acting during the export.`,
+          before: entry.before,
+        },
+      ];
+    case 'unknown':
+      return [{ ...common, state: 'unknown', reason: entry.reason, before: entry.before, self: entry.self }];
+    case 'done':
+      return [{ ...common, state: 'done', receipt: entry.receipt, ...expiry }];
+    case 'rejected':
+      return [{ ...common, state: 'rejected', ...expiry }];
+  }
+}
+
+export async function importLedger(
+  session: Session,
+  document: unknown,
+  { onProgress }: ImportOptions = {},
+): Promise<ImportReport> {
+  const { keys, unfinished = [] } = parseDocument(document);
+  const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key, path]);
+  const expired = ({ expiresAt }: ExportedKey) => expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
+  // The steps of an item expire with it.
+  const lapsed = new Set(keys.filter(expired).map(nameOf));
+  const orphaned = ({ under, key }: ExportedKey) => under && lapsed.has(nameOf({ kind: 'dedup', store: under, key }));
+  const live = keys.filter((key) => !expired(key) && !orphaned(key));
+  const distinct = [...new Map(live.map((key) => [nameOf(key), key])).values()];
+
+  let done = keys.length - distinct.length;
+  // New keys come in long stretches, and so do known ones.
+  let lastWasNew = false;
+  const added = await inBatches(distinct, async (key) => {
+    const isNew = await session.use((temporal) => importKey(temporal, key, lastWasNew));
+    lastWasNew = isNew;
+    onProgress?.({ done: ++done, total: keys.length });
+    return isNew;
+  });
+  await inBatches(unfinished, (item) => session.use((temporal) => importUnfinished(temporal, item)));
+  const imported = added.filter(Boolean).length;
+  return { imported, skipped: keys.length - imported };
+}
+
+function parseDocument(document: unknown): LedgerExport {
+  const parsed = documentSchema.safeParse(document);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues
+    .slice(0, MAX_FAULTS_SHOWN)
+    .map(({ path, message }) => `\n  ${z.core.toDotPath(path) || 'the document'}: ${message}`);
+  throw new PawlError(
+    'usage',
+    `Nothing was imported. This is not what \`pawl ledger export\` writes:${faults.join('')}`,
+  );
+}
+
+async function importUnfinished(temporal: Temporal, item: NonNullable<LedgerExport['unfinished']>[number]) {
+  const { store, key, changedAt, halfway } = item;
+  const present = await readKey(temporal, { kind: 'dedup', store, key });
+  const at = Date.parse(changedAt);
+  if (present.state !== 'free' || (present.halfway && present.at >= at)) return;
+  await changeKey(temporal, present.ref, { kind: 'import', entry: { ...present, at, halfway } });
+}
+
+async function importKey(temporal: Temporal, exported: ExportedKey, likelyNew: boolean): Promise<boolean> {
+  const { kind, store, key, path, under, before } = exported;
+  const ref = { kind, store, key, ...(path !== undefined && { path }) };
+  const given = { ...toKeyState(exported), ref, under, before, at: Date.parse(exported.changedAt) };
+  if (likelyNew && under === undefined && (await createKey(temporal, { ...given, generation: 0 }))) return true;
+  const present = await readKey(temporal, ref);
+  if (present.state !== 'free') return false;
+  // Generations count what this ledger has forgotten, so they are not taken from the document.
+  const { generation } = under === undefined ? present : await readKey(temporal, { kind: 'dedup', store: under, key });
+  const entry = { ...given, generation };
+  if (await createKey(temporal, entry)) return true;
+  let stored = await changeKey(temporal, ref, { kind: 'import', entry });
+  // A key that was voided with its item reads as free, but is still stored.
+  if (stored.generation < generation) {
+    await changeKey(temporal, ref, { kind: 'forget' });
+    stored = await changeKey(temporal, ref, { kind: 'import', entry });
+  }
+  return stored.at === entry.at;
+}
+
+function toKeyState({
+  state,
+  receipt = null,
+  reason = 'It was imported as unknown.',
+  expiresAt,
+  self,
+}: ExportedKey): KeyState {
+  if (state === 'unknown') return { state, reason, self };
+  const expiry = expiresAt === undefined ? {} : { expiresAt: Date.parse(expiresAt) };
+  return state === 'done' ? { state, receipt, ...expiry } : { state, ...expiry };
+}

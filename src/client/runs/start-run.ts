@@ -1,0 +1,138 @@
+import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
+import {
+  WithStartWorkflowOperation,
+  WorkflowExecutionAlreadyStartedError,
+  type WorkflowExecutionDescription,
+  WorkflowFailedError,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
+import type { Plan } from '../../plan/plan.ts';
+import { misspeltSetting } from '../../plan/settings.ts';
+import { loadPlan } from '../../project/catalog/catalog.ts';
+import type { Project } from '../../project/folder/project.ts';
+import { handOverLaunch } from '../../project/supervisor/launch-context.ts';
+import type { Launch } from '../../project/supervisor/messages.ts';
+import { requireStandIn } from '../../project/supervisor/practice.ts';
+import { isOutage } from '../../project/temporal/outage.ts';
+import { refusalIn } from '../../project/temporal/run-outcome.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import { PawlError } from '../../protocol/errors.ts';
+import { datedRunId, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
+import { type RetryRequest, retryRunId } from '../../protocol/retry.ts';
+import { ADMISSION_UPDATE, type Admission, type Refusal, type RunInput } from '../../protocol/run.ts';
+import { findEntry, isInCatalog, localName, withAbsoluteFile } from '../definitions/definitions.ts';
+import type { Session } from '../session.ts';
+import type { StartedRun, StartOptions } from '../types.ts';
+import { findRun, isOpen, requireRun } from './find-run.ts';
+import { preparePractice } from './practice.ts';
+import { explainStuckRun } from './stuck-run.ts';
+
+const MAX_KEY_BYTES = 500;
+
+export async function startRun(
+  session: Session,
+  workflow: string,
+  options: StartOptions,
+  retry?: RetryRequest,
+): Promise<StartedRun> {
+  const { project } = session;
+  const entry = findEntry(project, await localName(project, workflow));
+  const plan = loadPlan(project, entry, (warning) => options.onWarning?.(withAbsoluteFile(project, warning)));
+  const { id } = plan;
+  const { config, input, dryRun, practice, fresh, budget } = options;
+  if (fresh && !practice) throw new PawlError('usage', '--fresh empties the practice sites, so it needs --practice.');
+  checkKey(options.key);
+  if (!retry) checkSettings(plan, Object.keys(config ?? {}));
+  if (practice) requireStandIn(plan);
+  const sites = practice ? await preparePractice(session, fresh) : undefined;
+  const runId = retry ? retryRunId(retry.runId) : runIdFor(id, options, sites?.realm);
+  const runInput = {
+    config,
+    input,
+    dryRun,
+    practice,
+    budget,
+    agent: options.agent,
+    file: isInCatalog(project, entry) ? undefined : entry.file,
+    retry,
+  };
+
+  return session.use(async (temporal) => {
+    const earlier = await findRun(temporal, runId);
+    const joins = earlier !== undefined && (await refusalOf(temporal, earlier)) === undefined;
+    if (!joins) await handOverLaunch(project, runId, launchOf(options));
+    if (!joins || isOpen(earlier)) {
+      const admission = await seekAdmission(project, temporal, { id, runId, runInput, afresh: !!earlier && !joins });
+      if (!admission.admitted) throw new PawlError(admission.code, admission.message);
+    }
+    const joined = joins && options.key !== undefined;
+    return { id, runId, ...(joined && { joined }), ...(sites && { practiceSites: sites.index }) };
+  });
+}
+
+export function checkSettings(plan: Plan, given: string[]): void {
+  const slip = misspeltSetting(plan, plan.id, given);
+  if (!slip) return;
+  const cause = `"${plan.id}" has no setting "${slip.key}", and would run with its default for "${slip.meant}"`;
+  throw new PawlError('usage', `Nothing was started: ${cause}. Correct the name, or leave it out.`);
+}
+
+function checkKey(key: string | undefined): void {
+  if (key === undefined || (key.trim() !== '' && Buffer.byteLength(key) <= MAX_KEY_BYTES)) return;
+  throw new PawlError('usage', `A run's key must be text of 1 to ${MAX_KEY_BYTES} bytes, such as an order number.`);
+}
+
+function runIdFor(id: string, { key, dryRun }: StartOptions, realm?: string): string {
+  if (key === undefined) return datedRunId(id, randomUUID());
+  // Or the real run would join its rehearsal, and do nothing.
+  return [`${id}/${key}`, realm, dryRun && 'dry-run'].filter(Boolean).join('+');
+}
+
+export function launchOf({ env = process.env, cwd = '.' }: Pick<StartOptions, 'env' | 'cwd'>): Launch {
+  return { env: Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)), cwd: resolve(cwd) };
+}
+
+interface Start {
+  id: string;
+  runId: string;
+  runInput: RunInput;
+  /** The run id was used by a start that was refused. */
+  afresh: boolean;
+}
+
+export async function seekAdmission(project: Project, temporal: Temporal, start: Start): Promise<Admission> {
+  const { id, runId, runInput, afresh } = start;
+  const startWorkflowOperation = new WithStartWorkflowOperation(id, {
+    workflowId: runId,
+    taskQueue: RUN_QUEUE,
+    args: [runInput],
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    workflowIdReusePolicy: afresh ? 'ALLOW_DUPLICATE_FAILED_ONLY' : 'REJECT_DUPLICATE',
+  });
+  try {
+    return await temporal.client.workflow.executeUpdateWithStart(ADMISSION_UPDATE, { startWorkflowOperation });
+  } catch (error) {
+    const closedMeanwhile = [WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, WorkflowUpdateFailedError];
+    if (isOutage(error)) throw error;
+    if (!closedMeanwhile.some((type) => error instanceof type)) {
+      throw (await explainStuckRun(project, temporal, runId).catch(() => undefined)) ?? error;
+    }
+    const refusal = await refusalOf(temporal, await requireRun(temporal, runId));
+    return refusal ? { admitted: false, ...refusal } : { admitted: true };
+  }
+}
+
+/** Why the run was refused; undefined if it was not. */
+export async function refusalOf(temporal: Temporal, run: WorkflowExecutionDescription): Promise<Refusal | undefined> {
+  if (run.status.name !== 'FAILED') return undefined;
+  try {
+    await temporal.client.workflow.getHandle(run.workflowId, run.runId).result();
+  } catch (error) {
+    if (!(error instanceof WorkflowFailedError)) throw error;
+    return refusalIn(error);
+  }
+  return undefined;
+}

@@ -1,1 +1,0 @@
-export { decodeAnyText, decodeText } from '../formats/source/decode-text.ts';

@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import type { CatalogEntry } from '../../../project/catalog/catalog.ts';
+import type { Project } from '../../../project/folder/project.ts';
+import { handOverLaunch } from '../../../project/supervisor/launch-context.ts';
+import type { Temporal } from '../../../project/temporal/temporal.ts';
+import { PawlError } from '../../../protocol/errors.ts';
+import { BATCH_TYPE, datedRunId } from '../../../protocol/names.ts';
+import { type BatchInput, type BatchItem, type BatchState, skippedAs } from '../../../protocol/starters.ts';
+import { isMap } from '../../../protocol/value.ts';
+import { isInCatalog, lookUpDefinition } from '../../definitions/definitions.ts';
+import { inBatches } from '../../in-batches.ts';
+import { findRun } from '../../runs/find-run.ts';
+import { launchOf, refusalOf } from '../../runs/start-run.ts';
+import type { Session } from '../../session.ts';
+import { listDaily } from './daily.ts';
+import { starterAt, startStarter } from './starter.ts';
+import type { Batch, BatchOptions, DueOptions } from './types.ts';
+
+type Candidate = BatchItem & { skipped?: string };
+
+export async function orchestrate(session: Session, workflows: string[], options: BatchOptions): Promise<Batch> {
+  const { project } = session;
+  const missing: string[] = [];
+  const queues = new Map<string | null, Candidate[]>();
+  for (const name of workflows) {
+    const entry = lookUpDefinition(project, name);
+    if (entry instanceof PawlError) missing.push(name);
+    else {
+      const candidate = candidateFor(project, entry);
+      queues.set(candidate.platform, [...(queues.get(candidate.platform) ?? []), candidate]);
+    }
+  }
+  return { missing, ...(await startBatch(session, [...queues.values()], options)) };
+}
+
+export async function runDue(session: Session, options: DueOptions & BatchOptions): Promise<Batch> {
+  const daily = await listDaily(session, options);
+  const queue = await session.look((temporal) =>
+    inBatches(daily, async (each) => ({ ...each, runId: await dueRunId(temporal, each.id), input: { due: true } })),
+  );
+  return { missing: [], ...(await startBatch(session, [queue], options)) };
+}
+
+/** Named by the day, so that two calls that overlap do not both run it. A start that was refused has used up its id. */
+async function dueRunId(temporal: Temporal | undefined, id: string, attempt = 1): Promise<string> {
+  const runId = `${id}/due-${new Date().toISOString().slice(0, 10)}${attempt > 1 ? `-${attempt}` : ''}`;
+  const earlier = temporal && (await findRun(temporal, runId));
+  return earlier && (await refusalOf(temporal, earlier)) ? dueRunId(temporal, id, attempt + 1) : runId;
+}
+
+function candidateFor(project: Project, entry: CatalogEntry): Candidate {
+  const { id, platform = null, definition } = entry;
+  const input = { file: isInCatalog(project, entry) ? undefined : entry.file };
+  const executor = entry.format === 'locoagent' && isMap(definition) ? definition.executor : undefined;
+  const script = typeof executor === 'string' ? resolve(project.root, 'workflows', executor) : undefined;
+  const skipped = script && !existsSync(script) ? `executor not found: ${script}` : undefined;
+  return { id, platform, runId: datedRunId(id, randomUUID()), input, skipped };
+}
+
+async function startBatch(session: Session, all: Candidate[][], options: BatchOptions) {
+  const results = all
+    .flat()
+    .flatMap(({ id, platform, skipped }) => (skipped ? [{ id, platform, ...skippedAs(skipped) }] : []));
+  const queues = all.map((queue) => queue.filter(({ skipped }) => !skipped));
+  const input: BatchInput = { queues, state: { running: [], results } };
+  if (queues.flat().length === 0) return endedWith(input.state);
+
+  const workflowId = `${BATCH_TYPE}/${randomUUID()}`;
+  await session.use(async (temporal) => {
+    for (const { runId } of queues.flat()) await handOverLaunch(session.project, runId, launchOf(options));
+    await startStarter(temporal, BATCH_TYPE, workflowId, input).catch((error: unknown) => {
+      // The session has tried again, and the first try had worked.
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    });
+  });
+  return starterAt<BatchState>(session, workflowId);
+}
+
+/** With nothing to run, no server is needed. */
+function endedWith(state: BatchState): Omit<Batch, 'missing'> {
+  return {
+    async *watch() {
+      yield state;
+    },
+    async stop() {},
+  };
+}

@@ -1,0 +1,65 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { loadPlan } from '../../../project/catalog/catalog.ts';
+import { handOverLaunch } from '../../../project/supervisor/launch-context.ts';
+import { readDefinitionState } from '../../../project/temporal/definition-state.ts';
+import { describeIfExists, memoOf } from '../../../project/temporal/keepers.ts';
+import type { Temporal } from '../../../project/temporal/temporal.ts';
+import { PawlError } from '../../../protocol/errors.ts';
+import { DAEMON_TYPE, daemonWorkflowId } from '../../../protocol/names.ts';
+import { shellCommand } from '../../../protocol/shell-command.ts';
+import type { DaemonInput, DaemonState } from '../../../protocol/starters.ts';
+import { findEntry, isInCatalog, withAbsoluteFile } from '../../definitions/definitions.ts';
+import { isOpen } from '../../runs/find-run.ts';
+import { checkSettings, launchOf } from '../../runs/start-run.ts';
+import type { Session } from '../../session.ts';
+import { starterAt, startStarter } from './starter.ts';
+import type { Daemon, DaemonOptions } from './types.ts';
+
+const HOUR_MS = 3_600_000;
+const MAX_INTERVAL_MS = 366 * 24 * HOUR_MS;
+
+export async function startDaemon(session: Session, workflow: string, options: DaemonOptions): Promise<Daemon> {
+  const { project } = session;
+  const { config, input, intervalMs = HOUR_MS } = options;
+  if (!(intervalMs >= 1 && intervalMs <= MAX_INTERVAL_MS)) {
+    throw new PawlError('usage', "A daemon's interval must be above 0 and at most a year.");
+  }
+  const entry = findEntry(project, workflow);
+  const plan = loadPlan(project, entry, (warning) => options.onWarning?.(withAbsoluteFile(project, warning)));
+  checkSettings(plan, Object.keys(config ?? {}));
+  const { id } = plan;
+  const file = isInCatalog(project, entry) ? undefined : entry.file;
+  const seed: DaemonInput = { id, input: { config, input, file }, state: { intervalMs, cycles: 0 } };
+  const workflowId = daemonWorkflowId(id);
+  const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
+  const taken = new PawlError('busy', `"${id}" has a daemon already. End it with ${command('stop')}.`);
+
+  await session.use(async (temporal) => {
+    if ((await readDefinitionState(temporal, id)).stopped) {
+      throw new PawlError('stopped', `"${id}" is stopped. Let it run again with ${command('reset')}.`);
+    }
+    // Asked first, or this shell's environment would replace that of the daemon which is there.
+    if (await hasDaemon(temporal, id)) throw taken;
+    await handOverLaunch(project, workflowId, launchOf(options));
+    await startStarter(temporal, DAEMON_TYPE, workflowId, seed).catch((error: unknown) => {
+      throw error instanceof WorkflowExecutionAlreadyStartedError ? taken : error;
+    });
+  });
+  return { id, ...starterAt<DaemonState>(session, workflowId) };
+}
+
+export async function hasDaemon({ client }: Temporal, id: string): Promise<boolean> {
+  const daemon = await describeIfExists(client, daemonWorkflowId(id));
+  return daemon !== undefined && isOpen(daemon);
+}
+
+/** By the definition's id. It takes one call, but may miss a change of the last moment. */
+export async function listDaemons({ client }: Temporal): Promise<Map<string, DaemonState>> {
+  const daemons = new Map<string, DaemonState>();
+  const query = `WorkflowType = '${DAEMON_TYPE}' AND ExecutionStatus = 'Running'`;
+  for await (const daemon of client.workflow.list({ query })) {
+    const state = memoOf<DaemonState>(daemon);
+    if (state) daemons.set(daemon.workflowId.slice(daemonWorkflowId('').length), state);
+  }
+  return daemons;
+}

@@ -1,0 +1,85 @@
+import type { DefinitionChange, DefinitionMemo, ListedRecord, PastRuns } from '../../protocol/definition.ts';
+import type { RunRecord } from '../../protocol/run.ts';
+import type { RunRef } from '../../protocol/run-ref.ts';
+import { including, without } from './key-transitions.ts';
+
+const HISTORY_LENGTH = 30;
+const LISTED_OUTPUT_CHARS = 2000;
+const LISTED_ERROR_CHARS = 2000;
+
+export const isOpenRun = (memo: DefinitionMemo, run: RunRef) => memo.running.some(({ chain }) => chain === run.chain);
+
+const allBut = <Run extends RunRef>(runs: Run[], run: RunRef) => runs.filter(({ chain }) => chain !== run.chain);
+
+/** What is known of a definition after a change. A change that does not apply yields the same memo. */
+export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionChange): DefinitionMemo {
+  switch (change.kind) {
+    case 'admit': {
+      const busy = memo.running.filter(({ chain }) => !change.idle?.includes(chain));
+      const full = change.concurrency !== null && busy.length >= change.concurrency;
+      if (memo.stopped || full || isOpenRun(memo, change.run)) return memo;
+      return { ...memo, running: [...memo.running, change.run] };
+    }
+    case 'withdraw':
+      return { ...memo, running: allBut(memo.running, change.run) };
+    case 'examined':
+      return {
+        ...memo,
+        unexamined: allBut(memo.unexamined ?? [], change.run),
+        unsettled: including(memo.unsettled, change.unsettled),
+      };
+    case 'refuse-slot':
+      if (memo.refusedSlots?.last === change.runId) return memo;
+      return { ...memo, refusedSlots: { count: (memo.refusedSlots?.count ?? 0) + 1, last: change.runId } };
+    case 'stopping':
+      return {
+        ...memo,
+        running: memo.running.map((run) => (run.chain === change.run.chain ? { ...run, stopping: true } : run)),
+      };
+    case 'finish':
+      if (!isOpenRun(memo, change.run)) return memo;
+      return {
+        ...memo,
+        running: allBut(memo.running, change.run),
+        runCount: memo.runCount + 1,
+        history: [...memo.history, listed(change.record)].slice(-HISTORY_LENGTH),
+        unsettled: including(memo.unsettled, change.unsettled),
+        unexamined: change.missed ? [...(memo.unexamined ?? []), change.run] : memo.unexamined,
+      };
+    case 'settled':
+      return { ...memo, unsettled: without(memo.unsettled, change.keys) };
+    case 'stop':
+      return { ...memo, stopped: true };
+    case 'import':
+      return withPastRuns(memo, change);
+    case 'reset':
+      return { ...memo, stopped: false };
+  }
+}
+
+/** Only the first import can stop a workflow, so that a later one does not undo a `reset`. */
+function withPastRuns(memo: DefinitionMemo, { records, runCount, stopped }: PastRuns): DefinitionMemo {
+  const unknown = records.filter(({ runId }) => !memo.history.some((known) => known.runId === runId));
+  const history = [...memo.history, ...unknown.map(listed)]
+    .sort((a, b) => Date.parse(a.finishedAt) - Date.parse(b.finishedAt))
+    .slice(-HISTORY_LENGTH);
+  const isFirst = memo.importedRuns === undefined;
+  const added = Math.max(
+    runCount - (memo.importedRuns ?? 0),
+    history.filter((each) => !memo.history.includes(each)).length,
+  );
+  if (added === 0 && !isFirst) return memo;
+  const counts = { runCount: memo.runCount + added, importedRuns: (memo.importedRuns ?? 0) + added };
+  return { ...memo, ...counts, history, stopped: memo.stopped || (stopped && isFirst) };
+}
+
+function listed(record: RunRecord): ListedRecord {
+  const short = { ...record, error: record.error?.slice(0, LISTED_ERROR_CHARS) };
+  const small = JSON.stringify(record.output).length <= LISTED_OUTPUT_CHARS;
+  return small ? short : { ...short, output: null, outputOmitted: true };
+}
+
+/** Whether a run's output is what later runs see as `previous`. */
+export function setsPrevious({ status, dryRun, practice, deferred, imported }: RunRecord): boolean {
+  return status === 'success' && !dryRun && !practice && !deferred && !imported;
+}

@@ -1,0 +1,49 @@
+import { statSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
+import { parseSource, type Source, unreadableSource } from '../../formats/source/parse-source.ts';
+import { LIMITS, megabytes } from '../../protocol/limits.ts';
+import type { Project } from '../folder/project.ts';
+import { readText } from '../system/read-text.ts';
+
+/** Each run's start lists the whole catalog, so one large file must not be parsed anew every time. */
+const CHARS_KEPT = 4 * LIMITS.definitionBytes;
+
+const parsed = new Map<string, { text: string; source: Source }>();
+let charsParsed = 0;
+
+/**
+ * Parses a JSON or YAML file. One that cannot be read gives a source that says so. The file is always read, but the
+ * same text may give the same object, so never change a source.
+ */
+export function readSource(project: Project, path: string, maxBytes: number = LIMITS.definitionBytes): Source {
+  const file = shownPath(project, path);
+  try {
+    if (statSync(path).size <= maxBytes) return parseOnce(file, path);
+    const hint = 'Keep data in a file of its own, outside definitions/, and bring it in with a "read" step.';
+    return unreadableSource(file, `It is larger than ${megabytes(maxBytes)}.`, hint);
+  } catch (error) {
+    const isOfSystem = error instanceof Error && 'errno' in error;
+    return unreadableSource(file, error, isOfSystem ? 'Check that it exists and that you may read it.' : undefined);
+  }
+}
+
+function parseOnce(file: string, path: string): Source {
+  const text = readText(path);
+  const earlier = parsed.get(path);
+  if (earlier?.text === text && earlier.source.file === file) return earlier.source;
+  const source = parseSource(file, text);
+  if (text.length > LIMITS.definitionBytes) return source;
+  charsParsed += text.length;
+  if (charsParsed > CHARS_KEPT) {
+    parsed.clear();
+    charsParsed = text.length;
+  }
+  parsed.set(path, { text, source });
+  return source;
+}
+
+/** How a problem names a file: relative to the project, if it lies there. */
+export function shownPath(project: Project, path: string): string {
+  const inProject = relative(project.root, path);
+  return inProject.split(sep)[0] === '..' || isAbsolute(inProject) ? path : inProject;
+}

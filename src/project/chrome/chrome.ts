@@ -1,0 +1,151 @@
+import { spawn } from 'node:child_process';
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { PawlError } from '../../protocol/errors.ts';
+import { isProgram } from '../system/find-program.ts';
+import { poll } from '../system/poll.ts';
+import type { BrowserTarget } from './browser-targets.ts';
+import { chromeEnv } from './chrome-env.ts';
+import { HEADLESS_FLAGS } from './headless-flags.ts';
+
+type Env = Record<string, string | undefined>;
+
+const START_TIMEOUT_MS = 60_000;
+/** Chrome's own output, kept in its profile. */
+export const CHROME_LOG = 'pawl-chrome.log';
+
+const PROGRAM_NAMES = ['google-chrome', 'google-chrome-stable', 'chromium', 'chromium-browser', 'chrome'];
+const MAC_APPS = ['Google Chrome.app/Contents/MacOS/Google Chrome', 'Chromium.app/Contents/MacOS/Chromium'];
+const LINUX_FOLDERS = ['/opt/google/chrome', '/usr/bin', '/usr/local/bin', '/snap/bin'];
+const PLAYWRIGHT_BUILDS = [
+  'chrome-linux64/chrome',
+  'chrome-linux-arm64/chrome',
+  'chrome-linux/chrome',
+  'chrome-mac-arm64/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing',
+  'chrome-mac-x64/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing',
+  'chrome-mac/Chromium.app/Contents/MacOS/Chromium',
+];
+
+/** `CHROME_BIN` if that is set (and then nothing else), or the first on PATH, in a usual place, or in Playwright's cache. */
+export function findChrome(env: Env): string | undefined {
+  const path = (env.PATH ?? '').split(delimiter).filter(Boolean);
+  const chosen = env.CHROME_BIN?.trim();
+  if (chosen) return (chosen.includes('/') ? [resolve(chosen)] : within(path, [chosen])).find(isProgram);
+  const home = env.HOME || homedir();
+  return [
+    ...within(path, PROGRAM_NAMES),
+    ...within(['/Applications', join(home, 'Applications')], MAC_APPS),
+    ...within(LINUX_FOLDERS, PROGRAM_NAMES),
+    ...within(playwrightFolders(env, home), PLAYWRIGHT_BUILDS),
+  ].find(isProgram);
+}
+
+/** What to tell a user for whom `findChrome` finds nothing. */
+export function missingChromeAdvice(env: Env): string {
+  return env.CHROME_BIN?.trim()
+    ? `CHROME_BIN is ${env.CHROME_BIN}, which is not a program. Correct it or unset it.`
+    : 'Chrome was not found. Install Chrome or Chromium, or set CHROME_BIN to its path.';
+}
+
+const versionSchema = z.object({ Browser: z.string(), 'User-Agent': z.string(), webSocketDebuggerUrl: z.string() });
+
+/** The Chrome that answers on this loopback port, if one does. Its endpoint is new after every start. */
+export async function probeChrome(cdpPort: number) {
+  try {
+    const reply = await fetch(`http://127.0.0.1:${cdpPort}/json/version`, { signal: AbortSignal.timeout(5000) });
+    const about = versionSchema.parse(await reply.json());
+    return {
+      version: about.Browser,
+      headless: about['User-Agent'].includes('Headless'),
+      endpoint: `ws://127.0.0.1:${cdpPort}${new URL(about.webSocketDebuggerUrl).pathname}`,
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+export interface LaunchOptions {
+  env: Env;
+  headless?: boolean;
+  /** Added to Chrome's command line. */
+  flags?: string[];
+}
+
+/**
+ * Starts a Chrome that outlives this process, and waits until it answers. Ask `probeChrome` first whether one runs.
+ * @returns Its process id, which is also that of its process group.
+ * @throws PawlError with Chrome's last words if it does not come up.
+ */
+export async function launchChrome(
+  target: Pick<BrowserTarget, 'platform' | 'cdpPort' | 'profile' | 'proxy'>,
+  { env, headless = false, flags = [] }: LaunchOptions,
+): Promise<number> {
+  const program = findChrome(env);
+  if (!program) throw new PawlError('environment', missingChromeAdvice(env));
+  const profile = resolve(target.profile);
+  mkdirSync(profile, { recursive: true, mode: 0o700 });
+  const logFile = join(profile, CHROME_LOG);
+  const log = openSync(logFile, 'w');
+  const args = [
+    `--remote-debugging-port=${target.cdpPort}`,
+    `--user-data-dir=${profile}`,
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--disable-default-apps',
+    '--hide-crash-restore-bubble',
+    // pawl's window usually lies behind the user's.
+    '--disable-backgrounding-occluded-windows',
+    // Chrome takes no credentials in this flag, and any user can read a command line.
+    ...(target.proxy ? [`--proxy-server=${target.proxy.replace(/[^/]*@/, '').replace(/\/$/, '')}`] : []),
+    ...(headless ? HEADLESS_FLAGS : []),
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    ...flags,
+    'about:blank',
+  ];
+  const child = spawn(program, args, { env: chromeEnv(env), detached: true, stdio: ['ignore', log, log] });
+  closeSync(log);
+  child.unref();
+  let failure: string | undefined;
+  child.once('error', (error) => {
+    failure = error.message;
+  });
+  child.once('exit', (code, signal) => {
+    failure = `it exited with ${signal ?? `status ${code}`}`;
+  });
+
+  const answers = await poll(async () => {
+    if (await probeChrome(target.cdpPort)) return 'yes';
+    // Chrome runs on when its port is taken, without it or on the IPv6 address.
+    if (/Address already in use/.test(readFileSync(logFile, 'utf8'))) failure = 'another program has that port';
+    return failure && 'no';
+  }, START_TIMEOUT_MS);
+  if (answers === 'yes' && child.pid) return child.pid;
+
+  child.kill();
+  const noDisplay = !headless && process.platform === 'linux' && !env.DISPLAY && !env.WAYLAND_DISPLAY;
+  const lines = [
+    `Chrome for "${target.platform}" did not come up on port ${target.cdpPort}: ${failure ?? 'it never answered'}.`,
+    noDisplay
+      ? 'There is no display here; add --headless.'
+      : `Check that the port is free and that no other Chrome has ${profile} open.`,
+    ...readFileSync(logFile, 'utf8').trim().split('\n').slice(-3),
+  ];
+  throw new PawlError('environment', lines.join('\n').trim());
+}
+
+const within = (folders: string[], names: string[]) =>
+  names.flatMap((name) => folders.map((folder) => resolve(folder, name)));
+
+/** Newest first. */
+function playwrightFolders(env: Env, home: string): string[] {
+  const caches =
+    process.platform === 'darwin' ? join(home, 'Library', 'Caches') : env.XDG_CACHE_HOME || join(home, '.cache');
+  const cache = env.PLAYWRIGHT_BROWSERS_PATH || join(caches, 'ms-playwright');
+  if (!existsSync(cache)) return [];
+  return readdirSync(cache)
+    .filter((name) => /^chromium-\d+$/.test(name))
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
+    .map((name) => join(cache, name));
+}

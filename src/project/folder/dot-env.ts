@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { parse } from 'dotenv';
+import { checkDotEnv } from '../../formats/check-dot-env.ts';
+import type { Problem } from '../../formats/problem.ts';
+import { readAnyText } from '../system/read-text.ts';
+import { statOf } from '../system/stat-of.ts';
+import type { Project } from './project.ts';
+import { isOfMachine } from './variable-kinds.ts';
+
+/** `env` over the project's `.env`, which is read afresh. */
+export function withDotEnv(project: Project, env: NodeJS.ProcessEnv): Record<string, string> {
+  const merged = parse(readDotEnv(project) ?? '');
+  for (const [name, value] of Object.entries(env)) if (value !== undefined) merged[name] = value;
+  return merged;
+}
+
+/** The variables to which `.env` gives another value than `env` does, apart from pawl's and the machine's settings. */
+export function atOddsWithDotEnv(project: Project, env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(withDotEnv(project, {}))
+    .filter(([name, value]) => (env[name] ?? value) !== value && !isOfMachine(name))
+    .map(([name]) => name);
+}
+
+/** Never errors: every command reads `.env`, and a slip in it must not keep anyone from stopping a run. */
+export const dotEnvWarnings = (project: Project): Problem[] => checkDotEnv('.env', readDotEnv(project) ?? '');
+
+/** Undefined if there is none. A folder of that name is a Python environment. */
+export function readDotEnv({ root }: Project): string | undefined {
+  const file = join(root, '.env');
+  return statOf(file)?.isDirectory() === false ? readAnyText(file) : undefined;
+}

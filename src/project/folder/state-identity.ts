@@ -1,0 +1,133 @@
+import {
+  type BigIntStats,
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../system/stat-of.ts';
+import type { Project } from './project.ts';
+import { databaseFile } from './state-paths.ts';
+
+/*
+ * Tells the state folder that pawl last worked in from a copy or a backup of it. A file keeps its inode and its time of
+ * birth when it is moved within a disk, and no copy has both. A folder without a note is new, or from 0.1.0.
+ */
+
+/** Why nothing may act: the folder is a copy or was restored, or its user said so. */
+export type Standby = 'copy' | 'told';
+
+interface Note {
+  folder: string;
+  /** Whether this file system keeps times of birth. Some give that of the last change instead. */
+  hasBirths: boolean;
+  database: string;
+  /** The note's own file, which is made anew each time. So an old note that is copied over it does not fit. */
+  self: string;
+  /** When the database's files were last written, if the server has ended in good order. */
+  closed?: string;
+  standby?: Standby;
+  /** When the last standby ended, in milliseconds since 1970. */
+  wentOnAt?: number;
+}
+
+const noteFile = ({ stateDir }: Project) => join(stateDir, 'identity.json');
+
+export function standbyOf(project: Project): Standby | undefined {
+  const database = exactStat(databaseFile(project));
+  const found = database && readNote(project);
+  if (!database || !found) return undefined;
+  const { note, text, stats } = found;
+  const isOriginal =
+    note.database === identityOf(database, note.hasBirths) &&
+    note.self === identityOf(stats, note.hasBirths) &&
+    (note.closed === undefined || note.closed === lastWrites(project)) &&
+    !hasTwin(project, note.folder, stats);
+  if (note.standby || isOriginal) return note.standby;
+  // The server may have been started while we looked.
+  return readNote(project)?.text === text ? 'copy' : standbyOf(project);
+}
+
+/** What was due before this may have been done by another copy of the state. */
+export function wentOnAt(project: Project): number {
+  return readNote(project)?.note.wentOnAt ?? 0;
+}
+
+/** Call it before the server opens the database, and again if that has made one. */
+export function noteOpening(project: Project): void {
+  writeNote(project, { standby: standbyOf(project) });
+}
+
+export function noteClosing(project: Project): void {
+  writeNote(project, { standby: standbyOf(project), closed: lastWrites(project) });
+}
+
+export function putOnStandby(project: Project): void {
+  writeNote(project, { standby: standbyOf(project) ?? 'told' });
+}
+
+export function endStandby(project: Project): void {
+  if (standbyOf(project)) writeNote(project, { wentOnAt: Date.now() });
+}
+
+/** One that cannot be parsed reads as empty, and so fits no folder. */
+function readNote(project: Project): { note: Partial<Note>; text: string; stats: BigIntStats } | undefined {
+  if (!existsSync(noteFile(project))) return undefined;
+  const file = openSync(noteFile(project), 'r');
+  const [text, stats] = [readFileSync(file, 'utf8'), fstatSync(file, { bigint: true })];
+  closeSync(file);
+  try {
+    return { note: { ...JSON.parse(text) }, text, stats };
+  } catch {
+    return { note: {}, text, stats };
+  }
+}
+
+function writeNote(project: Project, facts: Pick<Note, 'closed' | 'standby' | 'wentOnAt'>): void {
+  const database = exactStat(databaseFile(project));
+  if (!database) {
+    rmSync(noteFile(project), { force: true });
+    return;
+  }
+  const hasBirths = database.birthtimeNs !== database.ctimeNs;
+  const draft = `${noteFile(project)}.${process.pid}`;
+  const file = openSync(draft, 'w');
+  try {
+    const note: Note = {
+      folder: project.stateDir,
+      hasBirths,
+      database: identityOf(database, hasBirths),
+      self: identityOf(fstatSync(file, { bigint: true }), hasBirths),
+      wentOnAt: wentOnAt(project),
+      ...facts,
+    };
+    writeFileSync(file, JSON.stringify(note));
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+  renameSync(draft, noteFile(project));
+}
+
+const exactStat = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false });
+
+const identityOf = ({ ino, birthtimeNs }: BigIntStats, hasBirths?: boolean) =>
+  `${ino}${hasBirths ? `@${birthtimeNs}` : ''}`;
+
+const lastWrites = (project: Project) =>
+  ['', '-wal'].map((ending) => exactStat(databaseFile(project) + ending)?.mtimeNs ?? 0).join(' ');
+
+/** Hard links and snapshots keep a file's identity, but leave the original where it was. */
+function hasTwin(project: Project, folder: string | undefined, { ino }: BigIntStats): boolean {
+  if (typeof folder !== 'string' || folder === project.stateDir) return false;
+  const [here, there] = [statOf(project.stateDir), statOf(folder)];
+  if (here?.dev === there?.dev && here?.ino === there?.ino) return false;
+  return readNote({ ...project, stateDir: folder })?.stats.ino === ino;
+}

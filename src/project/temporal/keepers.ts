@@ -1,0 +1,82 @@
+import {
+  type Client,
+  WithStartWorkflowOperation,
+  WorkflowExecutionAlreadyStartedError,
+  type WorkflowExecutionDescription,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
+import { CHANGE_UPDATE, MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
+
+/** An internal workflow that stays open to keep one piece of state: a definition's, a lease's, a key's or a rate's. */
+export interface Keeper<Memo> {
+  client: Client;
+  type: string;
+  workflowId: string;
+  taskQueue: string;
+  /** Its argument, given the last memo if an earlier one was terminated. */
+  seed(lastMemo: Memo | undefined): unknown;
+}
+
+/** Applies one change, starting the keeper if need be. Changes are applied one at a time. */
+export async function changeKeeper<Memo, Reply>(keeper: Keeper<Memo>, change: unknown): Promise<Reply> {
+  try {
+    return await updateWithStart(keeper, change, undefined);
+  } catch (error) {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    // Somebody terminated it. Its memo outlives it, and holds what must not be forgotten.
+    const closed = await describeIfExists(keeper.client, keeper.workflowId);
+    return await updateWithStart(keeper, change, { memo: memoOf<Memo>(closed) });
+  }
+}
+
+function updateWithStart<Memo, Reply>(keeper: Keeper<Memo>, change: unknown, revive?: { memo: Memo | undefined }) {
+  const { client, type, workflowId, taskQueue } = keeper;
+  return client.workflow.executeUpdateWithStart<(seed: unknown) => Promise<void>, Reply, [unknown]>(CHANGE_UPDATE, {
+    args: [change],
+    startWorkflowOperation: new WithStartWorkflowOperation(type, {
+      workflowId,
+      taskQueue,
+      args: [keeper.seed(revive?.memo)],
+      memo: revive?.memo === undefined ? undefined : { [MEMO_KEY]: revive.memo },
+      workflowIdConflictPolicy: 'USE_EXISTING',
+      workflowIdReusePolicy: revive ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    }),
+  });
+}
+
+/**
+ * Makes a keeper whose seed is its memo; false if there is one already. It sleeps until its first change, so this
+ * takes one write and no worker.
+ */
+export async function createKeeper<Memo>({ client, type, workflowId, taskQueue }: Keeper<Memo>, memo: Memo) {
+  try {
+    await client.workflow.start(type, {
+      workflowId,
+      taskQueue,
+      args: [memo],
+      memo: { [MEMO_KEY]: memo },
+      workflowIdReusePolicy: 'REJECT_DUPLICATE',
+      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+      // An update-with-start cuts the delay short.
+      startDelay: '36500d',
+    });
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+    throw error;
+  }
+}
+
+export async function describeIfExists(client: Client, workflowId: string, executionId?: string) {
+  try {
+    return await client.workflow.getHandle(workflowId, executionId).describe();
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+}
+
+export function memoOf<Memo>(workflow: Pick<WorkflowExecutionDescription, 'memo'> | undefined): Memo | undefined {
+  return workflow?.memo?.[MEMO_KEY] as Memo | undefined;
+}

@@ -1,0 +1,132 @@
+import { createHash } from 'node:crypto';
+import { abandoned, freeKey, isHeld, keyAt } from '../../plan/keepers/key-transitions.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import { CHECK_STORE, type KeyChange, type KeyEntry, type RateReply, type RateRequest } from '../../protocol/ledger.ts';
+import { INTERNAL_PREFIX, KEY_TYPE, LEDGER_QUEUE, RATE_TYPE } from '../../protocol/names.ts';
+import type { RunRef } from '../../protocol/run-ref.ts';
+import { changeKeeper, createKeeper, describeIfExists, type Keeper, memoOf } from './keepers.ts';
+import { isRunOpen } from './run-outcome.ts';
+import type { Temporal } from './temporal.ts';
+
+/** Stored keys are found by this ID, so its form can never change. Parts are escaped, so no two keys share one. */
+function keyWorkflowId({ kind, store, key, path }: KeyRef): string {
+  const id = `${INTERNAL_PREFIX}${kind}/${idPart(store, 48)}/${idPart(key, 110)}`;
+  return path === undefined ? id : `${id}#${idPart(path, 80)}`;
+}
+
+/** The limits keep an ID within 255 characters, which every database under Temporal takes. */
+function idPart(text: string, limit: number): string {
+  const escaped = text.replace(/[^\w.:@~[\]-]/g, (unit) => `%${unit.charCodeAt(0).toString(16)};`);
+  return escaped.length <= limit ? escaped : `=${createHash('sha256').update(escaped).digest('base64url')}`;
+}
+
+function keeperOf(temporal: Temporal, ref: KeyRef): Keeper<KeyEntry> {
+  return {
+    client: temporal.ledger,
+    type: KEY_TYPE,
+    workflowId: keyWorkflowId(ref),
+    taskQueue: LEDGER_QUEUE,
+    seed: (memo = freeKey(ref)) => memo,
+  };
+}
+
+/** Stores a key that the ledger has never seen, far faster than a change does. False if it has seen it. */
+export function createKey(temporal: Temporal, entry: KeyEntry): Promise<boolean> {
+  return createKeeper(keeperOf(temporal, entry.ref), entry);
+}
+
+/**
+ * Applies a change and yields the entry as it then stands. A hold by a run that has closed does not stand in the way.
+ *
+ * @param windUp Is awaited before such a hold is given up.
+ */
+export async function changeKey(
+  temporal: Temporal,
+  ref: KeyRef,
+  change: KeyChange,
+  windUp?: (holder: RunRef) => Promise<unknown>,
+): Promise<KeyEntry> {
+  const send = (change: KeyChange) => changeKeeper<KeyEntry, KeyEntry>(keeperOf(temporal, ref), change);
+  const entry = await send(change);
+  if ('token' in change || !isHeld(entry)) return entry;
+  if (change.kind === 'claim' && change.hold.token === entry.hold.token) return entry;
+  if (await isRunOpen(temporal, entry.hold.owner)) return entry;
+  await windUp?.(entry.hold.owner);
+  await send({ kind: 'abandon', token: entry.hold.token });
+  return send(change);
+}
+
+/** Needs no worker. */
+export async function readKey(temporal: Temporal, ref: KeyRef): Promise<KeyEntry> {
+  const stored = await storedKey(temporal, ref);
+  const parent = parentOf(stored);
+  return asItReads(temporal, stored, parent && (await storedKey(temporal, parent)));
+}
+
+/** Leaves no trace, so it is only for a key that no run will ask for again. */
+export async function deleteKey({ ledger, ledgerNamespace: namespace }: Temporal, ref: KeyRef): Promise<void> {
+  const workflowExecution = { workflowId: keyWorkflowId(ref) };
+  if (!(await describeIfExists(ledger, workflowExecution.workflowId))) return;
+  await ledger.workflowService.deleteWorkflowExecution({ namespace, workflowExecution });
+}
+
+/** Every key as it was last changed, by its workflow's ID. A change of the last moment may be missing. */
+export async function storedKeys(temporal: Temporal): Promise<Map<string, KeyEntry>> {
+  const stored = new Map<string, KeyEntry>();
+  const query = `WorkflowType = '${KEY_TYPE}' AND ExecutionStatus != 'ContinuedAsNew'`;
+  for await (const workflow of temporal.ledger.workflow.list({ query, pageSize: 1000 })) {
+    const entry = memoOf<KeyEntry>(workflow);
+    // A key that was terminated and revived is listed twice.
+    if (entry && entry.at >= (stored.get(workflow.workflowId)?.at ?? 0)) stored.set(workflow.workflowId, entry);
+  }
+  return stored;
+}
+
+/** Every key that is not free, and every item that was left halfway, oldest first. A change of the last moment may be missing. */
+export async function listKeys(temporal: Temporal, store?: string): Promise<KeyEntry[]> {
+  const stored = await storedKeys(temporal);
+  const wanted = [...stored.values()].filter(
+    ({ ref }) => ref.store === (store ?? ref.store) && ref.store !== CHECK_STORE,
+  );
+  const entries = await Promise.all(
+    wanted.map((entry) => {
+      // The list lags, and a key in flux is the one most likely to have moved on.
+      if (isHeld(entry) || entry.state === 'unknown') return readKey(temporal, entry.ref);
+      const parent = parentOf(entry);
+      return asItReads(temporal, entry, parent && stored.get(keyWorkflowId(parent)));
+    }),
+  );
+  return entries.filter(({ state, halfway }) => state !== 'free' || halfway).sort((a, b) => a.at - b.at);
+}
+
+export function reserveSlot(temporal: Temporal, request: RateRequest): Promise<RateReply> {
+  return changeKeeper<unknown, RateReply>(
+    {
+      client: temporal.ledger,
+      type: RATE_TYPE,
+      workflowId: `${RATE_TYPE}/${idPart(request.limit.name, 200)}`,
+      taskQueue: LEDGER_QUEUE,
+      seed: (memo = { slots: [] }) => memo,
+    },
+    request,
+  );
+}
+
+async function storedKey(temporal: Temporal, ref: KeyRef): Promise<KeyEntry> {
+  return memoOf<KeyEntry>(await describeIfExists(temporal.ledger, keyWorkflowId(ref))) ?? freeKey(ref);
+}
+
+function parentOf({ under, ref }: KeyEntry): KeyRef | undefined {
+  return under === undefined ? undefined : { kind: 'dedup', store: under, key: ref.key };
+}
+
+/** Keys have no watcher, so the reader allows for expiry, a forgotten parent and a holder that has closed. */
+async function asItReads(temporal: Temporal, stored: KeyEntry, parent: KeyEntry | undefined): Promise<KeyEntry> {
+  const now = Date.now();
+  const entry = keyAt(stored, now);
+  if (parent && keyAt(parent, now).generation > entry.generation) return freeKey(entry.ref);
+  if (!isHeld(entry) || (await isRunOpen(temporal, entry.hold.owner))) return entry;
+  // The holder may have settled the key between our reading it and its closing.
+  const latest = await storedKey(temporal, entry.ref);
+  return isHeld(latest) && latest.hold.token === entry.hold.token ? abandoned(latest, latest.at) : latest;
+}

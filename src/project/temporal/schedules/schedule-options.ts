@@ -1,0 +1,70 @@
+import { DAYS_OF_WEEK, MONTHS, type ScheduleOptions, type ScheduleSpec } from '@temporalio/client';
+import { firingsOf } from '../../../formats/schedule/firings.ts';
+import { shortHash } from '../../../plan/short-hash.ts';
+import { RUN_QUEUE, SLOT_TYPE, STARTER_TASK_TIMEOUT_MS, slotWorkflowIdStem } from '../../../protocol/names.ts';
+
+/** A definition's `schedule` as it was applied. It has either `cron` or `everyMs`. */
+export interface Timing {
+  cron?: string;
+  /** With `cron`: the definition's, else that of the machine that applied it. */
+  timezone?: string;
+  everyMs?: number;
+  jitterMs?: number;
+  /** How late a missed slot may still start a run. Absent: up to a year. */
+  catchUpMs?: number;
+}
+
+/** Temporal rewrites a spec, and cannot update a schedule's own memo. So the timing is kept in that of its slots. */
+export const TIMING_MEMO_KEY = 'pawl:timing';
+
+/** Beside it, a hash of the spec that was made from the timing. The schedules of 0.1.0 have none. */
+export const SPEC_MEMO_KEY = 'pawl:spec';
+
+const YEAR_MS = 365 * 86_400_000;
+
+export function scheduleOptions(id: string, timing: Timing): Pick<ScheduleOptions, 'spec' | 'action' | 'policies'> {
+  const spec = { ...timesOf(timing), jitter: timing.jitterMs };
+  return {
+    spec,
+    action: {
+      type: 'startWorkflow',
+      workflowType: SLOT_TYPE,
+      workflowId: slotWorkflowIdStem(id),
+      args: [id],
+      taskQueue: RUN_QUEUE,
+      workflowTaskTimeout: STARTER_TASK_TIMEOUT_MS,
+      memo: { [TIMING_MEMO_KEY]: timing, [SPEC_MEMO_KEY]: shortHash(JSON.stringify(spec)) },
+    },
+    // Missed slots come due together, so the first starts a run and the others overlap with it.
+    policies: { overlap: 'SKIP', catchupWindow: timing.catchUpMs ?? YEAR_MS },
+  };
+}
+
+function timesOf({ cron, timezone = 'UTC', everyMs = 0 }: Timing): ScheduleSpec {
+  if (cron === undefined) return { intervals: [{ every: everyMs }] };
+  const { calendars, moments } = firingsOf(cron, timezone, new Date().getUTCFullYear());
+  return {
+    timezone,
+    calendars: calendars.map(({ year, month, dayOfMonth, dayOfWeek, hour, minute }) => ({
+      year: asRanges(year),
+      month: MONTHS.filter((_, index) => month.includes(index + 1)),
+      dayOfMonth: asRanges(dayOfMonth),
+      dayOfWeek: DAYS_OF_WEEK.filter((_, index) => dayOfWeek.includes(index)),
+      hour: asRanges(hour),
+      minute: asRanges(minute),
+      comment: cron,
+    })),
+    // A spec cannot name a single moment. But intervals count from 1970, so one this long ends then, and next in the 2080s.
+    intervals: moments.map((every) => ({ every })),
+  };
+}
+
+function asRanges(ascending: number[]): { start: number; end: number }[] {
+  const ranges: { start: number; end: number }[] = [];
+  for (const value of ascending) {
+    const last = ranges.at(-1);
+    if (last?.end === value - 1) last.end = value;
+    else ranges.push({ start: value, end: value });
+  }
+  return ranges;
+}

@@ -1,0 +1,71 @@
+import type { Sinks } from '@temporalio/workflow';
+import type { EnvRefs } from '../plan/env-refs.ts';
+import type { StepCall } from '../plan/machine/effects.ts';
+import type { Inheritance, RunFacts } from '../plan/machine/state.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { DefinitionChange, Finish, OpenRun } from './definition.ts';
+import type { KeyRef } from './key-ref.ts';
+import type { LeaseChange, LeaseMemo } from './lease.ts';
+import type { KeyChange, KeyEntry, RateReply, RateRequest } from './ledger.ts';
+import type { LogEntry, Refusal } from './run.ts';
+import type { RunRef } from './run-ref.ts';
+import type { StepVisit } from './step-visit.ts';
+import type { ValueMap } from './value.ts';
+
+/* What workflows and activities agree on. Runs in flight have these names and shapes in their histories. */
+
+export type StepRun = Pick<RunFacts, 'runId' | 'chain' | 'realm'>;
+
+/** The argument of a step's activity, whose type is the step's kind. */
+export interface StepRequest extends StepCall {
+  run: StepRun;
+  env: EnvRefs;
+  secrets: string[];
+}
+
+/** What a run needs to know of the worker's surroundings. Like the plan, it is fixed at the start. */
+export interface RunSetting {
+  /** The profile, and so the lease, of each platform that the plan uses. */
+  profiles: Record<string, string>;
+  /** How long a step's worker may be silent before it counts as lost. */
+  heartbeatMs: number;
+}
+
+export type Beginning =
+  | { plan: Plan; facts: RunFacts; config: ValueMap; setting: RunSetting; inheritance?: Inheritance }
+  /** Admitted, so that its failure is on record. */
+  | { invalid: string }
+  | { refused: Refusal };
+
+export interface EngineActivities {
+  /** Compiles the definition and asks it to admit the run. */
+  begin(request: { id: string; run: OpenRun; input: unknown }): Promise<Beginning>;
+  finish(id: string, change: Finish): Promise<void>;
+  changeDefinition(id: string, change: DefinitionChange): Promise<void>;
+  noticeClosedRuns(id: string): Promise<void>;
+  /** Tells the ledger and the definition what a run that was terminated could not. */
+  examineRun(id: string, run: RunRef): Promise<void>;
+  /** Lets a run see the shell that started its daemon. */
+  passLaunchOn(from: string, runId: string): Promise<void>;
+  /** Rewrites `workflows/state.json`. */
+  mirrorState(id: string): Promise<void>;
+  changeLease(profile: string, change: LeaseChange): Promise<LeaseMemo>;
+}
+
+export interface LedgerActivities {
+  changeKey(ref: KeyRef, change: KeyChange): Promise<KeyEntry>;
+  peekKeys(refs: KeyRef[]): Promise<KeyEntry[]>;
+  reserveSlot(request: RateRequest): Promise<RateReply>;
+}
+
+export interface WatchActivities {
+  awaitClose(run: RunRef): Promise<void>;
+}
+
+export interface RunSinks extends Sinks {
+  runLog: {
+    append(entries: LogEntry[], visits: StepVisit[]): void;
+    /** Keeps the plan's graph beside the journal. */
+    draw(plan: Plan): void;
+  };
+}

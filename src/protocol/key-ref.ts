@@ -1,0 +1,22 @@
+import { shellCommand } from './shell-command.ts';
+
+export interface KeyRef {
+  kind: 'dedup' | 'once';
+  store: string;
+  key: string;
+  /** For a `once` key that has no `key` of its own: the way to its step from the `dedup` item or run that `key` names. */
+  path?: string;
+}
+
+/** The key as users see and type it. */
+export function displayKey({ key, path }: KeyRef): string {
+  return path === undefined ? key : `${key}#${path}`;
+}
+
+/** What to type to settle an unknown key. */
+export function resolveCommand(ref: KeyRef, ...flags: ['--done' | '--not-done', '--retry'?]): string {
+  const names = [ref.store, displayKey(ref)];
+  const given = flags.filter((flag) => flag !== undefined);
+  const looksLikeOption = names.some((name) => name.startsWith('-'));
+  return shellCommand('pawl', 'resolve', ...(looksLikeOption ? [...given, '--', ...names] : [...names, ...given]));
+}

@@ -14,18 +14,35 @@ export interface Answer {
   body: string;
 }
 
-/** `unsent`: the site needs what only the profile has, such as a certificate or an HTTP login, and has done nothing. */
+/**
+ * `unsent`: the site needs what only the profile has, such as a certificate, an HTTP login or leave to
+ * reach the local network, and has done nothing.
+ */
 export type DetourOutcome = { answer: Answer } | { error: string } | 'unsent';
 
-/** DevTools does not show a file's bytes, and cannot hand a page an answer bit by bit. */
+/** DevTools does not show a file's bytes, cannot hand a page an answer bit by bit, nor tell who hides as `null`. */
 export function canDetour({ request }: Paused): boolean {
   const isWhole = !request.hasPostData || request.postDataEntries?.every(({ bytes }) => bytes !== undefined);
-  return isWhole === true && !headerOf(request, 'accept')?.includes('text/event-stream');
+  return (
+    isWhole === true &&
+    headerOf(request, 'origin') !== 'null' &&
+    !headerOf(request, 'accept')?.includes('text/event-stream')
+  );
 }
 
 /** Chrome refuses this port without connecting, and cookies take no notice of ports. */
 export function deadEndFor(url: string): string {
   return Object.assign(new URL(url), { port: '1' }).href;
+}
+
+/** From the dead end, a redirect to itself lets a request go the usual way. */
+export function wayBack({ request }: Paused): Answer {
+  const headers = {
+    location: request.url,
+    'access-control-allow-origin': headerOf(request, 'origin') ?? '*',
+    'access-control-allow-credentials': 'true',
+  };
+  return { responseCode: 307, responseHeaders: listOf(headers), body: '' };
 }
 
 /**
@@ -116,8 +133,7 @@ const BLANK_PAGE: Answer = {
 
 function copyOf({ method, headers, postDataEntries = [] }: Paused['request']) {
   const body = Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
-  const entries = Object.entries(headers).map(([name, value]) => ({ name, value }));
-  return { method, headers: entries, postData: body.toString('base64') };
+  return { method, headers: listOf(headers), postData: body.toString('base64') };
 }
 
 async function readAnswer(call: Call, paused: Paused, cookies: string[]): Promise<Answer> {
@@ -142,6 +158,9 @@ async function readAnswer(call: Call, paused: Paused, cookies: string[]): Promis
     if (part.eof) return { ...answer, body: Buffer.concat(parts).toString('base64') };
   }
 }
+
+const listOf = (headers: Record<string, string>): Header[] =>
+  Object.entries(headers).map(([name, value]) => ({ name, value }));
 
 const headerOf = ({ headers }: Paused['request'], name: string) =>
   Object.entries(headers).find(([given]) => given.toLowerCase() === name)?.[1];

@@ -10,7 +10,7 @@ import { startHttp2Front } from '../../../../test/support/http2-front.ts';
 import type { Handler, Visit } from '../../../../test/support/site.ts';
 import { disconnectBrowsers, runBrowser } from '../run-browser.ts';
 
-const bench = browserSteps(['--ignore-certificate-errors']);
+const bench = browserSteps(['--ignore-certificate-errors', '--ip-address-space-overrides=127.0.0.0/8=public']);
 const { page } = bench;
 
 const plain = () => ({ aboutToAct: vi.fn(async () => {}) });
@@ -215,6 +215,30 @@ describe('a write beside a stream on its HTTP/2 connection', () => {
     await run([cookie, actions[0], click, ...both]);
     const seen = posts().map(({ headers, body }) => ({ ...headers, body }));
     expect(seen.slice(0, 2)).toEqual(seen.slice(2));
+  });
+
+  test('reaches an API at another origin, whether that answers with no body, wants a login or drops', async () => {
+    const api = await startHttp2Front(bench.site.url);
+    const headers = {
+      'access-control-allow-origin': '*',
+      'access-control-allow-headers': '*',
+      'access-control-allow-methods': '*',
+    };
+    bench.site.on('OPTIONS /note', { headers });
+    bench.site.on('/poll', 'hold');
+    bench.site.on('PUT /note', { status: 204, headers });
+    const send = `fetch('${api.url}/note', { method: 'PUT', headers: { token: 1 }, body: 'hi' })
+      .then(({ status }) => document.body.id = 'is' + status)`;
+    await run([page(`${button(send)}<script>fetch('${api.url}/poll')</script>`), click, { waitFor: '#is204' }]);
+    bench.site.on('PUT /note', { status: 401, headers: { ...headers, 'www-authenticate': 'Basic' } });
+    await run([click, { waitFor: '#is401' }]);
+
+    const before = bench.site.received('PUT /note').length;
+    bench.site.on('PUT /note', () =>
+      bench.site.received('PUT /note').length === before + 1 ? api.cut() : { headers },
+    );
+    expect((await fail([click])).doubt).toBe('lost');
+    expect(bench.site.received('PUT /note').slice(before)).toMatchObject([{ body: 'hi' }]);
   });
 
   test('gets through an HTTP login that the profile has', async () => {

@@ -1,6 +1,6 @@
 import type { CdpLink, CdpMessage } from '../../../project/chrome/cdp-link.ts';
 import { Connections } from './connections.ts';
-import { canDetour, deadEndFor, detour } from './detour.ts';
+import { canDetour, deadEndFor, detour, wayBack } from './detour.ts';
 import { changesSite, type Outgoing, originOf, type Paused, Requests } from './requests.ts';
 import { isShared, type Sender, Senders } from './senders.ts';
 import { SocketBlock } from './socket-block.ts';
@@ -215,10 +215,8 @@ export class Gate {
     });
     if (outcome === 'unsent') {
       write.sent = false;
-      // A redirect to itself is the way back from the dead end.
       this.#detours.set(networkId, null);
-      const again = { responseCode: 307, responseHeaders: [{ name: 'location', value: write.url }], body: '' };
-      this.#senders.fulfil(sender, requestId, again);
+      this.#senders.fulfil(sender, requestId, wayBack(paused));
     } else if ('answer' in outcome) {
       this.#requests.answer(write, outcome.answer.responseCode);
       this.#requests.end(write);

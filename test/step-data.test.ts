@@ -334,7 +334,7 @@ test('no command passes the escape codes of a file, a script or a model on to it
   for (const args of commands) {
     // On a dumb terminal, pawl has no escape codes of its own.
     const env = { ...model.env, TERM: 'dumb', SHELL: '/bin/sh' };
-    const command = `${shellCommand('node', `${packageRoot}bin/pawl.js`, ...args)} < /dev/null`;
+    const command = `${shellCommand('node', `${packageRoot}/bin/pawl.js`, ...args)} < /dev/null`;
     const { stdout } = await project.start('script', ['-qec', command, '/dev/null'], { env }).done;
     expect.soft(stdout, args.join(' ')).toContain('LOUD');
     expect.soft(stdout, args.join(' ')).not.toMatch(/[^\P{Cc}\r\n\t]|\u202e/u);

@@ -73,6 +73,7 @@ function overview(workflow: WorkflowStatus, applied: ScheduleStatus | undefined)
     nextRunAt && `next ${nextRunAt.slice(0, 16)}Z`,
     last ? `${runCount} ${runCount === 1 ? 'run' : 'runs'}` : 'never run',
     last && `last ${last.status} (${last.stepsCompleted}/${last.stepsTotal} steps) ${last.finishedAt.slice(0, 16)}Z`,
+    last?.reason === 'unknown-effect' && `once settled, \`${shellCommand('pawl', 'retry', last.runId)}\` goes on`,
     last && rehearsalOf(last) && `${rehearsalOf(last)} only`,
   ];
   return `- ${name === id ? `\`${id}\`` : `${clip(name, MAX_TEXT_LENGTH)} (\`${id}\`)`}: ${facts.filter(Boolean).join(', ')}`;

@@ -60,7 +60,8 @@ class DataFlow {
   }
 
   noteUsesOf(read: DoNode): void {
-    const { inputs, conditions } = this.#follow(read);
+    const { inputs, conditions, isList } = this.#follow(read);
+    if (isList && read.activity === 'read' && !this.#isWritten(read)) read.readsList = true;
     if (inputs.length + conditions.length === 0) return;
     this.#plan.readsAfresh = true;
     const beside = (steps: PlanNode[]) => namesOf(steps.map((step) => this.#beside(step, read)));
@@ -84,10 +85,11 @@ class DataFlow {
   }
 
   /** The steps with an effect whose input depends on this step's value, and those that run or not by that value. */
-  #follow(source: PlanNode): { inputs: PlanNode[]; conditions: PlanNode[] } {
+  #follow(source: PlanNode): { inputs: PlanNode[]; conditions: PlanNode[]; isList: boolean } {
     const [inputs, conditions] = [new Set<PlanNode>(), new Set<PlanNode>()];
     const carriers = new Set([source]);
     const isRead = source.kind === 'do';
+    let isList = false;
     for (const carrier of carriers) {
       const names = namesSetBy(carrier);
       const readsIt = (templates: unknown) => namesIn(templates).some((name) => names.includes(name));
@@ -98,7 +100,8 @@ class DataFlow {
           for (const step of [...steps, ...(leaves ? this.#after(reader) : [])].filter(hasEffect)) conditions.add(step);
           if (reader.kind === 'branch' || reader.kind === 'assign') carriers.add(reader);
         }
-        // A list is not read afresh for its loop: that would change which items a retry is about.
+        isList ||= readsIt(loopOf(reader)?.items);
+        // A site's list is not read afresh for its loop: an item that failed may have dropped off it since.
         if (!readsIt({ ...reader, when: null, cases: null }) || (isRead && loopOf(reader))) continue;
         for (const step of steps.filter(hasEffect)) inputs.add(step);
         // What a site answers to a write is new, and not the written value passed on.
@@ -108,7 +111,12 @@ class DataFlow {
       for (const outer of this.#yieldersOf(carrier)) carriers.add(outer);
       if (inputs.size > MOST_FED) break;
     }
-    return { inputs: [...inputs], conditions: [...conditions] };
+    return { inputs: [...inputs], conditions: [...conditions], isList };
+  }
+
+  #isWritten(read: DoNode): boolean {
+    const pathOf = ({ input }: DoNode) => JSON.stringify('map' in input ? input.map.path : 'value' in input && isMap(input.value) && { value: input.value.path });
+    return this.#plan.nodes.some((node) => node.kind === 'do' && node.activity === 'write' && pathOf(node) === pathOf(read));
   }
 
   /** The step itself if it runs in the same item as `other`, or else the loop in that item which holds it. */

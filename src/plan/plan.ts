@@ -126,6 +126,8 @@ export interface DoNode extends Step {
   rate?: Rate;
   /** For a step that may be a read: the steps with an effect whose input has its value, and those whose `if` has. */
   usedBy?: { inputs: string[]; conditions: string[] };
+  /** It reads a loop's list from a file that the plan does not write, so a retry follows the user's edits to it. */
+  readsList?: true;
   /** It replaces what a read has fetched, so doing it again after a fresh read would make its change twice. */
   writesBack?: true;
   /** Its input is made of nothing but the config and the run's own values, so it cannot tell one item from another. */

@@ -34,7 +34,12 @@ export function register(program: Command): void {
       note(verdictOn(resolved));
       if (!resolved.runId)
         throw new PawlError('not-found', 'It was imported, so there is no run to retry. Start a new one.');
-      await (await import('../follow-retry.ts')).followRetry(command, pawl, resolved.runId, { latest: true });
+      const { followRetry } = await import('../follow-retry.ts');
+      const retryCommand = shellCommand('pawl', 'retry', resolved.runId);
+      await followRetry(command, pawl, resolved.runId, {}).catch((error: unknown) => {
+        if (!(error instanceof PawlError) || !['stopped', 'busy'].includes(error.code)) throw error;
+        throw new PawlError(error.code, `${error.message} Then go on with \`${retryCommand}\`.`);
+      });
     });
   });
 }
@@ -48,5 +53,5 @@ function whatFollows({ key, state, runId }: LedgerEntry): string {
     return isDone ? 'It will not be repeated.' : 'The next run may do it.';
   }
   const retry = `\`${shellCommand('pawl', 'retry', runId)}\` ${isDone ? 'goes on past it' : 'runs it again'}.`;
-  return `${retry} A new run starts from the top, and does this step anew.`;
+  return `${retry} A new run starts from the top, and does every step anew.`;
 }

@@ -6,6 +6,7 @@ import { displayKey, type KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyEntry } from '../../protocol/ledger.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { inBatches } from '../in-batches.ts';
+import { latestRetry } from '../runs/retry.ts';
 import type { Session } from '../session.ts';
 import type { LedgerEntry, Resolution } from '../types.ts';
 
@@ -63,7 +64,8 @@ export async function resolveKey(session: Session, store: string, key: string, h
   const [ref, hold] = [found.ref, holdOf(found)];
   const entry = await session.use((temporal) => changeKey(temporal, ref, { kind: 'resolve', to }));
   if (entry.state !== to.state) throw notUnknown(entry);
-  return { ...toLedgerEntry(entry), ...(hold && { runId: hold.owner.runId }) };
+  const runId = hold && (await session.use((temporal) => latestRetry(temporal, hold.owner.runId)));
+  return { ...toLedgerEntry(entry), ...(runId && { runId }) };
 }
 
 async function findUnknown(temporal: Temporal, store: string, key: string): Promise<KeyEntry> {

@@ -17,13 +17,10 @@ export interface RetryOptions extends Pick<StartOptions, 'env' | 'onWarning'> {
   cwd?: string;
   /** A step's id, or a label such as `lines[2].gist`. It and all that follows it are run again, except `once` effects. */
   from?: string;
-  /** If the run has been retried already, go on from its last retry instead of refusing. */
-  latest?: boolean;
 }
 
-export async function retryRun(session: Session, given: string, options: RetryOptions): Promise<StartedRun> {
-  const { from, latest: takesLatest, ...launch } = options;
-  const runId = takesLatest ? await session.use((temporal) => latestRetry(temporal, given)) : given;
+export async function retryRun(session: Session, runId: string, options: RetryOptions): Promise<StartedRun> {
+  const { from, ...launch } = options;
   const { id, input } = await session.use(async (temporal) => {
     const run = (await findRun(temporal, runId)) ?? notARun(session, runId);
     const latest = await latestRetry(temporal, runId);
@@ -53,7 +50,7 @@ function notARun({ project }: Session, name: string): never {
   );
 }
 
-async function latestRetry(temporal: Temporal, runId: string): Promise<string> {
+export async function latestRetry(temporal: Temporal, runId: string): Promise<string> {
   const next = await findRun(temporal, retryRunId(runId));
   return next && !(await refusalOf(temporal, next)) ? latestRetry(temporal, next.workflowId) : runId;
 }

@@ -2,13 +2,13 @@ import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Value } from '../../protocol/value.ts';
 import { channelOf, isSetAside, placeOf } from '../places.ts';
 import type { DoNode } from '../plan.ts';
-import { isLasting } from '../walk.ts';
+import { isLasting, isRemote } from '../walk.ts';
 import { pinAnswers } from './answers.ts';
 import { markSent } from './drafts.ts';
 import { mustReadAfresh } from './fresh-reads.ts';
 import { file, fingerprintOf, fingerprintSansRun, givenTo, hashed, slotOf } from './memory.ts';
 import type { Memory, Move } from './state.ts';
-import { enclosingClaim, isAfresh, labelInItem, lineage, log, nodeOf, type Visit, warn } from './threads.ts';
+import { enclosingClaim, hasItemSent, isAfresh, labelInItem, lineage, log, nodeOf, type Visit, warn } from './threads.ts';
 
 /* Keeps a step with an effect from doing again what it did in an earlier run of its `dedup` item, or before a retry. */
 
@@ -48,9 +48,10 @@ function retryRunsItAgain(visit: Visit, node: DoNode, { work, hasSameInput }: Re
   const onlyRead = 'value' in work && work.onlyRead;
   if (isAfresh(visit) || (onlyRead && mustReadAfresh(visit, node, work))) return true;
   if (hasSameInput) return false;
-  // After a fresh read, a changed input is the world's doing and not an edit, so it is no reason to act twice.
+  // After a fresh read, a changed input is the world's doing and not an edit, so it is no reason to act twice. Nor is an
+  // item sent twice because it was corrected.
   const hasReread = lineage(visit.machine, visit.thread).some(({ hasReread }) => hasReread);
-  if (hasReread && isLasting(node) && !onlyRead) return false;
+  if (isLasting(node) && !onlyRead && (hasReread || (isRemote(node) && hasItemSent(visit)))) return false;
   log(visit, 'note', 'Its input has changed, so it is run again.');
   return true;
 }

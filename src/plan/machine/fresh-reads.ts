@@ -13,30 +13,36 @@ import { lineage, log, nodeOf, type Visit } from './threads.ts';
 
 /** How far the earlier run got with each step. @param work Oldest first. */
 export function progressOf(work: Work[]): Inheritance['progress'] {
-  const { through, begun }: Inheritance['progress'] = { through: {}, begun: {} };
+  const progress: Inheritance['progress'] = { through: {}, begun: {}, sent: {} };
+  const { through, begun, sent } = progress;
   work.forEach((done, order) => {
     if (isSetAside(done) || 'items' in done) return;
     through[slotFor(done.step)] = order;
     if ('passed' in done) return;
+    if (done.sansRun && !('value' in done && done.onlyRead)) sent[slotOf(itemPrefixOf(done.step))] = true;
     for (let step = done.step; step; step = itemPrefixOf(step).replace(/\[\d+\]\.$/, '')) begun[slotFor(step)] = order;
   });
-  return { through, begun };
+  return progress;
 }
 
 /** All visits to a step within one item share a slot: `posts[2].call.send~3` has that of `posts[2].send`. */
 const slotFor = (label: string) => slotOf(itemPrefixOf(label) + placeOf(label).split('.').at(-1));
 
 /** Whether the read must be made again. If so, notes that later inputs may change without any edit. */
-export function mustReadAfresh(visit: Visit, { usedBy }: DoNode, read: Memory['work'][string]): boolean {
+export function mustReadAfresh(visit: Visit, { usedBy, readsList }: DoNode, read: Memory['work'][string]): boolean {
   const progress = visit.machine.state.inheritance?.progress;
+  if (readsList) return readAfresh(visit, 'It holds a list, which may have been edited, so it is read afresh.');
   if (!usedBy || !progress) return false;
   const cameAfter = (orders: Record<string, number>) => (name: string) =>
     (orders[slotOf(itemPrefixOf(read.step) + name)] ?? -1) > (read.order ?? 0);
   // A condition such as "not posted yet" must keep its answer once the run's own post has changed it.
   const mayDecideAgain = usedBy.conditions.length > 0 && !usedBy.conditions.some(cameAfter(progress.begun));
   if (!mayDecideAgain && usedBy.inputs.every(cameAfter(progress.through))) return false;
+  return readAfresh(visit, 'A step that has yet to act depends on it, so it is read afresh.');
+}
 
-  log(visit, 'note', 'A step that has yet to act depends on it, so it is read afresh.');
+function readAfresh(visit: Visit, why: string): true {
+  log(visit, 'note', why);
   for (const thread of lineage(visit.machine, visit.thread)) {
     thread.hasReread = true;
     if (thread.role === 'item') break;

@@ -9,6 +9,7 @@ import { fingerprintOf } from './memory.ts';
 import { done, type OnceStep, release, unknown } from './once-key.ts';
 import { leavePage } from './reuse.ts';
 import type { Ending, Move } from './state.ts';
+import { namingItem } from './unknown-effects.ts';
 import { log, warn } from './threads.ts';
 import { compute, computeFlag, orError, runValue, visibleSteps } from './values.ts';
 import { afterOnlyLook, lookOnce } from './version-1/check.ts';
@@ -54,7 +55,7 @@ export function unclear(step: OnceStep, doubt: string): Move {
   const { platform } = step.node;
   log(step, 'note', `It is unclear whether the step acted. ${doubt.split('\n')[0]}`);
   step.once.phase = 'check';
-  step.once.doubt = doubt;
+  step.once.doubt = namingItem(step, doubt);
   return platform === undefined ? lookInDoubt(step) : { wait: { kind: 'close-tab', platform } };
 }
 

@@ -227,6 +227,32 @@ test.each(['true', '{key: "{{ item }}"}'])(
   },
 );
 
+const filing = (list: string, source = '{read: {path: list.json}, id: list}') =>
+  steps(source, `{id: all, each: ${list}, steps: [{id: file, http: {url: u, json: "{{ item }}"}}]}`, '{exec: [broken]}');
+
+test('a retry follows the edits to a list in a file, and sends no item twice for having been corrected', () => {
+  const world = new World();
+  let list = [{ id: 1, text: 'teh' }];
+  world.respond = (args) => (args[0] === 'broken' ? fails() : yields(list));
+  const first = world.start(filing('"{{ steps.list }}"')).proceed();
+  list = [{ id: 0, text: 'new' }, { id: 1, text: 'the' }];
+  const { warnings } = world.run(filing('"{{ steps.list }}"'), { retry: first });
+  expect(world.acted.flatMap(({ json }) => json?.text ?? [])).toEqual(['teh', 'new']);
+  expect(warnings).toEqual([expect.stringContaining('was not run again')]);
+});
+
+test.each([
+  ['list', ['a', 'b']],
+  ['file', ['a', 'b', 'a']],
+  ['all', ['a', 'b', 'a']],
+])('--from %s sends an item again only if it names a step of the item, or its loop', (from, sent) => {
+  const world = new World();
+  world.respond = (args) => (args[0] === 'broken' ? fails() : yields(1));
+  const source = '{id: list, exec: [list], readOnly: true}';
+  world.run(filing('[b, a]', source), { retry: world.start(filing('[a]', source)).proceed(), from });
+  expect(world.acted.flatMap(({ json }) => json ?? [])).toEqual(sent);
+});
+
 test('a retry that never comes to an unknown effect is still no success', () => {
   const world = new World();
   world.respond = () => fails('lost', { doubt: 'lost' });

@@ -111,8 +111,14 @@ export interface Inheritance extends Memory {
   acted?: Record<string, KeyRef>;
   /** The labels of the steps that may have acted, and have no key to tell. */
   cutOff: string[];
-  /** By step: the `order` at which it last had nothing left to do, and at which it or a step in it last acted. */
-  progress: { through: Record<string, number>; begun: Record<string, number> };
+  progress: {
+    /** By step: the `order` at which it last had nothing left to do. */
+    through: Record<string, number>;
+    /** By step: the `order` at which it, or a step inside it, last acted. */
+    begun: Record<string, number>;
+    /** The items, by the start of their steps' labels, that have sent something to a site. */
+    sent: Record<string, true>;
+  };
   /** The keys that were unknown when the retry began, and that it has not come to. */
   unknown?: KeyRef[];
   from?: string;

@@ -1,5 +1,6 @@
 import type { LogEntry } from '../../protocol/run.ts';
 import type { ValueMap } from '../../protocol/value.ts';
+import { itemPrefixOf } from '../places.ts';
 import type { PlanNode, Procedure } from '../plan.ts';
 import type { Task } from './effects.ts';
 import type { Event, Frame, ItemClaim, Machine, OnceVisit, Scope, Thread, Trouble } from './state.ts';
@@ -76,9 +77,24 @@ export function enclosingCheck(machine: Machine, thread: Thread, except?: Frame)
 export const isAside = (machine: Machine, thread: Thread) =>
   isInNotice(machine, thread) || enclosingCheck(machine, thread) !== undefined;
 
-/** In a retry: the step is, follows or lies in the one that `--from` names. */
-export const isAfresh = ({ machine, thread }: Visit) =>
-  lineage(machine, thread).some(({ stack }) => stack.some(({ afresh }) => afresh));
+/**
+ * In a retry: the step is, follows or lies in the one that `--from` names. An item that has sent something is spared if
+ * that step lies ahead of its loop, since people name a list's step to get its new items and not to send the old again.
+ */
+export function isAfresh(visit: Visit): boolean {
+  const threads = lineage(visit.machine, visit.thread);
+  const frames = threads.flatMap(({ stack }) => stack);
+  if (!frames.some(({ afresh }) => afresh)) return false;
+  const { from } = visit.machine.state.inheritance ?? {};
+  const isNamed = (frame: Frame) => from === frame.path || from === nodeOf({ ...visit, frame }).name;
+  return !hasItemSent(visit) || threads.find(({ role }) => role === 'item')?.afresh === true || frames.some(isNamed);
+}
+
+/** In a retry: the step is in an item that has sent something to a site, or may have. */
+export function hasItemSent({ machine: { plan, state }, frame }: Visit): boolean {
+  const item = itemPrefixOf(frame.path);
+  return plan.version > 1 && item !== '' && state.inheritance?.progress.sent[`/${item}`] === true;
+}
 
 /** A `stop` waits for a notice, and for a `once` step that is finding out whether it acted. */
 export function isShielded(machine: Machine, thread: Thread): boolean {

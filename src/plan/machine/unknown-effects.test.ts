@@ -123,3 +123,8 @@ test('a run says so when a timeout that onError took holds its item', () => {
   outcome = TIMEOUT;
   expect(world.run(item('{exec: [post], onError: partial}')).error).toContain('pawl resolve s');
 });
+
+test('an unknown effect in a loop without dedup names its item', () => {
+  world.run('steps: [{each: [{title: Bravo}], steps: [{exec: [post]}]}]');
+  expect(world.entry(unknownKey()).reason).toBe('For {"title":"Bravo"}: lost');
+});

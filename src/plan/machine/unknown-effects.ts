@@ -2,6 +2,10 @@ import { type KeyRef, resolveCommand } from '../../protocol/key-ref.ts';
 import { ANY_OCCASION, type Hold, type KeyEntry, type KeyUpdate, RUN_STORE } from '../../protocol/ledger.ts';
 import { scopeName } from '../../protocol/run-ref.ts';
 import { including, without } from '../keepers/key-transitions.ts';
+import { clip } from '../../protocol/clip.ts';
+import type { Value } from '../../protocol/value.ts';
+import { showEnvMarks } from '../env-refs.ts';
+import { loopOf } from '../walk.ts';
 import type { StepFailure } from '../step-outcome.ts';
 import { earlierKey, noteAct } from './earlier-acts.ts';
 import { unusedKey } from './memory.ts';
@@ -28,6 +32,7 @@ import {
  * effect in sight, and holds the step's item or run until a person settles it.
  */
 
+const ITEM_CHARS = 80;
 const HARMLESS_ADVICE =
   'If repeating this step is harmless, mark it "idempotent", or "readOnly" if it changes nothing.';
 
@@ -70,7 +75,8 @@ export function afterCutOff(visit: Visit, { doubt, message, status, output }: St
   const error: Move = { exit: { kind: 'error', message, status, output, permanent: true } };
   if (isInNotice(machine, thread)) return error;
 
-  const update = doubtOf(visit, message, nextId(thread));
+  const reason = namingItem(visit, message);
+  const update = doubtOf(visit, reason, nextId(thread));
   state.cutOff ??= {};
   state.cutOff[frame.path] = isHandled ? update : { ref: update.ref };
   keepKey(visit, update.ref);
@@ -78,7 +84,7 @@ export function afterCutOff(visit: Visit, { doubt, message, status, output }: St
   if (isHandled) return error;
   addChore(thread, { kind: 'key', ...update });
   if (output !== undefined) state.interim = output;
-  return reportUnknown(visit, update.ref, `${message}\n${HARMLESS_ADVICE}`);
+  return reportUnknown(visit, update.ref, `${reason}\n${HARMLESS_ADVICE}`);
 }
 
 /** For a part of a step, such as an agent's tool call, that was cut off while the step goes on. */
@@ -179,8 +185,21 @@ function adviceOn(visit: Visit, ref: KeyRef): string {
   const settle = `Look, then settle it: \`${done}\` goes on past it, and \`${notDone}\` runs it again.${receipt}`;
   if (enclosingClaim(visit.machine, visit.thread)) return `${settle} Until then its item is held.`;
   if (ref.path === undefined) return `${settle} Until then no run repeats it.`;
+  const dedup = itemOf(visit) === undefined ? '' : ' To have each item done once over all runs, give the "each" a "dedup".';
   if (isExecutor(visit)) return `${settle} Until then no new run starts.`;
-  return `${settle} Until then a start by hand with the same config and input is refused. Any new run, such as a schedule's next, does this step anew.`;
+  return `${settle} Until then a start by hand with the same config and input is refused. Any new run, such as a schedule's next, starts from the top and does every step anew.${dedup}`;
+}
+
+/** Without a `dedup` key, only the item itself tells a person what to look for at the site. */
+export function namingItem(visit: Visit, reason: string): string {
+  const item = enclosingClaim(visit.machine, visit.thread) ? undefined : itemOf(visit);
+  return item === undefined ? reason : `For ${clip(JSON.stringify(showEnvMarks(item, visit.machine.plan.env)), ITEM_CHARS)}: ${reason}`;
+}
+
+function itemOf({ machine, thread }: Visit): Value | undefined {
+  const { scope, stack: [frame] = [] } = lineage(machine, thread).find(({ role }) => role === 'item') ?? {};
+  const loop = frame && loopOf(nodeOf({ machine, frame }));
+  return loop && scope?.names[loop.as];
 }
 
 function isExecutor(visit: Visit): boolean {

@@ -10,7 +10,7 @@ import type { Reply } from './effects.ts';
 import { inboxItem } from './inbox.ts';
 import { earlierEdit, reuse } from './reuse.ts';
 import type { Event, Move } from './state.ts';
-import { enclosingClaim, log, nextId, type Visit } from './threads.ts';
+import { enclosingClaim, hasItemSent, isAfresh, log, nextId, type Visit } from './threads.ts';
 import { compute, computeDuration, computeName, computeText } from './values.ts';
 
 type Question = Extract<WaitNode['for'], { kind: 'approve' | 'ask' }>;
@@ -112,8 +112,9 @@ const CAUTIONS = {
   'may-have-acted': 'An earlier run may already have acted on this item: see `pawl status`.',
 };
 
-function withCaution({ machine, thread }: Visit, title: string | undefined): string | undefined {
-  const earlier = enclosingClaim(machine, thread)?.earlier;
+function withCaution(visit: Visit, title: string | undefined): string | undefined {
+  const hasSent = hasItemSent(visit) && !isAfresh(visit);
+  const earlier = enclosingClaim(visit.machine, visit.thread)?.earlier ?? (hasSent && 'acted');
   return earlier ? [title, CAUTIONS[earlier]].filter(Boolean).join('\n') : title;
 }
 

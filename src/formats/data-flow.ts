@@ -115,8 +115,13 @@ class DataFlow {
   }
 
   #isWritten(read: DoNode): boolean {
-    const pathOf = ({ input }: DoNode) => JSON.stringify('map' in input ? input.map.path : 'value' in input && isMap(input.value) && { value: input.value.path });
-    return this.#plan.nodes.some((node) => node.kind === 'do' && node.activity === 'write' && pathOf(node) === pathOf(read));
+    const pathOf = ({ input }: DoNode) =>
+      JSON.stringify(
+        'map' in input ? input.map.path : 'value' in input && isMap(input.value) && { value: input.value.path },
+      );
+    return this.#plan.nodes.some(
+      (node) => node.kind === 'do' && node.activity === 'write' && pathOf(node) === pathOf(read),
+    );
   }
 
   /** The step itself if it runs in the same item as `other`, or else the loop in that item which holds it. */

@@ -44,7 +44,7 @@ export function replaceEnvMarks(value: Value, refs: EnvRefs, resolve: (ref: EnvR
   );
 }
 
-/** For values that people read: each mark goes back to `${NAME}`. */
+/** Prepares a value for people to read: each mark goes back to `${NAME}`. */
 export function showEnvMarks(value: Value, refs: EnvRefs): Value {
   return replaceEnvMarks(value, refs, ({ name }) => `\${${name}}`);
 }

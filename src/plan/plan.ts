@@ -5,7 +5,7 @@ import type { Template } from './template.ts';
 
 export const PLAN_VERSION = 2;
 
-/** In a list of steps' names, it stands for more steps than are worth naming. */
+/** In a list of steps' names, this stands for more steps than are worth naming. */
 export const ANY_STEP = '*';
 
 /** What every format compiles to. It is plain JSON. A run may add to it, but what is there never changes. */
@@ -76,7 +76,7 @@ interface Step {
   title?: string;
   /** The compiler added it, and the user did not write it, so a graph's edges pass through it. */
   plumbing?: true;
-  /** For a step whose ways are only known at run time. A plan with outlines is drawn from them alone. */
+  /** Where the step can lead, if that is only known at run time. A plan with outlines is drawn from them alone. */
   outline?: Outline;
   next: Block;
   /** The step is skipped unless this is true. */
@@ -126,17 +126,17 @@ export interface DoNode extends Step {
   rate?: Rate;
   /** For a step that may be a read: the steps with an effect whose input has its value, and those whose `if` has. */
   usedBy?: { inputs: string[]; conditions: string[] };
-  /** It reads a loop's list from a file that the plan does not write, so a retry follows the user's edits to it. */
+  /** The step reads a loop's list from a file that the plan does not write, so a retry follows the user's edits to it. */
   readsList?: true;
-  /** It replaces what a read has fetched, so doing it again after a fresh read would make its change twice. */
+  /** The step replaces what a read has fetched, so doing it again after a fresh read would make its change twice. */
   writesBack?: true;
-  /** Its input is made of nothing but the config and the run's own values, so it cannot tell one item from another. */
+  /** The input is made of nothing but the config and the run's own values, so it cannot tell one item from another. */
   hasFixedInput?: true;
-  /** Its value is a `PlanPart`, which is added to the plan. */
+  /** The step's value is a `PlanPart`, which is added to the plan. */
   grows?: true;
 }
 
-/** Its value is an `AgentResult`. `timeout` bounds all of its turns together. */
+/** A step whose value is an `AgentResult`. `timeout` bounds all of its turns together. */
 export interface AgentNode extends Step {
   kind: 'agent';
   /** Yields an `AgentRequest`. */
@@ -189,7 +189,7 @@ export interface BranchNode extends Step {
   kind: 'branch';
   /** `title` is what a graph writes on the edge, in place of the condition. */
   cases: { when?: Template; body: Block; title?: string }[];
-  /** Makes it one unit of work, with this as its input: a retry reuses its value, or runs all of its steps again. */
+  /** Makes the branch one unit of work, with this as its input: a retry reuses its value, or runs all of its steps again. */
   unit?: Template;
   /** Sees the unit's value as `self`. If it is true, a retry does not reuse that value. */
   unfinished?: Template;
@@ -233,7 +233,7 @@ export interface GatherNode extends Step {
 
 /** The compiler's best knowledge of where a step can lead. */
 export interface Outline {
-  /** Of its node in a graph. With `start` its ways are those from the start. */
+  /** The kind of the step's node in a graph. With the kind `start`, the ways are those from the graph's start. */
   kind: string;
   ways: OutlineWay[];
 }

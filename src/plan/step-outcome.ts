@@ -33,18 +33,18 @@ export type FailureCode =
 
 /** Why a step that failed may have acted all the same. */
 export type Doubt =
-  /** Its own time limit cut it off. */
+  /** The step's own time limit cut it off. */
   | 'timeout'
-  /** A crash or a stop cut it off, or its answer did not come whole: a dropped connection, a 502 or a 504. */
+  /** A crash or a stop cut the step off, or its answer did not come whole: a dropped connection, a 502 or a 504. */
   | 'lost'
-  /** Its input made the page send a write, which was answered, and the step then failed. */
+  /** The step's input made the page send a write, which was answered, and the step then failed. */
   | 'wrote';
 
 export interface StepFailure extends StepReport {
   code: FailureCode;
   message: string;
   doubt?: Doubt;
-  /** Its worker was lost but is not known to be dead, so the step may yet act. */
+  /** The worker was lost but is not known to be dead, so the step may yet act. */
   mayGoOn?: true;
   /** With the code `environment`: the variables that are not at hand. */
   variables?: string[];

@@ -9,7 +9,7 @@ export interface Tool {
   description: string;
   /** A JSON Schema of an object. A call that does not fit it is refused. */
   parameters: ValueMap;
-  /** It changes nothing, so it runs in a dry run, and again after a crash. */
+  /** The tool changes nothing, so it runs in a dry run, and again after a crash. */
   readOnly?: boolean;
   /** The model is given text as it is, another value as JSON, and the message of what is thrown. */
   run(args: ValueMap, context: ToolContext): Value | Promise<Value>;
@@ -33,7 +33,7 @@ export interface ToolCall {
 export interface ToolResult extends ToolCall {
   result: string;
   isError: boolean;
-  /** It was cut off, and may have acted. */
+  /** The call was cut off, and may have acted. */
   interrupted: boolean;
   durationMs: number;
 }
@@ -56,7 +56,7 @@ export interface WrittenCall {
 export interface TurnContext {
   runId: string;
   role: string | null;
-  /** From 1. */
+  /** Turns count from 1. */
   turn: number;
   maxTurns: number;
   /** When the loop began, in epoch milliseconds. */

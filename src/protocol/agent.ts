@@ -86,7 +86,7 @@ export interface WorkflowTool {
   parameters?: ValueMap;
 }
 
-/** Its tools are named `<mcp>__<tool>`. A role allows one by that name, or all by the server's. */
+/** An MCP server, whose tools are named `<mcp>__<tool>`. A role allows one by that name, or all by the server's. */
 export interface McpServer {
   mcp: string;
   /** Either a program and its arguments, or a `url`. */
@@ -122,9 +122,9 @@ export interface LoopSettings {
   toolTimeoutMs?: number;
   /** Default: 50,000. */
   toolResultMaxChars?: number;
-  /** For one request to the model. Default: 3 minutes. */
+  /** The time limit of one request to the model. Default: 3 minutes. */
   llmTimeoutMs?: number;
-  /** For one turn, with its retries. */
+  /** The time limit of one turn, with its retries. */
   turnTimeoutMs?: number;
   /** Default: 5. */
   maxLlmRetries?: number;
@@ -143,9 +143,9 @@ export interface LoopSettings {
 export interface CompactionSettings {
   /** Default: slice. */
   strategy?: 'slice' | 'keep-last' | 'summary' | 'tiered';
-  /** It runs past this many tokens; `tiered` runs at 0.8 of it and aims for 0.6. Default: 120,000. */
+  /** Compaction runs past this many tokens; `tiered` runs at 0.8 of it and aims for 0.6. Default: 120,000. */
   maxTokens?: number;
-  /** It also runs each time that this many turns have passed. */
+  /** Compaction also runs each time that this many turns have passed. */
   everyTurns?: number;
   /** Messages that `slice` and `summary` leave as they are. Default: 16. */
   keepRecent?: number;
@@ -160,7 +160,7 @@ export interface AgentResult {
   text: string;
   /** The answer as JSON, if it is that; else null. */
   json: Value;
-  /** With that of its sub-agents. */
+  /** The agent's usage, with that of its sub-agents. */
   usage: Usage;
   conversation: Conversation;
   /** False if the loop ended without an answer; `text` is then the last that the model said. */
@@ -179,6 +179,6 @@ export interface UsageLimit {
   usageLimit: true;
   /** ISO 8601; null if the message names no time. */
   resetsAt: string | null;
-  /** From the failure until then. */
+  /** The time from the failure until `resetsAt`. */
   resetsInMs: number | null;
 }

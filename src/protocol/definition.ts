@@ -68,7 +68,7 @@ export type DefinitionChange =
 
 export interface DefinitionReply {
   memo: DefinitionMemo;
-  /** For an admitted run. */
+  /** Sent only to a run that is admitted. */
   previous?: Previous;
 }
 

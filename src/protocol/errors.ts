@@ -27,7 +27,7 @@ export class PawlError extends Error {
     this.code = code;
   }
 
-  /** By name, as the bundled command line and the worker that it loads each have their own copy of this class. */
+  /** Compares by name, as the bundled command line and the worker that it loads each have their own copy of this class. */
   static override [Symbol.hasInstance](value: unknown): value is PawlError {
     return value instanceof Error && value.name === 'PawlError';
   }

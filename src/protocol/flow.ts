@@ -56,7 +56,7 @@ export interface LogicStep extends Question {
   goto_true: number;
   goto_false: number;
   evaluation_hint: string;
-  /** It is the check that follows the Goal `source_component_id`. */
+  /** This step is the check that follows the Goal `source_component_id`. */
   synthetic: boolean;
   source_component_id?: number;
 }

@@ -1,4 +1,4 @@
-/** With any port, so that a page can be reached through a tunnel. No one else can own these names. */
+/** The loopback names, with any port, so that a page can be reached through a tunnel. No one else can own these names. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
 
 /** Why a request to `what` is not from its own page or a program on this machine; undefined if it is. */

@@ -65,7 +65,7 @@ export interface Halfway {
   inDoubt: boolean;
   /** The keys of those effects. The item is held while one of them is unknown. */
   doubts?: KeyRef[];
-  /** Its steps that have acted, labelled from the item on, and the places of the definition that ran them. */
+  /** The item's steps that have acted, labelled from the item on, and the places of the definition that ran them. */
   acts?: { work: Work[]; places: Places };
   /** Approved texts, by step, and the answers that led up to them. */
   unsent?: { drafts: Record<string, Draft>; answers: ValueMap };

@@ -4,15 +4,15 @@
  */
 export const LIMITS = {
   definitionBytes: 5 * 2 ** 20,
-  /** Of lists and maps, in a file or a value. */
+  /** How deeply lists and maps may nest, in a file or a value. */
   nesting: 200,
   /** How often YAML may repeat an anchor, counting the aliases within it. */
   yamlAliases: 10_000,
-  /** Of one value, and of what a step brings in from one stream, reply or file. */
+  /** The size of one value, and of what a step brings in from one stream, reply or file. */
   valueBytes: 100 * 2 ** 20,
-  /** Of all that a run holds when it continues as new. V8 makes no JSON over 512 MB. */
+  /** The size of all that a run holds when it continues as new. V8 makes no JSON over 512 MB. */
   runBytes: 250 * 2 ** 20,
-  /** For one expression: a few tenths of a second. */
+  /** The operations of one expression, which take a few tenths of a second. */
   operations: 2_000_000,
   /** That `each` takes and `range` makes. */
   items: 100_000,
@@ -23,12 +23,12 @@ export const LIMITS = {
   callDepth: 50,
   /** Items, branches and agents that are alive at once in one run. */
   threads: 2000,
-  /** Of a Raymond archive, packed or unpacked. */
+  /** The size of a Raymond archive, packed or unpacked. */
   zipBytes: 50 * 2 ** 20,
   zipFiles: 5000,
 } as const;
 
 export const megabytes = (bytes: number) => `${Math.round(bytes / 2 ** 20)} MB`;
 
-/** With commas, whatever the locale. */
+/** Writes a number as 10,000, whatever the locale. */
 export const grouped = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ',');

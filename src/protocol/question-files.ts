@@ -1,6 +1,6 @@
 /** The files that go with a question. Paths are absolute. */
 export interface QuestionFiles {
-  /** To look at before answering. */
+  /** The files to look at before answering. */
   shown: { path: string; label: string }[];
   /** Present if an answer can bring files. */
   upload?: Upload;

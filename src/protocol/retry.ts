@@ -32,7 +32,7 @@ export interface FinishedWork {
   doubtKeys?: KeyRef[];
   /** The step could have written, but did not. */
   onlyRead?: true;
-  /** It is an approval whose text was edited. */
+  /** The step is an approval whose text was edited. */
   edited?: true;
 }
 
@@ -44,7 +44,7 @@ export interface Passed {
 /** A digest of each item that a loop has had, at the number that the item has in labels. */
 export interface NumberedItems {
   items: string[];
-  /** Likewise of the field that names each, such as its `id`; '' for an item that has none. */
+  /** A digest of the field that names each item, such as its `id`; '' for an item that has none. */
   ids?: string[];
 }
 
@@ -60,7 +60,7 @@ export interface Handover {
   work: Work[];
   /** The labels of steps that may have acted, and have no key to tell. */
   cutOff: string[];
-  /** Of the plan that did the work. */
+  /** The places of the plan that did the work. */
   places?: Places;
   /** The keys of the work that are still unknown. */
   unknown?: KeyRef[];

@@ -6,6 +6,6 @@ export interface RunRef {
 }
 
 /** What the keys that belong to one run are filed under. */
-export const scopeName = ({ runId, chain }: RunRef) => `${runId}@${chain.slice(-8)}`;
+export const runKeyOf = ({ runId, chain }: RunRef) => `${runId}@${chain.slice(-8)}`;
 
-export const runIdInScope = (name: string) => /^(.+)@[0-9a-f]{8}$/s.exec(name)?.[1];
+export const runIdInKey = (name: string) => /^(.+)@[0-9a-f]{8}$/s.exec(name)?.[1];

@@ -41,11 +41,11 @@ export interface RunRecord {
   /** What the user should know although it did not change the status. */
   warnings?: string[];
   usage?: Usage;
-  /** It ended early and left its work to a later run: a rate had no slot, or another run held a key. */
+  /** The run ended early and left its work to a later run: a rate had no slot, or another run held a key. */
   deferred?: true;
   /** The run that it is a retry of. */
   retryOf?: string;
-  /** It was LocoAgent's run, so it has no log and no known duration. */
+  /** The run was LocoAgent's, so it has no log and no known duration. */
   imported?: true;
   dryRun?: true;
   practice?: true;
@@ -97,7 +97,7 @@ export interface RunMemo {
   unsettled: KeyRef[];
   /** Set while the run waits only inside `dedup` items: how many wait, by their `each` and its store. */
   waitingItems?: Record<string, number>;
-  /** On a retry: the `scopeName` whose keys it needs. */
+  /** On a retry: the `runKeyOf` whose keys it needs. */
   origin?: string;
   /** Only on a run that Temporal cancelled, since such a workflow has no result. */
   record?: RunRecord;

@@ -42,7 +42,7 @@ export const SKIPPED_WHEN: Record<Exclude<Refusal['code'], 'refused'>, string> =
 };
 
 export interface DaemonState {
-  /** From the end of one cycle to the start of the next. */
+  /** The pause from the end of one cycle to the start of the next. */
   intervalMs: number;
   /** Those that have ended. */
   cycles: number;
@@ -71,7 +71,7 @@ export type BatchResult = Pick<BatchItem, 'id' | 'platform'> & RunOutcome;
 
 export interface BatchState {
   running: Pick<BatchItem, 'id' | 'runId'>[];
-  /** In the order in which they ended. */
+  /** The runs, in the order in which they ended. */
   results: BatchResult[];
 }
 

@@ -11,9 +11,9 @@ export type StepState = 'running' | 'waiting' | 'done' | 'reused' | 'skipped' | 
 export interface StepVisit {
   /** Counts from 0, in the order in which visits began. */
   index: number;
-  /** Its label, such as `lines[2].gist`, which the log and `retry --from` use too. */
+  /** The visit's label, such as `lines[2].gist`, which the log and `retry --from` use too. */
   step: string;
-  /** Its step's id in the run's graph. The graph has no steps of a called definition. */
+  /** The step's id in the run's graph. The graph has no steps of a called definition. */
   node: string;
   /** As in the graph, or `item`, or an agent's `tool` call or `sub-agent`. */
   kind: string;

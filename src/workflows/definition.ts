@@ -10,7 +10,7 @@ interface DefinitionState {
   id: string;
   memo: DefinitionMemo;
   previous?: Previous;
-  /** Its executor reads `workflows/state.json`, which must follow every change. */
+  /** The definition's executor reads `workflows/state.json`, which must follow every change. */
   mirrored?: boolean;
 }
 

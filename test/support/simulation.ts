@@ -11,7 +11,7 @@ import * as engine from '../../src/plan/machine/machine.ts';
 import { inherit, placesOf, workOf } from '../../src/plan/machine/reuse.ts';
 import { waitingItems } from '../../src/plan/machine/waiting-items.ts';
 import { displayKey } from '../../src/protocol/key-ref.ts';
-import { scopeName } from '../../src/protocol/run-ref.ts';
+import { runKeyOf } from '../../src/protocol/run-ref.ts';
 
 /**
  * Drives the machine without Temporal, on a clock of its own and a ledger in memory. A step is `{exec: [ARG…]}`;
@@ -148,7 +148,7 @@ class SimulatedRun {
   }
 
   get origin() {
-    return this.machine.state.facts.origin ?? scopeName(this.machine.state.facts);
+    return this.machine.state.facts.origin ?? runKeyOf(this.machine.state.facts);
   }
 
   get inbox() {

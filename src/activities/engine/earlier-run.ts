@@ -8,7 +8,7 @@ import type { Temporal } from '../../project/temporal/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import { HANDOVER_QUERY, type Handover, type RetryRequest, type Work } from '../../protocol/retry.ts';
-import { scopeName } from '../../protocol/run-ref.ts';
+import { runKeyOf } from '../../protocol/run-ref.ts';
 import { recordLeftBehind } from './closed-run.ts';
 
 /** What a retry takes over, all of it from Temporal. */
@@ -39,7 +39,7 @@ export async function takeOver(
     work.flatMap((done) => ('key' in done ? [done.key] : [])),
   );
   return {
-    origin: readRunMemo(latest).origin ?? scopeName(run),
+    origin: readRunMemo(latest).origin ?? runKeyOf(run),
     inheritance: inherit(plan, { ...last, work, unknown }, from),
   };
 }

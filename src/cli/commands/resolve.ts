@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { LedgerEntry } from '../../client/index.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { runIdInScope } from '../../protocol/run-ref.ts';
+import { runIdInKey } from '../../protocol/run-ref.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { note, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
@@ -49,7 +49,7 @@ const verdictOn = ({ key, state }: LedgerEntry) => `${oneLine(key, 100)} is ${st
 function whatFollows({ key, state, runId }: LedgerEntry): string {
   const isDone = state === 'done';
   // A key that belongs to one run means nothing to the next.
-  if (runId === undefined || !runIdInScope(key.slice(0, key.lastIndexOf('#')))) {
+  if (runId === undefined || !runIdInKey(key.slice(0, key.lastIndexOf('#')))) {
     return isDone ? 'It will not be repeated.' : 'The next run may do it.';
   }
   const retry = `\`${shellCommand('pawl', 'retry', runId)}\` ${isDone ? 'goes on past it' : 'runs it again'}.`;

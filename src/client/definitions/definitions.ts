@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { approvalSwitches } from '../../formats/approval-switches.ts';
 import { showEnvMarks } from '../../plan/env-refs.ts';
 import { graphOf } from '../../plan/graph.ts';
-import { onceStores } from '../../plan/once-stores.ts';
 import { addressSettings } from '../../plan/settings.ts';
+import { onceStores } from '../../plan/walk.ts';
 import {
   type CatalogEntry,
   checkAllDefinitions,

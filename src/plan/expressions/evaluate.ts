@@ -3,7 +3,7 @@ import type { Template } from '../template.ts';
 import { describe, ExpressionError } from './cel/expression-error.ts';
 import { interpret } from './cel/interpret.ts';
 import { toText } from './cel/operands.ts';
-import { metered, withinLimits } from './cel/work.ts';
+import { metered, withinLimits } from './cel/operations.ts';
 import { joinUrl } from './join-url.ts';
 
 export { ExpressionError };

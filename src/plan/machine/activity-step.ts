@@ -1,5 +1,5 @@
 import { isIdempotentMethod } from '../../protocol/http.ts';
-import { scopeName } from '../../protocol/run-ref.ts';
+import { runKeyOf } from '../../protocol/run-ref.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
@@ -12,7 +12,7 @@ import type { Wait } from './effects.ts';
 import { inboxItem, inboxOf } from './inbox.ts';
 import { fingerprintOf, steadyPartOf } from './memory.ts';
 import { awaitSlot, rateLimit, reserveRate } from './rate.ts';
-import { leavePage, reuse, takePage } from './reuse.ts';
+import { reuse } from './reuse.ts';
 import type { ActivityVisit, Event, Machine, Move } from './state.ts';
 import {
   addTrouble,
@@ -22,13 +22,15 @@ import {
   flawCheck,
   isAside,
   isShielded,
+  keepItemOpen,
+  leavePage,
   log,
-  markUnfinished,
   nextId,
+  takePage,
   type Visit,
   warn,
 } from './threads.ts';
-import { afterCutOff, afterLookUp, holdBackItem, lookUpCutOff } from './unknown-effects.ts';
+import { afterCutOff, afterLookUp, endIfItemHeld, lookUpCutOff } from './unknown-effects.ts';
 import { compute, computeDuration } from './values.ts';
 import { cutOffWithoutKey } from './version-1/keys.ts';
 import { leaveOut } from './waits.ts';
@@ -38,7 +40,7 @@ const AFTER_INTERRUPTION_MS = 500;
 const PREVIEW_CHARS = 2000;
 
 /** What `act` needs to know of a step. An agent's turns and tool calls have no node of their own. */
-export type Work = Pick<DoNode, 'activity' | 'repeat' | 'inDryRun' | 'stopGraceMs' | 'platform' | 'once'>;
+export type ActivityRules = Pick<DoNode, 'activity' | 'repeat' | 'inDryRun' | 'stopGraceMs' | 'platform' | 'once'>;
 
 /** A step that touches the world, without `once`. That builds on the parts exported here. */
 export function activityStep(visit: Visit, node: DoNode, event: Event): Move {
@@ -72,7 +74,7 @@ function reasonNotToAct(visit: Visit, node: DoNode): Move | undefined {
   const { machine, thread } = visit;
   if (!hasEffect(node) || machine.plan.version === 1 || isAside(machine, thread)) return undefined;
   // A held item must get as far as its check, so the steps that are harmless still run.
-  return lookUpCutOff(visit) ?? (node.repeat === 'harmless' ? undefined : holdBackItem(visit)) ?? vetSend(visit);
+  return lookUpCutOff(visit) ?? (node.repeat === 'harmless' ? undefined : endIfItemHeld(visit)) ?? vetSend(visit);
 }
 
 /** Leaves behind what later steps expect of this one. */
@@ -99,7 +101,7 @@ export function prepare(visit: Visit, node: DoNode): ActivityVisit {
   return visit.frame.activity;
 }
 
-export function dryRun(visit: Visit, node: Work, activity: ActivityVisit): Move {
+export function dryRun(visit: Visit, node: ActivityRules, activity: ActivityVisit): Move {
   if (node.inDryRun === 'rehearse') visit.machine.state.leftOut = true;
   if (node.inDryRun !== 'skip') return act(visit, node, activity);
   const input = JSON.stringify(showEnvMarks(activity.input, visit.machine.plan.env));
@@ -107,7 +109,7 @@ export function dryRun(visit: Visit, node: Work, activity: ActivityVisit): Move 
   return leaveOut(visit, `would run ${node.activity} ${shown}`);
 }
 
-export function act(visit: Visit, node: Work, activity: ActivityVisit): Move {
+export function act(visit: Visit, node: ActivityRules, activity: ActivityVisit): Move {
   const { input, timeoutMs, once } = activity;
   const { machine, thread, frame } = visit;
   const { facts, now } = machine.state;
@@ -137,7 +139,7 @@ export function act(visit: Visit, node: Work, activity: ActivityVisit): Move {
     visit: JSON.stringify(
       claim
         ? [claim.ref, claim.generation, frame.path.slice(claim.pathStart)]
-        : [facts.origin ?? scopeName(facts), frame.path],
+        : [facts.origin ?? runKeyOf(facts), frame.path],
     ),
     once: once && { ref: once.ref, token: once.token, generation: once.generation, before: once.before },
   } as const;
@@ -145,13 +147,13 @@ export function act(visit: Visit, node: Work, activity: ActivityVisit): Move {
 }
 
 /** An expression may yield a request's method, so only the input tells whether it bears repeating. */
-function repeatOf({ activity, repeat }: Work, input: Value): Work['repeat'] {
+function repeatOf({ activity, repeat }: ActivityRules, input: Value): ActivityRules['repeat'] {
   const isIdempotent = activity === 'http' && isMap(input) && isIdempotentMethod(String(input.method));
   return repeat === 'never' && isIdempotent ? 'after-crash' : repeat;
 }
 
 /** What follows a failure that left no `once` effect in doubt. */
-export function afterFailure(visit: Visit, node: Work, failure: StepFailure): Move {
+export function afterFailure(visit: Visit, node: ActivityRules, failure: StepFailure): Move {
   const { machine, frame } = visit;
   const { code, message, status, output } = failure;
   if (node.repeat === 'never' && !node.once) {
@@ -204,7 +206,7 @@ export function account(visit: Visit, outcome: StepOutcome): void {
     const message = `Step "${frame.path}" completed ${counts.completed} of its ${counts.total} steps.`;
     addTrouble(visit, { reason: 'items', message });
   }
-  if (counts && counts.completed < counts.total) markUnfinished(visit, 'undone');
+  if (counts && counts.completed < counts.total) keepItemOpen(visit, 'undone');
   const check = enclosingCheck(machine, thread);
   if (check?.phase !== 'first-look' && check?.phase !== 'audit') for (const warning of warnings) warn(machine, warning);
   if (warnings.length > 0) flawCheck(visit, 'warned');

@@ -1,10 +1,9 @@
 import type { DetachNode, GatherNode } from '../plan.ts';
 import { wake } from './children.ts';
-import { refuseCrowd } from './crowd.ts';
 import { isWait } from './effects.ts';
 import { MAIN_THREAD } from './notices.ts';
 import type { Ending, Machine, Move, Scope, Thread } from './state.ts';
-import { addThread, isStopped, nextId, tell, type Visit } from './threads.ts';
+import { addThread, isStopped, nextId, refuseCrowd, tell, type Visit } from './threads.ts';
 import { compute, computeList, computeName, rootOf } from './values.ts';
 
 /** Bounds the state of a run that starts threads without end. The very first thread's value is always kept. */

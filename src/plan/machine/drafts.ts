@@ -88,7 +88,7 @@ export function vetSend(visit: Visit): Move | undefined {
 }
 
 /** The step has acted, or may have. */
-export function markSent(visit: Visit): void {
+export function noteDraftsUsed(visit: Visit): void {
   for (const { draft } of draftsSentBy(visit)) draft.used = true;
 }
 

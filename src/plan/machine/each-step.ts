@@ -1,20 +1,19 @@
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyEntry } from '../../protocol/ledger.ts';
 import { grouped, LIMITS, megabytes } from '../../protocol/limits.ts';
-import { workDone } from '../expressions/cel/work.ts';
+import { operationsSpent } from '../expressions/cel/operations.ts';
 import { ExpressionError } from '../expressions/evaluate.ts';
 import { holdOf } from '../keepers/key-transitions.ts';
 import type { EachItem, SpawnNode } from '../plan.ts';
 import { bytesOf } from '../weigh.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';
-import { threadCount } from './crowd.ts';
 import { describeError } from './ending.ts';
 import { notePassed } from './fresh-reads.ts';
 import { numberItems } from './item-numbers.ts';
 import { keepItem, reuseItem } from './reuse.ts';
 import { passTurnOn } from './shared-vars.ts';
 import type { ChildEnd, EachProgress, Event, ItemRecord, Join, Move } from './state.ts';
-import { addTrouble, log, markUnfinished, type Visit, warn } from './threads.ts';
+import { addTrouble, keepItemOpen, log, threadCount, type Visit, warn } from './threads.ts';
 import { computeCount, computeDuration, computeList, computeName, computeStore } from './values.ts';
 import { warnIfRounded } from './version-1/keys.ts';
 import { loopName } from './waiting-items.ts';
@@ -72,9 +71,9 @@ function begin(visit: Visit, each: EachItem): EachProgress {
   const store = computeStore(visit, dedup.store, 'dedup.store');
   const rememberMs = dedup.remember && computeDuration(visit, dedup.remember, 'dedup.remember');
   const seen = new Set<string>();
-  const tooMuchWork = workDone() + LIMITS.operations;
+  const tooMuchWork = operationsSpent() + LIMITS.operations;
   items.forEach((record, index) => {
-    if (workDone() > tooMuchWork)
+    if (operationsSpent() > tooMuchWork)
       throw new ExpressionError('"dedup.key" is too much work for a list this long. Simplify it.');
     try {
       record.key = computeName(visit, dedup.key, 'dedup.key', { [each.as]: record.item, index });
@@ -91,7 +90,7 @@ function begin(visit: Visit, each: EachItem): EachProgress {
     }
   });
   const keys = items.map(({ key }) => key);
-  // Or each slot of a schedule would add `limit` more drafts to those that nobody has looked at.
+  // Items that wait in other runs count against `limit`, or each run of a schedule would add that many unread drafts.
   const waiting = visit.machine.state.facts.waitingItems?.[loopName(visit.frame.path, store)] ?? 0;
   const allowance = progress.allowance && Math.max(0, progress.allowance - waiting);
   return {
@@ -145,7 +144,7 @@ function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProg
     if (record.status !== 'deferred') continue;
     if (barred) {
       // A later run would take it up, but only if it gets into this loop again.
-      if (progress.dedup) markUnfinished(visit, 'undone');
+      if (progress.dedup) keepItemOpen(visit, 'undone');
       continue;
     }
     if (counts && progress.allowance !== null) progress.allowance--;
@@ -182,12 +181,12 @@ function collect(visit: Visit, progress: EachProgress, { index, ending }: ChildE
       record.status = exit.kind;
       record.error = exit.message;
       keepItem(visit, record);
-      if (exit.kind === 'rejected' && !exit.forGood) markUnfinished(visit, 'undone');
+      if (exit.kind === 'rejected' && !exit.forGood) keepItemOpen(visit, 'undone');
       return;
     case 'deferred':
       record.error = exit.message;
       if (exit.rest) progress.closed = true;
-      markUnfinished(visit, 'undone');
+      keepItemOpen(visit, 'undone');
       warn(visit.machine, exit.message);
       return;
     default:
@@ -200,7 +199,7 @@ function fail(visit: Visit, record: ItemRecord, label: string, error: string): v
   record.error = error;
   const key = record.key === null ? '' : ` (${record.key.slice(0, 200)})`;
   addTrouble(visit, { reason: 'items', message: `Item ${label}${key} failed. ${error}` });
-  markUnfinished(visit, 'undone');
+  keepItemOpen(visit, 'undone');
 }
 
 function conclude(visit: Visit, node: SpawnNode, { items, exit }: EachProgress): Move {

@@ -4,11 +4,21 @@ import { channelOf, isSetAside, placeOf } from '../places.ts';
 import type { DoNode } from '../plan.ts';
 import { isLasting, isRemote } from '../walk.ts';
 import { pinAnswers } from './answers.ts';
-import { markSent } from './drafts.ts';
+import { noteDraftsUsed } from './drafts.ts';
 import { mustReadAfresh } from './fresh-reads.ts';
-import { file, fingerprintOf, fingerprintSansRun, givenTo, hashed, slotOf } from './memory.ts';
+import { entryFor, file, fingerprintOf, fingerprintSansRun, givenTo, hashed } from './memory.ts';
 import type { Memory, Move } from './state.ts';
-import { enclosingClaim, hasItemSent, isAfresh, labelInItem, lineage, log, nodeOf, type Visit, warn } from './threads.ts';
+import {
+  enclosingClaim,
+  hasItemSent,
+  isAfresh,
+  labelInItem,
+  lineage,
+  log,
+  nodeOf,
+  type Visit,
+  warn,
+} from './threads.ts';
 
 /* Keeps a step with an effect from doing again what it did in an earlier run of its `dedup` item, or before a retry. */
 
@@ -26,7 +36,7 @@ export function earlierResult(visit: Visit, node: DoNode): Move | undefined {
   for (const recollection of recollect(visit)) {
     const { memory, work, hasSameInput, isOfItem } = recollection;
     if (!('value' in work)) return undefined;
-    delete memory.work[slotOf(work.step)];
+    delete memory.work[entryFor(work.step)];
     if (isOfItem ? itemRunsItAgain(visit, node) : retryRunsItAgain(visit, node, recollection)) continue;
     Object.assign(frame, { reused: true, onlyRead: work.onlyRead });
     const claim = enclosingClaim(machine, thread);
@@ -39,7 +49,7 @@ export function earlierResult(visit: Visit, node: DoNode): Move | undefined {
   return undefined;
 }
 
-/** Only on the user's word: the step has been marked harmless since, or `--from` names it. */
+/** An item repeats a finished step only if the user has since marked it harmless, or names it in `--from`. */
 function itemRunsItAgain({ machine, frame }: Visit, node: DoNode): boolean {
   return node.repeat === 'harmless' || [node.name, frame.path].includes(machine.state.inheritance?.from ?? '');
 }
@@ -76,9 +86,9 @@ function recollect(visit: Visit): Recollection[] {
   });
 }
 
-/** By the step's label; or, if the input is the same, among the work of steps and items that no longer exist. */
+/** Finds the step's earlier work by its label or, if the input is the same, among the work of steps and items that no longer exist. */
 function find(visit: Visit, memory: Memory, label: string): Pick<Recollection, 'work' | 'hasSameInput'> | undefined {
-  const own = memory.work[slotOf(label)];
+  const own = memory.work[entryFor(label)];
   if (!own && memory.strays.length === 0) return undefined;
   const given = givenTo(visit);
   const [fingerprint, sansRun] = [fingerprintOf(visit.machine, given), fingerprintSansRun(visit.machine, given)];
@@ -93,9 +103,9 @@ function find(visit: Visit, memory: Memory, label: string): Pick<Recollection, '
     const hasWrittenKey = 'key' in work && work.key.path === undefined;
     return placeOf(work.step) === placeOf(label) && !node.hasFixedInput && !hasWrittenKey;
   };
-  const stray = memory.strays.map((slot) => memory.work[slot]).find((work) => work && isSame(work) && isAlike(work));
+  const stray = memory.strays.map((entry) => memory.work[entry]).find((work) => work && isSame(work) && isAlike(work));
   if (!stray) return own && { work: own, hasSameInput: false };
-  delete memory.work[slotOf(stray.step)];
+  delete memory.work[entryFor(stray.step)];
   const work = { ...stray, step: label, channel: undefined };
   file(memory, work);
   return { work, hasSameInput: true };
@@ -110,6 +120,6 @@ export function noteAct(visit: Visit, outcome?: { value: Value } | { key: KeyRef
     claim.work ??= [];
     claim.work.push(hashed(machine, { step: labelInItem(visit), given: givenTo(visit), ...outcome }));
   }
-  markSent(visit);
+  noteDraftsUsed(visit);
   pinAnswers(visit);
 }

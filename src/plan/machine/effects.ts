@@ -60,7 +60,7 @@ export type Reply =
   | { kind: 'key'; entry: KeyEntry }
   | { kind: 'peek'; entries: KeyEntry[] }
   | { kind: 'rate'; slot: RateReply }
-  /** In place of a `key`, `peek` or `rate`. `inDoubt` is a key that may be left at intent. */
+  /** Answers a `key`, `peek` or `rate` task that failed for good. `inDoubt` is a key that may be left at intent. */
   | { kind: 'ledger-failed'; message: string; inDoubt?: KeyRef }
   | { kind: 'time-up' }
   | { kind: 'signal'; payload: Value }

@@ -2,7 +2,7 @@ import type { Work } from '../../protocol/retry.ts';
 import { isSetAside, itemPrefixOf, placeOf } from '../places.ts';
 import type { Block, DoNode } from '../plan.ts';
 import { hasEffect, loopOf, stepsWithin } from '../walk.ts';
-import { slotOf } from './memory.ts';
+import { entryFor } from './memory.ts';
 import type { Inheritance, Memory } from './state.ts';
 import { lineage, log, nodeOf, type Visit } from './threads.ts';
 
@@ -17,16 +17,17 @@ export function progressOf(work: Work[]): Inheritance['progress'] {
   const { through, begun, sent } = progress;
   work.forEach((done, order) => {
     if (isSetAside(done) || 'items' in done) return;
-    through[slotFor(done.step)] = order;
+    through[entryOfStep(done.step)] = order;
     if ('passed' in done) return;
-    if (done.sansRun && !('value' in done && done.onlyRead)) sent[slotOf(itemPrefixOf(done.step))] = true;
-    for (let step = done.step; step; step = itemPrefixOf(step).replace(/\[\d+\]\.$/, '')) begun[slotFor(step)] = order;
+    if (done.sansRun && !('value' in done && done.onlyRead)) sent[entryFor(itemPrefixOf(done.step))] = true;
+    for (let step = done.step; step; step = itemPrefixOf(step).replace(/\[\d+\]\.$/, ''))
+      begun[entryOfStep(step)] = order;
   });
   return progress;
 }
 
-/** All visits to a step within one item share a slot: `posts[2].call.send~3` has that of `posts[2].send`. */
-const slotFor = (label: string) => slotOf(itemPrefixOf(label) + placeOf(label).split('.').at(-1));
+/** All visits to a step within one item share an entry: `posts[2].call.send~3` has that of `posts[2].send`. */
+const entryOfStep = (label: string) => entryFor(itemPrefixOf(label) + placeOf(label).split('.').at(-1));
 
 /** Whether the read must be made again. If so, notes that later inputs may change without any edit. */
 export function mustReadAfresh(visit: Visit, { usedBy, readsList }: DoNode, read: Memory['work'][string]): boolean {
@@ -34,7 +35,7 @@ export function mustReadAfresh(visit: Visit, { usedBy, readsList }: DoNode, read
   if (readsList) return readAfresh(visit, 'It holds a list, which may have been edited, so it is read afresh.');
   if (!usedBy || !progress) return false;
   const cameAfter = (orders: Record<string, number>) => (name: string) =>
-    (orders[slotOf(itemPrefixOf(read.step) + name)] ?? -1) > (read.order ?? 0);
+    (orders[entryFor(itemPrefixOf(read.step) + name)] ?? -1) > (read.order ?? 0);
   // A condition such as "not posted yet" must keep its answer once the run's own post has changed it.
   const mayDecideAgain = usedBy.conditions.length > 0 && !usedBy.conditions.some(cameAfter(progress.begun));
   if (!mayDecideAgain && usedBy.inputs.every(cameAfter(progress.through))) return false;

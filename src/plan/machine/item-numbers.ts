@@ -1,6 +1,6 @@
 import type { NumberedItems } from '../../protocol/retry.ts';
 import type { Value } from '../../protocol/value.ts';
-import { digestsOf, slotOf } from './memory.ts';
+import { digestsOf, entryFor } from './memory.ts';
 import type { Memory } from './state.ts';
 import { enclosingClaim, isAside, labelInItem, lineage, nodeOf, type Visit } from './threads.ts';
 
@@ -21,7 +21,7 @@ export function numberItems(visit: Visit, list: Value[], { hasDedup }: { hasDedu
     .flatMap(({ stack }) => stack.toReversed())
     .findLast((outer) => !outer.item && nodeOf({ machine, frame: outer }).retry);
   const known =
-    retrying?.lists?.[slotOf(frame.path)] ??
+    retrying?.lists?.[entryFor(frame.path)] ??
     itemsIn(claim?.memory, labelInItem(visit)) ??
     itemsIn(inheritance, frame.path);
   if (machine.plan.version === 1 || !(known || claim || retrying)) {
@@ -34,7 +34,7 @@ export function numberItems(visit: Visit, list: Value[], { hasDedup }: { hasDedu
   if (!hasDedup) noteStrays(inheritance, frame.path, vanished);
   machine.work.push({ step: frame.path, given: null, ...numbered });
   if (claim) claim.work = [...(claim.work ?? []), { step: labelInItem(visit), fingerprint: '', ...numbered }];
-  if (retrying) retrying.lists = { ...retrying.lists, [slotOf(frame.path)]: numbered };
+  if (retrying) retrying.lists = { ...retrying.lists, [entryFor(frame.path)]: numbered };
   return numbers.every((number, position) => number === position) ? undefined : numbers;
 }
 
@@ -71,15 +71,15 @@ function numbersBy(digests: string[], numbers: Iterable<number>): Map<string | u
 }
 
 function itemsIn(memory: Memory | undefined, loop: string): NumberedItems | undefined {
-  const work = memory?.work[slotOf(`${loop}[]`)];
+  const work = memory?.work[entryFor(`${loop}[]`)];
   return work && 'items' in work ? work : undefined;
 }
 
 /** An item without an id that has changed in a field looks like a new one. If it sends the same, it may claim its old work. */
 function noteStrays(memory: Memory | undefined, loop: string, vanished: number[]): void {
   if (!memory || vanished.length === 0) return;
-  const [start, numbers] = [slotOf(`${loop}[`), new Set(vanished)];
-  const isStray = (slot: string) =>
-    slot.startsWith(start) && numbers.has(Number.parseInt(slot.slice(start.length), 10));
+  const [start, numbers] = [entryFor(`${loop}[`), new Set(vanished)];
+  const isStray = (entry: string) =>
+    entry.startsWith(start) && numbers.has(Number.parseInt(entry.slice(start.length), 10));
   memory.strays = [...memory.strays, ...Object.keys(memory.work).filter(isStray)];
 }

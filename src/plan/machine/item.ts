@@ -7,7 +7,7 @@ import { objectToFailedDrafts } from './drafts.ts';
 import { memoryOf, remainingWork } from './memory.ts';
 import type { Ending, Event, ItemClaim, Machine, Move } from './state.ts';
 import { addChore, log, type Visit } from './threads.ts';
-import { holdBackItem, holdFor, reportUnknown } from './unknown-effects.ts';
+import { endIfItemHeld, holdFor, reportUnknown } from './unknown-effects.ts';
 
 /** One item of an `each`: claims its `dedup` key, runs the steps, and settles the key by how they ended. */
 export function item(visit: Visit, each: EachItem, event: Event): Move {
@@ -76,7 +76,7 @@ function end(visit: Visit, each: EachItem, reached: Ending): Move {
   const { claim } = thread;
   let ending = 'exit' in reached && reached.exit.kind === 'return' ? { value: reached.exit.value } : reached;
   if (!claim || machine.state.facts.dryRun) return ending;
-  if ('value' in ending && claim.heldBy?.length) ending = holdBackItem(visit) as Ending;
+  if ('value' in ending && claim.heldBy?.length) ending = endIfItemHeld(visit) as Ending;
 
   const exit = 'exit' in ending ? ending.exit : undefined;
   const hasFailed = exit ? exit.kind === 'error' : thread.unfinished === 'undone';

@@ -1,6 +1,6 @@
 import { type Answer, FITTING_ANSWERS } from '../../protocol/run.ts';
 import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
-import { spend, workDone } from '../expressions/cel/work.ts';
+import { operationsSpent, spend } from '../expressions/cel/operations.ts';
 import type { Plan } from '../plan.ts';
 import { wake } from './children.ts';
 import { isWait, type Reply, type Task, type Wait } from './effects.ts';
@@ -14,9 +14,9 @@ import { takeTurn } from './turn.ts';
  * signals, answers and stops, until `isOver`. Given the same calls, the machine makes the same moves.
  */
 
-/** In an expression's operations. It bounds one `advance`, so that a loop without activities cannot stall the worker. */
-const WORK_AN_ADVANCE = 300_000;
-const WORK_A_TURN = 200;
+/** The most operations of expressions in one `advance`, so that a loop without activities cannot stall the worker. */
+const OPERATIONS_AN_ADVANCE = 300_000;
+const OPERATIONS_A_TURN = 200;
 const LONGEST_REST_MS = 500;
 
 export function startMachine(plan: Plan, facts: RunFacts, config: ValueMap): Machine {
@@ -56,9 +56,9 @@ export function advance(machine: Machine, now: number): void {
     if (state.now >= (wait.until ?? Number.POSITIVE_INFINITY)) answerWith(machine, thread, { kind: 'time-up' });
     else if (state.now >= deadlineOf(machine, thread)) cutShort(machine, thread, 'overdue');
   }
-  const enough = workDone() + WORK_AN_ADVANCE;
-  while (workDone() < enough) {
-    spend(WORK_A_TURN);
+  const enough = operationsSpent() + OPERATIONS_AN_ADVANCE;
+  while (operationsSpent() < enough) {
+    spend(OPERATIONS_A_TURN);
     const thread = state.threads[state.runnable.shift() ?? ''];
     if (!thread?.event) break;
     const { event } = thread;

@@ -10,8 +10,8 @@ import { enclosingClaim, type Visit } from './threads.ts';
 /* How earlier work is filed and found again. A retry has a memory of its run, and a halfway item has one of itself. */
 
 /** The slash keeps a step called `constructor` apart from what every object has. */
-export const slotOf = (step: string) => `/${step}`;
-const slotFor = (done: Work) => slotOf('items' in done ? `${done.step}[]` : done.step);
+export const entryFor = (step: string) => `/${step}`;
+const entryOfWork = (done: Work) => entryFor('items' in done ? `${done.step}[]` : done.step);
 
 /** @param work Oldest first. */
 export function memoryOf(work: Work[]): Memory {
@@ -19,17 +19,17 @@ export function memoryOf(work: Work[]): Memory {
   work.forEach((done, order) => {
     if ('passed' in done) return;
     file(memory, { ...done, order });
-    if ('key' in done && done.key.path !== undefined) memory.keyPaths[slotOf(done.key.path)] = true;
+    if ('key' in done && done.key.path !== undefined) memory.keyPaths[entryFor(done.key.path)] = true;
   });
   return memory;
 }
 
 /** Newer work replaces older of the same label, but a key that has acted is never forgotten. */
 export function file(memory: Memory, done: Memory['work'][string]): void {
-  const slot = slotFor(done);
-  const older = memory.work[slot];
-  memory.work[slot] = done;
-  if (isSetAside(done)) memory.strays.push(slot);
+  const entry = entryOfWork(done);
+  const older = memory.work[entry];
+  memory.work[entry] = done;
+  if (isSetAside(done)) memory.strays.push(entry);
   if (!older || !('key' in older && 'key' in done)) return;
   if (older.key.path !== undefined && older.key.path !== done.key.path) file(memory, setAside(older));
 }
@@ -45,11 +45,11 @@ export function unusedKey({ machine, thread }: Visit, key: KeyRef): KeyRef {
   const claim = enclosingClaim(machine, thread);
   const { keyPaths = {} } = (claim ? claim.memory : machine.state.inheritance) ?? {};
   let { path } = key;
-  for (let count = 2; path !== undefined && keyPaths[slotOf(path)]; count++) path = `${key.path}+${count}`;
+  for (let count = 2; path !== undefined && keyPaths[entryFor(path)]; count++) path = `${key.path}+${count}`;
   return { ...key, path };
 }
 
-/** With the item's key, as a label holds only the item's number: an approval must not pass to another item. */
+/** What a step depends on: its input, and its `dedup` item's key, so that an approval cannot pass to another item. */
 export function givenTo({ machine, thread, frame }: Visit, input = frame.input): Value {
   return [enclosingClaim(machine, thread)?.ref.key ?? null, input ?? null];
 }

@@ -6,11 +6,9 @@ import { ExpressionError } from '../expressions/evaluate.ts';
 import type { Check } from '../plan.ts';
 import { shortHash } from '../short-hash.ts';
 import { fingerprintOf } from './memory.ts';
-import { done, type OnceStep, release, unknown } from './once-key.ts';
-import { leavePage } from './reuse.ts';
-import type { Ending, Move } from './state.ts';
+import type { Ending, Move, Verdict } from './state.ts';
+import { leavePage, log, type OnceStep, warn } from './threads.ts';
 import { namingItem } from './unknown-effects.ts';
-import { log, warn } from './threads.ts';
 import { compute, computeFlag, orError, runValue, visibleSteps } from './values.ts';
 import { afterOnlyLook, lookOnce } from './version-1/check.ts';
 
@@ -28,10 +26,10 @@ const LONGEST_PAUSE_MS = 10_000;
 const AFTER_STOP_MS = 10_000;
 const AUDIT_EVERY_MS = 86_400_000;
 
-/** What one look came to. `mark` is a digest of the receipt, and `seen` one of all that the steps yielded. */
+/** What one look came to. `seen` is a digest of all that the steps yielded. */
 type Finding =
   | { kind: 'failed'; why: string }
-  | { kind: 'found'; receipt: Value; mark: string }
+  | { kind: 'found'; receipt: Value; receiptDigest: string }
   | { kind: 'missing'; absent: boolean; seen?: string };
 
 export function firstLook(step: OnceStep, check: Check): Move {
@@ -51,7 +49,7 @@ export function noteFirstLook(step: OnceStep, check: Check, ending: Ending): voi
 }
 
 /** The step cannot tell whether it acted. Its tab is closed first, or it might yet send after the check has looked. */
-export function unclear(step: OnceStep, doubt: string): Move {
+export function beginDoubt(step: OnceStep, doubt: string): Move | Verdict {
   const { platform } = step.node;
   log(step, 'note', `It is unclear whether the step acted. ${doubt.split('\n')[0]}`);
   step.once.phase = 'check';
@@ -59,29 +57,31 @@ export function unclear(step: OnceStep, doubt: string): Move {
   return platform === undefined ? lookInDoubt(step) : { wait: { kind: 'close-tab', platform } };
 }
 
-export function tabClosed(step: OnceStep, closed: boolean): Move {
+export function tabClosed(step: OnceStep, closed: boolean): Move | Verdict {
   if (!closed) Object.assign(step.once, { checkFlawed: true, caution: 'its tab could not be closed' });
   return lookInDoubt(step);
 }
 
 /** An earlier run left the key unknown. This one may look, but not act. */
-export function inheritDoubt(step: OnceStep, { reason, before, self }: KeyEntry & { state: 'unknown' }): Move {
+export function inheritDoubt(
+  step: OnceStep,
+  { reason, before, self }: KeyEntry & { state: 'unknown' },
+): Move | Verdict {
   const caution = 'only the run that made the attempt may make another';
   Object.assign(step.once, { phase: 'check', doubt: reason, inherited: true, before, caution });
   if (step.rules.check?.usesSelf) step.thread.scope.names.self = self ?? null;
   return lookInDoubt(step);
 }
 
-function lookInDoubt(step: OnceStep): Move {
+function lookInDoubt(step: OnceStep): Move | Verdict {
   const { machine, once, rules } = step;
   const { check } = rules;
   if (machine.plan.version === 1) return lookOnce(step);
-  if (!check || machine.state.stop === 'now') return unknown(step, '');
+  if (!check || machine.state.stop === 'now') return unknown('');
   if (once.firstSteps) once.before = baselineOf(judge(step, check, { steps: once.firstSteps }));
-  if (once.before === 'failed') return unknown(step, 'Its check settles nothing, as it failed ahead of the step.');
+  if (once.before === 'failed') return unknown('Its check settles nothing, as it failed ahead of the step.');
   if (once.before?.found !== undefined && !check.receipt) {
     return unknown(
-      step,
       'Its check settles nothing: "found" held ahead of the step, and it has no "receipt" to tell a new effect by.',
     );
   }
@@ -89,24 +89,24 @@ function lookInDoubt(step: OnceStep): Move {
   return look(step, check);
 }
 
-export function lookedInDoubt(step: OnceStep, check: Check, ending: Ending): Move {
+export function lookedInDoubt(step: OnceStep, check: Check, ending: Ending): Move | Verdict {
   const { machine, once } = step;
   if (machine.plan.version === 1) return afterOnlyLook(step, ending);
   const before = typeof once.before === 'object' ? once.before : {};
   const finding = findingOf(step, check, ending);
-  if (finding.kind === 'found' && finding.mark !== before.found) {
+  if (finding.kind === 'found' && finding.receiptDigest !== before.found) {
     log(step, 'note', 'The check found the effect.');
-    return done(step, finding.receipt);
+    return { verdict: 'found', receipt: finding.receipt };
   }
   once.caution ??= objectionToAbsent(finding, before.seen);
   const again = lookAgain(step, check);
   if (again) return again;
 
-  if (finding.kind === 'failed') return unknown(step, `Its check ${finding.why}`);
-  if (finding.kind === 'found') return unknown(step, 'Its check found only what was there ahead of the step.');
-  if (!finding.absent) return unknown(step, 'Its check did not find it.');
+  if (finding.kind === 'failed') return unknown(`Its check ${finding.why}`);
+  if (finding.kind === 'found') return unknown('Its check found only what was there ahead of the step.');
+  if (!finding.absent) return unknown('Its check did not find it.');
   const caution = once.caution ?? (once.lastChance && 'this was already the second attempt');
-  if (caution) return unknown(step, `Its check did not find it, but ${caution}.`);
+  if (caution) return unknown(`Its check did not find it, but ${caution}.`);
   return { wait: { kind: 'peek', refs: [auditKey(step, check)] } };
 }
 
@@ -117,29 +117,22 @@ function objectionToAbsent(finding: Finding, seenBefore: string | undefined): st
 }
 
 /** `absent` has held throughout. That allows a second attempt, unless this check has missed an effect before. */
-export function tryAgainIfTrusted(step: OnceStep, audited: KeyEntry | undefined): Move {
+export function tryAgainIfTrusted(step: OnceStep, audited: KeyEntry | undefined): Move | Verdict {
   const { machine, frame, once } = step;
   if (audited?.state === 'rejected') {
-    return unknown(
-      step,
-      'Its check did not find it, but has also missed an effect that surely happened. Mend the check.',
-    );
+    return unknown('Its check did not find it, but has also missed an effect that surely happened. Mend the check.');
   }
   const span = formatDuration(once.settleMs);
   warn(machine, `Step "${frame.path}" got a second attempt, as its check saw no sign of the first in ${span}.`);
-  once.lastChance = true;
-  return release(step, { restart: true });
+  return { verdict: 'absent' };
 }
 
-/** Ends a step whose effect is confirmed, and first tests its check on that effect if that is due. */
-export function doneAndAudit(step: OnceStep, receipt: Value, self: Value): Move {
+/** After a confirmed effect: asks the ledger when the check was last tested, unless there is no check to test. */
+export function beginAudit(step: OnceStep, receipt: Value, self: Value): Move | undefined {
   const { machine, rules, once } = step;
-  const { check } = rules;
-  if (!check || machine.plan.version === 1 || machine.state.stop) return done(step, receipt);
-  return done(step, receipt, (value) => {
-    Object.assign(once, { phase: 'audit', confirmed: { receipt: value, page: pageOf(self) } });
-    return { wait: { kind: 'peek', refs: [auditKey(step, check)] } };
-  });
+  if (!rules.check || machine.plan.version === 1 || machine.state.stop) return undefined;
+  Object.assign(once, { phase: 'audit', confirmed: { receipt, page: { url: (isMap(self) && self.url) || null } } });
+  return { wait: { kind: 'peek', refs: [auditKey(step, rules.check)] } };
 }
 
 export function auditIfDue(step: OnceStep, check: Check, audited: KeyEntry | undefined): Move {
@@ -174,8 +167,6 @@ export function audited(step: OnceStep, check: Check, ending: Ending): Move {
 function auditKey({ machine: { plan, state } }: OnceStep, { digest }: Check): KeyRef {
   return { kind: 'once', store: CHECK_STORE, key: `${state.facts.realm ?? ''}${plan.id}/${digest}` };
 }
-
-const pageOf = (self: Value): Value => ({ url: (isMap(self) && self.url) || null });
 
 function look(step: OnceStep, check: Check, self?: Value): Move {
   if (check.usesSelf && self !== undefined) step.thread.scope.names.self = self;
@@ -218,13 +209,15 @@ function judge(step: OnceStep, { found, absent, receipt }: Check, names: ValueMa
     }
     // The run's own values would make every run's receipt a new one.
     const run = { ...runValue(step.machine), id: '', startedAt: new Date(0).toISOString(), usage: null };
-    const mark = fingerprintOf(step.machine, receipt ? compute(step, receipt, { ...names, run }) : null);
-    return { kind: 'found', receipt: receipt ? compute(step, receipt, names) : null, mark };
+    const receiptDigest = fingerprintOf(step.machine, receipt ? compute(step, receipt, { ...names, run }) : null);
+    return { kind: 'found', receipt: receipt ? compute(step, receipt, names) : null, receiptDigest };
   });
   return finding instanceof ExpressionError ? { kind: 'failed', why: `failed: ${finding.message}` } : finding;
 }
 
 function baselineOf(finding: Finding): FirstLook {
   if (finding.kind === 'failed') return 'failed';
-  return finding.kind === 'found' ? { found: finding.mark } : { seen: finding.seen };
+  return finding.kind === 'found' ? { found: finding.receiptDigest } : { seen: finding.seen };
 }
+
+const unknown = (why: string): Verdict => ({ verdict: 'unknown', why });

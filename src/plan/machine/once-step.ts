@@ -1,32 +1,37 @@
-import { displayKey } from '../../protocol/key-ref.ts';
-import type { KeyEntry } from '../../protocol/ledger.ts';
+import { displayKey, type KeyRef } from '../../protocol/key-ref.ts';
+import type { KeyChange, KeyEntry, Settlement } from '../../protocol/ledger.ts';
+import { runIdInKey } from '../../protocol/run-ref.ts';
 import type { Value } from '../../protocol/value.ts';
+import { showEnvMarks } from '../env-refs.ts';
 import { ExpressionError } from '../expressions/evaluate.ts';
 import { holdOf, including } from '../keepers/key-transitions.ts';
 import type { DoNode, Once } from '../plan.ts';
 import type { StepOutcome } from '../step-outcome.ts';
-import { account, act, activityStep, afterFailure, dryRun, isPassing, prepare, withinBudget } from './activity-step.ts';
-import { vetSend } from './drafts.ts';
 import {
-  audited,
-  auditIfDue,
-  doneAndAudit,
-  firstLook,
-  inheritDoubt,
-  lookedInDoubt,
-  noteFirstLook,
-  tabClosed,
-  tryAgainIfTrusted,
-  unclear,
-} from './once-check.ts';
-import { keyOf, type OnceStep, release, storedReceipt } from './once-key.ts';
+  account,
+  act,
+  activityStep,
+  afterFailure,
+  dryRun,
+  finished,
+  isPassing,
+  prepare,
+  withinBudget,
+} from './activity-step.ts';
+import { vetSend } from './drafts.ts';
+import { earlierKey, noteAct } from './earlier-acts.ts';
+import { unusedKey } from './memory.ts';
+import * as checking from './once-check.ts';
 import { awaitSlot, giveSlotBack, reserveRate } from './rate.ts';
-import { reuse } from './reuse.ts';
-import type { Ending, Event, Move } from './state.ts';
-import { enclosingClaim, isStopped, nextId, type Visit } from './threads.ts';
-import { holdBackItem, holdFor, noteSettled } from './unknown-effects.ts';
-import { compute, computeDuration, holds, orError } from './values.ts';
-import { warnIfRounded } from './version-1/keys.ts';
+import { keepKey, reuse } from './reuse.ts';
+import type { Ending, Event, Move, OnceVisit, Verdict } from './state.ts';
+import { enclosingClaim, isInNotice, isStopped, log, nextId, type OnceStep, type Visit, warn } from './threads.ts';
+import { endIfItemHeld, holdFor, keyByLabel, noteSettled, reportUnknown } from './unknown-effects.ts';
+import { compute, computeDuration, computeName, computeStore, holds, orError } from './values.ts';
+import { keyOfSameInput, warnIfRounded } from './version-1/keys.ts';
+
+/** A larger `self` is not kept with an unknown key, so a later run's check goes without it. */
+const LARGEST_KEPT_SELF = 16_000;
 
 /**
  * A step that is never repeated blindly:
@@ -53,10 +58,10 @@ export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event):
       return 'exit' in move ? release(step, move) : move;
     }
     case 'peek':
-      if (step.once.phase === 'audit' && rules.check) return auditIfDue(step, rules.check, reply.entries[0]);
-      return tryAgainIfTrusted(step, reply.entries[0]);
+      if (step.once.phase === 'audit' && rules.check) return checking.auditIfDue(step, rules.check, reply.entries[0]);
+      return follow(step, checking.tryAgainIfTrusted(step, reply.entries[0]));
     case 'close-tab':
-      return tabClosed(step, reply.closed);
+      return follow(step, checking.tabClosed(step, reply.closed));
     case 'step':
       return acted(step, reply.outcome);
     default:
@@ -68,15 +73,26 @@ export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event):
 function blockEnded(step: OnceStep, ending: Ending): Move {
   const { phase } = step.once;
   const { check } = step.rules;
-  if (check && phase === 'check') return lookedInDoubt(step, check, ending);
-  if (check && phase === 'audit') return audited(step, check, ending);
+  if (check && phase === 'check') return follow(step, checking.lookedInDoubt(step, check, ending));
+  if (check && phase === 'audit') return checking.audited(step, check, ending);
   const isCutShort = 'exit' in ending && (ending.exit.kind === 'stopped' || ending.exit.kind === 'overdue');
   if (!check || phase !== 'first-look' || isCutShort) return release(step, ending);
-  noteFirstLook(step, check, ending);
+  checking.noteFirstLook(step, check, ending);
   return begin(step);
 }
 
-/** A dry run reads the key and marks nothing. */
+/** Carries out what the check has come to, or lets it go on looking. */
+function follow(step: OnceStep, next: Move | Verdict): Move {
+  if (!('verdict' in next)) return next;
+  if (next.verdict === 'found') return done(step, next.receipt);
+  if (next.verdict === 'unknown') return unknown(step, next.why);
+  step.once.lastChance = true;
+  return release(step, { restart: true });
+}
+
+const unclear = (step: OnceStep, why: string) => follow(step, checking.beginDoubt(step, why));
+
+/** A dry run reads the key and changes nothing. */
 function rehearse(visit: Visit, node: DoNode, rules: Once, event: Event): Move {
   if (event.kind === 'start') return { wait: { kind: 'peek', refs: [keyOf(visit, rules).ref] } };
   if (event.kind !== 'reply' || event.reply.kind !== 'peek') return activityStep(visit, node, event);
@@ -90,7 +106,7 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
   // A key that was held through the wait for a rate slot is held still.
   if (activity.once?.phase === 'claim') return begin({ ...visit, node, rules, activity, once: activity.once });
   if (!withinBudget(visit)) return { exit: { kind: 'budget' } };
-  // It may have been made `once` since the earlier run.
+  // A retry's earlier run may have finished this step before the user gave it `once`.
   const reused = reuse(visit, activity.input);
   if (reused) return reused;
 
@@ -117,15 +133,15 @@ function claimed(step: OnceStep, entry: KeyEntry): Move {
   }
   once.generation = entry.generation;
   machine.state.unsettled = including(machine.state.unsettled, [once.ref]);
-  if (entry.state === 'unknown') return inheritDoubt(step, entry);
-  const held = holdBackItem(step) ?? vetSend(step);
+  if (entry.state === 'unknown') return follow(step, checking.inheritDoubt(step, entry));
+  const held = endIfItemHeld(step) ?? vetSend(step);
   return held ? release(step, held) : (reserveRate(step, step.activity) ?? begin(step));
 }
 
 function begin(step: OnceStep): Move {
   if (isStopped(step.machine, step.thread)) return release(step, { exit: { kind: 'stopped' } });
   const { check } = step.rules;
-  if (check && !step.once.before && step.machine.plan.version > 1) return firstLook(step, check);
+  if (check && !step.once.before && step.machine.plan.version > 1) return checking.firstLook(step, check);
   step.once.phase = 'act';
   return act(step, step.node, step.activity);
 }
@@ -156,18 +172,18 @@ function acted(step: OnceStep, outcome: StepOutcome): Move {
   if (confirmed === false) return unclear(step, `"confirmed" was false for ${preview(value)}`);
   if (confirmed !== true) return unclear(step, confirmed.message);
   const receipt = orError(() => (rules.receipt ? compute(step, rules.receipt, { self: value }) : value));
-  return receipt instanceof ExpressionError ? unclear(step, receipt.message) : doneAndAudit(step, receipt, value);
+  return receipt instanceof ExpressionError ? unclear(step, receipt.message) : done(step, receipt, value);
 }
 
 /** From here on the failed attempt can no longer record intent, so the key tells for sure whether it did. */
 function retracted(step: OnceStep, entry: KeyEntry): Move {
   const { token } = step.once;
-  if (entry.state !== 'done' && holdOf(entry)?.token === token) return unclear(step, doubtAbout(step));
+  if (entry.state !== 'done' && holdOf(entry)?.token === token) return unclear(step, failureWithAdvice(step));
   noteSettled(step, step.once.ref);
   return entry.state === 'done' ? storedReceipt(step, entry.receipt) : failedToAct(step);
 }
 
-function doubtAbout({ node, rules, once: { failure } }: OnceStep): string {
+function failureWithAdvice({ node, rules, once: { failure } }: OnceStep): string {
   const { message = '', status = 0 } = failure ?? {};
   if (node.activity !== 'http' || rules.refused || status < 400 || status >= 500) return message;
   return `${message}\nIf this status always means that nothing happened, add "refused": "{{ self.status == ${status} }}" to its "once".`;
@@ -182,3 +198,80 @@ function failedToAct(step: OnceStep): Move {
 }
 
 const preview = (value: Value) => JSON.stringify(value).slice(0, 300);
+
+function keyOf(visit: Visit, rules: Once): Pick<OnceVisit, 'ref' | 'edited'> {
+  const key = chooseKey(visit, ownKey(visit, rules));
+  keepKey(visit, key.ref);
+  return key;
+}
+
+/** A step that has acted keeps the key that it had then, although an edit may have changed its own. */
+function chooseKey(visit: Visit, own: KeyRef): Pick<OnceVisit, 'ref' | 'edited'> {
+  const { machine, thread } = visit;
+  if (machine.plan.version === 1) return { ref: keyOfSameInput(visit, own) ?? own };
+  if (isInNotice(machine, thread)) return { ref: own };
+  const earlier = earlierKey(visit);
+  if (earlier?.isSameEffect) return { ref: earlier.ref };
+  // With another input and another `key` that the user wrote, it is a new effect.
+  const isNew = !earlier || (own.path === undefined && earlier.ref.path === undefined);
+  return isNew ? { ref: unusedKey(visit, own) } : { ref: earlier.ref, edited: true };
+}
+
+function ownKey(visit: Visit, rules: Once): KeyRef {
+  const { machine, thread } = visit;
+  const { runId, origin, realm = '' } = machine.state.facts;
+  const store = rules.store && computeStore(visit, rules.store, 'once.store');
+  if (!rules.key) return keyByLabel(visit, store);
+  // In a key, `run.id` stands for a run and all its retries. A notice is the exception: a retry has its own news.
+  const firstRunId = (origin && !isInNotice(machine, thread) && runIdInKey(origin)) || runId;
+  const key = computeName(visit, rules.key, 'once.key').replaceAll(runId, () => firstRunId);
+  return { kind: 'once', store: store ?? realm + machine.plan.id, key };
+}
+
+function storedReceipt(visit: Visit, receipt: Value): Move {
+  const { machine, frame } = visit;
+  const once = frame.activity?.once;
+  frame.reused = true;
+  log(visit, 'skipped', 'done before; using its receipt');
+  if (once?.edited) warn(machine, `Step "${frame.path}" has another input now, but is "once" and was not run again.`);
+  if (once) noteSettled(visit, once.ref);
+  if (once?.ref.path !== undefined && machine.plan.version > 1) noteAct(visit, { key: once.ref });
+  return { value: receipt };
+}
+
+/** @param confirmedBy The step's own value, if that confirmed the effect. The check may then be tested on it. */
+function done(step: OnceStep, computed: Value, confirmedBy?: Value): Move {
+  const { ref } = step.once;
+  const receipt = showEnvMarks(computed, step.machine.plan.env);
+  // A `key` that the user wrote says by itself what is the same effect.
+  noteAct(step, ref.path === undefined ? undefined : { key: ref });
+  const ending = finished(step, receipt);
+  const audit = confirmedBy === undefined ? undefined : checking.beginAudit(step, receipt, confirmedBy);
+  return settle(step, { state: 'done', receipt }, audit ?? ending);
+}
+
+function release(step: OnceStep, afterwards: Move): Move {
+  step.once.phase = 'withdraw';
+  return settle(step, { state: 'free' }, afterwards);
+}
+
+function unknown(step: OnceStep, finding: string): Move {
+  const { thread, rules, once } = step;
+  const { ref, doubt: reason = '', before } = once;
+  const gathered = rules.check?.usesSelf && showEnvMarks(thread.scope.names.self ?? null, step.machine.plan.env);
+  const self = JSON.stringify(gathered ?? null).length <= LARGEST_KEPT_SELF ? gathered : undefined;
+  noteAct(step, { key: ref });
+  const ending = reportUnknown(step, ref, [finding, reason].filter(Boolean).join('\n'));
+  return settle(step, { state: 'unknown', reason, before, self }, ending);
+}
+
+function settle(step: OnceStep, to: Settlement, afterwards: Move): Move {
+  const { ref, token, inherited, generation } = step.once;
+  if (to.state !== 'unknown') noteSettled(step, ref);
+  if (inherited && to.state !== 'done') return afterwards;
+  const change: KeyChange =
+    inherited && to.state === 'done'
+      ? { kind: 'found', receipt: to.receipt, generation }
+      : { kind: 'settle', token, to };
+  return { wait: { kind: 'key', ref, change }, afterwards };
+}

@@ -1,9 +1,8 @@
 import type { Block } from '../plan.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';
-import { refuseCrowd } from './crowd.ts';
 import { describeError } from './ending.ts';
 import type { Event, Exit, Move } from './state.ts';
-import { addTrouble, failureReason, markUnfinished, type Visit, warn } from './threads.ts';
+import { addTrouble, failureReason, keepItemOpen, refuseCrowd, type Visit, warn } from './threads.ts';
 
 /** `retry` and `onError` can take the later ones, and must not thereby run past one of the earlier. */
 const EXITS_BY_WEIGHT: Exit['kind'][] = [
@@ -52,7 +51,7 @@ export function parallelStep(visit: Visit, branches: Record<string, Block>, even
 /** The step can end in only one way, but what happened in its other branches must not be lost. */
 function reportOutweighed(visit: Visit, other: Exit, chosen: Exit): void {
   if (other.kind === 'deferred') {
-    markUnfinished(visit, 'undone');
+    keepItemOpen(visit, 'undone');
     warn(visit.machine, other.message);
   } else if (other.kind === 'error' && chosen.kind !== 'error' && chosen.kind !== 'overdue') {
     addTrouble(visit, { reason: failureReason(visit), message: describeError(other) });

@@ -32,7 +32,7 @@ export function giveSlotBack(activity: ActivityVisit): Task | undefined {
   return limit && token !== undefined ? { kind: 'rate', request: { limit, token, giveBack: true } } : undefined;
 }
 
-/** For a step that ends without a value, as when its run is stopped during the rate's gap. */
+/** Gives back the slot of a step that ends before it has started, as when its run is stopped during the rate's gap. */
 export function returnUnusedSlot({ machine, thread, frame: { activity } }: Visit): void {
   const task = activity && !activity.starts && machine.plan.version > 1 && giveSlotBack(activity);
   if (task) addChore(thread, task);

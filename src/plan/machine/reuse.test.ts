@@ -228,14 +228,21 @@ test.each(['true', '{key: "{{ item }}"}'])(
 );
 
 const filing = (list: string, source = '{read: {path: list.json}, id: list}') =>
-  steps(source, `{id: all, each: ${list}, steps: [{id: file, http: {url: u, json: "{{ item }}"}}]}`, '{exec: [broken]}');
+  steps(
+    source,
+    `{id: all, each: ${list}, steps: [{id: file, http: {url: u, json: "{{ item }}"}}]}`,
+    '{exec: [broken]}',
+  );
 
 test('a retry follows the edits to a list in a file, and sends no item twice for having been corrected', () => {
   const world = new World();
   let list = [{ id: 1, text: 'teh' }];
   world.respond = (args) => (args[0] === 'broken' ? fails() : yields(list));
   const first = world.start(filing('"{{ steps.list }}"')).proceed();
-  list = [{ id: 0, text: 'new' }, { id: 1, text: 'the' }];
+  list = [
+    { id: 0, text: 'new' },
+    { id: 1, text: 'the' },
+  ];
   const { warnings } = world.run(filing('"{{ steps.list }}"'), { retry: first });
   expect(world.acted.flatMap(({ json }) => json?.text ?? [])).toEqual(['teh', 'new']);
   expect(warnings).toEqual([expect.stringContaining('was not run again')]);

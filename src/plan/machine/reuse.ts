@@ -9,7 +9,7 @@ import { hasEffect, isLasting, isRemote } from '../walk.ts';
 import { answerBehindDraft } from './drafts.ts';
 import { earlierResult, noteAct } from './earlier-acts.ts';
 import { mustReadAfresh, progressOf } from './fresh-reads.ts';
-import { fingerprintOf, givenTo, hashed, memoryOf, remainingWork, slotOf } from './memory.ts';
+import { entryFor, fingerprintOf, givenTo, hashed, memoryOf, remainingWork } from './memory.ts';
 import type { Inheritance, ItemRecord, Machine, Move } from './state.ts';
 import {
   addTrouble,
@@ -17,17 +17,18 @@ import {
   isAfresh,
   isAside,
   isInNotice,
+  keepItemOpen,
   lineage,
   log,
-  markUnfinished,
   nodeOf,
   type Visit,
 } from './threads.ts';
 
 /*
- * A retry goes through its plan from the top, like any run. A step that the earlier run finished under the same label
- * and with the same input yields that value at once. Branches, loops, jumps and calls then follow from those values,
- * so only a step that waits for something need know of retries: it calls `reuse` once it has its input.
+ * What a run hands to its retry, and how the retry uses it. A retry goes through its plan from the top, like any run.
+ * Each step that waits for something calls `reuse` once it has its input, and may get its earlier value at once.
+ * Branches, loops, jumps and calls then follow from those values, and so need to know nothing of retries.
+ * `earlier-acts.ts` has the stricter rules for steps with an effect, and `fresh-reads.ts` those for reads.
  */
 
 export function inherit(plan: Plan, { work, cutOff, places = {}, unknown = [] }: Handover, from?: string): Inheritance {
@@ -65,12 +66,12 @@ export function reuse(visit: Visit, input: Value): Move | undefined {
     node.kind === 'do' && hasEffect(node) && machine.plan.version > 1
       ? earlierResult(visit, node)
       : ((inheritance && earlierValue(visit, inheritance)) ?? answerBehindDraft(visit));
-  return earlier ?? (inheritance && holdBack(visit, inheritance));
+  return earlier ?? (inheritance && endIfCutOffWithoutKey(visit, inheritance));
 }
 
 function earlierValue(visit: Visit, inheritance: Inheritance): Move | undefined {
   const { machine, frame } = visit;
-  const earlier = inheritance.work[slotOf(frame.path)];
+  const earlier = inheritance.work[entryFor(frame.path)];
   if (!earlier || !('value' in earlier)) return undefined;
   take(inheritance, frame.path);
   if (isAfresh(visit)) return undefined;
@@ -89,7 +90,7 @@ function earlierValue(visit: Visit, inheritance: Inheritance): Move | undefined 
 /** In a retry: how a person had edited this approval, unless the text to approve has been made afresh. */
 export function earlierEdit(visit: Visit): string | undefined {
   const { inheritance } = visit.machine.state;
-  const earlier = inheritance?.work[slotOf(visit.frame.path)];
+  const earlier = inheritance?.work[entryFor(visit.frame.path)];
   const isNamed = [visit.frame.path, nodeOf(visit).name].includes(inheritance?.from ?? '');
   if (!earlier || !('value' in earlier) || !earlier.edited || (isAfresh(visit) && !isNamed)) return undefined;
   return isMap(earlier.value) ? String(earlier.value.text) : undefined;
@@ -117,7 +118,7 @@ export function keepValue(visit: Visit, value: Value): void {
   if (node.kind === 'do' && isLasting(node) && !onlyRead && machine.plan.version > 1) noteAct(visit, { value });
 }
 
-/** For an unknown effect that did not end its step. A retry that reuses the step's value says so again. */
+/** Reports an unknown effect that did not end its step. A retry that reuses the step's value says so again. */
 export function keepDoubt(visit: Visit, message: string, keys: KeyRef[] = []): void {
   const { machine, thread } = visit;
   addTrouble(visit, { reason: 'unknown-effect', message });
@@ -136,7 +137,7 @@ export function keepKey(visit: Visit, key: KeyRef): void {
 
 export function takeLoop(visit: Visit): UnfinishedLoop | undefined {
   const { inheritance } = visit.machine.state;
-  const earlier = inheritance?.work[slotOf(visit.frame.path)];
+  const earlier = inheritance?.work[entryFor(visit.frame.path)];
   if (!inheritance || !earlier || !('loop' in earlier)) return undefined;
   take(inheritance, earlier.step);
   return isAfresh(visit) || isAside(visit.machine, visit.thread) ? undefined : earlier;
@@ -161,20 +162,8 @@ export function keepItem(visit: Visit, record: ItemRecord): void {
   visit.machine.work.push({ step: itemLabel(visit, record), given: null, value: { status, value, error } });
 }
 
-/** A browser step without `open` goes on where the last one left off, even if that one was reused. */
-export function leavePage({ thread }: Visit, platform: string, value: Value): void {
-  if (isMap(value) && typeof value.url === 'string') thread.pages = { ...thread.pages, [platform]: value.url };
-}
-
-export function takePage({ machine, thread }: Visit, platform: string): string | undefined {
-  const holders = lineage(machine, thread).filter(({ pages }) => pages?.[platform] !== undefined);
-  const url = holders[0]?.pages?.[platform];
-  for (const { pages } of holders) delete pages?.[platform];
-  return url;
-}
-
-/** For an agent's tool call that was cut off, and for any step that was cut off under a plan of version 1. */
-function holdBack(visit: Visit, inheritance: Inheritance): Move | undefined {
+/** Ends a step that the earlier run cut off without leaving a key: an agent in a tool call, or a step of version 1. */
+function endIfCutOffWithoutKey(visit: Visit, inheritance: Inheritance): Move | undefined {
   const { machine, frame } = visit;
   const others = inheritance.cutOff.filter((step) => !`${step}.`.startsWith(`${frame.path}.`));
   if (others.length === inheritance.cutOff.length) return undefined;
@@ -185,14 +174,14 @@ function holdBack(visit: Visit, inheritance: Inheritance): Move | undefined {
   const command = shellCommand('pawl', 'retry', machine.state.facts.runId, '--from', frame.path);
   const message = `Step "${frame.path}" was cut off in the earlier run and may have acted, so it was not run again. Look at what it did; \`${command}\` runs it.`;
   addTrouble(visit, { reason: 'unknown-effect', message });
-  markUnfinished(visit, 'undone');
+  keepItemOpen(visit, 'undone');
   log(visit, 'failed', message);
   return { exit: { kind: 'unknown', message } };
 }
 
 function take({ work }: Inheritance, step: string): Work | undefined {
-  const earlier = work[slotOf(step)];
-  delete work[slotOf(step)];
+  const earlier = work[entryFor(step)];
+  delete work[entryFor(step)];
   return earlier;
 }
 

@@ -37,7 +37,7 @@ export interface RunFacts extends RunRef {
   dryRun: boolean;
   /** Set on a practice run. It prefixes store and rate names, to keep them apart from the real ones. */
   realm?: string;
-  /** Set on a retry: the `scopeName` of the first run, under which all its retries keep their keys. */
+  /** Set on a retry: the `runKeyOf` of the first run, under which all its retries keep their keys. */
   origin?: string;
   retryOf?: string;
   /** A digest of the run's config and input. A start by hand with the same is taken for a repeat of this run. */
@@ -97,7 +97,7 @@ export interface RunState {
 
 /** What earlier runs did, as a retry or a `dedup` item that was left halfway knows it. */
 export interface Memory {
-  /** By label. `order` counts from the oldest. A value is removed once its step has been reached. */
+  /** The work, by its step's label. `order` counts from the oldest. A value is removed once its step has been reached. */
   work: Record<string, Work & { order?: number }>;
   /** Where in `work` the steps and items are that no longer exist. */
   strays: string[];
@@ -107,7 +107,7 @@ export interface Memory {
 
 /** What a retry has taken over. Under a plan of version 1 it has only `work` of a `Memory`. */
 export interface Inheritance extends Memory {
-  /** Only under a plan of version 1: the keys of the `once` steps that have acted, by label. */
+  /** Under a plan of version 1, the key of each `once` step that has acted, by the step's label. */
   acted?: Record<string, KeyRef>;
   /** The labels of the steps that may have acted, and have no key to tell. */
   cutOff: string[];
@@ -144,15 +144,15 @@ export interface Thread {
   counter: number;
   event?: Event;
   waiting?: { id: string; effect: Effect };
-  /** It, or everything it waits for, waits for a person, and it has given up its concurrency slot. */
+  /** The thread, or each of its children, waits for a person, and so has given up its place in `concurrency`. */
   parked?: true;
   /** The `dedup` key that it holds. */
   claim?: ItemClaim;
-  /** Something in it was left undone, so its key must not be marked done; with `unknown`, every later run takes it up. */
+  /** Something in this item was left undone, so its key must not be marked done; with `unknown`, every later run takes it up. */
   unfinished?: 'undone' | 'unknown';
-  /** In a retry: it has passed the step that `--from` names. */
+  /** In a retry: the thread has passed the step that `--from` names. */
   afresh?: true;
-  /** In a retry: it has made a read again, so the inputs of later steps may differ without any edit. */
+  /** In a retry: the thread has made a read again, so the inputs of later steps may differ without any edit. */
   hasReread?: true;
   /** By platform: the page that the next browser step must go back to, as a reused step or a check left the tab elsewhere. */
   pages?: Record<string, string>;
@@ -209,7 +209,7 @@ export interface Frame {
   node: NodeId;
   /** Set on the frame at the bottom of an item's thread, or a sub-agent's. */
   item?: { claim?: { store: string; key: string; rememberMs?: number } };
-  /** Its label: the scope's path, the step's name and, past the first, the number of the visit. */
+  /** The visit's label: the scope's path, the step's name and, past the first, the number of the visit. */
   path: string;
   attempt: number;
   /** How often it began again through no fault of its own. */
@@ -221,7 +221,7 @@ export interface Frame {
   handling?: { outer: Value; message: string };
   activity?: ActivityVisit;
   agent?: AgentVisit;
-  /** Set if it is not the step itself, but a part of an agent's work. */
+  /** Set if the frame is not the step itself, but a part of an agent's work. */
   part?: 'tool' | 'sub-agent';
   callerScope?: Scope;
   /** A retry takes this step as a whole, and none of those inside it. */
@@ -229,17 +229,17 @@ export interface Frame {
   join?: Join;
   /** What the step was given, if it waits for something. */
   input?: Value;
-  /** Its value is an earlier run's. */
+  /** The step's value is an earlier run's. */
   reused?: true;
   /** For a step without `once` that was cut off before: its key, and whether that has turned out to be free. */
   key?: { ref: KeyRef; isFree?: true };
-  /** It could have written, but did not. */
+  /** The step could have written to a site, but did not. */
   onlyRead?: true;
   /** For a step with `retry`: the numbered items of the loops inside it, by label, for its next attempt. */
   lists?: Record<string, NumberedItems>;
-  /** In a retry: nothing in it is reused. */
+  /** In a retry: nothing in this step is reused. */
   afresh?: true;
-  /** It ended with work left, so a retry runs it again. */
+  /** The step ended with work left, so a retry runs it again. */
   incomplete?: true;
   /** Why it is unknown what a part of it did. A retry that reuses its value says so again. */
   doubt?: string;
@@ -316,7 +316,7 @@ export interface EachProgress {
   /** How far the ledger has been consulted, and how far items have been started. */
   peeked: number;
   started: number;
-  /** Of the values of the items that are done. */
+  /** The size of the values of the items that are done. */
   bytes: number;
   /** What is left of `limit`; null for no limit. */
   allowance: number | null;
@@ -375,6 +375,10 @@ export type Event =
   | { kind: 'block-ended'; ending: Ending }
   | { kind: 'children-changed' };
 
+/** What a `once` step's check has come to. `absent` means that the step may make one more attempt. */
+export type Verdict =
+  { verdict: 'found'; receipt: Value } | { verdict: 'unknown'; why: string } | { verdict: 'absent' };
+
 /** What a frame does next. */
 export type Move =
   | Ending
@@ -409,11 +413,11 @@ export interface AgentVisit extends LoopProgress {
   /** When the first of `calls` began. */
   since: number;
   usage: Usage;
-  /** It has begun a call that does more than read. */
+  /** The loop has begun a call that does more than read. */
   acted?: true;
   /** The digests of the calls that were cut off, until the model has had a look. */
   unchecked?: string[];
-  /** It goes on from an earlier attempt, and has yet to take a turn. */
+  /** The loop goes on from an earlier attempt, and has yet to take a turn. */
   resumed?: true;
   /** While sub-agents run, for the first `count` of `calls`. */
   delegation?: { count: number; started: number };

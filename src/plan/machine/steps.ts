@@ -1,4 +1,4 @@
-import { withinLimits } from '../expressions/cel/work.ts';
+import { withinLimits } from '../expressions/cel/operations.ts';
 import type { BranchNode, ExitNode, PlanNode } from '../plan.ts';
 import type { Template } from '../template.ts';
 import { activityStep } from './activity-step.ts';

@@ -1,9 +1,21 @@
+import { grouped, LIMITS } from '../../protocol/limits.ts';
 import type { LogEntry } from '../../protocol/run.ts';
-import type { ValueMap } from '../../protocol/value.ts';
+import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { itemPrefixOf } from '../places.ts';
-import type { PlanNode, Procedure } from '../plan.ts';
+import type { DoNode, Once, PlanNode, Procedure } from '../plan.ts';
 import type { Task } from './effects.ts';
-import type { Event, Frame, ItemClaim, Machine, OnceVisit, Scope, Thread, Trouble } from './state.ts';
+import type {
+  ActivityVisit,
+  Event,
+  Frame,
+  ItemClaim,
+  Machine,
+  Move,
+  OnceVisit,
+  Scope,
+  Thread,
+  Trouble,
+} from './state.ts';
 
 const TROUBLES_KEPT = 10;
 const WARNINGS_KEPT = 20;
@@ -13,6 +25,14 @@ export interface Visit {
   machine: Machine;
   thread: Thread;
   frame: Frame;
+}
+
+/** A visit to a `once` step that has asked for its key. */
+export interface OnceStep extends Visit {
+  node: DoNode;
+  rules: Once;
+  activity: ActivityVisit;
+  once: OnceVisit;
 }
 
 export function nodeOf({ machine, frame }: Pick<Visit, 'machine' | 'frame'>): PlanNode {
@@ -157,7 +177,7 @@ export function addTrouble(visit: Visit, trouble: Trouble): void {
 }
 
 /** Keeps every enclosing item's key from being marked done. */
-export function markUnfinished(visit: Visit, how: NonNullable<Thread['unfinished']>): void {
+export function keepItemOpen(visit: Visit, how: NonNullable<Thread['unfinished']>): void {
   const { machine, thread } = visit;
   if (isInLook(visit)) return;
   for (const enclosing of lineage(machine, thread)) if (enclosing.unfinished !== 'unknown') enclosing.unfinished = how;
@@ -166,4 +186,25 @@ export function markUnfinished(visit: Visit, how: NonNullable<Thread['unfinished
 /** The run's reason for a failure that it went on from. */
 export function failureReason({ machine, thread }: Visit): Trouble['reason'] {
   return lineage(machine, thread).some(({ role }) => role === 'item') ? 'items' : 'error';
+}
+
+/** A browser step without `open` goes on where the last one left off, even if that one was reused. */
+export function leavePage({ thread }: Visit, platform: string, value: Value): void {
+  if (isMap(value) && typeof value.url === 'string') thread.pages = { ...thread.pages, [platform]: value.url };
+}
+
+export function takePage({ machine, thread }: Visit, platform: string): string | undefined {
+  const holders = lineage(machine, thread).filter(({ pages }) => pages?.[platform] !== undefined);
+  const url = holders[0]?.pages?.[platform];
+  for (const { pages } of holders) delete pages?.[platform];
+  return url;
+}
+
+export const threadCount = ({ state }: Machine) => Object.keys(state.threads).length;
+
+/** Fails the step if the run has no room for this many more threads. */
+export function refuseCrowd(machine: Machine, more: number): Move | undefined {
+  if (threadCount(machine) + more <= LIMITS.threads) return undefined;
+  const message = `More than ${grouped(LIMITS.threads)} branches would run at once. Does a branch start itself again without end?`;
+  return { exit: { kind: 'error', message, permanent: true } };
 }

@@ -11,7 +11,6 @@ import { describeError, nextCommand, recordOf } from './ending.ts';
 import { notePassed } from './fresh-reads.ts';
 import { noteEnd, noteUnderWay } from './journal.ts';
 import { sendNotice } from './notices.ts';
-import { ledgerFailed } from './once-key.ts';
 import { returnUnusedSlot } from './rate.ts';
 import { keepValue, watchForFrom } from './reuse.ts';
 import { mustWaitItsTurn } from './shared-vars.ts';
@@ -25,15 +24,15 @@ import {
   failureReason,
   flawCheck,
   isStopped,
+  keepItemOpen,
   log,
-  markUnfinished,
   nextId,
   nodeOf,
   tell,
   type Visit,
   warn,
 } from './threads.ts';
-import { reportUnreached } from './unknown-effects.ts';
+import { ledgerFailed, reportUnreached } from './unknown-effects.ts';
 import { compute, computeDuration, computeFlag } from './values.ts';
 import { leaveOut } from './waits.ts';
 
@@ -230,7 +229,7 @@ function recover(visit: Visit, error: StepErrorExit): boolean {
   if (check?.look) flawCheck(visit, 'failed');
   if (onError === 'partial') {
     addTrouble(visit, { reason: failureReason(visit), message: describeError(error) });
-    markUnfinished(visit, 'undone');
+    keepItemOpen(visit, 'undone');
   }
   frame.activity = undefined;
   frame.handling = { outer: thread.scope.names.error ?? null, message: error.message };

@@ -1,12 +1,12 @@
+import { clip } from '../../protocol/clip.ts';
 import { type KeyRef, resolveCommand } from '../../protocol/key-ref.ts';
 import { ANY_OCCASION, type Hold, type KeyEntry, type KeyUpdate, RUN_STORE } from '../../protocol/ledger.ts';
-import { scopeName } from '../../protocol/run-ref.ts';
-import { including, without } from '../keepers/key-transitions.ts';
-import { clip } from '../../protocol/clip.ts';
+import { runKeyOf } from '../../protocol/run-ref.ts';
 import type { Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
-import { loopOf } from '../walk.ts';
+import { including, without } from '../keepers/key-transitions.ts';
 import type { StepFailure } from '../step-outcome.ts';
+import { loopOf } from '../walk.ts';
 import { earlierKey, noteAct } from './earlier-acts.ts';
 import { unusedKey } from './memory.ts';
 import { keepDoubt, keepKey } from './reuse.ts';
@@ -16,10 +16,10 @@ import {
   addTrouble,
   enclosingClaim,
   isInNotice,
+  keepItemOpen,
   labelInItem,
   lineage,
   log,
-  markUnfinished,
   nextId,
   nodeOf,
   type Visit,
@@ -43,7 +43,7 @@ export function keyByLabel(visit: Visit, store?: string): KeyRef {
   const item = enclosingClaim(machine, thread)?.ref;
   if (item) return { kind: 'once', store: store ?? item.store, key: item.key, path: labelInItem(visit) };
   // A retry has its own news to tell.
-  const scope = (isInNotice(machine, thread) ? undefined : facts.origin) ?? scopeName(facts);
+  const scope = (isInNotice(machine, thread) ? undefined : facts.origin) ?? runKeyOf(facts);
   return { kind: 'once', store: store ?? `${facts.realm ?? ''}${RUN_STORE}`, key: scope, path: frame.path };
 }
 
@@ -87,7 +87,7 @@ export function afterCutOff(visit: Visit, { doubt, message, status, output }: St
   return reportUnknown(visit, update.ref, `${reason}\n${HARMLESS_ADVICE}`);
 }
 
-/** For a part of a step, such as an agent's tool call, that was cut off while the step goes on. */
+/** Reports a part of a step, such as an agent's tool call, that was cut off. The step itself goes on. */
 export function noteUnknownPart(visit: Visit, path: string, reason: string): void {
   const { machine, thread, frame } = visit;
   if (isInNotice(machine, thread)) {
@@ -140,7 +140,7 @@ export function reportUnknown(visit: Visit, ref: KeyRef, cause: string, step = v
   const message = `It is unknown whether step "${step}" acted, so it was not repeated. ${adviceOn(visit, ref)}\n${cause}`;
   keepInSight(visit, ref);
   addTrouble(visit, { reason: 'unknown-effect', message });
-  markUnfinished(visit, 'unknown');
+  keepItemOpen(visit, 'unknown');
   log(visit, 'failed', message);
   return { exit: { kind: 'unknown', message } };
 }
@@ -171,7 +171,7 @@ export function reportUnreached({ state }: Machine): void {
 }
 
 /** Ends a step that is about to act, if an item that it is in still has an unknown effect. */
-export function holdBackItem(visit: Visit): Move | undefined {
+export function endIfItemHeld(visit: Visit): Move | undefined {
   const [ref] = lineage(visit.machine, visit.thread).flatMap(({ claim }) => claim?.heldBy ?? []);
   return ref && reportUnknown(visit, ref, `So "${visit.frame.path}" was not run.`, ref.path ?? ref.key);
 }
@@ -185,7 +185,8 @@ function adviceOn(visit: Visit, ref: KeyRef): string {
   const settle = `Look, then settle it: \`${done}\` goes on past it, and \`${notDone}\` runs it again.${receipt}`;
   if (enclosingClaim(visit.machine, visit.thread)) return `${settle} Until then its item is held.`;
   if (ref.path === undefined) return `${settle} Until then no run repeats it.`;
-  const dedup = itemOf(visit) === undefined ? '' : ' To have each item done once over all runs, give the "each" a "dedup".';
+  const dedup =
+    itemOf(visit) === undefined ? '' : ' To have each item done once over all runs, give the "each" a "dedup".';
   if (isExecutor(visit)) return `${settle} Until then no new run starts.`;
   return `${settle} Until then a start by hand with the same config and input is refused. Any new run, such as a schedule's next, starts from the top and does every step anew.${dedup}`;
 }
@@ -193,7 +194,9 @@ function adviceOn(visit: Visit, ref: KeyRef): string {
 /** Without a `dedup` key, only the item itself tells a person what to look for at the site. */
 export function namingItem(visit: Visit, reason: string): string {
   const item = enclosingClaim(visit.machine, visit.thread) ? undefined : itemOf(visit);
-  return item === undefined ? reason : `For ${clip(JSON.stringify(showEnvMarks(item, visit.machine.plan.env)), ITEM_CHARS)}: ${reason}`;
+  return item === undefined
+    ? reason
+    : `For ${clip(JSON.stringify(showEnvMarks(item, visit.machine.plan.env)), ITEM_CHARS)}: ${reason}`;
 }
 
 function itemOf({ machine, thread }: Visit): Value | undefined {
@@ -214,4 +217,20 @@ function hasHandler({ machine, thread, frame: own }: Visit): boolean {
     if (nodeOf({ machine, frame }).onError !== undefined && !frame.handling) return true;
   }
   return false;
+}
+
+/** Ends any step whose call to the ledger failed for good. What it holds is given up when the run closes. */
+export function ledgerFailed(visit: Visit, { message, inDoubt }: { message: string; inDoubt?: KeyRef }): Move {
+  const { state } = visit.machine;
+  const confirmed = visit.frame.activity?.once?.confirmed;
+  if (confirmed && inDoubt?.store !== visit.frame.activity?.once?.ref.store) return { value: confirmed.receipt };
+  if (inDoubt) {
+    const doubt = `Step "${visit.frame.path}" may have acted, but the ledger could not record how it ended. ${message}`;
+    state.unsettled = including(state.unsettled, [inDoubt]);
+    addTrouble(visit, { reason: 'unknown-effect', message: doubt });
+    keepItemOpen(visit, 'unknown');
+    return { exit: { kind: 'unknown', message: doubt } };
+  }
+  if (state.stop === 'now') return { exit: { kind: 'stopped' } };
+  return { exit: { kind: 'error', message: `The ledger cannot be used. ${message}`, permanent: true } };
 }

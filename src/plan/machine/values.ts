@@ -90,13 +90,13 @@ export function computeList(place: Place, template: Template, what: string): Val
   throw wrong(what, 'a list', value);
 }
 
-/** For text that a person reads. */
+/** Computes text for a person to read, in which a secret shows as `${NAME}`. */
 export function computeText(place: Place, template: Template): string {
   const value = showEnvMarks(compute(place, template), place.machine.plan.env);
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-/** For a key, a store or another name. An empty one would be shared by all items, so it is refused. */
+/** Computes a key, a store or another name. An empty one would be shared by all items, so it is refused. */
 export function computeName(place: Place, template: Template, what: string, extra?: ValueMap): string {
   const value = compute(place, template, extra);
   if (typeof value === 'number') return String(value);
@@ -112,7 +112,7 @@ export function computeStore(place: Place, template: Template, what: string): st
   return `${place.machine.state.facts.realm ?? ''}${computeName(place, template, what)}`;
 }
 
-/** For a `once` step, which a failing expression must not fail, or `retry` and `onError` would get round its doubt. */
+/** Yields an expression's error instead of throwing it. A `once` step that threw would be run again by its `retry`. */
 export function orError<T>(evaluate: () => T): T | ExpressionError {
   try {
     return evaluate();

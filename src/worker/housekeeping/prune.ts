@@ -9,7 +9,7 @@ import type { Temporal } from '../../project/temporal/temporal.ts';
 import { enrolIn } from '../../project/temporal/values/folder-shelf.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import { KEY_TYPE } from '../../protocol/names.ts';
-import { runIdInScope } from '../../protocol/run-ref.ts';
+import { runIdInKey } from '../../protocol/run-ref.ts';
 import { pruneValues } from './prune-values.ts';
 
 export const DAY_MS = 86_400_000;
@@ -36,7 +36,7 @@ export async function prune(project: Project, temporal: Temporal, now = Date.now
     retried.add(readRunMemo(run).origin);
   }
   const isOver = (scope: string) => {
-    const runId = runIdInScope(scope);
+    const runId = runIdInKey(scope);
     return runId !== undefined && !runIds.has(runId) && !retried.has(scope);
   };
   const isFinished = async (item: KeyRef, generation: number) => {

@@ -1,13 +1,13 @@
 import { workflowInfo } from '@temporalio/workflow';
-import { workDone } from '../../plan/expressions/cel/work.ts';
+import { operationsSpent } from '../../plan/expressions/cel/operations.ts';
 
 /** Short histories replay quickly, which is most of what a restarted worker has to do. */
 const MOST_EVENTS = 2000;
 const MOST_BYTES = 4_000_000;
 /** A replay also loads every result that history only refers to. */
 const MOST_RESULT_CHARS = 16_000_000;
-/** And it does every computation again. In an expression's operations. */
-const MOST_WORK = 3_000_000;
+/** A replay also evaluates every expression again. */
+const MOST_OPERATIONS = 3_000_000;
 /** How long the rest of a run is held up for a slow step. */
 const PATIENCE_MS = 20_000;
 /** Past this many times the usual size it waits however long it takes: Temporal ends a run at 51,200 events or 50 MB. */
@@ -17,7 +17,7 @@ const MOST_OVERSIZE = 8;
 export class Drain {
   #oversize = 1;
   #since?: number;
-  readonly #workBefore = workDone();
+  readonly #operationsBefore = operationsSpent();
 
   isOn(resultChars: number): boolean {
     if (Date.now() >= this.givesUpAt()) {
@@ -29,7 +29,7 @@ export class Drain {
       historyLength / MOST_EVENTS,
       historySize / MOST_BYTES,
       resultChars / MOST_RESULT_CHARS,
-      (workDone() - this.#workBefore) / MOST_WORK,
+      (operationsSpent() - this.#operationsBefore) / MOST_OPERATIONS,
     );
     const isLong = fill > this.#oversize;
     if (isLong) this.#since ??= Date.now();

@@ -190,7 +190,7 @@ export class Driver {
     );
   }
 
-  /** It drains, and nothing is under way. */
+  /** The run is about to continue as new, and no activity is left to wait for. */
   #isIdle(): boolean {
     return this.#draining && this.#running.size + this.#errands === 0;
   }
@@ -199,7 +199,7 @@ export class Driver {
     this.#woken = true;
   }
 
-  /** For work of the driver's own, which must end before the run does. */
+  /** Tracks a call of the driver's own, such as for a lease, which must end before the run does. */
   #await(errand: Promise<unknown>): void {
     this.#errands++;
     void errand.finally(() => {
@@ -267,7 +267,7 @@ export class Driver {
     return next;
   }
 
-  /** Likewise for calls to the ledger, which are otherwise tried until they work. */
+  /** Under `stop --now`, cancels ledger calls that take too long, and tells when the next one will have. */
   #giveUpOnLedger(): number {
     let next = Number.POSITIVE_INFINITY;
     if (this.#machine.state.stop !== 'now') return next;

@@ -83,7 +83,7 @@ const stepRun = ({ facts: { runId, chain, realm } }: RunState): StepRun => ({ ru
 function closeTab(platform: string, { state, setting }: RunSoFar): Promise<boolean> {
   return scheduleActivity<boolean>('closeTab', [stepRun(state), platform], {
     taskQueue: platformQueue(platform),
-    // In all, so that a platform whose worker is gone cannot hold the run up.
+    // This bounds the wait for a worker too, so that a platform whose worker is gone cannot hold the run up.
     scheduleToCloseTimeout: state.stop === 'now' ? '20s' : '2m',
     heartbeatTimeout: setting.heartbeatMs,
     retry: { initialInterval: 100, maximumAttempts: MOST_WORKER_LOSSES },

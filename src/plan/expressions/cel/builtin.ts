@@ -1,7 +1,7 @@
 import { isMap, type Value, type ValueMap } from '../../../protocol/value.ts';
 import { describe, ExpressionError } from './expression-error.ts';
 import { readable } from './operands.ts';
-import { spendOnPass } from './work.ts';
+import { spendOnPass } from './operations.ts';
 
 interface Kinds {
   any: Value;

@@ -5,7 +5,7 @@ import { lengthOf, sliceText } from './characters.ts';
 import { describe, ExpressionError } from './expression-error.ts';
 import { sortByKey, uniqueByKey } from './macros.ts';
 import { positionIn, readable, toText } from './operands.ts';
-import { expectText, spendOnPass, spendOnWhole } from './work.ts';
+import { expectText, spendOnPass, spendOnWhole } from './operations.ts';
 
 function size(value: string | Value[] | ValueMap): number {
   if (typeof value === 'string') return lengthOf(value);

@@ -3,7 +3,7 @@ import type { Value } from '../../../protocol/value.ts';
 import { builtin } from './builtin.ts';
 import { describe, ExpressionError } from './expression-error.ts';
 import { finite, readable, toText } from './operands.ts';
-import { spend, spendOnWhole } from './work.ts';
+import { spend, spendOnWhole } from './operations.ts';
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 

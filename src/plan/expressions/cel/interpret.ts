@@ -6,9 +6,9 @@ import { isMap, type Value, type ValueMap } from '../../../protocol/value.ts';
 import { type Call, resolveCall } from './calls.ts';
 import { describe, ExpressionError, missingKey, quote, shorten, unknownName } from './expression-error.ts';
 import { finite, readable } from './operands.ts';
+import { metered, OverworkError, spend, spendOnPass, withinLimits } from './operations.ts';
 import { OPERATORS } from './operators.ts';
 import { literalValue, type Node, parseExpression, sourceOf } from './parse-expression.ts';
-import { metered, OverworkError, spend, spendOnPass, withinLimits } from './work.ts';
 
 type Access = Node & { op: '.' | '.?' | '[]' | '[?]' };
 

@@ -1,6 +1,6 @@
 import { isMap, type Value } from '../../../protocol/value.ts';
 import { order } from './operands.ts';
-import { spendOnPass, spendOnWhole } from './work.ts';
+import { spendOnPass, spendOnWhole } from './operations.ts';
 
 type Test = (item: Value) => boolean;
 type Pick = (item: Value) => Value;

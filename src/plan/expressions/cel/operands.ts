@@ -1,7 +1,7 @@
 import { isMap, type Value } from '../../../protocol/value.ts';
 import { markedName } from '../../env-refs.ts';
 import { describe, ExpressionError } from './expression-error.ts';
-import { spend, spendOnPass, spendOnWhole } from './work.ts';
+import { spend, spendOnPass, spendOnWhole } from './operations.ts';
 
 /** In operations. */
 const COMPARISON = 0.5;

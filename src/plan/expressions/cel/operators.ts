@@ -2,7 +2,7 @@ import type { BinaryOperator } from '@marcbachmann/cel-js';
 import { isMap, type Value } from '../../../protocol/value.ts';
 import { describe, ExpressionError } from './expression-error.ts';
 import { conversionHint, equal, finite, order, positionIn, readable } from './operands.ts';
-import { spendOnPass } from './work.ts';
+import { spendOnPass } from './operations.ts';
 
 type Operator = (a: Value, b: Value) => Value;
 

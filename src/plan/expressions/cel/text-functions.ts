@@ -3,9 +3,9 @@ import { builtin } from './builtin.ts';
 import { sliceText, truncate } from './characters.ts';
 import { ExpressionError } from './expression-error.ts';
 import { findLinks } from './find-links.ts';
+import { expectText, spend, spendOnPass } from './operations.ts';
 import { compileRegex } from './regex.ts';
 import { truncateWeighted, weightedLength } from './weighted-length.ts';
-import { expectText, spend, spendOnPass } from './work.ts';
 
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 

@@ -1,11 +1,11 @@
 import type { Usage } from '../../../protocol/usage.ts';
 import type { Value } from '../../../protocol/value.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
-import { account, act, addUsage, type Work } from '../activity-step.ts';
+import { type ActivityRules, account, act, addUsage } from '../activity-step.ts';
 import type { AgentVisit, Move } from '../state.ts';
 import { lineage, type Visit } from '../threads.ts';
 
-/** For work that other limits end: the step's `timeout`, a request's, or silence. */
+/** The timeout of an activity that other limits end: the step's `timeout`, a request's, or silence. */
 export const UNLIMITED_MS = 20 * 24 * 3_600_000;
 
 /** The types of requests and turns have optional keys, which `Value` cannot say. */
@@ -16,7 +16,7 @@ export function startPart(
   visit: Visit,
   agent: AgentVisit,
   name: string,
-  work: Work,
+  work: ActivityRules,
   { input, timeoutMs }: { input: object; timeoutMs: number },
 ): Move {
   const { node, path } = visit.frame;

@@ -3,7 +3,7 @@ import { DELEGATE_TOOL, type TurnInput, type TurnOutput } from '../../agent-turn
 import { parseDuration } from '../../duration.ts';
 import type { AgentNode } from '../../plan.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
-import { environmentWait, finished, type Work, withinBudget } from '../activity-step.ts';
+import { type ActivityRules, environmentWait, finished, withinBudget } from '../activity-step.ts';
 import type { AgentVisit, Event, Move } from '../state.ts';
 import { deadlineOf, isStopped, log, type Visit } from '../threads.ts';
 import { accountForPart, asValue, partOf, startPart, UNLIMITED_MS } from './agent-activity.ts';
@@ -12,7 +12,7 @@ import { settleUnknown, startTool, toolEnded } from './tool-call.ts';
 import { keepLoop } from './unfinished-loops.ts';
 import { enterWorkflow, workflowEnded, workflowToolOf } from './workflow-tool.ts';
 
-const TURN: Work = { activity: 'agent', repeat: 'after-crash', inDryRun: 'run', stopGraceMs: 0 };
+const TURN: ActivityRules = { activity: 'agent', repeat: 'after-crash', inDryRun: 'run', stopGraceMs: 0 };
 const FAREWELL_MS = 60_000;
 
 /**
@@ -82,7 +82,7 @@ function turnEnded(visit: Visit, agent: AgentVisit, outcome: StepOutcome): Move 
   return undefined;
 }
 
-/** For a loop that is ended between turns: tells the observers and closes the MCP servers, unless under `stop --now`. */
+/** When a loop is ended between turns, this tells the observers and closes the MCP servers, unless under `stop --now`. */
 function farewell(visit: Visit, agent: AgentVisit, ending: Move): Move {
   const { id: loopId, request, checkpoint } = agent;
   if (!checkpoint || visit.machine.state.stop === 'now') return ending;

@@ -4,12 +4,12 @@ import { showEnvMarks } from '../../env-refs.ts';
 import type { AgentNode } from '../../plan.ts';
 import { shortHash } from '../../short-hash.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
-import { environmentWait, loginWait, type Work } from '../activity-step.ts';
+import { type ActivityRules, environmentWait, loginWait } from '../activity-step.ts';
 import { noteEnd, noteUnderWay } from '../journal.ts';
 import { keepDoubt } from '../reuse.ts';
 import type { AgentVisit, Exit, Move } from '../state.ts';
 import { log, type Visit, warn } from '../threads.ts';
-import { holdBackItem, noteUnknownPart } from '../unknown-effects.ts';
+import { endIfItemHeld, noteUnknownPart } from '../unknown-effects.ts';
 import { leaveOut } from '../waits.ts';
 import { partOf, startPart } from './agent-activity.ts';
 import { keepLoop } from './unfinished-loops.ts';
@@ -30,11 +30,11 @@ export function startTool(visit: Visit, node: AgentNode, agent: AgentVisit, plan
     return settle(visit, agent, 'This is a dry run, so the call was left out. Go on as if it had worked.');
   }
   if (agent.unchecked?.includes(digestOfCall(planned))) return settle(visit, agent, UNCHECKED, { isError: true });
-  const held = !readOnly && holdBackItem(visit);
+  const held = !readOnly && endIfItemHeld(visit);
   if (held) return held;
   const { role, tools, denyTools, cwd, loop } = agent.request;
   const input: ToolInput = { request: { role, tools, denyTools, cwd, loop }, loopId: agent.id, call };
-  const work: Work = {
+  const work: ActivityRules = {
     activity: 'tool',
     repeat: readOnly ? 'after-crash' : 'never',
     inDryRun: readOnly ? 'run' : 'skip',

@@ -30,7 +30,7 @@ export function keepLoop({ machine: { state }, frame }: Visit, agent: AgentVisit
   state.loops = [...others, { step: frame.path, fingerprint: agent.task, loop: asValue(copyOf(agent)) }];
 }
 
-/** With those of its sub-agents, which are kept until now in case it has to delegate to them again. */
+/** Drops a finished loop's progress, and that of its sub-agents, which was kept in case the loop delegated to them again. */
 export function forgetLoop({ machine: { state }, frame }: Visit): void {
   state.loops &&= state.loops.filter(({ step }) => !`${step}.`.startsWith(`${frame.path}.`));
 }

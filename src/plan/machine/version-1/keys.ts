@@ -4,7 +4,7 @@ import type { Work } from '../../../protocol/retry.ts';
 import { shellCommand } from '../../../protocol/shell-command.ts';
 import { fingerprintOf, givenTo } from '../memory.ts';
 import type { Machine, Move } from '../state.ts';
-import { addTrouble, enclosingClaim, isShielded, log, markUnfinished, type Visit, warn } from '../threads.ts';
+import { addTrouble, enclosingClaim, isShielded, keepItemOpen, log, type Visit, warn } from '../threads.ts';
 
 /* Which key a step has under a plan of version 1. Runs that began on 0.1.0 replay through this, so it may not change. */
 
@@ -12,7 +12,7 @@ import { addTrouble, enclosingClaim, isShielded, log, markUnfinished, type Visit
 export function cutOffWithoutKey(visit: Visit, cause: string): Move {
   const message = `Step "${visit.frame.path}" was cut off and may have acted, so it was not run again. ${cause} Look at what it did before the next run, which starts it afresh.`;
   addTrouble(visit, { reason: 'unknown-effect', message });
-  markUnfinished(visit, 'undone');
+  keepItemOpen(visit, 'undone');
   log(visit, 'failed', message);
   return { exit: { kind: 'unknown', message } };
 }

@@ -19,7 +19,7 @@ let done = 0;
 let ceiling = Number.POSITIVE_INFINITY;
 
 /** The operations of every expression so far. Only differences mean anything. */
-export const workDone = () => done;
+export const operationsSpent = () => done;
 
 /** Holds `work` to what one expression may do, unless a caller holds it to less. */
 export function metered<T>(work: () => T): T {
@@ -40,14 +40,14 @@ export function spend(operations: number): void {
   );
 }
 
-/** For one pass over the characters or the entries of a value. */
+/** Counts one pass over the characters or the entries of a value. */
 export function spendOnPass(value: Value): void {
   if (typeof value === 'string') spend(value.length / CHARACTERS_AN_OPERATION);
   else if (Array.isArray(value)) spend(value.length / ENTRIES_AN_OPERATION);
   else if (typeof value === 'object' && value !== null) spend(Object.keys(value).length);
 }
 
-/** For work that goes through all the parts of a value, such as writing it out. */
+/** Counts going through all the parts of a value, such as writing it out. */
 export function spendOnWhole(value: Value): void {
   if (typeof value === 'object') spend(bytesOf(value) / WRITTEN_BYTES_AN_OPERATION);
 }

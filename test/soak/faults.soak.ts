@@ -75,6 +75,7 @@ function table(columns: Record<string, Tally & { seconds: number }>): string {
     row('items', (result) => result.items),
     row('posts at the site', (result) => result.posts),
     row('duplicates', (result) => result.duplicates),
+    row('posts that were no item', (result) => result.strays),
     row('lost without a report', (result) => result.unreportedLosses),
     row('called done, not at the site', (result) => result.falselyDone),
     row('found by a check', (result) => result.settledByCheck),

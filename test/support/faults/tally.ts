@@ -47,6 +47,7 @@ export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
     items,
     posts: posts.length,
     duplicates: [...atSite.values()].flatMap((same) => same.slice(1).map(({ name }) => name)),
+    strays: posts.filter(({ name }) => !items.includes(name)),
     // Each run is held to this by itself, or a later one would cover up for it.
     unreportedLosses: runs.flatMap((run) => {
       const reported = toldBy(run).flatMap(({ item, status }) => (isTrouble(status) ? [item] : []));
@@ -71,6 +72,7 @@ export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
 export function expectNeverTwiceNeverLost(result: Tally): void {
   expect(result).toMatchObject({
     duplicates: [],
+    strays: [],
     unreportedLosses: [],
     falselyDone: [],
     wrongReceipts: [],

@@ -70,6 +70,13 @@ export async function closeTab(project: Project, target: BrowserTarget, { patien
   return (await poll(() => closeTabAt(target.cdpPort, targetId), patient ? RESTART_WAIT_MS : 0)) ?? false;
 }
 
+/** Lets go of the kept tab, so that only the remembered one counts. */
+export function disownTab(project: Project, target: BrowserTarget): void {
+  const { file } = tabMemory(project, target);
+  kept.get(file)?.link.close();
+  kept.delete(file);
+}
+
 /** Lets go of every browser but those of the platforms in `inUse`. Chrome and its tabs stay open. */
 export async function disconnectBrowsers(inUse: string[] = []): Promise<void> {
   const idle = [...kept].filter(([, { platform }]) => !inUse.includes(platform));

@@ -13,6 +13,7 @@ import { placeMemory } from './place-memory.ts';
 import { watchPopups } from './popups.ts';
 import { describeFailure, gatherEvidence } from './report-failure.ts';
 import { LostWriteError } from './step-writes.ts';
+import { asOnlyDriver } from './tab-driver.ts';
 import { UnsentForm } from './unsent-form.ts';
 
 export { closeTab, disconnectBrowsers } from './own-tab.ts';
@@ -22,7 +23,7 @@ const LEAVE_MS = 1000;
 type BrowserContext = StepContext & { target: BrowserTarget };
 
 export const runBrowser: StepRunner = async (input, given) => {
-  const { target, signal } = given;
+  const { project, target } = given;
   if (!target) {
     const advice = 'Give the step or its definition a platform from config/browser-targets.json.';
     throw new StepError(`A browser step needs a browser. ${advice}`, { code: 'permanent' });
@@ -34,6 +35,11 @@ export const runBrowser: StepRunner = async (input, given) => {
     );
     return { value: { url: null } };
   }
+  return asOnlyDriver(project, target, () => drive(actions, { ...given, target }));
+};
+
+async function drive(actions: Action[], given: BrowserContext): ReturnType<StepRunner> {
+  const { target, signal } = given;
   const tab = await ownTab(target, given);
   const form = new UnsentForm(tab, target, given);
   await form.check(actions);
@@ -41,7 +47,7 @@ export const runBrowser: StepRunner = async (input, given) => {
     step.calls.push(text);
     given.log(text);
   };
-  const context = { ...given, target, log };
+  const context = { ...given, log };
   const step = new BrowserStep(tab, context);
   let running = true;
   tab.transport.admitInput = (event) => {
@@ -72,7 +78,7 @@ export const runBrowser: StepRunner = async (input, given) => {
     tab.dialogs.logTo(undefined);
     await Promise.all([tab.gate.close(), closePopups()]);
   }
-};
+}
 
 /** A step without `open` goes on where its run left off. If the tab is no longer there, this is the way back. */
 function takeUpPlace(tab: OwnTab, context: BrowserContext, actions: Action[]): Action[] {

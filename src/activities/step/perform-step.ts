@@ -136,8 +136,8 @@ function masked(outcome: StepOutcome, mask: Mask): StepOutcome {
 /** Ends whatever an unclear attempt may still be doing in the browser. False if that could not be made sure of. */
 export async function closeStepTab({ project }: Host, run: StepRun, platform: string): Promise<boolean> {
   const target = await targetOf(project, run, platform, (await environmentAtHand(project, run)).env);
-  const { closeTab } = await import('../browser/run-browser.ts');
-  return profiles.hold(target.profile, () => closeTab(project, target, { patient: true }));
+  const { closeLatestTab } = await import('../browser/tab-driver.ts');
+  return profiles.hold(target.profile, () => closeLatestTab(project, target, { patient: true }));
 }
 
 async function targetOf(project: Project, run: StepRun, platform: string, env: Record<string, string>) {

@@ -63,7 +63,9 @@ async function begin(host: Host, request: StepRequest, id: string, stop: AbortSi
   return performStep(host, request, stop, () => permit.spend()).finally(() => permit.discardSoon());
 }
 
-async function lost(host: Host, { once }: StepRequest): Promise<StepOutcome> {
+async function lost(host: Host, { activity, once, run, platform }: StepRequest): Promise<StepOutcome> {
+  // Or the step might click after a person has looked. A `once` step's run sees to this itself.
+  if (activity === 'browser' && !once && platform) await closeStepTab(host, run, platform).catch(() => false);
   const isOver = once && (await hasActorDied(host, once.ref).catch(() => false));
   return {
     failure: {

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { onTestFinished } from 'vitest';
 import { Pawl } from '../../../src/client/index.ts';
 import { TestProject } from '../project.ts';
@@ -19,7 +20,7 @@ export interface TrialOptions {
   lanes: Style[];
   /** The items of a run. */
   batch: number;
-  /** A folder to copy the logs, records and posts to, as the project is deleted. */
+  /** A folder to copy the logs, records, histories and posts to, as the project is deleted. */
   logsTo?: string;
   /** Called after each run, with the figures so far. */
   onProgress?(sofar: Tally): void;
@@ -50,18 +51,23 @@ export async function runTrial(options: TrialOptions): Promise<Tally> {
     }
   }
 
-  function keepLogs(to: string): void {
+  async function keepLogs(to: string): Promise<void> {
     for (const folder of ['runs', 'logs']) {
       const logs = join(project.stateDir, folder);
       if (existsSync(logs)) cpSync(logs, join(to, folder), { recursive: true });
     }
     writeFileSync(join(to, 'trial.json'), JSON.stringify({ posts: posts(), runs }));
+    const { client } = await project.connect();
+    for (const runId of [...runs.map(({ record }) => record.runId), ...lanes.flatMap(({ runId }) => runId ?? [])]) {
+      const history = await client.workflow.getHandle(runId).fetchHistory();
+      writeFileSync(join(to, `${encodeURIComponent(runId)}.history.json`), historyToJSON(history));
+    }
   }
 
   async function tearDown(): Promise<void> {
     await saboteur.callOff().catch(() => {});
     await pawl.close();
-    if (logsTo) keepLogs(logsTo);
+    if (logsTo) await keepLogs(logsTo).catch(console.error);
     await Promise.all([project.close(), ...lanes.map(closeLane)]);
   }
   let closing: Promise<void> | undefined;

@@ -73,6 +73,11 @@ export class Driver {
   readonly #drain = new Drain();
   readonly #starter = new StarterLink();
   readonly #running = new Map<string, { pending: machine.PendingTask; scope: CancellationScope; endsAt?: number }>();
+  /**
+   * The results of local activities, oldest first, each of which gets a round of `drive` to itself. A replay keeps
+   * their order, but may hand over several at once that had come one by one, and must lead to the same commands.
+   */
+  readonly #localResults: { deliver?: () => void }[] = [];
   #errands = 0;
   #resultChars = 0;
   #drawnNodes?: number;
@@ -121,7 +126,8 @@ export class Driver {
           draining ? this.#drain.givesUpAt() : this.#browser.nextWake(),
         ),
       );
-      await condition(() => this.#woken || isDrained());
+      await condition(() => this.#woken || this.#localResults[0]?.deliver !== undefined || isDrained());
+      if (!this.#woken && this.#localResults[0]?.deliver) this.#localResults.shift()?.deliver?.();
     }
     this.#flushLog();
     this.#publish();
@@ -238,13 +244,23 @@ export class Driver {
     this.#running.set(pending.id, { pending, scope });
     const unguarded = unguardedStep(pending.task, this.#run.plan);
     if (unguarded !== undefined) this.#run.cutOff.push(unguarded);
+    let queued: { deliver?: () => void } | undefined;
+    const onLocalEnd = () => {
+      if (this.#run.plan.version === 1) return;
+      queued = {};
+      this.#localResults.push(queued);
+    };
+    const deliver = (reply: Reply) => {
+      this.#running.delete(pending.id);
+      if (!wasCutOff(reply)) this.#run.cutOff = this.#run.cutOff.filter((step) => step !== unguarded);
+      this.#resultChars += sizeOf(reply);
+      this.#reply(pending, reply);
+    };
     void scope
-      .run(() => performTask(pending, this.#run))
+      .run(() => performTask(pending, this.#run, onLocalEnd))
       .then((reply) => {
-        this.#running.delete(pending.id);
-        if (!wasCutOff(reply)) this.#run.cutOff = this.#run.cutOff.filter((step) => step !== unguarded);
-        this.#resultChars += sizeOf(reply);
-        this.#reply(pending, reply);
+        if (queued) queued.deliver = () => deliver(reply);
+        else deliver(reply);
       });
   }
 

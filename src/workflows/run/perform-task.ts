@@ -31,28 +31,36 @@ const MOST_WORKER_LOSSES = 10;
 
 const CANCELLED: StepFailure = { code: 'cancelled', message: 'The run was stopped.' };
 
-export async function performTask({ id, task }: PendingTask, run: RunSoFar): Promise<Reply> {
+/** @param onLocalEnd Is called the moment that a local activity ends, and so in the order of their ends. */
+export async function performTask({ id, task }: PendingTask, run: RunSoFar, onLocalEnd: () => void): Promise<Reply> {
   switch (task.kind) {
     case 'step':
-      return { kind: 'step', outcome: await runStep(id, task.call, run) };
+      return { kind: 'step', outcome: await runStep(id, task.call, run, onLocalEnd) };
     case 'key':
     case 'peek':
     case 'rate':
-      return askLedger(task);
+      return askLedger(task, onLocalEnd);
     case 'close-tab':
       return { kind: 'close-tab', closed: await closeTab(task.platform, run) };
   }
+}
+
+/** Unlike `finally` it delays nothing, which would change the order of replies in a run of version 1. */
+function watched<T>(activity: Promise<T>, onEnd: () => void): Promise<T> {
+  activity.then(onEnd, onEnd);
+  return activity;
 }
 
 type LedgerTask = Extract<Task, { kind: 'key' | 'peek' | 'rate' }>;
 
 export const isForLedger = ({ kind }: Task) => kind === 'key' || kind === 'peek' || kind === 'rate';
 
-async function askLedger(task: LedgerTask): Promise<Reply> {
+async function askLedger(task: LedgerTask, onEnd: () => void): Promise<Reply> {
   try {
-    if (task.kind === 'key') return { kind: 'key', entry: await ledger.changeKey(task.ref, task.change) };
-    if (task.kind === 'peek') return { kind: 'peek', entries: await ledger.peekKeys(task.refs) };
-    return { kind: 'rate', slot: await ledger.reserveSlot(task.request) };
+    if (task.kind === 'key')
+      return { kind: 'key', entry: await watched(ledger.changeKey(task.ref, task.change), onEnd) };
+    if (task.kind === 'peek') return { kind: 'peek', entries: await watched(ledger.peekKeys(task.refs), onEnd) };
+    return { kind: 'rate', slot: await watched(ledger.reserveSlot(task.request), onEnd) };
   } catch (error) {
     const cause = error instanceof ActivityFailure ? error.cause : error;
     const message = CancellationScope.current().consideredCancelled ? CANCELLED.message : messageOf(cause);
@@ -90,7 +98,12 @@ function closeTab(platform: string, { state, setting }: RunSoFar): Promise<boole
   }).catch(() => false);
 }
 
-async function runStep(id: string, call: StepCall, { plan, state, setting }: RunSoFar): Promise<StepOutcome> {
+async function runStep(
+  id: string,
+  call: StepCall,
+  { plan, state, setting }: RunSoFar,
+  onLocalEnd: () => void,
+): Promise<StepOutcome> {
   const request: StepRequest = { ...call, run: stepRun(state), env: plan.env, secrets: plan.secrets };
   const options = {
     summary: call.label.slice(-200),
@@ -101,7 +114,7 @@ async function runStep(id: string, call: StepCall, { plan, state, setting }: Run
   const local = call.repeat === 'harmless' && call.platform === undefined && call.timeoutMs <= LONGEST_LOCAL_MS;
   try {
     const result = local
-      ? await scheduleLocalActivity<StepResult>(call.activity, [request], options)
+      ? await watched(scheduleLocalActivity<StepResult>(call.activity, [request], options), onLocalEnd)
       : await scheduleActivity<StepResult>(call.activity, [request], {
           ...options,
           activityId: `${call.label.slice(-100)} ${id.slice(-100)}`,

@@ -2,6 +2,7 @@ import { clip } from '../../protocol/clip.ts';
 import { type KeyRef, resolveCommand } from '../../protocol/key-ref.ts';
 import { ANY_OCCASION, type Hold, type KeyEntry, type KeyUpdate, RUN_STORE } from '../../protocol/ledger.ts';
 import { runKeyOf } from '../../protocol/run-ref.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import type { Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
 import { including, without } from '../keepers/key-transitions.ts';
@@ -128,7 +129,14 @@ export function afterLookUp(visit: Visit, [entry]: KeyEntry[]): Move {
   }
   keepKey(visit, ref);
   noteAct(visit, { key: ref });
-  if (entry.state !== 'done') return reportUnknown(visit, ref, entry.state === 'unknown' ? entry.reason : '');
+  if (entry.state !== 'done') {
+    const again = shellCommand('pawl', 'retry', machine.state.facts.runId, '--from', frame.path);
+    return reportUnknown(
+      visit,
+      ref,
+      `${entry.state === 'unknown' ? entry.reason : ''}\n\`${again}\` runs it again too.`,
+    );
+  }
   noteSettled(visit, ref);
   frame.reused = true;
   log(visit, 'skipped', 'settled as done; going on past it');

@@ -16,7 +16,7 @@ function withAbortSignal(signal: AbortSignal, call: () => unknown) {
 vi.mock('../project/temporal/temporal.ts', () => ({ connect: async () => ({ client: { withAbortSignal } }) }));
 
 test('a poll that is over is not kept in memory, as a daemon is watched for months', async () => {
-  const session = new Session({} as never);
+  const session = new Session({ stateDir: '/nowhere' } as never);
   await session.pollUntil('act', async () => signals.length === 100);
   await nextTurn();
   setFlagsFromString('--expose-gc');

@@ -84,7 +84,7 @@ test('a script is never taken for a plugin', () => {
 test('a use step that ignores its signal still times out', async () => {
   const project = projectWith({
     'plugins/a.ts': "export const register = (context) => context.registerStep('hang', () => new Promise(() => {}));",
-    'definitions/user.yaml': 'steps: [{use: hang, timeout: 50ms, retry: {attempts: 2}}]',
+    'definitions/user.yaml': 'steps: [{use: hang, timeout: 50ms, idempotent: true, retry: {attempts: 2}}]',
   });
   const { error, steps } = await runInProcess(project, 'user');
   expect([error, steps]).toEqual([expect.stringContaining('timed out after 50ms'), ['use-1', 'use-1']]);

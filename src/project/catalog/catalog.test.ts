@@ -16,7 +16,7 @@ function projectWith(files) {
 
 const check = (project, id) => checkDefinition(project, findDefinition(project, id));
 const load = (project, id) => loadPlan(project, findDefinition(project, id));
-const example = (name) => readFileSync(new URL(`../../test/examples/${name}`, import.meta.url), 'utf8');
+const example = (name) => readFileSync(new URL(`../../../test/examples/${name}`, import.meta.url), 'utf8');
 
 test('lists both folders, broken files too, and the first of two with one id', () => {
   const project = projectWith({

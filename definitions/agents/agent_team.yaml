@@ -1,5 +1,6 @@
 # pawl run agent_team -i "Compare the three proposals in inbox/."
-# Profiles are in profiles/agent_team/. Choose one with --set metadata.profile=benchmark.
+# Its profiles are in definitions/shipped/profiles/agent_team/, and yours go in profiles/agent_team/.
+# Choose one with --set metadata.profile=benchmark.
 pipeline_id: agent_team
 aliases: [agent-team]
 name: Agent team

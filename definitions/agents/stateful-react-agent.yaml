@@ -1,5 +1,6 @@
 # pawl run stateful-react-agent -i "Which of the notes in docs/ mention backups?"
-# Profiles are in profiles/stateful-react-agent/. Choose one with --set metadata.profile=benchmark.
+# Its profiles are in definitions/shipped/profiles/stateful-react-agent/, and yours go in profiles/stateful-react-agent/.
+# Choose one with --set metadata.profile=benchmark.
 pipeline_id: stateful-react-agent
 name: ReAct agent
 description: One agent that uses files and the web until it can answer a question.

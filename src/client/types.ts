@@ -77,6 +77,8 @@ export interface DefinitionInfo {
   schedule?: Value;
   platform?: string;
   hidden: boolean;
+  /** Set if its file lies in `definitions/shipped/`, where `pawl init` put it. */
+  shipped?: true;
   /** An absolute path; null for a workflow that is known only by its runs. */
   file: string | null;
   /** As written; null if the file is gone or unreadable. */

@@ -1,14 +1,17 @@
+import { isUnusedExample } from '../client/definitions/unused-example.ts';
 import type { RecentRun, WorkflowStatus } from '../client/index.ts';
 
 export type ListedWorkflow = ReturnType<typeof listed>;
 export type Outcome = ReturnType<typeof outcome>;
 
 /** A status without what the home page does not show, since the page asks for all of them every few seconds. */
-export function listed({ definition: _, browsers: __, state, ...status }: WorkflowStatus) {
+export function listed(workflow: WorkflowStatus) {
+  const { definition: _, browsers: __, state, ...status } = workflow;
   const { lastRun, history } = state;
   return {
     ...status,
     status: state.status,
+    unusedExample: isUnusedExample(workflow),
     runCount: state.runCount,
     lastRun: lastRun && { ...outcome(lastRun), reason: lastRun.reason, error: lastRun.error },
     outcomes: history.slice(-12).map(outcome),

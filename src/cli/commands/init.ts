@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander';
+import type { InitFile } from '../../client/admin/init-project.ts';
 import { locateProject } from '../../client/admin/locate-project.ts';
 import { AGENT_PROGRAMS, type AgentProgram } from '../../protocol/agent-programs.ts';
 import type { GlobalOptions } from '../context.ts';
 import { printResult } from '../output.ts';
-import { oneLine, table } from '../text.ts';
+import { count, oneLine, table } from '../text.ts';
 
 export function register(program: Command): void {
   program
@@ -15,15 +16,26 @@ export function register(program: Command): void {
       ),
     )
     .action(async ({ agent }: { agent?: AgentProgram }, command: Command) => {
-      const { initProject } = await import('../../client/admin/init-project.ts');
+      const { initProject, SHIPPED_FOLDER } = await import('../../client/admin/init-project.ts');
       const { setUpAgent } = await import('../../client/admin/agents/set-up-agent.ts');
       // Not the nearest project upward: the point is to make a new one here.
       const project = locateProject(command.optsWithGlobals<GlobalOptions>().project ?? '.');
       const files = [...initProject(project), ...(agent ? setUpAgent(project, agent) : [])];
-      const rows = files.map(({ file, action, reason = '' }) => [action, file, oneLine(reason)]);
       const next = agent
         ? `start ${agent} in this folder, and let it use the "pawl" server and hook`
         : 'pawl run hello';
-      printResult(command, { root: project.root, files }, () => `${table(rows)}\n\nNext: ${next}`);
+      printResult(command, { root: project.root, files }, () => `${fileTable(files, SHIPPED_FOLDER)}\n\nNext: ${next}`);
     });
+}
+
+/** The files that were created or kept in `folder` are only counted. */
+function fileTable(files: InitFile[], folder: string): string {
+  const counted = files.filter(({ file, action }) => file.startsWith(`${folder}/`) && action !== 'skipped');
+  const tallies = [...new Set(counted.map(({ action }) => action))].map((action) => [
+    action,
+    `${folder}/`,
+    count(counted.filter((each) => each.action === action).length, 'file'),
+  ]);
+  const others = files.filter((each) => !counted.includes(each));
+  return table([...tallies, ...others.map(({ file, action, reason = '' }) => [action, file, oneLine(reason)])]);
 }

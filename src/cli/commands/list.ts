@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { WorkflowStatus } from '../../client/index.ts';
 import { printResult } from '../output.ts';
-import { NO_WORKFLOWS, workflowTable } from '../views/status.ts';
+import { workflowList } from '../views/status.ts';
 import { statusWord } from '../views/words.ts';
 import { withClient } from '../with-client.ts';
 
@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .option('--all', 'hidden ones too');
   command.action(async ({ all }: { all?: true }) => {
     const shown = (await withClient(command, (pawl) => pawl.list())).filter(({ hidden }) => all || !hidden);
-    printResult(command, shown.map(toRow), () => (shown.length > 0 ? workflowTable(shown) : NO_WORKFLOWS));
+    printResult(command, shown.map(toRow), () => workflowList(shown));
   });
 }
 
@@ -31,6 +31,7 @@ function toRow(workflow: WorkflowStatus) {
     ...(state.lastRun?.practice && { practice: true }),
     nextRunAt: workflow.nextRunAt,
     file,
+    shipped: workflow.shipped,
     ...(broken && { problems }),
   };
 }

@@ -1,3 +1,4 @@
+import { isUnusedExample } from '../../client/definitions/unused-example.ts';
 import type { BrowserQueue, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
@@ -6,9 +7,21 @@ import { outcome } from './record.ts';
 import { clockTime } from './schedules.ts';
 import { ago, roughly, scheduleText, shortPath, statusWord, tinted } from './words.ts';
 
-export const NO_WORKFLOWS = 'This project has no workflows yet. Write one with `pawl new ID`.';
+const NO_WORKFLOWS = 'This project has no workflows yet. Write one with `pawl new ID`.';
+const NONE_OF_YOURS = 'You have no workflows of your own yet. Write one with `pawl new ID`.';
 
-export function workflowTable(statuses: WorkflowStatus[]): string {
+/** The user's workflows, and below them the shipped ones that have not been used. */
+export function workflowList(statuses: WorkflowStatus[]): string {
+  if (statuses.length === 0) return NO_WORKFLOWS;
+  const inUse = statuses.filter((status) => !isUnusedExample(status));
+  const examples = statuses
+    .filter(isUnusedExample)
+    .map(({ id, name, description }) => [`  ${oneLine(id)}`, c.dim(oneLine(description ?? name, 100))]);
+  const first = inUse.length > 0 ? workflowTable(inUse) : NONE_OF_YOURS;
+  return examples.length > 0 ? `${first}\n\n${c.bold('Shipped with pawl')}\n${table(examples)}` : first;
+}
+
+function workflowTable(statuses: WorkflowStatus[]): string {
   const rows = statuses.map((status) => {
     const { id, name, file, state } = status;
     return [
@@ -28,7 +41,7 @@ export function workflowTable(statuses: WorkflowStatus[]): string {
 
 export function statusView(statuses: WorkflowStatus[]): string {
   const shown = statuses.filter((status) => !status.hidden || statusWord(status) !== 'idle');
-  return [shown.length > 0 ? workflowTable(shown) : NO_WORKFLOWS, ...sections(statuses)].join('\n\n');
+  return [workflowList(shown), ...sections(statuses)].join('\n\n');
 }
 
 export function oneStatusView(status: WorkflowStatus): string {

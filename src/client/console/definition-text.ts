@@ -7,6 +7,7 @@ import { graphOf } from '../../plan/graph.ts';
 import { type CatalogEntry, compileEntry, listDefinitions } from '../../project/catalog/catalog.ts';
 import { isDefinitionName, openUnsaved } from '../../project/catalog/definition-files.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
+import { isShipped } from '../../project/catalog/shipped.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { readText } from '../../project/system/read-text.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
@@ -21,6 +22,7 @@ export interface DefinitionFile {
   file: string;
   format: CatalogEntry['format'];
   hidden: boolean;
+  shipped: boolean;
 }
 
 export interface DefinitionText {
@@ -51,7 +53,13 @@ export interface Save {
 export function listDefinitionFiles(project: Project): DefinitionFile[] {
   return listDefinitions(project)
     .filter(({ file }) => isDefinitionName(basename(file)))
-    .map(({ id, file, format, hidden }) => ({ id, file: shownPath(project, file), format, hidden }));
+    .map(({ id, file, format, hidden }) => ({
+      id,
+      file: shownPath(project, file),
+      format,
+      hidden,
+      shipped: isShipped(project, file),
+    }));
 }
 
 export function readDefinitionText(project: Project, file: string): DefinitionText {

@@ -13,6 +13,7 @@ import {
   previewPlan,
 } from '../../project/catalog/catalog.ts';
 import { fetchWorkflow, isUrl } from '../../project/catalog/raymond/locate-workflow.ts';
+import { isShipped } from '../../project/catalog/shipped.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import type { Graph } from '../../protocol/graph.ts';
@@ -37,7 +38,8 @@ export function describeEntry(
   const [schedule, definition] = structuredClone([entry.schedule, entry.definition] as const);
   const problems = found.map((problem) => withAbsoluteFile(project, problem));
   const broken = problems.some(({ severity }) => severity === 'error');
-  return { id, name, description, format, schedule, platform, hidden, file, definition, broken, problems };
+  const origin = isShipped(project, file) && { shipped: true as const };
+  return { id, name, description, format, schedule, platform, hidden, ...origin, file, definition, broken, problems };
 }
 
 export function describeAll(project: Project): DefinitionInfo[] {

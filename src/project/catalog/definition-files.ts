@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Finding } from '../../formats/problem.ts';
 import type { Source } from '../../formats/source/parse-source.ts';
 import { quote } from '../../formats/wording.ts';
@@ -10,13 +10,14 @@ import { pickByName } from './formats/format.ts';
 import { FORMATS } from './formats/index.ts';
 import { openNative } from './formats/native.ts';
 import { readSource, shownPath } from './read-source.ts';
+import { isShipped, shippedProfiles } from './shipped.ts';
 
 const EXTENSION = /\.(jsonc?|ya?ml)$/i;
 const NOT_DEFINITIONS = new Set(['package.json', 'package-lock.json', 'tsconfig.json']);
 
 /**
- * Every workflow of the project as it is on disk now, hidden and broken ones too. Nothing is compiled. Of two with one
- * id, the first is kept and carries a problem.
+ * Every workflow of the project as it is on disk now, hidden and broken ones too. Nothing is compiled. The user's own
+ * come ahead of the shipped ones. Of two with one id, the first is kept and carries a problem.
  */
 export function listDefinitions(project: Project): CatalogEntry[] {
   const workflows = join(project.root, 'workflows');
@@ -27,14 +28,14 @@ export function listDefinitions(project: Project): CatalogEntry[] {
       .filter((path) => path !== join(workflows, 'state.json'))
       .flatMap((path) => openFound(project, path) ?? []),
     ...FORMATS.flatMap((format) => format.discover?.(project) ?? []),
-  ];
+  ].sort((a, b) => Number(isShipped(project, a.file)) - Number(isShipped(project, b.file)));
   const byId = new Map<string, CatalogEntry>();
   for (const entry of found) {
     const first = byId.get(entry.id);
+    // A chosen folder of Flows is meant to take the place of the shipped ones.
+    const isReplaced = project.flowDir === dirname(first?.file ?? '') && isShipped(project, entry.file);
     if (!first) byId.set(entry.id, entry);
-    else if (first.file !== entry.file) {
-      reportSharedId(project, first, entry);
-    }
+    else if (first.file !== entry.file && !isReplaced) reportSharedId(project, first, entry);
   }
   const all = [...byId.values()];
   for (const entry of all) warnOfTakenAliases(project, entry, all);
@@ -105,7 +106,7 @@ function pathsIn(folder: string): string[] {
 
 /** A folder's own workflows come ahead of those in its subfolders. */
 function entriesUnder(project: Project, folder: string, visited: Set<string>): CatalogEntry[] {
-  if (!statOf(folder)?.isDirectory()) return [];
+  if (!statOf(folder)?.isDirectory() || folder === shippedProfiles(project)) return [];
   const real = realpathSync(folder);
   if (visited.has(real)) return [];
   visited.add(real);

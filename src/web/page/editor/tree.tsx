@@ -1,5 +1,6 @@
 import { Plus } from 'lucide-react';
 import { Fragment, useState } from 'react';
+import type { DefinitionFile } from '../../../client/console/definition-text.ts';
 import { IDLE_MS, useRead } from '../api.ts';
 import { Pending } from '../parts/empty.tsx';
 import { linkTo } from '../routes.ts';
@@ -9,15 +10,19 @@ import type { FlowEditing } from './flow-edits.ts';
 import { addComponent, idOf, kindOf, promptOf } from './flow-edits.ts';
 import { ImportButton, NewDialog } from './new-file.tsx';
 
+const GROUPS = ['Flows', 'Definitions', 'Building blocks', 'Shipped with pawl'] as const;
+
+function groupOf({ format, hidden, shipped }: DefinitionFile): (typeof GROUPS)[number] {
+  if (shipped) return 'Shipped with pawl';
+  if (format === 'flow') return 'Flows';
+  return hidden ? 'Building blocks' : 'Definitions';
+}
+
 export function Tree({ open, editing }: { open?: string; editing?: FlowEditing }) {
   const { data: files, error } = useRead('files', {}, { every: IDLE_MS });
   const [creating, setCreating] = useState(false);
   const unsaved = drafts.useValue();
-  const groups = {
-    Flows: files?.filter(({ format }) => format === 'flow'),
-    Definitions: files?.filter(({ format, hidden }) => format !== 'flow' && !hidden),
-    'Building blocks': files?.filter(({ format, hidden }) => format !== 'flow' && hidden),
-  };
+  const groups = GROUPS.map((title) => [title, files?.filter((file) => groupOf(file) === title)] as const);
   return (
     <nav className="card" aria-label="Files">
       <div className="card-title">
@@ -31,7 +36,7 @@ export function Tree({ open, editing }: { open?: string; editing?: FlowEditing }
       </div>
       <div className="tree scrolls">
         {!files && <Pending error={error} />}
-        {Object.entries(groups).map(([title, group = []]) => (
+        {groups.map(([title, group = []]) => (
           <Fragment key={title}>
             {group.length > 0 && <h3>{title}</h3>}
             <ul>

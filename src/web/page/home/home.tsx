@@ -35,6 +35,7 @@ export function Home() {
       (each) => (withHidden || search || !isTucked(each)) && matches(search, each.id, each.name, each.description),
     )
     .sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id));
+  const firstExample = shown.find(({ unusedExample }) => unusedExample);
   return (
     <>
       <Attention workflows={data.workflows} standby={data.standby} />
@@ -44,9 +45,14 @@ export function Home() {
           <Search label="Search workflows" value={search} onChange={setSearch} />
         </div>
         <ul className="card rows workflows">
-          {shown.map((workflow) => (
-            <WorkflowRow key={workflow.id} workflow={workflow} />
-          ))}
+          {shown.flatMap((workflow) => [
+            workflow === firstExample && (
+              <li key="/shipped" className="faint">
+                <h3>Shipped with pawl</h3>
+              </li>
+            ),
+            <WorkflowRow key={workflow.id} workflow={workflow} />,
+          ])}
           {shown.length === 0 && <li className="faint">No workflow matches.</li>}
         </ul>
         <div className="actions spread">
@@ -62,8 +68,9 @@ export function Home() {
   );
 }
 
-/** The few workflows in use would be lost among the many that `pawl init` copies. */
-function rank({ hidden, lastRun, running, nextRunAt }: ListedWorkflow): number {
+/** Workflows in use come first, then the user's others and building blocks, and last the unused shipped ones. */
+function rank({ hidden, unusedExample, lastRun, running, nextRunAt }: ListedWorkflow): number {
+  if (unusedExample) return hidden ? 4 : 3;
   if (hidden) return 2;
   return lastRun || running.length > 0 || nextRunAt ? 0 : 1;
 }

@@ -18,7 +18,7 @@ import type { StopOptions } from './types.ts';
 
 export async function stopWorkflow(session: Session, workflow: string, { now = false }: StopOptions) {
   const { id, entry } = await findWorkflow(session, workflow);
-  const change = { kind: 'stop', now, mirrored: entry?.format === 'locoagent' } as const;
+  const change = { kind: 'stop', now, mirrored: entry?.traits.mirrorsState ?? false } as const;
   const { memo } = await session.use((temporal) => changeDefinition(temporal, id, change));
   await session.use((temporal) => stopStarter(temporal, daemonWorkflowId(id), { now }));
   return { id, stopping: memo.running.map(({ runId }) => runId) };

@@ -1,5 +1,6 @@
 import type { Problem } from '../formats/problem.ts';
 import type { AgentDefaults } from '../protocol/agent.ts';
+import type { FormatName } from '../protocol/format-traits.ts';
 import type { InboxItem, RunProgress, RunRecord } from '../protocol/run.ts';
 import type { DaemonState } from '../protocol/starters.ts';
 import type { Budget } from '../protocol/usage.ts';
@@ -73,7 +74,7 @@ export interface DefinitionInfo {
   name: string;
   description?: string;
   /** Absent if the file is gone. */
-  format?: 'native' | 'locoagent' | 'flow' | 'raymond' | 'pipeline';
+  format?: FormatName;
   schedule?: Value;
   platform?: string;
   hidden: boolean;

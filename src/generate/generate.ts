@@ -81,7 +81,7 @@ function fileFor(project: Project, id: string, force?: boolean): string {
     (entry) => entry.id === id || entry.aliases.includes(id) || entry.file === usual,
   );
   if (!taken) return usual;
-  const isReplaceable = taken.id === id && taken.format === 'native' && /\.ya?ml$/i.test(taken.file);
+  const isReplaceable = taken.id === id && taken.traits.canBeGenerated && /\.ya?ml$/i.test(taken.file);
   if (force && isReplaceable) return taken.file;
   const advice = `Choose another --name${isReplaceable ? ', or replace it with --force' : ''}.`;
   throw new PawlError('refused', `"${id}" is already taken by ${taken.file}. ${advice}`);

@@ -15,10 +15,10 @@ export function register(program: Command): void {
       ]),
     );
   command.action(async (_name, given: { format?: 'yaml' | 'json' | 'flow' }) => {
-    const { format = command.optsWithGlobals<GlobalOptions>().dir ? 'flow' : 'yaml' } = given;
-    if (format === 'flow') return createFlow(command);
+    const { format: template = command.optsWithGlobals<GlobalOptions>().dir ? 'flow' : 'yaml' } = given;
+    if (template === 'flow') return createFlow(command);
     const { createDefinition } = await import('../../client/definitions/create-definition.ts');
-    const created = createDefinition(projectOf(command), workflowOf(command), format);
+    const created = createDefinition(projectOf(command), workflowOf(command), template);
     printResult(command, created, () => `Wrote ${shortPath(created.file)}. Try it: pawl run ${created.id}`);
   });
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { decodeAnyText } from '../../client/definitions/saved-text.ts';
 import type { DefinitionDetails, Pawl } from '../../client/index.ts';
+import { traitsOf } from '../../protocol/format-traits.ts';
 import { projectOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { colors, indent, oneLine, plain } from '../text.ts';
@@ -21,7 +22,7 @@ export function register(program: Command): void {
       const named = await pawl.identify(name);
       if (named.kind === 'run') return showRun(command, pawl, named.runId);
       const details = await pawl.definition(name);
-      const body = details.format === 'flow' ? await flowView(command, details.file) : undefined;
+      const body = traitsOf(details.format).hasComponents ? await flowView(command, details.file) : undefined;
       printResult(command, details, () => definitionView(details, body));
     }),
   );

@@ -1,5 +1,6 @@
 import { isUnusedExample } from '../../client/definitions/unused-example.ts';
 import type { BrowserQueue, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
+import { traitsOf } from '../../protocol/format-traits.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
 import { activeLines } from './progress.ts';
@@ -33,7 +34,7 @@ function workflowTable(statuses: WorkflowStatus[]): string {
       status.nextRunAt ? `in ${roughly(Date.parse(status.nextRunAt) - Date.now())}` : '-',
       file === null
         ? c.yellow('(no file in the project)')
-        : oneLine(name === id ? (status.description ?? '') : name, status.format === 'flow' ? 100 : 40),
+        : oneLine(name === id ? (status.description ?? '') : name, traitsOf(status.format).hasComponents ? 100 : 40),
     ];
   });
   return table(rows, ['ID', 'STATUS', 'RUNS', 'LAST RUN', 'SCHEDULE', 'NEXT', 'NAME']);

@@ -33,7 +33,7 @@ function flowEntries(project: Project): CatalogEntry[] {
     throw new PawlError('not-found', `There is no folder of Flows at ${flowDir}. Check the path, or create it.`);
   }
   const entries = flowDir === undefined ? listDefinitions(project) : (flowFormat.preferred?.(project) ?? []);
-  return entries.filter(({ format }) => format === 'flow').sort((a, b) => (a.id < b.id ? -1 : 1));
+  return entries.filter(({ traits }) => traits.hasComponents).sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 export const flowNames = (project: Project) => flowEntries(project).map(({ id }) => id);
@@ -111,7 +111,7 @@ export function unsure(text: string, candidates: string[]): PawlError {
 /** The Flow that a name or a path stands for, as any command takes it. */
 export function flowAt(project: Project, workflow: string): FlowInfo {
   const entry = findEntry(project, workflow);
-  if (entry.format === 'flow') return describeFlow(project, entry);
+  if (entry.traits.hasComponents) return describeFlow(project, entry);
   throw new PawlError('usage', `${quote(entry.id)} is not a Flow. \`pawl graph\` shows the routes of any workflow.`);
 }
 
@@ -127,7 +127,7 @@ export function placeFlow(project: Project, name: string, overwrite = false) {
   const { flowDir } = project;
   const rivals = flowDir === undefined ? listDefinitions(project) : statOf(flowDir) ? flowEntries(project) : [];
   const taken = rivals.find(({ id, aliases }) => id === name || aliases.includes(name));
-  if (taken && !(overwrite && taken.format === 'flow')) {
+  if (taken && !(overwrite && taken.traits.hasComponents)) {
     throw new PawlError('refused', `${quote(name)} is already defined in ${taken.file}. Choose another name.`);
   }
   if (!taken && !FILE_NAME.test(name)) {

@@ -102,7 +102,7 @@ const requireStep = (item: InboxItem) => stepOfItem(item) ?? noSuchSession(item.
 
 function isAnotherFormat(project: Project, id: string): boolean {
   const entry = lookUpDefinition(project, id);
-  return !(entry instanceof PawlError) && entry.format !== 'flow';
+  return !(entry instanceof PawlError) && !entry.traits.hasComponents;
 }
 
 function wrongKind({ type, component_id }: FlowStep & { component_id: number }): PawlError {

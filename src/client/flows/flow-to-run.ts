@@ -14,10 +14,12 @@ import type { FlowInfo } from './types.ts';
 export function flowToRun(project: Project, name: string): FlowInfo | undefined {
   if (isUrl(name)) return undefined;
   const exact = lookUpDefinition(project, name);
-  if (!(exact instanceof PawlError)) return exact.format === 'flow' ? describeFlow(project, exact) : undefined;
+  if (!(exact instanceof PawlError)) return exact.traits.hasComponents ? describeFlow(project, exact) : undefined;
   const flows = flowNames(project);
   if (isPath(name)) throw exact;
-  const others = listDefinitions(project).flatMap(({ id, format, hidden }) => (format === 'flow' || hidden ? [] : id));
+  const others = listDefinitions(project).flatMap(({ id, traits, hidden }) =>
+    traits.hasComponents || hidden ? [] : id,
+  );
   const choice = chooseName([...flows, ...others], name);
   if ('name' in choice && flows.includes(choice.name)) return describeFlow(project, requireFlow(project, choice.name));
   const candidates = 'name' in choice ? [] : choice.candidates;

@@ -34,7 +34,7 @@ export const BROWSER_CHECKS: Check[] = [
 ];
 
 function hasBrowserExecutors({ project }: CheckContext): boolean {
-  return listDefinitions(project).some(({ format, platform }) => format === 'locoagent' && platform);
+  return listDefinitions(project).some(({ traits, platform }) => traits.hasExecutor && platform);
 }
 
 async function checkAgentBrowser(context: CheckContext): Promise<Verdict> {

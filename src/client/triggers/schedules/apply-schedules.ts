@@ -66,7 +66,7 @@ function stepFor(project: Project, entries: CatalogEntry[], id: string, applied:
 function unlessLabel(step: Step, entries: CatalogEntry[]): Step {
   const { id, change } = step;
   const entry = entries.find((each) => each.id === id);
-  if (change !== 'created' || entry?.format !== 'locoagent' || !isScheduleWord(entry.schedule)) return step;
+  if (change !== 'created' || !entry?.traits.scheduleIsLabel || !isScheduleWord(entry.schedule)) return step;
   const apply = shellCommand('pawl', 'schedule', 'apply', id);
   return { id, change: 'skipped', reason: `"${entry.schedule}" is a label to LocoAgent. \`${apply}\` schedules it.` };
 }

@@ -54,7 +54,7 @@ async function dueRunId(temporal: Temporal | undefined, id: string, attempt = 1)
 function candidateFor(project: Project, entry: CatalogEntry): Candidate {
   const { id, platform = null, definition } = entry;
   const input = { file: isInCatalog(project, entry) ? undefined : entry.file };
-  const executor = entry.format === 'locoagent' && isMap(definition) ? definition.executor : undefined;
+  const executor = entry.traits.hasExecutor && isMap(definition) ? definition.executor : undefined;
   const script = typeof executor === 'string' ? resolve(project.root, 'workflows', executor) : undefined;
   const skipped = script && !existsSync(script) ? `executor not found: ${script}` : undefined;
   return { id, platform, runId: datedRunId(id, randomUUID()), input, skipped };

@@ -4,6 +4,7 @@ import { openFlow, outlineOf } from '../../../formats/flow/open-flow.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
 import { clip } from '../../../protocol/clip.ts';
 import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
+import { traitsOf } from '../../../protocol/format-traits.ts';
 import type { Project } from '../../folder/project.ts';
 import { statOf } from '../../system/stat-of.ts';
 import { readSource } from '../read-source.ts';
@@ -46,6 +47,7 @@ function entryOf(file: string, source: Source): CatalogEntry {
     aliases: [],
     hidden: false,
     format: 'flow',
+    traits: traitsOf('flow'),
     file,
     definition: source.value ?? null,
     problems: [],

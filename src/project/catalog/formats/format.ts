@@ -2,6 +2,7 @@ import type { Problem } from '../../../formats/problem.ts';
 import type { DefinitionFile } from '../../../formats/read-definition.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
 import type { Plan } from '../../../plan/plan.ts';
+import type { FormatName, FormatTraits } from '../../../protocol/format-traits.ts';
 import type { LintFinding } from '../../../protocol/lint.ts';
 import type { Value } from '../../../protocol/value.ts';
 import type { Project } from '../../folder/project.ts';
@@ -35,7 +36,8 @@ export interface CatalogEntry {
   hidden: boolean;
   schedule?: string | { cron?: string; every?: string; timezone?: string; jitter?: string; catchUp?: boolean | string };
   platform?: string;
-  format: 'native' | 'locoagent' | 'flow' | 'raymond' | 'pipeline';
+  format: FormatName;
+  traits: FormatTraits;
   /** Absolute. */
   file: string;
   /** As it is written; null if it cannot be read. */

@@ -1,6 +1,7 @@
 import { compilePlan } from '../../../formats/compile-plan.ts';
 import { type DefinitionFile, readDefinition } from '../../../formats/read-definition.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
+import { traitsOf } from '../../../protocol/format-traits.ts';
 import type { Project } from '../../folder/project.ts';
 import { checkOnce } from './check-once.ts';
 import type { CatalogEntry } from './format.ts';
@@ -22,6 +23,7 @@ export function openNative(project: Project, path: string, source: Source): Cata
     schedule: definition?.schedule ?? undefined,
     platform: definition?.platform || undefined,
     format,
+    traits: traitsOf(format),
     file: path,
     definition: source.value ?? null,
     problems: [...problems],

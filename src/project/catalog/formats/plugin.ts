@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Problem } from '../../../formats/problem.ts';
+import { traitsOf } from '../../../protocol/format-traits.ts';
 import type { Project } from '../../folder/project.ts';
 import { loadPlugins } from '../plugins.ts';
 import type { CatalogEntry, Format } from './format.ts';
@@ -26,6 +27,7 @@ function unloaded(project: Project, problem: Problem): CatalogEntry {
     aliases: [],
     hidden: problem.severity === 'warning',
     format: 'pipeline',
+    traits: traitsOf('pipeline'),
     file: resolve(project.root, problem.file),
     definition: null,
     problems: [problem],

@@ -8,6 +8,7 @@ import { entryPointsOf, isStateFile } from '../../../formats/raymond/state-names
 import { Survey } from '../../../formats/raymond/survey.ts';
 import { yamlScope } from '../../../formats/raymond/yaml-scope.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
+import { traitsOf } from '../../../protocol/format-traits.ts';
 import { isMap } from '../../../protocol/value.ts';
 import { statOf } from '../../system/stat-of.ts';
 import { type Address, addressOf, entryIn, isYaml, isZip, nameOf, openScope } from '../raymond/open-scope.ts';
@@ -79,6 +80,7 @@ function entryOf({ project, path, source }: Candidate, address: Address, scope: 
     aliases: [],
     hidden: false,
     format: 'raymond',
+    traits: traitsOf('raymond'),
     file: path,
     definition: source?.value ?? null,
     problems: [],

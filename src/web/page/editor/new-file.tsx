@@ -6,7 +6,7 @@ import { Dialog } from '../parts/dialog.tsx';
 import { go } from '../routes.ts';
 import { addComponent, flowText } from './flow-edits.ts';
 
-const KINDS = [
+const TEMPLATES = [
   ['yaml', 'YAML', 'steps for browsers, models and scripts'],
   ['json', 'JSON', 'the same, as JSON'],
   ['flow', 'Flow', 'prompts and checks for you or your coding agent'],
@@ -14,18 +14,18 @@ const KINDS = [
 
 export function NewDialog({ onClose }: { onClose(): void }) {
   const [name, setName] = useState('');
-  const [format, setFormat] = useState<(typeof KINDS)[number][0]>('yaml');
+  const [template, setTemplate] = useState<(typeof TEMPLATES)[number][0]>('yaml');
   const onDone = ({ file }: DefinitionText) => {
     onClose();
     go('edit', file);
   };
   const flow = useAct('saveFlowAs', { onDone, showsError: true });
   const native = useAct('createFile', { onDone, showsError: true });
-  const { error, isPending } = format === 'flow' ? flow : native;
+  const { error, isPending } = template === 'flow' ? flow : native;
   const run = () =>
-    format === 'flow'
+    template === 'flow'
       ? flow.mutate({ name, text: flowText(addComponent({ name, components: [] }, 'dialog')) })
-      : native.mutate({ id: name, format });
+      : native.mutate({ id: name, format: template });
   return (
     <Dialog
       title="New workflow"
@@ -38,9 +38,9 @@ export function NewDialog({ onClose }: { onClose(): void }) {
         <input value={name} placeholder="daily-digest" onChange={({ target }) => setName(target.value)} />
       </label>
       <fieldset aria-label="Format">
-        {KINDS.map(([kind, title, purpose]) => (
+        {TEMPLATES.map(([kind, title, purpose]) => (
           <label key={kind} className="choice">
-            <input type="radio" name="format" checked={format === kind} onChange={() => setFormat(kind)} />
+            <input type="radio" name="format" checked={template === kind} onChange={() => setTemplate(kind)} />
             <span>
               {title} <span className="faint">{purpose}</span>
             </span>

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { DefinitionText } from '../../../client/console/definition-text.ts';
 import type { Graph } from '../../../client/index.ts';
+import { traitsOf } from '../../../protocol/format-traits.ts';
 import { isOutage, useAct, useRead } from '../api.ts';
 import { GraphView } from '../graph/graph-view.tsx';
 import { StartDialog } from '../home/start-dialog.tsx';
@@ -96,7 +97,7 @@ export function OpenFile({ disk, readError, editing }: Props) {
                 file={file}
                 text={text}
                 readOnly={!editable}
-                completes={check?.format === 'native' || check?.format === 'locoagent'}
+                completes={traitsOf(check?.format).followsSchema ?? false}
                 problems={current ? check?.problems : undefined}
                 spot={spot}
                 onChange={(typed) => editDraft(disk, typed)}

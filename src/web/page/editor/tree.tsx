@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { Fragment, useState } from 'react';
 import type { DefinitionFile } from '../../../client/console/definition-text.ts';
+import { traitsOf } from '../../../protocol/format-traits.ts';
 import { IDLE_MS, useRead } from '../api.ts';
 import { Pending } from '../parts/empty.tsx';
 import { linkTo } from '../routes.ts';
@@ -14,7 +15,7 @@ const GROUPS = ['Flows', 'Definitions', 'Building blocks', 'Shipped with pawl'] 
 
 function groupOf({ format, hidden, shipped }: DefinitionFile): (typeof GROUPS)[number] {
   if (shipped) return 'Shipped with pawl';
-  if (format === 'flow') return 'Flows';
+  if (traitsOf(format).hasComponents) return 'Flows';
   return hidden ? 'Building blocks' : 'Definitions';
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PawlError } from '../protocol/errors.ts';
+import { INBOX_KINDS, takesAnswer } from '../protocol/inbox-kinds.ts';
 import { tool, valueArgument } from './tool.ts';
 
 const item = z.string().describe('An id from pawl_inbox.');
@@ -21,9 +22,9 @@ const answer = tool('pawl_answer', {
   input: { item, value: valueArgument('The answer.') },
   async run({ item, value }, { pawl }) {
     const waiting = (await pawl.inbox()).find(({ id }) => id === item);
-    if (waiting && waiting.kind !== 'ask') {
-      const need = { approve: 'approval', login: 'login', environment: 'variables' }[waiting.kind];
-      throw new PawlError('refused', `Item ${item} still waits for the user's ${need}: \`${waiting.command}\`.`);
+    if (waiting && !takesAnswer(waiting, 'answer')) {
+      const { waitsFor } = INBOX_KINDS[waiting.kind];
+      throw new PawlError('refused', `Item ${item} still waits for ${waitsFor} from the user: \`${waiting.command}\`.`);
     }
     return { item, runId: (await pawl.answer(waiting ?? item, value)).runId, answered: true };
   },

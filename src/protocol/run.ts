@@ -1,4 +1,5 @@
 import type { AgentDefaults } from './agent.ts';
+import type { Answer, InboxKind } from './inbox-kinds.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { QuestionFiles } from './question-files.ts';
 import type { RetryRequest } from './retry.ts';
@@ -59,7 +60,7 @@ export const RUN_REFUSED = 'RunRefused';
 /** Something that a run waits for a person to settle. */
 export interface InboxItem {
   id: string;
-  kind: 'approve' | 'ask' | 'login' | 'environment';
+  kind: InboxKind;
   runId: string;
   /** The definition's id. */
   workflow: string;
@@ -84,12 +85,7 @@ export interface InboxItem {
   command: string;
 }
 
-export type Answer =
-  | { kind: 'approve'; text?: string }
-  | { kind: 'reject' }
-  | { kind: 'answer'; value: Value }
-  | { kind: 'login' }
-  | { kind: 'environment' };
+export type { Answer };
 
 export interface RunMemo {
   inbox: InboxItem[];

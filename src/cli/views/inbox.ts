@@ -1,17 +1,16 @@
 import type { InboxItem, Value } from '../../client/index.ts';
+import { INBOX_KINDS } from '../../protocol/inbox-kinds.ts';
 import { type Colors, indent, oneLine, plain } from '../text.ts';
 import { ago, roughly } from './words.ts';
 
-const HEADINGS = { approve: 'Approve?', ask: 'Question', login: 'Needs login', environment: 'Needs variables' };
-
-/** The whole text, since this is what a person approves. */
+/** An item with its whole text, since that text is what a person approves. */
 export function itemView(item: InboxItem, c: Colors): string {
   const { id, kind, title, text, about, workflow, step, schema, since, expiresAt, practice } = item;
   const left = expiresAt && `${roughly(Date.parse(expiresAt) - Date.now())} left`;
   const facts = [id, practice && 'practice', workflow, step, ago(since), left];
   const hidesSomething = plain(text) !== text.replaceAll('\r\n', '\n');
   return [
-    `${c.bold(oneLine(title ?? HEADINGS[kind]))}  ${c.dim(oneLine(facts.filter(Boolean).join(', ')))}`,
+    `${c.bold(oneLine(title ?? INBOX_KINDS[kind].heading))}  ${c.dim(oneLine(facts.filter(Boolean).join(', ')))}`,
     about && c.dim(indent(plain(about), '> ')),
     indent(plain(text), c.dim('│ ')),
     hidesSomething && c.yellow('The text also holds control characters, which `pawl inbox --json` shows.'),

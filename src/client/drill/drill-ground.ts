@@ -7,6 +7,7 @@ import { closeRememberedTabs } from '../../project/chrome/tab-memory.ts';
 import { armDrill, isArmed, type KillPoint, readTrace } from '../../project/folder/drill-files.ts';
 import { type Project, projectAt } from '../../project/folder/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
+import { INBOX_KINDS, takesAnswer } from '../../protocol/inbox-kinds.ts';
 import type { RunRecord } from '../../protocol/run.ts';
 import { down } from '../admin/background.ts';
 import { Pawl } from '../pawl.ts';
@@ -56,11 +57,10 @@ export class DrillGround {
       const record = await Promise.race([ended, sleep(INBOX_POLL_MS)]);
       if (record) return record;
       for (const item of await this.#pawl.inbox()) {
-        if (item.kind !== 'approve') {
-          const need = item.kind === 'login' ? 'a login' : 'an answer';
+        if (!takesAnswer(item, 'approve')) {
           throw new PawlError(
             'refused',
-            `Step "${item.step}" waits for ${need}, which a drill cannot give: ${item.text}`,
+            `Step "${item.step}" waits for ${INBOX_KINDS[item.kind].waitsFor}, which a drill cannot give: ${item.text}`,
           );
         }
         await this.#pawl.approve(item);

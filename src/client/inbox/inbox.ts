@@ -3,9 +3,10 @@ import { WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/cl
 import { readRunMemo } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { type Answer, takesAnswer } from '../../protocol/inbox-kinds.ts';
 import { INTERNAL_PREFIX, RUN_QUEUE } from '../../protocol/names.ts';
 import type { AnswerFile } from '../../protocol/question-files.ts';
-import { ANSWER_UPDATE, type Answer, FITTING_ANSWERS, type InboxItem } from '../../protocol/run.ts';
+import { ANSWER_UPDATE, type InboxItem } from '../../protocol/run.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { inBatches } from '../in-batches.ts';
 import { findRun, isOpen } from '../runs/find-run.ts';
@@ -36,12 +37,11 @@ export async function settleItem(
   if (answer.kind === 'approve' && answer.text?.trim() === '') {
     throw new PawlError('usage', 'The text to approve is empty. Give some, or reject the item.');
   }
-  const item = typeof given === 'string' ? (await listInbox(session)).find(({ id }) => id === given) : given;
-  if (!item) throw notWaiting(String(given));
+  const item = await requireItem(session, given);
   if (answer.kind === 'answer') await checkAnswer(item, answer.value);
   if (answer.kind === 'answer' && (files.length > 0 || item.files?.upload)) {
     // The run goes on as soon as it has the answer, so the files come first. They must not replace those of another.
-    if (given === item && !(await listInbox(session)).some(({ id }) => id === item.id)) throw notWaiting(item.id);
+    if (given === item) await requireItem(session, item.id);
     await (await import('./answer-files.ts')).storeAnswerFiles(item, files);
   }
 
@@ -53,10 +53,17 @@ export async function settleItem(
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) throw notWaiting(item.id);
       if (!(error instanceof WorkflowUpdateFailedError)) throw error;
-      const code = FITTING_ANSWERS[item.kind].includes(answer.kind) ? 'already-settled' : 'refused';
+      const code = takesAnswer(item, answer.kind) ? 'already-settled' : 'refused';
       throw new PawlError(code, messageOf(error.cause ?? error));
     }
   });
+  return item;
+}
+
+/** The item itself, or the waiting item with this id. */
+export async function requireItem(session: Session, given: string | InboxItem): Promise<InboxItem> {
+  const item = typeof given === 'string' ? (await listInbox(session)).find(({ id }) => id === given) : given;
+  if (!item) throw notWaiting(String(given));
   return item;
 }
 

@@ -5,13 +5,13 @@ import { ask } from '../../project/supervisor/socket.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { InboxItem } from '../../protocol/run.ts';
 import type { Session } from '../session.ts';
-import { listInbox, settleItem } from './inbox.ts';
+import { listInbox, requireItem, settleItem } from './inbox.ts';
 
 /** Gives a waiting run the variables of its shell again. Refused unless `env`, or `.env`, has the same values. */
 export async function supply(session: Session, given: string | InboxItem, env: NodeJS.ProcessEnv): Promise<InboxItem> {
   const { project } = session;
-  const item = typeof given === 'string' ? (await listInbox(session)).find(({ id }) => id === given) : given;
-  if (item?.kind === 'environment') {
+  const item = await requireItem(session, given);
+  if (item.kind === 'environment') {
     const objection = await objectionTo(session, item, env);
     if (objection) throw new PawlError('refused', `Item ${item.id} still waits: ${objection}`);
     if (!(await session.use(() => ask(project, 'addShell', { env: variablesIn(env) })))) {
@@ -21,7 +21,7 @@ export async function supply(session: Session, given: string | InboxItem, env: N
       );
     }
   }
-  return settleItem(session, item ?? given, { kind: 'environment' });
+  return settleItem(session, item, { kind: 'environment' });
 }
 
 /** Supplies each waiting run whose values `env` has. */

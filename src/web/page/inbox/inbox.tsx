@@ -1,4 +1,5 @@
-import { useEffect, useRef } from 'react';
+import { type ComponentType, useEffect, useRef } from 'react';
+import type { InboxItem } from '../../../client/index.ts';
 import { LIVE_MS, useRead } from '../api.ts';
 import { Rehearsal } from '../parts/badge.tsx';
 import { Empty, Pending } from '../parts/empty.tsx';
@@ -12,6 +13,18 @@ import { Unknown } from './unknown.tsx';
 import { useChoice } from './use-choice.ts';
 import { Variables } from './variables.tsx';
 import { isPause, type Waiting, waitingIn } from './waiting.ts';
+
+const VIEWS: Record<InboxItem['kind'], ComponentType<{ item: InboxItem }>> = {
+  approve: Draft,
+  ask: Question,
+  login: Login,
+  environment: Variables,
+};
+
+function ItemView({ item }: { item: InboxItem }) {
+  const View = isPause(item) ? Pause : VIEWS[item.kind];
+  return <View item={item} />;
+}
 
 export function Inbox({ wanted }: { wanted?: string }) {
   const { data, error } = useRead('overview', {}, { every: LIVE_MS });
@@ -85,10 +98,7 @@ function Detail({ waiting }: { waiting: Waiting }) {
         )}
       </p>
       {'effect' in waiting && <Unknown effect={waiting.effect} />}
-      {item?.kind === 'approve' && (isPause(item) ? <Pause item={item} /> : <Draft item={item} />)}
-      {item?.kind === 'ask' && <Question item={item} />}
-      {item?.kind === 'login' && <Login item={item} />}
-      {item?.kind === 'environment' && <Variables item={item} />}
+      {item && <ItemView item={item} />}
     </article>
   );
 }

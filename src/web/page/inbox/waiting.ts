@@ -1,4 +1,5 @@
 import type { InboxItem, UnknownEffect } from '../../../client/index.ts';
+import { INBOX_KINDS } from '../../../protocol/inbox-kinds.ts';
 import type { ListedWorkflow } from '../../overview.ts';
 
 /** Something that only a person can settle. */
@@ -7,14 +8,7 @@ export type Waiting = { id: string; noun: string; title: string; workflow: strin
   | { effect: UnknownEffect }
 );
 
-const NOUNS: Record<InboxItem['kind'], string> = {
-  approve: 'draft',
-  ask: 'question',
-  login: 'login',
-  environment: 'variables',
-};
-
-/** It is approved or rejected like a draft, but its text is only the reason. */
+/** A paused agent is approved or rejected like a draft, but the item's text is only the reason for the pause. */
 export const isPause = ({ kind, details }: InboxItem) => kind === 'approve' && details?.paused === true;
 
 /** Unknown effects, then what runs wait for, oldest first. */
@@ -31,7 +25,7 @@ export function waitingIn(workflows: ListedWorkflow[]): Waiting[] {
       const { id, kind, title, text, workflow, since } = item;
       return {
         id,
-        noun: isPause(item) ? 'paused agent' : NOUNS[kind],
+        noun: isPause(item) ? 'paused agent' : INBOX_KINDS[kind].noun,
         title: title?.split('\n')[0] || text,
         workflow,
         since,

@@ -4,7 +4,7 @@ import { pluginFiles } from '../project/catalog/plugins/plugin-files.ts';
 import { statOf } from '../project/system/stat-of.ts';
 import { changeDefinition, readDefinitionState } from '../project/temporal/definition-state.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
-import { daemonWorkflowId, INTERNAL_PREFIX } from '../protocol/names.ts';
+import { INTERNAL_PREFIX } from '../protocol/names.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import type { Value } from '../protocol/value.ts';
@@ -12,15 +12,14 @@ import { findEntry, isListed } from './definitions/definitions.ts';
 import { isOpen, requireRun } from './runs/find-run.ts';
 import { findWorkflow } from './runs/identify.ts';
 import type { Session } from './session.ts';
-import { hasDaemon } from './triggers/starters/daemon.ts';
-import { stopStarter } from './triggers/starters/starter.ts';
+import { keptRunningBy, stopTriggers } from './triggers/triggers.ts';
 import type { StopOptions } from './types.ts';
 
 export async function stopWorkflow(session: Session, workflow: string, { now = false }: StopOptions) {
   const { id, entry } = await findWorkflow(session, workflow);
   const change = { kind: 'stop', now, mirrored: entry?.traits.mirrorsState ?? false } as const;
   const { memo } = await session.use((temporal) => changeDefinition(temporal, id, change));
-  await session.use((temporal) => stopStarter(temporal, daemonWorkflowId(id), { now }));
+  await session.use((temporal) => stopTriggers(temporal, id, { now }));
   return { id, stopping: memo.running.map(({ runId }) => runId) };
 }
 
@@ -72,7 +71,7 @@ export async function deleteDefinition(session: Session, workflow: string): Prom
   }
   const memo = await session.look(async (temporal) => temporal && readDefinitionState(temporal, id));
   const open = memo?.running.map(({ runId }) => runId) ?? [];
-  if (await session.look(async (temporal) => temporal && hasDaemon(temporal, id))) open.push('a daemon');
+  open.push(...(await session.look(async (temporal) => (temporal ? keptRunningBy(temporal, id) : []))));
   if (open.length > 0) {
     const stop = shellCommand('pawl', 'stop', id);
     throw new PawlError('busy', `"${id}" is still running, as ${open.join(', ')}. Wait for it, or use \`${stop}\`.`);

@@ -18,8 +18,7 @@ import { findRun, isOpen } from './runs/find-run.ts';
 import { findWorkflow } from './runs/identify.ts';
 import { queryProgress } from './runs/watch-run.ts';
 import type { Session } from './session.ts';
-import { nextFirings } from './triggers/schedules/read-schedules.ts';
-import { listDaemons } from './triggers/starters/daemon.ts';
+import { NO_TRIGGERS, readTriggers } from './triggers/triggers.ts';
 import type { BrowserQueue, DefinitionInfo, OpenRunStatus, UnknownEffect, WorkflowStatus } from './types.ts';
 
 /** A query can make the worker replay the run, so only this many runs of a workflow are asked what they do. */
@@ -49,7 +48,8 @@ export function listStatuses(session: Session, glance?: Glance): Promise<Workflo
       return readStatus(temporal, info, state, shared, glance ? 0 : MAX_QUERIED_RUNS);
     });
     return statuses.filter(
-      ({ file, daemon, running, unknownEffects }) => file || daemon || running.length || unknownEffects.length,
+      ({ id, file, running, unknownEffects }) =>
+        file || shared.triggersOf(id).keptRunning || running.length || unknownEffects.length,
     );
   });
 }
@@ -90,39 +90,34 @@ function withoutFile(id: string): DefinitionInfo {
 
 function neverRun(info: DefinitionInfo): WorkflowStatus {
   const state = toWorkflowState(NEVER_RUN);
-  return { ...info, state, running: [], nextRunAt: null, daemon: null, browsers: [], unknownEffects: [] };
+  return { ...info, state, running: [], ...NO_TRIGGERS, browsers: [], unknownEffects: [] };
 }
 
 /** What is read once for all workflows. */
 async function readShared(project: Project, temporal: Temporal) {
-  const [lines, firings, daemons] = await Promise.all([
-    readBrowserQueues(project, temporal),
-    nextFirings(temporal),
-    listDaemons(temporal),
-  ]);
-  return { lines, firings, daemons };
+  const [queues, triggersOf] = await Promise.all([readBrowserQueues(project, temporal), readTriggers(temporal)]);
+  return { queues, triggersOf };
 }
 
 async function readStatus(
   temporal: Temporal,
   info: DefinitionInfo,
   memo: DefinitionMemo,
-  { lines, firings, daemons }: Awaited<ReturnType<typeof readShared>>,
+  { queues, triggersOf }: Awaited<ReturnType<typeof readShared>>,
   runsToQuery: number,
 ): Promise<WorkflowStatus> {
   const queried = new Set(memo.running.slice(0, runsToQuery));
   const runIds = new Set(memo.running.map(({ runId }) => runId));
   const state = toWorkflowState(memo);
-  const daemon = daemons.get(info.id) ?? null;
+  const { fields, keptRunning } = triggersOf(info.id);
   const open = await inBatches(memo.running, (run) => readOpenRun(temporal, run, queried.has(run)));
-  const [next = null] = [firings.get(info.id), daemon?.nextRunAt].sort();
   return {
     ...info,
-    state: daemon && state.status === 'idle' ? { ...state, status: 'running' } : state,
+    state: keptRunning && state.status === 'idle' ? { ...state, status: 'running' } : state,
     running: open.map(({ status }) => status),
-    nextRunAt: memo.stopped ? null : next,
-    daemon,
-    browsers: lines.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
+    ...fields,
+    ...(memo.stopped && { nextRunAt: null }),
+    browsers: queues.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
     unknownEffects: await readUnknownEffects(
       temporal,
       open.map(({ unsettled }) => unsettled).reduce(including, memo.unsettled),

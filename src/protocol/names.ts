@@ -12,6 +12,8 @@ export const KEY_TYPE = 'pawl:key';
 export const RATE_TYPE = 'pawl:rate';
 export const DAEMON_TYPE = 'pawl:daemon';
 export const BATCH_TYPE = 'pawl:batch';
+/** The internal workflows that start runs by themselves. While one is open, the project is not idle. */
+export const STANDING_STARTER_TYPES = [DAEMON_TYPE, BATCH_TYPE];
 export const SLOT_TYPE = 'pawl:slot';
 export const SCHEDULE_PREFIX = 'pawl:schedule/';
 

@@ -2,13 +2,13 @@
 import type { Client } from '@temporalio/client';
 import { projectAt } from '../project/folder/project.ts';
 import { connectTo, locateServer } from '../project/temporal/temporal.ts';
-import { BATCH_TYPE, DAEMON_TYPE, INTERNAL_PREFIX, RUN_QUEUE } from '../protocol/names.ts';
+import { INTERNAL_PREFIX, RUN_QUEUE, STANDING_STARTER_TYPES } from '../protocol/names.ts';
 
 async function hasWork(client: Client, since: string): Promise<boolean> {
   for await (const _ of client.schedule.list({ pageSize: 1 })) return true;
   const query = `TaskQueue = '${RUN_QUEUE}' AND (ExecutionStatus = 'Running' OR CloseTime > '${since}')`;
   for await (const { type } of client.workflow.list({ query })) {
-    if (!type.startsWith(INTERNAL_PREFIX) || type === DAEMON_TYPE || type === BATCH_TYPE) return true;
+    if (!type.startsWith(INTERNAL_PREFIX) || STANDING_STARTER_TYPES.includes(type)) return true;
   }
   return false;
 }

@@ -120,3 +120,7 @@ export function isListed(project: Project, entry: CatalogEntry): boolean {
 export function isInCatalog(project: Project, entry: CatalogEntry): boolean {
   return isListed({ ...project, flowDir: undefined }, entry);
 }
+
+/** The `file` of a run's input, which is left out if the worker finds the definition by its id. */
+export const fileForWorker = (project: Project, entry: CatalogEntry) =>
+  isInCatalog(project, entry) ? undefined : entry.file;

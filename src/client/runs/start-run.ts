@@ -22,7 +22,7 @@ import { PawlError } from '../../protocol/errors.ts';
 import { datedRunId, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import { type RetryRequest, retryRunId } from '../../protocol/retry.ts';
 import { ADMISSION_UPDATE, type Admission, type Refusal, type RunInput } from '../../protocol/run.ts';
-import { findEntry, isInCatalog, localName, withAbsoluteFile } from '../definitions/definitions.ts';
+import { fileForWorker, findEntry, localName, withAbsoluteFile } from '../definitions/definitions.ts';
 import type { Session } from '../session.ts';
 import type { StartedRun, StartOptions } from '../types.ts';
 import { findRun, isOpen, requireRun } from './find-run.ts';
@@ -38,8 +38,7 @@ export async function startRun(
   retry?: RetryRequest,
 ): Promise<StartedRun> {
   const { project } = session;
-  const entry = findEntry(project, await localName(project, workflow));
-  const plan = loadPlan(project, entry, (warning) => options.onWarning?.(withAbsoluteFile(project, warning)));
+  const { plan, file } = planToStart(project, await localName(project, workflow), options);
   const { id } = plan;
   const { config, input, dryRun, practice, fresh, budget } = options;
   if (fresh && !practice) throw new PawlError('usage', '--fresh empties the practice sites, so it needs --practice.');
@@ -48,16 +47,7 @@ export async function startRun(
   if (practice) requireStandIn(plan);
   const sites = practice ? await preparePractice(session, fresh) : undefined;
   const runId = retry ? retryRunId(retry.runId) : runIdFor(id, options, sites?.realm);
-  const runInput = {
-    config,
-    input,
-    dryRun,
-    practice,
-    budget,
-    agent: options.agent,
-    file: isInCatalog(project, entry) ? undefined : entry.file,
-    retry,
-  };
+  const runInput = { config, input, dryRun, practice, budget, agent: options.agent, file, retry };
 
   return session.use(async (temporal) => {
     const earlier = await findRun(temporal, runId);
@@ -70,6 +60,13 @@ export async function startRun(
     const joined = joins && options.key !== undefined;
     return { id, runId, ...(joined && { joined }), ...(sites && { practiceSites: sites.index }) };
   });
+}
+
+/** Compiles the workflow ahead of its start, so that the caller hears of its errors and warnings at once. */
+export function planToStart(project: Project, workflow: string, { onWarning }: Pick<StartOptions, 'onWarning'>) {
+  const entry = findEntry(project, workflow);
+  const plan = loadPlan(project, entry, (warning) => onWarning?.(withAbsoluteFile(project, warning)));
+  return { plan, file: fileForWorker(project, entry) };
 }
 
 export function checkSettings(plan: Plan, given: string[]): void {

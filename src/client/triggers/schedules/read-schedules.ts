@@ -61,14 +61,14 @@ export async function toScheduleStatus(
 }
 
 /** When each schedule that is not paused fires next. It takes one call, but may miss a change of the last moment. */
-export async function nextFirings(temporal: Temporal): Promise<Map<string, string>> {
+export async function nextFirings(temporal: Temporal): Promise<Map<string, { nextRunAt: string }>> {
   const active = [...(await listSummaries(temporal))].filter(([, { state }]) => !state.paused);
   const firings = await inBatches(active, async ([id, { info }]) => {
     // Just after a long sleep, all the listed times have passed.
     const next =
       info.nextActionTimes.find((time) => time.getTime() > Date.now()) ??
       (await describeSchedule(temporal, id))?.info.nextActionTimes[0];
-    return next ? [[id, next.toISOString()] as const] : [];
+    return next ? [[id, { nextRunAt: next.toISOString() }] as const] : [];
   });
   return new Map(firings.flat());
 }

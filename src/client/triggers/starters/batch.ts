@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import type { CatalogEntry } from '../../../project/catalog/catalog.ts';
 import type { Project } from '../../../project/folder/project.ts';
 import { handOverLaunch } from '../../../project/supervisor/launch-context.ts';
@@ -10,7 +9,7 @@ import { PawlError } from '../../../protocol/errors.ts';
 import { BATCH_TYPE, datedRunId } from '../../../protocol/names.ts';
 import { type BatchInput, type BatchItem, type BatchState, skippedAs } from '../../../protocol/starters.ts';
 import { isMap } from '../../../protocol/value.ts';
-import { isInCatalog, lookUpDefinition } from '../../definitions/definitions.ts';
+import { fileForWorker, lookUpDefinition } from '../../definitions/definitions.ts';
 import { inBatches } from '../../in-batches.ts';
 import { findRun } from '../../runs/find-run.ts';
 import { launchOf, refusalOf } from '../../runs/start-run.ts';
@@ -53,7 +52,7 @@ async function dueRunId(temporal: Temporal | undefined, id: string, attempt = 1)
 
 function candidateFor(project: Project, entry: CatalogEntry): Candidate {
   const { id, platform = null, definition } = entry;
-  const input = { file: isInCatalog(project, entry) ? undefined : entry.file };
+  const input = { file: fileForWorker(project, entry) };
   const executor = entry.traits.hasExecutor && isMap(definition) ? definition.executor : undefined;
   const script = typeof executor === 'string' ? resolve(project.root, 'workflows', executor) : undefined;
   const skipped = script && !existsSync(script) ? `executor not found: ${script}` : undefined;
@@ -71,10 +70,8 @@ async function startBatch(session: Session, all: Candidate[][], options: BatchOp
   const workflowId = `${BATCH_TYPE}/${randomUUID()}`;
   await session.use(async (temporal) => {
     for (const { runId } of queues.flat()) await handOverLaunch(session.project, runId, launchOf(options));
-    await startStarter(temporal, BATCH_TYPE, workflowId, input).catch((error: unknown) => {
-      // The session has tried again, and the first try had worked.
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    });
+    // The id is new, so a batch that is open already is this one, from the session's first try.
+    await startStarter(temporal, BATCH_TYPE, workflowId, input);
   });
   return starterAt<BatchState>(session, workflowId);
 }

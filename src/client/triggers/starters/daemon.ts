@@ -1,5 +1,3 @@
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { loadPlan } from '../../../project/catalog/catalog.ts';
 import { handOverLaunch } from '../../../project/supervisor/launch-context.ts';
 import { readDefinitionState } from '../../../project/temporal/definition-state.ts';
 import { describeIfExists, memoOf } from '../../../project/temporal/keepers.ts';
@@ -8,9 +6,8 @@ import { PawlError } from '../../../protocol/errors.ts';
 import { DAEMON_TYPE, daemonWorkflowId } from '../../../protocol/names.ts';
 import { shellCommand } from '../../../protocol/shell-command.ts';
 import type { DaemonInput, DaemonState } from '../../../protocol/starters.ts';
-import { findEntry, isInCatalog, withAbsoluteFile } from '../../definitions/definitions.ts';
 import { isOpen } from '../../runs/find-run.ts';
-import { checkSettings, launchOf } from '../../runs/start-run.ts';
+import { checkSettings, launchOf, planToStart } from '../../runs/start-run.ts';
 import type { Session } from '../../session.ts';
 import { starterAt, startStarter } from './starter.ts';
 import type { Daemon, DaemonOptions } from './types.ts';
@@ -24,11 +21,9 @@ export async function startDaemon(session: Session, workflow: string, options: D
   if (!(intervalMs >= 1 && intervalMs <= MAX_INTERVAL_MS)) {
     throw new PawlError('usage', "A daemon's interval must be above 0 and at most a year.");
   }
-  const entry = findEntry(project, workflow);
-  const plan = loadPlan(project, entry, (warning) => options.onWarning?.(withAbsoluteFile(project, warning)));
+  const { plan, file } = planToStart(project, workflow, options);
   checkSettings(plan, Object.keys(config ?? {}));
   const { id } = plan;
-  const file = isInCatalog(project, entry) ? undefined : entry.file;
   const seed: DaemonInput = { id, input: { config, input, file }, state: { intervalMs, cycles: 0 } };
   const workflowId = daemonWorkflowId(id);
   const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
@@ -38,12 +33,10 @@ export async function startDaemon(session: Session, workflow: string, options: D
     if ((await readDefinitionState(temporal, id)).stopped) {
       throw new PawlError('stopped', `"${id}" is stopped. Let it run again with ${command('reset')}.`);
     }
-    // Asked first, or this shell's environment would replace that of the daemon which is there.
+    // This check comes ahead of the hand-over, which would replace the running daemon's environment with this shell's.
     if (await hasDaemon(temporal, id)) throw taken;
     await handOverLaunch(project, workflowId, launchOf(options));
-    await startStarter(temporal, DAEMON_TYPE, workflowId, seed).catch((error: unknown) => {
-      throw error instanceof WorkflowExecutionAlreadyStartedError ? taken : error;
-    });
+    if (!(await startStarter(temporal, DAEMON_TYPE, workflowId, seed))) throw taken;
   });
   return { id, ...starterAt<DaemonState>(session, workflowId) };
 }
@@ -53,13 +46,14 @@ export async function hasDaemon({ client }: Temporal, id: string): Promise<boole
   return daemon !== undefined && isOpen(daemon);
 }
 
-/** By the definition's id. It takes one call, but may miss a change of the last moment. */
-export async function listDaemons({ client }: Temporal): Promise<Map<string, DaemonState>> {
-  const daemons = new Map<string, DaemonState>();
+/** The daemons by their definition's id. This takes one call, but may miss a change of the last moment. */
+export async function listDaemons({ client }: Temporal) {
+  const daemons = new Map<string, { daemon: DaemonState; nextRunAt?: string }>();
   const query = `WorkflowType = '${DAEMON_TYPE}' AND ExecutionStatus = 'Running'`;
-  for await (const daemon of client.workflow.list({ query })) {
-    const state = memoOf<DaemonState>(daemon);
-    if (state) daemons.set(daemon.workflowId.slice(daemonWorkflowId('').length), state);
+  for await (const listed of client.workflow.list({ query })) {
+    const daemon = memoOf<DaemonState>(listed);
+    if (daemon)
+      daemons.set(listed.workflowId.slice(daemonWorkflowId('').length), { daemon, nextRunAt: daemon.nextRunAt });
   }
   return daemons;
 }

@@ -7,7 +7,7 @@ import { SKIPPED_WHEN } from '../../../protocol/starters.ts';
 import { inBatches } from '../../in-batches.ts';
 import { findRun } from '../../runs/find-run.ts';
 import type { Session } from '../../session.ts';
-import { hasDaemon } from './daemon.ts';
+import { keptRunningBy } from '../triggers.ts';
 import type { DailyWorkflow, DueOptions } from './types.ts';
 
 export function listDaily(session: Session, { platform: only }: DueOptions): Promise<DailyWorkflow[]> {
@@ -30,7 +30,7 @@ async function reasonToSkip(temporal: Temporal, id: string): Promise<string | un
     const run = await findRun(temporal, runId);
     return run !== undefined && readRunMemo(run).waitingItems !== undefined;
   });
-  if (waitOnlyInItems.includes(false) || (await hasDaemon(temporal, id))) return SKIPPED_WHEN.busy;
+  if (waitOnlyInItems.includes(false) || (await keptRunningBy(temporal, id)).length > 0) return SKIPPED_WHEN.busy;
   const today = new Date().toISOString().slice(0, 10);
   const ran = [...history, ...running].some((run) => !rehearsalOf(run) && run.startedAt.startsWith(today));
   return ran ? 'already ran today' : undefined;

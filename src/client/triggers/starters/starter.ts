@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { WorkflowNotFoundError } from '@temporalio/client';
+import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import { memoOf } from '../../../project/temporal/keepers.ts';
 import type { Temporal } from '../../../project/temporal/temporal.ts';
 import { PawlError } from '../../../protocol/errors.ts';
@@ -11,17 +11,24 @@ import type { StopOptions, WaitOptions } from '../../types.ts';
 
 const POLL_MS = 500;
 
+/** Starts a starter: a workflow that starts runs, such as a daemon or a batch. False if one with this id is open already. */
 export async function startStarter({ client }: Temporal, type: string, workflowId: string, input: { state: unknown }) {
-  await client.workflow.start(type, {
-    workflowId,
-    taskQueue: RUN_QUEUE,
-    args: [input],
-    memo: { [MEMO_KEY]: input.state },
-    workflowTaskTimeout: STARTER_TASK_TIMEOUT_MS,
-  });
+  try {
+    await client.workflow.start(type, {
+      workflowId,
+      taskQueue: RUN_QUEUE,
+      args: [input],
+      memo: { [MEMO_KEY]: input.state },
+      workflowTaskTimeout: STARTER_TASK_TIMEOUT_MS,
+    });
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+    throw error;
+  }
 }
 
-/** Does nothing if it has ended, or never was. */
+/** Does nothing if the starter has ended, or never existed. */
 export async function stopStarter({ client }: Temporal, workflowId: string, { now = false }: StopOptions) {
   try {
     await client.workflow.getHandle(workflowId).signal(STOP_SIGNAL, { now });

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { COMMANDS } from './commands/index.ts';
-import { withRaymondAdvice } from './raymond-advice.ts';
+import { withRaymondAdvice } from './raymond-options.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 

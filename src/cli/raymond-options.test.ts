@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { withRaymondAdvice } from './raymond-advice.ts';
-import { raymondConfig, withRaymondOptions } from './raymond-options.ts';
+import { raymondConfig, withRaymondAdvice, withRaymondOptions } from './raymond-options.ts';
 
 function parse(line: string) {
   const program = new Command().exitOverride().configureOutput({ outputError() {} });

@@ -4,7 +4,7 @@ import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { GlobalOptions } from './context.ts';
 import { EXIT, exitStatusOfError } from './exit-status.ts';
 import { note, printJson } from './output.ts';
-import { withRaymondAdvice } from './raymond-advice.ts';
+import { withRaymondAdvice } from './raymond-options.ts';
 import { plain, stderrColors } from './text.ts';
 
 /** Tells the user what ended a command, and yields the exit status. */

@@ -9,7 +9,7 @@ import { foreignness } from '../protocol/foreignness.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { type Content, loadAssets } from './assets.ts';
 import { SAFETY_HEADERS, showsToken } from './guard.ts';
-import { withHeadStart } from './head-start.ts';
+import { withHeadStart } from './overview.ts';
 
 const LOOPBACK = '127.0.0.1';
 const USUAL_PORT = 8765;

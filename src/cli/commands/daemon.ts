@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Daemon, Pawl } from '../../client/index.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { note, printResult } from '../output.ts';
-import type { ProgressDisplay } from '../progress-display.ts';
+import { followUntilEnded } from '../interrupts.ts';
+import { printResult } from '../output.ts';
+import { ProgressDisplay } from '../progress-display.ts';
 import { RunReporter } from '../run-reporter.ts';
 import { configurableCommand, valuesFromFlags } from '../start-options.ts';
-import { handleInterrupts } from '../stop-on-interrupt.ts';
 import { count, oneLine, stderrColors } from '../text.ts';
+import { noteProblem } from '../views/problem.ts';
 import { clockTime } from '../views/schedules.ts';
 import { withClient } from '../with-client.ts';
 import { workflowOf } from '../workflow-argument.ts';
@@ -17,26 +18,16 @@ export function register(program: Command): void {
     .option('--interval <minutes>', 'from the end of one run to the start of the next', parseMinutes, 60);
   command.action((_name, { interval }: { interval: number }) =>
     withClient(command, async (pawl) => {
-      const { ProgressDisplay } = await import('../progress-display.ts');
-      const { problemView } = await import('../views/problem.ts');
       const display = await ProgressDisplay.open();
       const starting = pawl.daemon(workflowOf(command), {
         ...(await valuesFromFlags(pawl, command)),
         intervalMs: Math.ceil(interval * 60_000),
-        onWarning: (warning) => note(problemView(warning)),
+        onWarning: noteProblem,
       });
-      const release = handleInterrupts(starting, display, (daemon, now) => daemon.stop({ now }));
-      try {
-        const { id } = await starting;
-        const cycles = await follow(pawl, await starting, display);
-        printResult(
-          command,
-          { id, cycles },
-          () => `The daemon of ${oneLine(id)} ended after ${count(cycles, 'cycle')}.`,
-        );
-      } finally {
-        release();
-      }
+      const stop = (daemon: Daemon, now: boolean) => daemon.stop({ now });
+      const cycles = await followUntilEnded(starting, display, stop, (daemon) => follow(pawl, daemon, display));
+      const { id } = await starting;
+      printResult(command, { id, cycles }, () => `The daemon of ${oneLine(id)} ended after ${count(cycles, 'cycle')}.`);
     }),
   );
 }
@@ -46,7 +37,7 @@ function parseMinutes(text: string): number {
   throw new InvalidArgumentError('Give a number of minutes above 0, such as 30.');
 }
 
-/** Yields the number of cycles. */
+/** Shows a daemon's runs until it ends, and returns the number of its cycles. */
 async function follow(pawl: Pawl, daemon: Daemon, display: ProgressDisplay): Promise<number> {
   const { id } = daemon;
   const say = (text: string) => display.line(stderrColors.dim(oneLine(text)));

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Finding } from '../../client/admin/doctor/check.ts';
-import { type GlobalOptions, projectOf } from '../context.ts';
+import { projectOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
-import { printJson, printText } from '../output.ts';
+import { insistsOnJson, printJson, printText } from '../output.ts';
 import { colors, plain } from '../text.ts';
 
 const NAME_WIDTH = 26;
@@ -19,7 +19,7 @@ export function register(program: Command): void {
       const ok = checks.every(({ status }) => status !== 'critical');
       if (!ok) process.exitCode = EXIT.failed;
       // Text even when piped, because scripts look for the last line.
-      if (command.optsWithGlobals<GlobalOptions>().json) return printJson({ ok, checks });
+      if (insistsOnJson(command)) return printJson({ ok, checks });
       for (const finding of checks) printText(line(finding));
       printText(`\nDOCTOR: ${ok ? 'all critical checks passed' : 'critical checks FAILED'}`);
     });

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { GlobalOptions } from '../context.ts';
-import { printJson, printText } from '../output.ts';
+import { insistsOnJson, printJson, printText } from '../output.ts';
 import { mermaidView } from '../views/mermaid.ts';
 import { withClient } from '../with-client.ts';
 import { workflowCommand, workflowOf } from '../workflow-argument.ts';
@@ -10,7 +9,7 @@ export function register(program: Command): void {
   command.action(async () => {
     const graph = await withClient(command, (pawl) => pawl.graph(workflowOf(command)));
     // A diagram is piped into a file far more often than it is parsed.
-    if (command.optsWithGlobals<GlobalOptions>().json) printJson(graph);
+    if (insistsOnJson(command)) printJson(graph);
     else printText(mermaidView(graph));
   });
 }

@@ -1,46 +1,38 @@
 import type { Command } from 'commander';
 import { register as answer } from './answer.ts';
-import { register as approve } from './approve.ts';
-import { register as auto } from './auto.ts';
-import { register as cycles } from './cycles.ts';
+import { registerOrchestrate as orchestrate, registerRunDue as runDue } from './batches.ts';
+import { registerLogin as login, registerSetupChrome as setupChrome } from './browser.ts';
 import { register as daemon } from './daemon.ts';
-import { register as remove } from './delete.ts';
+import { registerNew as create, registerDelete as remove } from './definition-files.ts';
 import { register as doctor } from './doctor.ts';
-import { register as down } from './down.ts';
 import { register as drill } from './drill.ts';
-import { register as gen } from './gen.ts';
+import { registerAuto as auto, registerCycles as cycles } from './flows.ts';
+import { registerGen as gen, registerSum as sum } from './generate.ts';
 import { register as graph } from './graph.ts';
-import { register as history } from './history.ts';
-import { register as importProject } from './import.ts';
-import { register as inbox } from './inbox.ts';
+import {
+  registerApprove as approve,
+  registerInbox as inbox,
+  registerReject as reject,
+  registerSupply as supply,
+} from './inbox.ts';
 import { register as init } from './init.ts';
-import { register as ledger } from './ledger.ts';
-import { register as list } from './list.ts';
-import { register as login } from './login.ts';
+import { registerImport as importProject, registerLedger as ledger } from './ledger.ts';
 import { register as logs } from './logs.ts';
 import { register as mcp } from './mcp.ts';
-import { register as create } from './new.ts';
-import { register as orchestrate } from './orchestrate.ts';
-import { register as reject } from './reject.ts';
-import { register as reset } from './reset.ts';
 import { register as resolve } from './resolve.ts';
-import { register as retry } from './retry.ts';
-import { register as run } from './run.ts';
-import { register as runDue } from './run-due.ts';
+import { registerRetry as retry, registerRun as run, registerStart as start, registerWait as wait } from './run.ts';
 import { register as schedule } from './schedule.ts';
-import { register as setupChrome } from './setup-chrome.ts';
 import { register as show } from './show.ts';
-import { register as signal } from './signal.ts';
-import { register as start } from './start.ts';
-import { register as status } from './status.ts';
-import { register as stop } from './stop.ts';
-import { register as sum } from './sum.ts';
-import { register as summary } from './summary.ts';
-import { register as supply } from './supply.ts';
+import {
+  registerHistory as history,
+  registerList as list,
+  registerStatus as status,
+  registerSummary as summary,
+} from './status.ts';
+import { registerReset as reset, registerSignal as signal, registerStop as stop } from './stop.ts';
 import { register as ui } from './ui.ts';
-import { register as up } from './up.ts';
-import { register as validate } from './validate.ts';
-import { register as wait } from './wait.ts';
+import { registerDown as down, registerUp as up } from './up.ts';
+import { registerValidate as validate } from './validate.ts';
 import { register as worker } from './worker.ts';
 
 /**

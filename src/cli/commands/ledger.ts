@@ -2,16 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { decodeText } from '../../client/definitions/saved-text.ts';
-import type { LedgerEntry } from '../../client/index.ts';
+import type { ImportOptions, LedgerEntry, ProjectImport } from '../../client/index.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { importProgress } from '../import-progress.ts';
 import { note, printJson, printResult } from '../output.ts';
 import { count, oneLine, plain, table } from '../text.ts';
-import { ago, tinted } from '../views/words.ts';
+import { noteProblem } from '../views/problem.ts';
+import { ago, shortPath, tinted } from '../views/words.ts';
 import { withClient } from '../with-client.ts';
 
-export function register(program: Command): void {
+export function registerLedger(program: Command): void {
   const ledger = program.command('ledger').description('list, forget, export or import what has been done already');
 
   const list = ledger.command('list').description('list the keys').argument('[store]');
@@ -64,4 +64,48 @@ async function readDocument(file: string): Promise<unknown> {
     const source = file === '-' ? 'stdin' : file;
     throw new PawlError('usage', `Nothing was imported. Cannot read ${source} as JSON: ${messageOf(cause)}`, { cause });
   }
+}
+
+export function registerImport(program: Command): void {
+  const command = program
+    .command('import')
+    .description("bring in a LocoAgent project's run history and dedup files")
+    .argument('<dir>', 'the folder that holds workflows/');
+  command.action(async (dir: string) => {
+    const report = await withClient(command, (pawl) => pawl.importLocoAgent(dir, importProgress()));
+    for (const warning of report.warnings) noteProblem(warning);
+    printResult(command, report, () => importView(report));
+  });
+}
+
+function importView({ stores, workflows, ignored }: ProjectImport): string {
+  const rows = [
+    ...stores.map(({ store, imported, skipped }) => [
+      'store',
+      oneLine(store),
+      `${count(imported, 'new key')}, ${skipped} known`,
+    ]),
+    ...workflows.map(({ id, runs, stopped }) => [
+      'history',
+      oneLine(id),
+      `${count(runs, 'new run')}${stopped ? `, stopped until \`${oneLine(shellCommand('pawl', 'reset', id))}\`` : ''}`,
+    ]),
+    ...ignored.map((file) => ['ignored', shortPath(file), 'not a dedup file']),
+  ];
+  return rows.length > 0 ? table(rows) : 'It has no run history and no dedup files.';
+}
+
+const EVERY_MS = 2000;
+
+/** Tells every few seconds how far an import has got, so a short one says nothing. */
+function importProgress(): ImportOptions {
+  let toldAt = Date.now();
+  let told = false;
+  return {
+    onProgress({ done, total }) {
+      if (Date.now() - toldAt < EVERY_MS) return;
+      note(`${done} of ${total} keys${told ? '' : '. If this is cut off, run it again to finish.'}`);
+      [toldAt, told] = [Date.now(), true];
+    },
+  };
 }

@@ -1,8 +1,12 @@
 import { type Command, Option } from 'commander';
-import { startCommand } from '../start-options.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
+import { printResult } from '../output.ts';
+import { ProgressDisplay } from '../progress-display.ts';
+import { startCommand, startFromFlags } from '../start-options.ts';
+import { colors, oneLine } from '../text.ts';
 import { withClient } from '../with-client.ts';
 
-export function register(program: Command): void {
+export function registerRun(program: Command): void {
   const answerAll = (verdict: string, opposite: string) =>
     new Option(`--${verdict}`, `for a Flow: answer every check ${verdict}, and every dialog with nothing`).conflicts([
       opposite,
@@ -19,5 +23,45 @@ export function register(program: Command): void {
       const { runToEnd } = await import('../run-to-end.ts');
       if (!(await runIfFlow(command, pawl))) await runToEnd(command, pawl);
     }),
+  );
+}
+
+export function registerStart(program: Command): void {
+  const command = startCommand(program, 'start').description('start a run in the background and print its id');
+  command.action(async () => {
+    const started = await withClient(command, (pawl) => startFromFlags(pawl, command));
+    const { runId, joined } = started;
+    printResult(command, started, () =>
+      [
+        `${joined ? 'Joined' : 'Started'} ${colors.bold(oneLine(runId))}`,
+        `  watch it: ${shellCommand('pawl', 'wait', runId)}`,
+        `  stop it:  ${shellCommand('pawl', 'stop', runId)}`,
+      ].join('\n'),
+    );
+  });
+}
+
+export function registerWait(program: Command): void {
+  const command = program.command('wait').description("wait for a run's record").argument('<run-id>');
+  command.action((runId: string) =>
+    withClient(command, async (pawl) => {
+      const { answerIfFlow } = await import('../flow/run-flow.ts');
+      if (process.stdin.isTTY && process.stderr.isTTY && (await answerIfFlow(command, pawl, runId))) return;
+      const { followRun } = await import('../follow-run.ts');
+      await followRun(command, pawl, runId, await ProgressDisplay.open());
+    }),
+  );
+}
+
+export function registerRetry(program: Command): void {
+  const command = program
+    .command('retry')
+    .description('run what a run left undone, with the definition as it is now')
+    .argument('<run-id>')
+    .option('--from <step>', 'run this step and all that follows it again, except for "once" effects');
+  command.action((earlier: string, { from }: { from?: string }) =>
+    withClient(command, async (pawl) =>
+      (await import('../follow-retry.ts')).followRetry(command, pawl, earlier, { from }),
+    ),
   );
 }

@@ -7,7 +7,7 @@ import { projectOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { colors, indent, oneLine, plain } from '../text.ts';
 import { componentTable } from '../views/flow.ts';
-import { itemView } from '../views/inbox.ts';
+import { itemWithCommand } from '../views/inbox.ts';
 import { activeLines } from '../views/progress.ts';
 import { recordView } from '../views/record.ts';
 import { shortPath, tinted } from '../views/words.ts';
@@ -39,7 +39,7 @@ async function showRun(command: Command, pawl: Pawl, runId: string): Promise<voi
     [
       `${colors.bold(oneLine(runId))}: ${tinted(status)}, ${stepsCompleted}/${stepsTotal} steps`,
       ...activeLines(active).map((line) => indent(line)),
-      ...inbox.map((item) => `\n${itemView(item, colors)}\n${colors.cyan(plain(item.command))}`),
+      ...inbox.map((item) => `\n${itemWithCommand(item)}`),
     ].join('\n'),
   );
 }

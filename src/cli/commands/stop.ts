@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { printResult } from '../output.ts';
+import { parseJson } from '../parse-values.ts';
 import { oneLine } from '../text.ts';
 import { withClient } from '../with-client.ts';
 import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerStop(program: Command): void {
   const command = workflowCommand(program, 'stop', 'a workflow, or a run id to end only that run')
     .description('stop a workflow until `reset`, or end one run')
     .option('--now', 'do not wait for a checkpoint');
@@ -27,4 +28,26 @@ export function register(program: Command): void {
       );
     }),
   );
+}
+
+export function registerReset(program: Command): void {
+  const command = workflowCommand(program, 'reset').description('let a stopped workflow run again');
+  command.action(async () => {
+    const reset = await withClient(command, (pawl) => pawl.reset(workflowOf(command)));
+    printResult(command, reset, () => `${oneLine(reset.id)} can run again.`);
+  });
+}
+
+export function registerSignal(program: Command): void {
+  const command = program
+    .command('signal')
+    .description("send a signal to a run's `wait` step")
+    .argument('<run-id>')
+    .argument('<name>')
+    .argument('[json]', "the step's value");
+  command.action(async (runId: string, name: string, json?: string) => {
+    const payload = json === undefined ? undefined : parseJson(json, "The signal's value");
+    await withClient(command, (pawl) => pawl.signal(runId, name, payload));
+    printResult(command, { runId, signal: name }, () => oneLine(`Sent "${name}" to ${runId}.`));
+  });
 }

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { projectOf } from '../context.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { printResult, wantsJson } from '../output.ts';
-import { untilInterrupted } from '../until-interrupted.ts';
 
 export function register(program: Command): void {
   program

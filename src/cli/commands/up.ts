@@ -1,11 +1,10 @@
 import { type Command, Option } from 'commander';
 import { projectOf } from '../context.ts';
-import { noteWait } from '../note-wait.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { note, printResult } from '../output.ts';
 import { plain, table } from '../text.ts';
-import { untilInterrupted } from '../until-interrupted.ts';
 
-export function register(program: Command): void {
+export function registerUp(program: Command): void {
   program
     .command('up')
     .description('start Temporal and a worker in the background, until `pawl down`')
@@ -34,4 +33,32 @@ export function register(program: Command): void {
         if (interrupted) await stayUp(project, interrupted, { onWait: noteWait });
       },
     );
+}
+
+export function registerDown(program: Command): void {
+  program
+    .command('down')
+    .description(
+      'let running steps finish, then stop the worker and the embedded Temporal. Open runs go on at the next start',
+    )
+    .option('--now', 'cut running steps off, as a crash would')
+    .option('--standby', 'let nothing act after that, whatever starts pawl, until `pawl up --go-on`')
+    .option('--at-login', 'also undo `pawl up --at-login`')
+    .action(async ({ now, standby, atLogin }: { now?: true; standby?: true; atLogin?: true }, command: Command) => {
+      const project = projectOf(command);
+      const removed = atLogin && (await import('../../client/admin/login-service.ts')).removeLoginService(project);
+      if (atLogin) note(removed ? `Removed ${removed}` : 'pawl was not set to start at login.');
+      const { down, standBy } = await import('../../client/admin/background.ts');
+      if (standby) await standBy(project);
+      const stopped = await down(project, { now, onWait: noteWait });
+      printResult(command, { stopped }, () => {
+        if (standby) return 'Nothing runs here until `pawl up --go-on`.';
+        return stopped ? 'Stopped. Open runs go on when pawl is next started.' : 'Nothing was running.';
+      });
+    });
+}
+
+/** Says what pawl waits for on its way down. */
+function noteWait(steps: string): void {
+  note(plain(`Waiting for ${steps}. \`pawl down --now\` does not wait, and leaves unknown whether a step acted.`));
 }

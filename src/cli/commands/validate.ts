@@ -3,8 +3,9 @@ import { PawlError } from '../../protocol/errors.ts';
 import { LINT_LEVELS, type LintFinding } from '../../protocol/lint.ts';
 import { projectOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
-import { note, printResult } from '../output.ts';
-import { colors, count } from '../text.ts';
+import { insistsOnJson, note, printResult, wantsJson } from '../output.ts';
+import { colors, count, plain } from '../text.ts';
+import { problemView } from '../views/problem.ts';
 
 interface Flags {
   id?: string;
@@ -13,7 +14,7 @@ interface Flags {
   win?: true;
 }
 
-export function register(program: Command): void {
+export function registerValidate(program: Command): void {
   const command = program
     .command('validate')
     .aliases(['check', 'lint'])
@@ -30,9 +31,8 @@ export function register(program: Command): void {
     const named = all ? [] : workflows.concat(id ?? []);
     const [only] = named.length === 1 ? named : [];
     const findings = only && lintDefinition(projectOf(command), only, win ? 'windows' : 'unix');
-    if (findings) return (await import('../report-lint.ts')).reportLint(command, findings, level);
+    if (findings) return reportLint(command, findings, level);
 
-    const { problemView } = await import('../views/problem.ts');
     const checked = validateDefinitions(projectOf(command), named);
     // `check` is what a CI job calls, and must not pass for having looked in the wrong place.
     if (checked.length === 0 && program.args[0] === 'check') {
@@ -50,4 +50,16 @@ export function register(program: Command): void {
     );
     if (errors > 0) process.exitCode = EXIT.usage;
   });
+}
+
+/** Reports on a Raymond scope in Raymond's shapes, and with its exit status. */
+function reportLint(command: Command, all: LintFinding[], level: LintFinding['severity']): void {
+  const levels = LINT_LEVELS.slice(0, LINT_LEVELS.indexOf(level) + 1);
+  const findings = all.filter(({ severity }) => levels.includes(severity));
+  const tally = levels.map((each) => count(findings.filter(({ severity }) => severity === each).length, each));
+  const lines = findings.map(({ severity, message, check }) => plain(`${severity}: ${message} (${check})`));
+  const text = findings.length > 0 ? [...lines, tally.join(', ')].join('\n') : 'No issues found.';
+  if (wantsJson(command) && !insistsOnJson(command)) note(text);
+  printResult(command, findings, () => text);
+  if (findings.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.failed;
 }

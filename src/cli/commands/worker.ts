@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { projectOf } from '../context.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { note } from '../output.ts';
 import { plain } from '../text.ts';
-import { untilInterrupted } from '../until-interrupted.ts';
 
 export function register(program: Command): void {
   program

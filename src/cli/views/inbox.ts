@@ -1,6 +1,6 @@
 import type { InboxItem, Value } from '../../client/index.ts';
 import { INBOX_KINDS } from '../../protocol/inbox-kinds.ts';
-import { type Colors, indent, oneLine, plain } from '../text.ts';
+import { type Colors, colors, indent, oneLine, plain } from '../text.ts';
 import { ago, roughly } from './words.ts';
 
 /** An item with its whole text, since that text is what a person approves. */
@@ -20,6 +20,9 @@ export function itemView(item: InboxItem, c: Colors): string {
     .filter(Boolean)
     .join('\n');
 }
+
+/** An item, and what to type to settle it. */
+export const itemWithCommand = (item: InboxItem) => `${itemView(item, colors)}\n${colors.cyan(plain(item.command))}`;
 
 const isAnyText = (schema: Value) => JSON.stringify(schema) === '{"type":"string"}';
 

@@ -21,8 +21,6 @@ import type { LintFinding } from '../../protocol/lint.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import type { DefinitionDetails, DefinitionInfo, Problem } from '../types.ts';
 
-export { formatProblem } from '../../formats/problem.ts';
-
 /** A path is taken from the working directory. */
 export function findEntry(project: Project, workflow: string): CatalogEntry {
   return findDefinition(project, workflow, process.cwd());

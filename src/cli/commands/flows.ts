@@ -1,11 +1,32 @@
 import type { Command } from 'commander';
 import { cycleText } from '../../protocol/flow.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import { projectOf } from '../context.ts';
 import { printResult } from '../output.ts';
-import { colors, count, oneLine } from '../text.ts';
+import { colors, count, oneLine, plain, table } from '../text.ts';
 import { optionalWorkflowOf, workflowCommand } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerAuto(program: Command): void {
+  const command = program
+    .command('auto')
+    .description('rank the Flows that a text mentions, and run none')
+    .argument('<text...>');
+  command.action(async (words: string[]) => {
+    const { matchFlows } = await import('../../client/flows/flow-files.ts');
+    const query = words.join(' ');
+    const matches = matchFlows(projectOf(command), query);
+    const [best] = matches;
+    const suggestion = best && best.label !== 'WEAK' ? shellCommand('pawl', 'run', best.name) : null;
+    printResult(command, { query, matches, suggestion }, () => {
+      if (!best) return 'No Flow matches that. `pawl list` shows them all.';
+      const rows = matches.map(({ name, score, label }) => [score.toFixed(2), label, colors.bold(oneLine(name))]);
+      const advice = suggestion ? `Run the best with: ${colors.cyan(plain(suggestion))}` : 'None is a good match.';
+      return `${table(rows, ['SCORE', 'MATCH', 'FLOW'])}\n\n${advice}`;
+    });
+  });
+}
+
+export function registerCycles(program: Command): void {
   const command = workflowCommand(program, 'cycles', "a Flow's name or path (default: all)")
     .description('show the loops in Flows')
     .option('--all', 'every Flow');

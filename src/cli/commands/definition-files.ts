@@ -2,9 +2,10 @@ import { type Command, Option } from 'commander';
 import { type GlobalOptions, projectOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { shortPath } from '../views/words.ts';
+import { withClient } from '../with-client.ts';
 import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerNew(program: Command): void {
   const command = workflowCommand(program, 'new', 'the new id')
     .description('write a starter definition')
     .addOption(
@@ -28,4 +29,12 @@ async function createFlow(command: Command): Promise<void> {
   const { name: id, file } = saveFlow(projectOf(command), { name: workflowOf(command), components: [] });
   const example = '{"type": "dialog", "id": 0, "mode": "Build", "prompt": "Do {#prompt#}"}';
   printResult(command, { id, file }, () => `Wrote ${shortPath(file)}. Now give it components, such as\n  ${example}`);
+}
+
+export function registerDelete(program: Command): void {
+  const command = workflowCommand(program, 'delete').description("delete a definition's file");
+  command.action(async () => {
+    const deleted = await withClient(command, (pawl) => pawl.delete(workflowOf(command)));
+    printResult(command, deleted, () => `Deleted ${shortPath(deleted.file)}. Its history and ledger keys are kept.`);
+  });
 }

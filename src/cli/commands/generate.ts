@@ -1,8 +1,11 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { projectOf } from '../context.ts';
-import { note, printResult } from '../output.ts';
+import { insistsOnJson, note, printJson, printResult, printText } from '../output.ts';
 import { plain } from '../text.ts';
+import { noteProblem } from '../views/problem.ts';
 import { shortPath } from '../views/words.ts';
 
 interface GenFlags {
@@ -12,7 +15,7 @@ interface GenFlags {
   model?: string;
 }
 
-export function register(program: Command): void {
+export function registerGen(program: Command): void {
   const command = program
     .command('gen')
     .description('write a Flow from a description, by rules; or a native definition, with a model')
@@ -29,7 +32,6 @@ export function register(program: Command): void {
       const run = shellCommand('pawl', 'run', flow.id);
       return printResult(command, flow, () => plain(`Wrote ${shortPath(flow.file)}:\n${flow.outline}\nTry it: ${run}`));
     }
-    const { problemView } = await import('../views/problem.ts');
     const log = (text: string) => note(plain(text));
     const { warnings, ...written } = await generateDefinition(project, description, {
       ...saving,
@@ -37,11 +39,43 @@ export function register(program: Command): void {
       env: process.env,
       log,
     });
-    for (const warning of warnings) note(problemView(warning));
+    for (const warning of warnings) noteProblem(warning);
     printResult(
       command,
       written,
       () => `Wrote ${shortPath(written.file)}. It validates, but a model wrote it: read it before you run it.`,
+    );
+  });
+}
+
+interface SumFlags {
+  workspace: string;
+  force?: true;
+  printContext?: true;
+}
+
+export function registerSum(program: Command): void {
+  const command = program
+    .command('sum')
+    .description('write a Flow for working in a folder, from its files, README and commits')
+    .argument('[name]', "the new Flow's name")
+    .option('-w, --workspace <dir>', 'the folder to look at', '.')
+    .option('-f, --force', 'replace a Flow of that name')
+    .option('--print-context', 'only print what is found there');
+  command.action(async (name: string | undefined, { workspace, force, printContext }: SumFlags) => {
+    const { describeWorkspace, generateWorkspaceFlow } = await import('../../generate/generate.ts');
+    const project = projectOf(command);
+    if (printContext) {
+      const context = describeWorkspace(project, resolve(workspace));
+      return insistsOnJson(command) ? printJson({ context }) : printText(plain(context));
+    }
+    if (name === undefined) throw new PawlError('usage', 'Name the new Flow: `pawl sum NAME`.');
+    const flow = generateWorkspaceFlow(project, resolve(workspace), name, force);
+    const run = `${shellCommand('pawl', 'run', flow.id)} -i TASK`;
+    printResult(
+      command,
+      flow,
+      () => `Wrote ${shortPath(flow.file)} (project type: ${flow.projectType}). Try it: ${run}`,
     );
   });
 }

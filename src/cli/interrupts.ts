@@ -1,22 +1,21 @@
-import type { Pawl, StartedRun } from '../client/index.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { EXIT } from './exit-status.ts';
 import type { ProgressDisplay } from './progress-display.ts';
 import { plain, stderrColors } from './text.ts';
 
-/** `npm run` passes on the Ctrl-C that the terminal has already sent to both of us. */
+/** `npm run` passes on the Ctrl-C that the terminal has already sent to both npm and pawl. */
 const ECHO_MS = process.env.npm_lifecycle_event && process.stderr.isTTY ? 250 : 0;
 
-export function stopOnInterrupt(pawl: Pawl, starting: Promise<StartedRun>, display: ProgressDisplay): () => void {
-  return handleInterrupts(starting, display, ({ runId }, now) => pawl.stopRun(runId, { now }));
-}
-
-/** Ctrl-C stops what was started, a second one stops it now, and a third gives up waiting. Yields a function that ends this. */
-export function handleInterrupts<Started>(
+/**
+ * Runs `follow` on the run, daemon or batch that is being started. Meanwhile a Ctrl-C calls `end`, a second one calls
+ * it with `now`, and a third gives up waiting.
+ */
+export async function followUntilEnded<Started, Result>(
   starting: Promise<Started>,
   display: ProgressDisplay,
   end: (started: Started, now: boolean) => Promise<void>,
-): () => void {
+  follow: (started: Started) => Promise<Result>,
+): Promise<Result> {
   let presses = 0;
   let lastPress = 0;
   const say = (text: string) => display.line(`${display.live ? '\r' : ''}${stderrColors.yellow(text)}`);
@@ -40,5 +39,14 @@ export function handleInterrupts<Started>(
     void stop(presses > 1);
   };
   process.on('SIGINT', onInterrupt);
-  return () => process.off('SIGINT', onInterrupt);
+  return starting.then(follow).finally(() => process.off('SIGINT', onInterrupt));
+}
+
+/** The first signal asks for an orderly end, and a second one does not wait for it. */
+export function untilInterrupted(): AbortSignal {
+  const stopping = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) {
+    process.on(name, () => (stopping.signal.aborted ? process.exit(EXIT.failed) : stopping.abort()));
+  }
+  return stopping.signal;
 }

@@ -57,15 +57,30 @@ import type {
 
 /** What has been done already, project-wide. A `key` is given as `LedgerEntry.key` shows it. */
 export interface Ledger {
-  /** Every key that is not free, by store and key. */
+  /**
+   * Lists every key that is not free, by store and key.
+   * @example const posted = await pawl.ledger.list('posts');
+   */
   list(store?: string): Promise<LedgerEntry[]>;
-  /** Lets the item or step be done again, and yields what was forgotten. Refused while a run holds the key. */
+  /**
+   * Lets the item or step be done again, and returns what was forgotten. Refused while a run holds the key.
+   * @example await pawl.ledger.forget('posts', '2401.00001');
+   */
   forget(store: string, key: string): Promise<LedgerEntry[]>;
-  /** Settles an unknown effect, named by its key or by the key of the `dedup` item that has only this one. */
+  /**
+   * Settles an unknown effect, named by its key or by the key of the `dedup` item that has only this one.
+   * @example await pawl.ledger.resolve('posts', '2401.00001', { done: true, receipt: { id: 17 } });
+   */
   resolve(store: string, key: string, resolution: Resolution): Promise<LedgerEntry>;
-  /** A JSON document for `import`. An effect that is under way is exported as unknown. */
+  /**
+   * Returns a JSON document for `import`. An effect that is under way is exported as unknown.
+   * @example writeFileSync('ledger.json', JSON.stringify(await pawl.ledger.export()));
+   */
   export(store?: string): Promise<LedgerExport>;
-  /** Checks the whole document, then adds the keys that the ledger does not have. */
+  /**
+   * Checks the whole document, then adds the keys that the ledger does not have.
+   * @example await pawl.ledger.import(JSON.parse(readFileSync('ledger.json', 'utf8')));
+   */
   import(document: unknown, options?: ImportOptions): Promise<ImportReport>;
 }
 
@@ -99,17 +114,26 @@ export class Pawl {
     };
   }
 
-  /** Resolves once the run is admitted. Refused if the workflow is stopped or at its `concurrency`. */
+  /**
+   * Starts a run, and resolves once it is admitted. Refused if the workflow is stopped or at its `concurrency`.
+   * @example const { runId } = await pawl.start('invoice', { input: { order: 1042 }, key: 'order-1042' });
+   */
   start(workflow: string, options: StartOptions = {}): Promise<StartedRun> {
     return startRun(this.#session, workflow, options);
   }
 
-  /** The run's record, however it ends. Outlasts restarts of the server and the worker. */
+  /**
+   * Waits for the run's record, however the run ends. The wait outlasts restarts of the server and the worker.
+   * @example const { status } = await pawl.wait(runId, { signal: AbortSignal.timeout(60_000) });
+   */
   wait(runId: string, options: WaitOptions = {}): Promise<RunRecord> {
     return waitForRun(this.#session, runId, options);
   }
 
-  /** `start`, then `wait`. */
+  /**
+   * Starts a run and waits for its record.
+   * @example const { status, output } = await pawl.run('hello', { config: { name: 'Ada' } });
+   */
   async run(workflow: string, options: StartOptions & WaitOptions = {}): Promise<RunRecord> {
     options.signal?.throwIfAborted();
     return this.wait((await this.start(workflow, options)).runId, options);
@@ -118,163 +142,258 @@ export class Pawl {
   /**
    * Starts a new run of the definition as it is now, with the closed run's config and input. It reuses the value of
    * each step that finished with the same input, and repeats no `once` effect.
+   * @example const retried = await pawl.retry(runId, { from: 'summarise' });
    */
   retry(runId: string, options: RetryOptions = {}): Promise<StartedRun> {
     return retryRun(this.#session, runId, options);
   }
 
-  /** A page of a run's visits to steps, open or closed, as far as workers on this machine noted them. */
+  /**
+   * Reads a page of a run's visits to steps, as far as workers on this machine noted them. The run may be open.
+   * @example const { visits } = await pawl.steps(runId, { state: 'failed' });
+   */
   steps(runId: string, options: StepsOptions = {}): Promise<StepsPage> {
     return readSteps(this.#session, runId, options);
   }
 
-  /** Like `graph`, but of the plan that this run follows. Empty until a worker on this machine has begun it. */
+  /**
+   * Like `graph`, but of the plan that this run follows. It is empty until a worker on this machine begins the run.
+   * @example const { nodes, edges } = await pawl.runGraph(runId);
+   */
   runGraph(runId: string): Promise<Graph> {
     return readRunGraph(this.#session, runId);
   }
 
-  /** Runs the workflow now, and again after each interval, until it is stopped. A workflow has one daemon at most. */
+  /**
+   * Runs the workflow now, and again after each interval, until it is stopped. A workflow has one daemon at most.
+   * @example const daemon = await pawl.daemon('watch-value', { intervalMs: 15 * 60_000 });
+   */
   daemon(workflow: string, options: DaemonOptions = {}): Promise<Daemon> {
     return startDaemon(this.#session, workflow, options);
   }
 
-  /** Runs these in order on each platform, and the platforms side by side. Those with no platform share one queue. */
+  /**
+   * Runs the workflows in order on each platform, and the platforms side by side. Those with none share one queue.
+   * @example const batch = await pawl.orchestrate(['hf-papers-to-x', 'linkedin-search-reply']);
+   */
   orchestrate(workflows: string[], options: BatchOptions = {}): Promise<Batch> {
     return orchestrate(this.#session, workflows, options);
   }
 
-  /** The workflows whose `schedule` is "daily", and which of them `runDue` would skip. */
+  /**
+   * Lists the workflows whose `schedule` is "daily", and tells which of them `runDue` would skip.
+   * @example const due = (await pawl.daily()).filter(({ skipped }) => !skipped);
+   */
   async daily(options: DueOptions = {}): Promise<DailyWorkflow[]> {
     return listDaily(this.#session, options);
   }
 
-  /** Runs, one by one, the `daily` workflows that are not running or stopped, and have not run on today's UTC date. */
+  /**
+   * Runs, one by one, the `daily` workflows that are not running or stopped, and have not run on today's UTC date.
+   * @example const batch = await pawl.runDue({ platform: 'x' });
+   */
   runDue(options: DueOptions & BatchOptions = {}): Promise<Batch> {
     return runDue(this.#session, options);
   }
 
-  /** Where a run stands, open or closed. If no worker answers within 2 s, only its `inbox` is known. */
+  /**
+   * Tells where a run stands, open or closed. If no worker answers within 2 s, only its `inbox` is known.
+   * @example const { stepsCompleted, stepsTotal, inbox } = await pawl.progress(runId);
+   */
   progress(runId: string): Promise<RunProgress> {
     return readProgress(this.#session, runId);
   }
 
-  /** A run's log from its first entry, as far as workers on this machine wrote it. */
+  /**
+   * Reads a run's log from its first entry, as far as workers on this machine wrote it.
+   * @example for await (const { text } of pawl.logs(runId, { follow: true })) console.log(text);
+   */
   logs(runId: string, options: LogOptions = {}): AsyncIterable<LogEntry> {
     return readLog(this.#session, runId, options);
   }
 
-  /** Sends a signal to a run's `wait` steps. Refused if the run has ended. */
+  /**
+   * Sends a signal to a run's `wait` steps. Refused if the run has ended.
+   * @example await pawl.signal(runId, 'paid', { amount: 20 });
+   */
   signal(runId: string, name: string, payload?: Value): Promise<void> {
     return signalRun(this.#session, runId, name, payload);
   }
 
-  /** Asks one run to end at its next checkpoint, without waiting for that. Refused if it has ended. */
+  /**
+   * Asks one run to end at its next checkpoint, without waiting for that. Refused if it has ended.
+   * @example await pawl.stopRun(runId);
+   */
   stopRun(runId: string, options: StopOptions = {}): Promise<void> {
     return stopRun(this.#session, runId, options);
   }
 
-  /** Stops the workflow's open runs, whose ids are `stopping`, and refuses new ones until `reset`. */
+  /**
+   * Stops the workflow's open runs, whose ids are `stopping`, and refuses new ones until `reset`.
+   * @example const { stopping } = await pawl.stop('watch-value');
+   */
   stop(workflow: string, options: StopOptions = {}): Promise<{ id: string; stopping: string[] }> {
     return stopWorkflow(this.#session, workflow, options);
   }
 
-  /** Lets a stopped workflow run again. Refused if it is not stopped. */
+  /**
+   * Lets a stopped workflow run again. Refused if it is not stopped.
+   * @example await pawl.reset('watch-value');
+   */
   reset(workflow: string): Promise<{ id: string }> {
     return resetWorkflow(this.#session, workflow);
   }
 
-  /** Every workflow, hidden and broken ones too, and those whose file is gone while they still need attention. */
+  /**
+   * Lists every workflow, hidden and broken ones too, and those whose file is gone while they need attention.
+   * @example const broken = (await pawl.list()).filter((workflow) => workflow.broken);
+   */
   async list(): Promise<WorkflowStatus[]> {
     return listStatuses(this.#session);
   }
 
+  /**
+   * Tells what one workflow is doing, how it last went and when it runs next.
+   * @example const { state, running, nextRunAt } = await pawl.status('watch-value');
+   */
   status(workflow: string): Promise<WorkflowStatus> {
     return statusOf(this.#session, workflow);
   }
 
-  /** The last 30 runs, oldest first. */
+  /**
+   * Returns the records of the workflow's last 30 runs, oldest first.
+   * @example const latest = (await pawl.history('hello')).at(-1);
+   */
   history(workflow: string): Promise<RunRecord[]> {
     return readHistory(this.#session, workflow);
   }
 
-  /** Compact Markdown for an agent's context, with what needs attention first. Its wording may change. */
+  /**
+   * Writes compact Markdown for an agent's context, with what needs attention first. Its wording may change.
+   * @example console.log(await pawl.summary());
+   */
   async summary(): Promise<string> {
     const summary = writeSummary(...(await Promise.all([this.list(), this.schedules.list()])));
     const standby = await this.standby();
     return standby ? `${standby}\n\n${summary}` : summary;
   }
 
-  /** Why nothing runs and what to do, if the project is on standby, as a copy is. Starts nothing. */
+  /**
+   * If the project is on standby, as a copy is, tells why nothing runs and what to do. This starts nothing.
+   * @example console.log((await pawl.standby()) ?? 'This project may act.');
+   */
   standby(): Promise<string | undefined> {
     return this.#session.standby();
   }
 
-  /** Whether a name that a user typed is a workflow or a run. If both, it is the workflow. */
+  /**
+   * Tells whether a name that a user typed is a workflow or a run. If it is both, the workflow is meant.
+   * @example const isRun = (await pawl.identify('hello/order-1042')).kind === 'run';
+   */
   identify(name: string): Promise<Identified> {
     return identify(this.#session, name);
   }
 
-  /** What runs are waiting for a person to settle, oldest first. */
+  /**
+   * Lists what runs are waiting for a person to settle, oldest first.
+   * @example const drafts = (await pawl.inbox()).filter(({ kind }) => kind === 'approve');
+   */
   inbox(): Promise<InboxItem[]> {
     return listInbox(this.#session);
   }
 
-  /** Approves an item, or its id, with `text` in place of its own if given. Refused unless it still waits. */
+  /**
+   * Approves an item, or its id, with `text` in place of its own if given. Refused unless it still waits.
+   * @example await pawl.approve(item, { text: item.text.trim() });
+   */
   approve(item: InboxItem | string, { text }: { text?: string } = {}): Promise<InboxItem> {
     return settleItem(this.#session, item, { kind: 'approve', text });
   }
 
-  /** Refused unless the item still waits. */
+  /**
+   * Rejects a draft or a question. Refused unless the item still waits.
+   * @example await pawl.reject(item);
+   */
   reject(item: InboxItem | string): Promise<InboxItem> {
     return settleItem(this.#session, item, { kind: 'reject' });
   }
 
-  /** Answers an `ask`. A value or `files` that do not fit are a usage error, and the item goes on waiting. */
+  /**
+   * Answers an `ask`. A value or `files` that do not fit are a usage error, and the item goes on waiting.
+   * @example await pawl.answer(item, 'Signed.', { files: [{ path: 'contract.pdf' }] });
+   */
   answer(item: InboxItem | string, value: Value, { files }: { files?: AnswerFile[] } = {}): Promise<InboxItem> {
     return settleItem(this.#session, item, { kind: 'answer', value }, files);
   }
 
-  /** Gives a waiting run the variables of its shell again. Refused unless `env` has the same values. */
+  /**
+   * Gives a waiting run the variables of its shell again. Refused unless `env` has the same values.
+   * @example await pawl.supply(item);
+   */
   supply(item: InboxItem | string, { env = process.env }: Pick<StartOptions, 'env'> = {}): Promise<InboxItem> {
     return supply(this.#session, item, env);
   }
 
-  /** Opens the platform's login page, waits until a person has logged in, and resumes the runs that wait for it. */
+  /**
+   * Opens the platform's login page, waits until a person has logged in, and resumes the runs that wait for it.
+   * @example await pawl.login('x', { onPage: ({ url }) => console.log('Log in at', url) });
+   */
   login(platform: string, options: LoginOptions = {}): Promise<LoginResult> {
     return logIn(this.#session, platform, options);
   }
 
-  /** Reads and checks one definition. Needs no server. */
+  /**
+   * Reads and checks one definition. Needs no server.
+   * @example const { file, config, problems } = await pawl.definition('hello');
+   */
   async definition(workflow: string): Promise<DefinitionDetails> {
     return definitionDetails(this.#session.project, workflow);
   }
 
-  /** A workflow's steps and the ways between them, read from its plan. Needs no server. */
+  /**
+   * Returns a workflow's steps and the ways between them, read from its plan. Needs no server.
+   * @example const { nodes, edges } = await pawl.graph('hello');
+   */
   async graph(workflow: string): Promise<Graph> {
     return definitionGraph(this.#session.project, workflow);
   }
 
-  /** Checks the named definitions, or all. Needs no server, and reports problems instead of throwing them. */
+  /**
+   * Checks the named definitions, or all. Needs no server, and reports problems instead of throwing them.
+   * @example const problems = (await pawl.validate()).flatMap((definition) => definition.problems);
+   */
   async validate(workflows: string[] = []): Promise<DefinitionInfo[]> {
     return validateDefinitions(this.#session.project, workflows);
   }
 
-  /** Writes a starter to `definitions/`. Refused if the id or the file exists. */
+  /**
+   * Writes a small definition to begin from, in `definitions/`. Refused if the id or the file exists.
+   * @example const { file } = await pawl.create('daily-digest');
+   */
   async create(id: string, options: { format?: 'yaml' | 'json' } = {}): Promise<{ id: string; file: string }> {
     return createDefinition(this.#session.project, id, options.format ?? 'yaml');
   }
 
-  /** Removes the definition's file, and keeps its history and keys. Refused while one of its runs is open. */
+  /**
+   * Removes the definition's file, and keeps its history and keys. Refused while one of its runs is open.
+   * @example await pawl.delete('daily-digest');
+   */
   delete(workflow: string): Promise<{ id: string; file: string }> {
     return deleteDefinition(this.#session, workflow);
   }
 
-  /** Checks a LocoAgent project's dedup files and run history, then adds what is new. It can be repeated. */
+  /**
+   * Checks a LocoAgent project's dedup files and run history, then adds what is new. It can be repeated.
+   * @example const { stores, workflows } = await pawl.importLocoAgent('../my-locoagent');
+   */
   importLocoAgent(folder: string, options: ImportOptions = {}): Promise<ProjectImport> {
     return importProject(this.#session, folder, options);
   }
 
-  /** Closes the connection and ends any waiting. Runs go on. */
+  /**
+   * Closes the connection and ends any waiting. Runs go on.
+   * @example await pawl.run('hello').finally(() => pawl.close());
+   */
   close(): Promise<void> {
     return this.#session.close();
   }

@@ -34,13 +34,29 @@ export interface ScheduleChange {
 
 /** The Temporal Schedules that are made from the definitions' `schedule`. */
 export interface Schedules {
-  /** Those that have been applied, by id. */
+  /**
+   * Lists the schedules that have been applied, by id.
+   * @example for (const { id, next } of await pawl.schedules.list()) console.log(id, next[0]);
+   */
   list(): Promise<ScheduleStatus[]>;
-  /** Makes the schedules of these workflows, or of all, match their definitions. A paused one stays paused. */
+  /**
+   * Makes the schedules of these workflows, or of all, match their definitions. A paused one stays paused.
+   * @example const changes = await pawl.schedules.apply(['standup']);
+   */
   apply(workflows?: string[], options?: { dryRun?: boolean }): Promise<ScheduleChange[]>;
-  /** Slots that pass until `resume` are not made up for. An open run goes on. */
+  /**
+   * Lets the schedule's slots pass until `resume`. They are not made up for, and an open run goes on.
+   * @example await pawl.schedules.pause('standup');
+   */
   pause(workflow: string): Promise<ScheduleStatus>;
+  /**
+   * Lets a paused schedule fire again, from its next slot on.
+   * @example const { next } = await pawl.schedules.resume('standup');
+   */
   resume(workflow: string): Promise<ScheduleStatus>;
-  /** Until the next `apply`. An open run goes on. */
+  /**
+   * Removes the schedule until the next `apply`. An open run goes on.
+   * @example await pawl.schedules.remove('standup');
+   */
   remove(workflow: string): Promise<{ id: string }>;
 }

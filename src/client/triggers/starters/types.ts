@@ -3,9 +3,15 @@ import type { StartOptions, StopOptions, WaitOptions } from '../../types.ts';
 
 /** Something on the server that starts runs. It goes on when this client is closed. */
 interface Starter<State> {
-  /** Yields its state when that has changed, and ends when it does. Quick changes may come as one. */
+  /**
+   * Yields the state whenever it has changed, until the daemon or batch ends. Quick changes may come as one.
+   * @example for await (const { results } of (await pawl.runDue()).watch()) console.log(results.length);
+   */
   watch(options?: WaitOptions): AsyncIterable<State>;
-  /** Stops its open runs and starts no more, without waiting. The workflows stay free to run. */
+  /**
+   * Stops its open runs and starts no more, without waiting. The workflows stay free to run.
+   * @example await (await pawl.daemon('watch-value')).stop();
+   */
   stop(options?: StopOptions): Promise<void>;
 }
 

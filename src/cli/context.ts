@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { locateProject, type Project } from '../client/admin/locate-project.ts';
 
-/** Accepted before or after any command. */
+/** These options are accepted before or after any command. */
 export interface GlobalOptions {
   project?: string;
   dir?: string;

@@ -31,7 +31,7 @@ export class ProgressDisplay {
     write(text);
   }
 
-  /** Takes the footer away when given nothing. */
+  /** Shows the run's progress in the footer. Without `progress`, it takes the footer away. */
   show(progress?: RunProgress): void {
     this.#progress = progress;
     this.redraw();

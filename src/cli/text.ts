@@ -6,9 +6,9 @@ export type Colors = ReturnType<typeof picocolors.createColors>;
 
 const colorsFor = (stream: NodeJS.WriteStream): Colors => picocolors.createColors(!!stream.isTTY && stream.hasColors());
 
-/** For results. Colour is off unless the stream is a terminal, and with `NO_COLOR`. */
+/** The colours of results. Colour is off unless the stream is a terminal, and with `NO_COLOR`. */
 export const colors = colorsFor(process.stdout);
-/** For progress and errors. */
+/** The colours of progress and errors. */
 export const stderrColors = colorsFor(process.stderr);
 
 /** Control characters but newline and tab, and the marks that reorder text. */

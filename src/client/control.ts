@@ -35,7 +35,7 @@ export function stopRun(session: Session, runId: string, { now = false }: StopOp
   return session.despiteStandby(async (session, isOnStandby) => {
     const run = isOnStandby && (await session.look((temporal) => requireRun(temporal, runId)));
     if (!run || !isOpen(run)) return signalRun(session, runId, STOP_SIGNAL, { now });
-    // No worker would hear a signal before the step that the run has asked for is under way.
+    // A signal would be read only after the standby, when the run's pending step has begun. So the run is terminated.
     await session.use(({ client }) => client.workflow.getHandle(runId).terminate('It was stopped while on standby.'));
   });
 }
@@ -50,7 +50,7 @@ export async function signalRun(session: Session, runId: string, name: string, p
   );
   if (!isOpen(await session.look((temporal) => requireRun(temporal, runId)))) throw ended;
 
-  // Sent outside the session, which might send it twice.
+  // The signal is sent outside `session.use`, which repeats its work after an outage and might send it twice.
   const handle = await session.use(async ({ client }) => client.workflow.getHandle(runId));
   await handle.signal(name, ...(payload === undefined ? [] : [payload])).catch((error) => {
     throw error instanceof WorkflowNotFoundError ? ended : error;

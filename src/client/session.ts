@@ -8,7 +8,7 @@ import { connect, isUsed, type Temporal } from '../project/temporal/temporal.ts'
 import { PawlError } from '../protocol/errors.ts';
 
 type Work<T> = (temporal: Temporal) => Promise<T>;
-/** To act takes a worker of this build. To look takes only the server. */
+/** What a connection is for: `act` needs the server and a worker of this build, and `look` only the server. */
 export type Purpose = 'act' | 'look';
 
 const RECONNECT_DELAY_MS = 500;
@@ -38,7 +38,7 @@ export class Session {
     return notice && !(await externalServer(this.project)) ? notice : undefined;
   }
 
-  /** For a change that sets nothing going, and needs no worker but the ledger's. */
+  /** Runs `work` even on standby. It must start no step, and need no worker but the ledger's. */
   async despiteStandby<T>(work: (session: Session, isOnStandby: boolean) => Promise<T>): Promise<T> {
     this.#closed.signal.throwIfAborted();
     if (!(await this.standby())) return work(this, false);
@@ -51,7 +51,7 @@ export class Session {
     return this.#attemptTwice('act', work);
   }
 
-  /** For work that needs no worker. In a project where nothing has ever run, it is given no connection. */
+  /** Runs `work` that needs no worker. In a project where nothing has ever run, `work` is given no connection. */
   async look<T>(work: (temporal: Temporal | undefined) => Promise<T>): Promise<T> {
     const used = this.#connections.size > 0 || (await isUsed(this.project));
     return used ? this.#attemptTwice('look', work) : work(undefined);

@@ -25,11 +25,11 @@ import type { BrowserQueue, DefinitionInfo, OpenRunStatus, UnknownEffect, Workfl
 const MAX_QUERIED_RUNS = 10;
 
 /**
- * For a page that asks every few seconds. A workflow with no open run then costs no call of its own, though its state
- * may be a moment old, and no run is asked what it does.
+ * A cheaper way to list, for a page that asks every few seconds. An idle workflow costs no call of its own, so its
+ * state may be a moment old, and no run is asked what it does.
  */
 export interface Glance {
-  /** The workflows that are read exactly all the same. */
+  /** The ids of the workflows whose state must be up to date even so. */
   except: Set<string>;
 }
 
@@ -143,7 +143,7 @@ async function readBrowserQueues(project: Project, temporal: Temporal): Promise<
   return lines.flat();
 }
 
-/** None if the list of targets is broken, which the definitions that need it report as their problem. */
+/** The targets' profiles. A broken list of targets gives none here: the definitions that need it report the problem. */
 function profilesOf(project: Project): string[] {
   try {
     const targets = Object.values(readTargets(project, withDotEnv(project, process.env)));

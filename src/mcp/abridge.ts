@@ -1,8 +1,8 @@
 import { isMap, type Value } from '../protocol/value.ts';
 
-/** About 5,000 tokens. */
+/** The longest result, which is about 5,000 tokens. */
 export const MAX_RESULT_LENGTH = 20_000;
-/** So that an id, and a record's own fields, always come through. */
+/** Nothing is cut below these sizes, so that an id and a record's own fields always come through. */
 const MIN_TEXT_LENGTH = 200;
 const MIN_KEYS = 20;
 

@@ -11,7 +11,7 @@ import type { Pawl, StartOptions } from '../client/index.ts';
 import { PawlError } from '../protocol/errors.ts';
 import type { ToolContext } from './tool.ts';
 
-/** With it a Raymond workflow gives its model a shell, and the input tells the model what to do. */
+/** With this setting a Raymond workflow gives its model a shell, and the input tells the model what to do. */
 const SKIP_PERMISSIONS = 'dangerously_skip_permissions';
 
 /** The client takes any file's path for a workflow's name. An agent gets only the project's own workflows. */
@@ -27,12 +27,12 @@ export async function refuseWayRound(
   workflow: string,
   { config = {}, input, dryRun }: StartOptions,
 ): Promise<void> {
-  // For a dry run too, since a name that is not in the project may be an address to download.
+  // The entry is looked up for a dry run too, since a name that is not in the project may be an address to download.
   const entry = findEntry(project, workflow);
   if (config[SKIP_PERMISSIONS]) {
     throw new PawlError('refused', `Nothing was started: only the user may set ${SKIP_PERMISSIONS}. Leave it out.`);
   }
-  // A dry run sends its reads, with their secrets.
+  // This holds for a dry run too, which still sends the requests that only read, with their secrets.
   const address = Object.keys(config).length > 0 && addressSettingsOf(project, entry).find((name) => name in config);
   if (address) {
     const cause = `config.${address} may decide where "${entry.id}" sends a secret`;

@@ -5,7 +5,7 @@ import type { Pawl, RunProgress, RunRecord } from '../client/index.ts';
 const POLL_MS = 250;
 export const OPEN: RunProgress['status'][] = ['running', 'waiting', 'stopping'];
 
-/** Hosts give up on a call after a minute. */
+/** The wait is at most 50 s, since the agent's program gives up on a call after a minute. */
 export const waitSeconds = z
   .number()
   .min(0)

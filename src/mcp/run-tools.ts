@@ -13,7 +13,7 @@ const start = tool('pawl_start', {
     workflow: nameArgument('An id from pawl_list.'),
     config: z.record(z.string(), z.unknown()).optional().describe('Merged over the config that pawl_status shows.'),
     input: valueArgument("The run's input.").optional(),
-    // It becomes part of the run's id, by which the other tools must be able to name the run.
+    // The key becomes part of the run's id, by which the other tools must be able to name the run.
     key: nameArgument('Makes a retry harmless: the same key joins the same run.').optional(),
     dryRun: z.boolean().optional().describe('Change nothing, and log what would have been done.'),
     practice: z.boolean().optional().describe('Run against local stand-ins for the sites and the model.'),

@@ -22,7 +22,7 @@ export interface ToolContext {
 
 export type Tool = (server: McpServer, context: ToolContext) => void;
 
-/** Hosts decide by these whether to ask the user first. */
+/** The agent's program decides by these hints whether to ask the user before a call. */
 const ANNOTATIONS = {
   reads: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
   records: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
@@ -51,7 +51,7 @@ export function tool<Shape extends z.ZodRawShape>(name: string, spec: ToolSpec<S
   };
 }
 
-/** Names something in the project, and is no way out of it. */
+/** An argument that names something in the project, and cannot be a path that leads out of it. */
 export const nameArgument = (description: string) =>
   z
     .string()

@@ -7,7 +7,7 @@ import { listed } from './overview.ts';
 /** Parses its input and answers. `takes` is only a type, by which the page knows that input. */
 export type Endpoint<In = unknown, Out = unknown> = ((input: unknown) => Promise<Out>) & { takes?: In };
 
-/** Each is served as `POST /api/<name>`. */
+/** Each endpoint is served as `POST /api/<name>`. */
 export type Api = ReturnType<typeof createApi>;
 
 const LOG_LINES = 300;
@@ -103,7 +103,7 @@ function actions(client: ConsoleClient) {
   };
 }
 
-/** These need no server. */
+/** The endpoints that read and write definitions, which need no Temporal server. */
 function editing(client: ConsoleClient) {
   const { pawl } = client;
   return {
@@ -128,7 +128,7 @@ function editing(client: ConsoleClient) {
   };
 }
 
-/** With `step`, only the lines of that step and of those within it. */
+/** The last lines of a run's log. With `step`, only those of that step and of the steps within it. */
 async function endOfLog(pawl: Pawl, runId: string, step: string | undefined) {
   const belongs = (label = '') => label === step || label.startsWith(`${step}.`) || label.startsWith(`${step}[`);
   const entries: LogEntry[] = [];

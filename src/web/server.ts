@@ -22,7 +22,7 @@ interface Reply extends Content {
 }
 
 export interface RunningConsole {
-  /** With the token. */
+  /** The console's address, with the token. */
   url: string;
   /** Leads to `url`, once. It is for a browser's command line, which other users of the machine can read. */
   launchUrl: string;
@@ -56,7 +56,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
 
     const page = route === '' && assets.get('index.html');
     if (page) {
-      // The page will ask for it first thing, so it is read while the browser loads the scripts.
+      // The page will ask for the overview first thing, so that is read while the browser loads the scripts.
       overview.begin();
       return page;
     }

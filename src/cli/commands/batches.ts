@@ -24,7 +24,7 @@ export function registerOrchestrate(program: Command): void {
       const results = await followBatch(pawl, starting);
       const { missing } = await starting;
       for (const name of missing) note(`${stderrColors.yellow('warning:')} There is no workflow "${oneLine(name)}".`);
-      // On one line, for LocoAgent's callers.
+      // The JSON is on one line, as programs written for LocoAgent expect.
       printText(wantsJson(command) ? toJson({ requested: names.length, missing, results }) : batchView(results));
     });
   });

@@ -36,8 +36,8 @@ import { registerValidate as validate } from './validate.ts';
 import { register as worker } from './worker.ts';
 
 /**
- * Under the headings of `--help`. Every call loads all of these files, so a command imports what is slow to load
- * (Temporal, the formats, the worker) inside its action.
+ * The commands, under the headings of `--help`. Every call loads all of these files, so a command imports what is
+ * slow to load (Temporal, the formats, the worker) inside its action.
  */
 export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   Run: [run, start, wait, retry, orchestrate, stop, reset, signal],

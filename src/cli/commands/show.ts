@@ -44,7 +44,7 @@ async function showRun(command: Command, pawl: Pawl, runId: string): Promise<voi
   );
 }
 
-/** Nothing for a Flow without a readable component, whose text says more. */
+/** A Flow's components as a table; undefined if none can be read, since the file's text then says more. */
 async function flowView(command: Command, file: string): Promise<string | undefined> {
   const { flowAt } = await import('../../client/flows/flow-files.ts');
   const flow = flowAt(projectOf(command), file);

@@ -10,7 +10,7 @@ import type { TerminalLines } from './terminal-lines.ts';
 const DONE = '---done---';
 
 type Asked = DialogStep | LogicStep | BranchStep;
-/** Yields nothing if there is nobody left to ask. */
+/** Gets the answer to one step of a Flow, or nothing if the input has ended. */
 export type Answerer = (step: Asked) => Promise<FlowAnswer | undefined>;
 
 /** Answers a Flow's steps until its run ends, prints its record and sets the exit status. */

@@ -9,7 +9,7 @@ const UNITS = [
   ['s', 1000],
 ] as const;
 
-/** In the largest unit that fits. */
+/** A duration in the largest unit that fits, such as "3h". */
 export function roughly(ms: number): string {
   const [unit, size] = UNITS.find(([, size]) => ms >= size) ?? ['s', 1000];
   return `${Math.max(0, Math.floor(ms / size))}${unit}`;
@@ -38,7 +38,7 @@ export function scheduleText({ schedule }: DefinitionInfo): string {
   return schedule ? oneLine(typeof schedule === 'string' ? schedule : JSON.stringify(schedule), 30) : '-';
 }
 
-/** Relative if it lies under the working directory. */
+/** A file's path, made relative if the file lies under the working directory. */
 export function shortPath(file: string): string {
   const path = relative(process.cwd(), file);
   return oneLine(path.startsWith('..') || isAbsolute(path) ? file : path);

@@ -11,7 +11,7 @@ import { nameSteps } from '../../project/supervisor/name-steps.ts';
 import { ask, dial, hold } from '../../project/supervisor/socket.ts';
 import { PawlError } from '../../protocol/errors.ts';
 
-/** Reading the inbox takes long when thousands of runs are open, and `pawl supply` remains. */
+/** How long `up` tries to supply waiting runs. Thousands of them take longer, and are left to `pawl supply`. */
 const SUPPLY_PATIENCE_MS = 10_000;
 const WAIT_POLL_MS = 500;
 
@@ -78,7 +78,7 @@ export async function standBy(project: Project): Promise<void> {
 export interface DownOptions {
   /** Cuts running steps off, as a crash would. */
   now?: boolean;
-  /** Told in words which steps are waited for, whenever that changes. */
+  /** Is called with the names of the steps that `down` waits for, whenever they change. */
   onWait?: (steps: string) => void;
 }
 

@@ -6,7 +6,7 @@ import { packageRoot } from '../../project/folder/build.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 
-/** A service gets no shell's environment. These say where things are; secrets belong in `.env`. */
+/** A service gets no shell's environment. It is given these variables, which hold no secrets: those belong in `.env`. */
 const KEPT_VARIABLES =
   /^(PATH|TZ|CHROME_BIN|XDG_(DATA|CACHE)_HOME|PAWL_(PORT|TEMPORAL_(BIN|DOWNLOAD)|VALUES_(DIR|BUCKET)|LEDGER_NAMESPACE|PLATFORMS|WORKER|METRICS)|TEMPORAL_(ADDRESS|NAMESPACE|PROFILE|CONFIG_FILE))$/;
 

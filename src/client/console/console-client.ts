@@ -30,7 +30,7 @@ export class ConsoleClient {
   readonly projectName: string;
   readonly #project: Project;
   readonly #session: Session;
-  /** Those that the page has stopped or reset, which it must see at once. */
+  /** The workflows that the page has stopped or reset. They are read exactly, so that the change shows at once. */
   readonly #steered = new Set<string>();
   #takenDown?: { signal: AbortSignal; supervisorPid?: number };
 
@@ -69,7 +69,7 @@ export class ConsoleClient {
     await this.pawl.reset(id);
   }
 
-  /** The run itself knows at once what it waits for, where a search of all runs lags. */
+  /** Asks the run itself for the item, since Temporal's list of all runs lags behind. */
   async waitingItem(runId: string, id: string): Promise<InboxItem> {
     const item = (await this.pawl.progress(runId)).inbox.find((each) => each.id === id);
     if (item) return item;

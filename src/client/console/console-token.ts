@@ -6,7 +6,7 @@ import { type Project, stateFolder } from '../../project/folder/project.ts';
 
 const TOKEN = /^[\w-]{32}$/;
 
-/** Kept in the project's state, so that an open page outlasts a restart of `pawl ui`. */
+/** The console's token is kept in the project's state, so that an open page outlasts a restart of `pawl ui`. */
 export function consoleToken(project: Project): string {
   const file = join(stateFolder(project), 'console-token');
   const kept = existsSync(file) ? readFileSync(file, 'utf8') : '';

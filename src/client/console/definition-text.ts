@@ -27,9 +27,9 @@ export interface DefinitionFile {
 
 export interface DefinitionText {
   file: string;
-  /** With "\n" for every line ending. */
+  /** The file's content, with "\n" for every line ending. */
   text: string;
-  /** Names this content. A change must show it. */
+  /** A hash of the content. A save or a delete must give it back, so that nobody else's edit is overwritten. */
   version: string;
   editable: boolean;
 }
@@ -45,7 +45,7 @@ export interface TextCheck {
 export interface Save {
   file: string;
   text: string;
-  /** That of the text which was edited; null for a new file. */
+  /** The `version` of the text that was edited; null for a new file. */
   version: string | null;
 }
 
@@ -79,7 +79,7 @@ export function checkDefinitionText(project: Project, file: string, text: string
   return { id: entry.id, format: entry.format, problems, graph: plan && graphOf(plan) };
 }
 
-/** Atomic, and synchronous so that no other request comes between the check and the write. */
+/** Saves atomically. It is synchronous, so that no other request comes between the version check and the write. */
 export function saveDefinitionText(project: Project, { file, text, version }: Save, renameTo = file): DefinitionText {
   const [from, to] = [editablePath(project, file), editablePath(project, renameTo)];
   const before = requireUnchanged(project, file, version);
@@ -101,7 +101,7 @@ export function saveFlowAs(project: Project, name: string, text: string, from?: 
   return saveDefinitionText(project, { ...from, text }, join(dirname(from.file), basename(file)));
 }
 
-/** The file's content. @throws PawlError `refused` unless it is of this version, or with null absent. */
+/** Returns the file's content. @throws PawlError `refused` unless it has this version. Null means "no file". */
 export function requireUnchanged(project: Project, file: string, version: string | null): string | undefined {
   const written = contentOf(editablePath(project, file));
   if ((written === undefined ? null : hash(written)) === version) return written;

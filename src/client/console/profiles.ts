@@ -9,7 +9,7 @@ import type { Session } from '../session.ts';
 export interface Profile {
   /** The browser's user data folder. */
   profile: string;
-  /** None for the practice browser, which stands in for all. */
+  /** The targets that use the profile. The practice browser has none, since it stands in for all. */
   targets: { platform: string; cdpPort: number }[];
   /** The run that holds it, then those that wait, in arrival order. */
   line: Pick<LeaseTicket, 'runId' | 'platform' | 'since'>[];

@@ -22,7 +22,7 @@ export async function readShownFile({ files }: InboxItem, index: number) {
   return { name: basename(path), body };
 }
 
-/** The client checks and stores files that lie on disk, so these lie in a scratch folder meanwhile. */
+/** `Pawl.answer` takes files by their path, so those that the page sent are first written to a scratch folder. */
 export async function answerWithFiles(pawl: Pawl, item: InboxItem, value: Value, sent: SentFile[]) {
   const unfit = sent.find(({ name }) => !isPlainFileName(name));
   if (unfit) throw new PawlError('usage', `Item ${item.id} still waits: "${unfit.name}" is not a plain file name.`);

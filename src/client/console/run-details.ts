@@ -9,11 +9,11 @@ import { queryProgress } from '../runs/watch-run.ts';
 import type { Session } from '../session.ts';
 
 export interface RunDetails extends Pick<RunRecord, 'id' | 'runId' | 'startedAt' | 'dryRun' | 'practice'> {
-  /** While it is open. */
+  /** Set while the run is open. */
   progress?: RunProgress;
-  /** Once it has closed. */
+  /** Set once the run has closed. */
   record?: RunRecord;
-  /** Its events in the embedded server's UI. */
+  /** The address of the run's events in the embedded server's UI. */
   temporalUrl?: string;
 }
 

@@ -5,7 +5,7 @@ import { listDefinitions } from '../../project/catalog/catalog.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 
-/** Narrower than what a definition may use, since the id also becomes a file name. */
+/** A new id has fewer characters to choose from than ids in general, since it also becomes a file name. */
 const NEW_ID = /^[a-z0-9][\w-]{0,99}$/i;
 
 const starter = (id: string) => `# Run it with \`pawl run ${id}\`, and check it with \`pawl validate ${id}\`.

@@ -21,7 +21,7 @@ import type { LintFinding } from '../../protocol/lint.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import type { DefinitionDetails, DefinitionInfo, Problem } from '../types.ts';
 
-/** A path is taken from the working directory. */
+/** Finds a workflow by its id, an alias, or a path from the working directory. */
 export function findEntry(project: Project, workflow: string): CatalogEntry {
   return findDefinition(project, workflow, process.cwd());
 }
@@ -32,7 +32,7 @@ export function describeEntry(
   found = checkDefinition(project, entry),
 ): DefinitionInfo & { file: string } {
   const { id, name, description, format, platform, hidden, file } = entry;
-  // The catalog keeps these, and a caller may change what it is given.
+  // The caller gets copies, since the catalog caches the originals.
   const [schedule, definition] = structuredClone([entry.schedule, entry.definition] as const);
   const problems = found.map((problem) => withAbsoluteFile(project, problem));
   const broken = problems.some(({ severity }) => severity === 'error');
@@ -61,12 +61,12 @@ export function definitionGraph(project: Project, workflow: string): Graph {
   return graphOf(previewPlan(project, findEntry(project, workflow)));
 }
 
-/** The settings that can decide whether a run of it asks for approval. */
+/** The settings that can decide whether a run of the workflow asks for approval. */
 export function approvalSwitchesOf(project: Project, entry: CatalogEntry): string[] | 'any' {
   return approvalSwitches(previewPlan(project, entry));
 }
 
-/** The keys of its config that may say where it sends a secret. */
+/** The keys of the workflow's config that may say where it sends a secret. */
 export function addressSettingsOf(project: Project, entry: CatalogEntry): string[] {
   const plan = previewPlan(project, entry);
   return addressSettings(plan, plan.id);
@@ -109,7 +109,7 @@ export function lookUpDefinition(project: Project, workflow: string): CatalogEnt
   }
 }
 
-/** Whether it is one of the project's, as opposed to a file that was named by its path. */
+/** Whether the workflow is one of the project's, as opposed to a file that was named by its path. */
 export function isListed(project: Project, entry: CatalogEntry): boolean {
   return listDefinitions(project).some(({ file }) => file === entry.file);
 }

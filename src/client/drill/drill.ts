@@ -34,7 +34,7 @@ export async function drill(
   try {
     const { observed: calm } = await run();
     const { id, status, error } = calm.record;
-    // Or a run whose every item fails would pass, without having come to any effect.
+    // Without this check, a workflow whose every item fails would pass the drill, having reached no effect.
     if (status !== 'success') throw new PawlError('refused', `"${id}" ends ${status} even without a crash. ${error}`);
     const points = killPointsOf(calm.trace);
     if (points.length === 0) throw new PawlError('refused', `"${id}" ran no step that a crash could interrupt.`);

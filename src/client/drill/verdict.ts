@@ -5,7 +5,7 @@ import type { RunRecord } from '../../protocol/run.ts';
 export interface Observed {
   record: RunRecord;
   trace: PassedPoint[];
-  /** As `<store> <key>`. */
+  /** The keys that were left unknown, each as `<store> <key>`. */
   unknownKeys: string[];
   /** How many posts and comments the practice sites hold; null in a real drill. */
   posts: number | null;

@@ -18,7 +18,7 @@ import { FLOW_SUFFIX, type FlowDocument } from '../../protocol/flow.ts';
 import { findEntry } from '../definitions/definitions.ts';
 import type { FlowCheck, FlowInfo } from './types.ts';
 
-/** What every file system takes, and no shell or path reads as something else. */
+/** A name that every file system takes, and that no shell or path reads as something else. */
 const FILE_NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,59}$/u;
 
 /** The project as it is with its Flows in `dir`, which is taken from the project's folder. */
@@ -26,7 +26,7 @@ export function withFlowDir(project: Project, dir: string | undefined): Project 
   return dir ? { ...project, flowDir: resolve(project.root, dir) } : project;
 }
 
-/** By name. With a folder of Flows chosen, only those in it. */
+/** The project's Flows, sorted by name. If a folder of Flows was chosen, only those in it count. */
 function flowEntries(project: Project): CatalogEntry[] {
   const { flowDir } = project;
   if (flowDir !== undefined && !statOf(flowDir)?.isDirectory()) {

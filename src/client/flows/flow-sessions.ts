@@ -17,7 +17,7 @@ import { chooseFlow, describeFlow } from './flow-files.ts';
 import { stepOfItem, stepOfRecord } from './flow-steps.ts';
 import type { FlowSession, OpenFlowSession, StartedFlow } from './types.ts';
 
-/** For the moments when a run takes no update: before its plan is loaded, and as it continues as new. */
+/** The pause between tries while a run takes no update: before its plan is loaded, and as it continues as new. */
 const RETRY_MS = 50;
 
 const answerSchema = z.union([z.strictObject({ response: z.string() }), z.strictObject({ condition: z.boolean() })]);
@@ -85,7 +85,7 @@ export async function openSessions(session: Session): Promise<OpenFlowSession[]>
 
 /** A run that takes no update, as when it has ended, yields neither an item nor an end. */
 function exchange(session: Session, runId: string, offer?: Offer): Promise<Exchanged> {
-  // With one id, an offer that is sent again after an outage is still the first.
+  // The update keeps one id, so that Temporal counts it once if it is sent again after an outage.
   const options = { args: [offer ?? null] as [Offer | null], updateId: randomUUID() };
   return session.use(async ({ client }) => {
     try {

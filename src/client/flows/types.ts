@@ -21,15 +21,15 @@ interface Findings {
   /** One of `problems` is an error. */
   broken: boolean;
   problems: Problem[];
-  /** Each as the ids along it, the first not repeated. */
+  /** Each cycle is the ids of the components along it, such as `[1, 2]` for 1 -> 2 -> 1. */
   cycles: number[][];
 }
 
 export interface FlowInfo extends Findings {
   name: string;
-  /** Absolute. */
+  /** An absolute path. */
   file: string;
-  /** In id order. It lacks components that cannot be read, which `problems` tells of. */
+  /** The components are in id order. Those that cannot be read are left out, and `problems` tells of them. */
   document: FlowDocument;
   dialogs: number;
   logics: number;

@@ -25,7 +25,7 @@ export async function storeAnswerFiles({ id, files: wanted }: InboxItem, given: 
   const faults = [...faultsIn(files, upload)];
   if (faults.length > 0) throw new PawlError('usage', `Item ${id} still waits: ${faults.join('; ')}.`);
   try {
-    // An earlier answer may have got as far as its files.
+    // An earlier answer may have stored its files and then failed.
     await rm(upload.folder, { recursive: true, force: true });
     await mkdir(upload.folder, { recursive: true });
     for (const { path, name } of files) await copyFile(path, join(upload.folder, name));
@@ -56,7 +56,7 @@ function* faultsIn(files: Sized[], { slots, types = [], maxCount, maxBytes, maxT
   if (total > (maxTotalBytes ?? total)) yield `the files together are larger than ${maxTotalBytes} bytes`;
 }
 
-/** By its extension. */
+/** A file's type is judged by its extension. */
 function isOfType(path: string, allowed: string[]): boolean {
   const type = mime.getType(path) ?? 'application/octet-stream';
   const spellings = [type, type.replace(/\/.*/, '/*'), '*/*'];

@@ -14,7 +14,7 @@ import type { Session } from '../session.ts';
 
 const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
 
-/** Oldest first. */
+/** The items that open runs wait for, oldest first. */
 export async function listInbox(session: Session): Promise<InboxItem[]> {
   const items = await session.look(async (temporal) => (temporal ? readInboxes(temporal) : []));
   return items.sort((a, b) => a.since.localeCompare(b.since));
@@ -23,7 +23,7 @@ export async function listInbox(session: Session): Promise<InboxItem[]> {
 async function readInboxes(temporal: Temporal): Promise<InboxItem[]> {
   const runIds = new Set<string>();
   for await (const { workflowId } of temporal.client.workflow.list({ query: OPEN_RUNS })) runIds.add(workflowId);
-  // A list lags, so it only says where to look.
+  // Temporal's list lags behind, so each run in it is read afresh.
   const runs = await inBatches([...runIds], (runId) => findRun(temporal, runId));
   return runs.flatMap((run) => (run && isOpen(run) ? readRunMemo(run).inbox : []));
 }
@@ -40,12 +40,12 @@ export async function settleItem(
   const item = await requireItem(session, given);
   if (answer.kind === 'answer') await checkAnswer(item, answer.value);
   if (answer.kind === 'answer' && (files.length > 0 || item.files?.upload)) {
-    // The run goes on as soon as it has the answer, so the files come first. They must not replace those of another.
+    // The run goes on as soon as it has the answer, so its files are stored first, but only if the item still waits.
     if (given === item) await requireItem(session, item.id);
     await (await import('./answer-files.ts')).storeAnswerFiles(item, files);
   }
 
-  // With one id, an answer that is sent again after an outage is still the first answer.
+  // The update keeps one id, so that Temporal counts it once if it is sent again after an outage.
   const updateId = randomUUID();
   await session.use(async ({ client }) => {
     try {

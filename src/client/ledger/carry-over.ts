@@ -2,17 +2,12 @@ import { isHeld } from '../../plan/keepers/key-transitions.ts';
 import { changeKey } from '../../project/temporal/ledger.ts';
 import { isRunOpen } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
-import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyEntry } from '../../protocol/ledger.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
 import type { Session } from '../session.ts';
 import type { ImportOptions, ImportReport } from '../types.ts';
 import { listEntries } from './ledger.ts';
-import { importLedger, type LedgerExport } from './ledger-file.ts';
-
-type ExportedKey = LedgerExport['keys'][number];
-
-const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key, path]);
+import { type ExportedKey, importLedger, type LedgerExport, nameOf } from './ledger-file.ts';
 
 /**
  * Imports an export. In a state that is on standby, an open run may be in the middle of an item or a step that has been
@@ -22,7 +17,7 @@ export function carryOver(session: Session, document: unknown, options?: ImportO
   return session.despiteStandby(async (session, isOnStandby) => {
     const present = isOnStandby ? await listEntries(session) : [];
     const report = await importLedger(session, document, options);
-    // The import has checked it.
+    // `importLedger` has checked the document's shape.
     const exported = document as LedgerExport;
     const outdated = outdatedRuns(present, exported);
     if (outdated.length === 0) return report;
@@ -38,7 +33,7 @@ export function carryOver(session: Session, document: unknown, options?: ImportO
   });
 }
 
-/** The runs that hold a key of which, or of whose steps, the export knows more than this ledger. */
+/** The runs that hold a key which is older than the export's record of that key, or of a step under it. */
 function outdatedRuns(present: KeyEntry[], { keys, unfinished = [] }: LedgerExport): RunRef[] {
   const known = new Map(present.map(({ ref, at }) => [nameOf(ref), at]));
   const latest = new Map<string, number>();

@@ -35,7 +35,7 @@ export interface LedgerExport {
   unfinished?: { store: string; key: string; changedAt: string; halfway: Halfway }[];
 }
 
-type ExportedKey = LedgerExport['keys'][number];
+export type ExportedKey = LedgerExport['keys'][number];
 
 const MAX_FAULTS_SHOWN = 10;
 const time = z.iso.datetime({ offset: true });
@@ -128,13 +128,15 @@ function toExportedKey(entry: KeyEntry): ExportedKey[] {
   }
 }
 
+/** One text for each key, by which to compare keys. */
+export const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key, path]);
+
 export async function importLedger(
   session: Session,
   document: unknown,
   { onProgress }: ImportOptions = {},
 ): Promise<ImportReport> {
   const { keys, unfinished = [] } = parseDocument(document);
-  const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key, path]);
   const expired = ({ expiresAt }: ExportedKey) => expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
   // The steps of an item expire with it.
   const lapsed = new Set(keys.filter(expired).map(nameOf));
@@ -143,7 +145,7 @@ export async function importLedger(
   const distinct = [...new Map(live.map((key) => [nameOf(key), key])).values()];
 
   let done = keys.length - distinct.length;
-  // New keys come in long stretches, and so do known ones.
+  // New keys come in long stretches. So after a new key the next is created straight away, which saves a read.
   let lastWasNew = false;
   const added = await inBatches(distinct, async (key) => {
     const isNew = await session.use((temporal) => importKey(temporal, key, lastWasNew));

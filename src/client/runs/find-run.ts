@@ -4,7 +4,7 @@ import type { Temporal } from '../../project/temporal/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../../protocol/names.ts';
 
-/** Temporal refuses to look for a longer one. */
+/** Temporal refuses to look for a longer workflow id. */
 export const MAX_RUN_ID_BYTES = 1000;
 
 export async function findRun(temporal: Temporal, runId: string): Promise<WorkflowExecutionDescription | undefined> {

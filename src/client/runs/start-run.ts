@@ -83,7 +83,7 @@ function checkKey(key: string | undefined): void {
 
 function runIdFor(id: string, { key, dryRun }: StartOptions, realm?: string): string {
   if (key === undefined) return datedRunId(id, randomUUID());
-  // Or the real run would join its rehearsal, and do nothing.
+  // A dry or practice run gets an id of its own, or the real run with that key would join it and do nothing.
   return [`${id}/${key}`, realm, dryRun && 'dry-run'].filter(Boolean).join('+');
 }
 

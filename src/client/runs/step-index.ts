@@ -20,7 +20,7 @@ export type Head = Pick<StepVisit, 'index' | 'step' | 'node' | 'state'> & { offs
 export class StepIndex {
   static readonly #recent = new Map<string, StepIndex>();
   readonly #file: string;
-  /** By index, with holes for visits that another machine noted. */
+  /** The visits by their index, with holes for those that another machine noted. */
   #heads: Head[] = [];
   #read = 0;
   #reading: Promise<unknown> = Promise.resolve();

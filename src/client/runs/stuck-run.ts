@@ -8,7 +8,7 @@ import { shellCommand } from '../../protocol/shell-command.ts';
 const EVENTS_READ = 50;
 const MAX_CAUSE_LENGTH = 500;
 
-/** Undefined unless the worker has failed the run's latest workflow task, which Temporal then repeats for ever. */
+/** The error to show if the worker has failed the run's latest workflow task, which Temporal then repeats for ever. */
 export async function explainStuckRun(project: Project, { client, namespace }: Temporal, runId: string) {
   const request = { namespace, execution: { workflowId: runId }, maximumPageSize: EVENTS_READ };
   const { history } = await client.workflowService.getWorkflowExecutionHistoryReverse(request);

@@ -6,7 +6,7 @@ import type { LogEntry } from '../../protocol/run.ts';
 const POLL_MS = 50;
 const NEWLINE = 0x0a;
 
-/** Lenient about `event`, since a newer worker may have written the log. */
+/** Any `event` is accepted, since a newer worker may have written the log. */
 const entrySchema = z.looseObject({
   time: z.string(),
   event: z.string(),

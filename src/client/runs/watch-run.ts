@@ -16,7 +16,7 @@ const QUERY_DEADLINE_MS = 2000;
 const CLOSE_EVENT_ONLY = 2;
 
 export async function waitForRun(session: Session, runId: string, { signal }: WaitOptions): Promise<RunRecord> {
-  // A wrong id or a server that was never reached is an error; only what comes later is outlasted.
+  // This first look fails on a wrong id or an unreachable server. Only an outage that comes later is waited out.
   const run = await session.look((temporal) => requireRun(temporal, runId));
   signal?.throwIfAborted();
   if (isOpen(run)) await untilClosed(session, 'act', runId, signal);

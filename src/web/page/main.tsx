@@ -3,7 +3,7 @@ import { createRoot } from 'react-dom/client';
 import { prefetch, queries } from './api.ts';
 import { App } from './app.tsx';
 
-// Ahead of the first render, so that the server works meanwhile.
+// This read begins ahead of the first render, so that the server works meanwhile.
 prefetch('overview', {});
 
 const root = document.getElementById('root');

@@ -13,7 +13,7 @@ import { addJsonEntry, addSessionHook, addTomlServer, type Merge } from './merge
 import { opencodePlugin } from './opencode-plugin.ts';
 
 type Argv = [command: string, ...args: string[]];
-/** By path in the project. */
+/** The settings files to change, by their path in the project. */
 type Merges = Record<string, Merge>;
 
 const FILES: Record<AgentProgram, (pawl: Argv, root: string) => Merges> = {
@@ -61,7 +61,7 @@ export function setUpAgent({ root }: Project, agent: AgentProgram, env = process
   });
 }
 
-/** Plain `pawl`, which suits a shared repository, if the agent will find this very program by it. */
+/** The command that starts pawl. It is plain `pawl`, which suits a shared repository, if that leads to this program. */
 function pawlCommand(env: NodeJS.ProcessEnv): Argv {
   const own = realpathSync(join(packageRoot, 'bin/pawl.js'));
   const found = findOnPath('pawl', env);

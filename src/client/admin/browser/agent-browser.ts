@@ -20,7 +20,7 @@ export function findAgentBrowser(project: Project, env: Env): string | undefined
   return findOnPath('agent-browser', { PATH: [env.PATH, join(project.root, 'node_modules', '.bin')].join(delimiter) });
 }
 
-/** Its stdout. */
+/** Runs `agent-browser`, and returns what it printed. */
 export async function runAgentBrowser(program: string, args: string[], project: Project, env: Env): Promise<string> {
   try {
     return (await promisify(execFile)(program, args, { cwd: project.root, env, timeout: 30_000 })).stdout.trim();
@@ -42,7 +42,7 @@ export function readSettings(project: Project): ValueMap {
   }
 }
 
-/** Keeps the file's other settings. */
+/** Writes the port into `agent-browser.json`, and keeps the file's other settings. */
 export function pinPort(project: Project, cdpPort: number): void {
   const settings = readSettings(project);
   if (settings.cdp === String(cdpPort)) return;

@@ -56,7 +56,7 @@ async function logInByHand(session: Session, platform: string, options: LoginOpt
   await waitForPerson(target, target.login, options);
 }
 
-/** In a tab apart from the one that steps use, since other runs may need that one meanwhile. */
+/** Opens the login page and waits for the login. It takes a new tab, since runs may need the steps' tab meanwhile. */
 async function waitForPerson(target: BrowserTarget, login: Login, { onPage }: LoginOptions): Promise<void> {
   const chrome = await probeChrome(target.cdpPort);
   const retry = `Run \`pawl login ${target.platform}\` again.`;

@@ -10,7 +10,7 @@ import { endTree } from '../../../project/system/process-tree.ts';
 import { PawlError } from '../../../protocol/errors.ts';
 
 const QUIT_GRACE_MS = 5000;
-/** Chrome writes the first when it starts and the second some seconds later. */
+/** These files show that a folder is a profile. Chrome writes the first when it starts, and the second later. */
 const PROFILE_MARKS = ['Last Version', 'Local State'];
 const EVERYDAY_PROFILE =
   /\/(\.config\/(google-chrome[\w-]*|chromium)|Application Support\/(Google\/Chrome[\w ]*|Chromium))$/;

@@ -65,7 +65,7 @@ export async function setupChrome(project: Project, options: SetupOptions): Prom
   return setups;
 }
 
-/** pawl started the Chrome that has this profile, and has no note of how. */
+/** Whether pawl started the Chrome that has this profile, but has no record of the options that it used. */
 const isUnnoted = (target: BrowserTarget) =>
   existsSync(join(target.profile, CHROME_LOG)) && holderOf(target.profile) !== undefined && !wasSetUp(target);
 
@@ -77,8 +77,8 @@ async function connectAgentBrowser(
 ): Promise<void> {
   const program = findAgentBrowser(project, env);
   if (!program) return;
-  // Its daemon may still hold an earlier Chrome, or there may be nothing to close.
-  // With a Chrome that was already running, its sessions may be those of executors at work.
+  // agent-browser's background process may still be attached to an earlier Chrome, so its sessions are closed.
+  // If Chrome was running already they stay, since executors may be using them.
   if (launched) await runAgentBrowser(program, ['close', '--all'], project, env).catch(() => {});
   await runAgentBrowser(program, ['connect', String(cdpPort)], project, env);
 }

@@ -7,7 +7,7 @@ import { MACHINE_CHECKS } from './machine-checks.ts';
 import { PROJECT_CHECKS } from './project-checks.ts';
 import { TEMPORAL_CHECKS } from './temporal-checks.ts';
 
-/** In the order of the report. */
+/** Every check, in the order of the report. */
 const CHECKS: Check[] = [...MACHINE_CHECKS, ...TEMPORAL_CHECKS, ...PROJECT_CHECKS, ...BROWSER_CHECKS];
 
 export async function examine(project: Project, { checkCdp }: { checkCdp: boolean }): Promise<Finding[]> {

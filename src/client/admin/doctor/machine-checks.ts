@@ -6,7 +6,7 @@ export const MACHINE_CHECKS: Check[] = [
     name: 'Node',
     run() {
       const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-      // These can `require` an ES module.
+      // pawl needs a Node that can `require` an ES module.
       const fits = major > 22 || (major === 22 && minor >= 13) || (major === 20 && minor >= 19);
       return fits ? ok(process.version) : critical(`${process.version} is too old. Install 20.19, or 22.13 or later.`);
     },

@@ -46,7 +46,7 @@ function idInCatalog(project: Project, workflow: string): string {
 function stepFor(project: Project, entries: CatalogEntry[], id: string, applied: Timing | undefined): Step {
   const from = applied && inWords(applied);
   const entry = entries.find((each) => each.id === id);
-  // A slip in a file must not cost its schedule, and the id inside an unreadable one is not known.
+  // A broken file must not lose its schedule. If no entry has this id, any unreadable file may be the one.
   const suspect = entry ?? entries.find(({ definition, problems }) => definition === null && problems.some(isError));
   const error = suspect && checkDefinition(project, suspect).find(isError);
   if (error) {
@@ -62,7 +62,7 @@ function stepFor(project: Project, entries: CatalogEntry[], id: string, applied:
   return { id, change: applied ? 'removed' : 'skipped', from, reason: entry ? label : 'Its definition is gone.' };
 }
 
-/** To LocoAgent "hourly" is a label, and its definitions that post come with one. So only naming one schedules it. */
+/** LocoAgent's definitions say "hourly" as a mere label, and they post. So `apply` skips one unless it is named. */
 function unlessLabel(step: Step, entries: CatalogEntry[]): Step {
   const { id, change } = step;
   const entry = entries.find((each) => each.id === id);
@@ -71,7 +71,7 @@ function unlessLabel(step: Step, entries: CatalogEntry[]): Step {
   return { id, change: 'skipped', reason: `"${entry.schedule}" is a label to LocoAgent. \`${apply}\` schedules it.` };
 }
 
-/** Bears being repeated, and another `apply` at the same time. */
+/** Makes one change. It is safe to repeat, and to run beside another `apply`. */
 async function carryOut(temporal: Temporal, { id, change, timing }: Step): Promise<void> {
   const { client } = temporal;
   const handle = client.schedule.getHandle(scheduleId(id));

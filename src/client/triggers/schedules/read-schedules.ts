@@ -24,7 +24,7 @@ export function listSchedules(session: Session): Promise<ScheduleStatus[]> {
   });
 }
 
-/** By the definition's id. Temporal's list lags, so those that `entries` ask for are looked up by name as well. */
+/** The applied schedules by their definition's id. Temporal's list lags, so those of `entries` are also looked up. */
 export async function describeSchedules(temporal: Temporal, entries: CatalogEntry[]) {
   const ids = new Set([...(await listSummaries(temporal)).keys(), ...entries.filter(timingOf).map(({ id }) => id)]);
   const found = await inBatches([...ids].sort(), async (id) => {
@@ -43,7 +43,7 @@ export async function toScheduleStatus(
   const { info, raw } = schedule;
   const { stopped, refusedSlots } = await readDefinitionState(temporal, id);
   const refusedSince = (refusedSlots?.count ?? 0) - Number(schedule.memo?.[REFUSED_MEMO_KEY] ?? 0);
-  // The definition was read a moment after the schedule.
+  // The definition's state was read after the schedule, so it may count a slot that the schedule does not yet.
   const refused = Math.min(refusedSince, info.numActionsTaken);
   const passed = info.numActionsSkippedOverlap + info.numActionsMissedCatchupWindow;
   const state = stopped ? 'stopped' : schedule.state.paused ? 'paused' : 'active';

@@ -4,7 +4,7 @@ import { parseDuration } from '../../../plan/duration.ts';
 import type { CatalogEntry } from '../../../project/catalog/catalog.ts';
 import type { Timing } from './types.ts';
 
-/** In the schedule's own memo: how many slots its definition had refused to earlier schedules. */
+/** A key of the schedule's memo: how many slots the workflow had refused before this schedule was created. */
 export const REFUSED_MEMO_KEY = 'pawl:refused-before';
 
 /** Temporal's shortest window is 10 s, and a busy server may be that late without having missed anything. */
@@ -34,7 +34,7 @@ export function inWords({ cron, timezone, everyMs = 0, jitterMs, catchUpMs }: Ti
     .join(', ');
 }
 
-/** In the largest unit that needs no rounding. */
+/** Writes a duration in the largest unit that needs no rounding, such as "90m". */
 function exactly(ms: number): string {
   const lengthOf = (unit: string) => parseDuration(`1${unit}`) ?? 1;
   const unit = ['d', 'h', 'm', 's'].find((each) => ms % lengthOf(each) === 0) ?? 'ms';

@@ -43,7 +43,7 @@ export async function runDue(session: Session, options: DueOptions & BatchOption
   return { missing: [], ...(await startBatch(session, [queue], options)) };
 }
 
-/** Named by the day, so that two calls that overlap do not both run it. A start that was refused has used up its id. */
+/** A due run's id holds the date, so two calls of `run-due` start it once. After a refused start, a number is added. */
 async function dueRunId(temporal: Temporal | undefined, id: string, attempt = 1): Promise<string> {
   const runId = `${id}/due-${new Date().toISOString().slice(0, 10)}${attempt > 1 ? `-${attempt}` : ''}`;
   const earlier = temporal && (await findRun(temporal, runId));

@@ -22,7 +22,7 @@ export function listDaily(session: Session, { platform: only }: DueOptions): Pro
   );
 }
 
-/** A run belongs to the UTC day on which it began, however long it then waited. A rehearsal does not count. */
+/** A run belongs to the UTC day on which it began, however long it then waited. Dry and practice runs do not count. */
 async function reasonToSkip(temporal: Temporal, id: string): Promise<string | undefined> {
   const { stopped, running, history } = await readDefinitionState(temporal, id);
   if (stopped) return SKIPPED_WHEN.stopped;

@@ -36,7 +36,7 @@ export type BatchOptions = Pick<StartOptions, 'env' | 'cwd'>;
 export interface DailyWorkflow {
   id: string;
   platform: string | null;
-  /** Why it is not due; absent if it is. */
+  /** Why the workflow is not due; absent if it is. */
   skipped?: string;
 }
 

@@ -25,7 +25,7 @@ interface Props {
   readOnly: boolean;
   /** Whether the definition's schema applies to it. */
   completes: boolean;
-  /** Undefined while they are those of an older text. */
+  /** Undefined while the text has changed since its problems were found. */
   problems?: Problem[];
   /** A line to go to. */
   spot?: { line: number };

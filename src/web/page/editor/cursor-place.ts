@@ -8,7 +8,7 @@ export type Descent = 'item' | { key: string; others: string[] };
 export interface CursorPlace {
   /** Where the word at the cursor begins. */
   from: number;
-  /** It ends at the key that is being typed, or whose value is. */
+  /** The path to the cursor. It ends at the key that is being typed, or whose value is being typed. */
   path: Descent[];
   typing: 'key' | 'value';
   quoted: boolean;

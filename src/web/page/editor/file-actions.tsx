@@ -10,7 +10,7 @@ import { flowText, type WrittenFlow } from './flow-edits.ts';
 
 interface Props {
   disk: DefinitionText;
-  /** As edited, and the version that the edits began from. */
+  /** The text as edited, and the version that the edits began from. */
   text: string;
   version: string;
   flow?: WrittenFlow;

@@ -13,7 +13,7 @@ export const promptOf = ({ prompt, base_prompt }: ValueMap) => String(prompt ?? 
 export const kindOf = ({ type, mode }: ValueMap) =>
   String(type === 'dialog' ? (mode ?? 'Build') : type === 'logic' ? 'Logic' : type);
 
-/** In id order. Undefined for text that the form cannot show. */
+/** Reads a Flow with its components in id order. Undefined for text that the form cannot show. */
 export function parseFlow(text: string): WrittenFlow | undefined {
   let flow: Value;
   try {
@@ -52,7 +52,7 @@ export function changeId(flow: WrittenFlow, index: number, id: number): WrittenF
   return before ? redirect(changeComponent(flow, index, { id }), idOf(before), id) : flow;
 }
 
-/** Gotos that led to it lead to the component that followed it, if one did. */
+/** Removes a component. Gotos that led to it then lead to the component that followed it, if one did. */
 export function removeComponent(flow: WrittenFlow, index: number): WrittenFlow {
   const [removed, next] = flow.components.slice(index);
   const rest = withComponents(flow, flow.components.toSpliced(index, 1));
@@ -60,7 +60,7 @@ export function removeComponent(flow: WrittenFlow, index: number): WrittenFlow {
 }
 
 function redirect(flow: WrittenFlow, from: number, to: number): WrittenFlow {
-  // Of two with one id, the other is still there to be meant.
+  // If another component has the same id, the gotos now lead to that one and stay as they are.
   if (flow.components.some((component) => idOf(component) === from)) return flow;
   const follow = (component: ValueMap) => {
     const moved = GOTOS.filter((key) => component.type === 'logic' && numberIn(component, key) === from);

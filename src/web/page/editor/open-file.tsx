@@ -19,7 +19,7 @@ import { FlowForm } from './flow-form.tsx';
 const PAUSE_MS = 300;
 
 interface Props {
-  /** As it was last read. */
+  /** The file as it was last read. */
   disk: DefinitionText;
   readError: Error | null;
   editing?: FlowEditing;

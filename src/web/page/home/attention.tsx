@@ -18,7 +18,7 @@ interface Concern {
 export function Attention({ workflows, standby }: { workflows: ListedWorkflow[]; standby?: string }) {
   const [all, setAll] = useState(false);
   const concerns = [unknownEffects, questions, faults].flatMap((concernsOf) => workflows.flatMap(concernsOf));
-  // Nothing else can be settled until then.
+  // Nothing else can be settled until the standby ends.
   if (standby) {
     return (
       <section aria-label="Needs attention">
@@ -88,7 +88,7 @@ function faults({ id, problems, status, lastRun, unknownEffects }: ListedWorkflo
   const at = { workflow: id, link: linkTo('workflow', id) };
   if (error) return [{ ...at, tone: 'bad', what: 'broken', detail: error.message }];
   if (status === 'stopped') return [{ ...at, tone: 'warn', what: 'stopped', detail: 'It starts no run until reset.' }];
-  // The user brought the first two about, and an effect that is still unknown has its own line.
+  // A stop or a rejection was the user's own doing, and an effect that is still unknown has its own line.
   const told = ['stopped', 'rejected', unknownEffects.length > 0 && 'unknown-effect'];
   if (status === 'running' || !lastRun?.error || told.includes(lastRun.reason ?? '')) return [];
   const tone = lastRun.status === 'failed' ? 'bad' : 'warn';

@@ -1,4 +1,4 @@
-/** Its first line is the heading. */
+/** An item's title, whose first line is the heading. */
 export function Title({ text }: { text: string }) {
   const [first, ...rest] = text.split('\n');
   return (

@@ -9,7 +9,7 @@ type Reply = Input<'settle'>['answer'];
 
 const PAST = { approve: 'Approved', reject: 'Rejected', answer: 'Answered' };
 
-/** By item, so that a look at another one loses nothing. */
+/** What has been typed is kept by the item's id, so that a look at another item loses nothing. */
 const typed = createStore<Record<string, string>>({});
 
 /** The text that a person writes for an item, and the sending of their decision. */

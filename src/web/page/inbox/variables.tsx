@@ -1,7 +1,7 @@
 import type { InboxItem } from '../../../client/index.ts';
 import { Prose } from '../parts/text.tsx';
 
-/** It has no form, so that a secret never passes through the page. */
+/** This view has no form, so that a secret never passes through the page. */
 export function Variables({ item: { title, text, command } }: { item: InboxItem }) {
   return (
     <>

@@ -1,14 +1,4 @@
-export type {
-  Filter,
-  NodeContext,
-  NodeFunction,
-  Pipeline,
-  PluginContext,
-  PluginStep,
-  PluginStepContext,
-  Reducer,
-  Router,
-} from '../project/catalog/plugins/plugin-types.ts';
+export type * from '../project/catalog/plugins/plugin-types.ts';
 export type { AgentDefaults, Role } from '../protocol/agent.ts';
 export type { Intervention, Observer, Tool, ToolContext, TurnContext } from '../protocol/agent-plugins.ts';
 export { type ErrorCode, PawlError } from '../protocol/errors.ts';
@@ -35,50 +25,12 @@ export type { Budget, Usage } from '../protocol/usage.ts';
 export type { Value, ValueMap } from '../protocol/value.ts';
 export type { FlowBridge } from './flows/flow-bridge.ts';
 export type { Flows } from './flows/flows.ts';
-export type {
-  FlowCheck,
-  FlowInfo,
-  FlowOptions,
-  FlowSession,
-  FlowStartOptions,
-  FlowSubmitOptions,
-  OpenFlowSession,
-  StartedFlow,
-} from './flows/types.ts';
+export type * from './flows/types.ts';
 export type { LedgerExport } from './ledger/ledger-file.ts';
 export type { ProjectImport } from './ledger/move-in/import-project.ts';
 export { type Ledger, Pawl } from './pawl.ts';
 export type { RetryOptions } from './runs/retry.ts';
 export type { StepsOptions, StepsPage } from './runs/steps.ts';
-export type { ScheduleChange, ScheduleStatus, Schedules, Timing } from './triggers/schedules/types.ts';
-export type {
-  Batch,
-  BatchOptions,
-  Daemon,
-  DaemonOptions,
-  DailyWorkflow,
-  DueOptions,
-} from './triggers/starters/types.ts';
-export type {
-  BrowserQueue,
-  DefinitionDetails,
-  DefinitionInfo,
-  Identified,
-  ImportOptions,
-  ImportReport,
-  LedgerEntry,
-  LoginOptions,
-  LoginResult,
-  LogOptions,
-  OpenRunStatus,
-  PawlOptions,
-  Problem,
-  RecentRun,
-  Resolution,
-  StartedRun,
-  StartOptions,
-  StopOptions,
-  UnknownEffect,
-  WaitOptions,
-  WorkflowStatus,
-} from './types.ts';
+export type * from './triggers/schedules/types.ts';
+export type * from './triggers/starters/types.ts';
+export type * from './types.ts';

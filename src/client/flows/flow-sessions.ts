@@ -7,7 +7,7 @@ import { readRunMemo } from '../../project/temporal/run-outcome.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { BRANCH_STEPS, type FlowAnswer, type FlowStep } from '../../protocol/flow.ts';
 import { EXCHANGE_UPDATE, type Exchanged, type InboxItem, type Offer } from '../../protocol/run.ts';
-import { isInCatalog, lookUpDefinition } from '../definitions/definitions.ts';
+import { fileForWorker, lookUpDefinition } from '../definitions/definitions.ts';
 import { listInbox } from '../inbox/inbox.ts';
 import { findRun, isOpen, mayBeRunId } from '../runs/find-run.ts';
 import { seekAdmission } from '../runs/start-run.ts';
@@ -27,11 +27,7 @@ export async function startSession(session: Session, project: Project, text: str
   const entry = chooseFlow(project, text);
   const { id } = entry;
   const runId = randomUUID();
-  const runInput = {
-    input,
-    config: { [BRANCH_STEPS]: true },
-    file: isInCatalog(project, entry) ? undefined : entry.file,
-  };
+  const runInput = { input, config: { [BRANCH_STEPS]: true }, file: fileForWorker(project, entry) };
   const admission = await session.use((temporal) =>
     seekAdmission(project, temporal, { id, runId, runInput, afresh: false }),
   );

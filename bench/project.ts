@@ -12,6 +12,10 @@ type Run = WorkflowHandle<() => Promise<RunRecord>>;
 
 /** A throwaway project whose runs are started as `pawl start` does it, but over one kept connection. */
 export class BenchProject extends TestProject {
+  constructor() {
+    super({ ownProcesses: true });
+  }
+
   async begin(id: string, config: ValueMap = {}): Promise<Run> {
     const { client } = await this.connect();
     const workflowId = `${id}/${randomUUID()}`;

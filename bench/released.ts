@@ -26,7 +26,7 @@ export function releasedPawl(): string {
 /** A project that is driven only through the command of one copy of pawl, so that two versions can be compared. */
 export class VersionProject extends TestProject {
   constructor(private readonly pawlFolder = packageRoot) {
-    super();
+    super({ ownProcesses: true });
   }
 
   override spawn(args: string[], options?: CommandOptions) {

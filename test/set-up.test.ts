@@ -6,7 +6,7 @@ import { TestProject } from './support/project.ts';
 
 let project: TestProject;
 beforeEach(() => {
-  project = new TestProject();
+  project = new TestProject({ ownProcesses: true });
 });
 afterEach(() => project.close());
 

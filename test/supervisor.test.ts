@@ -11,7 +11,7 @@ import { isAlive, untilGone } from './support/processes.ts';
 import { type ProjectOptions, TestProject } from './support/project.ts';
 
 function projectForTest(options?: ProjectOptions) {
-  const project = new TestProject(options);
+  const project = new TestProject({ ...options, ownProcesses: true });
   onTestFinished(() => project.close());
   return project;
 }
@@ -32,7 +32,7 @@ async function occupy(port: number) {
 const portOf = (address: string) => Number(address.split(':').at(-1));
 
 describe('a project whose path is too long for a socket', () => {
-  const project = new TestProject({ folder: `it's 100% a #1 project? ${'long '.repeat(25)}é` });
+  const project = new TestProject({ folder: `it's 100% a #1 project? ${'long '.repeat(25)}é`, ownProcesses: true });
   afterAll(() => project.close());
 
   const supervisors = () =>

@@ -8,6 +8,7 @@ import { findOnPath } from '../../src/project/system/find-program.ts';
 import { embeddedServer } from '../../src/project/temporal/server-location.ts';
 import type { Temporal } from '../../src/project/temporal/temporal.ts';
 import { type CommandOptions, type CommandResult, type RunningCommand, startCommand } from './command.ts';
+import { CommandHost, canBeHosted } from './command-host.ts';
 import { eventually } from './eventually.ts';
 import { signal, untilGone } from './processes.ts';
 
@@ -21,6 +22,8 @@ export interface ProjectOptions {
   env?: Record<string, string | undefined>;
   /** The name of the project's folder. */
   folder?: string;
+  /** Gives every command a process of its own. For tests of the command line itself, and for measuring it. */
+  ownProcesses?: boolean;
 }
 
 export interface Up {
@@ -47,9 +50,13 @@ export class TestProject implements Project {
   readonly env: Record<string, string | undefined>;
   private readonly base: string;
   private readonly commands: RunningCommand[] = [];
+  private readonly ownProcesses: boolean;
+  /** By their environment, since a test may change `env`. */
+  private readonly hosts = new Map<string, CommandHost>();
   private readonly connections = new Map<string, Promise<Temporal>>();
 
-  constructor({ env, folder = 'my projét' }: ProjectOptions = {}) {
+  constructor({ env, folder = 'my projét', ownProcesses = false }: ProjectOptions = {}) {
+    this.ownProcesses = ownProcesses;
     this.base = realpathSync(mkdtempSync(join(process.env.PAWL_TEST_TMP ?? tmpdir(), 'p')));
     this.root = join(this.base, folder);
     this.stateDir = join(this.root, '.pawl');
@@ -93,11 +100,13 @@ export class TestProject implements Project {
     return this.write(`definitions/${definition.id}.json`, definition);
   }
 
-  pawl(args: string[], options?: CommandOptions): Promise<CommandResult> {
-    return this.spawn(args, options).done;
+  /** Runs `pawl` to its end: in the project's `CommandHost`, unless it needs a folder or environment of its own. */
+  pawl(args: string[], options: CommandOptions = {}): Promise<CommandResult> {
+    if (this.ownProcesses || options.env || options.cwd || !canBeHosted(args)) return this.spawn(args, options).done;
+    return this.host().run(args, options.stdin);
   }
 
-  /** Starts `pawl` without waiting for it. */
+  /** Starts `pawl` in a process of its own, without waiting for it. */
   spawn(args: string[], options?: CommandOptions): RunningCommand {
     return this.start(process.execPath, [join(packageRoot, 'bin/pawl.js'), ...args], options);
   }
@@ -150,13 +159,21 @@ export class TestProject implements Project {
 
   /** Ends every process of the project, and deletes it. */
   async close(): Promise<void> {
-    for (const { child } of this.commands) child.kill('SIGKILL');
+    for (const { child } of [...this.commands, ...this.hosts.values()]) child.kill('SIGKILL');
     await Promise.allSettled([...this.connections.values()].map(async (temporal) => (await temporal).close()));
     const status = await this.status().catch(() => undefined);
     const pids = [status?.supervisorPid, status?.workerPid, status?.serverPid].filter((pid) => pid !== undefined);
     for (const pid of pids) signal(pid, 'SIGKILL');
     await untilGone(...pids);
     rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private host(): CommandHost {
+    const key = JSON.stringify(this.env);
+    const known = this.hosts.get(key);
+    const host = known && !known.hasEnded ? known : new CommandHost(this.root, this.env);
+    this.hosts.set(key, host);
+    return host;
   }
 
   private async server() {

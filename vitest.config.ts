@@ -1,21 +1,29 @@
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/support/longest-first.ts';
 
 /** Generous, since a loaded machine must not fail a test that is right. */
 const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
-const endToEnd = { ...timeouts, globalSetup: 'test/support/global-setup.ts' };
 const tags = [{ name: 'soak', description: 'Too slow for `npm test`, and left to `npm run soak`.' }];
+const unit = { ...timeouts, tags };
+const endToEnd = { ...unit, globalSetup: 'test/support/global-setup.ts' };
+
+/** Unit tests share their processes, and so load each module once. These mock a module, or keep Chrome's tabs in one. */
+const ISOLATED = ['src/client/session.test.ts', 'src/activities/browser/**/*.test.ts'];
 
 export default defineConfig(({ mode }) => ({
   test: {
     // Many tests wait for a timer or a restart, and leave their core to the third.
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     tags,
     projects: [
-      { test: { ...timeouts, tags, name: 'unit', include: mode === 'soak' ? [] : ['src/**/*.test.ts'] } },
-      { test: { ...endToEnd, tags, name: 'end-to-end', include: ['test/**/*.test.ts'] } },
+      { test: { ...endToEnd, name: 'end-to-end', include: ['test/**/*.test.ts'] } },
       ...(mode === 'soak'
-        ? [{ test: { ...endToEnd, tags, name: 'soak', include: ['test/soak/**/*.soak.ts'], testTimeout: 0 } }]
-        : []),
+        ? [{ test: { ...endToEnd, name: 'soak', include: ['test/soak/**/*.soak.ts'], testTimeout: 0 } }]
+        : [
+            { test: { ...unit, name: 'isolated unit', include: ISOLATED } },
+            { test: { ...unit, name: 'unit', include: ['src/**/*.test.ts'], exclude: ISOLATED, isolate: false } },
+          ]),
     ],
   },
 }));

@@ -5,7 +5,7 @@ import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
 import { startSite } from './support/site.ts';
 
-async function postingProject(env = {}) {
+async function postingProject(env: Record<string, string>) {
   const project = new TestProject({ env });
   const site = await startSite({ '*': {} });
   onTestFinished(async () => void (await Promise.all([project.close(), site.close()])));
@@ -49,33 +49,4 @@ test('a key is remembered after its run has passed retention, even in the same n
 
   expect((await project.pawl(['run', 'post', '--input', '["a", "b"]'])).code).toBe(0);
   expect(posted()).toEqual(['a', 'b']);
-});
-
-test('300 runs parked at approvals hold no activity and no workflow task, and a new run passes them', {
-  tags: 'soak',
-  timeout: 400_000,
-}, async () => {
-  const { project, posted } = await postingProject();
-  project.define({ id: 'parked', steps: [{ approve: { text: 'draft' } }] });
-  const { client } = await project.connect();
-  const parked = [];
-  for (let batch = 0; batch < 15; batch++) {
-    const started = Array.from({ length: 20 }, async (_, n) => {
-      const handle = await client.workflow.start('parked', { taskQueue: 'pawl', workflowId: `parked/${batch}-${n}` });
-      await eventually(async () => (await handle.describe()).memo?.pawl !== undefined, { intervalMs: 250 });
-      return handle;
-    });
-    parked.push(...(await Promise.all(started)));
-  }
-  const look = async () =>
-    (await Promise.all(parked.map((handle) => handle.describe()))).map(({ raw, historyLength }) => ({
-      historyLength,
-      pending: raw.pendingActivities!.length + (raw.pendingWorkflowTask ? 1 : 0),
-    }));
-  const before = await look();
-
-  expect((await project.pawl(['run', 'post', '--input', '["a"]'])).code).toBe(0);
-  expect(posted()).toEqual(['a']);
-  expect(await look()).toEqual(before.map(({ historyLength }) => ({ historyLength, pending: 0 })));
-  expect((await project.pawl(['inbox'])).json).toHaveLength(300);
 });

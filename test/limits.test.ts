@@ -3,7 +3,7 @@ import { Pawl } from '../src/client/index.ts';
 import { TestProject } from './support/project.ts';
 
 // A refusal that took more memory than this would kill its process.
-const project = new TestProject({ env: { NODE_OPTIONS: '--max-old-space-size=512' } });
+const project = new TestProject({ env: { NODE_OPTIONS: '--max-old-space-size=512' }, ownProcesses: true });
 const pawl = new Pawl({ project: project.root });
 afterAll(() => pawl.close().then(() => project.close()));
 

@@ -112,7 +112,7 @@ describe.concurrent('retry', () => {
   });
 });
 
-test('a start that the worker keeps failing names the run, the cause and the next step', { tags: 'soak' }, async () => {
+test('a start that the worker keeps failing names the run, the cause and the next step', async () => {
   project.define({ id: 'stuck', steps: [{ return: 1 }] });
   const { client } = await project.connect();
   const [namespace, workflowId] = ['default', 'stuck/k'];
@@ -222,9 +222,7 @@ test('a backup brings back the ledger and an open run, in its directory; and a w
   await eventually(() => !existsSync(project.path('.pawl/runs/long-forgotten')));
 });
 
-test('a damaged receipt fails its step, and `stop --now` ends a run that the ledger never answers', {
-  tags: 'soak',
-}, async () => {
+test('a damaged receipt fails its step, and `stop --now` ends a run that the ledger never answers', async () => {
   const damage = (...texts: string[]) => {
     for (const file of valueFiles()) {
       if (texts.every((text) => readFileSync(file, 'utf8').includes(text))) writeFileSync(file, 'garbage');

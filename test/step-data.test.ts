@@ -61,10 +61,14 @@ describe('large values', () => {
     expect((await historyTexts('pawl:definition/recall')).join()).not.toMatch(/MARK|pawl-files/);
   });
 
-  test('500 items of 30 kB fan out intact, with only references in history', { tags: 'soak' }, async () => {
-    const items = Array.from({ length: 500 }, (_, index) => `MARK${index}${randomBytes(15_000).toString('hex')}`);
+  test('20 items of 30 kB fan out intact, with only references in history', () => fanOut(20));
+  test('so do 500', { tags: 'soak' }, () => fanOut(500));
+
+  async function fanOut(count: number) {
+    const items = Array.from({ length: count }, (_, index) => `MARK${index}${randomBytes(15_000).toString('hex')}`);
     project.write('items.json', JSON.stringify(items));
     site.on('/echo', ({ body }) => ({ body }));
+    const earlier = site.received('/echo').length;
     project.define({
       id: 'fan',
       steps: [
@@ -83,9 +87,9 @@ describe('large values', () => {
 
     expect(json.status, json.error).toBe('success');
     expect(json.output.map(sha256)).toEqual(items.map(sha256));
-    expect(site.received('/echo')).toHaveLength(500);
+    expect(site.received('/echo')).toHaveLength(earlier + count);
     expect((await historyTexts(json.runId)).filter((text) => text.includes('MARK'))).toHaveLength(0);
-  });
+  }
 });
 
 describe.concurrent('script data', () => {

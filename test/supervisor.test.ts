@@ -171,7 +171,7 @@ test('a port that PAWL_PORT asks for and another program has is reported', async
   if (process.platform === 'linux') expect(stranger.connections).toBe(0);
 });
 
-test('a broken temporal program is named, and the next command may name a good one', { tags: 'soak' }, async () => {
+test('a broken temporal program is named, and the next command may name a good one', async () => {
   const project = projectForTest();
   const broken = project.write('temporal', '#!/bin/sh\necho "Error: wrong architecture" >&2\nexit 1\n');
   const { code, stderr } = await project.pawl(['up'], { env: { PAWL_TEMPORAL_BIN: broken } });
@@ -192,9 +192,7 @@ test('started on demand, it stays while a run is open and ends when idle', async
   expect(project.read('.pawl/logs/supervisor.log').match(/The supervisor (started|stops: idle)/g)).toHaveLength(2);
 });
 
-test('down ends an attached run, which can then be looked at without a worker, and go on', {
-  tags: 'soak',
-}, async () => {
+test('down ends an attached run, which can then be looked at without a worker, and go on', async () => {
   const project = projectForTest();
   project.define({ id: 'waits', steps: [{ wait: { signal: 'go' } }] });
   const attached = project.spawn(['run', 'waits', '--key', 'k']);

@@ -1,12 +1,9 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { z } from 'zod';
 import type { GuardedPath } from '../plan/guarded-path.ts';
 import { StepError } from './step-runner.ts';
 
-export const guardedPathSchema = z.object({ path: z.string().min(1), within: z.string().optional() });
-
-/** The absolute path. Fails the step if a value has led it out of its folder, through a symlink too. */
+/** Makes the path absolute. Fails the step if an expression has led it out of `within`, even through a symlink. */
 export function resolveGuarded({ path, within }: GuardedPath, cwd: string): string {
   const absolute = resolve(cwd, path);
   if (within === undefined) return absolute;

@@ -2,7 +2,7 @@ import { formatDuration } from '../../plan/duration.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type ValueMap } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import { type Action, describeAction, givesInput } from './action-schema.ts';
+import { type Action, describeAction, givesInput, traits } from './action-schema.ts';
 import { ActionScope } from './action-scope.ts';
 import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
 import { LoginGuard } from './login-guard.ts';
@@ -12,9 +12,7 @@ import { Responses } from './response.ts';
 import { StepWrites } from './step-writes.ts';
 import { noteRefusals } from './traffic.ts';
 
-const ENTERING = ['fill', 'select', 'upload'];
 const DEFAULT_TIMEOUT_MS = 15_000;
-/** For the actions that wait for a whole page or file. */
 const TRANSFER_TIMEOUT_MS = 30_000;
 
 /** Takes one step through its actions, and keeps what is needed to tell how far it got. */
@@ -158,18 +156,20 @@ export class BrowserStep {
       this.warnings.push(...scope.warnings);
       return result;
     });
+    const { effect, confirms = false } = traits(action);
     if (action.as) this.values[action.as] = value;
     if (action.verb === 'open' || action.commit) this.#entered = undefined;
-    else if (ENTERING.includes(action.verb)) this.#entered = { url: this.#tab.page.url(), at: performance.now() };
+    else if (effect === 'types' || effect === 'chooses')
+      this.#entered = { url: this.#tab.page.url(), at: performance.now() };
     this.#opened ||= action.verb === 'open' && action.position > 0;
-    this.#confirmed ||= action.verb === 'waitFor' || action.verb === 'response' || action.verb === 'download';
+    this.#confirmed ||= confirms;
     if (action.verb === 'screenshot' && isMap(value)) this.screenshot = String(value.path);
     this.calls.push(`${describeAction(action)} (${formatDuration(performance.now() - startedAt)})`);
     if (action.verb === 'open') await this.login.check();
   }
 
   #within<T>(action: Action, work: (scope: ActionScope) => Promise<T>): Promise<T> {
-    const usual = action.verb === 'open' || action.verb === 'download' ? TRANSFER_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
+    const usual = traits(action).transfers ? TRANSFER_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
     return ActionScope.run(this.#tab, this.#context, action.timeout ?? usual, work);
   }
 }

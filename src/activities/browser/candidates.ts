@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import type { Page } from 'playwright-core';
-import type { Target } from '../../plan/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { alternativesOf, type OneTarget } from '../../project/chrome/locate.ts';
 
 const SHOWN = 5;

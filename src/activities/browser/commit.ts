@@ -1,6 +1,6 @@
 import type { Locator } from 'playwright-core';
 import { describeTarget } from '../../project/chrome/locate.ts';
-import { type Action, elementOf } from './action-schema.ts';
+import { type Action, controlOf, traits } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';
 import { fill } from './fill.ts';
 import { findElement, findMatches, waitUntilEnabled } from './find-element.ts';
@@ -13,7 +13,7 @@ export async function waitUntilActionable(scope: ActionScope, action: Action): P
     filesToUpload(scope, action);
     await findElement(scope, action.upload, { visible: false });
   }
-  const target = elementOf(action);
+  const target = controlOf(action);
   if (!target) return;
   await waitUntilEnabled(scope, target);
   const matches = await findMatches(scope, target);
@@ -48,8 +48,9 @@ export class Draft {
   readonly #fields: { field: Locator; text: string }[] = [];
 
   async noteBefore(scope: ActionScope, action: Action): Promise<void> {
-    if (action.verb !== 'fill') return;
-    const field = await findElement(scope, action.fill);
+    const target = traits(action).effect === 'types' && controlOf(action);
+    if (!target) return;
+    const field = await findElement(scope, target);
     const { kind, text } = await readField(field);
     this.#fields.unshift({ field, text: kind === 'editor' ? text.trim() : text });
   }

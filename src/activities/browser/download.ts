@@ -1,13 +1,14 @@
 import { copyFile, open, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Target } from '../../plan/browser-actions.ts';
+import { isUrl } from '../../formats/native/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
 import { isLoggedOutUrl } from '../../project/chrome/login-state.ts';
 import { stateFolder } from '../../project/folder/project.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
-import { type Action, isUrl } from './action-schema.ts';
+import type { Action } from './action-schema.ts';
 import type { ActionScope } from './action-scope.ts';
 import { findElement } from './find-element.ts';
 import { saveFile } from './save-file.ts';

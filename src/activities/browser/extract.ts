@@ -1,4 +1,4 @@
-import type { Target } from '../../plan/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action-schema.ts';

@@ -1,5 +1,5 @@
 import type { Locator } from 'playwright-core';
-import type { Target } from '../../plan/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { withPlainElement } from '../../project/chrome/plain-css.ts';
 import { poll } from '../../project/system/poll.ts';
 import type { ActionScope } from './action-scope.ts';

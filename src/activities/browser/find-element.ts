@@ -1,5 +1,5 @@
 import type { Locator } from 'playwright-core';
-import type { Target } from '../../plan/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { describeTarget, ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import type { ActionScope } from './action-scope.ts';
 

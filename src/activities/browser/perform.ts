@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import type { Verb } from '../../formats/native/browser-actions.ts';
 import type { Value } from '../../protocol/value.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
@@ -16,48 +17,35 @@ import { statusError } from './traffic.ts';
 /** Images and trackers get this long. A page is usable without them, and some never finish. */
 const LOAD_PATIENCE_MS = 2000;
 
-/** Carries out one action, and yields what its `as` receives. */
-export async function perform(scope: ActionScope, action: Exclude<Action, Action<'response'>>): Promise<Value> {
-  const { page } = scope;
-  switch (action.verb) {
-    case 'open':
-      return open(scope, action);
-    case 'extract':
-      return extract(scope, action);
-    case 'download':
-      return download(scope, action);
-    case 'snapshot':
-      return snapshot(scope, action);
-    case 'screenshot':
-      return screenshot(scope, action);
-    case 'eval':
-      return evaluate(scope, action);
-    case 'click':
-      await (await findElement(scope, action.click)).click(scope.limits);
-      break;
-    case 'fill':
-      await fillTarget(scope, action.fill, action.text);
-      break;
-    case 'press':
-      // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.
-      await page.locator(':root').first().press(action.press, scope.limits);
-      break;
-    case 'select':
-      await select(scope, action);
-      break;
-    case 'upload':
-      await upload(scope, action);
-      break;
-    case 'scroll':
-      await scroll(scope, action);
-      break;
-    case 'waitFor':
-      if (action.state === 'hidden') await waitUntilHidden(scope, action.waitFor);
-      else if (action.state === 'enabled') await waitUntilEnabled(scope, action.waitFor);
-      else await findElement(scope, action.waitFor);
-      return null;
-  }
-  await page.waitForLoadState('domcontentloaded', scope.limits);
+/** `response` is not among these: `Responses` performs it, having begun to listen before the action ahead of it. */
+type PageVerb = Exclude<Verb, 'response'>;
+
+/** A performer yields what the action's `as` receives. If it yields nothing, a page that it led to is waited for. */
+const PERFORMERS: { [V in PageVerb]: (scope: ActionScope, action: Action<V>) => Promise<Value> | Promise<void> } = {
+  open,
+  click: async (scope, { click }) => (await findElement(scope, click)).click(scope.limits),
+  fill: (scope, { fill, text }) => fillTarget(scope, fill, text),
+  // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.
+  press: ({ page, limits }, { press }) => page.locator(':root').first().press(press, limits),
+  select,
+  upload,
+  download,
+  waitFor,
+  scroll,
+  extract,
+  snapshot,
+  screenshot,
+  eval: evaluate,
+};
+
+export async function perform<V extends PageVerb>(scope: ActionScope, action: Action<V> & { verb: V }): Promise<Value> {
+  const value = await PERFORMERS[action.verb as V](scope, action);
+  if (value === undefined) await scope.page.waitForLoadState('domcontentloaded', scope.limits);
+  return value ?? null;
+}
+
+async function waitFor(scope: ActionScope, { waitFor: target, state = 'visible' }: Action<'waitFor'>): Promise<null> {
+  await { visible: findElement, hidden: waitUntilHidden, enabled: waitUntilEnabled }[state](scope, target);
   return null;
 }
 

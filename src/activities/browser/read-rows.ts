@@ -1,14 +1,16 @@
 import type { Locator, Page } from 'playwright-core';
-import type { Field, Target } from '../../plan/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { alternativesOf, toLocator } from '../../project/chrome/locate.ts';
 import { withPlainMatches } from '../../project/chrome/plain-css.ts';
+import type { Action } from './action-schema.ts';
 
+type Fields = NonNullable<Action<'extract'>['fields']>;
 export type Row = Record<string, string | null>;
 type Column = { name: string; selector?: string; attr?: string; absolute?: boolean };
 type Reading = { rows: Row[]; notCss: string[] };
 
 /** One row for each match of the earliest alternative that has any, as the page is now. */
-export async function readRows(page: Page, target: Target, fields: Record<string, Field>) {
+export async function readRows(page: Page, target: Target, fields: Fields) {
   const columns = Object.entries(fields).map(([name, field]) => ({
     name,
     ...(typeof field === 'string' ? { selector: field } : field),

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
+import { guardedPathSchema } from '../../formats/native/schema/evaluated.ts';
 import { readAnyText } from '../../project/system/read-text.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
-import { guardedPathSchema } from '../guarded-path.ts';
 import { parseInput, type StepRunner } from '../step-runner.ts';
 import { jsonOrNull } from '../value-text.ts';
 import { fileFailure, resolveFile } from './file-failure.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { guardedPathSchema } from '../guarded-path.ts';
+import { guardedPathSchema } from '../../formats/native/schema/evaluated.ts';
 import { parseInput, type StepRunner } from '../step-runner.ts';
 import { asText, valueSchema } from '../value-text.ts';
 import { appendOnce } from './append-once.ts';

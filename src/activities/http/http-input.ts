@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { guardedPathSchema } from '../guarded-path.ts';
-import { urlText } from '../url-text.ts';
+import { guardedPathSchema, urlText } from '../../formats/native/schema/evaluated.ts';
 import { valueSchema } from '../value-text.ts';
 
 const entries = z.record(z.string(), valueSchema).nullish();

@@ -1,3 +1,4 @@
+import { traitsOf, VERBS } from '../../formats/native/browser-actions.ts';
 import type { ActivityKind } from '../../plan/plan.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 import { findChrome, missingChromeAdvice } from '../../project/chrome/chrome.ts';
@@ -71,9 +72,13 @@ export function keepToSites(kind: ActivityKind, input: Value, sites: Sites): voi
   }
 }
 
-function addressesOfAction({ open, download }: ValueMap): string[] {
-  if (open !== undefined) return [String(open)];
-  return typeof download === 'string' && /^\s*https?:/i.test(download) ? [download] : [];
+function addressesOfAction(action: ValueMap): string[] {
+  return VERBS.filter((verb) => verb in action).flatMap((verb) => {
+    const subject = action[verb];
+    const { fetches } = traitsOf(verb, subject);
+    const mayBeUrl = typeof subject === 'string' && /^\s*https?:/i.test(subject);
+    return fetches === 'always' || (fetches && mayBeUrl) ? [String(subject)] : [];
+  });
 }
 
 function addressesOfAgent({ endpoint, tools }: ValueMap): string[] {

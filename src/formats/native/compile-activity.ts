@@ -75,8 +75,7 @@ function compileWork(step: ActivityStep, place: Place, context: Context): Work {
     return { activity: 'http', input, reads, repeatable: isIdempotentMethod(method) };
   }
   if ('browser' in step) {
-    const { input, onlyLooks, commit } = compileBrowser(step.browser, Boolean(step.once), place.at('browser'), context);
-    return { activity: 'browser', input, reads: onlyLooks, commits: commit !== undefined };
+    return { activity: 'browser', ...compileBrowser(step.browser, Boolean(step.once), place.at('browser'), context) };
   }
   if ('llm' in step) return { activity: 'llm', input: compileValue(step.llm, place.at('llm'), context), reads: true };
   if ('use' in step) {

@@ -1,31 +1,24 @@
+import type { z } from 'zod';
 import type { Template } from '../../plan/template.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
+import { BROWSER_ACTIONS, traitsOf, VERBS, type Verb } from './browser-actions.ts';
 import type { Context } from './context.ts';
-import { readAction } from './read-step.ts';
-import type { Action } from './schema/browser-actions.ts';
-import {
-  compileCode,
-  compileDuration,
-  compilePath,
-  compileTyped,
-  compileUrl,
-  compileValue,
-  listTemplate,
-  mapTemplate,
-} from './templates.ts';
+import { type Family, readKind } from './read-kind.ts';
+import { listTemplate, mapTemplate } from './templates.ts';
 
-interface BrowserStep {
-  input: Template;
-  onlyLooks: boolean;
-  /** The action that is the point of no return. */
-  commit?: Place;
-}
+type Action = Record<string, unknown>;
 
-export function compileBrowser(written: Value[], once: boolean, place: Place, context: Context): BrowserStep {
+export const ACTIONS: Family<Action, Verb> = {
+  noun: 'action',
+  schemas: Object.fromEntries(VERBS.map((verb) => [verb, BROWSER_ACTIONS[verb].written])) as Record<Verb, z.ZodObject>,
+  unavailable: { wait: 'Actions wait for conditions, never for a fixed time: use "waitFor" or "response".' },
+};
+
+export function compileBrowser(written: Value[], once: boolean, place: Place, context: Context) {
   const actions = written.flatMap((each, index) => {
-    const action = readAction(each, place.at(index));
-    return action ? [{ action, place: place.at(index) }] : [];
+    const read = readKind(ACTIONS, each, place.at(index));
+    return read ? [{ verb: read.kind, action: read.value, place: place.at(index) }] : [];
   });
   const [commit, ...further] = actions.filter(({ action }) => action.commit);
   for (const { place } of further) {
@@ -34,10 +27,10 @@ export function compileBrowser(written: Value[], once: boolean, place: Place, co
   if (once && actions.length === written.length) checkOnce(actions[0]?.action, commit?.action, place);
   return {
     input: mapTemplate({
-      actions: listTemplate(actions.map((each) => compileAction(each.action, each.place, context))),
+      actions: listTemplate(actions.map((each) => compileAction(each.verb, each.action, each.place, context))),
     }),
-    onlyLooks: !commit && actions.every(({ action }) => onlyLooks(action)),
-    commit: commit?.place.at('commit'),
+    reads: !commit && actions.every(({ verb, action }) => traitsOf(verb, action[verb]).effect === 'looks'),
+    commits: commit !== undefined,
   };
 }
 
@@ -56,28 +49,12 @@ function checkOnce(first: Action | undefined, commit: Action | undefined, place:
   }
 }
 
-const LOOKING_VERBS = ['open', 'waitFor', 'scroll', 'extract', 'response', 'snapshot', 'screenshot'];
-
-function onlyLooks(action: Action): boolean {
-  if ('download' in action) return typeof action.download === 'string' && /^https?:\/\//.test(action.download);
-  return LOOKING_VERBS.some((verb) => verb in action);
-}
-
-function compileAction({ if: condition, ...action }: Action, place: Place, context: Context): Template {
-  const entries = Object.entries(action).map(([key, value]) => [key, compileKey(key, value, place.at(key), context)]);
-  const use = mapTemplate(Object.fromEntries(entries));
-  if (condition === undefined) return use;
-  return { when: compileTyped(condition, place.at('if'), context), use, otherwise: { if: false } };
-}
-
-const compileFunction = compileCode('Pass values to the function through "args".');
-
-function compileKey(key: string, value: unknown, place: Place, context: Context): Template {
-  if (key === 'eval') return compileFunction(String(value), place, context);
-  if (key === 'open' || (key === 'download' && /^https?:\/\//.test(String(value))))
-    return compileUrl(value, place, context);
-  if (key === 'saveTo' || key === 'screenshot') return compilePath(String(value), place, context);
-  if (key === 'files') return listTemplate([value].flat().map((path) => compilePath(String(path), place, context)));
-  if (key === 'timeout') return compileDuration(value as string | number, place, context);
-  return (key === 'max' || key === 'fields' ? compileTyped : compileValue)(value, place, context);
+/** When an action's `if` is false, its other expressions are not evaluated, and the runner gets only `{if: false}`. */
+function compileAction(verb: Verb, action: Action, place: Place, context: Context): Template {
+  const { keys } = BROWSER_ACTIONS[verb];
+  const { if: when, ...rest } = Object.fromEntries(
+    Object.entries(action).map(([name, value]) => [name, keys[name]?.compile(value as never, place.at(name), context)]),
+  );
+  const use = mapTemplate(rest);
+  return when ? { when, use, otherwise: { if: false } } : use;
 }

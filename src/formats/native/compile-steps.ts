@@ -6,10 +6,20 @@ import { compileActivity } from './compile-activity.ts';
 import { compileAgent } from './compile-agent.ts';
 import { compileControl } from './compile-control.ts';
 import { type Context, type Linker, seeing } from './context.ts';
-import { readStep, type Step } from './read-step.ts';
+import { type Family, readKind } from './read-kind.ts';
 import { type ActivityStep, activitySteps } from './schema/activity-steps.ts';
+import { type AgentStep, agentStep } from './schema/agent-step.ts';
+import { type ControlStep, controlSteps } from './schema/control-steps.ts';
 import { isKeyword, Scope } from './scope.ts';
 import { compileDuration, compileTyped, fieldsOf } from './templates.ts';
+
+type Step = ActivityStep | AgentStep | ControlStep;
+
+export const STEPS: Family<Step> = {
+  noun: 'step',
+  schemas: { ...activitySteps, agent: agentStep, ...controlSteps },
+  unavailable: {},
+};
 
 /** Gives `compile` the context of a definition's top level, then checks what could only be checked at the end. */
 export function withinDefinition<T>(linker: Linker, configKeys: string[], compile: (context: Context) => T): T {
@@ -51,7 +61,7 @@ function declare(id: string, place: Place, { unit, scope }: Context): void {
 const isActivity = (step: Step): step is ActivityStep => Object.keys(activitySteps).some((kind) => kind in step);
 
 function compileStep(written: Value, place: Place, context: Context): PlanNode | undefined {
-  const read = readStep(written, place);
+  const read = readKind(STEPS, written, place);
   if (!read) return undefined;
   const { kind, value: step } = read;
   const name = step.id ?? nextName(kind, context);

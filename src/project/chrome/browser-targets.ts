@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
+import { targetSchema } from '../../formats/native/schema/evaluated.ts';
 import { formatProblem, isError } from '../../formats/problem.ts';
 import { parseSource } from '../../formats/source/parse-source.ts';
-import type { Target } from '../../plan/browser-actions.ts';
 import { parseDuration } from '../../plan/duration.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import type { Project } from '../folder/project.ts';
 import { readText } from '../system/read-text.ts';
-import { targetSchema } from './target-schema.ts';
 
 /** One entry of `config/browser-targets.json`, with its defaults filled in. */
 export interface BrowserTarget {

@@ -1,5 +1,5 @@
 import type { Locator, Page } from 'playwright-core';
-import type { Target } from '../../plan/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { withPlainElement } from './plain-css.ts';
 
 export type OneTarget = Exclude<Target, unknown[]>;

@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core';
-import type { Target } from '../../plan/browser-actions.ts';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 
 /*
  * A shortcut for the commonest target. A locator loads 350 kB of script into each new page and takes several round

@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { pipelineDefinition } from '../../pipeline/schema.ts';
-import { activitySteps } from './activity-steps.ts';
-import { agentStep } from './agent-step.ts';
-import { actionSchemas } from './browser-actions.ts';
-import { controlSteps } from './control-steps.ts';
+import { ACTIONS } from '../compile-browser.ts';
+import { STEPS } from '../compile-steps.ts';
 import { executorDefinition, nativeDefinition } from './definition.ts';
 
 /** The content of `schema/definition.schema.json`. */
@@ -12,8 +10,8 @@ export function definitionJsonSchema(): object {
     native: nativeDefinition,
     executor: executorDefinition.loose(),
     pipeline: pipelineDefinition,
-    step: z.union(Object.values({ ...activitySteps, agent: agentStep, ...controlSteps })),
-    action: z.union(Object.values(actionSchemas)),
+    step: z.union(Object.values(STEPS.schemas)),
+    action: z.union(Object.values(ACTIONS.schemas)),
   });
   const { $schema, properties, definitions } = z.toJSONSchema(parts, { target: 'draft-7' });
   return {

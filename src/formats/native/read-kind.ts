@@ -4,45 +4,25 @@ import { checkShape, keysAt, shown } from '../check-shape.ts';
 import type { Place } from '../source/place.ts';
 import type { Path } from '../source/syntax.ts';
 import { didYouMean, listed, quote } from '../wording.ts';
-import { type ActivityStep, activitySteps } from './schema/activity-steps.ts';
-import { type AgentStep, agentStep } from './schema/agent-step.ts';
-import { type Action, actionSchemas } from './schema/browser-actions.ts';
-import { type ControlStep, controlSteps } from './schema/control-steps.ts';
 
-export type Step = ActivityStep | AgentStep | ControlStep;
-
-/** Maps that are told apart by one key, their kind. */
-interface Family<T> {
+/** Steps, or browser actions: maps in which one key, such as `http` or `click`, tells the kind. */
+export interface Family<T = unknown, Kind extends string = string> {
   noun: 'step' | 'action';
-  schemas: Record<string, z.ZodType<T>>;
+  schemas: Record<Kind, z.ZodType<T>>;
   /** Kinds that people may try, with what to do instead. */
   unavailable: Record<string, string>;
 }
 
-const STEPS: Family<Step> = {
-  noun: 'step',
-  schemas: { ...activitySteps, agent: agentStep, ...controlSteps },
-  unavailable: {},
-};
-
-const ACTIONS: Family<Action> = {
-  noun: 'action',
-  schemas: actionSchemas,
-  unavailable: { wait: 'Actions wait for conditions, never for a fixed time: use "waitFor" or "response".' },
-};
-
-export const readStep = (written: Value, place: Place) => readKind(STEPS, written, place);
-export const readAction = (written: Value, place: Place) => readKind(ACTIONS, written, place)?.value;
-
-function readKind<T>(family: Family<T>, written: Value, place: Place): { kind: string; value: T } | undefined {
+/** Finds the kind of one step or action, and checks it by that kind's schema. Undefined if it is too faulty to compile. */
+export function readKind<T, Kind extends string>(family: Family<T, Kind>, written: Value, place: Place) {
   const { noun, schemas } = family;
   if (!isMap(written)) {
     place.error(`Each ${noun} must be a map, but this one is ${shown(written)}.`, oneKindHint(family));
     return undefined;
   }
-  const present = Object.entries(schemas).filter(([kind]) => Object.hasOwn(written, kind));
-  const [first, second] = present;
-  if (!first) {
+  const present = (Object.keys(schemas) as Kind[]).filter((kind) => Object.hasOwn(written, kind));
+  const [kind, second] = present;
+  if (!kind) {
     reportNoKind(family, Object.keys(written), place);
     return undefined;
   }
@@ -54,7 +34,7 @@ function readKind<T>(family: Family<T>, written: Value, place: Place): { kind: s
     );
     return undefined;
   }
-  const [kind, schema] = first;
+  const schema = schemas[kind];
   const value = checkShape(schema, written, place, {
     subject: `this ${kind} ${noun}`,
     misplaced: (key, path) => whereItBelongs(family, kind, schema, key, path),
@@ -62,12 +42,12 @@ function readKind<T>(family: Family<T>, written: Value, place: Place): { kind: s
   return value && { kind, value };
 }
 
-const oneKindHint = ({ schemas }: Family<unknown>) => `Give it one of ${listed(Object.keys(schemas), 'or')}.`;
+const oneKindHint = ({ schemas }: Family) => `Give it one of ${listed(Object.keys(schemas), 'or')}.`;
 
-const kindsThatTake = ({ schemas }: Family<unknown>, key: string) =>
+const kindsThatTake = ({ schemas }: Family, key: string) =>
   Object.entries(schemas).flatMap(([kind, schema]) => (keysAt(schema, []).includes(key) ? [kind] : []));
 
-function reportNoKind(family: Family<unknown>, keys: string[], place: Place): void {
+function reportNoKind(family: Family, keys: string[], place: Place): void {
   const { noun, schemas, unavailable } = family;
   const [refused] = Object.entries(unavailable).filter(([kind]) => keys.includes(kind));
   const stranger = keys.find((key) => kindsThatTake(family, key).length === 0);
@@ -81,7 +61,7 @@ function reportNoKind(family: Family<unknown>, keys: string[], place: Place): vo
   }
 }
 
-function whereItBelongs(family: Family<unknown>, kind: string, schema: z.ZodType, key: string, path: Path) {
+function whereItBelongs(family: Family, kind: string, schema: z.ZodType, key: string, path: Path) {
   if (path.length > 0) {
     return path.length === 1 && keysAt(schema, []).includes(key) ? `Move it out, beside "${path[0]}".` : undefined;
   }

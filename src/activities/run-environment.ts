@@ -6,6 +6,7 @@ import { readSeal, type Seal, sealOf, unseal, writeSeal } from '../project/super
 import { ask } from '../project/supervisor/socket.ts';
 import type { StepRequest } from '../protocol/activity-types.ts';
 import type { RunRef } from '../protocol/run-ref.ts';
+import { STEP_KINDS } from './step/step-kinds.ts';
 import { variablesRead, variablesReferredTo } from './step/variables-read.ts';
 import { StepError } from './step-runner.ts';
 
@@ -48,7 +49,8 @@ export async function stepEnvironment(project: Project, request: StepRequest): P
   const found = await find(project, run);
   const environment = compose(project, run, found, variablesReferredTo(request));
   const lost = lostIn(project, found);
-  const variables = lost.length > 0 ? variablesRead(request, lost, { project, ...environment }).sort() : [];
+  const ofKind = STEP_KINDS[request.activity].variables;
+  const variables = lost.length > 0 ? variablesRead(request, lost, { project, ...environment }, ofKind).sort() : [];
   if (variables.length === 0) return environment;
   const source = found.seal?.lentTo ? 'that `pawl up` or `pawl worker` lent this run' : "from this run's shell";
   throw new StepError(

@@ -1,5 +1,4 @@
 import { formatDuration } from '../../plan/duration.ts';
-import type { ActivityKind } from '../../plan/plan.ts';
 import type { Doubt, StepFailure, StepOutcome } from '../../plan/step-outcome.ts';
 import { excessOf } from '../../plan/weigh.ts';
 import { findTarget } from '../../project/chrome/browser-targets.ts';
@@ -12,30 +11,12 @@ import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
 import { environmentAtHand, stepEnvironment } from '../run-environment.ts';
 import { appendToRunLog } from '../run-log.ts';
-import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
+import { type StepContext, StepError } from '../step-runner.ts';
 import { onceOf } from './intent.ts';
 import { killPoint } from './kill-point.ts';
 import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
 import { type Mask, masker, maskValue, resolveEnv } from './secrets.ts';
-
-/** Each is loaded on first use: Playwright alone takes a second. */
-const RUNNERS: Record<ActivityKind, () => Promise<StepRunner>> = {
-  exec: async () => (await import('../process/run-exec.ts')).runExec,
-  shell: async () => (await import('../process/run-shell.ts')).runShell,
-  executor: async () => (await import('../process/run-executor.ts')).runExecutor,
-  raymond: async () => (await import('../raymond/run-raymond.ts')).runRaymond,
-  http: async () => (await import('../http/run-http.ts')).runHttp,
-  browser: async () => (await import('../browser/run-browser.ts')).runBrowser,
-  llm: async () => (await import('../llm/run-llm.ts')).runLlm,
-  agent: async () => (await import('../agent/run-turn.ts')).runTurn,
-  tool: async () => (await import('../agent/run-tool.ts')).runTool,
-  claude: async () => (await import('../claude/run-claude.ts')).runClaude,
-  read: async () => (await import('../files/run-read.ts')).runRead,
-  write: async () => (await import('../files/run-write.ts')).runWrite,
-  use: async () => (await import('../plugins/run-use.ts')).runUse,
-  pipeline: async () => (await import('../pipeline/run-pipeline.ts')).runPipeline,
-};
-export const ACTIVITY_KINDS = Object.keys(RUNNERS);
+import { STEP_KINDS } from './step-kinds.ts';
 
 /** Node's timers overflow beyond this, about 24 days. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -69,7 +50,7 @@ export async function performStep(
     const input = resolveEnv(request.input, request.env, env);
     if (sites) keepToSites(request.activity, input, sites);
     const target = platform === undefined ? undefined : await targetOf(project, run, platform, env);
-    const runner = await RUNNERS[request.activity]();
+    const runner = await STEP_KINDS[request.activity].load();
     const log: StepContext['log'] = (text, event = 'output') =>
       appendToRunLog(project, run.runId, [{ time: new Date().toISOString(), event, step, text: mask(text) }]);
     const { visit, rehearse, resumeAt, needsPrice, planVersion = 1 } = request;

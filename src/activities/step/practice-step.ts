@@ -1,11 +1,11 @@
-import { traitsOf, VERBS } from '../../formats/native/browser-actions.ts';
 import type { ActivityKind } from '../../plan/plan.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 import { findChrome, missingChromeAdvice } from '../../project/chrome/chrome.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { practiceProfile, startPractice } from '../../project/supervisor/practice.ts';
-import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
 import { StepError } from '../step-runner.ts';
+import { STEP_KINDS } from './step-kinds.ts';
 
 type Env = Record<string, string>;
 type Sites = Record<string, string>;
@@ -42,62 +42,20 @@ export async function practiceTarget(project: Project, real: BrowserTarget, env:
   return { platform: real.platform, cdpPort, profile, proxy: null, device: 'desktop', login, practice: true };
 }
 
-/** The addresses that each kind of step would reach. */
-const ADDRESSES: Record<ActivityKind, (input: ValueMap) => string[]> = {
-  exec: refuseProgram,
-  shell: refuseProgram,
-  executor: refuseProgram,
-  raymond: refuseProgram,
-  http: ({ url }) => [String(url)],
-  browser: ({ actions }) => (Array.isArray(actions) ? actions.filter(isMap).flatMap(addressesOfAction) : []),
-  // Its endpoint comes from `practiceEnv`.
-  llm: () => [],
-  agent: ({ request }) => (isMap(request) ? addressesOfAgent(request) : []),
-  tool: ({ call }) => (isMap(call) ? addressesOfTool(call) : []),
-  claude: refuseProgram,
-  read: () => [],
-  write: () => [],
-  use: refuseProgram,
-  pipeline: ({ op }) => (op === 'function' ? refuseProgram() : []),
-};
-
-/** Fails a step that could reach anything but the practice sites. These redirect only to themselves. */
+/** Fails a step that could reach anything but the practice sites. Those sites never redirect elsewhere. */
 export function keepToSites(kind: ActivityKind, input: Value, sites: Sites): void {
-  for (const address of ADDRESSES[kind](isMap(input) ? input : {})) {
+  const addresses = STEP_KINDS[kind].reaches(isMap(input) ? input : {});
+  if (addresses === 'anything') {
+    const advice = 'Skip the step with `if: "{{ !run.practice }}"`';
+    throw refusal('starts no program, since that could reach a real account', advice);
+  }
+  for (const address of addresses) {
     if (URL.canParse(address) && Object.values(sites).includes(new URL(address).origin)) continue;
     throw refusal(
       `reaches only the practice sites, and ${JSON.stringify(address)} is not on one`,
       'Point it at one under the "practice" key of its definition',
     );
   }
-}
-
-function addressesOfAction(action: ValueMap): string[] {
-  return VERBS.filter((verb) => verb in action).flatMap((verb) => {
-    const subject = action[verb];
-    const { fetches } = traitsOf(verb, subject);
-    const mayBeUrl = typeof subject === 'string' && /^\s*https?:/i.test(subject);
-    return fetches === 'always' || (fetches && mayBeUrl) ? [String(subject)] : [];
-  });
-}
-
-function addressesOfAgent({ endpoint, tools }: ValueMap): string[] {
-  if (Array.isArray(tools) && tools.some((tool) => isMap(tool) && 'mcp' in tool)) refuseProgram();
-  return isMap(endpoint) && endpoint.baseUrl ? [String(endpoint.baseUrl)] : [];
-}
-
-const CONTAINED_TOOLS = ['read', 'write', 'list', 'search', 'fetch', 'browser', 'submit_report'];
-
-function addressesOfTool({ name, args }: ValueMap): string[] {
-  if (!CONTAINED_TOOLS.includes(String(name))) refuseProgram();
-  return isMap(args) && args.url ? [String(args.url)] : [];
-}
-
-function refuseProgram(): never {
-  throw refusal(
-    'starts no program, since that could reach a real account',
-    'Skip the step with `if: "{{ !run.practice }}"`',
-  );
 }
 
 const refusal = (rule: string, advice: string) =>

@@ -8,20 +8,18 @@ import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
 import { type Attempt, Attempts } from './attempts.ts';
 import { hasActorDied } from './intent.ts';
-import { ACTIVITY_KINDS, closeStepTab, performStep } from './perform-step.ts';
+import { closeStepTab, performStep } from './perform-step.ts';
 import { Permit } from './permit.ts';
+import { STEP_KINDS } from './step-kinds.ts';
 import { stillWanted } from './still-wanted.ts';
 
 const attempts = new Attempts();
-
-/** Besides `browser`, the kinds of step whose runners say when they are about to act. */
-const ANNOUNCING = ['http', 'exec', 'shell', 'executor', 'use'];
 
 /** An activity for each kind of step, so that Temporal's tools show the kind as the activity's type. */
 export function stepActivities(host: Host) {
   const step = (request: StepRequest) => withHeartbeat(() => runStep(host, request));
   return {
-    ...Object.fromEntries(ACTIVITY_KINDS.map((kind) => [kind, step])),
+    ...Object.fromEntries(Object.keys(STEP_KINDS).map((kind) => [kind, step])),
     closeTab: (run: StepRun, platform: string) => withHeartbeat(() => closeStepTab(host, run, platform)),
   };
 }
@@ -50,8 +48,8 @@ async function begin(host: Host, request: StepRequest, id: string, stop: AbortSi
   if (repeat !== 'never') return performStep(host, request, stop);
   if (activity !== 'browser' || once) {
     if (attempt > 1) return lost(host, request);
-    // A `once` step's intent does the same for it.
-    return performStep(host, request, stop, !once && ANNOUNCING.includes(activity) ? stillWanted(host) : undefined);
+    // A `once` step needs no such check, since a late attempt cannot record its intent.
+    return performStep(host, request, stop, !once && STEP_KINDS[activity].announces ? stillWanted(host) : undefined);
   }
 
   const permit = new Permit(host.project, run.runId, id, attempt);

@@ -1,27 +1,37 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { replaceEnvMarks } from '../../plan/env-refs.ts';
 import { pluginFiles, sourcesOf } from '../../project/catalog/plugins/plugin-files.ts';
 import { withDotEnv } from '../../project/folder/dot-env.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { isIdentity, isOfSession, isProxy } from '../../project/folder/variable-kinds.ts';
-import { findOnPath } from '../../project/system/find-program.ts';
 import { readAnyText } from '../../project/system/read-text.ts';
 import { statOf } from '../../project/system/stat-of.ts';
 import type { StepRequest } from '../../protocol/activity-types.ts';
-import { isMap, mapStrings, type Value } from '../../protocol/value.ts';
+import { isMap, mapStrings, type Value, type ValueMap } from '../../protocol/value.ts';
 
 const MAX_FILES = 200;
 const MAX_FILE_BYTES = 2 ** 20;
 const MAX_PATHS_TRIED = 20_000;
 const PATH_LIKE = /[\p{L}\p{N}_@.-]*[./][\p{L}\p{N}_@./-]+/gu;
 const IMPORT_ENDINGS = ['', '.ts', '.js', '/index.ts', '/index.js'];
-/** An agent's built-in tools that start no program. */
-const PLAIN_TOOLS = ['read', 'write', 'list', 'search', 'fetch', 'browser', 'submit_report'];
 
-interface Place {
+/** Tells whether a step may read the environment variable of this name. */
+export type MayRead = (name: string) => boolean;
+
+interface Surroundings {
   project: Project;
   cwd: string;
   env: Record<string, string>;
+}
+
+/** Leads a kind of step to the code that it would run, in which variables are looked for. */
+export interface StepCode extends Surroundings {
+  /** The step's own `cwd`, resolved against the run's. */
+  folder: string;
+  /** The source text of the project's plugins. */
+  plugins(): string[];
+  /** Tests for what a program may read, going by the step's input, the `more` texts, and the files that these name. */
+  program(folder: string, ...more: string[]): MayRead[];
 }
 
 /** The variables that the step's input refers to as `${NAME}`. */
@@ -34,75 +44,34 @@ export function variablesReferredTo({ input, env }: StepRequest): string[] {
   return names;
 }
 
-/** Those of `names` that the step may read, so that it must not run without them. */
-export function variablesRead(request: StepRequest, names: string[], place: Place): string[] {
-  // A secret that is not at hand could not be masked. A notice goes out all the same, as it may tell of this very wait.
+/** Picks those of `names` that the step may read, and so must not run without. `ofKind` is its kind's `variables`. */
+export function variablesRead(
+  request: StepRequest,
+  names: string[],
+  around: Surroundings,
+  ofKind: (input: ValueMap, code: StepCode) => MayRead[],
+): string[] {
+  // A secret whose value is lost could not be masked. A check or a notice runs all the same: it may report that loss.
   const named = [...variablesReferredTo(request), ...(request.shielded ? [] : request.secrets)];
   const unnamed = names.filter((name) => !isOfSession(name));
-  const reads = unnamed.length > 0 && request.run.realm === undefined ? readerOf(request, place) : undefined;
-  return names.filter((name) => named.includes(name) || (unnamed.includes(name) && reads?.(name)));
+  const input = isMap(request.input) ? request.input : {};
+  const tests = unnamed.length > 0 && request.run.realm === undefined ? ofKind(input, codeOf(input, around)) : [];
+  return names.filter((name) => named.includes(name) || (unnamed.includes(name) && tests.some((test) => test(name))));
 }
 
-type Reader = (name: string) => boolean;
+const codeOf = (input: ValueMap, around: Surroundings): StepCode => ({
+  ...around,
+  folder: resolve(around.cwd, typeof input.cwd === 'string' ? input.cwd : '.'),
+  plugins: () => [...sourcesOf(pluginFiles(around.project)).values()],
+  // What a program reads cannot be known, so this takes every name that it mentions, and every one that seems to matter.
+  program(folder, ...more) {
+    const settings = withDotEnv(around.project, {});
+    const texts = withFilesNamed([...textsIn(input), ...more], folder);
+    return [isIdentity, isProxy, (name) => Object.hasOwn(settings, name), mentionedIn(texts)];
+  },
+});
 
-const ofModel: Reader = (name) => name.startsWith('OPENAI_') || isProxy(name);
-
-function readerOf({ activity, input: given }: StepRequest, place: Place): Reader | undefined {
-  const input = isMap(given) ? given : {};
-  const { project, cwd, env } = place;
-  const plugins = () => [...sourcesOf(pluginFiles(project)).values()];
-  const folder = resolve(cwd, typeof input.cwd === 'string' ? input.cwd : '.');
-  const program = (from: string, ...more: string[]) =>
-    ofProgram(project, withFilesNamed([...textsIn(input), ...more], from));
-
-  switch (activity) {
-    case 'read':
-    case 'write':
-    case 'browser':
-      return undefined;
-    case 'http':
-      return isProxy;
-    case 'llm':
-      return ofModel;
-    case 'agent':
-      return either(ofModel, mentionedIn(plugins()));
-    case 'tool':
-      if (isMap(input.call) && PLAIN_TOOLS.includes(String(input.call.name))) return isProxy;
-      return program(cwd, ...plugins());
-    case 'claude':
-      return either((name) => /^(ANTHROPIC|CLAUDE)_/.test(name), program(folder));
-    case 'pipeline':
-      if (input.op === 'function') return program(cwd, ...plugins());
-      // A profile refers to variables in its own way, and the run's state around it is no code.
-      return mentionedIn([...(JSON.stringify(input).match(/\$\{?\w+/g) ?? []), ...plugins()]);
-    case 'raymond': {
-      if (input.operation !== 'script' || !isMap(input.agent)) return undefined;
-      const { scope, state, cwd: from } = input.agent;
-      return program(String(from), join(String(scope), String(state)));
-    }
-    case 'executor':
-      return program(join(project.root, 'workflows'));
-    case 'use':
-      return program(cwd, ...plugins());
-    case 'shell':
-      return program(folder);
-    case 'exec':
-      return program(folder, (Array.isArray(input.argv) && findOnPath(String(input.argv[0]), env)) || '');
-  }
-}
-
-/** What a program reads cannot be known, so this takes all that its text mentions, and all that looks as if it matters. */
-function ofProgram(project: Project, texts: string[]): Reader {
-  const settings = withDotEnv(project, {});
-  return either(isIdentity, isProxy, (name) => Object.hasOwn(settings, name), mentionedIn(texts));
-}
-
-const either =
-  (...readers: Reader[]): Reader =>
-  (name) =>
-    readers.some((reads) => reads(name));
-
-function mentionedIn(texts: string[]): Reader {
+export function mentionedIn(texts: string[]): MayRead {
   const words = new Set(texts.flatMap((text) => text.match(/\w+/g) ?? []));
   return (name) => words.has(name);
 }
@@ -116,7 +85,7 @@ function textsIn(value: Value): string[] {
   return texts;
 }
 
-/** Adds the text of each file that they name, such as a script, and of those that it names in turn. */
+/** Adds to `texts` the text of each file that they name, such as a script, and of the files that those name in turn. */
 function withFilesNamed(texts: string[], cwd: string): string[] {
   const sources = texts.map((text) => ({ text, folder: cwd }));
   const tried = new Set<string>();
@@ -140,7 +109,7 @@ function* pathsIn(text: string, folders: string[]): Generator<string> {
   }
 }
 
-/** Undefined for anything but a readable file of text. Those of `/proc` have no size. */
+/** Undefined for anything but a readable file of text. The files of `/proc` report a size of 0, and are skipped. */
 function sourceAt(path: string): string | undefined {
   const stats = statOf(path);
   if (!stats?.isFile() || stats.size === 0 || stats.size > MAX_FILE_BYTES) return undefined;

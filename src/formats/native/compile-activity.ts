@@ -1,64 +1,34 @@
 import type { DoNode, Once, Rate } from '../../plan/plan.ts';
-import type { Template } from '../../plan/template.ts';
-import { isIdempotentMethod } from '../../protocol/http.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
-import { compileBrowser } from './compile-browser.ts';
-import { compileHttp } from './compile-http.ts';
-import { apart, type Context, seeing } from './context.ts';
-import type { NodeBody } from './node-body.ts';
-import type { ActivityStep } from './schema/activity-steps.ts';
+import { ACTIVITY_STEPS, type ActivityStep, type ActivityStepKind, type CompiledStep } from './activity-steps.ts';
+import { apart, type Context, type NodeBody, seeing } from './context.ts';
 import type { OnceSettings, RateSettings } from './schema/modifiers.ts';
-import {
-  compileCode,
-  compileDuration,
-  compileName,
-  compilePath,
-  compileTyped,
-  compileValue,
-  fieldsOf,
-  mapTemplate,
-} from './templates.ts';
+import { compileDuration, compileName, compileTyped, compileValue, fieldsOf } from './templates.ts';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 
-const DEFAULT_TIMEOUT_MS = {
-  exec: 10 * MINUTE,
-  shell: 10 * MINUTE,
-  http: MINUTE,
-  browser: 5 * MINUTE,
-  llm: 5 * MINUTE,
-  read: 30 * SECOND,
-  write: 30 * SECOND,
-  use: 10 * MINUTE,
-};
-
-/** What a step does, as far as its text shows. */
-interface Work {
-  activity: keyof typeof DEFAULT_TIMEOUT_MS;
-  input: Template;
-  /** It changes nothing, by its nature. */
-  reads?: boolean;
-  /** Doing it twice comes to the same as doing it once, by its nature. */
-  repeatable?: boolean;
-  commits?: boolean;
-}
-
-export function compileActivity(step: ActivityStep, place: Place, context: Context): NodeBody<DoNode> {
+/** Adds to a kind's own input what all steps that touch the world have: a timeout, `once`, `rate` and a platform. */
+export function compileActivity(
+  activity: ActivityStepKind,
+  step: ActivityStep,
+  place: Place,
+  context: Context,
+): NodeBody<DoNode> {
   const once = 'once' in step && step.once;
-  const work = compileWork(step, place, context);
-  const { activity, input } = work;
+  const { compile, minutes } = ACTIVITY_STEPS[activity];
+  const own = compile(step as never, place, context);
   const harmless = step.idempotent || step.readOnly;
-  const reads = step.readOnly || (work.reads && !once);
-  checkRepetition(step, work, place);
+  const reads = step.readOnly || (own.reads && !once);
+  checkRepetition(step, own, place);
   return {
     kind: 'do',
     activity,
-    input,
-    timeout: fieldsOf(step, place, context)('timeout', compileDuration) ?? { value: DEFAULT_TIMEOUT_MS[activity] },
-    repeat: harmless ? 'harmless' : work.reads || work.repeatable ? 'after-crash' : 'never',
-    inDryRun: work.commits ? 'rehearse' : reads ? 'run' : 'skip',
+    input: own.input,
+    timeout: fieldsOf(step, place, context)('timeout', compileDuration) ?? { value: minutes * MINUTE },
+    repeat: harmless ? 'harmless' : own.reads || own.repeatable ? 'after-crash' : 'never',
+    inDryRun: own.commits ? 'rehearse' : reads ? 'run' : 'skip',
     stopGraceMs: step.readOnly || (reads && activity !== 'browser') ? 0 : 10 * SECOND,
     platform: platformOf(step, place, context),
     once: once ? compileOnce(once === true ? {} : once, place.at('once'), context) : undefined,
@@ -66,49 +36,7 @@ export function compileActivity(step: ActivityStep, place: Place, context: Conte
   };
 }
 
-const compileScript = compileCode('Pass the value through "env", and read it in the script as "$NAME".');
-
-function compileWork(step: ActivityStep, place: Place, context: Context): Work {
-  if ('http' in step) {
-    const { input, method = '' } = compileHttp(step.http, place.at('http'), context);
-    const reads = method === 'GET' || method === 'HEAD';
-    return { activity: 'http', input, reads, repeatable: isIdempotentMethod(method) };
-  }
-  if ('browser' in step) {
-    return { activity: 'browser', ...compileBrowser(step.browser, Boolean(step.once), place.at('browser'), context) };
-  }
-  if ('llm' in step) return { activity: 'llm', input: compileValue(step.llm, place.at('llm'), context), reads: true };
-  if ('use' in step) {
-    context.unit.checkRegistered('steps', step.use, place.at('use'));
-    const given = fieldsOf(step, place, context)('with', compileValue);
-    return { activity: 'use', input: mapTemplate({ name: { value: step.use }, with: given }) };
-  }
-  if ('read' in step) {
-    const path = compilePath(step.read.path, place.at('read', 'path'), context);
-    return { activity: 'read', input: mapTemplate({ path }), reads: true };
-  }
-  if ('write' in step) {
-    const field = fieldsOf(step.write, place.at('write'), context);
-    const content = { text: field('text', compileValue), json: field('json', compileValue) };
-    const input = mapTemplate({ path: field('path', compilePath), ...content, append: field('append', compileTyped) });
-    // A write replaces its file whole, and an append keeps a journal.
-    return { activity: 'write', input, repeatable: true };
-  }
-  const field = fieldsOf(step, place, context);
-  const shared = {
-    env: field('env', compileTyped),
-    cwd: field('cwd', compileValue),
-    stdin: field('stdin', compileValue),
-  };
-  return 'exec' in step
-    ? { activity: 'exec', input: mapTemplate({ argv: compileTyped(step.exec, place.at('exec'), context), ...shared }) }
-    : {
-        activity: 'shell',
-        input: mapTemplate({ script: compileScript(step.shell, place.at('shell'), context), ...shared }),
-      };
-}
-
-function checkRepetition(step: ActivityStep, { commits }: Work, place: Place): void {
+function checkRepetition(step: ActivityStep, { commits }: CompiledStep, place: Place): void {
   const once = 'once' in step && step.once;
   const harmless = step.readOnly ? 'readOnly' : step.idempotent ? 'idempotent' : undefined;
   if (once && harmless) {

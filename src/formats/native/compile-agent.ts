@@ -5,8 +5,7 @@ import type { Template } from '../../plan/template.ts';
 import type { Role } from '../../protocol/agent.ts';
 import type { Place } from '../source/place.ts';
 import { listed, quote } from '../wording.ts';
-import type { Context } from './context.ts';
-import type { NodeBody } from './node-body.ts';
+import type { Context, NodeBody } from './context.ts';
 import type { AgentStep, WrittenSettings } from './schema/agent-step.ts';
 import {
   compileDuration,

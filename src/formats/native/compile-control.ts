@@ -2,8 +2,8 @@ import type { BranchNode, EachItem, JumpNode, WaitNode } from '../../plan/plan.t
 import type { Template } from '../../plan/template.ts';
 import type { Place } from '../source/place.ts';
 import { didYouMean, quote } from '../wording.ts';
+import type { NodeBody } from './context.ts';
 import { apart, type Context, seeing } from './context.ts';
-import type { NodeBody } from './node-body.ts';
 import type { ControlStep } from './schema/control-steps.ts';
 import { BUILT_IN_NAMES, isKeyword } from './scope.ts';
 import { compileDuration, compileName, compileTyped, compileValue, fieldsOf } from './templates.ts';

@@ -1,8 +1,10 @@
+import { z } from 'zod';
 import type { Template } from '../../plan/template.ts';
+import { isIdempotentMethod } from '../../protocol/http.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
 import type { Context } from './context.ts';
-import type { HttpRequest } from './schema/activity-steps.ts';
+import { anyValue, filledText, mapOrExpression, oneKeyOf, orExpression, text } from './schema/values.ts';
 import {
   compileEntries,
   compilePath,
@@ -13,15 +15,39 @@ import {
   mapTemplate,
 } from './templates.ts';
 
-/** @returns `method` is undefined when only the run will know it. */
-export function compileHttp(
-  request: HttpRequest,
-  place: Place,
-  context: Context,
-): { input: Template; method?: string } {
+const status = orExpression(z.int().min(100).max(599), 'an HTTP status');
+
+export const http = z
+  .strictObject({
+    url: filledText.describe('The URL to request.'),
+    method: filledText.optional().describe('The HTTP method. Default: GET, or POST when there is a body.'),
+    query: mapOrExpression.optional().describe('Query parameters. Null entries are left out.'),
+    headers: mapOrExpression.optional().describe('Request headers. Null entries are left out.'),
+    json: anyValue.optional().describe('A value to send as JSON.'),
+    body: text.optional().describe('Text to send as it is.'),
+    bodyFile: filledText.optional().describe('The path of a file to send.'),
+    form: mapOrExpression.optional().describe('Form fields. A file is {file: PATH}.'),
+    saveTo: filledText.optional().describe('The path to save the reply to.'),
+    expect: z
+      .strictObject({
+        status: z
+          .union([...status.options, z.array(status).min(1)], 'an HTTP status or a list of them')
+          .optional()
+          .describe('The status, or statuses, to accept. Default: 2xx.'),
+        contentType: filledText.optional().describe('The content type to accept.'),
+      })
+      .optional()
+      .describe('The step fails unless the reply fits: {status, contentType}.'),
+  })
+  .check(oneKeyOf(['json', 'body', 'bodyFile', 'form'], 'optional'));
+
+type HttpRequest = z.infer<typeof http>;
+
+export function compileHttp(request: HttpRequest, place: Place, context: Context) {
   const field = fieldsOf(request, place, context);
   const hasBody = [request.json, request.body, request.bodyFile, request.form].some((body) => body !== undefined);
   const written = request.method ?? (hasBody ? 'POST' : 'GET');
+  // Undefined if it is an expression, so that only the run will know it.
   const method = /^[a-z]+$/i.test(written) ? written.toUpperCase() : undefined;
   const input = mapTemplate({
     url: field('url', compileUrl),
@@ -35,13 +61,13 @@ export function compileHttp(
     saveTo: field('saveTo', compilePath),
     expect: field('expect', compileValue),
   });
-  return { input, method };
+  return { input, reads: method === 'GET' || method === 'HEAD', repeatable: isIdempotentMethod(method ?? '') };
 }
 
 const fileIn = (entry: Value) =>
   isMap(entry) && typeof entry.file === 'string' && Object.keys(entry).length === 1 ? entry.file : undefined;
 
-/** Files are set apart here, so that a value which looks like `{file: PATH}` can never name one. */
+/** Only the definition's own text can name a file to send. An expression that yields `{file: PATH}` is an ordinary field. */
 function compileForm(form: HttpRequest['form'], place: Place, context: Context): Record<string, Template> {
   if (form === undefined) return {};
   if (typeof form === 'string') return { form: compileTyped(form, place, context) };

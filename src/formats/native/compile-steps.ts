@@ -2,18 +2,20 @@ import type { Block, PlanNode } from '../../plan/plan.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
 import { quote } from '../wording.ts';
+import { ACTIVITY_STEPS, type ActivityStep, type ActivityStepKind } from './activity-steps.ts';
 import { compileActivity } from './compile-activity.ts';
 import { compileAgent } from './compile-agent.ts';
 import { compileControl } from './compile-control.ts';
 import { type Context, type Linker, seeing } from './context.ts';
 import { type Family, readKind } from './read-kind.ts';
-import { type ActivityStep, activitySteps } from './schema/activity-steps.ts';
 import { type AgentStep, agentStep } from './schema/agent-step.ts';
 import { type ControlStep, controlSteps } from './schema/control-steps.ts';
 import { isKeyword, Scope } from './scope.ts';
 import { compileDuration, compileTyped, fieldsOf } from './templates.ts';
 
 type Step = ActivityStep | AgentStep | ControlStep;
+
+const activitySteps = Object.fromEntries(Object.entries(ACTIVITY_STEPS).map(([kind, { schema }]) => [kind, schema]));
 
 export const STEPS: Family<Step> = {
   noun: 'step',
@@ -58,14 +60,12 @@ function declare(id: string, place: Place, { unit, scope }: Context): void {
   unit.afterwards.push(() => scope.reportDuplicate(id, place));
 }
 
-const isActivity = (step: Step): step is ActivityStep => Object.keys(activitySteps).some((kind) => kind in step);
-
 function compileStep(written: Value, place: Place, context: Context): PlanNode | undefined {
   const read = readKind(STEPS, written, place);
   if (!read) return undefined;
   const { kind, value: step } = read;
   const name = step.id ?? nextName(kind, context);
-  const body = compileBody(step, place, context);
+  const body = compileBody(kind, step, place, context);
   const retry = 'retry' in step ? step.retry : undefined;
   // The body keeps its identity, as a jump learns its target only later.
   return Object.assign(body, {
@@ -82,9 +82,10 @@ function compileStep(written: Value, place: Place, context: Context): PlanNode |
   });
 }
 
-function compileBody(step: Step, place: Place, context: Context) {
+function compileBody(kind: string, step: Step, place: Place, context: Context) {
   if ('agent' in step) return compileAgent(step, place, context);
-  return isActivity(step) ? compileActivity(step, place, context) : compileControl(step, place, context);
+  if (kind in ACTIVITY_STEPS) return compileActivity(kind as ActivityStepKind, step as ActivityStep, place, context);
+  return compileControl(step as ControlStep, place, context);
 }
 
 function nextName(kind: string, { unit }: Context): string {

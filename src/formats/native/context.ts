@@ -1,4 +1,4 @@
-import type { Block, Procedure } from '../../plan/plan.ts';
+import type { Block, PlanNode, Procedure } from '../../plan/plan.ts';
 import type { Role } from '../../protocol/agent.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { PlanDraft } from '../plan-draft.ts';
@@ -51,3 +51,6 @@ export function apart(context: Context, names: Scope['names'] = {}): Context {
 export function seeing(context: Context, names: Scope['names']): Context {
   return { ...context, scope: context.scope.with(names) };
 }
+
+/** The part of a plan's node that depends on the step's kind. `compileStep` adds the rest. */
+export type NodeBody<Node = PlanNode> = Node extends PlanNode ? Omit<Node, 'name' | 'source' | 'next'> : never;

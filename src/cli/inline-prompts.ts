@@ -1,9 +1,9 @@
 import type { InboxItem, Pawl } from '../client/index.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import { answerValue } from '../protocol/typed-values.ts';
 import { askLine, Interrupted } from './ask-line.ts';
 import { editText } from './edit-text.ts';
 import { note } from './output.ts';
-import { parseAnswer } from './parse-values.ts';
 import type { ProgressDisplay } from './progress-display.ts';
 import { stderrColors as c, plain } from './text.ts';
 import { itemView } from './views/inbox.ts';
@@ -78,7 +78,7 @@ export class InlinePrompts {
       const line = await askLine({ intro, prompt: 'Answer (empty for later): ', signal });
       if (!line?.trim()) return undefined;
       try {
-        return await this.#pawl.answer(item, parseAnswer(line, item.schema));
+        return await this.#pawl.answer(item, answerValue(line, item));
       } catch (error) {
         if (!(error instanceof PawlError && error.code === 'usage')) throw error;
         intro = c.red(plain(error.message));

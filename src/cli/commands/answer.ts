@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { AnswerFile } from '../../client/index.ts';
-import { parseAnswer } from '../parse-values.ts';
+import { answerValue } from '../../protocol/typed-values.ts';
 import { settleItems } from '../settle-items.ts';
 import { withClient } from '../with-client.ts';
 
@@ -14,9 +14,7 @@ export function register(program: Command): void {
   command.action((id: string, text: string, { file: files }: { file?: AnswerFile[] }) =>
     withClient(command, async (pawl) => {
       const item = (await pawl.inbox()).find((each) => each.id === id);
-      await settleItems(command, [id], 'answered', () =>
-        pawl.answer(item ?? id, parseAnswer(text, item?.schema), { files }),
-      );
+      await settleItems(command, [id], 'answered', () => pawl.answer(item ?? id, answerValue(text, item), { files }));
     }),
   );
 }

@@ -32,13 +32,4 @@ export function cost({ usd, inputTokens, outputTokens }: Usage): string {
   return usd === null ? `${tokens}, price unknown` : `$${usd.toFixed(usd < 1 ? 4 : 2)}, ${tokens}`;
 }
 
-/** As `--input` reads it. */
-export function jsonOrText(text: string) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
 export const timeOfDay = (time: string) => new Date(time).toTimeString().slice(0, 8);

@@ -1,9 +1,9 @@
 import { useState } from 'react';
+import { jsonOrText, settingValue } from '../../../protocol/typed-values.ts';
 import { isMap, type ValueMap } from '../../../protocol/value.ts';
 import { useAct, useRead } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { go } from '../routes.ts';
-import { jsonOrText } from '../words.ts';
 
 export type Manner = 'real' | 'dry' | 'practice';
 
@@ -22,12 +22,9 @@ export function StartDialog({ id, manner: first, onClose }: { id: string; manner
   const defaults = Object.entries(data?.config ?? {});
 
   function run() {
-    // Only what was changed, and as text wherever the default is text.
+    // Only the settings that were changed are sent.
     const config: ValueMap = Object.fromEntries(
-      Object.entries(typed).map(([name, text]) => [
-        name,
-        typeof data?.config[name] === 'string' ? text : jsonOrText(text),
-      ]),
+      Object.entries(typed).map(([name, text]) => [name, settingValue(text, data?.config[name])]),
     );
     const rehearsal = { dryRun: manner === 'dry', practice: manner === 'practice' };
     start.mutate({ id, config, input: input === '' ? undefined : jsonOrText(input), ...rehearsal });

@@ -2,10 +2,10 @@ import { useState } from 'react';
 import type { SentFile } from '../../../client/console/question-files.ts';
 import type { InboxItem } from '../../../client/index.ts';
 import { executionHint } from '../../../protocol/flow.ts';
+import { answerValue, wantsText } from '../../../protocol/typed-values.ts';
 import { isMap, type Value } from '../../../protocol/value.ts';
 import { ValueText } from '../parts/text.tsx';
 import { MOD, useKeys } from '../use-keys.ts';
-import { jsonOrText } from '../words.ts';
 import { QuestionFiles } from './question-files.tsx';
 import { Title } from './title.tsx';
 import { useReply } from './use-reply.ts';
@@ -17,8 +17,8 @@ export function Question({ item }: { item: InboxItem }) {
   const [files, setFiles] = useState<SentFile[]>([]);
   const answer = (value: Value) => send({ kind: 'answer', value, files });
   const empty = text === '' && files.length === 0;
-  const wantsText = schema ? schema.type === 'string' : item.details !== undefined;
-  const submit = () => !empty && answer(wantsText ? text : jsonOrText(text));
+  const isText = wantsText(item);
+  const submit = () => !empty && answer(isText ? text : answerValue(text, item));
   useKeys({ 'Mod+Enter': submit });
   return (
     <>
@@ -33,7 +33,7 @@ export function Question({ item }: { item: InboxItem }) {
           <span>
             Answer <kbd>e</kbd>
           </span>
-          <textarea aria-label="Answer" rows={4} placeholder={wantsText ? undefined : 'Text, or JSON'} {...textarea} />
+          <textarea aria-label="Answer" rows={4} placeholder={isText ? undefined : 'Text, or JSON'} {...textarea} />
         </label>
       )}
       {schema && !choices && (

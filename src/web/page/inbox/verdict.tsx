@@ -1,8 +1,8 @@
 import { useState } from 'react';
+import { jsonOrText } from '../../../protocol/typed-values.ts';
 import { useAct } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { toast } from '../parts/toasts.tsx';
-import { jsonOrText } from '../words.ts';
 
 /** Settles an unknown effect. Either answer asks once more, since a wrong one loses a post or repeats it. */
 export function Verdict({ effect: { store, key } }: { effect: { store: string; key: string } }) {

@@ -76,23 +76,19 @@ async function lost(host: Host, { activity, once, run, platform }: StepRequest):
 }
 
 async function onCancel({ temporal }: Host, request: StepRequest, attempt: Attempt): Promise<StepOutcome> {
-  const { cancelRequested, workerShutdown } = Context.current().cancellationDetails ?? {};
-  // Otherwise Temporal has dropped this attempt: the run was terminated, or a retry is on its way to join the work.
-  if (!cancelRequested && !workerShutdown && (await isRunOpen(temporal, request.run).catch(() => true))) {
+  const { cancelRequested } = Context.current().cancellationDetails ?? {};
+  // If nobody asked, Temporal has dropped this attempt: the run was terminated, or a retry is coming to join the work.
+  // A worker that shuts down cancels nothing, as it waits for its steps.
+  if (!cancelRequested && (await isRunOpen(temporal, request.run).catch(() => true))) {
     throw new CancelledFailure('Left for the next attempt.');
   }
-  attempt.controller.abort(new Error(workerShutdown ? 'The worker is shutting down.' : 'The run was stopped.'));
+  attempt.controller.abort(new Error('The run was stopped.'));
   return attempt.outcome;
 }
 
 function report(outcome: StepOutcome): StepResult {
   if ('result' in outcome) return outcome.result;
-  const { cancellationDetails, cancellationSignal } = Context.current();
-  // Any other error is retried, on the next worker.
-  if (cancellationDetails?.workerShutdown) throw new Error(outcome.failure.message);
-  throw stepFailed(cancellationSignal.aborted ? { ...outcome.failure, code: 'cancelled' } : outcome.failure);
-}
-
-function stepFailed(failure: StepFailure): ApplicationFailure {
-  return ApplicationFailure.nonRetryable(failure.message.slice(0, 1000), STEP_FAILED, failure);
+  const { aborted } = Context.current().cancellationSignal;
+  const failure: StepFailure = aborted ? { ...outcome.failure, code: 'cancelled' } : outcome.failure;
+  throw ApplicationFailure.nonRetryable(failure.message.slice(0, 1000), STEP_FAILED, failure);
 }

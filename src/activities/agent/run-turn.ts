@@ -4,7 +4,7 @@ import { loadPlugins } from '../../project/catalog/plugins.ts';
 import type { Value } from '../../protocol/value.ts';
 import { parseInput, StepError, type StepRunner } from '../step-runner.ts';
 import { askModel } from './ask-model.ts';
-import { compactIfDue } from './compaction/compact-turn.ts';
+import { compactIfDue } from './compaction/compact.ts';
 import { type Ending, endTurn } from './end-turn.ts';
 import { handleOf } from './handle.ts';
 import { requestSchema } from './request.ts';

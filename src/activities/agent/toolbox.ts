@@ -5,9 +5,8 @@ import type { Tool } from '../../protocol/agent-plugins.ts';
 import { awaitPlugin, notRegistered, toolContextOf } from '../plugins/call-plugin.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { asText } from '../value-text.ts';
-import type { Request } from './request.ts';
+import type { Request, WorkflowSettings } from './request.ts';
 import { BUILT_IN_TOOLS } from './tools/built-in.ts';
-import { delegateTool, workflowTool } from './tools/machine-tools.ts';
 import { MCP_SEPARATOR, mcpTools } from './tools/mcp.ts';
 import type { LoopTool } from './tools/tool.ts';
 
@@ -74,4 +73,31 @@ function pluginTool(tool: Tool): LoopTool {
     run: async (args, context) =>
       asText((await awaitPlugin(context.signal, () => tool.run(args, toolContextOf(context)))) ?? 'Done.'),
   };
+}
+
+/* How the model sees the tools that the machine runs itself. */
+
+function workflowTool({ workflow, description, parameters }: WorkflowSettings): LoopTool {
+  return {
+    name: workflow,
+    description: description ?? `Runs the workflow "${workflow}", and gives its result.`,
+    parameters,
+    onlyReads: () => false,
+  };
+}
+
+/** None if there is nobody to delegate to. */
+function delegateTool(subAgents: Request['subAgents'] = {}): LoopTool[] {
+  const kinds = Object.entries(subAgents).map(([name, { description }]) => `- ${name}: ${description ?? 'a worker'}`);
+  if (kinds.length === 0) return [];
+  const description =
+    'Gives a task to a sub-agent, and waits for its report. Several calls in one reply run side by side. ' +
+    `The kinds of sub-agent:\n${kinds.join('\n')}`;
+  const properties = {
+    agent: { type: 'string', enum: Object.keys(subAgents) },
+    task: { type: 'string', minLength: 1, description: 'All that it needs to know: it sees nothing else.' },
+    name: { type: 'string', description: 'A sub-agent with a name remembers its earlier tasks.' },
+  };
+  const parameters = { type: 'object', properties, required: ['agent', 'task'] };
+  return [{ name: DELEGATE_TOOL, description, parameters, onlyReads: () => false }];
 }

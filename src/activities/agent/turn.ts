@@ -3,14 +3,14 @@ import { addUsage } from '../../plan/machine/activity-step.ts';
 import { loadPlugins } from '../../project/catalog/plugins.ts';
 import type { Role } from '../../protocol/agent.ts';
 import type { TurnContext } from '../../protocol/agent-plugins.ts';
-import type { Chat } from '../llm/chat.ts';
+import { Chat } from '../llm/chat.ts';
+import { chooseModel } from '../llm/endpoint.ts';
 import { type AnswerCheck, compileAnswerCheck, schemaInstruction } from '../llm/structured-answer.ts';
 import { notRegistered } from '../plugins/call-plugin.ts';
 import type { StepContext } from '../step-runner.ts';
 import { estimateTokens } from './compaction/strategies.ts';
 import { earlierConversation } from './handle.ts';
 import { type LoopState, newLoopState, withNewAllowance } from './loop-state.ts';
-import { chatFor } from './model.ts';
 import { Observers } from './observers/observers.ts';
 import { shippedObservers } from './observers/shipped.ts';
 import type { Request } from './request.ts';
@@ -96,4 +96,18 @@ function viewOf(turn: Turn): Omit<TurnContext, 'options' | 'state'> {
     metadata: state.metadata,
     log: context.log,
   };
+}
+
+/** @throws StepError if the settings cannot work. */
+function chatFor({ model, endpoint, loop }: Request, role: Role | undefined, context: StepContext): Chat {
+  const env = { ...context.env };
+  if (endpoint?.baseUrl && endpoint.baseUrl !== env.OPENAI_BASE_URL) {
+    // The project's key is not for another host to see.
+    for (const name of ['OPENAI_API_KEY', 'OPENAI_ORG_ID', 'OPENAI_PROJECT_ID']) delete env[name];
+    env.OPENAI_BASE_URL = endpoint.baseUrl;
+  }
+  if (endpoint?.apiKey) env.OPENAI_API_KEY = endpoint.apiKey;
+  const patience = { tries: loop.maxLlmRetries + 1, waitMs: loop.retryWaitMs, requestMs: loop.llmTimeoutMs };
+  const chosen = chooseModel(model || role?.model, env, 'start the run with --model NAME');
+  return new Chat(chosen, { ...context, env }, patience);
 }

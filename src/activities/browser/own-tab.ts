@@ -14,7 +14,6 @@ import { poll, untilAborted } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { Dialogs } from './dialogs.ts';
-import { emulateDevice } from './emulate-device.ts';
 import { Gate } from './gate/gate.ts';
 import { readyChrome } from './ready-chrome.ts';
 
@@ -122,4 +121,30 @@ async function takeTab(link: CdpLink, target: BrowserTarget, context: StepContex
     emulateDevice(tab, target.device),
   ]);
   return { ...tab, device: target.device, platform: target.platform, dialogs, gate };
+}
+
+const MODELS = { ios: 'iPhone 15', android: 'Pixel 7' } as const;
+
+/** Gives this one tab a phone's screen, touch and user agent. */
+async function emulateDevice(tab: AttachedTab, device: BrowserTarget['device']): Promise<void> {
+  if (device === 'desktop') return;
+  const { devices } = await import('playwright-core');
+  const { viewport, deviceScaleFactor, userAgent } = devices[MODELS[device]];
+  await Promise.all([
+    tab.call('Emulation.setDeviceMetricsOverride', { ...viewport, deviceScaleFactor, mobile: true }),
+    tab.call('Emulation.setTouchEmulationEnabled', { enabled: true }),
+    tab.call('Emulation.setUserAgentOverride', { userAgent }),
+  ]);
+}
+
+const UNSEEN = { format: 'jpeg', quality: 0, maxWidth: 1, maxHeight: 1, everyNthFrame: 2 ** 30 };
+
+/**
+ * A tab that the user has covered draws one frame a second, and every click waits for two. Chrome draws it at full
+ * speed for a screencast, without bringing it to the front. Yields what ends that.
+ */
+export function keepDrawing(tab: OwnTab): () => void {
+  const tryTo = (method: string, params = {}) => void tab.call(method, params).catch(() => {});
+  tryTo('Page.startScreencast', UNSEEN);
+  return () => tryTo('Page.stopScreencast');
 }

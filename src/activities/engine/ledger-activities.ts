@@ -1,4 +1,5 @@
 import { ApplicationFailure } from '@temporalio/activity';
+import { holdOf } from '../../plan/keepers/key-transitions.ts';
 import { changeKey, readKey, reserveSlot } from '../../project/temporal/ledger.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { lostValueIn } from '../../project/temporal/values/shelf.ts';
@@ -7,7 +8,6 @@ import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyChange, KeyEntry } from '../../protocol/ledger.ts';
 import type { Host } from '../host.ts';
 import { recordLeftBehind } from './closed-run.ts';
-import { roundedEntry } from './rounded-keys.ts';
 
 const SUSPICIOUS_MS = 3000;
 
@@ -38,4 +38,16 @@ function changeUnlessLost(temporal: Temporal, ref: KeyRef, change: KeyChange): P
 function giveUpIfLost(error: unknown): never {
   const lost = lostValueIn(error);
   throw lost ? ApplicationFailure.nonRetryable(lost.message) : error;
+}
+
+/**
+ * Release 0.1.0 rounded whole numbers beyond 2^53, so it stored the key of 1234567890123456789 as 1234567890123456800.
+ * Yields such an entry, if the ledger has never seen the exact key. It answers in that key's place.
+ */
+async function roundedEntry(temporal: Temporal, ref: KeyRef): Promise<KeyEntry | undefined> {
+  const key = ref.key.replace(/\d{16,}/g, (digits) => String(Number(digits)));
+  if (key === ref.key) return undefined;
+  const entry = await readKey(temporal, { ...ref, key });
+  if (entry.state === 'free' || holdOf(entry)?.isExact) return undefined;
+  return (await readKey(temporal, ref)).at === 0 ? entry : undefined;
 }

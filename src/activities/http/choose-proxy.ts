@@ -1,6 +1,6 @@
 import { isLoopback } from '../../project/system/loopback.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import { parseHttpUrl } from './build-request.ts';
+import { parseHttpUrl } from './request.ts';
 
 /** The proxy for a URL: the browser target's, else the one in the run's environment. */
 export function chooseProxy(url: URL, { target, env }: Pick<StepContext, 'target' | 'env'>): URL | undefined {

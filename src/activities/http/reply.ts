@@ -5,7 +5,7 @@ import type { Dispatcher } from 'undici';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import { jsonOrNull } from '../value-text.ts';
-import type { HttpInput } from './http-input.ts';
+import type { HttpInput } from './request.ts';
 
 type Reply = Dispatcher.ResponseData;
 

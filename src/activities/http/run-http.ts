@@ -8,13 +8,18 @@ import { fileFailure, resolveFile } from '../files/file-failure.ts';
 import { checkReplaceable, replaceFile } from '../files/replace-file.ts';
 import { parseInput, type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { headOf } from '../value-text.ts';
-import { buildRequest, describeRequest, type HttpRequest } from './build-request.ts';
 import { chooseProxy } from './choose-proxy.ts';
-import { type HttpInput, httpSchema } from './http-input.ts';
-import { networkCause, provesUnsent } from './network-cause.ts';
-import { onlyReads, redirectOf } from './redirect.ts';
+import { isDropped, networkCause, provesUnsent } from './network-cause.ts';
 import { bodyOf, expectsStatus, mismatchOf, type ReplyValue, readReply, replyHead } from './reply.ts';
-import { retryDelay } from './retry-delay.ts';
+import {
+  buildRequest,
+  describeRequest,
+  type HttpInput,
+  type HttpRequest,
+  httpSchema,
+  onlyReads,
+  redirectOf,
+} from './request.ts';
 import { Transport } from './transport.ts';
 
 const MAX_REDIRECTS = 10;
@@ -137,4 +142,21 @@ async function accept(
 
 function adviseOnRedirect(status: number): string {
   return ` A "once" step follows no redirect. If this one means success, add "expect": {"status": ${status}}.`;
+}
+
+const MAX_ATTEMPTS = 4;
+const FIRST_DELAY_MS = 250;
+/** A server that asks for a longer pause gets no early request; the step fails instead. */
+const MAX_RETRY_AFTER_MS = 60_000;
+
+/** Milliseconds to wait before a failed GET is sent again; undefined if it should not be. */
+function retryDelay({ failure, cause }: StepError, attempt: number): number | undefined {
+  const { status = 0 } = failure;
+  if (attempt >= MAX_ATTEMPTS || !(status === 429 || status >= 500 || isDropped(cause))) return undefined;
+  const asked = parseRetryAfter(String((failure.value as ReplyValue | undefined)?.headers['retry-after'] ?? ''));
+  return asked > MAX_RETRY_AFTER_MS ? undefined : Math.max(asked, FIRST_DELAY_MS * 2 ** (attempt - 1));
+}
+
+function parseRetryAfter(header: string): number {
+  return (/^[\d.]+$/.test(header.trim()) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0;
 }

@@ -1,8 +1,8 @@
 import type { LookupAddress } from 'node:dns';
 import type { LookupFunction } from 'node:net';
 import type { Dispatcher } from 'undici';
-import type { HttpRequest } from './build-request.ts';
 import { NoTunnelError } from './network-cause.ts';
+import type { HttpRequest } from './request.ts';
 
 type Undici = Pick<typeof import('undici'), 'Agent' | 'Pool' | 'ProxyAgent'>;
 

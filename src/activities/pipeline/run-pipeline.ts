@@ -12,8 +12,7 @@ import { type StepContext, StepError, type StepRunner } from '../step-runner.ts'
 import { agentRequest, policyOfRun } from './agent-request.ts';
 import { chooseProfile, fillProfile, publicProfile } from './fill-profile.ts';
 import { viewOf } from './node-view.ts';
-import { reduce } from './reduce.ts';
-import { replyPatch } from './reply-patch.ts';
+import { reduce, replyPatch } from './patch.ts';
 
 type Asked<Op extends Operation['op']> = Extract<Operation, { op: Op }>;
 

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { RegisteredKind } from '../../formats/registered.ts';
 import {
   loadPlugins,
@@ -11,7 +12,7 @@ import { untilAborted } from '../../project/system/poll.ts';
 import type { ToolContext } from '../../protocol/agent-plugins.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Value } from '../../protocol/value.ts';
-import { type StepContext, StepError } from '../step-runner.ts';
+import { parseInput, type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { isLostAnswer } from './lost-answer.ts';
 
 export const toolContextOf = ({ runId, cwd, env, signal, log }: StepContext): ToolContext => ({
@@ -60,3 +61,14 @@ export async function callPlugin(subject: string, signal: AbortSignal, call: () 
     throw new StepError(`${subject} failed: ${messageOf(cause)}`, { doubt }, { cause });
   }
 }
+
+const useInput = z.strictObject({ name: z.string(), with: z.json().default(null) });
+
+export const runUse: StepRunner = async (input, context) => {
+  const { name, with: given } = parseInput(useInput, input);
+  const step = requireRegistered(context.project, 'steps', name);
+  await context.aboutToAct?.();
+  await context.once?.intend();
+  const stepContext = { ...toolContextOf(context), onceKey: context.once?.key };
+  return { value: await callPlugin(`The plugin step "${name}"`, context.signal, () => step(given, stepContext)) };
+};

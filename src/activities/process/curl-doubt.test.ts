@@ -1,8 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { startSite } from '../../../test/support/site.ts';
 import { failureOf, stepContext } from '../../../test/support/step-context.ts';
-import { runExec } from './run-exec.ts';
-import { runShell } from './run-shell.ts';
+import { runExec, runShell } from './process-step.ts';
 
 const site = await startSite({
   '/drop': (visit) => {

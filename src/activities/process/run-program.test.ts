@@ -4,8 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { isAlive } from '../../../test/support/processes.ts';
 import { spawnModule } from '../../../test/support/spawn-module.ts';
 import { failureOf, stepContext } from '../../../test/support/step-context.ts';
-import { runExec } from './run-exec.ts';
-import { runShell } from './run-shell.ts';
+import { runExec, runShell } from './process-step.ts';
 
 const AWKWARD = `"it's" $(touch ran) \`touch ran\`\r\n😀 `.repeat(6000);
 /** Prints the pids of a tree that ignores SIGTERM, with one orphan in its own session and one unmarked child. */
@@ -69,7 +68,7 @@ test('an abort rejects only once the whole tree is gone', async () => {
 
 test('no child survives the SIGKILL of its worker', async () => {
   const worker = spawnModule(`
-    import { runShell } from '${new URL('run-shell.ts', import.meta.url)}';
+    import { runShell } from '${new URL('process-step.ts', import.meta.url)}';
     const context = { cwd: '/', env: process.env, mask: String, signal: new AbortController().signal, log: console.log };
     await runShell({ script: ${JSON.stringify(TREE)} }, context);`);
   const pids = String(await once(worker.stdout, 'data'))

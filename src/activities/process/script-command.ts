@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { basename, extname } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { findOnPath, isProgram } from '../../project/system/find-program.ts';
 import { fileFailure } from '../files/file-failure.ts';
 import { StepError } from '../step-runner.ts';
-import { nodeFlags } from './node-flags.ts';
-import { parseShebang } from './shebang.ts';
 
 const JAVASCRIPT_EXTENSION = /^\.([cm]?[jt]s|[jt]sx)$/;
 const JAVASCRIPT_RUNTIMES = ['bun', 'node', 'tsx'];
@@ -57,4 +57,47 @@ async function readStart(script: string): Promise<string> {
   } catch (error) {
     throw fileFailure('read', script, error, 'unsent');
   }
+}
+
+/** The interpreter and its arguments from a script's `#!` line. `env` is skipped, as a bare name is found on PATH. */
+export function parseShebang(script: string): { program: string; args: string[] } | undefined {
+  const words = /^\uFEFF?#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? [];
+  const [first = '', ...rest] = words;
+  const wrapped = rest[0] === '-S' ? rest.slice(1) : rest;
+  const plainEnv = basename(first) === 'env' && !/^-|=/.test(wrapped[0] ?? '');
+  const [program, ...args] = plainEnv ? wrapped : words;
+  return program ? { program, args } : undefined;
+}
+
+/**
+ * Node and tsx take a file's module system from the nearest package.json, where bun looks at the file. This hook
+ * makes an ES module of each of the user's files, unless it is plainly CommonJS.
+ */
+const MODULE_HOOKS = String.raw`
+import { readFileSync } from 'node:fs';
+const USERS_SCRIPT = /^file:(?!.*\/node_modules\/).*(\.[jt]sx?|\/[^./]+)$/;
+const COMMONJS = /\b(require\(|module\.exports\b|exports\.\w+\s*=)/;
+const ES_MODULE = /^(import[\s{*'"]|export\s|(\S.*\s)?await\s)|\bimport\.meta\b/m;
+export async function resolve(specifier, context, nextResolve) {
+  const resolved = await nextResolve(specifier, context);
+  if (!USERS_SCRIPT.test(resolved.url)) return resolved;
+  const source = readFileSync(new URL(resolved.url), 'utf8');
+  return COMMONJS.test(source) && !ES_MODULE.test(source) ? resolved : { ...resolved, format: 'module' };
+}`;
+
+// A data URL needs no file of its own, so it is the same from source and from a build.
+const moduleUrl = (source: string) => `data:text/javascript;base64,${Buffer.from(source).toString('base64')}`;
+
+/** The flags with which Node runs a script that was written for bun. */
+function nodeFlags(script: string): string[] {
+  const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
+  // Bun offers `require`, `__filename` and `__dirname` in ES modules too.
+  const preload = `
+    import { createRequire, register } from 'node:module';
+    import { dirname } from 'node:path';
+    register(${JSON.stringify(moduleUrl(MODULE_HOOKS))});
+    const file = ${JSON.stringify(realpathSync(script))};
+    Object.assign(globalThis, { require: createRequire(file), __filename: file, __dirname: dirname(file) });`;
+  // Registered ahead of tsx, the hook lies beneath it, so that tsx builds on its answer.
+  return ['--import', moduleUrl(preload), '--import', tsx];
 }

@@ -9,9 +9,8 @@ import type { Host } from '../host.ts';
 import { type Attempt, Attempts } from './attempts.ts';
 import { hasActorDied } from './intent.ts';
 import { closeStepTab, performStep } from './perform-step.ts';
-import { Permit } from './permit.ts';
+import { Permit, stillWanted } from './permit.ts';
 import { STEP_KINDS } from './step-kinds.ts';
-import { stillWanted } from './still-wanted.ts';
 
 const attempts = new Attempts();
 

@@ -29,14 +29,14 @@ const isPlainCall = (call: Value | undefined): call is ValueMap =>
 /** All that the worker knows of each kind of step. A model's own endpoint is not in `reaches`: a practice run replaces it. */
 export const STEP_KINDS: Record<ActivityKind, StepKind> = {
   exec: {
-    load: async () => (await import('../process/run-exec.ts')).runExec,
+    load: async () => (await import('../process/process-step.ts')).runExec,
     announces: true,
     reaches: anything,
     variables: ({ argv }, { program, folder, env }) =>
       program(folder, (Array.isArray(argv) && findOnPath(String(argv[0]), env)) || ''),
   },
   shell: {
-    load: async () => (await import('../process/run-shell.ts')).runShell,
+    load: async () => (await import('../process/process-step.ts')).runShell,
     announces: true,
     reaches: anything,
     variables: (_, { program, folder }) => program(folder),
@@ -91,7 +91,7 @@ export const STEP_KINDS: Record<ActivityKind, StepKind> = {
   read: { load: async () => (await import('../files/run-read.ts')).runRead, reaches: none, variables: none },
   write: { load: async () => (await import('../files/run-write.ts')).runWrite, reaches: none, variables: none },
   use: {
-    load: async () => (await import('../plugins/run-use.ts')).runUse,
+    load: async () => (await import('../plugins/call-plugin.ts')).runUse,
     announces: true,
     reaches: anything,
     variables: (_, { program, cwd, plugins }) => program(cwd, ...plugins()),

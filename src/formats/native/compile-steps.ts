@@ -6,11 +6,11 @@ import { ACTIVITY_STEPS, type ActivityStep, type ActivityStepKind } from './acti
 import { compileActivity } from './compile-activity.ts';
 import { compileAgent } from './compile-agent.ts';
 import { compileControl } from './compile-control.ts';
-import { type Context, type Linker, seeing } from './context.ts';
+import { apart, type Context, type Linker, seeing } from './context.ts';
 import { type Family, readKind } from './read-kind.ts';
 import { type AgentStep, agentStep } from './schema/agent-step.ts';
 import { type ControlStep, controlSteps } from './schema/control-steps.ts';
-import { isKeyword, Scope } from './scope.ts';
+import { isKeyword, RUN_FIELDS, Scope } from './scope.ts';
 import { compileDuration, compileTyped, fieldsOf } from './templates.ts';
 
 type Step = ActivityStep | AgentStep | ControlStep;
@@ -103,4 +103,10 @@ function compileOnError(onError: Step['onError'], place: Place, context: Context
       seeing(context, { error: ['message', 'status', 'usageLimit', 'resetsAt', 'resetsInMs'] }),
     ),
   };
+}
+
+const NOTICE_FIELDS = ['status', 'reason', 'error', 'command', 'workflow'];
+
+export function compileNotify(steps: Value[], place: Place, context: Context): Block {
+  return context.compileSteps(steps, place, apart(context, { run: [...RUN_FIELDS, ...NOTICE_FIELDS] }));
 }

@@ -1,8 +1,10 @@
 import type { CompactionReport, Message } from '../../../protocol/agent-plugins.ts';
 import { messageOf } from '../../../protocol/errors.ts';
+import { answerOf } from '../../llm/answer.ts';
 import type { Request } from '../request.ts';
 import { shorten } from '../shorten.ts';
-import type { Spill } from './spill.ts';
+import { contextTokens, estimateOf, type Turn } from '../turn.ts';
+import { Spill } from './spill.ts';
 import {
   cutResults,
   estimateTokens,
@@ -22,7 +24,7 @@ const SUMMARY_REQUEST =
   'Below is the middle of a conversation in which an assistant works on a task. Condense it for that assistant. ' +
   'Keep what was found, decided and done, with exact names, figures, paths and URLs, and what failed.';
 
-export interface Compactor {
+interface Compactor {
   settings: Settings;
   /** The size of the messages as they stand, which may be more than their estimate. */
   tokens: number;
@@ -30,7 +32,7 @@ export interface Compactor {
   spill?: Spill;
 }
 
-export function isDue({ strategy, maxTokens, everyTurns }: Settings, tokens: number, turnsSince: number): boolean {
+function isDue({ strategy, maxTokens, everyTurns }: Settings, tokens: number, turnsSince: number): boolean {
   return tokens > maxTokens * (strategy === 'tiered' ? TIERED.firesAt : 1) || turnsSince >= (everyTurns ?? Infinity);
 }
 
@@ -101,4 +103,28 @@ async function summarised(parts: Parts, { settings, summarise }: Compactor): Pro
   } catch (error) {
     return { ...sliced(parts), rollbackReason: `The summary failed: ${messageOf(error)}` };
   }
+}
+
+/** Says so if it asked the model for a summary, as the turn's own request then needs another activity. */
+export async function compactIfDue(turn: Turn): Promise<'asked-model' | undefined> {
+  const { request, context, transcript, state, chat, observers } = turn;
+  const settings = request.compaction;
+  const tokens = contextTokens(turn);
+  if (state.summarised || !isDue(settings, tokens, state.turn - state.compactedAt)) return undefined;
+  state.compactedAt = state.turn;
+  const summarise = async (content: string) => {
+    state.summarised = true;
+    return answerOf(await chat.complete({ messages: [{ role: 'user', content }] }));
+  };
+  const spill = settings.spill ? new Spill(context) : undefined;
+  const compacted = await compact(transcript.messages, { settings, tokens, summarise, spill });
+  context.signal.throwIfAborted();
+  if (compacted) {
+    const report = { ...compacted.report, turn: state.turn, seq: ++state.compactions };
+    transcript.replace(compacted.messages);
+    state.undercount = Math.max(0, report.tokensAfter - estimateOf(turn));
+    context.log(`Compacted from about ${tokens} tokens to ${report.tokensAfter} (${report.selected}).`);
+    await observers.notify((observer, view) => observer.onCompaction?.(view, report));
+  }
+  return state.summarised ? 'asked-model' : undefined;
 }

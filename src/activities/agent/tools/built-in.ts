@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isMap, type Value } from '../../../protocol/value.ts';
-import { runShell } from '../../process/run-shell.ts';
+import { runShell } from '../../process/process-step.ts';
 import { StepError } from '../../step-runner.ts';
 import { browserTool } from './browser.ts';
 import { fetchTool } from './fetch.ts';

@@ -53,6 +53,9 @@ export interface StepContext {
   };
 }
 
+/** Node's timers overflow beyond this, about 24 days, so it also stands for "no limit". */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export class StepError extends Error {
   override readonly name = 'StepError';
   readonly failure: StepFailure;

@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { parseExactly } from '../protocol/exact-json.ts';
-import type { Value } from '../protocol/value.ts';
+import { isMap, type Value } from '../protocol/value.ts';
 import type { Mask } from './step/secrets.ts';
 
 /** Input arrives as JSON, so any value that is present will do. */
@@ -29,4 +30,11 @@ export function headOf(text: string, length: number, mask: Mask): string {
 export function tailOf(text: string, length: number, mask: Mask): string {
   const masked = mask(text);
   return masked.length <= length ? masked : `…${masked.slice(-length).replace(/^[\udc00-\udfff]/, '')}`;
+}
+
+/** A short hash of a value, in which the order of a map's keys does not count. */
+export function fingerprint(value: Value, length: number): string {
+  const sorted = (_: string, part: Value) =>
+    isMap(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
+  return createHash('sha256').update(JSON.stringify(value, sorted)).digest('base64url').slice(0, length);
 }

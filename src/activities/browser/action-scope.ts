@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { formatDuration } from '../../plan/duration.ts';
 import { poll, untilAborted } from '../../project/system/poll.ts';
-import type { StepContext } from '../step-runner.ts';
+import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import type { OwnTab } from './own-tab.ts';
 
 /** Past the deadline, so that a wait which knows what it was waiting for gets to say so first. */
@@ -67,7 +67,7 @@ export class ActionScope {
     this.#deadline = performance.now() + this.#timeoutMs;
     clearTimeout(this.#watchdog);
     const overrun = () => this.end(new Error(`It did not finish within ${this.allowed}.`));
-    this.#watchdog = setTimeout(overrun, Math.min(this.#timeoutMs + OVERRUN_MS, 2 ** 31 - 1));
+    this.#watchdog = setTimeout(overrun, Math.min(this.#timeoutMs + OVERRUN_MS, LONGEST_TIMER_MS));
   }
 
   /** The first answer, or undefined at the deadline. */

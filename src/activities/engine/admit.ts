@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { applyDefinitionChange, isOpenRun } from '../../plan/keepers/definition-transitions.ts';
 import type { RunFacts } from '../../plan/machine/state.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -13,7 +12,6 @@ import { resolveCommand } from '../../protocol/key-ref.ts';
 import { ANY_OCCASION, type KeyEntry } from '../../protocol/ledger.ts';
 import type { Refusal } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { isMap, type Value } from '../../protocol/value.ts';
 import { examineRun } from './closed-run.ts';
 
 /** Where there is room, a start looks at no more of the other open runs, so that a thousand starts stay cheap. */
@@ -25,7 +23,7 @@ export interface Applicant {
   mirrored: boolean;
   /** Absent if the definition is broken. */
   plan?: Plan;
-  /** For a start by hand: its `occasionOf`. */
+  /** Set for a start by hand: the hash of its config and input, by which it is known to repeat an earlier run. */
   repeats?: string;
   /** For a retry: the scope of its own keys. */
   origin?: string;
@@ -55,13 +53,6 @@ export async function admit(temporal: Temporal, applicant: Applicant): Promise<A
   if (!refused) return { previous, waitingItems };
   await changeDefinition(temporal, id, { kind: 'withdraw', run });
   return { refused };
-}
-
-/** What makes two starts the same one. The order of keys does not count. */
-export function occasionOf(given: Value): string {
-  const sorted = (_: string, part: Value) =>
-    isMap(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
-  return createHash('sha256').update(JSON.stringify(given, sorted)).digest('base64url').slice(0, 16);
 }
 
 async function survey(temporal: Temporal, runs: OpenRun[]) {

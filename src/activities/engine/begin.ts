@@ -15,7 +15,8 @@ import type { Refusal, RunInput } from '../../protocol/run.ts';
 import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import type { Host } from '../host.ts';
 import { runEnvironment } from '../run-environment.ts';
-import { admit, occasionOf } from './admit.ts';
+import { fingerprint } from '../value-text.ts';
+import { admit } from './admit.ts';
 import { takeOver } from './earlier-run.ts';
 
 const amount = z.number().nonnegative().optional();
@@ -75,7 +76,7 @@ async function prepare(host: Host, { id, run, input: argument }: Request): Promi
 
   const { plan, config, realm, setting } = loaded;
   const wholeConfig = mergeDeep(plan.procedures[plan.id]?.config ?? {}, config);
-  const occasion = occasionOf([wholeConfig, input.input ?? null, realm ?? null]);
+  const occasion = fingerprint([wholeConfig, input.input ?? null, realm ?? null], 16);
   const isByHand = !input.retry && !input.due && !isSlotRunId(run.runId);
   const admission = await admit(host.temporal, { ...applicant, plan, repeats: isByHand ? occasion : undefined });
   if ('refused' in admission) return admission;

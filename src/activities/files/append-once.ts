@@ -3,13 +3,13 @@ import { appendFile, type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { isAlive } from '../../project/system/is-alive.ts';
 import { followLinks } from '../guarded-path.ts';
+import { Locks } from '../locks.ts';
 import type { StepContext } from '../step-runner.ts';
 import { AppendJournal, hashOf, type PendingAppend } from './append-journal.ts';
 
 const NEWLINE = 0x0a;
 
-/** The last append in line for each file. */
-const turns = new Map<string, Promise<unknown>>();
+const files = new Locks();
 
 /** Appends the text, unless this visit to the step already has. */
 export async function appendOnce(path: string, text: string, context: StepContext): Promise<void> {
@@ -17,14 +17,7 @@ export async function appendOnce(path: string, text: string, context: StepContex
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return appendFile(path, text);
 
   const target = followLinks(path);
-  const append = () => appendInTurn(target, text, context);
-  const turn = (turns.get(target) ?? Promise.resolve()).then(append, append);
-  turns.set(target, turn);
-  try {
-    await turn;
-  } finally {
-    if (turns.get(target) === turn) turns.delete(target);
-  }
+  await files.hold(target, () => appendInTurn(target, text, context));
 }
 
 async function appendInTurn(path: string, text: string, context: StepContext): Promise<void> {

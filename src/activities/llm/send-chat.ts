@@ -5,7 +5,7 @@ import { formatDuration } from '../../plan/duration.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { Mask } from '../step/secrets.ts';
-import type { StepContext } from '../step-runner.ts';
+import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import { headOf } from '../value-text.ts';
 import type { Endpoint } from './endpoint.ts';
 import { parseReply, type Reply } from './reply.ts';
@@ -25,8 +25,6 @@ export interface Rejection {
 }
 
 const MAX_DETAIL = 500;
-/** A local model may take many minutes over its first byte. The step's own timeout is the only limit. */
-const NEVER_MS = 2 ** 31 - 1;
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** The package's client, kept from reading the worker's environment and from retrying by itself. */
@@ -40,7 +38,7 @@ class Client extends OpenAI {
       project: project ?? null,
       logLevel: 'off',
       maxRetries: 0,
-      timeout: NEVER_MS,
+      timeout: LONGEST_TIMER_MS,
       ...({ fetch, fetchOptions: { dispatcher } } as unknown as ClientOptions),
     });
     this._options.defaultHeaders = apiKey ? {} : { Authorization: null };
@@ -57,10 +55,10 @@ export async function sendChat(
   endpoint: Endpoint,
   body: ChatBody,
   { signal: stop, mask }: StepContext,
-  { timeoutMs = NEVER_MS, watch }: { timeoutMs?: number; watch?: StreamWatch } = {},
+  { timeoutMs = LONGEST_TIMER_MS, watch }: { timeoutMs?: number; watch?: StreamWatch } = {},
 ): Promise<{ reply: Reply } | { rejection: Rejection }> {
   const overdue = new AbortController();
-  const timer = setTimeout(() => overdue.abort(), Math.min(timeoutMs, NEVER_MS));
+  const timer = setTimeout(() => overdue.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
   const signal = AbortSignal.any([stop, overdue.signal]);
   const { completions } = new Client(endpoint).chat;
   try {

@@ -9,11 +9,9 @@ import { runFolder } from '../../project/folder/run-files.ts';
 import { printTagged } from '../printed-tags.ts';
 import type { Command } from '../process/command.ts';
 import { runProgram } from '../process/run-program.ts';
-import { type StepContext, StepError } from '../step-runner.ts';
+import { LONGEST_TIMER_MS, type StepContext, StepError } from '../step-runner.ts';
 
 const SHOWN_STDERR_BYTES = 4096;
-/** Node's timers overflow beyond this. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs the script of the agent's state, and yields its stdout. @throws StepError unless it exits with 0. */
 export async function runScript(agent: Agent, around: Surroundings, context: StepContext): Promise<string> {

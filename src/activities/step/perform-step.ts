@@ -11,15 +11,12 @@ import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
 import { environmentAtHand, stepEnvironment } from '../run-environment.ts';
 import { appendToRunLog } from '../run-log.ts';
-import { type StepContext, StepError } from '../step-runner.ts';
+import { LONGEST_TIMER_MS, type StepContext, StepError } from '../step-runner.ts';
 import { onceOf } from './intent.ts';
 import { killPoint } from './kill-point.ts';
 import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
 import { type Mask, masker, maskValue, resolveEnv } from './secrets.ts';
 import { STEP_KINDS } from './step-kinds.ts';
-
-/** Node's timers overflow beyond this, about 24 days. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A terminated run's step goes on for a moment after its lease has passed to the next. */
 const profiles = new Locks();

@@ -2,7 +2,7 @@ import type { DoNode, Once, Rate } from '../../plan/plan.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
 import { ACTIVITY_STEPS, type ActivityStep, type ActivityStepKind, type CompiledStep } from './activity-steps.ts';
-import { apart, type Context, type NodeBody, seeing } from './context.ts';
+import { apart, type Context, type NodeBody, platformOf, seeing } from './context.ts';
 import type { OnceSettings, RateSettings } from './schema/modifiers.ts';
 import { compileDuration, compileName, compileTyped, compileValue, fieldsOf } from './templates.ts';
 
@@ -17,6 +17,7 @@ export function compileActivity(
   context: Context,
 ): NodeBody<DoNode> {
   const once = 'once' in step && step.once;
+  const platform = 'platform' in step ? step.platform : undefined;
   const { compile, minutes } = ACTIVITY_STEPS[activity];
   const own = compile(step as never, place, context);
   const harmless = step.idempotent || step.readOnly;
@@ -30,7 +31,10 @@ export function compileActivity(
     repeat: harmless ? 'harmless' : own.reads || own.repeatable ? 'after-crash' : 'never',
     inDryRun: own.commits ? 'rehearse' : reads ? 'run' : 'skip',
     stopGraceMs: step.readOnly || (reads && activity !== 'browser') ? 0 : 10 * SECOND,
-    platform: platformOf(step, place, context),
+    platform:
+      activity === 'browser'
+        ? platformOf(platform, place, context, 'This browser step has no platform.')
+        : platform && platformOf(platform, place, context),
     once: once ? compileOnce(once === true ? {} : once, place.at('once'), context) : undefined,
     rate: step.rate && compileRate(step.rate, place.at('rate'), context),
   };
@@ -45,19 +49,6 @@ function checkRepetition(step: ActivityStep, { commits }: CompiledStep, place: P
   } else if (commits && step.readOnly) {
     place.at('readOnly').error('"readOnly" contradicts "commit".', 'Remove one of the two.');
   }
-}
-
-function platformOf(step: ActivityStep, place: Place, { unit }: Context): string | undefined {
-  if ('platform' in step && step.platform) {
-    unit.checkPlatform(step.platform, place.at('platform'));
-    return step.platform;
-  }
-  if (!('browser' in step)) return undefined;
-  if (!unit.platform && !unit.awaitsCaller) {
-    const hint = 'Add "platform" to the step, its definition or a caller: a target in config/browser-targets.json.';
-    place.error('This browser step has no platform.', hint);
-  }
-  return unit.platform;
 }
 
 function compileOnce(once: OnceSettings, place: Place, context: Context): Once {

@@ -5,7 +5,7 @@ import type { Template } from '../../plan/template.ts';
 import type { Role } from '../../protocol/agent.ts';
 import type { Place } from '../source/place.ts';
 import { listed, quote } from '../wording.ts';
-import type { Context, NodeBody } from './context.ts';
+import { type Context, type NodeBody, platformOf } from './context.ts';
 import type { AgentStep, WrittenSettings } from './schema/agent-step.ts';
 import {
   compileDuration,
@@ -29,6 +29,7 @@ export function compileAgent(step: AgentStep, stepPlace: Place, context: Context
   ]);
   const field = fieldsOf(step.agent, place, context);
   const conversation = { continue: field('continue', compileValue), branch: field('branch', compileValue) };
+  const lacking = usesBrowser(step, context) ? 'This agent has the browser tool, but no platform.' : undefined;
   return {
     kind: 'agent',
     input: mapTemplate({
@@ -37,7 +38,7 @@ export function compileAgent(step: AgentStep, stepPlace: Place, context: Context
       conversation: continued || branch ? mapTemplate(conversation) : undefined,
     }),
     timeout: fieldsOf(step, stepPlace, context)('timeout', compileDuration),
-    platform: platformOf(step, stepPlace, context),
+    platform: platformOf(step.platform, stepPlace, context, lacking),
     repeat: step.idempotent ? 'after-crash' : undefined,
   };
 }
@@ -112,17 +113,9 @@ function checkNames(settings: WrittenSettings, allowlist: string[] | undefined, 
   }
 }
 
-function platformOf({ agent, platform }: AgentStep, place: Place, { unit }: Context): string | undefined {
-  if (platform) {
-    unit.checkPlatform(platform, place.at('platform'));
-    return platform;
-  }
+function usesBrowser({ agent }: AgentStep, { unit }: Context): boolean {
   const toolsOf = (role: string) => (unit.registeredRole(role) ?? [...unit.pipelineRoles(role).values()][0])?.tools;
   const browses = ({ role, tools = isFixed(role) ? toolsOf(role) : [] }: WrittenSettings) =>
     Array.isArray(tools) && tools.includes(BROWSER_TOOL);
-  if (!unit.platform && !unit.awaitsCaller && [agent, ...Object.values(agent.subAgents ?? {})].some(browses)) {
-    const hint = 'Add "platform" to the step, its definition or a caller: a target in config/browser-targets.json.';
-    place.error('This agent has the browser tool, but no platform.', hint);
-  }
-  return unit.platform;
+  return [agent, ...Object.values(agent.subAgents ?? {})].some(browses);
 }

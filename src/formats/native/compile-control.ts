@@ -2,8 +2,7 @@ import type { BranchNode, EachItem, JumpNode, WaitNode } from '../../plan/plan.t
 import type { Template } from '../../plan/template.ts';
 import type { Place } from '../source/place.ts';
 import { didYouMean, quote } from '../wording.ts';
-import type { NodeBody } from './context.ts';
-import { apart, type Context, seeing } from './context.ts';
+import { apart, type Context, type NodeBody, platformOf, seeing } from './context.ts';
 import type { ControlStep } from './schema/control-steps.ts';
 import { BUILT_IN_NAMES, isKeyword } from './scope.ts';
 import { compileDuration, compileName, compileTyped, compileValue, fieldsOf } from './templates.ts';
@@ -34,9 +33,7 @@ function compileKind(step: ControlStep, place: Place, context: Context): NodeBod
     return { kind: 'spawn', over: { branches: Object.fromEntries(branches) } };
   }
   if ('call' in step) {
-    const { unit } = context;
-    if (step.platform) unit.checkPlatform(step.platform, place.at('platform'));
-    const procedure = unit.link(step.call, step.platform ?? unit.platform, place.at('call'));
+    const procedure = context.unit.link(step.call, platformOf(step.platform, place, context), place.at('call'));
     return { kind: 'call', procedure, with: fieldsOf(step, place, context)('with', compileTyped) };
   }
   return { kind: 'wait', for: compileWait(step, place, context) };

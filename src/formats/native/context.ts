@@ -54,3 +54,15 @@ export function seeing(context: Context, names: Scope['names']): Context {
 
 /** The part of a plan's node that depends on the step's kind. `compileStep` adds the rest. */
 export type NodeBody<Node = PlanNode> = Node extends PlanNode ? Omit<Node, 'name' | 'source' | 'next'> : never;
+
+/** A step's own platform, else that of its definition or caller. If there is none, `lacking` is reported as an error. */
+export function platformOf(own: string | undefined, place: Place, { unit }: Context, lacking?: string) {
+  if (own) unit.checkPlatform(own, place.at('platform'));
+  else if (lacking && !unit.platform && !unit.awaitsCaller) {
+    place.error(
+      lacking,
+      'Add "platform" to the step, its definition or a caller: a target in config/browser-targets.json.',
+    );
+  }
+  return own ?? unit.platform;
+}

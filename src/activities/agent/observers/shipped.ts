@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
 import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { runFolder } from '../../../project/folder/run-files.ts';
 import type { Intervention, Observer, ToolCall, TurnContext } from '../../../protocol/agent-plugins.ts';
-import { isMap, mapStrings, type Value } from '../../../protocol/value.ts';
+import { mapStrings, type Value } from '../../../protocol/value.ts';
 import { parseInput, type StepContext } from '../../step-runner.ts';
+import { fingerprint } from '../../value-text.ts';
 import { duration } from '../request.ts';
 
 const SEARCHES_KEPT = 100;
@@ -14,12 +14,8 @@ const ROLLBACKS_IN_A_ROW = 2;
 const optionsOf = <Shape extends z.ZodRawShape>({ options }: TurnContext, shape: Shape) =>
   parseInput(z.strictObject(shape), options);
 
-/** Short, as it is saved with every turn, and blind to the order of keys. */
-function fingerprint(value: Value): string {
-  const sorted = (_: string, part: Value) =>
-    isMap(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
-  return createHash('sha256').update(JSON.stringify(value, sorted)).digest('base64url').slice(0, 10);
-}
+/** The hash is short, since an observer's memory is saved with every turn. */
+const hashOf = (value: Value) => fingerprint(value, 10);
 
 const essence = ({ name, args }: ToolCall) => [name, args];
 
@@ -30,7 +26,7 @@ function repetition(name: string, reason: string, hint: string, subject: (contex
     onLlmResponse(context): Intervention {
       const limits = optionsOf(context, { hintAt: z.int().default(3), stopAt: z.int().default(5) });
       const { state, toolCalls } = context;
-      const seen = toolCalls.length > 0 && subject(context) ? fingerprint(subject(context)) : null;
+      const seen = toolCalls.length > 0 && subject(context) ? hashOf(subject(context)) : null;
       state.count = seen && seen === state.last ? Number(state.count) + 1 : 1;
       state.last = seen;
       if (!seen) return {};
@@ -60,7 +56,7 @@ const duplicateSearch: Observer = {
     const { tools } = optionsOf(context, { tools: z.array(z.string()).default(['search', 'fetch']) });
     const { state, toolCalls } = context;
     const seen = Array.isArray(state.seen) ? state.seen : [];
-    const asked = toolCalls.filter(({ name }) => tools.includes(name)).map((call) => fingerprint(essence(call)));
+    const asked = toolCalls.filter(({ name }) => tools.includes(name)).map((call) => hashOf(essence(call)));
     const onlyOld = asked.length > 0 && asked.length === toolCalls.length && asked.every((one) => seen.includes(one));
     state.rollbacks = onlyOld ? Number(state.rollbacks ?? 0) + 1 : 0;
     state.seen = [...new Set([...seen, ...asked])].slice(-SEARCHES_KEPT);

@@ -9,11 +9,8 @@ import { spawnTethered } from '../../../project/system/tethered-process.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
 import { LineLog } from '../../process/output-capture.ts';
-import { type StepContext, StepError } from '../../step-runner.ts';
+import { LONGEST_TIMER_MS, type StepContext, StepError } from '../../step-runner.ts';
 import type { McpSettings } from '../request.ts';
-
-/** The call's own signal is its only limit. */
-const NEVER_MS = 2 ** 31 - 1;
 
 export interface McpConnection {
   tools: Tool[];
@@ -52,7 +49,10 @@ export async function connectMcp(server: McpSettings, context: StepContext): Pro
     calls++;
     try {
       return textOf(
-        (await client.callTool({ name, arguments: args }, undefined, { signal, timeout: NEVER_MS })) as CallToolResult,
+        (await client.callTool({ name, arguments: args }, undefined, {
+          signal,
+          timeout: LONGEST_TIMER_MS,
+        })) as CallToolResult,
       );
     } catch (error) {
       // A server or a gateway that gave up waiting cannot say what became of the call.

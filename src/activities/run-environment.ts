@@ -35,7 +35,7 @@ export function lendWorkerEnvironment(): void {
   ownLoan = workerEnv;
 }
 
-/** For a run that is beginning. */
+/** The environment of a run that is beginning, which is sealed here so that later steps get the same. */
 export async function runEnvironment(project: Project, run: RunRef): Promise<RunEnvironment> {
   await sealUnlessSealed(project, run);
   return environmentAtHand(project, run);
@@ -44,7 +44,7 @@ export async function runEnvironment(project: Project, run: RunRef): Promise<Run
 /** @throws StepError with the code `environment` if the step may read a variable whose value has been lost. */
 export async function stepEnvironment(project: Project, request: StepRequest): Promise<RunEnvironment> {
   const { run, planVersion = 1 } = request;
-  // It may have begun on another machine.
+  // A run that began on another machine has no seal here yet.
   if (planVersion > 1 && !runs.get(run.chain)?.seal) await sealUnlessSealed(project, run);
   const found = await find(project, run);
   const environment = compose(project, run, found, variablesReferredTo(request));
@@ -60,7 +60,7 @@ export async function stepEnvironment(project: Project, request: StepRequest): P
   );
 }
 
-/** Without the variables whose values have been lost. */
+/** A run's environment, without the variables whose values have been lost. */
 export async function environmentAtHand(project: Project, run: RunRef): Promise<RunEnvironment> {
   return compose(project, run, await find(project, run));
 }

@@ -20,7 +20,7 @@ export function jsonOrNull(text: string): Value {
   }
 }
 
-/** Masks ahead of the cut, as half of a secret would no longer be recognised. */
+/** The start of a text. It is masked before the cut, as half of a secret would no longer be recognised. */
 export function headOf(text: string, length: number, mask: Mask): string {
   const masked = mask(text);
   return masked.length <= length ? masked : `${masked.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…`;

@@ -62,7 +62,7 @@ function complete(turn: Turn, toolbox: Toolbox, { skipTools }: Merged): Promise<
   });
 }
 
-/** Only a loop that has a use for it streams, as endpoints differ more in that than in anything else. */
+/** A loop streams replies only if it has a use for that, since endpoints differ most in how they stream. */
 function watchOf({ request: { loop }, observers }: Turn): StreamWatch | undefined {
   const { firstChunkTimeoutMs, reasoningOnlyTimeoutMs, reasoningOnlyMaxTokens } = loop;
   const limits = { firstChunkTimeoutMs, reasoningOnlyTimeoutMs, reasoningOnlyMaxTokens };
@@ -95,7 +95,7 @@ async function takeReply(turn: Turn, reply: Reply, toolbox: Toolbox, before: Mer
   return state.reply.calls.some(({ settled }) => !settled) ? undefined : endTurn(turn, [], { earlier: after });
 }
 
-/** A reply without calls is the answer, unless it is cut off, empty or to be met with a nudge. */
+/** A reply that calls no tool is the agent's answer, unless it is cut off or empty, or the loop is set to nudge. */
 async function takeWords(turn: Turn, reply: Reply, isForced: boolean): Promise<Ending | undefined> {
   const { request, state } = turn;
   const { noTool, nudge, noToolLimit, terminalTools, maxContinuations } = request.loop;

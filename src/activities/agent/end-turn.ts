@@ -17,7 +17,7 @@ export interface Ending {
 /**
  * Gives every call of the reply its result, in order, and lets the observers have their say.
  *
- * @param earlier What they said of the reply.
+ * @param earlier What the observers said of the model's reply, before its calls ran.
  * @param answer The reply, if it reads as the answer. An observer that has something to add keeps the loop going.
  */
 export async function endTurn(

@@ -2,7 +2,7 @@ import type { ToolCall } from '../../protocol/agent-plugins.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 
-/** A call of the latest reply. One that is not to run has its result already. */
+/** A tool call in the model's latest reply. One that is not to run, such as a denied one, is `settled` already. */
 export interface OpenCall extends ToolCall {
   readOnly: boolean;
   settled?: { result: string; isError: boolean };
@@ -14,13 +14,13 @@ export interface LoopState {
   turn: number;
   /** The next request belongs to the same turn. */
   redo: boolean;
-  /** Requests, with those of turns that were redone. */
+  /** How many requests the model was sent, including those of turns that were redone. */
   attempts: number;
   toolCalls: number;
   usage: Usage;
   /** The latest reply. */
   reply: { text: string; thinking: string; calls: OpenCall[] };
-  /** The last that the model said in words. */
+  /** The model's latest text, which is the result if the loop ends without an answer. */
   lastText: string;
   /** What observers want said once the calls have their results. */
   held: string[];
@@ -35,7 +35,7 @@ export interface LoopState {
   compactedAt: number;
   /** A summary was asked for since the last reply. */
   summarised: boolean;
-  /** By the observer's place in the request. */
+  /** Each observer's memory, in the order in which the request lists the observers. */
   observers: ValueMap[];
   metadata: ValueMap;
 }
@@ -61,7 +61,7 @@ export const newLoopState = (): LoopState => ({
   metadata: {},
 });
 
-/** Another attempt has all its turns, time and repairs. What observers remember, such as a guard's count, stays. */
+/** Gives a retried loop all its turns, time and repairs again. What observers remember, such as a count, is kept. */
 export function withNewAllowance({ reply, lastText, held, undercount, observers, metadata }: LoopState): LoopState {
   return { ...newLoopState(), reply, lastText, held, undercount, observers, metadata };
 }

@@ -18,11 +18,11 @@ export const runTool: StepRunner = async (input, given) => {
   const { request: raw, loopId, call } = input as unknown as ToolInput;
   const request = parseInput(requestSchema, raw as Value);
   const context = { ...given, cwd: resolve(given.cwd, request.cwd ?? '.') };
-  // The worker that has the browser, for one, need start no MCP server.
+  // Only the MCP server that has this tool is started, and none for a built-in tool.
   const tools = request.tools?.filter((one) => !isMap(one) || !('mcp' in one) || call.name.startsWith(String(one.mcp)));
   const tool = (await openToolbox({ ...request, tools }, loadPlugins(context.project), loopId, context)).get(call.name);
   if (!tool?.run) throw new StepError(`The tool "${call.name}" is not allowed here.`, { code: 'permanent' });
-  // Half of a secret would no longer be recognised.
+  // Secrets are masked before the cut, since half of one would no longer be recognised.
   const fit = (text: string) => shorten(context.mask(text), request.loop.toolResultMaxChars);
   context.log(clip(context.mask(JSON.stringify(call.args)), LOGGED_CHARS));
   try {

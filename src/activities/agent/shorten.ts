@@ -1,4 +1,4 @@
-/** About `max` characters: the head and the tail, with a note between them. */
+/** Cuts a text to about `max` characters: its head and its tail, with a note between them. */
 export function shorten(
   text: string,
   max: number,

@@ -33,7 +33,7 @@ export function readCalls(reply: Reply, earlier: readonly Message[]): { message:
   return { message: { role: 'assistant', content: reply.text, ...withCalls }, calls: read.map(({ call }) => call) };
 }
 
-/** Settles each call that is not to run. */
+/** Checks each tool call, and gives one that must not run its result at once. */
 export async function vetCalls(calls: OpenCall[], most: number, toolbox: Toolbox, observers: Observers) {
   const vetted: OpenCall[] = [];
   for (const [index, call] of calls.entries()) {

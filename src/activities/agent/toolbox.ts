@@ -54,7 +54,7 @@ export async function openToolbox(
   const toolbox = new Map<string, LoopTool>();
   for (const choice of new Set([...(request.tools ?? role?.tools ?? []), ...(role ? [] : [DELEGATE_TOOL])])) {
     for (const tool of await toolsFor(choice)) {
-      // A call could be judged as the one, and run as the other.
+      // With two tools of one name, observers could allow a call to one, and the other would run.
       if (toolbox.has(tool.name)) throw misnamed(`Two of this agent's tools are named "${tool.name}".`);
       toolbox.set(tool.name, tool);
     }
@@ -86,7 +86,7 @@ function workflowTool({ workflow, description, parameters }: WorkflowSettings): 
   };
 }
 
-/** None if there is nobody to delegate to. */
+/** The tool that hands a task to a sub-agent. The list is empty if the agent has no sub-agents. */
 function delegateTool(subAgents: Request['subAgents'] = {}): LoopTool[] {
   const kinds = Object.entries(subAgents).map(([name, { description }]) => `- ${name}: ${description ?? 'a worker'}`);
   if (kinds.length === 0) return [];

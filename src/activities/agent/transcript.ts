@@ -8,7 +8,7 @@ import type { LoopState } from './loop-state.ts';
 interface Link {
   /** Absent at the start, and after a compaction that took messages out, which stores all that it left. */
   parent?: string;
-  /** Only where it changed. */
+  /** The system prompt, if it differs from the parent's. */
   system?: string;
   /** Earlier messages that a compaction shortened, by position. */
   edits?: [number, Message][];
@@ -21,7 +21,7 @@ interface Whole extends Link {
 }
 
 const CHAINS_KEPT = 50;
-/** Spares a turn from reading every link before it. */
+/** The latest conversations, whole, so that a turn need not read every link before its own. */
 const recent = new Map<string, Whole>();
 
 /** A conversation's messages. Saving never changes what is stored, so to branch is to go on from an older name. */

@@ -4,7 +4,7 @@ import { poll, untilAborted } from '../../project/system/poll.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import type { OwnTab } from './own-tab.ts';
 
-/** Past the deadline, so that a wait which knows what it was waiting for gets to say so first. */
+/** An action is cut off this long after its deadline, so that its own wait, with a better message, fails first. */
 const OVERRUN_MS = 3000;
 
 /** What one action works with, and the deadline that it works against. */
@@ -51,7 +51,7 @@ export class ActionScope {
     this.#timeoutMs = timeoutMs;
   }
 
-  /** For any Playwright call that waits. */
+  /** The options for a Playwright call that waits: this action's signal, and the time that it has left. */
   get limits() {
     return { signal: this.signal, timeout: Math.max(1, Math.ceil(this.#deadline - performance.now())) };
   }
@@ -70,7 +70,7 @@ export class ActionScope {
     this.#watchdog = setTimeout(overrun, Math.min(this.#timeoutMs + OVERRUN_MS, LONGEST_TIMER_MS));
   }
 
-  /** The first answer, or undefined at the deadline. */
+  /** Asks again and again, and yields the first answer, or undefined at the deadline. */
   poll<T>(ask: () => Promise<T | undefined | false> | T | undefined | false): Promise<T | undefined> {
     return poll(ask, this.limits.timeout, this.signal);
   }

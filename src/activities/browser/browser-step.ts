@@ -35,7 +35,7 @@ export class BrowserStep {
   /** Present while an action gives input. */
   #onInput?: () => void;
   #lastInput?: Action;
-  /** An action has seen what it waited for since the last input. */
+  /** Whether an action such as `waitFor` has succeeded since the last input. */
   #confirmed = false;
   #entered?: { url: string; at: number };
   #opened = false;
@@ -83,7 +83,7 @@ export class BrowserStep {
     if (type !== 'mouseMoved') this.#onInput?.();
   }
 
-  /** For `UnsentForm`. */
+  /** Tells `UnsentForm` whether the step has left the page or sent a write, and where it left a form unsent. */
   progress() {
     const { sent } = this.writes;
     const isTaken = (at: number) =>
@@ -98,7 +98,7 @@ export class BrowserStep {
     return ActionScope.run(this.#tab, this.#context, TRANSFER_TIMEOUT_MS, (scope) => this.#draft.discard(scope));
   }
 
-  /** False in a dry run, which ends here. */
+  /** Waits until the commit can be made, and records the intent. Yields false in a dry run, which must not make it. */
   async #passCommit(action: Action): Promise<boolean> {
     if (action.verb !== 'open') await this.login.check();
     await this.#within(action, (scope) => waitUntilActionable(scope, action));

@@ -31,7 +31,7 @@ export async function download(
   return { path, bytes: (await stat(path)).size };
 }
 
-/** With the browser's cookies and user agent, through the target's proxy. */
+/** Fetches a URL into a file, with the browser's cookies and user agent and through the target's proxy. */
 async function fetchTo(scope: ActionScope, url: string, file: string): Promise<void> {
   const { page, context } = scope;
   const [{ request }, cookies, userAgent] = await Promise.all([

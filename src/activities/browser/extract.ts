@@ -8,7 +8,7 @@ import { type Row, readRows } from './read-rows.ts';
 import { scrollAround } from './scroll.ts';
 import { watchTraffic } from './traffic.ts';
 
-/** A feed may have no end. */
+/** The most rows to gather without `max`, since a feed may have no end. */
 const DEFAULT_MAX = 1000;
 const MAX_BARREN_ROUNDS = 10;
 /** With no request under way, how long the page may take to show more. No event says that a list has ended. */
@@ -74,7 +74,7 @@ export async function extract(scope: ActionScope, action: Action<'extract'>): Pr
   return [...gathered.values()].slice(0, max);
 }
 
-/** False if the control is gone or disabled, as on the last page. */
+/** Clicks the control that loads more rows. False if it is gone or disabled, as on the last page. */
 async function clickMore(scope: ActionScope, more: Target, traffic: Traffic): Promise<boolean> {
   const control = await scope.poll(async () => {
     const quiet = traffic.quietFor(QUIET_MS.forControl);

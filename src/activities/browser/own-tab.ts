@@ -25,14 +25,14 @@ export interface OwnTab extends AttachedTab {
   device: BrowserTarget['device'];
   dialogs: Dialogs;
   gate: Gate;
-  /** That of its latest step. Several platforms may share a profile. */
+  /** The platform of the tab's latest step. Several platforms may share a profile. */
   platform: string;
 }
 
-/** By the file that remembers each. */
+/** The tabs that this worker is attached to, by the file in which each is remembered. */
 const kept = new Map<string, OwnTab>();
 
-/** pawl's tab in the target's Chrome: the kept one, else the remembered one, else a new one. */
+/** pawl's tab in the target's Chrome: the one that this worker has, else the one noted on disk, else a new one. */
 export async function ownTab(target: BrowserTarget, context: StepContext): Promise<OwnTab> {
   const memory = tabMemory(context.project, target);
   const known = kept.get(memory.file);

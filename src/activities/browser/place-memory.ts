@@ -9,7 +9,7 @@ import type { StepContext } from '../step-runner.ts';
 const placeSchema = z.object({ url: z.string() });
 
 const SECRET_URLS_KEPT = 200;
-/** By the file that has them masked. */
+/** URLs that hold a secret stay in memory, under the name of the file that has them masked. */
 const secretUrls = new Map<string, string>();
 
 /** Where one run's last step left off. Other runs may have had the tab since. A new worker finds its secrets masked. */

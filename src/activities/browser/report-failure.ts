@@ -26,7 +26,7 @@ interface Evidence {
   sent?: string[];
 }
 
-/** As much as the page will give in a short time. */
+/** Takes a screenshot of a failure and looks for near matches, as far as the page allows in a short time. */
 export async function gatherEvidence(tab: OwnTab, context: StepContext, error: unknown): Promise<Evidence> {
   const url = tab.page.url();
   if (tab.link.closed.aborted) return { url };

@@ -68,7 +68,7 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
   } catch (error) {
     // Whatever the page does from here on, the failure must still be true of it.
     const shutting = mustEndPage(tab, context) && tab.gate.shut();
-    // Before the link goes, as it may with a failure.
+    // Popups are closed first, since handling the failure may close the link to Chrome.
     await Promise.all([shutting, closePopups()]);
     throw await fail(tab, context, step, error);
   } finally {

@@ -46,7 +46,7 @@ export class StepWrites {
     return [...new Set(this.#seen.filter(({ passage }) => passage === 'blocked').map(describeWrite))];
   }
 
-  /** Await this ahead of every input. */
+  /** Gets leave to act, and has the gate watch the page. Await this ahead of every input. */
   async prepare(): Promise<void> {
     if (this.#watching) return;
     const { rehearse, aboutToAct } = this.#context;
@@ -93,7 +93,7 @@ export class StepWrites {
     return this.sent.length > 0 ? 'wrote' : undefined;
   }
 
-  /** What went, a line for each address and outcome. */
+  /** The writes that were sent, for a failure's message: a line for each address and outcome. */
   describe(): string[] {
     const outcome = (write: Outgoing) =>
       this.#mishap(write) ??

@@ -56,7 +56,7 @@ export class UnsentForm {
   }
 
   /**
-   * For a step that has succeeded.
+   * Remembers or forgets the run's unsent form, after a step has succeeded.
    * @param enteredAt The URL at which it last entered something that no write has taken since.
    * @param movedOn It has opened a page or sent a write.
    */

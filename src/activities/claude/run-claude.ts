@@ -14,7 +14,7 @@ import { ClaudeStream } from './stream.ts';
 import { UnfinishedSession } from './unfinished-session.ts';
 import { isUsageLimit, resetTime } from './usage-limit.ts';
 
-/** These wait for a person, and nobody is there. */
+/** The tools of claude's that wait for a person, who is not there. */
 const DISALLOWED = 'EnterPlanMode,ExitPlanMode,AskUserQuestion,NotebookEdit';
 
 const RESUMED =
@@ -64,7 +64,7 @@ export const runClaude: StepRunner = async (input, context) => {
       call = { prompt: judged.repair, session };
     }
   } catch (error) {
-    // A call that failed before it told its cost leaves the price of the rest known.
+    // A call that failed before it told its cost counts as free, so that the other calls' cost is still reported.
     const usage = streams
       .map(({ usage }) => ({ ...usage, usd: usage.usd ?? 0 }))
       .reduce<Usage>(addUsage, { inputTokens: 0, outputTokens: 0, usd: 0 });
@@ -72,7 +72,7 @@ export const runClaude: StepRunner = async (input, context) => {
   }
 };
 
-/** To pass over a limit on tools would be to grant them all. */
+/** Fails on settings that only the built-in loop obeys. If claude ignored a limit on tools, it would have them all. */
 function refuseLoopSettings({ role, tools, denyTools, observers, subAgents }: Request): void {
   const given = { role, tools, denyTools: denyTools[0], observers: observers[0], subAgents };
   const [key] = Object.entries(given).find(([, value]) => value !== undefined) ?? [];
@@ -107,7 +107,7 @@ async function callClaude(
   const giveUp = () =>
     ended.abort(new Error(`claude printed nothing for ${formatDuration(silenceMs)}, so it was ended.`));
   const timer = silenceMs > 0 ? setTimeout(giveUp, silenceMs) : undefined;
-  // It refuses to run inside another of its kind.
+  // claude refuses to start if this variable says that it runs inside another claude.
   const { CLAUDECODE, ...env } = context.env;
   const signal = AbortSignal.any([context.signal, ended.signal]);
   let isKept = false;
@@ -118,7 +118,7 @@ async function callClaude(
       args: argumentsFor(call, request),
       cwd: resolve(context.cwd, request.cwd ?? '.'),
       env,
-      // An argument holds at most 128 kB, and shows in every list of processes.
+      // The prompt goes by stdin: an argument holds at most 128 kB, and shows in every list of processes.
       stdin: context.mask(call.prompt),
       onStdout(chunk) {
         timer?.refresh();

@@ -44,7 +44,7 @@ export class ClaudeStream {
   usage: Usage = { inputTokens: 0, outputTokens: 0, usd: null };
   turns = 1;
   toolCalls = 0;
-  /** It has called a tool that does more than read. */
+  /** Whether claude has called a tool that does more than read. */
   acted = false;
   /** The words of a result that is marked as an error. */
   error?: string;

@@ -5,7 +5,7 @@ const DAY_MINUTES = 24 * 60;
 
 export const isUsageLimit = (message: string) => LIMIT.test(message);
 
-/** When it is next the time in such words as "resets 3pm (America/Chicago)"; null if they name none. */
+/** The next moment that a message such as "resets 3pm (America/Chicago)" names; null if it names no time. */
 export function resetTime(message: string, now: number): string | null {
   const [, hour, minute = '0', half, timeZone] = RESETS.exec(message) ?? [];
   const clock = timeZone && clockIn(timeZone);

@@ -14,7 +14,7 @@ import type { Refusal } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { examineRun } from './closed-run.ts';
 
-/** Where there is room, a start looks at no more of the other open runs, so that a thousand starts stay cheap. */
+/** A run that is admitted at once looks at only this many other open runs, so that a thousand starts stay cheap. */
 const LATEST_RUNS = 10;
 
 export interface Applicant {
@@ -25,13 +25,13 @@ export interface Applicant {
   plan?: Plan;
   /** Set for a start by hand: the hash of its config and input, by which it is known to repeat an earlier run. */
   repeats?: string;
-  /** For a retry: the scope of its own keys. */
+  /** Set for a retry: the first run of its line, under whose name its keys are stored. */
   origin?: string;
 }
 
 type Admitted = { previous?: Previous } & Pick<RunFacts, 'waitingItems'>;
 
-/** Asks the definition for a place, and gives it back if an unknown effect holds this start. */
+/** Counts a run among its definition's open runs, unless `concurrency`, a stop or an unknown effect refuses it. */
 export async function admit(temporal: Temporal, applicant: Applicant): Promise<Admitted | { refused: Refusal }> {
   const { id, run, mirrored, plan } = applicant;
   const concurrency = plan?.concurrency ?? null;
@@ -71,7 +71,7 @@ async function survey(temporal: Temporal, runs: OpenRun[]) {
   return { closed, idle, waitingItems };
 }
 
-/** A key that belongs to one run guards no other. So while it is unknown, a start that would repeat that run is refused. */
+/** Refuses a start that would repeat a run whose effect is unknown. That run's key would not stop a new run. */
 async function heldBack(temporal: Temporal, applicant: Applicant, { unsettled }: DefinitionMemo) {
   const { id, run, repeats, origin } = applicant;
   if (run.dryRun) return undefined;

@@ -40,7 +40,7 @@ type Request = Parameters<EngineActivities['begin']>[0];
 export async function begin(host: Host, request: Request): Promise<Beginning> {
   const { runId } = request.run;
   const beginning = await prepare(host, request);
-  // To Temporal, the slot has fired.
+  // Temporal counts a scheduled time as run even if pawl refuses it, so the definition counts the refusals.
   if ('refused' in beginning && isSlotRunId(runId)) {
     await changeDefinition(host.temporal, request.id, { kind: 'refuse-slot', runId });
   }
@@ -128,7 +128,7 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
   }
 }
 
-/** A large output is loaded only for a plan that may look at it. */
+/** The last run's output. A large one is loaded only if the plan mentions `previous`. */
 async function previousFor({ project }: Host, plan: Plan, kept: Previous = { value: null }): Promise<Value> {
   if ('value' in kept) return kept.value;
   return JSON.stringify(plan).includes('previous') ? loadValue(project, kept.stored) : null;

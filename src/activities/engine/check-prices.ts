@@ -17,11 +17,11 @@ interface Start {
   env: Record<string, string>;
 }
 
-/** In the place of a value that only the run can tell. */
+/** This stands for a value that is not known until the run computes it. */
 const LATER = '<known later>';
 
 /**
- * For a run with a dollar budget. A model that only the run itself comes to name is checked ahead of its first request.
+ * Checks a run that has a dollar budget. A model that an expression names is checked later, before its first request.
  *
  * @throws StepError if the plan names a model whose price is not known.
  */

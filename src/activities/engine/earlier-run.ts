@@ -11,7 +11,7 @@ import { HANDOVER_QUERY, type Handover, type RetryRequest, type Work } from '../
 import { runKeyOf } from '../../protocol/run-ref.ts';
 import { recordLeftBehind } from './closed-run.ts';
 
-/** What a retry takes over, all of it from Temporal. */
+/** Asks the earlier run, in Temporal, for the finished work and the keys that its retry takes over. */
 export async function takeOver(
   temporal: Temporal,
   plan: Plan,
@@ -44,7 +44,7 @@ export async function takeOver(
   };
 }
 
-/** A key that never acted has no claim on an edited step, and a doubt that was settled is none. */
+/** Updates finished work from the ledger: a key that is free is left out, and a doubt that was settled is cleared. */
 async function asItStands(temporal: Temporal, done: Work): Promise<Work[]> {
   if ('key' in done) return (await readKey(temporal, done.key)).state === 'free' ? [] : [done];
   if (!('value' in done) || !done.doubtKeys) return [done];
@@ -58,7 +58,7 @@ async function stillUnknown(temporal: Temporal, refs: KeyRef[]): Promise<KeyRef[
   return unknown;
 }
 
-/** A plan may grow as it runs, so a name that only the earlier run knows will do too. */
+/** Checks that `--from` names a step. A plan may grow as it runs, so the earlier run's labels count too. */
 function requireStep(plan: Plan, from: string, labels: string[]): void {
   const namesIn = (label: string) => label.replace(/\[.*?\]|~\d+/g, '').split('.');
   const planned = plan.nodes.filter(({ plumbing }) => !plumbing).map(({ name }) => name);

@@ -64,13 +64,13 @@ async function mirrorState({ project, temporal }: Host, id: string): Promise<voi
   const kept = readOwnStates(project);
   const ids = new Set([id, ...(kept ? [] : await listDefinitionIds(temporal))]);
   const states = await Promise.all([...ids].map(async (id) => [id, await readDefinitionState(temporal, id)] as const));
-  // The file is a courtesy to executors. Without it a stop still ends them, only later.
+  // Executors read the state file to learn of a stop. If it cannot be written, a stop still ends them, only later.
   await writeStateFile(project, Object.fromEntries(states), kept).catch((error: unknown) =>
     console.error(`Cannot write workflows/state.json: ${messageOf(error)}`),
   );
 }
 
-/** A long poll, which notices at once and adds nothing to history. */
+/** Waits for a run to close by a long poll, which notices at once and adds nothing to any history. */
 async function awaitClose({ temporal }: Host, run: RunRef): Promise<void> {
   const { cancellationSignal, cancelled, sleep } = Context.current();
   const { client } = temporal;

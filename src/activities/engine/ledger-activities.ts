@@ -22,7 +22,7 @@ export function ledgerActivities({ temporal }: Host): LedgerActivities {
   };
 }
 
-/** A key whose receipt cannot be loaded never answers, and tells nobody why. */
+/** Changes a key. One whose stored receipt is lost never answers, so a slow key is also read, to learn the cause. */
 function changeUnlessLost(temporal: Temporal, ref: KeyRef, change: KeyChange): Promise<KeyEntry> {
   return new Promise((resolve, reject) => {
     const look = () => readKey(temporal, ref).catch((error: unknown) => lostValueIn(error) && reject(error));
@@ -34,7 +34,7 @@ function changeUnlessLost(temporal: Temporal, ref: KeyRef, change: KeyChange): P
   });
 }
 
-/** Any other failure may pass, and is tried again. */
+/** A stored value that is lost fails the activity for good. Temporal retries it after any other error. */
 function giveUpIfLost(error: unknown): never {
   const lost = lostValueIn(error);
   throw lost ? ApplicationFailure.nonRetryable(lost.message) : error;

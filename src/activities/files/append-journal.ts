@@ -35,7 +35,7 @@ export class AppendJournal {
     return existsSync(join(this.#doneFolder, key));
   }
 
-  /** An entry that was itself cut short is left out, since its append never began. */
+  /** The unfinished appends. An entry that was itself cut short is left out, since its append never began. */
   async pending(): Promise<PendingAppend[]> {
     const keys = await readdir(this.#pendingFolder);
     const texts = await Promise.all(

@@ -48,7 +48,7 @@ const IGNORED_HEADERS = ['connection', 'content-length', 'expect', 'keep-alive',
 
 const invalid = (message: string) => new StepError(message, { code: 'permanent' });
 
-/** A request that nothing on this side can refuse any more. */
+/** Builds the request whole, so that all that can fail before it is sent fails here. */
 export async function buildRequest(input: HttpInput, { cwd, once }: StepContext): Promise<HttpRequest> {
   const url = parseHttpUrl(input.url);
   if (!url) throw invalid(`${JSON.stringify(input.url)} is not a URL that starts with http:// or https://.`);
@@ -74,7 +74,7 @@ export function parseHttpUrl(text: string, base?: URL): URL | undefined {
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
-/** For messages. The query and the login are left out: a secret there is encoded, and so would not be masked. */
+/** Names a request in a message. Its query and login are left out: an encoded secret would not be masked. */
 export const describeRequest = ({ method, url }: HttpRequest) => `${method} ${url.origin}${url.pathname}`;
 
 function checkHeaders(given: ValueMap): Record<string, string> {

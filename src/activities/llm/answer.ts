@@ -4,7 +4,7 @@ import type { Reply } from './reply.ts';
 export const isCutOff = ({ finishReason = '' }: Reply) =>
   ['length', 'max_tokens', 'model_length'].includes(finishReason);
 
-/** Half an answer must not be posted as if it were whole. */
+/** A reply's text. It fails on one that was refused, cut off or empty, so that half an answer is never posted. */
 export function answerOf(reply: Reply, maxTokens?: number): string {
   const { text, reasoned, refusal, finishReason = '' } = reply;
   if (refusal) throw new StepError(`The model refused to answer: ${refusal}`);

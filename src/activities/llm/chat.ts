@@ -16,9 +16,9 @@ const MAX_WAIT_MS = 120_000;
 
 export interface Patience {
   tries: number;
-  /** Between tries. Default: a wait that doubles. */
+  /** The pause between tries. Default: one that doubles. */
   waitMs?: number;
-  /** For one request. */
+  /** How long one request may take. */
   requestMs?: number;
 }
 

@@ -10,7 +10,7 @@ export interface ChatRequest {
   temperature?: number;
   maxTokens?: number;
   tools?: ChatBody['tools'];
-  /** More for the body, as it is. */
+  /** Further fields of the request's body, sent as they are. */
   extra?: ValueMap;
   onAttempt?(attempt: number): Promise<void>;
   watch?: StreamWatch;
@@ -43,7 +43,7 @@ export class Dialect {
   }
 
   /**
-   * Gives way on one point, if that may help, and says on which. Each is given up once, so this ends.
+   * Changes one thing in how requests are written, if that may help, and names it. Each is changed only once.
    *
    * @param blamesRequest Whether the status says that the body was at fault, as some servers do not say which part.
    */

@@ -4,7 +4,7 @@ import { StepError } from '../step-runner.ts';
 /** A server that speaks OpenAI's chat completions. */
 export interface Endpoint {
   baseUrl: string;
-  /** For messages. */
+  /** The name by which messages call the endpoint. */
   host: string;
   apiKey?: string;
   organization?: string;

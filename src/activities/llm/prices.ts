@@ -24,7 +24,7 @@ export function readPrices(project: Project): Prices {
   throw new StepError(`${file} is not valid:\n${z.prettifyError(prices.error)}\n${advice}`, { code: 'permanent' });
 }
 
-/** A dollar budget would never trip on a model without a price. */
+/** Fails if the model has no price, since a dollar budget would then never be reached. */
 export function requirePrice(prices: Prices, model: string): void {
   if (prices.has(model)) return;
   throw new StepError(

@@ -6,7 +6,7 @@ import { asText } from '../value-text.ts';
 /** What a model sent back, with any reasoning removed. */
 export interface Reply {
   text: string;
-  /** For joining it to a reply that was cut off. */
+  /** The text with its outer spaces, which matter when it continues a reply that was cut off. */
   untrimmed: string;
   reasoned: boolean;
   thinking: string;

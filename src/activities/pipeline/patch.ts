@@ -13,7 +13,7 @@ export function replyPatch(node: PipelineNode, reply: AgentResult, rescue: Agent
   const { text } = rescue ?? reply;
   const fields = node.output_fields?.length ? node.output_fields : ['output'];
   if (!node.agent_loop) return fieldsIn(text, fields);
-  // A model is never asked for these, and cannot claim them.
+  // pawl fills in these fields itself, and ignores what a model's reply says of them.
   const facts: ValueMap = {
     final_answer: text,
     final_content: text,
@@ -66,7 +66,7 @@ export async function reduce(state: ValueMap, patch: ValueMap, reducers: Record<
   const reducerNames = new Map(Object.entries(reducers));
   for (const [field, written] of Object.entries(patch)) {
     const name = reducerNames.get(field);
-    // So that the field is a list from its first item on.
+    // An `append` field starts as an empty list, so that it is a list from its first item on.
     const old = fields.get(field) ?? (name === 'append' ? [] : null);
     if (name === undefined || old === null) fields.set(field, written);
     else {

@@ -48,7 +48,7 @@ function begin({ config, input, profiles, entry }: Asked<'begin'>, { runId, env 
   const state: ValueMap = { metadata: {}, ...config, ...fields, task_id: runId };
   if (state.original_question !== undefined) state.current_query ??= state.original_question;
   const profile = chooseProfile(state, profiles);
-  // What the profile lacks is told now, and not after the first nodes have acted.
+  // A profile that lacks something fails the run here, before any node has acted.
   fillProfile(profile, env);
   return { state, profile, policy: policyOfRun(state), runs: 0, next: entry };
 }

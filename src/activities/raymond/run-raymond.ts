@@ -25,7 +25,7 @@ const HANDLERS: Handlers = {
   async script({ agent, settings }, context) {
     const around = arrive(agent, settings, context);
     const stdout = await runScript(agent, around, context);
-    // Afresh, as the script may have written the state that it goes to.
+    // The workflow's files are read afresh, as the script may have written the state that it goes to.
     return afterScript(stdout, agent, surroundingsOf(agent, settings, context));
   },
 

@@ -1,6 +1,6 @@
 import type { StepOutcome } from '../../plan/step-outcome.ts';
 
-/** Counted in sweeps, not by the clock, so that a suspended machine does not wake to find them expired. */
+/** An attempt's age is counted in sweeps and not by the clock, so that a suspend does not make it expire. */
 const SWEEP_MS = 1000;
 const SWEEPS_KEPT = 30;
 /** If the retry went to another worker, a `once` step should not go on for long beside its own check. */

@@ -18,7 +18,7 @@ import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
 import { type Mask, masker, maskValue, resolveEnv } from './secrets.ts';
 import { STEP_KINDS } from './step-kinds.ts';
 
-/** A terminated run's step goes on for a moment after its lease has passed to the next. */
+/** Each browser profile runs one step at a time: a terminated run's step goes on briefly after losing its lease. */
 const profiles = new Locks();
 
 /**
@@ -139,7 +139,7 @@ function failureOf(error: unknown): StepFailure {
   return error instanceof StepError ? error.failure : { code: 'error', message: messageOf(error) };
 }
 
-/** What an abort does to a step that had begun to act outweighs what its runner made of it. */
+/** A step that was stopped or timed out after it began to act is in doubt, whatever its runner reported. */
 function doubtAbout({ code, doubt }: StepFailure, acting: AbortSignal | undefined): Doubt | undefined {
   if (!acting?.aborted || code === 'unsent') return doubt;
   return acting.reason instanceof TimeUp ? 'timeout' : 'lost';

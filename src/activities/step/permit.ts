@@ -27,7 +27,7 @@ export class Permit {
     this.#attempt = attempt;
   }
 
-  /** False if an earlier attempt has spent it, or may have. */
+  /** Takes the permit for this attempt. False if an earlier attempt has spent it, or may have. */
   async take(): Promise<boolean> {
     const own = this.#fileOf(this.#attempt);
     if (this.#attempt === 1) {
@@ -48,7 +48,7 @@ export class Permit {
     await folder.sync().finally(() => folder.close());
   }
 
-  /** For a step that has ended. */
+  /** Removes the permit of a step that has ended, once no further attempt can come for it. */
   discardSoon(): void {
     setTimeout(() => void succeeds(rm(this.#fileOf(this.#attempt))), KEPT_MS).unref();
   }

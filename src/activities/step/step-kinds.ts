@@ -12,7 +12,7 @@ interface StepKind {
   load(): Promise<StepRunner>;
   /** The runner awaits `aboutToAct` just before it acts. */
   announces?: true;
-  /** The URLs that the step would ask for, which a practice run checks. A program can reach `anything`, and is refused. */
+  /** The URLs that the step would ask for. A practice run checks them, and refuses a step that can reach `anything`. */
   reaches(input: ValueMap): string[] | 'anything';
   /** Tests for the environment variables that the step may read without naming them as `${NAME}`. */
   variables(input: ValueMap, code: StepCode): MayRead[];
@@ -26,7 +26,7 @@ const ofModel: MayRead = (name) => name.startsWith('OPENAI_') || isProxy(name);
 const isPlainCall = (call: Value | undefined): call is ValueMap =>
   isMap(call) && ['read', 'write', 'list', 'search', 'fetch', 'browser', 'submit_report'].includes(String(call.name));
 
-/** All that the worker knows of each kind of step. A model's own endpoint is not in `reaches`: a practice run replaces it. */
+/** What the worker knows of each kind of step. `reaches` leaves out the project's model, which practice replaces. */
 export const STEP_KINDS: Record<ActivityKind, StepKind> = {
   exec: {
     load: async () => (await import('../process/process-step.ts')).runExec,

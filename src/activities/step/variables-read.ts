@@ -63,7 +63,7 @@ const codeOf = (input: ValueMap, around: Surroundings): StepCode => ({
   ...around,
   folder: resolve(around.cwd, typeof input.cwd === 'string' ? input.cwd : '.'),
   plugins: () => [...sourcesOf(pluginFiles(around.project)).values()],
-  // What a program reads cannot be known, so this takes every name that it mentions, and every one that seems to matter.
+  // What a program reads cannot be known, so this takes each name that it mentions or that seems to matter.
   program(folder, ...more) {
     const settings = withDotEnv(around.project, {});
     const texts = withFilesNamed([...textsIn(input), ...more], folder);

@@ -77,7 +77,7 @@ function compileProcessKeys(step: Partial<Record<keyof typeof processKeys, unkno
 }
 
 /**
- * The kinds of step that touch the world, each by the key that names it. To add one, add its entry here. TypeScript then
+ * The kinds of step that touch the world, each by its key. To add one, add its entry here. TypeScript then
  * asks for its name in `ActivityKind`, and for its runner in activities/step/step-kinds.ts.
  */
 export const ACTIVITY_STEPS = {

@@ -117,7 +117,7 @@ export interface Traits {
   needsControl?: true;
   /** The action fetches a URL, `always` or only where one is written `instead` of a target. Fetching only looks. */
   fetches?: 'always' | 'instead';
-  /** When the action succeeds, the page has answered the last input, so a request that stays open is no cause for doubt. */
+  /** The action's success shows that the last input worked, so a request that stays open is no cause for doubt. */
   confirms?: true;
   /** The action waits for a whole page or file, and so has a longer default timeout. */
   transfers?: true;
@@ -243,7 +243,7 @@ export const BROWSER_ACTIONS = {
 export type Verb = keyof typeof BROWSER_ACTIONS;
 export const VERBS = Object.keys(BROWSER_ACTIONS) as Verb[];
 
-/** An action's traits, given the value of its verb's key: `download: https://…` only looks, and `download: "#pdf"` acts. */
+/** An action's traits, given its verb's value: `download: https://…` only looks, while `download: "#pdf"` acts. */
 export function traitsOf(verb: Verb, subject: unknown): Traits {
   const { traits } = BROWSER_ACTIONS[verb];
   const onlyFetches = traits.fetches === 'instead' && isUrl(subject);

@@ -85,7 +85,7 @@ function compileCheck(check: CheckSettings, place: Place, context: Context): Onc
 /** `steps.<id>.status`, compared so that only an answer other than a 2xx can make it true. */
 const FAILING_STATUS = /\bsteps\.(\w+)\.status\s*(?:(?:==|>=?)\s*([3-5]\d\d)|!=\s*200)\b/g;
 
-/** Such an answer fails the step, and so the check, before `found` or `absent` is looked at. */
+/** Warns of a check that tests for a status such as 404 without `expect`: that status would fail the check first. */
 function wantExpectedStatus(check: CheckSettings, place: Place): void {
   for (const key of ['found', 'absent'] as const) {
     for (const [, id, status = '404'] of String(check[key]).matchAll(FAILING_STATUS)) {

@@ -17,7 +17,7 @@ import {
   mapTemplate,
 } from './templates.ts';
 
-/** A request has these in milliseconds, under a name that says so. */
+/** The settings that are durations. The runner gets each in milliseconds, as `timeout` becomes `timeoutMs`. */
 const DURATION_KEY = /^(silence|timeout|retryWait|\w+Timeout)$/;
 
 export function compileAgent(step: AgentStep, stepPlace: Place, context: Context): NodeBody<AgentNode> {

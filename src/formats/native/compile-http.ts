@@ -67,7 +67,7 @@ export function compileHttp(request: HttpRequest, place: Place, context: Context
 const fileIn = (entry: Value) =>
   isMap(entry) && typeof entry.file === 'string' && Object.keys(entry).length === 1 ? entry.file : undefined;
 
-/** Only the definition's own text can name a file to send. An expression that yields `{file: PATH}` is an ordinary field. */
+/** Only the definition's text can name a file to send. An expression that yields `{file: PATH}` is a plain field. */
 function compileForm(form: HttpRequest['form'], place: Place, context: Context): Record<string, Template> {
   if (form === undefined) return {};
   if (typeof form === 'string') return { form: compileTyped(form, place, context) };

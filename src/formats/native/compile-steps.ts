@@ -67,7 +67,7 @@ function compileStep(written: Value, place: Place, context: Context): PlanNode |
   const name = step.id ?? nextName(kind, context);
   const body = compileBody(kind, step, place, context);
   const retry = 'retry' in step ? step.retry : undefined;
-  // The body keeps its identity, as a jump learns its target only later.
+  // The body is extended in place, not copied, since a `goto` writes its target into it later.
   return Object.assign(body, {
     id: step.id,
     name,

@@ -43,7 +43,7 @@ export interface Context {
   compileSteps(steps: Value[], place: Place, context: Context): Block;
 }
 
-/** For steps that run apart: no `goto` leads out of them, and nothing after them sees their ids. */
+/** The context inside an `each`, a check or `notify`: no `goto` leaves it, and no later step sees its steps' ids. */
 export function apart(context: Context, names: Scope['names'] = {}): Context {
   return { ...context, scope: context.scope.nested(names), jumpTargets: [] };
 }
@@ -55,7 +55,7 @@ export function seeing(context: Context, names: Scope['names']): Context {
 /** The part of a plan's node that depends on the step's kind. `compileStep` adds the rest. */
 export type NodeBody<Node = PlanNode> = Node extends PlanNode ? Omit<Node, 'name' | 'source' | 'next'> : never;
 
-/** A step's own platform, else that of its definition or caller. If there is none, `lacking` is reported as an error. */
+/** A step's own platform, else that of its definition or caller. If there is none, `lacking` is the error. */
 export function platformOf(own: string | undefined, place: Place, { unit }: Context, lacking?: string) {
   if (own) unit.checkPlatform(own, place.at('platform'));
   else if (lacking && !unit.platform && !unit.awaitsCaller) {

@@ -13,7 +13,7 @@ export interface Family<T = unknown, Kind extends string = string> {
   unavailable: Record<string, string>;
 }
 
-/** Finds the kind of one step or action, and checks it by that kind's schema. Undefined if it is too faulty to compile. */
+/** Finds the kind of one step or action, and checks it by that kind's schema. Undefined if it cannot be used. */
 export function readKind<T, Kind extends string>(family: Family<T, Kind>, written: Value, place: Place) {
   const { noun, schemas } = family;
   if (!isMap(written)) {

@@ -16,7 +16,7 @@ export function listTemplate(list: Template[]): Template {
   return values.length === list.length ? { value: values } : { list };
 }
 
-/** Entries that are undefined are left out. */
+/** A map of templates as one template. Entries that are undefined are left out. */
 export function mapTemplate(map: Record<string, Template | undefined>): Template {
   const entries = Object.entries(map).flatMap(([key, item]) => (item ? [[key, item] as const] : []));
   const values = entries.flatMap(([key, item]) => ('value' in item ? [[key, item.value] as const] : []));
@@ -55,7 +55,7 @@ export const compileTyped: Compile<unknown> = (written, place, context) => {
   return template;
 };
 
-/** Too short, these let an effect be repeated or pass its cap, and nothing would show it. */
+/** A bare number is an error for these keys: too short a time would silently repeat an effect or exceed a rate. */
 const GUARDING_DURATIONS = ['remember', 'settle', 'per', 'gap'];
 
 export const compileDuration: Compile<string | number> = (written, place, context) => {
@@ -84,7 +84,7 @@ export const compileUrl: Compile<unknown> = (written, place, context) => {
   return 'text' in template ? { ...template, url: true } : template;
 };
 
-/** Yields a `GuardedPath`. */
+/** Compiles a path to a `GuardedPath`: in "out/{{ name }}.txt", the expression may not lead out of "out". */
 export const compilePath: Compile<string> = (written, place, context) => {
   const path = compileText(written, place, context);
   if ('value' in path) return mapTemplate({ path });

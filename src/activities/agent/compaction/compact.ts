@@ -36,7 +36,7 @@ function isDue({ strategy, maxTokens, everyTurns }: Settings, tokens: number, tu
   return tokens > maxTokens * (strategy === 'tiered' ? TIERED.firesAt : 1) || turnsSince >= (everyTurns ?? Infinity);
 }
 
-/** Undefined if no way makes the messages any smaller. */
+/** Shortens the messages by the chosen strategy. Undefined if that makes them no smaller. */
 export async function compact(
   messages: Messages,
   compactor: Compactor,
@@ -70,7 +70,7 @@ interface Candidate extends Pick<CompactionReport, 'summary' | 'rollbackReason'>
   messages: Messages;
 }
 
-/** From the way that loses least to the one that loses most. */
+/** Yields shorter forms of the conversation, from the one that loses least to the one that loses most. */
 async function* candidates(messages: Messages, compactor: Compactor): AsyncGenerator<Candidate> {
   const { strategy, keepRecent, keepResults } = compactor.settings;
   const fileFor = compactor.spill?.fileFor;
@@ -105,7 +105,7 @@ async function summarised(parts: Parts, { settings, summarise }: Compactor): Pro
   }
 }
 
-/** Says so if it asked the model for a summary, as the turn's own request then needs another activity. */
+/** Shortens a conversation that has grown too long. After `asked-model`, the turn's request needs a new activity. */
 export async function compactIfDue(turn: Turn): Promise<'asked-model' | undefined> {
   const { request, context, transcript, state, chat, observers } = turn;
   const settings = request.compaction;

@@ -3,7 +3,7 @@ import type { Message } from '../../../protocol/agent-plugins.ts';
 import { clip } from '../../../protocol/clip.ts';
 import { shorten } from '../shorten.ts';
 
-/* Each way keeps the task and the reports of sub-agents, and leaves every call beside its result. */
+/* Ways to shorten a conversation. Each keeps the task and sub-agents' reports, and every call beside its result. */
 
 type Messages = readonly Message[];
 /** Yields the file that will hold the text. */
@@ -62,7 +62,7 @@ const ifShorter = (message: Message, content: string) =>
 
 export interface Parts {
   kept: Message[];
-  /** What a digest can stand in for. */
+  /** The older messages, which a summary may replace. */
   middle: Message[];
   recent: Message[];
 }

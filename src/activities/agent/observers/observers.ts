@@ -35,7 +35,7 @@ export function merge(...interventions: Intervention[]): Merged {
   return { inject, stop, answer, skipTools: any('skipTools'), dropReply: any('dropReply'), redoTurn: any('redoTurn') };
 }
 
-/** Runs a loop's observers in their order. One that could have said no, and fails, never counts as a yes. */
+/** Runs a loop's observers in their order. If one that can deny a call fails, the call is never allowed. */
 export class Observers {
   readonly #watchers: Watcher[];
   readonly #loop: Watched;

@@ -101,7 +101,7 @@ const lastTurn: Observer = {
   onBeforeLlm: ({ turn, maxTurns }) => (turn === maxTurns ? answerNow('This is your last turn.') : {}),
 };
 
-/** Keeps what compaction later takes out of the conversation. */
+/** This observer records every turn, so that what compaction later removes can still be read. */
 function trajectory({ project, runId, step, mask }: StepContext): Observer {
   const append = async ({ turn }: TurnContext, entry: object) => {
     const folder = runFolder(project, runId);

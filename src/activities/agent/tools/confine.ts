@@ -6,7 +6,7 @@ import { type StepContext, StepError } from '../../step-runner.ts';
 /** Folders of the project whose files pawl runs or obeys. A new plugin is loaded at the very next turn. */
 const OBEYED = ['plugins', 'workflows', 'definitions', 'profiles', 'config', 'Flow'];
 const SCRATCH = 'workflows/.tmp';
-/** Wherever they are, these hold code that runs unasked. */
+/** Files and folders of these names, anywhere, hold code that other programs run without asking. */
 const RUN_UNASKED = ['.git', 'node_modules', '.mcp.json', '.codex', '.opencode', 'opencode.json', 'opencode.jsonc'];
 /** These settings can grant a shell, and lie beside files that an agent may write. */
 const GRANTS = /(^|\/)(\.raymond\/config\.toml|\.claude\/settings(\.local)?\.json)$/i;
@@ -16,14 +16,14 @@ const CREDENTIALS =
 
 const namesFrom = (folder: string, path: string) => relative(folder, path).split(sep);
 
-/** For what is refused. It ignores case, as the file systems of macOS do. */
+/** Whether `real` lies in `place`. It ignores case, as macOS does, and so suits only checks that refuse. */
 const isUnder = (place: string, real: string) =>
   namesFrom(followLinks(place).toLowerCase(), real.toLowerCase())[0] !== '..';
 
 const namesInCwd = (real: string, { cwd }: StepContext) =>
   namesFrom(followLinks(cwd), real).map((name) => name.toLowerCase());
 
-/** pawl's own state, and files that hold keys. */
+/** Whether a file is part of pawl's own state, or may hold credentials. */
 export function isPrivate(real: string, context: StepContext): boolean {
   const { root, stateDir } = context.project;
   const names = namesInCwd(real, context);
@@ -41,7 +41,7 @@ export function confine(path: string, context: StepContext): string {
   return real;
 }
 
-/** Likewise. To write what pawl runs would be to have a shell, and any tool that the allowlist withholds. */
+/** As `confine`, but also refuses the project's code and settings: a model that wrote those would have a shell. */
 export function confineForWriting(path: string, context: StepContext): string {
   const { project } = context;
   const real = confine(path, context);

@@ -23,7 +23,7 @@ export const fetchTool = defineTool({
   },
 });
 
-/** It follows redirects itself, since each may lead to a private host. */
+/** Gets a URL. Redirects are followed here, one by one, since each may lead to a private host. */
 async function get(first: URL, context: StepContext): Promise<ReplyValue> {
   const { runHttpAt } = await import('../../http/run-http.ts');
   const expect = { status: [...SUCCESSES, ...REDIRECTS] };
@@ -40,7 +40,7 @@ async function get(first: URL, context: StepContext): Promise<ReplyValue> {
 
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: ' ' };
 
-/** Rough, as a model forgives what is left over. Markup would take most of its context. */
+/** Strips a page's markup, which would fill the model's context. A model forgives the bits that this misses. */
 function pageText(html: string): string {
   return html
     .replace(/<(script|style|svg)\b.*?(<\/\1>|$)|<!--.*?(-->|$)/gis, '')

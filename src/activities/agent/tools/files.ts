@@ -90,7 +90,7 @@ const search = defineTool({
   args: { pattern: z.string().min(1), path: path.optional() },
   onlyReads: true,
   async run({ pattern, path = '.' }, context) {
-    // It takes linear time, whatever the model writes.
+    // RE2 matches in linear time, whatever pattern the model writes.
     const regex = (await import('re2js')).RE2JS.compile(pattern);
     const matches: string[] = [];
     for await (const file of filesUnder(confine(path, context), context)) {
@@ -107,7 +107,7 @@ const search = defineTool({
   },
 });
 
-/** It follows no symbolic link. */
+/** Yields the files in a folder, at any depth, without following symbolic links. */
 async function* filesUnder(path: string, context: StepContext): AsyncGenerator<string> {
   context.signal.throwIfAborted();
   const entries = await entriesOf(path).catch((error: NodeJS.ErrnoException) => {

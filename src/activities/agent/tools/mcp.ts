@@ -6,7 +6,7 @@ import type { McpConnection } from './mcp-connection.ts';
 import type { LoopTool } from './tool.ts';
 
 export const MCP_SEPARATOR = '__';
-/** For the servers of a loop that ended without a last activity in this worker. */
+/** An idle server is closed after this long, since its loop may have ended on another worker. */
 const IDLE_MS = 15 * 60_000;
 
 interface Kept {
@@ -33,7 +33,7 @@ export async function mcpTools(server: McpSettings, loopId: string, context: Ste
     }));
 }
 
-/** Else the model would go to work without the tool, and the step would succeed. */
+/** Fails if `only` names a tool that the server lacks. The model would else work without it, and the step succeed. */
 function refuseMissing({ mcp, only }: McpSettings, { tools }: McpConnection): void {
   const names = tools.map(({ name }) => name);
   const missing = only?.find((name) => !names.includes(name));

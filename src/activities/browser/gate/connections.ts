@@ -5,7 +5,7 @@ import { IdleSockets } from './idle-sockets.ts';
 import { isWaiting, type Outgoing, originOf, type Requests } from './requests.ts';
 import type { Senders } from './senders.ts';
 
-/** A request that takes longer is taken for a stream, which no write can wait for. */
+/** A write waits this long for other requests to end. One that lasts longer is taken for a stream. */
 const LULL_MS = 500;
 const CONNECT_MS = 2000;
 
@@ -19,7 +19,7 @@ export class Connections {
   readonly #senders: Senders;
   /** By origin, the last write in line. */
   readonly #lines = new Map<string, Promise<void>>();
-  /** What was still under way to a write's origin when it left. */
+  /** For each write, the other requests to its origin that were still under way when it was sent. */
   readonly #company = new WeakMap<Outgoing, Outgoing[]>();
   #closing = Promise.resolve(true);
   /** This Chrome did not let pawl close its idle connections. */
@@ -52,7 +52,7 @@ export class Connections {
     this.#lines.set(origin, turn);
   }
 
-  /** A read could take the connection that a write is waiting for, and a new page would call the write off. */
+  /** Delays a read until waiting writes have gone. It could take their connection, or cancel them by a page load. */
   async sendBehindWrites(read: Outgoing, send: () => void): Promise<void> {
     await Promise.all(read.kind === 'page' ? this.#lines.values() : [this.#lines.get(originOf(read.url))]);
     send();
@@ -67,7 +67,7 @@ export class Connections {
     return write.openedShared === true && company.some((other) => other.error !== undefined || isWaiting(other));
   }
 
-  /** pawl cannot see what the user's tabs keep open. */
+  /** Whether the user has a tab on this site. pawl cannot see which connections such a tab keeps busy. */
   async #isOpenElsewhere(origin: string): Promise<boolean> {
     return (await this.#senders.otherTabs()).some(({ url }) => isSameSite(url, origin));
   }

@@ -7,7 +7,7 @@ import { NEVER_CONNECTED, originOf, type Paused } from './requests.ts';
 type Header = { name: string; value: string };
 type Call = <Result>(method: string, params?: CdpMessage['params']) => Promise<Result>;
 
-/** As `Fetch.fulfillRequest` takes it. */
+/** A response, in the form that DevTools' `Fetch.fulfillRequest` takes. */
 export interface Answer {
   responseCode: number;
   responseHeaders: Header[];
@@ -20,7 +20,7 @@ export interface Answer {
  */
 export type DetourOutcome = { answer: Answer } | { error: string } | 'unsent';
 
-/** DevTools does not show a file's bytes, cannot hand a page an answer bit by bit, nor tell who hides as `null`. */
+/** Whether `detour` can send a request. It cannot upload a file, stream an answer, or act as the origin `null`. */
 export function canDetour({ request }: Paused): boolean {
   const isWhole = !request.hasPostData || request.postDataEntries?.every(({ bytes }) => bytes !== undefined);
   return (
@@ -30,12 +30,12 @@ export function canDetour({ request }: Paused): boolean {
   );
 }
 
-/** Chrome refuses this port without connecting, and cookies take no notice of ports. */
+/** The same URL on port 1, which Chrome refuses without connecting. Cookies ignore ports, so it gets the same ones. */
 export function deadEndFor(url: string): string {
   return Object.assign(new URL(url), { port: '1' }).href;
 }
 
-/** From the dead end, a redirect to itself lets a request go the usual way. */
+/** A redirect from `deadEndFor` back to the request's real URL, so that Chrome sends it in the usual way after all. */
 export function wayBack({ request }: Paused): Answer {
   const headers = {
     location: request.url,
@@ -69,7 +69,7 @@ export async function detour(link: CdpLink, paused: Paused, mayGo: () => boolean
   }
 }
 
-/** A blank page at the sender's origin asks in the sender's manner, since Chrome tells the site of both. */
+/** Sends the request from a blank page with the sender's origin and mode, since Chrome tells the site both. */
 async function exchange(
   link: CdpLink,
   sessionId: string,
@@ -87,7 +87,7 @@ async function exchange(
   const messages = on(link, 'message', { signal: link.closed }) as AsyncIterableIterator<[CdpMessage]>;
   let networkId: string | undefined;
   let answered: Paused | undefined;
-  // A paused answer comes without its cookies. These are told of apart, in either order.
+  // A paused response lacks its cookies. They come in an event of their own, before or after it.
   let cookies: string[] | undefined;
   const loaded = `new Promise((go) => document.readyState === 'complete' ? go() : onload = go)`;
   call('Page.navigate', { url: home })
@@ -146,7 +146,7 @@ async function readAnswer(call: Call, paused: Paused, cookies: string[]): Promis
   const answer = { responseCode: status, responseHeaders: kept, body: '' };
   const location = kept.find(({ name }) => /^location$/i.test(name));
   if (location && [301, 302, 303, 307, 308].includes(status)) {
-    // Chrome would take a relative one from the dead end.
+    // Chrome would resolve a relative location against the dead end's URL.
     location.value = new URL(location.value, request.url).href;
     return answer;
   }

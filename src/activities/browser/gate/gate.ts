@@ -43,7 +43,7 @@ export class Gate {
   #socketBlock?: SocketBlock;
   #touched = false;
   #shut = false;
-  /** How far a commit has come that has caused no write yet. */
+  /** Set while a commit has caused no write: its input has been `given`, or the page is `fetching` since. */
   #commit?: 'given' | 'fetching';
 
   /** The gate must be in place before Playwright attaches to that session, and starts the tab's frames and workers. */
@@ -199,7 +199,7 @@ export class Gate {
     return this.#shut || (isWrite && this.#touched && this.#watcher?.verdict === 'block');
   }
 
-  /** The last word on a request, at the moment when it would go. */
+  /** Decides whether a request may go, at the moment when it would. */
   #admit(request: Outgoing, isWrite: boolean): boolean {
     request.passage = this.#stops(isWrite) ? 'blocked' : 'passed';
     if (request.passage === 'blocked') this.#requests.end(request);
@@ -227,7 +227,7 @@ export class Gate {
     }
   }
 
-  /** A worker that tabs share names the page that it sends for, if it only hands that page's request on. */
+  /** Whether a shared worker sends this for a tab of the user's. A request that it only passes on names its page. */
   async #isTheUsers({ method, url, headers }: Paused['request']): Promise<boolean> {
     const asked = this.#requests.underWay(originOf(url)).some((one) => one.url === url && this.#writes.has(one));
     if (asked || !changesSite(method)) return false;

@@ -11,10 +11,10 @@ export interface Outgoing {
   /** The gate has it, has let it go, or has stopped it. Absent if the gate only saw it pass. */
   passage?: 'held' | 'passed' | 'blocked';
   passedAt?: number;
-  /** Its headers have left. */
+  /** Whether the request's headers have been sent. */
   sent?: boolean;
   status?: number;
-  /** Nothing more will come of it. */
+  /** The request has finished, failed or been cancelled. */
   ended?: true;
   /** Chrome's word for how the network failed it. A request that the page calls off just ends. */
   error?: string;
@@ -44,13 +44,13 @@ export interface Paused {
   responseErrorReason?: string;
 }
 
-/** With these a request fails before it has a connection, as a tracker's does behind a blocker. */
+/** The errors with which a request fails before it has a connection, as a blocked tracker's does. */
 export const NEVER_CONNECTED =
   /NAME_?NOT_?RESOLVED|CONNECTION_?REFUSED|UNREACHABLE|BLOCKED_?BY_?(CLIENT|ADMIN)|CERT|TUNNEL|PROXY/i;
 export const changesSite = (method: string) => !['GET', 'HEAD', 'OPTIONS'].includes(method);
 export const isWaiting = ({ status, ended }: Outgoing) => status === undefined && !ended;
 export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : '');
-/** A query may hold a secret, and differs from one poll to the next. */
+/** A request's URL without its query, which may hold a secret and differs from one poll to the next. */
 export const addressOf = ({ url }: Outgoing) => url.replace(/[?#].*/, '');
 
 type Answer = {
@@ -62,9 +62,9 @@ type Answer = {
 };
 type Failure = { errorText: string; canceled?: boolean; blockedReason?: string; corsErrorStatus?: unknown };
 
-/** Chrome tells of no end for some requests, such as those of a frame that was removed. */
+/** The most requests to remember. Chrome never reports the end of some, such as those of a removed frame. */
 const KEPT = 2000;
-/** Other errors that follow an answer only keep it from the page. */
+/** The errors that mean that an answer broke off. Any other error after an answer only keeps it from the page. */
 const CUT_SHORT = /CONNECTION|INCOMPLETE|LENGTH_MISMATCH|HTTP2|QUIC|TIMED_OUT|NETWORK/;
 
 /** Follows the requests of pawl's pages through DevTools' events. These come from two processes, in any order. */

@@ -14,7 +14,7 @@ export interface Sender extends TabInfo {
 }
 
 export const isWorker = ({ type }: Sender) => type.endsWith('worker');
-/** It may serve the user's tabs too. */
+/** Whether a sender is a worker that may serve the user's tabs too. */
 export const isShared = ({ type }: Sender) => type === 'service_worker' || type === 'shared_worker';
 
 /**
@@ -67,7 +67,7 @@ export class Senders {
     await pausing;
   }
 
-  /** One of pawl's pages or frames is at this URL. */
+  /** Notes that one of pawl's pages or frames has come to this URL. */
   visit(url: string): void {
     this.#origins.add(originOf(url));
     for (const worker of this.#strangers.values()) {
@@ -117,7 +117,7 @@ export class Senders {
     await Promise.allSettled(popups.map(({ targetId }) => this.#link.call('Target.closeTarget', { targetId })));
   }
 
-  /** Any sender may be gone by the time that it is told. */
+  /** Sends a DevTools command to a sender, which may be gone by then. */
   tell<Result>({ sessionId }: Sender, method: string, params?: CdpMessage['params']): Promise<Result | undefined> {
     return this.#link.call<Result>(method, params, sessionId).catch(() => undefined);
   }

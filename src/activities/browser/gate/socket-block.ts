@@ -3,7 +3,7 @@ import { isWorker, type Sender, type Senders } from './senders.ts';
 
 /** The function through which a page tells of a message that it did not send. */
 export const SOCKET_BINDING = '__pawlBlocked';
-/** A busy worker answers nothing. */
+/** How long to wait for a page or a worker, since a busy one never answers. */
 const PATIENCE_MS = 2000;
 
 const BLOCK = `{

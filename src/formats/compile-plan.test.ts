@@ -118,6 +118,7 @@ describe('plans', () => {
     ['{http: {url: u, method: put}}', 60_000, 'after-crash', 'skip', 10_000],
     ['{http: {url: u}, once: true}', 60_000, 'after-crash', 'skip', 10_000],
     ['{browser: [{open: u}, {extract: a}]}', 300_000, 'after-crash', 'run', 10_000],
+    ['{browser: [{open: u}, {hover: a}]}', 300_000, 'after-crash', 'run', 10_000],
     ['{browser: [{eval: "() => 1"}]}', 300_000, 'never', 'skip', 10_000],
     ['{browser: [{open: u}, {click: a, commit: true}], once: true}', 300_000, 'never', 'rehearse', 10_000],
   ])('%s', (step, value, repeat, inDryRun, stopGraceMs) => {

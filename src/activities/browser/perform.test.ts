@@ -61,6 +61,23 @@ test('waits for alternatives together; earlier ones and whole names win', async 
   expect(clicked).toBe('eb');
 });
 
+test('hover shows a menu and a tooltip, and presses nothing', async () => {
+  const html = `<style>nav:not(:hover) a { display: none }</style><body onmousedown="document.title += 'pressed'">
+    <nav><span>More</span><a href=#archive>Archive</a></nav><p onmouseenter="tip.textContent = 'Sold out'">
+    <button disabled>Buy</button></p><output id=tip></output>`;
+  const value = await run([
+    page(html),
+    { waitFor: { text: 'Archive' }, state: 'hidden' },
+    { hover: { text: 'More' } },
+    { waitFor: { text: 'Archive' } },
+    { hover: { role: 'button', name: 'Buy' } },
+    { extract: '#tip', as: 'tip' },
+    { eval: '() => document.title', as: 'title' },
+  ]);
+  expect(value).toMatchObject({ tip: [{ text: 'Sold out' }], title: '' });
+  expect((await fail([{ hover: '#gone', timeout: 100 }])).message).toMatch(/\(hover #gone\) failed: Nothing matched/);
+});
+
 test('waits for enabled and for hidden', async () => {
   const html = `<button aria-disabled=true>Go</button><p>Busy</p><script>setTimeout(() => {
     document.querySelector('button').ariaDisabled = null; setTimeout(() => document.querySelector('p').remove(), 100) }, 200)</script>`;

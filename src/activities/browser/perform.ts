@@ -24,6 +24,7 @@ type PageVerb = Exclude<Verb, 'response'>;
 const PERFORMERS: { [V in PageVerb]: (scope: ActionScope, action: Action<V>) => Promise<Value> | Promise<void> } = {
   open,
   click: async (scope, { click }) => (await findElement(scope, click)).click(scope.limits),
+  hover: async (scope, { hover }) => (await findElement(scope, hover)).hover(scope.limits),
   fill: (scope, { fill, text }) => fillTarget(scope, fill, text),
   // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.
   press: ({ page, limits }, { press }) => page.locator(':root').first().press(press, limits),

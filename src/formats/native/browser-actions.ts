@@ -151,6 +151,10 @@ export const BROWSER_ACTIONS = {
     traits: { effect: 'acts', needsControl: true },
     keys: { click: required(TARGET, 'Clicks this element.') },
   }),
+  hover: action({
+    traits: { effect: 'looks' },
+    keys: { hover: required(TARGET, 'Moves the mouse over this element, as to show a menu or a tooltip.') },
+  }),
   fill: action({
     traits: { effect: 'types', needsControl: true },
     keys: {

@@ -2,13 +2,13 @@ import { formatDuration } from '../../plan/duration.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type ValueMap } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import { type Action, describeAction, givesInput, traits } from './action-schema.ts';
-import { ActionScope } from './action-scope.ts';
+import { type Action, describeAction, givesInput, traits } from './action.ts';
 import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
 import { LoginGuard } from './login-guard.ts';
 import type { OwnTab } from './own-tab.ts';
 import { perform } from './perform.ts';
 import { Responses } from './response.ts';
+import { RunningAction } from './running-action.ts';
 import { StepWrites } from './step-writes.ts';
 import { noteRefusals } from './traffic.ts';
 
@@ -95,13 +95,13 @@ export class BrowserStep {
 
   /** Takes out of the page what a dry run has put there. */
   discardDraft(): Promise<void> {
-    return ActionScope.run(this.#tab, this.#context, TRANSFER_TIMEOUT_MS, (scope) => this.#draft.discard(scope));
+    return RunningAction.run(this.#tab, this.#context, TRANSFER_TIMEOUT_MS, (running) => this.#draft.discard(running));
   }
 
   /** Waits until the commit can be made, and records the intent. Yields false in a dry run, which must not make it. */
   async #passCommit(action: Action): Promise<boolean> {
     if (action.verb !== 'open') await this.login.check();
-    await this.#within(action, (scope) => waitUntilActionable(scope, action));
+    await this.#within(action, (running) => waitUntilActionable(running, action));
     if (this.#context.rehearse) return false;
     await this.writes.prepare();
     await this.#context.once?.intend();
@@ -126,19 +126,19 @@ export class BrowserStep {
   }
 
   /** Writes count from the moment that the input reaches the page, which a click on a missing button never does. */
-  #expectInput(scope: ActionScope, action: Action): void {
+  #expectInput(running: RunningAction, action: Action): void {
     this.#lastInput = action;
     this.#confirmed = false;
     let given = false;
-    scope.onInput = () => {
+    running.onInput = () => {
       if (!given) this.#tab.gate.noteInput({ commit: action.commit });
       given = true;
     };
-    this.#onInput = scope.onInput;
-    scope.signal.addEventListener('abort', () => {
+    this.#onInput = running.onInput;
+    running.signal.addEventListener('abort', () => {
       this.#onInput = undefined;
     });
-    if (action.commit) scope.onInput();
+    if (action.commit) running.onInput();
   }
 
   async #act(action: Action): Promise<void> {
@@ -146,14 +146,14 @@ export class BrowserStep {
     if (action.verb === 'open') this.login.opening(action.open);
     this.#tab.dialogs.accepting = action.dialog === 'accept';
     if (givesInput(action)) await this.writes.prepare();
-    const value = await this.#within(action, async (scope) => {
-      if (givesInput(action)) this.#expectInput(scope, action);
-      if (this.#context.rehearse) await this.#draft.noteBefore(scope, action);
-      if (action.commit) allowOneClick(scope);
+    const value = await this.#within(action, async (running) => {
+      if (givesInput(action)) this.#expectInput(running, action);
+      if (this.#context.rehearse) await this.#draft.noteBefore(running, action);
+      if (action.commit) allowOneClick(running);
       const result = await (action.verb === 'response'
-        ? this.#responses.waitFor(scope, action)
-        : perform(scope, action));
-      this.warnings.push(...scope.warnings);
+        ? this.#responses.waitFor(running, action)
+        : perform(running, action));
+      this.warnings.push(...running.warnings);
       return result;
     });
     const { effect, confirms = false } = traits(action);
@@ -168,8 +168,8 @@ export class BrowserStep {
     if (action.verb === 'open') await this.login.check();
   }
 
-  #within<T>(action: Action, work: (scope: ActionScope) => Promise<T>): Promise<T> {
+  #within<T>(action: Action, work: (running: RunningAction) => Promise<T>): Promise<T> {
     const usual = traits(action).transfers ? TRANSFER_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
-    return ActionScope.run(this.#tab, this.#context, action.timeout ?? usual, work);
+    return RunningAction.run(this.#tab, this.#context, action.timeout ?? usual, work);
   }
 }

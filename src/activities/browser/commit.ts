@@ -1,22 +1,22 @@
 import type { Locator } from 'playwright-core';
 import { describeTarget } from '../../project/chrome/locate.ts';
-import { type Action, controlOf, traits } from './action-schema.ts';
-import type { ActionScope } from './action-scope.ts';
+import { type Action, controlOf, traits } from './action.ts';
 import { fill } from './fill.ts';
 import { findElement, findMatches, waitUntilEnabled } from './find-element.ts';
 import { filesToUpload } from './perform.ts';
 import { readField } from './read-field.ts';
+import type { RunningAction } from './running-action.ts';
 
 /** Waits until the action could be carried out, so that what can fail does so while nothing has been sent. */
-export async function waitUntilActionable(scope: ActionScope, action: Action): Promise<void> {
+export async function waitUntilActionable(running: RunningAction, action: Action): Promise<void> {
   if (action.verb === 'upload') {
-    filesToUpload(scope, action);
-    await findElement(scope, action.upload, { visible: false });
+    filesToUpload(running, action);
+    await findElement(running, action.upload, { visible: false });
   }
   const target = controlOf(action);
   if (!target) return;
-  await waitUntilEnabled(scope, target);
-  const matches = await findMatches(scope, target);
+  await waitUntilEnabled(running, target);
+  const matches = await findMatches(running, target);
   const count = await matches.count();
   if (count > 1) {
     throw new Error(
@@ -25,20 +25,20 @@ export async function waitUntilActionable(scope: ActionScope, action: Action): P
   }
   // Hovering needs the element at rest and uncovered. Playwright's trial click would press the button for real,
   // and rely on stopping the events inside the page.
-  await matches.first().hover(scope.limits);
+  await matches.first().hover(running.limits);
 }
 
 /** Playwright clicks again when it thinks that a click missed. A commit gets one press, and fails on a second. */
-export function allowOneClick(scope: ActionScope): void {
-  const { transport } = scope.tab;
+export function allowOneClick(running: RunningAction): void {
+  const { transport } = running.tab;
   const admit = transport.admitInput;
   let presses = 0;
   transport.admitInput = (event) => {
     if (event.type !== 'mousePressed' || ++presses === 1) return admit(event);
-    scope.end(new Error('The page changed under the click, which is not repeated.'));
+    running.end(new Error('The page changed under the click, which is not repeated.'));
     return false;
   };
-  scope.signal.addEventListener('abort', () => {
+  running.signal.addEventListener('abort', () => {
     transport.admitInput = admit;
   });
 }
@@ -47,27 +47,27 @@ export function allowOneClick(scope: ActionScope): void {
 export class Draft {
   readonly #fields: { field: Locator; text: string }[] = [];
 
-  async noteBefore(scope: ActionScope, action: Action): Promise<void> {
+  async noteBefore(running: RunningAction, action: Action): Promise<void> {
     const target = traits(action).effect === 'types' && controlOf(action);
     if (!target) return;
-    const field = await findElement(scope, target);
+    const field = await findElement(running, target);
     const { kind, text } = await readField(field);
     this.#fields.unshift({ field, text: kind === 'editor' ? text.trim() : text });
   }
 
   /** Fields are put back one by one, since a page may keep a draft in the browser. Loading it again drops the rest. */
-  async discard(scope: ActionScope): Promise<void> {
-    const { gate } = scope.tab;
+  async discard(running: RunningAction): Promise<void> {
+    const { gate } = running.tab;
     if (!gate.touched) return;
     await gate.watch({ verdict: 'block', onWrite: () => {} });
     for (const { field, text } of this.#fields) {
-      scope.renew();
-      if (await field.count()) await fill(scope, field, text);
+      running.renew();
+      if (await field.count()) await fill(running, field, text);
     }
-    const url = scope.page.url();
+    const url = running.page.url();
     // Not a reload, which would send again the form that led here.
-    await scope.page.goto('about:blank', scope.limits);
+    await running.page.goto('about:blank', running.limits);
     await gate.close();
-    await scope.page.goto(url, { ...scope.limits, waitUntil: 'domcontentloaded' });
+    await running.page.goto(url, { ...running.limits, waitUntil: 'domcontentloaded' });
   }
 }

@@ -8,32 +8,32 @@ import { stateFolder } from '../../project/folder/project.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
-import type { Action } from './action-schema.ts';
-import type { ActionScope } from './action-scope.ts';
+import type { Action } from './action.ts';
 import { findElement } from './find-element.ts';
+import type { RunningAction } from './running-action.ts';
 import { saveFile } from './save-file.ts';
 import { statusError, watchTraffic } from './traffic.ts';
 
 export async function download(
-  scope: ActionScope,
+  running: RunningAction,
   { download: source, saveTo }: Action<'download'>,
 ): Promise<ValueMap> {
-  const path = resolveGuarded(saveTo, scope.context.cwd);
+  const path = resolveGuarded(saveTo, running.context.cwd);
   await saveFile(path, async (draft) => {
-    await (isUrl(source) ? fetchTo(scope, source, draft) : clickTo(scope, source, draft));
+    await (isUrl(source) ? fetchTo(running, source, draft) : clickTo(running, source, draft));
     if (!/\.x?html?$/i.test(path) && (await isWebPage(draft))) {
       throw new Error(
         'The site sent a web page in place of the file, so nothing was saved. To keep it, save it as .html.',
       );
     }
-    scope.signal.throwIfAborted();
+    running.signal.throwIfAborted();
   });
   return { path, bytes: (await stat(path)).size };
 }
 
 /** Fetches a URL into a file, with the browser's cookies and user agent and through the target's proxy. */
-async function fetchTo(scope: ActionScope, url: string, file: string): Promise<void> {
-  const { page, context } = scope;
+async function fetchTo(running: RunningAction, url: string, file: string): Promise<void> {
+  const { page, context } = running;
   const [{ request }, cookies, userAgent] = await Promise.all([
     import('playwright-core'),
     page.context().cookies(),
@@ -41,8 +41,8 @@ async function fetchTo(scope: ActionScope, url: string, file: string): Promise<v
   ]);
   const proxy = context.target?.proxy ? proxySettings(context.target.proxy) : undefined;
   const client = await request.newContext({ storageState: { cookies, origins: [] }, userAgent, proxy });
-  scope.signal.addEventListener('abort', () => client.dispose().catch(() => {}));
-  const response = await client.get(url, scope.limits);
+  running.signal.addEventListener('abort', () => client.dispose().catch(() => {}));
+  const response = await client.get(url, running.limits);
   const login = context.target?.login;
   if (login && isLoggedOutUrl(login, response.url()))
     throw new StepError(`it led to ${response.url()}`, { code: 'login' });
@@ -57,10 +57,10 @@ function proxySettings(proxy: string) {
 }
 
 /** Chrome has one download setting for all tabs, so pawl holds it only for this action. */
-async function clickTo(scope: ActionScope, target: Target, file: string): Promise<void> {
-  const { link, targetId } = scope.tab;
-  const element = await findElement(scope, target);
-  const folder = stateFolder(scope.context.project, 'browser', 'downloads');
+async function clickTo(running: RunningAction, target: Target, file: string): Promise<void> {
+  const { link, targetId } = running.tab;
+  const element = await findElement(running, target);
+  const folder = stateFolder(running.context.project, 'browser', 'downloads');
   const begun: Record<string, unknown>[] = [];
   const progress = new Map<unknown, Record<string, unknown>>();
   const ownFrames = new Set<unknown>([targetId]);
@@ -78,26 +78,26 @@ async function clickTo(scope: ActionScope, target: Target, file: string): Promis
       link.call('Target.setDiscoverTargets', { discover: true }),
       link.call('Browser.setDownloadBehavior', { behavior: 'allowAndName', downloadPath: folder, eventsEnabled: true }),
     ]);
-    const traffic = watchTraffic(scope);
-    await element.click(scope.limits);
+    const traffic = watchTraffic(running);
+    await element.click(running.limits);
     let received: unknown;
     for (;;) {
-      const news = await scope.poll(() => {
+      const news = await running.poll(() => {
         traffic.throwOnErrorPage();
         const latest = progress.get(own()?.guid);
         if (latest) return (latest.state !== 'inProgress' || latest.receivedBytes !== received) && latest;
         // Chrome shows an image or a PDF instead of downloading it.
         const shown = traffic.document();
-        const isFile = shown?.url() === scope.page.url() && !shown.headers()['content-type']?.includes('html');
+        const isFile = shown?.url() === running.page.url() && !shown.headers()['content-type']?.includes('html');
         return isFile && { state: 'shown', receivedBytes: 0 };
       });
       if (!news)
-        throw new Error(`${own() ? 'The download stalled for' : 'No download began within'} ${scope.allowed}.`);
-      if (news.state === 'shown') return await fetchTo(scope, scope.page.url(), file);
+        throw new Error(`${own() ? 'The download stalled for' : 'No download began within'} ${running.allowed}.`);
+      if (news.state === 'shown') return await fetchTo(running, running.page.url(), file);
       if (news.state === 'canceled') throw new Error(`The download of ${own()?.url} failed, so nothing was saved.`);
       if (news.state === 'completed') return await copyFile(join(folder, String(own()?.guid)), file);
       received = news.receivedBytes;
-      scope.renew();
+      running.renew();
     }
   } finally {
     link.off('message', listen);
@@ -109,7 +109,7 @@ async function clickTo(scope: ActionScope, target: Target, file: string): Promis
     ]);
     if (guid) await rm(join(folder, String(guid)), { force: true });
     for (const other of begun.filter((entry) => entry.guid !== guid)) {
-      scope.context.log(
+      running.context.log(
         `Another download, ${other.suggestedFilename}, began meanwhile. It is in ${folder}/${other.guid}.`,
       );
     }

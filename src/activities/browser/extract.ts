@@ -1,10 +1,10 @@
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import { StepError } from '../step-runner.ts';
-import type { Action } from './action-schema.ts';
-import type { ActionScope } from './action-scope.ts';
+import type { Action } from './action.ts';
 import { ENABLED } from './find-element.ts';
 import { type Row, readRows } from './read-rows.ts';
+import type { RunningAction } from './running-action.ts';
 import { scrollAround } from './scroll.ts';
 import { watchTraffic } from './traffic.ts';
 
@@ -16,18 +16,18 @@ const QUIET_MS = { scrolled: 250, atEnd: 1000, forControl: 300, clicked: 2000 };
 
 type Traffic = ReturnType<typeof watchTraffic>;
 
-export async function extract(scope: ActionScope, action: Action<'extract'>): Promise<Row[]> {
+export async function extract(running: RunningAction, action: Action<'extract'>): Promise<Row[]> {
   const { extract: target, fields = { text: '' }, more, uniqueBy } = action;
   if (uniqueBy !== undefined && !Object.hasOwn(fields, uniqueBy)) {
     const names = Object.keys(fields).join(', ');
     throw new StepError(`uniqueBy is "${uniqueBy}", but the fields are ${names}.`, { code: 'permanent' });
   }
   const look = async () => {
-    await scope.page.waitForLoadState('domcontentloaded', scope.limits);
-    return readRows(scope.page, target, fields).catch(ignoreNavigation);
+    await running.page.waitForLoadState('domcontentloaded', running.limits);
+    return readRows(running.page, target, fields).catch(ignoreNavigation);
   };
-  let screen = await scope.poll(look);
-  if (!screen) throw new Error(`The page was still navigating after ${scope.allowed}.`);
+  let screen = await running.poll(look);
+  if (!screen) throw new Error(`The page was still navigating after ${running.allowed}.`);
   if (!more && uniqueBy === undefined) return screen.rows.slice(0, action.max);
 
   const gathered = new Map<string, Row>();
@@ -41,26 +41,26 @@ export async function extract(scope: ActionScope, action: Action<'extract'>): Pr
   if (!more) return [...gathered.values()].slice(0, action.max);
 
   const max = action.max ?? DEFAULT_MAX;
-  const traffic = watchTraffic(scope);
+  const traffic = watchTraffic(running);
   for (let barren = 0; gathered.size < max && barren < MAX_BARREN_ROUNDS; ) {
-    scope.renew();
+    running.renew();
     traffic.restart();
     const moved: boolean =
-      more === 'scroll' ? await scrollAround(screen.matches, 'past') : await clickMore(scope, more, traffic);
+      more === 'scroll' ? await scrollAround(screen.matches, 'past') : await clickMore(running, more, traffic);
     if (!moved && more !== 'scroll') break;
     const quietMs = more !== 'scroll' ? QUIET_MS.clicked : moved ? QUIET_MS.scrolled : QUIET_MS.atEnd;
     const before: string = JSON.stringify(screen.rows);
-    const next: Awaited<ReturnType<typeof look>> | 'quiet' = await scope.poll(async () => {
+    const next: Awaited<ReturnType<typeof look>> | 'quiet' = await running.poll(async () => {
       const quiet = traffic.quietFor(quietMs);
       const now = await look();
       traffic.throwOnErrorPage();
       return now?.rows.length && JSON.stringify(now.rows) !== before ? now : quiet && 'quiet';
     });
     if (!next) {
-      const stall = `The page was still loading after ${scope.allowed}, with ${gathered.size} rows gathered.`;
+      const stall = `The page was still loading after ${running.allowed}, with ${gathered.size} rows gathered.`;
       // A feed may keep a connection open for ever, but a next page has to arrive.
       if (more !== 'scroll') throw new Error(stall);
-      scope.warnings.push(`${stall} There may be more.`);
+      running.warnings.push(`${stall} There may be more.`);
       break;
     }
     if (next === 'quiet' && !(more === 'scroll' && moved)) break;
@@ -70,21 +70,21 @@ export async function extract(scope: ActionScope, action: Action<'extract'>): Pr
     barren = gathered.size > sizeBefore ? 0 : barren + 1;
   }
   if (action.max === undefined && gathered.size >= max)
-    scope.warnings.push(`Stopped at ${max} rows. Set max for more.`);
+    running.warnings.push(`Stopped at ${max} rows. Set max for more.`);
   return [...gathered.values()].slice(0, max);
 }
 
 /** Clicks the control that loads more rows. False if it is gone or disabled, as on the last page. */
-async function clickMore(scope: ActionScope, more: Target, traffic: Traffic): Promise<boolean> {
-  const control = await scope.poll(async () => {
+async function clickMore(running: RunningAction, more: Target, traffic: Traffic): Promise<boolean> {
+  const control = await running.poll(async () => {
     const quiet = traffic.quietFor(QUIET_MS.forControl);
-    const found = await locateNow(scope.page, more, { visible: true });
-    const enabled = found?.first().and(scope.page.locator(ENABLED));
+    const found = await locateNow(running.page, more, { visible: true });
+    const enabled = found?.first().and(running.page.locator(ENABLED));
     if (await enabled?.count().catch(ignoreNavigation)) return enabled;
     return quiet && 'none';
   });
   if (!control || control === 'none') return false;
   traffic.restart();
-  await control.click(scope.limits);
+  await control.click(running.limits);
   return true;
 }

@@ -2,9 +2,9 @@ import type { Locator } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { withPlainElement } from '../../project/chrome/plain-css.ts';
 import { poll } from '../../project/system/poll.ts';
-import type { ActionScope } from './action-scope.ts';
 import { ENABLED, findElement } from './find-element.ts';
 import { type FieldKind, readField } from './read-field.ts';
+import type { RunningAction } from './running-action.ts';
 
 /** How long an editor gets to draw what it was given. */
 const REDRAW_MS = 1000;
@@ -12,15 +12,15 @@ const REDRAW_MS = 1000;
 const TRIES = 3;
 
 /** As `fill`, with a shortcut for an ordinary field that is ready now. */
-export async function fillTarget(scope: ActionScope, target: Target, text: string): Promise<void> {
-  const kind = text && (await withPlainElement(scope.page, target, selectPlainField));
+export async function fillTarget(running: RunningAction, target: Target, text: string): Promise<void> {
+  const kind = text && (await withPlainElement(running.page, target, selectPlainField));
   if (kind) {
-    scope.signal.throwIfAborted();
-    await scope.page.keyboard.insertText(text);
-    const held = await withPlainElement(scope.page, target, (field) => (field as HTMLInputElement).value);
+    running.signal.throwIfAborted();
+    await running.page.keyboard.insertText(text);
+    const held = await withPlainElement(running.page, target, (field) => (field as HTMLInputElement).value);
     if (held !== undefined && comparable(kind, held) === comparable(kind, text)) return;
   }
-  await fill(scope, await findElement(scope, target), text);
+  await fill(running, await findElement(running, target), text);
 }
 
 /** Selects the text of a field that takes typing, and tells its kind. */
@@ -34,29 +34,29 @@ function selectPlainField(field: Element): FieldKind | undefined {
 }
 
 /** Replaces what a field or a rich-text editor holds, and checks that it then holds `text`. */
-export async function fill(scope: ActionScope, field: Locator, text: string): Promise<void> {
+export async function fill(running: RunningAction, field: Locator, text: string): Promise<void> {
   let held = '';
   for (let tries = 0; tries < TRIES; tries++) {
-    const kind = await takeFocus(scope, field);
+    const kind = await takeFocus(running, field);
     const holds = (wanted: string) => {
       const matches = async () => {
-        held = kind === 'input' ? await field.inputValue(withGrace(scope)) : (await readField(field)).text;
+        held = kind === 'input' ? await field.inputValue(withGrace(running)) : (await readField(field)).text;
         return comparable(kind, held) === comparable(kind, wanted);
       };
-      return poll(matches, Math.min(REDRAW_MS, scope.limits.timeout), scope.signal);
+      return poll(matches, Math.min(REDRAW_MS, running.limits.timeout), running.signal);
     };
-    scope.signal.throwIfAborted();
-    scope.onInput();
+    running.signal.throwIfAborted();
+    running.onInput();
     if (kind === 'editor') {
-      await clearEditor(scope);
+      await clearEditor(running);
       if (!(await holds(''))) continue;
-      if (text) await insertIntoEditor(scope, field, text);
+      if (text) await insertIntoEditor(running, field, text);
     } else {
-      await field.fill(text, withGrace(scope));
+      await field.fill(text, withGrace(running));
     }
     if (await holds(text)) return;
   }
-  const type = await field.getAttribute('type', withGrace(scope));
+  const type = await field.getAttribute('type', withGrace(running));
   const advice = /^(date|time)/.test(type ?? '')
     ? 'Write a date as 2026-01-31, a time as 14:30 and both as 2026-01-31T14:30, whatever the page shows.'
     : 'If it takes only keystrokes, click it and give each character a "press".';
@@ -68,32 +68,32 @@ export async function fill(scope: ActionScope, field: Locator, text: string): Pr
 }
 
 /** A last look may pass the deadline, so that the failure tells what was wrong rather than that time ran out. */
-const withGrace = ({ limits }: ActionScope) => ({ ...limits, timeout: limits.timeout + REDRAW_MS });
+const withGrace = ({ limits }: RunningAction) => ({ ...limits, timeout: limits.timeout + REDRAW_MS });
 
 /** Playwright's `fill` types wherever the focus is: behind a modal dialog, a password would land in the dialog's field. */
-async function takeFocus(scope: ActionScope, field: Locator): Promise<FieldKind> {
+async function takeFocus(running: RunningAction, field: Locator): Promise<FieldKind> {
   let obstacle: string | undefined;
-  const kind = await scope.poll(async (): Promise<FieldKind | false> => {
-    await field.focus(withGrace(scope));
+  const kind = await running.poll(async (): Promise<FieldKind | false> => {
+    await field.focus(withGrace(running));
     // Most inputs need no `readField`, which first loads 350 kB of Playwright into the page.
-    if (await field.and(scope.page.locator(`input:focus:not([readonly])${ENABLED}`)).count()) return 'input';
+    if (await field.and(running.page.locator(`input:focus:not([readonly])${ENABLED}`)).count()) return 'input';
     const state = await readField(field, { focus: true });
     obstacle = state.obstacle;
     return !obstacle && state.kind;
   });
-  if (!kind) throw new Error(`Nothing was typed, since after ${scope.allowed} ${obstacle}.`);
+  if (!kind) throw new Error(`Nothing was typed, since after ${running.allowed} ${obstacle}.`);
   return kind;
 }
 
 /** Real keys, because an editor keeps its own model and ignores changes made to its DOM. */
-async function clearEditor({ page, signal }: ActionScope): Promise<void> {
+async function clearEditor({ page, signal }: RunningAction): Promise<void> {
   await page.keyboard.press('ControlOrMeta+a');
   signal.throwIfAborted();
   await page.keyboard.press('Backspace');
 }
 
 /** Several lines go in as a paste: Enter could send the message, and Draft.js breaks on a typed line break. */
-async function insertIntoEditor(scope: ActionScope, editor: Locator, text: string): Promise<void> {
+async function insertIntoEditor(running: RunningAction, editor: Locator, text: string): Promise<void> {
   const pasted =
     /[\r\n]/.test(text) &&
     (await editor.evaluateAll(([element], pastedText) => {
@@ -105,8 +105,8 @@ async function insertIntoEditor(scope: ActionScope, editor: Locator, text: strin
       if (!paste.defaultPrevented && element instanceof HTMLElement) element.focus();
       return paste.defaultPrevented;
     }, text));
-  scope.signal.throwIfAborted();
-  if (!pasted) await scope.page.keyboard.insertText(text);
+  running.signal.throwIfAborted();
+  if (!pasted) await running.page.keyboard.insertText(text);
 }
 
 /** Leaves out what a field may fairly change: an editor its spacing, an input the marks and case of its mask. */

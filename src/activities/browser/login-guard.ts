@@ -4,10 +4,10 @@ import { describeTarget } from '../../project/chrome/locate.ts';
 import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/chrome/login-state.ts';
 import { poll } from '../../project/system/poll.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import type { Action } from './action-schema.ts';
-import { ActionScope } from './action-scope.ts';
+import type { Action } from './action.ts';
 import { UnmetWaitError } from './find-element.ts';
 import type { OwnTab } from './own-tab.ts';
+import { RunningAction } from './running-action.ts';
 
 const DEFAULT_WAIT_MS = 10_000;
 
@@ -37,7 +37,7 @@ export class LoginGuard {
     const { page } = this.#tab;
     if (login?.loggedIn && [this.#opened, page.url()].some((url) => isOnSite(login, url))) {
       const waitMs = parseDuration(login.timeout ?? null) ?? DEFAULT_WAIT_MS;
-      const decided = await ActionScope.run(this.#tab, this.#context, waitMs + DEFAULT_WAIT_MS, ({ signal }) =>
+      const decided = await RunningAction.run(this.#tab, this.#context, waitMs + DEFAULT_WAIT_MS, ({ signal }) =>
         poll(async () => isLoggedOutUrl(login, page.url()) || showsLogin(page, login), waitMs, signal),
       );
       if (!decided)

@@ -4,12 +4,12 @@ import type { Verb } from '../../formats/native/browser-actions.ts';
 import type { Value } from '../../protocol/value.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
-import type { Action } from './action-schema.ts';
-import type { ActionScope } from './action-scope.ts';
+import type { Action } from './action.ts';
 import { download } from './download.ts';
 import { extract } from './extract.ts';
 import { fillTarget } from './fill.ts';
 import { findElement, waitUntilEnabled, waitUntilHidden } from './find-element.ts';
+import type { RunningAction } from './running-action.ts';
 import { saveFile } from './save-file.ts';
 import { scroll } from './scroll.ts';
 import { statusError } from './traffic.ts';
@@ -21,11 +21,11 @@ const LOAD_PATIENCE_MS = 2000;
 type PageVerb = Exclude<Verb, 'response'>;
 
 /** A performer yields what the action's `as` receives. If it yields nothing, a page that it led to is waited for. */
-const PERFORMERS: { [V in PageVerb]: (scope: ActionScope, action: Action<V>) => Promise<Value> | Promise<void> } = {
+const PERFORMERS: { [V in PageVerb]: (running: RunningAction, action: Action<V>) => Promise<Value> | Promise<void> } = {
   open,
-  click: async (scope, { click }) => (await findElement(scope, click)).click(scope.limits),
-  hover: async (scope, { hover }) => (await findElement(scope, hover)).hover(scope.limits),
-  fill: (scope, { fill, text }) => fillTarget(scope, fill, text),
+  click: async (running, { click }) => (await findElement(running, click)).click(running.limits),
+  hover: async (running, { hover }) => (await findElement(running, hover)).hover(running.limits),
+  fill: (running, { fill, text }) => fillTarget(running, fill, text),
   // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.
   press: ({ page, limits }, { press }) => page.locator(':root').first().press(press, limits),
   select,
@@ -39,62 +39,68 @@ const PERFORMERS: { [V in PageVerb]: (scope: ActionScope, action: Action<V>) => 
   eval: evaluate,
 };
 
-export async function perform<V extends PageVerb>(scope: ActionScope, action: Action<V> & { verb: V }): Promise<Value> {
-  const value = await PERFORMERS[action.verb as V](scope, action);
-  if (value === undefined) await scope.page.waitForLoadState('domcontentloaded', scope.limits);
+export async function perform<V extends PageVerb>(
+  running: RunningAction,
+  action: Action<V> & { verb: V },
+): Promise<Value> {
+  const value = await PERFORMERS[action.verb as V](running, action);
+  if (value === undefined) await running.page.waitForLoadState('domcontentloaded', running.limits);
   return value ?? null;
 }
 
-async function waitFor(scope: ActionScope, { waitFor: target, state = 'visible' }: Action<'waitFor'>): Promise<null> {
-  await { visible: findElement, hidden: waitUntilHidden, enabled: waitUntilEnabled }[state](scope, target);
+async function waitFor(
+  running: RunningAction,
+  { waitFor: target, state = 'visible' }: Action<'waitFor'>,
+): Promise<null> {
+  await { visible: findElement, hidden: waitUntilHidden, enabled: waitUntilEnabled }[state](running, target);
   return null;
 }
 
-async function open(scope: ActionScope, action: Action<'open'>): Promise<Value> {
-  const { page } = scope;
-  const response = await page.goto(action.open, { ...scope.limits, waitUntil: 'domcontentloaded' });
+async function open(running: RunningAction, action: Action<'open'>): Promise<Value> {
+  const { page } = running;
+  const response = await page.goto(action.open, { ...running.limits, waitUntil: 'domcontentloaded' });
   const status = response?.status() ?? null;
   const expected = status === null || status < 400 || [action.expect?.status].flat().includes(status);
   if (response && !expected) throw statusError(response);
-  const timeout = Math.min(LOAD_PATIENCE_MS, scope.limits.timeout);
-  await page.waitForLoadState('load', { signal: scope.signal, timeout }).catch(() => {});
+  const timeout = Math.min(LOAD_PATIENCE_MS, running.limits.timeout);
+  await page.waitForLoadState('load', { signal: running.signal, timeout }).catch(() => {});
   return { url: page.url(), status };
 }
 
-async function select(scope: ActionScope, action: Action<'select'>): Promise<void> {
-  const list = await findElement(scope, action.select);
-  scope.onInput();
-  await list.selectOption(action.value, scope.limits);
+async function select(running: RunningAction, action: Action<'select'>): Promise<void> {
+  const list = await findElement(running, action.select);
+  running.onInput();
+  await list.selectOption(action.value, running.limits);
 }
 
 /** The target is a file input, which may be hidden, or a control that opens the file chooser. */
-async function upload(scope: ActionScope, action: Action<'upload'>): Promise<void> {
-  const files = filesToUpload(scope, action);
-  const element = await findElement(scope, action.upload, { visible: false });
+async function upload(running: RunningAction, action: Action<'upload'>): Promise<void> {
+  const files = filesToUpload(running, action);
+  const element = await findElement(running, action.upload, { visible: false });
   const isInput = await element.evaluateAll(([match]) => match?.matches('input[type=file], label'));
   if (isInput) {
-    scope.onInput();
-    return element.setInputFiles(files, scope.limits);
+    running.onInput();
+    return element.setInputFiles(files, running.limits);
   }
   const [chooser] = await Promise.all([
-    scope.page.waitForEvent('filechooser', scope.limits),
-    element.click(scope.limits),
+    running.page.waitForEvent('filechooser', running.limits),
+    element.click(running.limits),
   ]);
-  await chooser.setFiles(files, scope.limits);
+  await chooser.setFiles(files, running.limits);
 }
 
-export function filesToUpload({ context }: ActionScope, action: Action<'upload'>): string[] {
+export function filesToUpload({ context }: RunningAction, action: Action<'upload'>): string[] {
   const files = action.files.map((file) => resolveGuarded(file, context.cwd));
   const missing = files.find((file) => !statSync(file, { throwIfNoEntry: false }));
   if (missing) throw new StepError(`There is no file at ${missing}.`, { code: 'permanent' });
   return files;
 }
 
-async function snapshot(scope: ActionScope, action: Action<'snapshot'>): Promise<string> {
-  const element = await findElement(scope, action.snapshot);
+async function snapshot(running: RunningAction, action: Action<'snapshot'>): Promise<string> {
+  const element = await findElement(running, action.snapshot);
   const [tree, passwords] = await Promise.all([
-    element.ariaSnapshot(scope.limits),
-    scope.page
+    element.ariaSnapshot(running.limits),
+    running.page
       .locator('input[type=password]')
       .evaluateAll((inputs: HTMLInputElement[]) => inputs.map((input) => input.value.replace(/\s+/g, ' ').trim())),
   ]);
@@ -103,15 +109,15 @@ async function snapshot(scope: ActionScope, action: Action<'snapshot'>): Promise
   return written.reduce((text, password) => text.replaceAll(`: ${password}\n`, ': "***"\n'), `${tree}\n`).trimEnd();
 }
 
-async function screenshot(scope: ActionScope, action: Action<'screenshot'>): Promise<Value> {
-  const path = resolveGuarded(action.screenshot, scope.context.cwd);
-  const image = await scope.page.screenshot({ ...scope.limits, type: /\.jpe?g$/i.test(path) ? 'jpeg' : 'png' });
+async function screenshot(running: RunningAction, action: Action<'screenshot'>): Promise<Value> {
+  const path = resolveGuarded(action.screenshot, running.context.cwd);
+  const image = await running.page.screenshot({ ...running.limits, type: /\.jpe?g$/i.test(path) ? 'jpeg' : 'png' });
   await saveFile(path, (draft) => writeFile(draft, image));
   return { path };
 }
 
 /** `args` travels as a JSON string, so that no value can become code. */
-async function evaluate({ page, onInput }: ActionScope, { eval: source, args }: Action<'eval'>): Promise<Value> {
+async function evaluate({ page, onInput }: RunningAction, { eval: source, args }: Action<'eval'>): Promise<Value> {
   const argument = args === undefined ? '' : `JSON.parse(${JSON.stringify(JSON.stringify(args))})`;
   onInput();
   const result = await page.evaluate(

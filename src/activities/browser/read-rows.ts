@@ -2,7 +2,7 @@ import type { Locator, Page } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { alternativesOf, toLocator } from '../../project/chrome/locate.ts';
 import { withPlainMatches } from '../../project/chrome/plain-css.ts';
-import type { Action } from './action-schema.ts';
+import type { Action } from './action.ts';
 
 type Fields = NonNullable<Action<'extract'>['fields']>;
 export type Row = Record<string, string | null>;

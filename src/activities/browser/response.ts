@@ -4,9 +4,9 @@ import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
 import { matchesUrl } from '../../project/chrome/url-glob.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { jsonOrNull } from '../value-text.ts';
-import type { Action } from './action-schema.ts';
-import type { ActionScope } from './action-scope.ts';
+import type { Action } from './action.ts';
 import type { OwnTab } from './own-tab.ts';
+import type { RunningAction } from './running-action.ts';
 
 const HELD_TYPES = ['XHR', 'Fetch', 'Document'];
 
@@ -49,17 +49,19 @@ export class Responses {
     return watch;
   }
 
-  async waitFor(scope: ActionScope, action: Action<'response'>): Promise<ValueMap> {
+  async waitFor(running: RunningAction, action: Action<'response'>): Promise<ValueMap> {
     const watch = await this.listenFor(action);
-    const answer = await scope.poll(() => watch.reply);
+    const answer = await running.poll(() => watch.reply);
     if (answer) return answer;
     const [request] = watch.sent;
     if (!request) {
       const seen = [...this.#others].slice(-5).join(', ') || 'nothing';
-      throw new Error(`No request matched within ${scope.allowed}. The page sent ${seen}.`);
+      throw new Error(`No request matched within ${running.allowed}. The page sent ${seen}.`);
     }
     const failure = request.failure()?.errorText;
-    throw new Error(`${describe(request)} ${failure ? `failed: ${failure}` : `had no answer after ${scope.allowed}`}.`);
+    throw new Error(
+      `${describe(request)} ${failure ? `failed: ${failure}` : `had no answer after ${running.allowed}`}.`,
+    );
   }
 
   stop(): void {

@@ -5,7 +5,7 @@ import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { MASK } from '../step/secrets.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
-import { type Action, describeAction, parseActions } from './action-schema.ts';
+import { type Action, describeAction, parseActions } from './action.ts';
 import { BrowserStep } from './browser-step.ts';
 import { closeTab, keepDrawing, type OwnTab, ownTab } from './own-tab.ts';
 import { placeMemory } from './place-memory.ts';

@@ -1,16 +1,16 @@
 import type { Locator } from 'playwright-core';
-import type { Action } from './action-schema.ts';
-import type { ActionScope } from './action-scope.ts';
+import type { Action } from './action.ts';
 import { findElement } from './find-element.ts';
+import type { RunningAction } from './running-action.ts';
 
 /** `past` goes on until the last of the given elements is at the top, and at least as far as `down`. */
 type Move = number | 'top' | 'bottom' | 'up' | 'down' | 'past';
 
-export async function scroll(scope: ActionScope, { scroll: to }: Action<'scroll'>): Promise<void> {
+export async function scroll(running: RunningAction, { scroll: to }: Action<'scroll'>): Promise<void> {
   if (typeof to === 'number' || to === 'top' || to === 'bottom' || to === 'up' || to === 'down') {
-    await scrollAround(scope.page.locator('html'), to);
+    await scrollAround(running.page.locator('html'), to);
   } else {
-    await (await findElement(scope, to)).scrollIntoViewIfNeeded(scope.limits);
+    await (await findElement(running, to)).scrollIntoViewIfNeeded(running.limits);
   }
 }
 

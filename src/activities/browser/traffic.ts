@@ -1,9 +1,9 @@
 import type { Page, Request, Response } from 'playwright-core';
 import { StepError } from '../step-runner.ts';
-import type { ActionScope } from './action-scope.ts';
+import type { RunningAction } from './running-action.ts';
 
 /** The page's requests for data from now until the action ends. They tell "still loading" from "nothing more". */
-export function watchTraffic({ page, signal }: ActionScope) {
+export function watchTraffic({ page, signal }: RunningAction) {
   const pending = new Set<Request>();
   let lastActivity = performance.now();
   let document: Response | undefined;

@@ -7,7 +7,7 @@ import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import { type Action, givesInput } from './action-schema.ts';
+import { type Action, givesInput } from './action.ts';
 import type { OwnTab } from './own-tab.ts';
 
 const ANSWER_MS = 5000;

@@ -35,9 +35,9 @@ const runInputSchema: z.ZodType<RunInput> = z.strictObject({
   retry: z.strictObject({ runId: z.string(), from: z.string().optional() }).optional(),
 });
 
-type Request = Parameters<EngineActivities['begin']>[0];
+type BeginRequest = Parameters<EngineActivities['begin']>[0];
 
-export async function begin(host: Host, request: Request): Promise<Beginning> {
+export async function begin(host: Host, request: BeginRequest): Promise<Beginning> {
   const { runId } = request.run;
   const beginning = await prepare(host, request);
   // Temporal counts a scheduled time as run even if pawl refuses it, so the definition counts the refusals.
@@ -47,7 +47,7 @@ export async function begin(host: Host, request: Request): Promise<Beginning> {
   return beginning;
 }
 
-async function prepare(host: Host, { id, run, input: argument }: Request): Promise<Beginning> {
+async function prepare(host: Host, { id, run, input: argument }: BeginRequest): Promise<Beginning> {
   if (isSlotRunId(run.runId) && slotTimeOf(run.runId) < wentOnAt(host.project)) {
     return refuse('This slot fell due before the standby ended, so another copy of the project may have run it.');
   }

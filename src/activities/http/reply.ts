@@ -7,7 +7,7 @@ import type { Value, ValueMap } from '../../protocol/value.ts';
 import { jsonOrNull } from '../value-text.ts';
 import type { HttpInput } from './request.ts';
 
-type Reply = Dispatcher.ResponseData;
+type RawReply = Dispatcher.ResponseData;
 
 export type ReplyValue = { status: number; headers: ValueMap; text: string; json: Value };
 
@@ -18,7 +18,7 @@ const DECOMPRESSORS = new Map<unknown, () => Transform>([
 ]);
 
 /** The value of a reply as far as its headers. `set-cookie` is a list; any other repeated header is joined. */
-export function replyHead({ statusCode, headers }: Reply): ReplyValue {
+export function replyHead({ statusCode, headers }: RawReply): ReplyValue {
   const entries = Object.entries(headers).map(([name, value = '']) => {
     const values = [value].flat();
     return [name, name === 'set-cookie' ? values : values.join(', ')];
@@ -26,7 +26,7 @@ export function replyHead({ statusCode, headers }: Reply): ReplyValue {
   return { status: statusCode, headers: Object.fromEntries(entries), text: '', json: null };
 }
 
-export async function* bodyOf({ body, headers }: Reply): AsyncGenerator<Buffer> {
+export async function* bodyOf({ body, headers }: RawReply): AsyncGenerator<Buffer> {
   const decompressor = DECOMPRESSORS.get(headers['content-encoding']);
   if (!decompressor) return yield* body;
   // A reply to HEAD, or a 204, names its encoding but has nothing to decompress.
@@ -39,7 +39,7 @@ export async function* bodyOf({ body, headers }: Reply): AsyncGenerator<Buffer> 
   yield* decompressed;
 }
 
-export async function readReply(reply: Reply): Promise<ReplyValue> {
+export async function readReply(reply: RawReply): Promise<ReplyValue> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of bodyOf(reply)) {

@@ -7,8 +7,8 @@ import type { OwnTab } from './own-tab.ts';
 /** An action is cut off this long after its deadline, so that its own wait, with a better message, fails first. */
 const OVERRUN_MS = 3000;
 
-/** What one action works with, and the deadline that it works against. */
-export class ActionScope {
+/** An action while it runs: the page that it works on, and its deadline. */
+export class RunningAction {
   readonly tab: OwnTab;
   readonly page: Page;
   readonly context: StepContext;
@@ -24,23 +24,28 @@ export class ActionScope {
   readonly signal = this.#ended.signal;
 
   /** Rejects at the deadline, on abort or when the link is lost, whether or not `work` notices. */
-  static async run<T>(tab: OwnTab, context: StepContext, timeoutMs: number, work: (scope: ActionScope) => Promise<T>) {
-    const scope = new ActionScope(tab, context, timeoutMs);
+  static async run<T>(
+    tab: OwnTab,
+    context: StepContext,
+    timeoutMs: number,
+    work: (running: RunningAction) => Promise<T>,
+  ) {
+    const running = new RunningAction(tab, context, timeoutMs);
     try {
       for (const outer of [context.signal, tab.link.closed]) {
         outer.throwIfAborted();
-        outer.addEventListener('abort', () => scope.end(outer.reason), { signal: scope.signal });
+        outer.addEventListener('abort', () => running.end(outer.reason), { signal: running.signal });
       }
-      scope.renew();
-      return await untilAborted(work(scope), scope.signal);
+      running.renew();
+      return await untilAborted(work(running), running.signal);
     } catch (error) {
       // Playwright names only the time that was left for its own part.
-      if (error instanceof Error && error.name === 'TimeoutError' && !scope.signal.aborted) {
-        error.message = error.message.replace(/Timeout \d+ms exceeded/, `Timed out after ${scope.allowed}`);
+      if (error instanceof Error && error.name === 'TimeoutError' && !running.signal.aborted) {
+        error.message = error.message.replace(/Timeout \d+ms exceeded/, `Timed out after ${running.allowed}`);
       }
       throw error;
     } finally {
-      scope.end(new Error('The action is over.'));
+      running.end(new Error('The action is over.'));
     }
   }
 

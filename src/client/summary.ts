@@ -1,4 +1,5 @@
 import { clip } from '../protocol/clip.ts';
+import { INBOX_KINDS } from '../protocol/inbox-kinds.ts';
 import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import { scheduleInWords, startsHeldUp, unappliedLine } from './triggers/schedules/summary-lines.ts';
@@ -42,11 +43,11 @@ function unknownEffects({ id, unknownEffects }: WorkflowStatus): string[] {
 }
 
 function waitingItems({ id, running }: WorkflowStatus): string[] {
-  const needs = { approve: 'approval', ask: 'an answer', login: 'a login', environment: "its shell's variables" };
   const lines = running
     .flatMap(({ inbox }) => inbox)
     .map(
-      (item) => `- \`${id}\` waits for ${needs[item.kind]}: ${quoted(item.title ?? item.text)}. \`${item.command}\``,
+      (item) =>
+        `- \`${id}\` waits for ${INBOX_KINDS[item.kind].waitsFor}: ${quoted(item.title ?? item.text)}. \`${item.command}\``,
     );
   return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` waits for ${more} more: \`pawl inbox\``);
 }

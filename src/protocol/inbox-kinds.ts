@@ -12,6 +12,8 @@ export type Answer =
 interface KindOfItem {
   /** The answers that settle such an item. */
   answers: Answer['kind'][];
+  /** Set if the other items of an `each` go on while one waits here. A missing login would stop them all alike. */
+  letsOthersGoOn?: true;
   /** What to type to settle one. */
   command(item: { id: string; platform?: string; practice?: boolean }): string;
   /** Completes "The step needs …", in a run's log and notices. */
@@ -27,6 +29,7 @@ interface KindOfItem {
 const KINDS = {
   approve: {
     answers: ['approve', 'reject'],
+    letsOthersGoOn: true,
     command: ({ id }) => `pawl approve ${id}`,
     needs: 'approval',
     waitsFor: 'approval',
@@ -35,6 +38,7 @@ const KINDS = {
   },
   ask: {
     answers: ['answer', 'reject'],
+    letsOthersGoOn: true,
     command: ({ id }) => `pawl answer ${id} VALUE`,
     needs: 'an answer',
     waitsFor: 'an answer',

@@ -1,5 +1,5 @@
 import type { AgentDefaults } from './agent.ts';
-import type { Answer, InboxKind } from './inbox-kinds.ts';
+import type { InboxKind } from './inbox-kinds.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { QuestionFiles } from './question-files.ts';
 import type { RetryRequest } from './retry.ts';
@@ -85,8 +85,6 @@ export interface InboxItem {
   command: string;
 }
 
-export type { Answer };
-
 export interface RunMemo {
   inbox: InboxItem[];
   /** `once` keys that may be unknown if the run ends now. */
@@ -159,14 +157,6 @@ export function bareFailure(
   const { id, runId, reason = 'error', ...rest } = known;
   return { id, runId, status: 'failed', reason, ...rest, stepsCompleted: 0, stepsTotal: 0, output: null };
 }
-
-/** The answers that each kind of item takes. */
-export const FITTING_ANSWERS: Record<InboxItem['kind'], Answer['kind'][]> = {
-  approve: ['approve', 'reject'],
-  ask: ['answer', 'reject'],
-  login: ['login'],
-  environment: ['environment'],
-};
 
 /** How a run was not for real; undefined if it was. */
 export function rehearsalOf({ dryRun, practice }: Pick<RunRecord, 'dryRun' | 'practice'>) {

@@ -1,6 +1,7 @@
+import type { Answer } from '../../protocol/inbox-kinds.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { FirstLook, KeyChange, KeyEntry, RateReply, RateRequest } from '../../protocol/ledger.ts';
-import type { Answer, InboxItem } from '../../protocol/run.ts';
+import type { InboxItem } from '../../protocol/run.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { ActivityKind, DoNode, NodeId } from '../plan.ts';
 import type { StepOutcome } from '../step-outcome.ts';

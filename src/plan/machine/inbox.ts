@@ -1,5 +1,5 @@
+import { INBOX_KINDS } from '../../protocol/inbox-kinds.ts';
 import type { InboxItem } from '../../protocol/run.ts';
-import { shellCommand } from '../../protocol/shell-command.ts';
 import { shortHash } from '../short-hash.ts';
 import { sendNotice } from './notices.ts';
 import type { Machine } from './state.ts';
@@ -21,20 +21,13 @@ export function inboxItem(visit: Visit, unique: string, question: Question): Inb
   const { machine, frame } = visit;
   const { facts, now } = machine.state;
   const id = shortHash(`${facts.chain}/${unique}`);
-  const command = {
-    approve: `pawl approve ${id}`,
-    ask: `pawl answer ${id} VALUE`,
-    login: shellCommand('pawl', 'login', question.platform ?? '', ...(facts.realm ? ['--practice'] : [])),
-    environment: `pawl supply ${id}`,
-  }[question.kind];
+  const { needs, command: commandFor } = INBOX_KINDS[question.kind];
+  const command = commandFor({ id, platform: question.platform, practice: Boolean(facts.realm) });
   const since = new Date(now).toISOString();
   const origin = { runId: facts.runId, workflow: machine.plan.id, step: frame.path };
   const item: InboxItem = { ...question, id, ...origin, since, command, ...(facts.realm && { practice: true }) };
-  const need = { approve: 'approval', ask: 'an answer', login: 'login', environment: "its shell's variables" }[
-    item.kind
-  ];
-  log(visit, 'waiting', `needs ${need}: ${command}`);
-  const error = `Step "${frame.path}" needs ${need}: ${item.title ?? item.text}\nSettle it with: ${command}`;
+  log(visit, 'waiting', `needs ${needs}: ${command}`);
+  const error = `Step "${frame.path}" needs ${needs}: ${item.title ?? item.text}\nSettle it with: ${command}`;
   sendNotice(machine, id, { status: 'waiting', reason: item.kind, error, command });
   return item;
 }

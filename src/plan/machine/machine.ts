@@ -1,4 +1,4 @@
-import { type Answer, FITTING_ANSWERS } from '../../protocol/run.ts';
+import { type Answer, takesAnswer } from '../../protocol/inbox-kinds.ts';
 import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import { operationsSpent, spend } from '../expressions/cel/operations.ts';
 import type { Plan } from '../plan.ts';
@@ -112,7 +112,7 @@ export function signal(machine: Machine, name: string, payload: Value): void {
 export function objectionTo(machine: Machine, itemId: string, { kind }: Answer): string | undefined {
   const wait = waits(machine).find(({ wait }) => wait.kind === 'person' && wait.item.id === itemId)?.wait;
   if (wait?.kind !== 'person') return `Item ${itemId} no longer waits: it was settled or timed out. Nothing changed.`;
-  if (FITTING_ANSWERS[wait.item.kind].includes(kind)) return undefined;
+  if (takesAnswer(wait.item, kind)) return undefined;
   return `Item ${itemId} cannot be settled that way. Use \`${wait.item.command}\`, or stop its run.`;
 }
 

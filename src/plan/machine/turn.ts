@@ -1,3 +1,4 @@
+import { INBOX_KINDS } from '../../protocol/inbox-kinds.ts';
 import type { Value } from '../../protocol/value.ts';
 import { formatDuration } from '../duration.ts';
 import { ExpressionError } from '../expressions/evaluate.ts';
@@ -154,7 +155,7 @@ function perform(visit: Visit, move: Move): void {
     else {
       noteUnderWay(visit, isWait(move.wait) ? 'waiting' : 'running');
       thread.waiting = { id: nextId(thread), effect: move.wait };
-      if (move.wait.kind === 'person' && ['approve', 'ask'].includes(move.wait.item.kind)) park(machine, thread);
+      if (move.wait.kind === 'person' && INBOX_KINDS[move.wait.item.kind].letsOthersGoOn) park(machine, thread);
     }
   }
 }

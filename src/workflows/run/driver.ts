@@ -20,12 +20,12 @@ import type { Machine, RunState } from '../../plan/machine/state.ts';
 import { waitingItems } from '../../plan/machine/waiting-items.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { RunSetting, RunSinks } from '../../protocol/activity-types.ts';
+import type { Answer } from '../../protocol/inbox-kinds.ts';
 import { LEASE_GRANTED_SIGNAL } from '../../protocol/lease.ts';
 import type { LeftBehind } from '../../protocol/ledger.ts';
 import type { Handover } from '../../protocol/retry.ts';
 import {
   ANSWER_UPDATE,
-  type Answer,
   type RunMemo,
   type RunProgress,
   type RunRecord,

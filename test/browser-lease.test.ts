@@ -107,7 +107,7 @@ test('ten runs on one profile go one by one in arrival order, however started, w
   expect(trail('ten')).toEqual(names.flatMap(whole));
 });
 
-test('ten runs that start at the same moment never interleave', { tags: 'soak' }, async () => {
+test('ten runs that start at the same moment never interleave', async () => {
   const names = Array.from({ length: 10 }, (_, index) => `race${index}`);
   expect(await Promise.all(names.map(async (who) => outputOf(await DOORS.sdk(who))))).toEqual(names);
   const order = new Set(trail('race').map((entry) => entry.split(' ')[0]));
@@ -128,7 +128,7 @@ test('terminating the holder frees the lease, and a waiter that was terminated o
   expect(trail('end')).toEqual(['end-holder form', 'end-holder between', ...whole('end-next')]);
 });
 
-test('terminating the lease workflow loses neither the holder nor the line', { tags: 'soak' }, async () => {
+test('terminating the lease workflow loses neither the holder nor the line', async () => {
   const holder = await startHolder('lease-holder');
   const early = await queue('lease-early');
   const terminated = await project.temporal(['workflow', 'terminate', '--workflow-id', `pawl:lease/${shared.profile}`]);

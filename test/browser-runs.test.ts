@@ -23,14 +23,19 @@ const signIn = () => ({
   headers: { location: '/home', 'set-cookie': `session=${session}; Max-Age=3600` },
 });
 
+const targets: Record<string, object> = {};
+function addTarget(platform: string, target: object) {
+  targets[platform] = target;
+  project.write('config/browser-targets.json', { targets });
+}
+
 beforeAll(async () => {
   [chrome, site] = await Promise.all([startChrome(), startSite(), project.up()]);
   site.on('/login', { html: '<h1>Log in</h1>' });
   site.on('/welcome', signIn);
   site.on('/home', membersOnly('<form method=post action=/post><input name=text><button>Post</button></form>'));
   const login = { url: `${site.url}/home`, loggedIn: '#me', loggedOut: ['/login'] };
-  const { cdpPort, profile } = chrome;
-  project.write('config/browser-targets.json', { targets: { club: { cdpPort, profile, login } } });
+  addTarget('club', { cdpPort: chrome.cdpPort, profile: chrome.profile, login });
 });
 afterAll(() => Promise.all([project.close(), chrome?.close(), site?.close()]));
 
@@ -95,6 +100,23 @@ test('a search that lands on a login page needs login, with one notice', async (
   expect(site.received('/notice')).toHaveLength(1);
 });
 
+test.each(['with', 'without'])('a wrong account waits for `pawl login`, %s signs in the target', async (signs) => {
+  const platform = `${signs}-signs`;
+  const login = signs === 'with' ? { url: `${site.url}/account`, loggedIn: 'a' } : undefined;
+  addTarget(platform, { cdpPort: chrome.cdpPort, profile: chrome.profile, login });
+  const browser = [{ open: `${site.url}/account` }, { waitFor: '[href="/ada"]', timeout: '2s', login: true }];
+  project.define({ id: 'visit', platform, steps: [{ browser }] });
+
+  site.on('/account', { html: '<a href=/grace>Me</a>' });
+  const run = project.spawn(['run', 'visit']);
+  await run.printed(`pawl login ${platform}`);
+  const items = await inbox();
+  expect(items).toHaveLength(1);
+  site.on('/account', { html: '<a href=/ada>Me</a>' });
+  expect((await project.pawl(['login', platform])).json.resumed).toEqual([items[0].runId]);
+  expect((await run.done).json.status).toBe('success');
+});
+
 test('a run goes on, logged in and on its page, after Chrome restarts between steps', async () => {
   site.on('/between', 'hold');
   const runId = await start('restart', {
@@ -143,9 +165,7 @@ test('a step that fails is tried again only until it has sent a write, which a d
 });
 
 test('a Chrome with another profile is refused to a browser step and to an executor', async () => {
-  const targets = JSON.parse(project.read('config/browser-targets.json')).targets;
-  const other = { cdpPort: chrome.cdpPort, profile: project.path('other') };
-  project.write('config/browser-targets.json', { targets: { ...targets, other } });
+  addTarget('other', { cdpPort: chrome.cdpPort, profile: project.path('other') });
   project.write('workflows/visit.mjs', `await fetch('${site.url}/foreign')`);
   const runs = [
     await start('foreign', { platform: 'other', steps: [{ browser: [{ open: `${site.url}/foreign` }] }] }),

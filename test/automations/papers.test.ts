@@ -57,9 +57,7 @@ describe('hf-daily-papers', () => {
     expect(again.papers[2].abstract).toMatch(/e\.g\. Sockbot 3\.5 .*\.\.\.$/);
   });
 
-  test('a weekend has no papers, but an unpublished day, throttling and a changed API are failures', {
-    tags: 'soak',
-  }, async () => {
+  test('a weekend has no papers, but an unpublished day, throttling and a changed API are failures', async () => {
     expect(await project.practise('hf-daily-papers', { hfDate: '2026-01-03' })).toMatchObject({
       status: 'success',
       output: { papers: [] },
@@ -133,10 +131,10 @@ describe('hf-papers-to-x', () => {
   test("the next day's run takes up a missed link, an unknown post and a paper that the rate cap deferred", async () => {
     project.override('x-site', { rates: { posts: { max: 2 } } });
     await project.switch({ sends: ['accept', 'forbid', 'store-and-hang'] });
-    const run = project.begin('hf-papers-to-x', { maxPapers: 3 });
+    const run = project.practise('hf-papers-to-x', { maxPapers: 3 });
     await eventually(async () => (await project.seen()).posts.length === 2);
     await project.pawl(['stop', 'hf-papers-to-x', '--now']);
-    expect((await run.done).json).toMatchObject({ status: 'partial' });
+    expect(await run).toMatchObject({ status: 'partial' });
     await project.pawl(['reset', 'hf-papers-to-x']);
     // This day's list has only 0000.00008.
     const hfDate = weekdayBefore(latestDay());
@@ -195,7 +193,7 @@ describe('hf-papers-to-x', () => {
     expect(byHand.output).toMatchObject({ status: 'deferred', postUrl: live[1]!.postUrl, replied: false });
   });
 
-  test('a dry run sends nothing and marks nothing', { tags: 'soak' }, async () => {
+  test('a dry run sends nothing and marks nothing', async () => {
     const rehearsed = await project.practise('hf-papers-to-x', { maxPapers: 1 }, '--dry-run');
     expect(rehearsed).toMatchObject({ status: 'success', output: { posted: 0, papers: [{ postUrl: null }] } });
     expect((await project.seen()).sendCount).toBe(0);
@@ -261,18 +259,18 @@ describe('post-hf-paper', () => {
     });
   });
 
-  test('finds a post that X stored without a proper answer', { tags: 'soak' }, async () => {
+  test('finds a post that X stored without a proper answer', async () => {
     project.override('x-site', { sendTimeout: '1s' });
     await project.switch({ sends: ['store-and-hang', 'store-and-fail'] });
     await expectOneThread(await project.practise('post-hf-paper', paper));
   });
 
-  test('finds the post after the worker is killed between the send and its record', { tags: 'soak' }, async () => {
+  test('finds the post after the worker is killed between the send and its record', async () => {
     await project.switch({ sends: ['store-and-hang'] });
-    const run = project.begin('post-hf-paper', paper);
+    const run = project.practise('post-hf-paper', paper);
     await eventually(async () => (await project.seen()).posts.length === 1);
     await project.kill('worker');
-    await expectOneThread((await run.done).json);
+    await expectOneThread(await run);
   });
 
   test('a login redirect is no post: the run waits for a login, looks, and only then sends again', async () => {
@@ -286,11 +284,13 @@ describe('post-hf-paper', () => {
   });
 
   test('a send that cannot be checked stays unknown until a later run can look', { tags: 'soak' }, async () => {
-    await project.switch({ sends: ['store-and-fail'], throttled: true });
-    expect(await project.practise('post-hf-paper', paper)).toMatchObject({
-      status: 'partial',
-      reason: 'unknown-effect',
-    });
+    // X throttles only once the post is sent. A check that failed ahead of its step would settle nothing, ever.
+    await project.switch({ sends: ['store-and-hang'] });
+    const run = project.practise('post-hf-paper', paper);
+    await eventually(async () => (await project.seen()).posts.length === 1);
+    await project.switch({ throttled: true });
+    await project.kill('worker');
+    expect(await run).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
     await project.switch({ throttled: false });
     await expectOneThread(await project.practise('post-hf-paper', paper));
   });
@@ -304,9 +304,7 @@ describe('post-hf-paper', () => {
     await expectOneThread(await project.practise('post-hf-paper', paper));
   });
 
-  test('posts nothing from another account than the one named, and goes on once that one is logged in', {
-    tags: 'soak',
-  }, async () => {
+  test('posts nothing from another account than the one named, and goes on once that one is logged in', async () => {
     project.override('x-site', { selectors: { profileLink: '[data-testid=AppTabBar_Profile_Link], a.former' } });
     await project.switch({ renamed: { example_user: 'example_other' } });
     const run = project.begin('post-hf-paper', paper);
@@ -321,9 +319,7 @@ describe('post-hf-paper', () => {
   });
 });
 
-test('x-find-my-post finds only the whole text, and calls nothing absent that may be there', {
-  tags: 'soak',
-}, async () => {
+test('x-find-my-post finds only the whole text, and calls nothing absent that may be there', async () => {
   const chinese = await postByHand('烤面包机：学会规划早餐 ❤️');
   await postByHand('New on the blog: https://blog.example/2026/01/first');
   await postByHand('Something else', chinese);
@@ -344,7 +340,7 @@ test('x-find-my-post finds only the whole text, and calls nothing absent that ma
   expect((await project.practise('look')).output).toEqual(cases.map(([, expected]) => expected));
 });
 
-test('x-post finds its own new post, though X cuts its link short', { tags: 'soak' }, async () => {
+test('x-post finds its own new post, though X cuts its link short', async () => {
   const text = 'New on the blog: https://blog.example/2026/01/first';
   project.define({ id: 'blog', practice: {}, steps: [{ id: 'post', call: 'x-post', with: { text } }] });
   await project.switch({ sends: ['store-and-fail'] });

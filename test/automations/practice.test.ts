@@ -84,7 +84,7 @@ test.each(['x', 'linkedin'])('the shipped signs of a login fit the stand-in for 
   }
 });
 
-test('practice and real runs share no keys, rates, run keys or previous output', { tags: 'soak' }, async () => {
+test('practice and real runs share no keys, rates, run keys or previous output', async () => {
   project.define({
     id: 'count',
     practice: {},

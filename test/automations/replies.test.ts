@@ -14,7 +14,7 @@ const failedWith = (text: string) => ({ status: 'failed', error: expect.stringCo
 test.each([
   ['x-search-reply', { replied: 0, posts: [{ replied: false, replyText: expect.any(String) }] }],
   ['linkedin-search-reply', { commented: 0, posts: [{ commented: false, commentText: expect.any(String) }] }],
-])('a dry run of %s drafts, and sends nothing', { tags: 'soak' }, async (id, output) => {
+])('a dry run of %s drafts, and sends nothing', async (id, output) => {
   const record = await project.practise(id, { maxPosts: 1 }, '--dry-run');
   expect(record).toMatchObject({ status: 'success', output });
   expect(stepsOf(record.output)).toMatch(
@@ -43,9 +43,7 @@ test('draft-reply holds back links, mentions and hashtags, but not what only loo
   for (const text of held) expect(error).toContain(`not sent unread: ${text}`);
 });
 
-test('after `pawl import`, they pass over what LocoAgent answered, and answer what it did not', {
-  tags: 'soak',
-}, async () => {
+test('after `pawl import`, they pass over what LocoAgent answered, and answer what it did not', async () => {
   const [fresh, ...replied] = search('ai agent').filter((post) => post.author !== 'example_user');
   const [uncommented, ...commented] = POSTS;
   project.write('old/workflows/.tmp/replied-posts.json', {
@@ -76,19 +74,20 @@ describe('x-search-reply', () => {
     const run = project.begin('x-search-reply');
     const items = await project.inbox(run, 5);
     expect((await project.seen()).sendCount).toBe(0);
-    const [edited, rejected, ...rest] = others.map((post) => items.find((item) => item.title.includes(post.id)));
-    await project.pawl(['approve', ...rest.map((item) => item.id)]);
-    // They do not wait for the drafts ahead of them.
-    await eventually(async () => (await project.seen()).posts.length === rest.length);
+    const [edited, ...rejected] = others.map((post) => items.find((item) => item.title.includes(post.id)));
+    const last = rejected.pop();
+    await project.pawl(['approve', last.id]);
+    // It does not wait for the drafts ahead of it.
+    await eventually(async () => (await project.seen()).posts.length === 1);
     await project.pawl(['approve', edited.id, '--text', 'My own words.']);
-    await project.pawl(['reject', rejected.id]);
+    for (const { id } of rejected) await project.pawl(['reject', id]);
     expect((await run.done).json).toMatchObject({
       status: 'success',
-      output: { searchQuery: 'ai agent', replied: 4, skipped: 1, failed: 0 },
+      output: { searchQuery: 'ai agent', replied: 2, skipped: 3, failed: 0 },
     });
     expect(Object.fromEntries((await project.seen()).posts.map((post) => [post.replyTo, post.text]))).toEqual({
       [others[0]!.id]: 'My own words.',
-      ...Object.fromEntries(rest.map((item, at) => [others[at + 2]!.id, item.text])),
+      [others.at(-1)!.id]: last.text,
     });
 
     await project.switch({ renamed: { example_builder: 'example_rebuilder' } });
@@ -99,7 +98,7 @@ describe('x-search-reply', () => {
       skippedDedup: true,
     });
     const { sendCount, chats } = await project.seen();
-    expect([sendCount, chats.length]).toEqual([4, 5]);
+    expect([sendCount, chats.length]).toEqual([2, 5]);
   });
 
   test('an edit that is too long comes back to the inbox, even when the search no longer shows its post', async () => {
@@ -155,9 +154,7 @@ describe('x-search-reply', () => {
     expect(await read('many')).toBe(7);
   });
 
-  test('an empty search succeeds, but throttling and changed markup fail, until the selectors are overridden', {
-    tags: 'soak',
-  }, async () => {
+  test('an empty search succeeds, but throttling and changed markup fail, until the selectors are overridden', async () => {
     expect(await project.practise('x-search-reply', { searchQuery: 'nothing' })).toMatchObject({
       status: 'success',
       output: { posts: [] },
@@ -230,7 +227,7 @@ describe('linkedin-search-reply', () => {
     expect(output.found).toMatchObject(others.map(({ share, author }) => ({ id: share, author })));
   });
 
-  test('looks before it sends again, since LinkedIn would take a comment twice', { tags: 'soak' }, async () => {
+  test('looks before it sends again, since LinkedIn would take a comment twice', async () => {
     await project.switch({ sends: ['store-and-fail', 'lose', 'accept', 'forbid'] });
     const { status, output } = await project.practise('linkedin-search-reply', { ...unattended, maxPosts: 4 });
     expect({ status, ...output }).toMatchObject({ status: 'partial', commented: 2, failed: 1, unknown: 0 });
@@ -242,7 +239,7 @@ describe('linkedin-search-reply', () => {
   test.each([
     ['Example User • You', { commented: 1, unknown: 0 }],
     ['E. User', { commented: 0, unknown: 1 }],
-  ])('a comment shown under the byline "%s" is not sent again', { tags: 'soak' }, async (byline, output) => {
+  ])('a comment shown under the byline "%s" is not sent again', async (byline, output) => {
     await project.switch({ byline, sends: ['store-and-fail'] });
     expect((await project.practise('linkedin-search-reply', one)).output).toMatchObject(output);
     expect((await project.seen()).sendCount).toBe(1);

@@ -10,6 +10,8 @@ import { eventually } from './eventually.ts';
 import { TestProject } from './project.ts';
 import { type Site, startSite } from './site.ts';
 
+const practiceRun = (id: string, config: object) => ['run', id, '--practice', '--config', JSON.stringify(config)];
+
 /** A project with the shipped definitions, in which a loopback decoy takes the place of every real site. */
 export class PracticeProject extends TestProject {
   decoy!: Site;
@@ -43,13 +45,14 @@ export class PracticeProject extends TestProject {
     this.write(`config/${id}.json`, { url: this.decoy.url, ...config });
   }
 
-  begin(id: string, config: object = {}, ...flags: string[]) {
-    return this.spawn(['run', id, '--practice', '--config', JSON.stringify(config), ...flags]);
+  /** Starts a practice run in a process of its own, for a test that reads what it prints meanwhile. */
+  begin(id: string, config: object = {}) {
+    return this.spawn(practiceRun(id, config));
   }
 
   /** The record of a practice run. */
   async practise(id: string, config: object = {}, ...flags: string[]): Promise<any> {
-    const { json, stderr } = await this.begin(id, config, ...flags).done;
+    const { json, stderr } = await this.pawl([...practiceRun(id, config), ...flags]);
     if (!json?.runId) throw new Error(`No record: ${stderr}`);
     return json;
   }

@@ -76,10 +76,13 @@ describe.skipIf(withoutGitea)('on a real Gitea', () => {
     project.write('definitions/announce.yaml', readFileSync(new URL('examples/announce.yaml', import.meta.url)));
     project.write('config/announce.json', { repo: gitea.repo });
     const { runId } = (await project.pawl(['start', 'announce'])).json;
-    const inbox = await eventually(async () => {
-      const { json } = await project.pawl(['inbox']);
-      return json.length === 2 && json;
-    });
+    const inbox = await eventually(
+      async () => {
+        const { json } = await project.pawl(['inbox']);
+        return json.length === 2 && json;
+      },
+      { intervalMs: 200 },
+    );
     const idOf = (release: string) => inbox.find(({ text }: any) => text.includes(release)).id;
     await project.pawl(['approve', idOf('v1.0')]);
     await project.pawl(['approve', idOf('v1.1'), '--text', 'Edited before approval.']);

@@ -47,10 +47,13 @@ async function start(id: string, definition: object): Promise<string> {
 }
 const finish = async (runId: string) => (await project.pawl(['wait', runId])).json;
 const inbox = () =>
-  eventually(async () => {
-    const { json } = await project.pawl(['inbox']);
-    return json.length > 0 && json;
-  });
+  eventually(
+    async () => {
+      const { json } = await project.pawl(['inbox']);
+      return json.length > 0 && json;
+    },
+    { intervalMs: 200 },
+  );
 
 /** The person answers `pawl login` by signing in, in another tab than the one it opened. */
 async function logIn() {

@@ -217,7 +217,7 @@ describe('post-hf-paper', () => {
 
   async function expectOneThread(record, sendCount = 2) {
     const seen = await project.seen();
-    expect(seen.posts).toMatchObject([
+    expect(seen.posts, record.error).toMatchObject([
       { text: paper.title },
       { text: `Paper: ${paper.url}`, replyTo: seen.posts[0]!.id },
     ]);
@@ -260,7 +260,7 @@ describe('post-hf-paper', () => {
   });
 
   test('finds a post that X stored without a proper answer', async () => {
-    project.override('x-site', { sendTimeout: '1s' });
+    project.override('x-site', { sendTimeout: '5s' });
     await project.switch({ sends: ['store-and-hang', 'store-and-fail'] });
     await expectOneThread(await project.practise('post-hf-paper', paper));
   });

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus, machine, totalmem, type } from 'node:os';
 import { join } from 'node:path';
-import { cachedProgram } from '../src/project/system/programs/program-cache.ts';
+import { cachedProgram } from '../src/project/system/find-program.ts';
 
 /** What lasts between runs of the benchmark. It lies in pawl's cache, beside the programs. */
 export const cached = (name: string) => join(cachedProgram('..', process.env), 'bench', name);

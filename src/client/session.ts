@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../project/folder/project.ts';
-import { standbyNotice } from '../project/folder/standby-notice.ts';
+import { standbyNotice } from '../project/folder/state-identity.ts';
 import { isDisconnection, isOutage, isUnreachable } from '../project/temporal/outage.ts';
 import { externalServer } from '../project/temporal/server-location.ts';
 import { connect, isUsed, type Temporal } from '../project/temporal/temporal.ts';

@@ -5,9 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { startModel } from '../../test/support/model.ts';
 import { stepContext } from '../../test/support/step-context.ts';
 import { checkFlow } from '../client/flows/flow-files.ts';
-import { flowFromDescription } from './flow-from-description.ts';
+import { flowFromDescription, nameFromDescription } from './flow-from-description.ts';
 import { describeWorkspace, generateDefinition, generateFlow, generateWorkspaceFlow } from './generate.ts';
-import { nameFromDescription } from './name-from-description.ts';
 
 const shapeOf = (components: any[]) =>
   components.map((each) => each.mode ?? `${each.goto_true}/${each.goto_false}`).join(' ');

@@ -9,10 +9,8 @@ import type { Project } from '../project/folder/project.ts';
 import { statOf } from '../project/system/stat-of.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { FlowComponent } from '../protocol/flow.ts';
-import { flowFromDescription } from './flow-from-description.ts';
-import { flowFromSurvey } from './flow-from-survey.ts';
-import { nameFromDescription } from './name-from-description.ts';
-import { describeSurvey, surveyWorkspace } from './survey-workspace.ts';
+import { flowFromDescription, nameFromDescription } from './flow-from-description.ts';
+import { describeSurvey, flowFromSurvey, surveyWorkspace } from './flow-from-workspace.ts';
 import type { DefinitionRequest } from './write-definition.ts';
 
 export interface SaveOptions {

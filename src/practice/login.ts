@@ -1,5 +1,4 @@
-import { html, layout } from './html.ts';
-import { type Handler, page, type Routes, redirect } from './web.ts';
+import { type Handler, html, layout, page, type Routes, redirect } from './web.ts';
 import type { World } from './world.ts';
 
 interface LoginPaths {

@@ -5,12 +5,11 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
-import { controlSite } from './control/site.ts';
+import { controlSite } from './control-site.ts';
 import { huggingFaceSite } from './huggingface/site.ts';
 import { linkedInSite } from './linkedin/site.ts';
 import { modelSite } from './model.ts';
-import type { Origins } from './origins.ts';
-import { listener } from './web.ts';
+import { listener, type Origins } from './web.ts';
 import { World } from './world.ts';
 import { xSite } from './x/site.ts';
 

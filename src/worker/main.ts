@@ -1,11 +1,11 @@
 // The process of the worker that the supervisor keeps.
 import { projectAt } from '../project/folder/project.ts';
+import { ORDERS } from '../project/supervisor/messages.ts';
 import { ask } from '../project/supervisor/socket.ts';
 import { endAllTethered } from '../project/system/tethered-process.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { RunningSteps } from './running-steps.ts';
 import { serve } from './serve.ts';
-import { ORDERS } from './supervisor/orders.ts';
 
 const [root = '.', stateDir, mode] = process.argv.slice(2);
 const project = projectAt(root, stateDir);

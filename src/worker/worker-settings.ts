@@ -1,17 +1,17 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { inspect } from 'node:util';
 import { DefaultLogger, type LogEntry, Runtime } from '@temporalio/worker';
 import { findTarget, readTargets } from '../project/chrome/browser-targets.ts';
-import { withDotEnv } from '../project/folder/dot-env.ts';
-import { isDrill } from '../project/folder/drill-files.ts';
+import { operatorSettings, withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
-import { type MetricsPort, openMetricsPort } from './metrics-port.ts';
-
-/** A drill's worker has the whole run to itself, beside the project's own. */
-const settingsOf = (project: Project) => (isDrill(project) ? {} : withDotEnv(project, process.env));
+import { LOOPBACK } from '../project/system/loopback.ts';
+import { messageOf, PawlError } from '../protocol/errors.ts';
 
 /** Sets up the SDK, which serves Prometheus metrics if `PAWL_METRICS` says where. */
 export async function installRuntime(project: Project): Promise<MetricsPort | undefined> {
-  const { PAWL_METRICS: setting } = settingsOf(project);
+  const { PAWL_METRICS: setting } = operatorSettings(project);
   const metrics = setting ? await openMetricsPort(setting) : undefined;
   Runtime.install({
     logger: new DefaultLogger('WARN', writeLog),
@@ -36,7 +36,7 @@ function writeLog({ level, message, meta }: LogEntry): void {
  * @throws PawlError for one that the project has no target for.
  */
 export function chosenPlatforms(project: Project, flags: string[] | undefined): string[] | undefined {
-  const env = settingsOf(project);
+  const env = operatorSettings(project);
   const lists = flags ?? (env.PAWL_PLATFORMS ? [env.PAWL_PLATFORMS] : undefined);
   const names = lists?.flatMap((list) => list.split(/[\s,]+/)).filter((name) => name !== '' && name !== 'none');
   return names?.map((name) => findTarget(project, name, env).platform);
@@ -49,4 +49,37 @@ export function knownPlatforms(project: Project): string[] {
   } catch {
     return [];
   }
+}
+
+export interface MetricsPort {
+  /** Where the SDK is to serve. */
+  bindAddress: string;
+  close(): void;
+}
+
+/**
+ * Listens where `PAWL_METRICS` says, and passes connections on to the SDK. That keeps its own port until the process
+ * ends, but a worker that is finishing its steps must leave this one to its successor.
+ */
+async function openMetricsPort(setting: string): Promise<MetricsPort> {
+  const address = /^\d+$/.test(setting) ? `${LOOPBACK}:${setting}` : setting;
+  const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
+  const inner = await anyFreePort();
+  const front = createServer((socket) => pipeline(socket, connect(inner, LOOPBACK), socket, () => {}));
+  try {
+    await once(front.listen(Number(port), host), 'listening');
+  } catch (cause) {
+    const advice = 'Give each worker a free port in PAWL_METRICS, such as 9464 or 0.0.0.0:9464.';
+    throw new PawlError('environment', `Cannot serve metrics at ${address}: ${messageOf(cause)}. ${advice}`);
+  }
+  front.unref();
+  return { bindAddress: `${LOOPBACK}:${inner}`, close: () => void front.close() };
+}
+
+async function anyFreePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, LOOPBACK), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
 }

@@ -1,9 +1,8 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Agent, Surroundings } from '../../formats/raymond/agent.ts';
-import { compileState } from '../../formats/raymond/compile.ts';
+import { compileState, type Operations } from '../../formats/raymond/compile.ts';
 import { Fault, orFault } from '../../formats/raymond/fault.ts';
-import type { Operations } from '../../formats/raymond/operations.ts';
 import { afterFailure, afterReply, dollars, overBudget, promptFor } from '../../formats/raymond/prompt-state.ts';
 import { afterQuestion } from '../../formats/raymond/question.ts';
 import { afterScript } from '../../formats/raymond/script-state.ts';

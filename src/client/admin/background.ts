@@ -2,12 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Project } from '../../project/folder/project.ts';
-import { standbyNotice } from '../../project/folder/standby-notice.ts';
-import { endStandby, putOnStandby } from '../../project/folder/state-identity.ts';
-import { databaseFile } from '../../project/folder/state-paths.ts';
-import type { RunningStep } from '../../project/supervisor/messages.ts';
-import { nameSteps } from '../../project/supervisor/name-steps.ts';
+import { databaseFile, type Project } from '../../project/folder/project.ts';
+import { endStandby, putOnStandby, standbyNotice } from '../../project/folder/state-identity.ts';
+import { nameSteps, type RunningStep } from '../../project/supervisor/messages.ts';
 import { ask, dial, hold } from '../../project/supervisor/socket.ts';
 import { PawlError } from '../../protocol/errors.ts';
 

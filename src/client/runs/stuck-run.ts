@@ -1,5 +1,4 @@
-import type { Project } from '../../project/folder/project.ts';
-import { logFile } from '../../project/folder/state-paths.ts';
+import { logFile, type Project } from '../../project/folder/project.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { clip } from '../../protocol/clip.ts';
 import { PawlError } from '../../protocol/errors.ts';

@@ -1,7 +1,6 @@
 import { LINT_LEVELS, type LintFinding } from '../../protocol/lint.ts';
 import { listed, quote } from '../wording.ts';
-import { POLICY_KEYS } from './frontmatter.ts';
-import { implicitTag } from './policy.ts';
+import { implicitTag, POLICY_KEYS } from './frontmatter.ts';
 import { CLAUDE_MODELS } from './prompt-state.ts';
 import { entryPointsOf, isPrompt, stemOf } from './state-names.ts';
 import { isComputed, type Survey, type SurveyedState } from './survey.ts';

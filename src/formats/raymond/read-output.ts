@@ -1,8 +1,7 @@
 import { clip } from '../../protocol/clip.ts';
 import { type Agent, expand } from './agent.ts';
 import { Fault } from './fault.ts';
-import type { Policy } from './frontmatter.ts';
-import { allows, implicitTag } from './policy.ts';
+import { allows, implicitTag, type Policy } from './frontmatter.ts';
 import type { Scope } from './scope.ts';
 import { isPrompt, resolveState } from './state-names.ts';
 import { findTags, isFork, stateAttributesOf, type Tag, tagText, targetsState, targetsWorkflow } from './tags.ts';

@@ -1,6 +1,5 @@
 import { Fault, orFault } from './fault.ts';
-import { NO_POLICY, type Policy, policyOf } from './frontmatter.ts';
-import { tagOf } from './policy.ts';
+import { NO_POLICY, type Policy, policyOf, tagOf } from './frontmatter.ts';
 import type { Scope, State } from './scope.ts';
 import { isPrompt, type Platform, statesNamed, statesOf } from './state-names.ts';
 import { findTags, isCall, isFork, stateAttributesOf, type Tag, targetsState } from './tags.ts';

@@ -1,5 +1,5 @@
-import { type ClockChange, clockChanges } from './clock-changes.ts';
 import { type Calendar, parseCron } from './parse-cron.ts';
+import { type ClockChange, clockChanges } from './time-zones.ts';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;

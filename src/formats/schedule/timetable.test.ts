@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseSource } from '../source/parse-source.ts';
 import { Place } from '../source/place.ts';
-import { canonicalZone } from './canonical-zone.ts';
 import { parseCron } from './parse-cron.ts';
+import { canonicalZone } from './time-zones.ts';
 import { checkSchedule, timetableOf } from './timetable.ts';
 
 function problemsOf(schedule: any): string[] {

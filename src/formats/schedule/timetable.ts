@@ -3,8 +3,8 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { NativeDefinition } from '../native/schema/definition.ts';
 import type { Place } from '../source/place.ts';
 import { didYouMean, quote } from '../wording.ts';
-import { canonicalZone } from './canonical-zone.ts';
 import { parseCron } from './parse-cron.ts';
+import { canonicalZone } from './time-zones.ts';
 
 type Written = NonNullable<NativeDefinition['schedule']>;
 

@@ -1,6 +1,16 @@
 import { z } from 'zod';
-import { html, layout } from '../html.ts';
-import { content, json, notFound, page, type Reply, type Request, type Routes, redirect } from '../web.ts';
+import {
+  content,
+  html,
+  json,
+  layout,
+  notFound,
+  page,
+  type Reply,
+  type Request,
+  type Routes,
+  redirect,
+} from '../web.ts';
 import type { World } from '../world.ts';
 import { ALL_PAPERS, latestDay, type Paper, papersOn, weekdayBefore } from './papers.ts';
 import { thumbnail } from './thumbnail.ts';

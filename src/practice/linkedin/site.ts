@@ -1,8 +1,18 @@
 import { z } from 'zod';
-import { html, layout } from '../html.ts';
 import { loginWall } from '../login.ts';
 import { handleSend } from '../send.ts';
-import { type Handler, json, notFound, page, parseBody, type Reply, type Routes, redirect } from '../web.ts';
+import {
+  type Handler,
+  html,
+  json,
+  layout,
+  notFound,
+  page,
+  parseBody,
+  type Reply,
+  type Routes,
+  redirect,
+} from '../web.ts';
 import type { World } from '../world.ts';
 import { POSTS } from './posts.ts';
 import { busyResultsPage, commentCard, postPage, resultsPage } from './views.ts';

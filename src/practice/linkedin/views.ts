@@ -1,4 +1,4 @@
-import { type Html, html, layout } from '../html.ts';
+import { type Html, html, layout } from '../web.ts';
 import type { LinkedInComment, World } from '../world.ts';
 import { LABELS } from './labels.ts';
 import { type LinkedInPost, OWN_NAME, postPath } from './posts.ts';

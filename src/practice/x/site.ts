@@ -1,7 +1,17 @@
 import { createHash } from 'node:crypto';
-import { html, layout } from '../html.ts';
 import { loginWall } from '../login.ts';
-import { content, json, notFound, page, type Reply, type Request, type Routes, redirect } from '../web.ts';
+import {
+  content,
+  html,
+  json,
+  layout,
+  notFound,
+  page,
+  type Reply,
+  type Request,
+  type Routes,
+  redirect,
+} from '../web.ts';
 import type { World, XPost } from '../world.ts';
 import { createTweet } from './create-tweet.ts';
 import type { PageSettings, ShownPost } from './page-data.ts';

@@ -7,8 +7,7 @@ import { PawlError } from '../../protocol/errors.ts';
 import { isProgram } from '../system/find-program.ts';
 import { poll } from '../system/poll.ts';
 import type { BrowserTarget } from './browser-targets.ts';
-import { chromeEnv } from './chrome-env.ts';
-import { HEADLESS_FLAGS } from './headless-flags.ts';
+import { chromeEnv, HEADLESS_FLAGS } from './start-settings.ts';
 
 type Env = Record<string, string | undefined>;
 

@@ -4,6 +4,7 @@ import { checkDotEnv } from '../../formats/check-dot-env.ts';
 import type { Problem } from '../../formats/problem.ts';
 import { readAnyText } from '../system/read-text.ts';
 import { statOf } from '../system/stat-of.ts';
+import { isDrill } from './drill-files.ts';
 import type { Project } from './project.ts';
 import { isOfMachine } from './variable-kinds.ts';
 
@@ -13,6 +14,9 @@ export function withDotEnv(project: Project, env: NodeJS.ProcessEnv): Record<str
   for (const [name, value] of Object.entries(env)) if (value !== undefined) merged[name] = value;
   return merged;
 }
+
+/** Where values lie, metrics are served and so on. A drill takes none of these, so that it shares nothing. */
+export const operatorSettings = (project: Project) => (isDrill(project) ? {} : withDotEnv(project, process.env));
 
 /** The variables to which `.env` gives another value than `env` does, apart from pawl's and the machine's settings. */
 export function atOddsWithDotEnv(project: Project, env: NodeJS.ProcessEnv): string[] {

@@ -30,3 +30,10 @@ export function stateFolder(project: Project, ...names: string[]): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }
+
+export const databaseFile = (project: Project) => join(project.stateDir, 'temporal.db');
+
+export const socketFolder = (project: Project) => join(project.stateDir, 'supervisor');
+
+export const logFile = (project: Project, name: 'supervisor' | 'server' | 'worker' | 'practice') =>
+  join(project.stateDir, 'logs', `${name}.log`);

@@ -13,8 +13,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../system/stat-of.ts';
-import type { Project } from './project.ts';
-import { databaseFile } from './state-paths.ts';
+import { databaseFile, type Project } from './project.ts';
 
 /*
  * Tells the state folder that pawl last worked in from a copy or a backup of it. A file keeps its inode and its time of
@@ -22,7 +21,7 @@ import { databaseFile } from './state-paths.ts';
  */
 
 /** Why nothing may act: the folder is a copy or was restored, or its user said so. */
-export type Standby = 'copy' | 'told';
+type Standby = 'copy' | 'told';
 
 interface Note {
   folder: string;
@@ -130,4 +129,19 @@ function hasTwin(project: Project, folder: string | undefined, { ino }: BigIntSt
   const [here, there] = [statOf(project.stateDir), statOf(folder)];
   if (here?.dev === there?.dev && here?.ino === there?.ino) return false;
   return readNote({ ...project, stateDir: folder })?.stats.ino === ino;
+}
+
+const GO_ON = '`pawl up --go-on`';
+
+/** What to tell the user of a state folder in which nothing may act; undefined for any other. */
+export function standbyNotice(project: Project): string | undefined {
+  const standby = standbyOf(project);
+  if (standby === 'told') return `Nothing runs here, since \`pawl down --standby\`. Let it go on with ${GO_ON}.`;
+  if (!standby) return undefined;
+  return (
+    `Nothing runs here: ${project.stateDir} is a copy or was restored, so its open runs and schedules could repeat ` +
+    'what the original has done. Stop the original, bring its keys over with `pawl ledger export` and ' +
+    `\`pawl ledger import\`, and then say ${GO_ON}. For a separate project, run \`pawl down\` and delete that folder, ` +
+    'which forgets all runs, schedules and keys.'
+  );
 }

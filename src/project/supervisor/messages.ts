@@ -1,3 +1,4 @@
+import { clip } from '../../protocol/clip.ts';
 import type { Build } from '../folder/build.ts';
 import type { Variables } from '../folder/variable-kinds.ts';
 
@@ -64,7 +65,7 @@ export interface PracticeAddresses {
 type Nothing = Record<string, never>;
 
 /** All that a supervisor can be asked. It may be of an older build than the asker, so only add to this. */
-export interface SupervisorApi {
+interface SupervisorApi {
   status(request: Nothing): SupervisorStatus;
   /** Answers once the server and the worker are ready. */
   up(request: UpRequest): SupervisorStatus;
@@ -95,3 +96,21 @@ export type Method = keyof SupervisorApi;
 export type RequestOf<M extends Method> = Parameters<SupervisorApi[M]>[0];
 export type ResultOf<M extends Method> = ReturnType<SupervisorApi[M]>;
 export type Reply<M extends Method> = { result: ResultOf<M> } | { error: string };
+
+/** The signals by which the supervisor tells a worker to take no more work and end. */
+export const ORDERS = {
+  /** It finishes its steps, and serves the ledger for as long as they need it. */
+  finish: 'SIGTERM',
+  /** It finishes its steps, and leaves the ledger to its successor. */
+  handOver: 'SIGUSR2',
+  /** Its steps are cut off. */
+  cut: 'SIGINT',
+} as const;
+
+const MOST_NAMED = 5;
+
+/** Such as `step "send" of run post/1`. */
+export function nameSteps(steps: RunningStep[]): string {
+  const names = steps.slice(0, MOST_NAMED).map(({ runId, step }) => `step "${clip(step, 100)}" of run ${runId}`);
+  return [...names, ...(steps.length > MOST_NAMED ? [`${steps.length - MOST_NAMED} more`] : [])].join(', ');
+}

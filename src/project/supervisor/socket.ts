@@ -3,8 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, rmdirSync, symlinkSync, unlinkSyn
 import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
-import type { Project } from '../folder/project.ts';
-import { socketFolder } from '../folder/state-paths.ts';
+import { type Project, socketFolder } from '../folder/project.ts';
 import type { Method, Reply, RequestOf, ResultOf } from './messages.ts';
 
 /** macOS allows 103 bytes and Linux 107; a longer path is silently cut short. */

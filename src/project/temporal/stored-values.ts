@@ -10,8 +10,7 @@ import {
 } from '@temporalio/common';
 import { PawlError } from '../../protocol/errors.ts';
 import type { Value } from '../../protocol/value.ts';
-import { withDotEnv } from '../folder/dot-env.ts';
-import { isDrill } from '../folder/drill-files.ts';
+import { operatorSettings } from '../folder/dot-env.ts';
 import type { Project } from '../folder/project.ts';
 import { type Bucket, openBucket } from './values/bucket.ts';
 import { folderShelf } from './values/folder-shelf.ts';
@@ -80,13 +79,10 @@ export function valuesPlace(project: Project): string {
   return bucket ? `s3://${bucket}` : valuesFolder(project);
 }
 
-/** A drill's values are thrown away with its state. */
-const settingsOf = (project: Project) => (isDrill(project) ? {} : withDotEnv(project, process.env));
-
-const bucketName = (project: Project) => settingsOf(project).PAWL_VALUES_BUCKET;
+const bucketName = (project: Project) => operatorSettings(project).PAWL_VALUES_BUCKET;
 
 function valuesFolder(project: Project): string {
-  const setting = settingsOf(project).PAWL_VALUES_DIR;
+  const setting = operatorSettings(project).PAWL_VALUES_DIR;
   return setting ? resolve(project.root, setting) : join(project.stateDir, 'values');
 }
 
@@ -94,7 +90,7 @@ function bucketOf(project: Project): Promise<Bucket> {
   const name = bucketName(project);
   if (!name) throw new PawlError('environment', 'A large value lies in S3. Set PAWL_VALUES_BUCKET, as its worker has.');
   const id = JSON.stringify([project.root, name]);
-  const bucket = buckets.get(id) ?? openBucket(name, settingsOf(project));
+  const bucket = buckets.get(id) ?? openBucket(name, operatorSettings(project));
   buckets.set(id, bucket);
   return bucket;
 }

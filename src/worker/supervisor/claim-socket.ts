@@ -3,8 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import type { Project } from '../../project/folder/project.ts';
-import { socketFolder } from '../../project/folder/state-paths.ts';
+import { type Project, socketFolder } from '../../project/folder/project.ts';
 import { dial, latestTerm, withSocketPath } from '../../project/supervisor/socket.ts';
 
 /**

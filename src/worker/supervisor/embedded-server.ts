@@ -2,9 +2,8 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { fullDisk } from '../../project/folder/disk-space.ts';
-import type { Project } from '../../project/folder/project.ts';
+import { databaseFile, logFile, type Project } from '../../project/folder/project.ts';
 import { noteOpening } from '../../project/folder/state-identity.ts';
-import { databaseFile, logFile } from '../../project/folder/state-paths.ts';
 import {
   EMBEDDED_LEDGER_NAMESPACE,
   EMBEDDED_NAMESPACE,
@@ -15,8 +14,7 @@ import { recallServer, rememberServer, type ServerMemory } from '../../project/s
 import { LOOPBACK } from '../../project/system/loopback.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Command } from './child.ts';
-import { explainServerFailure } from './explain-failure.ts';
-import type { ProcessSpec } from './kept-process.ts';
+import { type ProcessSpec, tellingLine } from './kept-process.ts';
 import { chooseBarredPlaces, choosePorts } from './ports.ts';
 import { SERVER_FLAGS } from './server-flags.ts';
 import { UiFront } from './ui-front.ts';
@@ -99,7 +97,12 @@ export class EmbeddedServer implements ProcessSpec {
   }
 
   explain(output: string): string {
-    return explainServerFailure(this.#project, this.settings.program, output);
+    const full = fullDisk(this.#project);
+    if (full) return full;
+    if (/not a database|disk image is malformed/.test(output)) {
+      return `its database ${databaseFile(this.#project)} is corrupt. Restore it from a backup, or move it away to start afresh, which forgets all runs and the ledger.`;
+    }
+    return `${this.settings.program} says "${tellingLine(output)}". Check that it is a working copy of Temporal's CLI, or name another in PAWL_TEMPORAL_BIN.`;
   }
 
   /** The user's Temporal settings, config file and proxy are meant for other servers. */

@@ -152,3 +152,9 @@ export class KeptProcess {
 }
 
 const describe = ({ code, signal }: Ending) => signal ?? `exit status ${code}`;
+
+/** The last line that reports an error, since stack traces and usage texts follow the cause. */
+export function tellingLine(output: string): string {
+  const lines = output.split('\n');
+  return (lines.findLast((line) => /^(\w*error|panic|fatal)\b/i.test(line)) ?? lines.at(-1) ?? '').slice(0, 500);
+}

@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { answers, LOOPBACK } from '../../project/system/loopback.ts';
+import { poll } from '../../project/system/poll.ts';
 
 interface Ports {
   port: number;
@@ -26,7 +26,8 @@ const RELEASE_WAIT_MS = 1000;
  * `wanted` is the setting: the only port to use, or 0 to stay off the usual one.
  */
 export async function choosePorts(wanted: number | undefined, last: Partial<Ports>): Promise<Ports> {
-  if (last.port) await awaitRelease(last.port);
+  const lastPort = last.port;
+  if (lastPort) await poll(() => isFree(lastPort), RELEASE_WAIT_MS);
   if (wanted && !(await isFree(wanted))) {
     throw new Error(`port ${wanted}, which PAWL_PORT asks for, is taken. Free it, or change or unset PAWL_PORT.`);
   }
@@ -53,11 +54,6 @@ async function barredPlace(host: string, except?: number): Promise<Place | undef
     if (port !== except && (await isFree(port, host))) return { host, port };
   }
   return undefined;
-}
-
-async function awaitRelease(port: number): Promise<void> {
-  const deadline = Date.now() + RELEASE_WAIT_MS;
-  while (Date.now() < deadline && !(await isFree(port))) await sleep(50);
 }
 
 async function firstFree(preferred: (number | undefined)[], except?: number): Promise<number> {

@@ -1,10 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromeEnv } from '../../project/chrome/chrome-env.ts';
-import { HEADLESS_FLAGS } from '../../project/chrome/headless-flags.ts';
+import { chromeEnv, HEADLESS_FLAGS } from '../../project/chrome/start-settings.ts';
 import type { Build } from '../../project/folder/build.ts';
-import type { Project } from '../../project/folder/project.ts';
-import { logFile } from '../../project/folder/state-paths.ts';
+import { logFile, type Project } from '../../project/folder/project.ts';
 import type { PracticeAddresses } from '../../project/supervisor/messages.ts';
 import { practiceFolder, practiceProfile } from '../../project/supervisor/practice.ts';
 import { poll } from '../../project/system/poll.ts';

@@ -3,21 +3,20 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Build } from '../../project/folder/build.ts';
 import { fullDisk } from '../../project/folder/disk-space.ts';
-import type { Project } from '../../project/folder/project.ts';
+import { logFile, type Project } from '../../project/folder/project.ts';
 import { noteClosing, standbyOf } from '../../project/folder/state-identity.ts';
-import { logFile } from '../../project/folder/state-paths.ts';
 import type { Variables } from '../../project/folder/variable-kinds.ts';
-import type {
-  EmbeddedAddress,
-  Method,
-  PracticeAddresses,
-  RequestOf,
-  ResultOf,
-  ServerSettings,
-  SupervisorStatus,
-  UpRequest,
+import {
+  type EmbeddedAddress,
+  type Method,
+  nameSteps,
+  type PracticeAddresses,
+  type RequestOf,
+  type ResultOf,
+  type ServerSettings,
+  type SupervisorStatus,
+  type UpRequest,
 } from '../../project/supervisor/messages.ts';
-import { nameSteps } from '../../project/supervisor/name-steps.ts';
 import { sealOf, writeSeal } from '../../project/supervisor/seal.ts';
 import { forgetServer } from '../../project/supervisor/server-memory.ts';
 import { readLine } from '../../project/supervisor/socket.ts';
@@ -25,11 +24,9 @@ import { messageOf } from '../../protocol/errors.ts';
 import { appendLog } from './bounded-log.ts';
 import { type Command, startChild } from './child.ts';
 import { EmbeddedServer } from './embedded-server.ts';
-import { explainWorkerFailure } from './explain-failure.ts';
-import { KeptProcess } from './kept-process.ts';
-import { LaunchStore } from './launch-store.ts';
+import { KeptProcess, tellingLine } from './kept-process.ts';
+import { LaunchStore, ShellValues } from './launch-store.ts';
 import { PracticeProcesses } from './practice-processes.ts';
-import { ShellValues } from './shell-values.ts';
 import { Workers } from './workers.ts';
 
 type Handlers = { [M in Method]: (request: RequestOf<M>, socket: Socket) => ResultOf<M> | Promise<ResultOf<M>> };
@@ -264,7 +261,7 @@ export class Supervisor {
           return this.#script(this.#wanted?.build ?? first, 'main.js', ...(this.#workerStandsBy ? ['standby'] : []));
         },
         readyLine: /^The worker is ready/m,
-        explain: (output) => explainWorkerFailure(this.#project, output),
+        explain: (output) => fullDisk(this.#project) ?? `${tellingLine(output).replace(/\.$/, '')}.`,
       },
       (line) => this.#log(line),
     );

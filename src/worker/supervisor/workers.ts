@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunningStep } from '../../project/supervisor/messages.ts';
+import { ORDERS, type RunningStep } from '../../project/supervisor/messages.ts';
+import { isAlive } from '../../project/system/is-alive.ts';
 import type { Child } from './child.ts';
 import { KeptProcess, type ProcessSpec } from './kept-process.ts';
-import { ORDERS } from './orders.ts';
 
 const GUEST_POLL_MS = 100;
 
@@ -96,13 +96,5 @@ export class Workers {
     leaver.child.kill(order);
     clearTimeout(leaver.deadline);
     leaver.deadline = setTimeout(() => leaver.child.kill('SIGKILL'), this.#graceMs);
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
   }
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { standbyNotice } from '../../../project/folder/standby-notice.ts';
+import { standbyNotice } from '../../../project/folder/state-identity.ts';
 import { ask } from '../../../project/supervisor/socket.ts';
 import { findTemporal } from '../../../project/system/programs/temporal-program.ts';
 import { describeServer, embeddedServer, externalServer } from '../../../project/temporal/server-location.ts';

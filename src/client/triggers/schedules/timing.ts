@@ -1,4 +1,4 @@
-import { canonicalZone } from '../../../formats/schedule/canonical-zone.ts';
+import { canonicalZone } from '../../../formats/schedule/time-zones.ts';
 import { timetableOf } from '../../../formats/schedule/timetable.ts';
 import { parseDuration } from '../../../plan/duration.ts';
 import type { CatalogEntry } from '../../../project/catalog/catalog.ts';

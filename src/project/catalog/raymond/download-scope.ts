@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
 import writeFileAtomic from 'write-file-atomic';
 import { Fault } from '../../../formats/raymond/fault.ts';
-import { checkHash, hashInName, oversized } from '../../../formats/raymond/zip-scope.ts';
+import { checkHash, hashInName, oversized } from '../../../formats/raymond/file-scope.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import { type Project, stateFolder } from '../../folder/project.ts';

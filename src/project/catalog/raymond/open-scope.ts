@@ -1,11 +1,10 @@
 import { existsSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { Fault } from '../../../formats/raymond/fault.ts';
-import { fileScope } from '../../../formats/raymond/file-scope.ts';
+import { fileScope, oversized, zipScope } from '../../../formats/raymond/file-scope.ts';
 import type { Entry, Scope } from '../../../formats/raymond/scope.ts';
 import { entryPointOf, isStateFile, resolveState, stemOf } from '../../../formats/raymond/state-names.ts';
 import { yamlScope } from '../../../formats/raymond/yaml-scope.ts';
-import { oversized, zipScope } from '../../../formats/raymond/zip-scope.ts';
 import { parseSource } from '../../../formats/source/parse-source.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';

@@ -4,8 +4,7 @@ import { mkdir, rename, rm, symlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf } from '../../../protocol/errors.ts';
-import { findOnPath, isProgram } from '../find-program.ts';
-import { cachedProgram } from './program-cache.ts';
+import { cachedProgram, findOnPath, isProgram } from '../find-program.ts';
 
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 const TIMEOUT_MS = 10 * 60_000;

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { messageOf, PawlError } from '../../../protocol/errors.ts';
-import { findOnPath, isProgram } from '../find-program.ts';
+import { cachedProgram, findOnPath, isProgram } from '../find-program.ts';
 import { provideFromCondaForge } from './conda-forge.ts';
-import { cachedProgram } from './program-cache.ts';
 
 const OFFICIAL_DOWNLOAD = 'https://temporal.download';
 

@@ -1,9 +1,28 @@
-import { type Html, html, layout } from '../html.ts';
-import { POSTS, postPath } from '../linkedin/posts.ts';
-import type { Origins } from '../origins.ts';
-import type { LinkedInComment, World, XPost } from '../world.ts';
+import { POSTS, postPath } from './linkedin/posts.ts';
+import { switchChangesSchema } from './switches.ts';
+import { type Html, html, json, layout, type Origins, page, parseBody, type Routes, redirect } from './web.ts';
+import type { LinkedInComment, World, XPost } from './world.ts';
 
-export function indexPage(world: World, origins: Origins): Html {
+/** The page that shows what was posted, and the API that reads the state and sets the switches. */
+export function controlSite(world: World, origins: Origins): Routes {
+  const setSwitches = (changes: object) => world.change(({ switches }) => Object.assign(switches, changes));
+  return {
+    'GET /': () => page(indexPage(world, origins)),
+    'POST /account/(logged-in|logged-out)': ({ params: [account] }) => {
+      setSwitches({ account });
+      return redirect('/');
+    },
+    'GET /state': () => json(world.state),
+    'POST /switches': (request) => json(setSwitches(parseBody(switchChangesSchema, request))),
+    'GET /session': () => json({ session: world.state.session }),
+    'POST /session': () => {
+      world.reset();
+      return json({ session: world.state.session });
+    },
+  };
+}
+
+function indexPage(world: World, origins: Origins): Html {
   const { posts, comments } = world.state;
   const loggedIn = world.switches.account === 'logged-in';
 

@@ -1,7 +1,7 @@
 import type { Finding, Problem } from './problem.ts';
 
 const NAME = String.raw`[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])`;
-const QUOTED = ["'", '"', '`'].map((mark) => String.raw`${mark}(?:\\${mark}|[^${mark}])*${mark}`).join('|');
+const QUOTED = ["'", '"', '`'].map((quote) => String.raw`${quote}(?:\\${quote}|[^${quote}])*${quote}`).join('|');
 /** A setting as dotenv reads it, with a value that is quoted and may span lines, or is bare; else any line. */
 const ENTRY = new RegExp(String.raw`^${NAME}(?:[ \t]*(${QUOTED})[ \t]*(?:#.*)?$|(.*))|^.+`, 'gm');
 

@@ -2,6 +2,9 @@ import type { Block, PlanNode } from '../plan/plan.ts';
 import { EnvMarks } from './env-marks.ts';
 import type { Place } from './source/place.ts';
 
+/** A node that has no line in a file and no successor yet. */
+export type UnplacedNode<Node = PlanNode> = Node extends PlanNode ? Omit<Node, 'source' | 'next'> : never;
+
 /** The part of a plan that all of its definitions add to. */
 export class PlanDraft {
   readonly nodes: PlanNode[] = [];

@@ -24,17 +24,17 @@ export function flowFromDescription(description: string): { type: string; compon
   const stages = splitDescription(description);
   if (stages.length === 0) throw new PawlError('usage', 'Describe the steps, as in "build then test then deploy".');
   const { type, labels } = typeOf(description);
-  const layout = new Layout();
+  const flow = new FlowBuilder();
   for (const [index, steps] of stages.entries()) {
     const label = `[Stage: ${labels[index] ?? `Part ${index + 1}`}]`;
-    const start = layout.dialog('Plan', `${label} Plan these steps: ${steps.map(({ text }) => text).join('; ')}`);
-    layout.steps(label, steps);
+    const start = flow.dialog('Plan', `${label} Plan these steps: ${steps.map(({ text }) => text).join('; ')}`);
+    flow.steps(label, steps);
     if (index === stages.length - 1) break;
     // A refusal leads back to the work. Asking again would change nothing.
-    layout.logic(`${label} Show the user this stage's result. Do they approve going on?`, start);
+    flow.logic(`${label} Show the user this stage's result. Do they approve going on?`, start);
   }
-  layout.dialog('Goal', `See that all of this is done: ${description.trim()}`);
-  return { type, components: layout.components };
+  flow.dialog('Goal', `See that all of this is done: ${description.trim()}`);
+  return { type, components: flow.components };
 }
 
 function typeOf(description: string): { type: string; labels: string[] } {
@@ -44,7 +44,7 @@ function typeOf(description: string): { type: string; labels: string[] } {
   return TYPES.find((each) => most > 0 && hits(each) === most) ?? GENERAL;
 }
 
-class Layout {
+class FlowBuilder {
   readonly components: FlowComponent[] = [];
   /** The id of the step just before, if that was an action. */
   #action?: number;

@@ -6,7 +6,7 @@ import { clip } from '../protocol/clip.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { FLOW_PLACEHOLDER, type FlowComponent } from '../protocol/flow.ts';
 
-export interface Survey {
+export interface Workspace {
   type: string;
   /** How such a project is usually tested. */
   testCommand?: string;
@@ -25,18 +25,18 @@ const GENERATED = new Set(['node_modules', '__pycache__', 'dist', 'target', 'obj
 
 /** The first that fits counts. */
 const TYPES = [
-  { marker: /\.csproj$/, type: 'C#', testCommand: 'dotnet test' },
-  { marker: /^package\.json$/, type: 'Node.js', testCommand: 'npm test' },
-  { marker: /^(pyproject\.toml|requirements\.txt)$/, type: 'Python', testCommand: 'pytest' },
-  { marker: /^Cargo\.toml$/, type: 'Rust', testCommand: 'cargo test' },
+  { file: /\.csproj$/, type: 'C#', testCommand: 'dotnet test' },
+  { file: /^package\.json$/, type: 'Node.js', testCommand: 'npm test' },
+  { file: /^(pyproject\.toml|requirements\.txt)$/, type: 'Python', testCommand: 'pytest' },
+  { file: /^Cargo\.toml$/, type: 'Rust', testCommand: 'cargo test' },
 ];
 
 /** A short account of a folder. @throws PawlError if it cannot be read. */
-export function surveyWorkspace(folder: string, flows: string[]): Survey {
+export function surveyWorkspace(folder: string, flows: string[]): Workspace {
   try {
     const entries = entriesIn(folder);
     const files = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
-    const { type = 'unknown', testCommand } = TYPES.find(({ marker }) => files.some((name) => marker.test(name))) ?? {};
+    const { type = 'unknown', testCommand } = TYPES.find(({ file }) => files.some((name) => file.test(name))) ?? {};
     const readmeFile = files.find((name) => /^readme(\.|$)/i.test(name));
     const readme = readmeFile ? [...readAnyText(join(folder, readmeFile))].slice(0, MAX_README_LENGTH).join('') : '';
     return {
@@ -53,7 +53,7 @@ export function surveyWorkspace(folder: string, flows: string[]): Survey {
   }
 }
 
-export function describeSurvey({ type, commits, readme, tree, flows }: Survey): string {
+export function describeSurvey({ type, commits, readme, tree, flows }: Workspace): string {
   const section = (title: string, lines: string[]) => `${title}:\n${lines.join('\n') || '(none)'}`;
   return [
     `Project type: ${type}`,
@@ -93,7 +93,7 @@ function entriesIn(folder: string): Dirent[] {
 }
 
 /** A Flow for carrying out any task in the surveyed workspace. */
-export function flowFromSurvey(survey: Survey): FlowComponent[] {
+export function flowFromSurvey(survey: Workspace): FlowComponent[] {
   const { type, testCommand, commits } = survey;
   // A README that tells of the placeholder must not have it filled in.
   const context = describeSurvey(survey).replaceAll(FLOW_PLACEHOLDER, '{# prompt #}');

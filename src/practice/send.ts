@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { json, type Reply, redirect } from './web.ts';
+import { json, redirect, type SiteResponse } from './web.ts';
 import type { World } from './world.ts';
 
 /** How one site answers a request to post. */
 interface Send {
   loginPath: string;
-  store(): Reply;
-  refuse: Reply;
-  forbid: Reply;
+  store(): SiteResponse;
+  refuse: SiteResponse;
+  forbid: SiteResponse;
 }
 
 /** Deals with a post or comment as the `sends` switch says. */
-export async function handleSend(world: World, send: Send): Promise<Reply> {
+export async function handleSend(world: World, send: Send): Promise<SiteResponse> {
   const fate = world.change((state) => {
     state.sendCount += 1;
     return state.switches.account === 'logged-in' ? (state.switches.sends.shift() ?? 'accept') : 'log-out';

@@ -11,25 +11,25 @@ export interface Request {
   body: Buffer;
 }
 
-export interface Reply {
+export interface SiteResponse {
   status: number;
   headers: Record<string, string>;
   body?: string | Buffer;
 }
 
-export type Handler = (request: Request) => Reply | Promise<Reply>;
+export type Handler = (request: Request) => SiteResponse | Promise<SiteResponse>;
 
 /** Handlers by a pattern for the method and path, such as `GET /papers/(.+)`. The first match answers. */
 export type Routes = Record<string, Handler>;
 
-export const content = (type: string, body: string | Buffer, status = 200): Reply => ({
+export const content = (type: string, body: string | Buffer, status = 200): SiteResponse => ({
   status,
   headers: { 'content-type': type },
   body,
 });
 export const json = (value: unknown, status = 200) => content('application/json', JSON.stringify(value), status);
 export const page = ({ markup }: Html, status = 200) => content('text/html; charset=utf-8', markup, status);
-export const redirect = (location: string): Reply => ({ status: 302, headers: { location } });
+export const redirect = (location: string): SiteResponse => ({ status: 302, headers: { location } });
 export const notFound = () => page(layout('Not found', html`<main><h1>This page does not exist</h1></main>`), 404);
 
 export const parseBody = <Schema extends z.ZodType>(schema: Schema, { body }: Request) =>
@@ -55,7 +55,7 @@ export function listener(routes: Routes, pause?: () => Promise<void>): RequestLi
     handler,
   }));
 
-  async function answer(incoming: IncomingMessage): Promise<Reply> {
+  async function answer(incoming: IncomingMessage): Promise<SiteResponse> {
     const url = new URL(incoming.url ?? '/', `http://127.0.0.1:${incoming.socket.localPort}`);
     const body = await buffer(incoming);
     await pause?.();
@@ -72,7 +72,7 @@ export function listener(routes: Routes, pause?: () => Promise<void>): RequestLi
   };
 }
 
-function errorReply(error: unknown): Reply {
+function errorReply(error: unknown): SiteResponse {
   if (error instanceof ZodError) return json({ error: z.prettifyError(error) }, 400);
   return json({ error: String(error) }, error instanceof SyntaxError ? 400 : 500);
 }

@@ -2,15 +2,13 @@ import { type Block, type JumpNode, PLAN_VERSION, type Plan, type PlanNode } fro
 import type { Template } from '../../plan/template.ts';
 import { clip } from '../../protocol/clip.ts';
 import { BRANCH_STEPS, MOST_VISITS } from '../../protocol/flow.ts';
-import { PlanDraft } from '../plan-draft.ts';
+import { PlanDraft, type UnplacedNode } from '../plan-draft.ts';
 import type { Placed } from './read-flow.ts';
 import { branchRequest, dialogRequest, logicRequest, promptOf, verdictOf } from './requests.ts';
 import { inIdOrder } from './routes.ts';
 
 const GOAL_CHECK_OFFSET = 10_000;
 const LONGEST_TITLE = 48;
-
-type Body<Node = PlanNode> = Node extends PlanNode ? Omit<Node, 'source' | 'next'> : never;
 
 /** What all of a Flow's components add to. */
 interface Layout {
@@ -29,7 +27,7 @@ interface Here extends Layout {
 }
 
 /** A logic, or a Goal's check. `id` and the gotos are what its step shows. */
-interface Question {
+interface Decision {
   step: string;
   title: string;
   id: number;
@@ -62,7 +60,7 @@ export function compileFlow(name: string, components: Placed[]): Plan {
   return { version: PLAN_VERSION, id: name, procedures, nodes: draft.nodes, concurrency: null, env: {}, secrets: [] };
 }
 
-function compileComponent(here: Here): Body[] {
+function compileComponent(here: Here): UnplacedNode[] {
   const { component } = here;
   const { id, prompt } = component;
   if (component.type === 'logic') {
@@ -81,7 +79,7 @@ function compileComponent(here: Here): Body[] {
 }
 
 /** Counts the visit, fills in the prompt, and fails the run at one visit too many. */
-function enter(step: string, component: Placed): Body[] {
+function enter(step: string, component: Placed): UnplacedNode[] {
   const count = `visits_${component.id}`.replace('-', '_');
   const oneMore = (name: string) => ({ expr: `vars.?${name}.orValue(0) + 1` });
   const values = { map: { visits: oneMore('visits'), [count]: oneMore(count), prompt: promptOf(component) } };
@@ -95,7 +93,7 @@ function enter(step: string, component: Placed): Body[] {
   ];
 }
 
-function ask(step: string, title: string, input: Template, kept: Record<string, Template> = {}): Body[] {
+function ask(step: string, title: string, input: Template, kept: Record<string, Template> = {}): UnplacedNode[] {
   const values = { map: { conversation: { expr: `${stepValue(step)}.conversation` }, ...kept } };
   return [
     { kind: 'agent', id: step, name: step, title, input },
@@ -103,39 +101,45 @@ function ask(step: string, title: string, input: Template, kept: Record<string, 
   ];
 }
 
-function decide(here: Here, question: Question): Body[] {
-  const { step, title, ...shown } = question;
+function decide(here: Here, decision: Decision): UnplacedNode[] {
+  const { step, title, ...shown } = decision;
   const cases = [
-    { title: 'true', when: verdictOf(stepValue(step)), body: wayOut(here, question, true) },
-    { title: 'false', body: wayOut(here, question, false) },
+    { title: 'true', when: verdictOf(stepValue(step)), body: wayOut(here, decision, true) },
+    { title: 'false', body: wayOut(here, decision, false) },
   ];
   const asking = ask(step, title, logicRequest({ flowStep: 'logic', ...shown }));
   return [...asking, { kind: 'branch', name: `${step}-branch`, plumbing: true, cases }];
 }
 
 /** Shows a session the decision, and follows it. */
-function wayOut(here: Here, question: Question, condition: boolean): Block {
-  const target = question[`goto_${condition}`];
+function wayOut(here: Here, decision: Decision, condition: boolean): Block {
+  const target = decision[`goto_${condition}`];
   // A Goal that is met goes on in order, whatever target its check shows.
-  const goesOn = condition && question.goal !== undefined;
+  const goesOn = condition && decision.goal !== undefined;
   const next = goesOn ? here.following : target;
   const onward = next === undefined ? 'the Flow is complete' : `the Flow goes to component ${next}`;
-  const input = branchRequest({ flowStep: 'branch', id: question.id, condition, target }, onward);
-  const name = `${question.step}-${condition}`;
-  const shown: Body = { kind: 'agent', name, plumbing: true, when: { expr: `has(config.${BRANCH_STEPS})` }, input };
+  const input = branchRequest({ flowStep: 'branch', id: decision.id, condition, target }, onward);
+  const name = `${decision.step}-${condition}`;
+  const shown: UnplacedNode = {
+    kind: 'agent',
+    name,
+    plumbing: true,
+    when: { expr: `has(config.${BRANCH_STEPS})` },
+    input,
+  };
 
   const steps = placed(here, goesOn ? [shown] : [shown, goto(here, `${name}-goto`, condition, target)]);
   for (const { node } of steps) if (node.kind === 'jump') here.jumps.set(node, target);
   return here.draft.addBlock(steps);
 }
 
-function goto({ ids, component }: Here, name: string, condition: boolean, target: number): Body {
+function goto({ ids, component }: Here, name: string, condition: boolean, target: number): UnplacedNode {
   if (ids.has(target)) return { kind: 'jump', name, to: 0, leaves: 1 };
   const value = `"goto_${condition}" of component ${component.id} names the component ${target}, which does not exist.`;
   return { kind: 'exit', how: 'fail', name, title: `no component ${target}`, value: { value } };
 }
 
-function placed({ component: { place } }: Here, bodies: Body[]) {
+function placed({ component: { place } }: Here, bodies: UnplacedNode[]) {
   return bodies.map((body) => ({ node: { ...body, source: place.position, next: null } as PlanNode, place }));
 }
 

@@ -4,10 +4,10 @@ import type { Entry, Scope } from './scope.ts';
 import type { Settings } from './settings.ts';
 
 /** All that Raymond knows of an agent. It is plain JSON, which each state takes from the one before. */
-export interface Agent extends Position {
+export interface Agent extends Frame {
   id: string;
   run: Run;
-  stack: Position[];
+  stack: Frame[];
   /** These three last for one state. */
   input: string | null;
   attributes: Record<string, string>;
@@ -22,7 +22,7 @@ export interface Agent extends Position {
 }
 
 /** What a call saves, and its result restores. */
-export interface Position {
+export interface Frame {
   scope: string;
   state: string;
   conversation: Conversation | null;

@@ -12,10 +12,11 @@ import type { Template } from '../../plan/template.ts';
 import type { AgentDefaults } from '../../protocol/agent.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
+import type { UnplacedNode } from '../plan-draft.ts';
 import { type Agent, MAIN_AGENT, type Question } from './agent.ts';
 import type { Policy } from './frontmatter.ts';
 import { labelOf, outliner, wayTo } from './outline.ts';
-import type { Failure, Reply } from './prompt-state.ts';
+import type { Failure, ModelOutput } from './prompt-state.ts';
 import type { Entry, Scope } from './scope.ts';
 import { CHOICE_KEYS, type Settings } from './settings.ts';
 import { isPrompt, stemOf } from './state-names.ts';
@@ -36,15 +37,13 @@ const expr = (source: string): Template => ({ expr: source });
 const AGENT = expr('steps.move.agent');
 const AT_STATE = { agent: AGENT, settings: expr('steps.settings') };
 
-/** A node that is yet to be placed. It is plumbing, unless it says otherwise. */
-type Draft<Node = PlanNode> = Node extends PlanNode ? Omit<Node, 'next' | 'source'> : never;
-type Source = PlanNode['source'];
+type NodeSource = PlanNode['source'];
 
 export function compileRaymond(id: string, { scope, state }: Entry): Plan {
   const survey = new Survey(scope);
   const part = compileStates(survey, [...new Set([...survey.states.keys(), state])]);
   const source = scope.placeOf(state);
-  const block = (...drafts: Draft[]) => addBlock(part, source, drafts);
+  const block = (...steps: UnplacedNode[]) => addBlock(part, source, steps);
 
   const carryOut = compileCarryOut(part, source);
   const location = { value: scope.location };
@@ -101,24 +100,24 @@ function compileStates(survey: Survey, states: string[]): PlanPart {
     // Without the extension, as a dot parts the names in a step's label.
     const name = stemOf(state);
     const steps = isPrompt(state) ? promptSteps(name) : [scriptStep(name)];
-    const whole: Draft = {
+    const whole: UnplacedNode = {
       ...wholeMove(name, addBlock(part, source, steps)),
       outline: outlineOf(state),
       plumbing: undefined,
       unfinished: isPrompt(state) ? expr('self != null && has(self.overBudget)') : undefined,
     };
-    const onward: Draft = { kind: 'route', name: 'next', to: { value: CARRY_OUT } };
+    const onward: UnplacedNode = { kind: 'route', name: 'next', to: { value: CARRY_OUT } };
     part.labels[labelOf(survey.scope.location, state)] = addBlock(part, source, [whole, onward]);
   }
   return part;
 }
 
-function scriptStep(state: string): Draft {
+function scriptStep(state: string): UnplacedNode {
   const how = { repeat: 'after-crash', inDryRun: 'skip', stopGraceMs: STOP_GRACE_MS } as const;
   return { ...operation('script', AT_STATE), ...how, name: `${state}/script`, timeout: { value: ENDLESS_MS } };
 }
 
-function promptSteps(state: string): Draft[] {
+function promptSteps(state: string): UnplacedNode[] {
   const outcome = {
     policy: expr('steps.prompt.?policy'),
     reply: expr('steps.reply'),
@@ -141,10 +140,10 @@ function promptSteps(state: string): Draft[] {
   ];
 }
 
-function compileCarryOut(part: PlanPart, source: Source): number {
-  const block = (...drafts: Draft[]) => addBlock(part, source, drafts);
-  const on = (kind: string, draft: Draft) => ({ when: expr(`steps.move.kind == '${kind}'`), body: block(draft) });
-  const wait = (name: string, awaited: WaitNode['for']): Draft => {
+function compileCarryOut(part: PlanPart, source: NodeSource): number {
+  const block = (...steps: UnplacedNode[]) => addBlock(part, source, steps);
+  const on = (kind: string, step: UnplacedNode) => ({ when: expr(`steps.move.kind == '${kind}'`), body: block(step) });
+  const wait = (name: string, awaited: WaitNode['for']): UnplacedNode => {
     return { kind: 'wait', name, for: awaited, plumbing: undefined };
   };
 
@@ -181,19 +180,19 @@ function compileCarryOut(part: PlanPart, source: Source): number {
   return first;
 }
 
-function startAgents(moves: Template, body: Block): Draft {
+function startAgents(moves: Template, body: Block): UnplacedNode {
   return { kind: 'detach', name: 'fork', items: moves, as: 'move', threadName: expr('move.agent.id'), body };
 }
 
 /** A retry reuses the move that these steps arrive at, or else runs all of them again. */
-function wholeMove(name: string, body: Block): Draft<BranchNode> {
+function wholeMove(name: string, body: Block): UnplacedNode<BranchNode> {
   return { kind: 'branch', name, id: 'move', cases: [{ body }], unit: AGENT };
 }
 
 function operation<Name extends keyof Operations>(
   name: Name,
   given: Record<keyof Operations[Name], Template>,
-): Draft<DoNode> {
+): UnplacedNode<DoNode> {
   const input = { map: { operation: { value: name }, ...given } };
   const how = {
     timeout: { value: SHORT_MS },
@@ -204,10 +203,11 @@ function operation<Name extends keyof Operations>(
   return { kind: 'do', activity: 'raymond', name, input, ...how };
 }
 
-function addBlock({ nodes }: PlanPart, source: Source, drafts: Draft[]): number {
+/** Adds the nodes as one list of steps. Each counts as plumbing, which a run's views hide, unless it says otherwise. */
+function addBlock({ nodes }: PlanPart, source: NodeSource, steps: UnplacedNode[]): number {
   const first = nodes.length;
-  drafts.forEach((draft, index) => {
-    nodes.push({ plumbing: true, ...draft, source, next: index + 1 < drafts.length ? first + index + 1 : null });
+  steps.forEach((step, index) => {
+    nodes.push({ plumbing: true, ...step, source, next: index + 1 < steps.length ? first + index + 1 : null });
   });
   return first;
 }
@@ -225,7 +225,7 @@ export interface Operations {
   /** Yields a `Prompt`, or the `failure` to read it. */
   prompt: AtState;
   /** Yields a `Move`. */
-  reply: AtState & { policy: Policy | null; reply: Reply | null; failure: Failure | null; spent: Usage };
+  reply: AtState & { policy: Policy | null; reply: ModelOutput | null; failure: Failure | null; spent: Usage };
   /** Yields a `Move`. */
   answer: { agent: Agent; question: Question; answer: string | null };
   /** Yields the words for having gone over the budget, or null. */

@@ -22,7 +22,7 @@ export interface Prompt {
   policy: Policy;
 }
 
-export type Reply = Pick<AgentResult, 'text' | 'conversation' | 'usage'>;
+export type ModelOutput = Pick<AgentResult, 'text' | 'conversation' | 'usage'>;
 export type Failure = { message: string } & Partial<UsageLimit>;
 
 /** What to send for the agent's state. @throws Fault */
@@ -72,7 +72,7 @@ export function afterFailure(failure: Failure, agent: Agent, around: Pick<Surrou
 
 /** @param spent By the whole run, with this reply. @throws Fault */
 export async function afterReply(
-  { reply, policy, spent }: { reply: Reply; policy: Policy; spent: Usage },
+  { reply, policy, spent }: { reply: ModelOutput; policy: Policy; spent: Usage },
   before: Agent,
   around: Surroundings,
 ): Promise<Move> {

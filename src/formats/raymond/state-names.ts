@@ -3,7 +3,7 @@ import { Fault } from './fault.ts';
 import type { Scope } from './scope.ts';
 
 /** Runs are always `unix`. Only `lint --win` looks at a scope as Windows would. */
-export type Platform = 'unix' | 'windows';
+export type OperatingSystem = 'unix' | 'windows';
 
 const EXTENSION = /\.(md|sh|bat|ps1)$/i;
 const SUITED = { unix: /\.(md|sh)$/i, windows: /\.(md|bat|ps1)$/i };
@@ -15,18 +15,18 @@ export const stemOf = (name: string) => name.replace(EXTENSION, '');
 export const hasSeparator = (name: string) => /[/\\]/.test(name);
 
 /** The states that lint and a graph show. */
-export function statesOf(scope: Scope, platform: Platform = 'unix'): string[] {
+export function statesOf(scope: Scope, platform: OperatingSystem = 'unix'): string[] {
   return scope.states.filter((state) => SUITED[platform].test(state) && state.toLowerCase() !== 'readme.md');
 }
 
 /** The states that a name can mean. It is sound if there is exactly one. */
-export function statesNamed(scope: Scope, name: string, platform: Platform = 'unix'): string[] {
+export function statesNamed(scope: Scope, name: string, platform: OperatingSystem = 'unix'): string[] {
   const exact = isStateFile(name) && scope.kind !== 'yaml';
   const fits = (state: string) => (exact ? state === name : stemOf(state) === stemOf(name));
   return scope.states.filter((state) => SUITED[platform].test(state) && fits(state));
 }
 
-export function entryPointsOf(scope: Scope, platform: Platform = 'unix'): string[] {
+export function entryPointsOf(scope: Scope, platform: OperatingSystem = 'unix'): string[] {
   return ENTRY_POINTS.flatMap((name) => statesNamed(scope, name, platform));
 }
 

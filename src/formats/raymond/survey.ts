@@ -1,7 +1,7 @@
 import { Fault, orFault } from './fault.ts';
 import { NO_POLICY, type Policy, policyOf, tagOf } from './frontmatter.ts';
 import type { Scope, State } from './scope.ts';
-import { isPrompt, type Platform, statesNamed, statesOf } from './state-names.ts';
+import { isPrompt, type OperatingSystem, statesNamed, statesOf } from './state-names.ts';
 import { findTags, isCall, isFork, stateAttributesOf, type Tag, targetsState } from './tags.ts';
 
 /** What can be told of a state without running it. */
@@ -17,10 +17,10 @@ export interface SurveyedState extends State {
 /** A scope as lint and the graph see it. */
 export class Survey {
   readonly scope: Scope;
-  readonly platform: Platform;
+  readonly platform: OperatingSystem;
   readonly states: Map<string, SurveyedState>;
 
-  constructor(scope: Scope, platform: Platform = 'unix') {
+  constructor(scope: Scope, platform: OperatingSystem = 'unix') {
     this.scope = scope;
     this.platform = platform;
     this.states = new Map(statesOf(scope, platform).map((name) => [name, surveyState(scope, name)]));

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { clip } from '../../protocol/clip.ts';
-import { type Agent, type Move, moved, newAgent, type Position, type Surroundings, taskFolderOf } from './agent.ts';
+import { type Agent, type Frame, type Move, moved, newAgent, type Surroundings, taskFolderOf } from './agent.ts';
 import { Fault } from './fault.ts';
 import { ask } from './question.ts';
 import type { Entry } from './scope.ts';
@@ -66,7 +66,7 @@ function call(tag: Tag, agent: Agent): Partial<Agent> {
   if (crosses && depth >= DEEPEST_WORKFLOW_CALL) {
     throw new Fault(`Workflow calls may nest at most ${DEEPEST_WORKFLOW_CALL} deep.`, 'pause');
   }
-  const caller: Position = { scope, state, conversation, borrowed, cwd, taskFolder, depth };
+  const caller: Frame = { scope, state, conversation, borrowed, cwd, taskFolder, depth };
   return {
     ...(tag.name.startsWith('call') ? { borrowed: conversation !== null } : FRESH),
     ...(crosses && { depth: depth + 1, cwd: folderOf(tag, agent) ?? cwd }),

@@ -9,7 +9,7 @@ import { readJson } from './read-json.ts';
 import { readYaml } from './read-yaml.ts';
 import type { Path, SyntaxListener } from './syntax.ts';
 
-type Position = Pick<Problem, 'line' | 'column'>;
+type LineAndColumn = Pick<Problem, 'line' | 'column'>;
 
 /** A JSON or YAML file, parsed. */
 export interface Source {
@@ -22,7 +22,7 @@ export interface Source {
   /** The numbers that were too long to hold, and were read as text. */
   longIds?: Set<string>;
   /** Where the key or item at `path` starts, else the nearest one that encloses it. */
-  locate(path: Path): Position;
+  locate(path: Path): LineAndColumn;
 }
 
 const NOT_FINITE: Finding = {
@@ -65,7 +65,7 @@ export function parseSource(file: string, written: string): Source {
     },
   };
 
-  function locate(path: Path): Position {
+  function locate(path: Path): LineAndColumn {
     const offset = offsets.get(JSON.stringify(path));
     return offset === undefined && path.length > 0 ? locate(path.slice(0, -1)) : positionAt(offset ?? 0);
   }
@@ -98,7 +98,7 @@ function pastingSlip(line: string): string | undefined {
   return line.includes('\u00a0') ? 'This line holds a no-break space. Type its spaces again.' : undefined;
 }
 
-function positionsIn(text: string): (offset: number) => Position {
+function positionsIn(text: string): (offset: number) => LineAndColumn {
   let lineStarts: number[] | undefined;
   return (offset) => {
     lineStarts ??= [0, ...Array.from(text.matchAll(/\n/g), (end) => end.index + 1)];

@@ -6,10 +6,10 @@ import {
   layout,
   notFound,
   page,
-  type Reply,
   type Request,
   type Routes,
   redirect,
+  type SiteResponse,
 } from '../web.ts';
 import type { World } from '../world.ts';
 import { ALL_PAPERS, latestDay, type Paper, papersOn, weekdayBefore } from './papers.ts';
@@ -43,13 +43,13 @@ export function huggingFaceSite(world: World): Routes {
   };
 }
 
-const throttled: Reply = {
+const throttled: SiteResponse = {
   status: 429,
   headers: { 'content-type': 'application/json', 'retry-after': '0' },
   body: JSON.stringify({ error: 'Rate limit reached' }),
 };
 
-function dailyPapers({ url }: Request, changedShape: boolean): Reply {
+function dailyPapers({ url }: Request, changedShape: boolean): SiteResponse {
   const { date, sort, p, limit } = querySchema.parse(Object.fromEntries(url.searchParams));
   const latest = latestDay();
   if (date && date > new Date().toISOString().slice(0, 10)) {
@@ -76,7 +76,7 @@ function entry(paper: Paper, day: string, origin: string) {
   };
 }
 
-function dayPage(day: string): Reply {
+function dayPage(day: string): SiteResponse {
   const cards = papersOn(day)
     .toSorted((a, b) => b.upvotes - a.upvotes)
     .map(
@@ -89,7 +89,7 @@ function dayPage(day: string): Reply {
   return page(layout('Daily Papers | Practice HuggingFace', html`<main><h1>Daily Papers, ${day}</h1>${cards}</main>`));
 }
 
-function paperPage(paper?: Paper): Reply {
+function paperPage(paper?: Paper): SiteResponse {
   if (!paper) return notFound();
   return page(layout(paper.title, html`<main><h1>${paper.title}</h1><h2>Abstract</h2><p>${paper.summary}</p></main>`));
 }

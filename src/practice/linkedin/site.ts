@@ -9,9 +9,9 @@ import {
   notFound,
   page,
   parseBody,
-  type Reply,
   type Routes,
   redirect,
+  type SiteResponse,
 } from '../web.ts';
 import type { World } from '../world.ts';
 import { POSTS } from './posts.ts';
@@ -34,7 +34,7 @@ export function linkedInSite(world: World): Routes {
     );
 
   /** The same comment is accepted any number of times. */
-  function storeComment({ commentary: { text }, threadUrn }: z.infer<typeof commentSchema>): Reply {
+  function storeComment({ commentary: { text }, threadUrn }: z.infer<typeof commentSchema>): SiteResponse {
     const post = POSTS.find(({ activity }) => threadUrn === `urn:li:activity:${activity}`);
     if (!post || post.commentsOff) return json({ status: 403 }, 403);
     const number = 7400000000000001001n + BigInt(world.state.comments.length);

@@ -1,7 +1,7 @@
 import twitterText from 'twitter-text';
 import { z } from 'zod';
 import { handleSend } from '../send.ts';
-import { json, parseBody, type Reply, type Request } from '../web.ts';
+import { json, parseBody, type Request, type SiteResponse } from '../web.ts';
 import type { World } from '../world.ts';
 import type { CreateTweetReply } from './page-data.ts';
 import { nthPostId, OWN_HANDLE, SEED_POSTS } from './posts.ts';
@@ -17,11 +17,11 @@ const requestSchema = z.object({
 const refusal = (code: number, message: string, status = 200) =>
   json({ errors: [{ code, message }], data: {} } satisfies CreateTweetReply, status);
 
-export function createTweet(world: World, request: Request, loginPath: string): Promise<Reply> {
+export function createTweet(world: World, request: Request, loginPath: string): Promise<SiteResponse> {
   const { tweet_text: text, reply, media_id: image } = parseBody(requestSchema, request).variables;
   const replyTo = reply?.in_reply_to_tweet_id;
 
-  function store(): Reply {
+  function store(): SiteResponse {
     const all = [...SEED_POSTS, ...world.state.posts];
     if (!twitterText.parseTweet(text).valid) return refusal(186, 'Your post needs to be a bit shorter.');
     if (replyTo && !all.some(({ id }) => id === replyTo)) return refusal(385, 'The post you replied to is gone.');

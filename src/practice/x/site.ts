@@ -7,10 +7,10 @@ import {
   layout,
   notFound,
   page,
-  type Reply,
   type Request,
   type Routes,
   redirect,
+  type SiteResponse,
 } from '../web.ts';
 import type { World, XPost } from '../world.ts';
 import { createTweet } from './create-tweet.ts';
@@ -29,7 +29,7 @@ export function xSite(world: World): Routes {
   const withParents = (post: XPost): XPost[] => [...withId(post.replyTo).flatMap(withParents), post];
 
   /** The page holds no posts: its script fetches them. */
-  function app(title: string, timeline: string, composer?: PageSettings['composer']): Reply {
+  function app(title: string, timeline: string, composer?: PageSettings['composer']): SiteResponse {
     const { markup, language } = world.switches;
     const handle = handleOf(OWN_HANDLE);
     const settings: PageSettings = {

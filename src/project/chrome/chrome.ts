@@ -9,8 +9,6 @@ import { poll } from '../system/poll.ts';
 import type { BrowserTarget } from './browser-targets.ts';
 import { chromeEnv, HEADLESS_FLAGS } from './start-settings.ts';
 
-type Env = Record<string, string | undefined>;
-
 const START_TIMEOUT_MS = 60_000;
 /** Chrome's own output, kept in its profile. */
 export const CHROME_LOG = 'pawl-chrome.log';
@@ -28,7 +26,7 @@ const PLAYWRIGHT_BUILDS = [
 ];
 
 /** `CHROME_BIN` if that is set (and then nothing else), or the first on PATH, in a usual place, or in Playwright's cache. */
-export function findChrome(env: Env): string | undefined {
+export function findChrome(env: NodeJS.ProcessEnv): string | undefined {
   const path = (env.PATH ?? '').split(delimiter).filter(Boolean);
   const chosen = env.CHROME_BIN?.trim();
   if (chosen) return (chosen.includes('/') ? [resolve(chosen)] : within(path, [chosen])).find(isProgram);
@@ -42,7 +40,7 @@ export function findChrome(env: Env): string | undefined {
 }
 
 /** What to tell a user for whom `findChrome` finds nothing. */
-export function missingChromeAdvice(env: Env): string {
+export function missingChromeAdvice(env: NodeJS.ProcessEnv): string {
   return env.CHROME_BIN?.trim()
     ? `CHROME_BIN is ${env.CHROME_BIN}, which is not a program. Correct it or unset it.`
     : 'Chrome was not found. Install Chrome or Chromium, or set CHROME_BIN to its path.';
@@ -66,7 +64,7 @@ export async function probeChrome(cdpPort: number) {
 }
 
 export interface LaunchOptions {
-  env: Env;
+  env: NodeJS.ProcessEnv;
   headless?: boolean;
   /** Added to Chrome's command line. */
   flags?: string[];
@@ -138,7 +136,7 @@ const within = (folders: string[], names: string[]) =>
   names.flatMap((name) => folders.map((folder) => resolve(folder, name)));
 
 /** Newest first. */
-function playwrightFolders(env: Env, home: string): string[] {
+function playwrightFolders(env: NodeJS.ProcessEnv, home: string): string[] {
   const caches =
     process.platform === 'darwin' ? join(home, 'Library', 'Caches') : env.XDG_CACHE_HOME || join(home, '.cache');
   const cache = env.PLAYWRIGHT_BROWSERS_PATH || join(caches, 'ms-playwright');

@@ -10,7 +10,7 @@ export interface Project {
   flowDir?: string;
 }
 
-const MARKERS = ['definitions', 'workflows', '.pawl'];
+const PROJECT_FOLDERS = ['definitions', 'workflows', '.pawl'];
 
 export function projectAt(root: string, stateDir = process.env.PAWL_STATE_DIR): Project {
   return { root: resolve(root), stateDir: resolve(root, stateDir || '.pawl') };
@@ -19,7 +19,7 @@ export function projectAt(root: string, stateDir = process.env.PAWL_STATE_DIR): 
 /** The nearest folder upward that holds a project, else `from` itself. */
 export function findProject(from: string): Project {
   for (let folder = resolve(from); ; folder = dirname(folder)) {
-    if (MARKERS.some((marker) => existsSync(join(folder, marker)))) return projectAt(folder);
+    if (PROJECT_FOLDERS.some((name) => existsSync(join(folder, name)))) return projectAt(folder);
     if (dirname(folder) === folder) return projectAt(from);
   }
 }

@@ -95,7 +95,7 @@ interface SupervisorApi {
 export type Method = keyof SupervisorApi;
 export type RequestOf<M extends Method> = Parameters<SupervisorApi[M]>[0];
 export type ResultOf<M extends Method> = ReturnType<SupervisorApi[M]>;
-export type Reply<M extends Method> = { result: ResultOf<M> } | { error: string };
+export type SupervisorAnswer<M extends Method> = { result: ResultOf<M> } | { error: string };
 
 /** The signals by which the supervisor tells a worker to take no more work and end. */
 export const ORDERS = {

@@ -4,7 +4,7 @@ import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { type Project, socketFolder } from '../folder/project.ts';
-import type { Method, Reply, RequestOf, ResultOf } from './messages.ts';
+import type { Method, RequestOf, ResultOf, SupervisorAnswer } from './messages.ts';
 
 /** macOS allows 103 bytes and Linux 107; a longer path is silently cut short. */
 const MAX_SOCKET_PATH_BYTES = 100;
@@ -74,7 +74,7 @@ export async function ask<M extends Method>(
     throw new PawlError('environment', `pawl's supervisor for ${project.root} does not answer. Is it suspended?`);
   }
   if (line === undefined) return undefined;
-  const reply: Reply<M> = JSON.parse(line);
+  const reply: SupervisorAnswer<M> = JSON.parse(line);
   if ('error' in reply) throw new PawlError('environment', reply.error);
   return reply.result;
 }

@@ -2,26 +2,26 @@ import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** The environment variable whose value marks a tree, so that a process is still found once its parent is gone. */
-export const TREE_MARK = 'PAWL_TETHER';
+export const TREE_ID_VARIABLE = 'PAWL_TETHER';
 
 /**
- * Shell functions over a tree, which is given by its roots: pids, process groups and marks. They are shell because
+ * Shell functions over a tree, which is given by its roots: pids, process groups and tree ids. They are shell because
  * they must also run when no Node process is left. Linux is read from /proc, as small images have no `ps`.
  */
 export const TREE_FUNCTIONS = String.raw`
 list_processes() {
   if [ -r /proc/self/stat ]; then
     cat /proc/[0-9]*/stat | sed 's/ (.*) / /'
-    grep -aoH '${TREE_MARK}=t[0-9a-f]*' /proc/[0-9]*/environ | sed 's|^/proc/\([0-9]*\)/.*=|mark \1 |'
+    grep -aoH '${TREE_ID_VARIABLE}=t[0-9a-f]*' /proc/[0-9]*/environ | sed 's|^/proc/\([0-9]*\)/.*=|id \1 |'
   else
     ps -A -o pid= -o stat= -o ppid= -o pgid=
-    ps -AEww -o pid= -o command= | sed -n 's/^ *\([0-9]*\) .* ${TREE_MARK}=\(t[0-9a-f]*\).*/mark \1 \2/p'
+    ps -AEww -o pid= -o command= | sed -n 's/^ *\([0-9]*\) .* ${TREE_ID_VARIABLE}=\(t[0-9a-f]*\).*/id \1 \2/p'
   fi
 }
 members() {
   list_processes | awk -v roots="$*" '
     BEGIN { split(roots, list, " "); for (i in list) tree[list[i]] }
-    $1 == "mark" { if ($3 in tree) tree[$2]; next }
+    $1 == "id" { if ($3 in tree) tree[$2]; next }
     $2 !~ /^[ZX]/ { parent[$1] = $3; group[$1] = $4 }
     END {
       do {

@@ -1,7 +1,7 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Writable } from 'node:stream';
-import { endTree, TOOL_ENV, TREE_FUNCTIONS, TREE_MARK } from './process-tree.ts';
+import { endTree, TOOL_ENV, TREE_FUNCTIONS, TREE_ID_VARIABLE } from './process-tree.ts';
 
 /** A child whose whole tree is killed when this process ends, even by SIGKILL. Finish with `end` or `release`. */
 export interface TetheredProcess {
@@ -39,19 +39,19 @@ export function spawnTethered(
   args: string[],
   options: Pick<SpawnOptions, 'cwd' | 'stdio'> & { env: NodeJS.ProcessEnv },
 ): TetheredProcess {
-  // The mark is announced ahead of the spawn, so there is no moment at which the child runs unknown to the guard.
-  const mark = `t${randomUUID().replaceAll('-', '')}`;
-  tether(mark);
+  // The treeId is announced ahead of the spawn, so there is no moment at which the child runs unknown to the guard.
+  const treeId = `t${randomUUID().replaceAll('-', '')}`;
+  tether(treeId);
   let child: ChildProcess;
   try {
-    child = spawn(program, args, { ...options, env: { ...options.env, [TREE_MARK]: mark }, detached: true });
+    child = spawn(program, args, { ...options, env: { ...options.env, [TREE_ID_VARIABLE]: treeId }, detached: true });
   } catch (error) {
-    untether([mark]);
+    untether([treeId]);
     throw error;
   }
   const { pid } = child;
   if (pid !== undefined) tether(String(pid));
-  const roots = pid === undefined ? [mark] : [mark, String(pid)];
+  const roots = pid === undefined ? [treeId] : [treeId, String(pid)];
   const groupIsAlive = () => pid !== undefined && hasMembers(pid);
 
   return {

@@ -15,7 +15,7 @@ import { LOOPBACK } from '../../project/system/loopback.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Command } from './child.ts';
 import { type ProcessSpec, tellingLine } from './kept-process.ts';
-import { chooseBarredPlaces, choosePorts } from './ports.ts';
+import { chooseBarredPorts, choosePorts } from './ports.ts';
 import { SERVER_FLAGS } from './server-flags.ts';
 import { UiFront } from './ui-front.ts';
 
@@ -60,7 +60,7 @@ export class EmbeddedServer implements ProcessSpec {
     const last = this.#memory;
     this.#front.close();
     const { port, uiPort } = await choosePorts(this.settings.port, last);
-    const { ui, metrics } = await chooseBarredPlaces();
+    const { ui, metrics } = await chooseBarredPorts();
     await this.#front.open(uiPort, ui);
     this.#remember({ port, uiPort, retentionIsSet: last.retentionIsSet && existsSync(database) });
     if (last.port && last.port !== port) this.#events.onMove(last.port, port);

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { messageOf } from '../../protocol/errors.ts';
 import { appendLog } from './bounded-log.ts';
-import { type Child, type Command, type Ending, startChild } from './child.ts';
+import { type Child, type Command, type Exit, startChild } from './child.ts';
 
 export interface ProcessSpec {
   name: string;
@@ -135,23 +135,23 @@ export class KeptProcess {
     const startTimer = setTimeout(giveUp, START_TIMEOUT_MS, `it was not ready after ${START_TIMEOUT_MS / 1000} s.`);
     this.#child = child;
 
-    const ending = await new Promise<Ending | undefined>((resolve) => {
+    const exit = await new Promise<Exit | undefined>((resolve) => {
       this.#letGo = () => resolve(undefined);
       void child.ended.then(resolve);
     });
     clearTimeout(startTimer);
-    if (!ending) return undefined;
+    if (!exit) return undefined;
     const replacing = this.#replacing;
     this.#child = undefined;
     this.#ready = this.#replacing = false;
-    this.#log(`${name} ended with ${describe(ending)}`);
-    const served = readyAt !== undefined && (ending.signal === 'SIGKILL' || Date.now() - readyAt > STEADY_MS);
+    this.#log(`${name} ended with ${describe(exit)}`);
+    const served = readyAt !== undefined && (exit.signal === 'SIGKILL' || Date.now() - readyAt > STEADY_MS);
     if (replacing || served) return undefined;
-    return `${givenUp ?? this.#spec.explain(output.trim() || `it ended with ${describe(ending)}`)} Its log is ${logFile}`;
+    return `${givenUp ?? this.#spec.explain(output.trim() || `it ended with ${describe(exit)}`)} Its log is ${logFile}`;
   }
 }
 
-const describe = ({ code, signal }: Ending) => signal ?? `exit status ${code}`;
+const describe = ({ code, signal }: Exit) => signal ?? `exit status ${code}`;
 
 /** The last line that reports an error, since stack traces and usage texts follow the cause. */
 export function tellingLine(output: string): string {

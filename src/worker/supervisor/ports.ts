@@ -9,7 +9,7 @@ interface Ports {
   uiPort: number;
 }
 
-export interface Place {
+export interface HostAndPort {
   host: string;
   port: number;
 }
@@ -40,14 +40,14 @@ export async function choosePorts(wanted: number | undefined, last: Partial<Port
  * Places that no web page can reach, for those parts of the server that check nobody. Either is absent if all are taken.
  * The metrics cannot be switched off, and must lie on the server's own address.
  */
-export async function chooseBarredPlaces(): Promise<{ ui?: Place; metrics?: Place }> {
-  const metrics = await barredPlace(LOOPBACK);
+export async function chooseBarredPorts(): Promise<{ ui?: HostAndPort; metrics?: HostAndPort }> {
+  const metrics = await barredPort(LOOPBACK);
   // Linux has millions of loopback addresses, and macOS only one.
   const own = `127.${randomInt(1, 255)}.${randomInt(1, 255)}.${randomInt(1, 255)}`;
-  return { metrics, ui: await barredPlace(process.platform === 'linux' ? own : LOOPBACK, metrics?.port) };
+  return { metrics, ui: await barredPort(process.platform === 'linux' ? own : LOOPBACK, metrics?.port) };
 }
 
-async function barredPlace(host: string, except?: number): Promise<Place | undefined> {
+async function barredPort(host: string, except?: number): Promise<HostAndPort | undefined> {
   // From anywhere in the list, as other projects may be choosing too.
   const first = randomInt(BARRED_PORTS.length);
   for (const port of [...BARRED_PORTS.slice(first), ...BARRED_PORTS.slice(0, first)]) {

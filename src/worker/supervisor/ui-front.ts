@@ -3,16 +3,16 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import { pipeline } from 'node:stream';
 import { LOOPBACK } from '../../project/system/loopback.ts';
 import { foreignness } from '../../protocol/foreignness.ts';
-import type { Place } from './ports.ts';
+import type { HostAndPort } from './ports.ts';
 
 const NOT_FOR_OTHER_SITES = { 'x-frame-options': 'SAMEORIGIN', 'cross-origin-resource-policy': 'same-origin' };
 
 /** Stands on the UI's port. Temporal's own UI answers any site that asks, so it lies where browsers cannot reach. */
 export class UiFront {
   readonly #server = createServer((incoming, response) => this.#answer(incoming, response));
-  #ui: Place | undefined;
+  #ui: HostAndPort | undefined;
 
-  async open(port: number, ui: Place | undefined): Promise<void> {
+  async open(port: number, ui: HostAndPort | undefined): Promise<void> {
     this.#ui = ui;
     await once(this.#server.listen(port, LOOPBACK), 'listening');
   }

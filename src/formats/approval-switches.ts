@@ -7,9 +7,9 @@ const ANY = '*';
 
 /** What conditions read, each as `config.<name>`, `input` or `ANY`. */
 interface Reads {
-  /** Those that lead to an approval or past it. Undefined if there is no approval. */
+  /** What the conditions read that lead to an approval or past it. Undefined if there is no approval. */
   approvals?: string[];
-  /** Those that lead to a jump or a return. Undefined if there is none. */
+  /** What the conditions read that lead to a jump or a return. Undefined if there is neither. */
   skips?: string[];
 }
 

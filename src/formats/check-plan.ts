@@ -28,7 +28,7 @@ export function checkPlan(plan: Plan, placeOf: PlaceOf): void {
   wantOwnKeys(plan, placeOf);
 }
 
-/** A misspelt key would leave the default in force. */
+/** Reports a key in a call's `with` that the called definition lacks, as a misspelt one leaves the default in force. */
 function wantKnownConfig(plan: Plan, call: CallNode, placeOf: PlaceOf): void {
   const known = Object.keys(plan.procedures[call.procedure]?.config ?? {});
   const given = call.with && ('map' in call.with ? call.with.map : 'value' in call.with && call.with.value);
@@ -57,7 +57,7 @@ export function checkConfigFile(plan: Plan, { procedure, given, known, place }: 
   place.at(slip.key).error(message, 'Correct the name, or remove it.');
 }
 
-/** Of two steps with one key, the second takes the receipt of the first and never acts. */
+/** Reports two steps with one `once` key: the second would take the receipt of the first, and never act. */
 function wantOwnKeys(plan: Plan, placeOf: PlaceOf): void {
   const firstWith = new Map<string, PlanNode>();
   for (const node of plan.nodes) {

@@ -29,7 +29,7 @@ export interface DefinitionFile {
   id: string;
   format: keyof typeof SCHEMAS;
   source: Source;
-  /** Its sound keys; undefined when too little of it is sound. */
+  /** The keys that have no error. Undefined if a key that it cannot do without has one. */
   definition?: Definition;
   problems: Problem[];
 }

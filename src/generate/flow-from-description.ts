@@ -56,7 +56,7 @@ class FlowBuilder {
     return id;
   }
 
-  /** True goes on. So does false, unless it is to go `back`. */
+  /** Adds a question. A yes goes on in order, and so does a no unless `back` names a component to return to. */
   logic(prompt: string, back?: number): { goto_true: number } {
     const id = this.components.length;
     const logic = { type: 'logic' as const, id, prompt, goto_true: id + 1, goto_false: back ?? id + 1 };
@@ -68,7 +68,7 @@ class FlowBuilder {
     let skipper: { goto_true: number } | undefined;
     for (const step of steps) {
       const next = this.#step(label, step);
-      // Past the whole step: its success check makes no sense without it.
+      // The skip passes the whole step, since its success check makes no sense without it.
       if (skipper) skipper.goto_true = this.components.length;
       skipper = next;
       this.#isFirstStep = false;

@@ -10,7 +10,7 @@ export interface Workspace {
   type: string;
   /** How such a project is usually tested. */
   testCommand?: string;
-  /** Subjects, newest first. */
+  /** The subjects of the latest commits, newest first. */
   commits: string[];
   readme: string;
   tree: string[];
@@ -23,7 +23,7 @@ const MAX_README_LENGTH = 500;
 const MAX_TREE_LINES = 40;
 const GENERATED = new Set(['node_modules', '__pycache__', 'dist', 'target', 'obj', 'venv']);
 
-/** The first that fits counts. */
+/** The kinds of project, each known by a file. The first that fits counts. */
 const TYPES = [
   { file: /\.csproj$/, type: 'C#', testCommand: 'dotnet test' },
   { file: /^package\.json$/, type: 'Node.js', testCommand: 'npm test' },
@@ -64,7 +64,7 @@ export function describeSurvey({ type, commits, readme, tree, flows }: Workspace
   ].join('\n\n');
 }
 
-/** None without git, a repository or a commit. */
+/** The subjects of the latest commits; none without git or a repository. */
 function commitsIn(folder: string): string[] {
   const args = ['log', '--no-show-signature', `--max-count=${MAX_COMMITS}`, '--format=%s'];
   const { status, stdout } = spawnSync('git', args, { cwd: folder, encoding: 'utf8' });

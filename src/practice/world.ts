@@ -68,7 +68,7 @@ export class World {
     return this.#state.switches;
   }
 
-  /** The change is saved before this returns, so no site confirms what a crash could lose. */
+  /** Edits the state and saves it before returning, so no site confirms what a crash could lose. */
   change<Result>(edit: (state: State) => Result): Result {
     const result = edit(this.#state);
     this.#save();

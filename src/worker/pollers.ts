@@ -27,7 +27,7 @@ export class Pollers {
     this.#failure.signal.throwIfAborted();
   }
 
-  /** Stops polling, but for the queue `except`. Resolves once the tasks under way have ended. */
+  /** Stops polling every queue other than `except`. Resolves once the tasks under way have ended. */
   async shutDown(except?: string): Promise<void> {
     this.#closed = true;
     await Promise.allSettled(

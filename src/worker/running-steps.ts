@@ -20,7 +20,7 @@ export class RunningSteps {
     return [...this.#steps];
   }
 
-  /** The same activities, watched. A local one is harmless, and a loop of them might never end, so it is left out. */
+  /** Wraps activities so that they are counted. Local ones are not: they are harmless, and may loop for ever. */
   watch(activities: Record<string, Activity>, platform?: string): Record<string, Activity> {
     const watched = Object.entries(activities).map(([name, activity]): [string, Activity] => [
       name,
@@ -32,7 +32,7 @@ export class RunningSteps {
     return Object.fromEntries(watched);
   }
 
-  /** Resolves with `ended`, or once there has been no step for a while. Tells what is left at first and at each change. */
+  /** Waits for `ended`, or until no step has run for a while. `onChange` hears which steps are left, now and later. */
   async finish(ended: Promise<void>, onChange: (left: RunningStep[]) => void): Promise<void> {
     const over = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -48,7 +48,7 @@ export class RunningSteps {
     clearTimeout(timer);
   }
 
-  /** From now on no step reports. A program that pawl itself ends has not failed: it was cut off, as by a crash. */
+  /** Withholds every step's result from now on, so that a step which pawl kills counts as cut off and not as failed. */
   mute(): void {
     this.#muted = true;
   }

@@ -29,7 +29,7 @@ export interface ServeOptions {
   lends?: boolean;
   /** The state folder is on standby. Only the ledger is served, so that keys can be imported. */
   standby?: boolean;
-  /** Tells it to take no more work, finish its steps and end. */
+  /** Aborts to make the worker take no more work, finish its steps and end. */
   signal: AbortSignal;
   steps?: RunningSteps;
   /** Asked once `signal` has aborted: whether another worker serves the ledger from now on. */
@@ -37,14 +37,14 @@ export interface ServeOptions {
   onReady?: () => void;
   /** Told which steps are left, once `signal` has aborted and at each change. */
   onFinishing?: (left: RunningStep[]) => void;
-  /** What else the ledger must be served for, once this worker's own steps have ended. */
+  /** The worker serves the ledger until this resolves, as the steps of earlier workers may still need it. */
   beforeEnd?: () => Promise<unknown>;
 }
 
 /** Steps and watchers mostly wait, and must never keep a run from beginning or ending. */
 const ACTIVITY_SLOTS = 2000;
 
-/** The ledger's tasks take milliseconds, unless the server is gone. */
+/** How long to wait for the ledger's last tasks. They take milliseconds, unless the server is gone. */
 const CLOSING_MS = 3000;
 
 const built = (file: string) => fileURLToPath(new URL(`../${file}`, import.meta.url));
@@ -74,7 +74,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   lightenWorkflowThreads();
   const server = await locateServer(project);
   const connecting = NativeConnection.connect(server.connection);
-  // The client's error, if both fail, says what to do.
+  // If both connections fail, the client's error is the one to show, as it says what to do.
   connecting.catch(() => {});
   const temporal = await connectTo(project, server);
   const connection = await connecting;
@@ -133,7 +133,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   try {
     await Promise.all([
       options.standby || serveRuns(),
-      // Apart from the runs, which hold their workflow task slots while they wait for a key.
+      // The ledger has a worker of its own, because runs hold their workflow task slots while they wait for a key.
       pollers.add({ ...common, ...workflows, taskQueue: LEDGER_QUEUE, namespace: server.ledgerNamespace }),
     ]);
     options.onReady?.();
@@ -141,8 +141,8 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
     await pollers.runUntil(signal);
   } finally {
     metrics?.close();
-    // A step records its intent in the ledger. A successor serves that, and may be of a build whose changes this one
-    // does not know.
+    // Running steps record their intents in the ledger, so its queue is served to the last. If there is a successor,
+    // that serves it alone, since it may be a newer build that knows more kinds of change.
     const stopped = pollers.shutDown(options.hasSuccessor?.() ? undefined : LEDGER_QUEUE);
     await steps.finish(stopped, (left) => {
       options.onFinishing?.(left);
@@ -153,7 +153,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   }
 }
 
-/** The next worker takes the tabs over, and this one must not answer their dialogs or hold their requests. */
+/** Detaches from the tabs that no step uses, so that this worker does not answer dialogs meant for the next one. */
 async function leaveIdleTabs(steps: RunningSteps): Promise<void> {
   if (!steps.hasServedPlatform) return;
   const { disconnectBrowsers } = await import('../activities/browser/run-browser.ts');

@@ -17,7 +17,7 @@ export async function installRuntime(project: Project): Promise<MetricsPort | un
     logger: new DefaultLogger('WARN', writeLog),
     shutdownSignals: [],
     telemetryOptions: {
-      // Or the SDK's core writes to the log itself, in colour and with a run's text as it is.
+      // Without this, the SDK's core writes to the log itself, in colour and with a run's text unfiltered.
       logging: { forward: {} },
       ...(metrics && { metrics: { prometheus: { bindAddress: metrics.bindAddress } } }),
     },
@@ -25,7 +25,7 @@ export async function installRuntime(project: Project): Promise<MetricsPort | un
   return metrics;
 }
 
-/** A failed step's error is logged, and may quote a page. A terminal must not obey it. */
+/** Writes a log line without control characters, since a step's error may quote a web page. */
 function writeLog({ level, message, meta }: LogEntry): void {
   const line = `${new Date().toISOString()} [${level}] ${message}${meta ? ` ${inspect(meta)}` : ''}`;
   process.stderr.write(`${line.replace(/[^\P{Cc}\n\t]/gu, '')}\n`);
@@ -42,7 +42,7 @@ export function chosenPlatforms(project: Project, flags: string[] | undefined): 
   return names?.map((name) => findTarget(project, name, env).platform);
 }
 
-/** A broken targets file is told to the runs that need it; it must not keep the others from running. */
+/** The project's platforms, or none if its targets file is broken. The runs that need a browser report that. */
 export function knownPlatforms(project: Project): string[] {
   try {
     return Object.keys(readTargets(project, withDotEnv(project, process.env)));
@@ -58,8 +58,8 @@ export interface MetricsPort {
 }
 
 /**
- * Listens where `PAWL_METRICS` says, and passes connections on to the SDK. That keeps its own port until the process
- * ends, but a worker that is finishing its steps must leave this one to its successor.
+ * Listens where `PAWL_METRICS` says, and passes connections on to the SDK's own port. The SDK holds its port until the
+ * process ends, whereas a worker that is finishing its steps must free this one for its successor.
  */
 async function openMetricsPort(setting: string): Promise<MetricsPort> {
   const address = /^\d+$/.test(setting) ? `${LOOPBACK}:${setting}` : setting;

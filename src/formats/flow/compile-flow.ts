@@ -16,7 +16,7 @@ interface Layout {
   ids: Set<number>;
   /** What a Goal's check adds to the Goal's id. */
   checkOffset: number;
-  /** Each with the id of the component that it leads to, whose nodes may not exist yet. */
+  /** The jumps, each with the id of the component that it leads to, whose nodes may not exist yet. */
   jumps: Map<JumpNode, number>;
 }
 

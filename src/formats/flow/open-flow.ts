@@ -13,14 +13,14 @@ import { inIdOrder } from './routes.ts';
 const LONGEST_QUESTION = 30;
 
 export interface OpenedFlow {
-  /** Those that can be read, in id order. */
+  /** The components that can be read, in id order. */
   components: FlowComponent[];
-  /** There is one if the Flow can run, which some errors of validation do not prevent. */
+  /** Set if the Flow can run, which some errors of validation do not prevent. */
   plan?: Plan;
   problems: Problem[];
 }
 
-/** For the purpose `run`, a mistake that leaves it clear what should happen is only a warning. */
+/** Reads and compiles a Flow. For a run, a mistake that leaves it clear what should happen is only a warning. */
 export function openFlow(name: string, source: Source, purpose: 'run' | 'check'): OpenedFlow {
   const problems = [...source.problems];
   if (source.value === undefined) return { components: [], problems };
@@ -39,7 +39,7 @@ export function openFlow(name: string, source: Source, purpose: 'run' | 'check')
   return { components, problems, plan: compileFlow(name, placed) };
 }
 
-/** `Plan -> ?Lint clean? -> Goal` */
+/** Sums a Flow up in a line, such as `Plan -> ?Lint clean? -> Goal`. */
 export function outlineOf(components: FlowComponent[]): string {
   const question = (prompt: string) => `?${clip(prompt, LONGEST_QUESTION).replace(/[?？]$/, '')}?`;
   return components.map((each) => (each.type === 'dialog' ? each.mode : question(each.prompt))).join(' -> ');

@@ -13,7 +13,7 @@ export interface DoneItem {
 }
 
 interface Shape {
-  /** That of the shipped script that writes it. */
+  /** The store of LocoAgent's own script that writes this shape. */
   store?: string;
   list: string;
   key: string;
@@ -72,7 +72,10 @@ export function readDedupFile(source: Source, store: string): Reading<DoneItem[]
   return { data: items, problems };
 }
 
-/** A time tells a list of what was done from a list of what was found. The guide's `version` and `items` suffice. */
+/**
+ * Whether a file has this shape. Entries need a time, which tells things done from things only found, unless the file
+ * has the `version` and `items` that LocoAgent's guide recommends.
+ */
 function fits(value: Value | undefined, { store, list, key, time }: Shape): boolean {
   if (!isMap(value) || !(list in value)) return false;
   if (!store && 'version' in value) return true;

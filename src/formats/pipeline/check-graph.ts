@@ -4,9 +4,9 @@ import { END, type PipelineDefinition } from './schema.ts';
 
 /** Where a run can go from one node. */
 export interface Route {
-  /** At least one. */
+  /** The nodes that can follow; there is at least one. */
   targets: string[];
-  /** Chooses among them. */
+  /** The router that chooses among the targets. */
   condition?: { written: string; place: Place };
 }
 

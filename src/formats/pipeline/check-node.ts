@@ -53,7 +53,7 @@ function checkAgent({ agent_loop }: PipelineNode, roles: Role[], place: Place, u
   }
 }
 
-/** Undefined when the lists allow every field. */
+/** The fields of the state that a policy lets a node see. Undefined if it allows them all. */
 export function listedFields(policy: ContextPolicy | null | undefined): string[] | undefined {
   return policy?.include_fields ? [...policy.include_fields, ...(policy.inject_fields ?? [])] : undefined;
 }

@@ -17,9 +17,9 @@ const DEFAULT_TOKENS = 5_000_000;
 const PROGRESS = 'progress';
 
 export interface PipelineSetting {
-  /** The name of its own procedure. */
+  /** The name of the pipeline's own procedure. */
   name: string;
-  /** The run's `input` is meant for it, and not for a caller. */
+  /** Whether the run began with this pipeline, which then gets the run's `input`. */
   isEntry: boolean;
   profiles: Profiles;
 }
@@ -46,7 +46,7 @@ export function compilePipeline(
   const positions = new Map<string, number>();
   const jumps = new Map<JumpNode, string>();
   const progress = { expr: `steps.${PROGRESS}` };
-  // There is none once a dry run has left a node out.
+  // `steps.progress` is null once a dry run has left a node out.
   const when = { expr: `steps.${PROGRESS} != null` };
 
   const start = {

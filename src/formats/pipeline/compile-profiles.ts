@@ -9,7 +9,7 @@ import { LLM_SECTIONS, type Reference, referencesIn, replaceReferences, writtenP
 export type ProfileFiles = Map<string, { value: Value | undefined; place: Place }>;
 
 export interface Profiles {
-  /** By name, each merged over the one that it extends. Its `${NAME}`s are plain text, for an activity to fill in. */
+  /** The profiles by name, each merged over the one that it extends. An activity fills in their `${NAME}`s. */
   written: Record<string, ValueMap>;
   /** By name and section: the part of an agent's `endpoint` that may be secret, with marks in place of references. */
   endpoints: Record<string, ValueMap>;
@@ -49,7 +49,7 @@ function addressOf(profile: ValueMap, section: string): Value | undefined {
   return addresses.get(section) ?? addresses.get('llm');
 }
 
-/** A key is for the address that it was written beside, so an heir that names another has to bring its own. */
+/** Merges a profile over its base. If it names another `base_url`, it does not inherit the base's API key. */
 function extend(base: ValueMap, heir: ValueMap): ValueMap {
   const merged = mergeDeep(base, heir);
   const keyless = sectionsOf(base)
@@ -83,14 +83,14 @@ function endpointsOf(profile: ValueMap, marks: EnvMarks): ValueMap {
   const endpoints = sectionsOf(profile).map(([section, { base_url, api_key, extra_body }]) => {
     const entries = Object.entries({ baseUrl: base_url, apiKey: api_key, extraBody: extra_body });
     const own = Object.fromEntries(entries.flatMap(([key, item]) => (item ? [[key, mapStrings(item, marked)]] : [])));
-    // It is laid over `llm`, whose key must not follow it to another address.
+    // This section is merged over `llm`, whose key must not follow it to another address.
     const isElsewhere = addressOf(profile, section) !== addressOf(profile, 'llm');
     return [section, isElsewhere ? { apiKey: '', ...own } : own];
   });
   return Object.fromEntries(endpoints);
 }
 
-/** By the time that a mark is filled in, the run has checked that what the profile requires is set. */
+/** Writes a reference as native definitions do. `${X:?…}` needs no form: the run checks those when it begins. */
 function asNativeReference({ name, form, argument }: Reference): string {
   if (form === 'bare') return `\${${name}:-$${name}}`;
   return form === 'default' ? `\${${name}:-${argument}}` : `\${${name}}`;

@@ -19,7 +19,7 @@ export type Progress = {
   next: string;
 };
 
-/** Kept as it is written, and filled in afresh by each activity, so that the environment stays out of history. */
+/** The run's profile as it is written. Each activity fills it in afresh, so the environment stays out of history. */
 export type ChosenProfile = {
   name: string | null;
   written: ValueMap;
@@ -30,7 +30,7 @@ export type ChosenProfile = {
 /** All that was known of a node when it was compiled. */
 export interface CompiledNode {
   spec: PipelineNode;
-  /** Its own and its sub-agents', by name. */
+  /** The roles of the node and of its sub-agents, by name. */
   roles: Record<string, Role & { description?: string }>;
   policy?: ExecutionPolicy | null;
   /** What `budget_fraction` is a share of. */
@@ -57,5 +57,5 @@ export type Operation =
 export type NodeOutcome =
   | { patch: ValueMap }
   | { reply: AgentResult; rescue: AgentResult | null }
-  /** Under `on_error: continue`. */
+  /** The node failed, and has `on_error: continue`. */
   | { error: string };

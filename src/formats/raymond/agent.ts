@@ -8,16 +8,16 @@ export interface Agent extends Frame {
   id: string;
   run: Run;
   stack: Frame[];
-  /** These three last for one state. */
+  /** `input`, `attributes` and `askId` last for one state. */
   input: string | null;
   attributes: Record<string, string>;
   askId: string | null;
-  /** In a row, at this state. */
+  /** `failures` and `badOutputs` count those in a row at this state. */
   failures: number;
   badOutputs: number;
   /** What was wrong with the last bad output. */
   complaint: string | null;
-  /** What numbers its workers, task folders and questions. `workers` has the highest number of each short name. */
+  /** The counters that number the agent's workers, task folders and questions. `workers` has one for each short name. */
   counts: { forks: number; tasks: number; asks: number; workers: Record<string, number> };
 }
 
@@ -49,7 +49,7 @@ export type Move = (
   | { kind: 'ask'; agent: Agent; question: Question }
   | { kind: 'end'; result: string }
 ) & {
-  /** It stands in for the model's own, so a retry must ask the model again. */
+  /** This move replaces the one that the model chose, so a retry must ask the model again. */
   overBudget?: true;
 };
 
@@ -122,7 +122,7 @@ export function expand(text: string, { id, run, taskFolder, input, askId, attrib
   });
 }
 
-/** In one pass, so that a value which looks like a placeholder stays as it is. */
+/** Fills in `{{name}}` in one pass, so that a value which looks like a placeholder stays as it is. */
 function fill(text: string, values: Record<string, string>): string {
   return text.replace(/\{\{(\w+)\}\}/g, (written, name: string) =>
     Object.hasOwn(values, name) ? String(values[name]) : written,

@@ -54,7 +54,7 @@ export function checkHash(name: string, bytes: Uint8Array): void {
   throw new Fault(`${name} does not match the hash in its name: its SHA-256 is ${actual}. Get the archive again.`);
 }
 
-/** Nothing is ever unpacked to disk. @throws Fault */
+/** The scope of a zip archive, which is unpacked only in memory. @throws Fault */
 export function zipScope(location: string, bytes: Uint8Array, url?: string): Scope {
   checkHash(basename(location), bytes);
   const entries = Object.entries(unpack(location, bytes));
@@ -78,7 +78,7 @@ export function zipScope(location: string, bytes: Uint8Array, url?: string): Sco
 
 function unpack(location: string, bytes: Uint8Array): Record<string, Uint8Array> {
   let [count, total] = [0, 0];
-  // It is asked ahead of each file, which is then inflated to no more than its stated size.
+  // fflate calls this ahead of each file, and then inflates the file to no more than its stated size.
   const filter = ({ name, size, originalSize }: UnzipFileInfo) => {
     if (/^([/\\]|[a-z]:)/i.test(name) || name.split(/[/\\]/).includes('..')) {
       throw new Fault(`${location} holds ${quote(name)}, a path that escapes the archive's folder.`);

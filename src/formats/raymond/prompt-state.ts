@@ -11,7 +11,7 @@ import { PRINT_TAG } from './tags.ts';
 import { follow, giveResult } from './transitions.ts';
 
 export const CLAUDE_MODELS = ['opus', 'sonnet', 'haiku'];
-/** Both for failures and for bad outputs. */
+/** How often a state is tried, both after failures and after bad outputs. */
 const MOST_TRIES = 3;
 const AFTER_LIMIT_MS = 5 * 60_000;
 const FILE_TOOLS = ['read', 'write', 'list', 'search'];
@@ -55,7 +55,7 @@ function backendChoices(policy: Policy, settings: Settings, silenceMs: number): 
   return { model, tools, maxTurns: MOST_TURNS, loop };
 }
 
-/** After the model failed, or the prompt could not be read. */
+/** The agent's next move after the model failed, or its prompt could not be read. */
 export function afterFailure(failure: Failure, agent: Agent, around: Pick<Surroundings, 'settings' | 'say'>): Move {
   const { message, usageLimit, resetsInMs } = failure;
   if (usageLimit) {

@@ -57,7 +57,7 @@ export function scriptEnvironment(
   return { env, warnings };
 }
 
-/** After the script has exited with 0. @throws Fault */
+/** The agent's next move after its script has exited with 0. @throws Fault */
 export async function afterScript(stdout: string, agent: Agent, around: Surroundings): Promise<Move> {
   try {
     return await follow(readOutput(stdout, NO_POLICY, agent, around.scope), agent, around);

@@ -10,7 +10,7 @@ export interface SurveyedState extends State {
   policy: Policy;
   /** Its allowed transitions, or else the tags in its text. */
   tags: Tag[];
-  /** Why it cannot be read. It then has no text and no tags. */
+  /** Why the state cannot be read. It then has no text and no tags. */
   fault?: Fault;
 }
 

@@ -1,7 +1,7 @@
 const LOCAL_TAGS = ['goto', 'reset', 'call', 'function', 'fork'];
 const WORKFLOW_TAGS = ['call-workflow', 'function-workflow', 'fork-workflow', 'reset-workflow'];
 
-/** It is no transition: its text is shown as it comes. */
+/** `<print>` is no transition: its text is shown as it comes. */
 export const PRINT_TAG = 'print';
 
 const OPENING = new RegExp(`<(${[...LOCAL_TAGS, ...WORKFLOW_TAGS].join('|')}|result|ask|await)(\\s[^>]*)?>`, 'g');

@@ -69,7 +69,7 @@ function firesIn(calendar: Calendar & Partial<DatedCalendar>, hour: number): boo
   return onWeekday && fieldsOf(hour).every(([field, value]) => calendar[field]?.includes(value) ?? true);
 }
 
-/** The other years, that year's other months, that month's other days and that day's other hours. */
+/** Cuts one hour out of a calendar. What is left is the other years, that year's other months, and so on down. */
 function without(calendar: DatedCalendar, hour: number): DatedCalendar[] {
   if (!firesIn(calendar, hour)) return [calendar];
   const pieces: DatedCalendar[] = [];

@@ -21,7 +21,7 @@ export interface ClockChange {
   after: number;
 }
 
-/** Those between two whole minutes, in order. */
+/** The changes of a zone's clocks between `from` and `to`, which are whole minutes, in order. */
 export function clockChanges(timeZone: string, from: number, to: number): ClockChange[] {
   const offsetAt = offsetsIn(timeZone);
   const changes: ClockChange[] = [];

@@ -19,7 +19,7 @@ const CRON_HINT = 'Write minute, hour, day of the month, month and day of the we
 export const isScheduleWord = (schedule: unknown) =>
   typeof schedule === 'string' && WORDS.includes(schedule.trim().toLowerCase());
 
-/** Undefined for a label, which schedules nothing. */
+/** The long form of a `schedule`. Undefined for a label such as "2 times a day", which schedules nothing. */
 export function timetableOf(schedule: Written | null | undefined): Timetable | undefined {
   if (typeof schedule !== 'string') return schedule ?? undefined;
   const text = schedule.trim().toLowerCase();

@@ -1,4 +1,4 @@
-/** UTF-8, or UTF-16 if a byte order mark says so. The mark is dropped, and a byte that does not fit becomes U+FFFD. */
+/** Decodes UTF-8, or UTF-16 that has a byte order mark. A byte that does not fit becomes U+FFFD. */
 export function decodeAnyText(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }

@@ -30,7 +30,7 @@ function report({ code, message, pos }: YAMLError, listener: SyntaxListener): vo
 
 const offsetOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined) ?? 0;
 
-/** Whether every key is plain text. */
+/** Tells the listener of each entry under `node`. Returns false if a key is not plain text. */
 function walk(node: unknown, path: Path, listener: SyntaxListener): boolean {
   const enter = (key: string | number, start: unknown, value: unknown) => {
     listener.entry([...path, key], offsetOf(start));

@@ -12,7 +12,7 @@ export function resultsPage(world: World, posts: LinkedInPost[]): Html {
   return frame(world, 'Search', html`<div data-component-type="LazyColumn">${results}</div>`);
 }
 
-/** The page script shows the later posts on a scroll, and then lets the list shift. */
+/** Search results of which the page's script shows the later ones on a scroll, and then reorders them. */
 export function busyResultsPage(world: World, posts: LinkedInPost[]): Html {
   const cards = posts.map((post) => postCard(world, post));
   const later = html`<div class="later"><template>${cards.slice(2)}</template></div>`;

@@ -28,7 +28,7 @@ export function xSite(world: World): Routes {
   const repliesTo = (id: string) => allPosts().filter((post) => post.replyTo === id);
   const withParents = (post: XPost): XPost[] => [...withId(post.replyTo).flatMap(withParents), post];
 
-  /** The page holds no posts: its script fetches them. */
+  /** A page of the site. It holds no posts: its script fetches them. */
   function app(title: string, timeline: string, composer?: PageSettings['composer']): SiteResponse {
     const { markup, language } = world.switches;
     const handle = handleOf(OWN_HANDLE);

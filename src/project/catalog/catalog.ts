@@ -45,7 +45,7 @@ export function previewPlan(project: Project, entry: CatalogEntry): Plan {
   return requirePlan(entry, compileEntry(project, entry, 'check'));
 }
 
-/** With the problems that were found without compiling it, and all in reading order. */
+/** Compiles an entry. The problems include those found when it was listed, and are in reading order. */
 export function compileEntry(
   project: Project,
   entry: CatalogEntry,

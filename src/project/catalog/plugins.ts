@@ -19,7 +19,7 @@ export function loadPlugins(project: Project): Registry {
   if (plugins.length === 0) return newRegistry();
   const fingerprint = fingerprintOf(plugins);
   const earlier = loaded.get(project.root);
-  // What a broken plugin lacked may be a package that has been installed since.
+  // A plugin that lacked a package is loaded again, as the package may have been installed since.
   if (earlier?.fingerprint === fingerprint && !earlier.registry.problems.some(lacksModule)) return earlier.registry;
   const registry = registerAll(project, plugins);
   loaded.set(project.root, { fingerprint, registry });

@@ -15,7 +15,7 @@ export interface AttachedTab {
   call(method: string, params?: CdpMessage['params']): Promise<unknown>;
 }
 
-/** Undefined if no Chrome answers there. */
+/** Connects to the Chrome on a port. Undefined if none answers there. */
 export async function openLink(cdpPort: number): Promise<CdpLink | undefined> {
   const chrome = await probeChrome(cdpPort);
   return chrome && CdpLink.open(chrome.endpoint).catch(() => undefined);
@@ -38,7 +38,7 @@ export async function attachTab(link: CdpLink, targetId: string, sessionId: stri
   return { targetId, page, link, transport, call: (method, params) => link.call(method, params, sessionId) };
 }
 
-/** False for a tab that is gone, crashed, frozen, or held by a dialog that opened while nobody was attached. */
+/** Whether a tab responds. It does not if it is gone, crashed, frozen, or held by a dialog that nobody answered. */
 export async function tabAnswers(link: CdpLink, targetId: string): Promise<boolean> {
   const sessionId = await openSession(link, targetId).catch(() => undefined);
   if (!sessionId) return false;

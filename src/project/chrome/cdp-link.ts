@@ -76,13 +76,13 @@ export class CdpLink extends EventEmitter<{ message: [CdpMessage] }> {
     return targetInfos.filter((info) => info.type === 'page');
   }
 
-  /** In a window of its own: a tab behind another draws one frame a second, and every click waits for two. */
+  /** Opens a tab in its own window: a tab behind another draws one frame a second, and every click waits for two. */
   async createTab({ background }: { background: boolean }): Promise<string> {
     const params = { url: 'about:blank', newWindow: true, background };
     return (await this.call<{ targetId: string }>('Target.createTarget', params)).targetId;
   }
 
-  /** Chrome and its tabs stay open. */
+  /** Closes the socket. Chrome and its tabs stay open. */
   close(reason = 'The link to the browser was lost.'): void {
     if (this.closed.aborted) return;
     this.#closed.abort(new Error(reason));

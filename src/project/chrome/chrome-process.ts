@@ -9,11 +9,11 @@ const ANSWER_TIMEOUT_MS = 10_000;
 
 interface ChromeProcess {
   pid: string;
-  /** Joined by spaces, which is all that some systems tell. */
+  /** The arguments joined by spaces, which is all that some systems tell. */
   commandLine: string;
 }
 
-/** Chrome locks a profile with a link to `<host>-<pid>`. After a crash, that pid may be anyone's. */
+/** The Chrome that has a profile open. Its lock links to `<host>-<pid>`, and after a crash that pid may be anyone's. */
 export function holderOf(folder: string): ChromeProcess | undefined {
   try {
     const pid = /-(\d+)$/.exec(readlinkSync(join(folder, 'SingletonLock')))?.[1];

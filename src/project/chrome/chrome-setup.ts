@@ -6,7 +6,7 @@ import type { BrowserTarget } from './browser-targets.ts';
 import { findChrome, launchChrome } from './chrome.ts';
 import { memoryFile } from './memory-file.ts';
 
-/** Kept in the profile, so that it is deleted with the logins that it belongs to. */
+/** The record of `pawl setup-chrome`. It lies in the profile, so that it is deleted with the logins there. */
 export const SETUP_FILE = 'pawl-setup.json';
 
 const setupSchema = z.object({
@@ -29,7 +29,7 @@ export function noteSetup(target: BrowserTarget, env: Variables, { headless = fa
   setupOf(target).write({ headless, program: findChrome(env), env: kept });
 }
 
-/** Does nothing for a Chrome that was never set up. It outlives the run, so it gets none of the run's secrets. */
+/** Starts the target's Chrome as it was last set up, if ever. Chrome outlives the run, so it gets no secret of it. */
 export async function startAsSetUp(target: BrowserTarget, env: Variables): Promise<void> {
   const setup = setupOf(target).read();
   if (!setup) return;

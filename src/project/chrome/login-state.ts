@@ -17,7 +17,7 @@ export async function showsLogin(page: Page, login: Login): Promise<boolean> {
 /** A login at `accounts.example.com` covers `example.com` and its subdomains. Other sites cannot show `loggedIn`. */
 export const isOnSite = (login: Login, url: string) => isSameSite(login.url, url);
 
-/** By the public suffix list, to which `a.co.uk` and `b.co.uk`, or `a.github.io` and `b.github.io`, are two sites. */
+/** Compares by the public suffix list, so `a.co.uk` and `b.co.uk` are two sites, as are two pages of `github.io`. */
 export function isSameSite(one: string, other: string): boolean {
   const siteOf = (url: string) => getDomain(url, { allowPrivateDomains: true }) ?? new URL(url).host;
   return URL.canParse(one) && URL.canParse(other) && siteOf(one) === siteOf(other);

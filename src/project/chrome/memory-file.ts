@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
 
-/** A note about a browser. One that is missing or damaged reads as undefined. A `lasting` one outlasts a power cut. */
+/** A small JSON file, which reads as undefined if it is missing or damaged. A `lasting` one survives a power cut. */
 export function memoryFile<Shape>(file: string, schema: z.ZodType<Shape>, { lasting = false } = {}) {
   return {
     file,

@@ -22,7 +22,7 @@ export function tabFileName({ profile, cdpPort }: BrowserTarget): string {
   return `tab-${cdpPort}-${createHash('sha256').update(profile).digest('hex').slice(0, 12)}.json`;
 }
 
-/** For a state folder that is about to be thrown away, after which nothing would know its tabs. */
+/** Closes pawl's tabs before their state folder is thrown away, after which nothing would know of them. */
 export async function closeRememberedTabs(project: Project): Promise<void> {
   const folder = folderOf(project);
   for (const name of statOf(folder) ? readdirSync(folder) : []) {

@@ -67,7 +67,7 @@ function isServiceWorker({ method, params }: CdpMessage): boolean {
   return method === 'Target.attachedToTarget' && (params?.targetInfo as TabInfo | undefined)?.type === 'service_worker';
 }
 
-/** Playwright would let held requests go, and take the sessions that pawl opens for tabs that come and go. */
+/** Whether a message is kept from Playwright, which would release held requests and take pawl's sessions for tabs. */
 function isPawls({ method = '', sessionId }: CdpMessage): boolean {
   if (method === 'Fetch.requestPaused' || method === 'Runtime.bindingCalled') return true;
   return sessionId === undefined && /^Target\.(attachedTo|detachedFrom)Target$/.test(method);

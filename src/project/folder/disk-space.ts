@@ -1,10 +1,10 @@
 import { statfsSync } from 'node:fs';
 import type { Project } from './project.ts';
 
-/** With less, SQLite cannot be counted on to commit. */
+/** With less free space than this, SQLite cannot be counted on to commit. */
 const MIN_FREE_BYTES = 2 * 1024 * 1024;
 
-/** Undefined if the state folder does not exist. */
+/** The free space on the state folder's disk. Undefined if the folder does not exist. */
 export function freeBytes(project: Project): number | undefined {
   try {
     const { bavail, bfree, blocks, bsize } = statfsSync(project.stateDir);

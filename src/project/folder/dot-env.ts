@@ -8,7 +8,7 @@ import { isDrill } from './drill-files.ts';
 import type { Project } from './project.ts';
 import { isOfMachine } from './variable-kinds.ts';
 
-/** `env` over the project's `.env`, which is read afresh. */
+/** Merges `env` over the project's `.env`, which is read afresh. */
 export function withDotEnv(project: Project, env: NodeJS.ProcessEnv): Record<string, string> {
   const merged = parse(readDotEnv(project) ?? '');
   for (const [name, value] of Object.entries(env)) if (value !== undefined) merged[name] = value;
@@ -25,10 +25,10 @@ export function atOddsWithDotEnv(project: Project, env: NodeJS.ProcessEnv): stri
     .map(([name]) => name);
 }
 
-/** Never errors: every command reads `.env`, and a slip in it must not keep anyone from stopping a run. */
+/** The slips in `.env`. None is an error: every command reads the file, and it must stay possible to stop a run. */
 export const dotEnvWarnings = (project: Project): Problem[] => checkDotEnv('.env', readDotEnv(project) ?? '');
 
-/** Undefined if there is none. A folder of that name is a Python environment. */
+/** The text of `.env`, if there is such a file. A folder of that name is a Python environment. */
 export function readDotEnv({ root }: Project): string | undefined {
   const file = join(root, '.env');
   return statOf(file)?.isDirectory() === false ? readAnyText(file) : undefined;

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { type Project, stateFolder } from './project.ts';
 
-/* How `pawl drill` and the worker of its throwaway state folder talk. Files, since the worker is killed meanwhile. */
+/* `pawl drill` talks to the worker of its throwaway state folder through files, which outlast the worker's kills. */
 
 /** A place where the worker can be killed: ahead of a step, after its intent, or after its work but ahead of its record. */
 export interface KillPoint {
@@ -20,7 +20,7 @@ const drillFile = (project: Project, name: string) => join(project.stateDir, 'dr
 
 export const isDrill = (project: Project) => existsSync(drillFile(project, 'trace.jsonl'));
 
-/** Marks the state folder as a drill's, empties the trace, and says where the next run's worker is to die. */
+/** Makes the state folder a drill's, empties the trace, and says where the next run's worker is to die. */
 export function armDrill(project: Project, point: KillPoint | undefined): void {
   stateFolder(project, 'drill');
   writeFileSync(drillFile(project, 'trace.jsonl'), '');
@@ -30,7 +30,7 @@ export function armDrill(project: Project, point: KillPoint | undefined): void {
 /** Whether the point that the drill was armed with is still to come. */
 export const isArmed = (project: Project) => existsSync(drillFile(project, 'kill-at.json'));
 
-/** Notes that the worker has come to a point. True, once, if it is to die there. */
+/** Records that the worker has come to a point. Returns true if it is to die there, which happens only once. */
 export function passPoint(project: Project, point: PassedPoint): boolean {
   appendFileSync(drillFile(project, 'trace.jsonl'), `${JSON.stringify(point)}\n`);
   const file = drillFile(project, 'kill-at.json');

@@ -49,7 +49,7 @@ function toPolledState(memo: DefinitionMemo): WorkflowState {
   return toWorkflowState({ ...memo, stopped: memo.stopped || memo.running.some((run) => run.stopping) });
 }
 
-/** Marks a file as pawl's own. A plain flag would not do: LocoAgent keeps unknown keys when it saves the file. */
+/** Tells pawl's own file from another program's. A flag would not do: LocoAgent keeps unknown keys when it saves. */
 const checksum = (workflows: unknown) => createHash('sha256').update(JSON.stringify(workflows)).digest('hex');
 
 function isOwn(content: Buffer): boolean {

@@ -28,7 +28,7 @@ interface Note {
   /** Whether this file system keeps times of birth. Some give that of the last change instead. */
   hasBirths: boolean;
   database: string;
-  /** The note's own file, which is made anew each time. So an old note that is copied over it does not fit. */
+  /** The identity of the note's own file. Each note is a new file, so an old note that is copied over it does not fit. */
   self: string;
   /** When the database's files were last written, if the server has ended in good order. */
   closed?: string;
@@ -54,12 +54,12 @@ export function standbyOf(project: Project): Standby | undefined {
   return readNote(project)?.text === text ? 'copy' : standbyOf(project);
 }
 
-/** What was due before this may have been done by another copy of the state. */
+/** When this folder last left standby. Another copy of the state may have done whatever was due before then. */
 export function wentOnAt(project: Project): number {
   return readNote(project)?.note.wentOnAt ?? 0;
 }
 
-/** Call it before the server opens the database, and again if that has made one. */
+/** Records the database's identity. Call it before the server opens the database, and again if that has made one. */
 export function noteOpening(project: Project): void {
   writeNote(project, { standby: standbyOf(project) });
 }
@@ -76,7 +76,7 @@ export function endStandby(project: Project): void {
   if (standbyOf(project)) writeNote(project, { wentOnAt: Date.now() });
 }
 
-/** One that cannot be parsed reads as empty, and so fits no folder. */
+/** Reads `identity.json`. A note that cannot be parsed reads as empty, and so fits no folder. */
 function readNote(project: Project): { note: Partial<Note>; text: string; stats: BigIntStats } | undefined {
   if (!existsSync(noteFile(project))) return undefined;
   const file = openSync(noteFile(project), 'r');
@@ -123,7 +123,7 @@ const identityOf = ({ ino, birthtimeNs }: BigIntStats, hasBirths?: boolean) =>
 const lastWrites = (project: Project) =>
   ['', '-wal'].map((ending) => exactStat(databaseFile(project) + ending)?.mtimeNs ?? 0).join(' ');
 
-/** Hard links and snapshots keep a file's identity, but leave the original where it was. */
+/** Whether the note also lies in its original folder. A hard link or a snapshot is a copy with the same identity. */
 function hasTwin(project: Project, folder: string | undefined, { ino }: BigIntStats): boolean {
   if (typeof folder !== 'string' || folder === project.stateDir) return false;
   const [here, there] = [statOf(project.stateDir), statOf(folder)];

@@ -24,24 +24,24 @@ const CREDENTIAL = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|(^|_)(PAT|PIN|P
 const ACCOUNT_OR_PLACE =
   /(USER(NAME)?|LOGIN|ACCOUNT|EMAIL|PROFILE|TENANT|ORG|PROJECT|CONTEXT|CONFIG|ENV|REGION|BUCKET|DATABASE|HOST|ENDPOINT|UR[LI])(_ID|_NAME|_FILE|_DIR)?$/i;
 
-/** It names something of the present login, such as its screen, so an old value leads nowhere. */
+/** The variable names a part of the present login, such as its screen, so an old value leads nowhere. */
 export const isOfDesktop = (name: string) => DESKTOP.test(name);
 
-/** It says where things are on this machine, and is no secret. */
+/** The variable says where things are on this machine, and is no secret. */
 export const isOfMachine = (name: string) => MACHINE.test(name) || isOfDesktop(name);
 
-/** It belongs to the machine's network, but may hold a password. */
+/** The variable belongs to the machine's network, but may hold a password. */
 export const isProxy = (name: string) => PROXY.test(name);
 
-/** A terminal, a desktop or a launcher made it up, and no later shell has the same. */
+/** A terminal, a desktop or a launcher made the variable up, and no later shell has the same value. */
 export const isOfSession = (name: string) => SESSION.test(name);
 
 export const isCredential = (name: string) => CREDENTIAL.test(name) && !isOfSession(name);
 
-/** A program may read it unasked, to learn as whom or where it acts. */
+/** A program may read the variable unasked, to learn as whom or where it acts. */
 export const isIdentity = (name: string) => isCredential(name) || (ACCOUNT_OR_PLACE.test(name) && !isOfSession(name));
 
-/** Those that are set and whose name passes the test. */
+/** The variables that are set and whose name passes `fits`. */
 export function variablesIn(env: NodeJS.ProcessEnv, fits: (name: string) => boolean = () => true): Variables {
   const kept: Variables = {};
   for (const [name, value] of Object.entries(env)) if (value !== undefined && fits(name)) kept[name] = value;

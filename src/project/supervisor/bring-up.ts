@@ -14,7 +14,7 @@ import type { ServerSettings, SupervisorStatus, UpRequest } from './messages.ts'
 import { ask } from './socket.ts';
 
 const DEFAULT_IDLE_MINUTES = 15;
-/** A supervisor may be on its way out just as we ask it. */
+/** `up` is asked more than once, since a supervisor may be ending just as it is asked. */
 const ATTEMPTS = 3;
 
 /** Starts whichever of the supervisor, the embedded server and the worker is not running, and waits for them. */

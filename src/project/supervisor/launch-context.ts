@@ -17,18 +17,18 @@ export async function handOverLaunch(project: Project, runId: string, launch: La
   if (!(await ask(project, 'putLaunch', { runId, launch }))) removeSeal(project, runId);
 }
 
-/** Undefined if the run was not started on this machine, or the supervisor has been restarted since. */
+/** The shell that started a run. Undefined if that was on another machine, or the supervisor has restarted since. */
 export async function fetchLaunch(project: Project, runId: string): Promise<Launch | undefined> {
   return (await ask(project, 'getLaunch', { runId }))?.launch;
 }
 
-/** Undefined if the run was not started on this machine. */
+/** The directory that a run was started from. Undefined if that was on another machine. */
 export function notedDirectory(project: Project, runId: string): string | undefined {
   const file = directoryFile(project, runId);
   return (existsSync(file) && readFileSync(file, 'utf8')) || undefined;
 }
 
-/** Undefined too if the directory is no longer there. */
+/** Like `notedDirectory`, but also undefined if the directory is no longer there. */
 export function recallDirectory(project: Project, runId: string): string | undefined {
   const directory = notedDirectory(project, runId);
   return directory && existsSync(directory) ? directory : undefined;

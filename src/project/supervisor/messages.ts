@@ -21,9 +21,9 @@ export interface UpRequest {
   build: Build;
   /** Names the external server, if there is one. */
   external?: string;
-  /** Absent when the server is external or already runs well. */
+  /** How to start the embedded server. Absent when the server is external or already runs well. */
   server?: ServerSettings;
-  /** Whether to stay when idle. */
+  /** Whether the supervisor stays up when it is idle. */
   stay: boolean;
   idleMs: number;
   /** Where the asker expects large values to lie. */
@@ -73,15 +73,15 @@ interface SupervisorApi {
   server(request: Nothing): EmbeddedAddress;
   /** Answers once the workers have finished their steps, which `now` cuts off, and they and the server have ended. */
   down(request: { now?: boolean }): SupervisorStatus;
-  /** From a worker that takes no more work: the steps that it has left. A guest is one that a person started. */
+  /** A worker that is ending reports the steps that it has left. `isGuest`: a person started it, with `pawl worker`. */
   finishing(request: { pid: number; steps: RunningStep[]; isGuest?: boolean }): Nothing;
-  /** From such a worker too. Answers once those before it have ended. */
+  /** A worker that is ending asks this, and is answered once the workers before it have ended. */
   outlast(request: { pid: number }): Nothing;
   /** Answers when the supervisor is told `down`, and not if it ends in another way. */
   hold(request: Nothing): Nothing;
   /** Answers once the launch's seal is in the run's folder. */
   putLaunch(request: { runId: string; launch: Launch }): Nothing;
-  /** Without a launch, `candidates` has the values that commands have had of late under each of `names`. */
+  /** Yields the run's launch. If that is lost, `candidates` has the recent values of each variable in `names`. */
   getLaunch(request: { runId: string; names?: string[] }): {
     launch?: Launch;
     lent?: Variables;
@@ -99,17 +99,17 @@ export type SupervisorAnswer<M extends Method> = { result: ResultOf<M> } | { err
 
 /** The signals by which the supervisor tells a worker to take no more work and end. */
 export const ORDERS = {
-  /** It finishes its steps, and serves the ledger for as long as they need it. */
+  /** The worker finishes its steps, and serves the ledger for as long as they need it. */
   finish: 'SIGTERM',
-  /** It finishes its steps, and leaves the ledger to its successor. */
+  /** The worker finishes its steps, and leaves the ledger to its successor. */
   handOver: 'SIGUSR2',
-  /** Its steps are cut off. */
+  /** The worker ends at once, and its steps are cut off. */
   cut: 'SIGINT',
 } as const;
 
 const MOST_NAMED = 5;
 
-/** Such as `step "send" of run post/1`. */
+/** Names steps for a message, as in `step "send" of run post/1`. */
 export function nameSteps(steps: RunningStep[]): string {
   const names = steps.slice(0, MOST_NAMED).map(({ runId, step }) => `step "${clip(step, 100)}" of run ${runId}`);
   return [...names, ...(steps.length > MOST_NAMED ? [`${steps.length - MOST_NAMED} more`] : [])].join(', ');

@@ -9,7 +9,7 @@ import { ask } from './socket.ts';
 
 export const practiceFolder = (project: Project) => stateFolder(project, 'practice');
 
-/** One profile serves every platform. */
+/** The practice browser's profile, which serves every platform. */
 export const practiceProfile = (project: Project) => join(project.stateDir, 'practice', 'chrome');
 
 /**
@@ -25,7 +25,8 @@ export async function startPractice(project: Project, chrome?: string): Promise<
 const sessionSchema = z.object({ session: z.string() });
 
 /**
- * The name that sets practice stores, rates and run keys apart. It lasts as long as what the sites hold, so the two cannot disagree.
+ * The name that keeps a practice run's stores, rates and keys apart from real ones. It changes whenever the sites are
+ * emptied, so the ledger never remembers a post that they have lost.
  * @param fresh Empty the sites first.
  */
 export async function practiceRealm({ sites }: PracticeAddresses, fresh = false): Promise<string> {

@@ -5,14 +5,14 @@ import type { Project } from '../folder/project.ts';
 import { runFolder } from '../folder/run-files.ts';
 import { isCredential, isOfMachine, isOfSession, type Variables, variablesIn } from '../folder/variable-kinds.ts';
 
-/** What the disk knows of a run's environment: enough to recognise its values, and not enough to tell a secret. */
+/** A run's environment as it is kept on disk: salted hashes, which recognise a value but do not reveal it. */
 export interface Seal {
   /** The variables that describe the machine, as they were. */
   machine: Variables;
   salt: string;
-  /** Of every other variable. */
+  /** The hash of every other variable, by name. */
   digests: Record<string, Digest>;
-  /** On a run that has no shell: its chain. The sealed values were only lent to it, and `.env` comes first. */
+  /** Set if no shell started the run: its chain. It only borrowed these values, so `.env` comes ahead of them. */
   lentTo?: string;
 }
 
@@ -23,7 +23,7 @@ interface Digest {
 }
 
 const DIGESTS_KEPT = 5000;
-/** One for each process, so that it pays for a value once however many runs have it. */
+/** A process uses one salt, so that it hashes a value once however many runs have it. */
 const ownSalt = randomBytes(16).toString('base64url');
 const hashes = new Map<string, Promise<string>>();
 
@@ -55,13 +55,13 @@ export async function unseal(
   return found;
 }
 
-/** Undefined for a run that began on 0.1.0, or that this machine has not seen. */
+/** A run's seal. Undefined for a run that began on 0.1.0, or that this machine has not seen. */
 export function readSeal(project: Project, runId: string): Seal | undefined {
   const file = sealFile(project, runId);
   return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
 }
 
-/** It is on the disk, and whole, before the run can begin. */
+/** Writes the seal durably, as the run begins once this returns. */
 export function writeSeal(project: Project, runId: string, seal: Seal): void {
   const file = sealFile(project, runId);
   const draft = `${file}.${process.pid}`;
@@ -72,7 +72,7 @@ export function writeSeal(project: Project, runId: string, seal: Seal): void {
 
 export const removeSeal = (project: Project, runId: string) => rmSync(sealFile(project, runId), { force: true });
 
-/** A shell has dozens of variables, so the time goes to those that somebody might want to guess. */
+/** A shell has dozens of variables, so only those that somebody might want to guess get a slow hash. */
 const costFor = (name: string) => (isCredential(name) ? 2 ** 15 : isOfSession(name) ? 2 ** 4 : 2 ** 12);
 
 function hashOf(salt: string, cost: number, name: string, value: string): Promise<string> {

@@ -8,11 +8,11 @@ import type { Method, RequestOf, ResultOf, SupervisorAnswer } from './messages.t
 
 /** macOS allows 103 bytes and Linux 107; a longer path is silently cut short. */
 const MAX_SOCKET_PATH_BYTES = 100;
-/** Longer than a server and a worker may take to start or to stop. */
+/** This is longer than a server and a worker may take to start or to stop. */
 const REPLY_TIMEOUT_MS = 180_000;
 const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK'];
 
-/** Each supervisor links the next number to its socket, so the highest is the only one that may be alive. */
+/** Supervisors are numbered by links to their sockets (see `claimSocket`). Only the one with this number may be alive. */
 export function latestTerm(project: Project): number {
   const folder = socketFolder(project);
   const names = existsSync(folder) ? readdirSync(folder) : [];
@@ -51,8 +51,8 @@ export async function dial(project: Project, term = latestTerm(project)): Promis
 }
 
 /**
- * Undefined if there is no supervisor, or it ended before it answered. Throws the supervisor's refusal.
- * `patient` is for an answer that waits for steps, which may take days.
+ * Sends the supervisor a request, and throws if it refuses. Yields undefined if there is no supervisor, or it ended
+ * before it answered. `patient` lifts the time limit, for an answer that waits for steps.
  */
 export async function ask<M extends Method>(
   project: Project,
@@ -88,7 +88,7 @@ export async function hold(project: Project, onDown: () => void): Promise<Socket
   return socket.unref();
 }
 
-/** Each side sends one line of JSON. Undefined if the socket closes first. */
+/** Reads the one line of JSON that the other side sends. Undefined if the socket closes first. */
 export function readLine(socket: Socket): Promise<string | undefined> {
   return new Promise((resolve) => {
     let text = '';

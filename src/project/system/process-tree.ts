@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** The environment variable whose value marks a tree, so that a process is still found once its parent is gone. */
+/** The variable that holds a tree's id. Every descendant inherits it, and so is found even once its parent is gone. */
 export const TREE_ID_VARIABLE = 'PAWL_TETHER';
 
 /**

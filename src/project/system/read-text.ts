@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { decodeAnyText, decodeText } from '../../formats/source/decode-text.ts';
 
-/** A file that a person saved for pawl. @throws Error if it is neither UTF-8 nor marked as UTF-16. */
+/** Reads a file that a person saved for pawl. @throws Error unless it is UTF-8, or UTF-16 with a byte order mark. */
 export const readText = (file: string) => decodeText(readFileSync(file));
 
-/** Any other file, as well as it can be read. */
+/** Reads any other text file. A byte that does not fit the encoding becomes U+FFFD. */
 export const readAnyText = (file: string) => decodeAnyText(readFileSync(file));

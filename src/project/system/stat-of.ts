@@ -1,6 +1,6 @@
 import { type Stats, statSync } from 'node:fs';
 
-/** Follows links. Undefined for whatever cannot be reached. */
+/** Like `statSync`, but undefined for a path that cannot be reached for any reason. */
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });

@@ -39,7 +39,7 @@ export function spawnTethered(
   args: string[],
   options: Pick<SpawnOptions, 'cwd' | 'stdio'> & { env: NodeJS.ProcessEnv },
 ): TetheredProcess {
-  // The treeId is announced ahead of the spawn, so there is no moment at which the child runs unknown to the guard.
+  // The guard learns the id ahead of the spawn, so there is no moment at which the child runs unknown to it.
   const treeId = `t${randomUUID().replaceAll('-', '')}`;
   tether(treeId);
   let child: ChildProcess;

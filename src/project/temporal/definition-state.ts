@@ -14,8 +14,8 @@ import { awaitRecord, describeRun, readRunMemo } from './run-outcome.ts';
 import type { Temporal } from './temporal.ts';
 
 /**
- * Always true. Temporal adds "the division is null" to a query that does not name it, and SQLite then prefers that
- * index to the type's, and reads a row for every run.
+ * A clause that is always true. Temporal adds "the division is null" to a query that does not name it, and SQLite then
+ * prefers that index to the type's, and reads a row for every run.
  */
 const ANY_DIVISION = '(TemporalNamespaceDivision IS NULL OR TemporalNamespaceDivision IS NOT NULL)';
 
@@ -36,7 +36,10 @@ export function changeDefinition(temporal: Temporal, id: string, change: Definit
   );
 }
 
-/** Needs no worker. A run that closed without saying so, such as a terminated one, reads as finished, and the definition is told. */
+/**
+ * Reads a definition's state without a worker. A run that closed without reporting, such as a terminated one, reads as
+ * finished, and the definition's workflow is told so.
+ */
 export async function readDefinitionState(temporal: Temporal, id: string): Promise<DefinitionMemo> {
   const memo = memoOf<DefinitionMemo>(await describeIfExists(temporal.client, definitionWorkflowId(id))) ?? NEVER_RUN;
   return (await recordMissedFinishes(temporal, id, memo.running)).reduce(applyDefinitionChange, memo);
@@ -47,7 +50,7 @@ export async function listDefinitionIds(temporal: Temporal): Promise<string[]> {
   return [...(await listDefinitionMemos(temporal)).keys()];
 }
 
-/** The same, each with its memo, in one call. A change of the last moment may be missing. */
+/** The memo of each of `listDefinitionIds`, in one call. A change of the last moment may be missing. */
 export async function listDefinitionMemos(temporal: Temporal): Promise<Map<string, DefinitionMemo>> {
   const memos = new Map<string, DefinitionMemo>();
   const query = `WorkflowType = '${DEFINITION_TYPE}' AND ExecutionStatus != 'ContinuedAsNew' AND ${ANY_DIVISION}`;
@@ -85,7 +88,7 @@ async function closedRecord(temporal: Temporal, id: string, run: OpenRun, exists
   const failure = (error: string) => bareFailure({ id, runId, error, startedAt, finishedAt: startedAt });
   if (!exists) return failure('Temporal no longer has this run: it was deleted there, or its ID was used again.');
   return awaitRecord(temporal, runId).catch((error: unknown) => {
-    // It was admitted, lost its worker, and was then refused by the next.
+    // The run was admitted, lost its worker, and was then refused by the next worker.
     if (error instanceof PawlError && error.code !== 'environment') return failure(error.message);
     throw error;
   });

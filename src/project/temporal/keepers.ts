@@ -13,7 +13,7 @@ export interface Keeper<Memo> {
   type: string;
   workflowId: string;
   taskQueue: string;
-  /** Its argument, given the last memo if an earlier one was terminated. */
+  /** Makes the workflow's argument. `lastMemo` is that of an earlier keeper with this ID that was terminated. */
   seed(lastMemo: Memo | undefined): unknown;
 }
 
@@ -23,7 +23,7 @@ export async function changeKeeper<Memo, Reply>(keeper: Keeper<Memo>, change: un
     return await updateWithStart(keeper, change, undefined);
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    // Somebody terminated it. Its memo outlives it, and holds what must not be forgotten.
+    // Somebody terminated the keeper. Its memo outlives it, and holds what must not be forgotten.
     const closed = await describeIfExists(keeper.client, keeper.workflowId);
     return await updateWithStart(keeper, change, { memo: memoOf<Memo>(closed) });
   }

@@ -36,8 +36,8 @@ export function createKey(temporal: Temporal, entry: KeyEntry): Promise<boolean>
 }
 
 /**
- * Applies a change and yields the entry as it then stands. A hold by a run that has closed does not stand in the way.
- *
+ * Applies a change to a key, and yields the entry as it then stands. If a run that has closed still holds the key, that
+ * hold is given up first.
  * @param windUp Is awaited before such a hold is given up.
  */
 export async function changeKey(
@@ -56,14 +56,14 @@ export async function changeKey(
   return send(change);
 }
 
-/** Needs no worker. */
+/** Reads a key without a worker. */
 export async function readKey(temporal: Temporal, ref: KeyRef): Promise<KeyEntry> {
   const stored = await storedKey(temporal, ref);
   const parent = parentOf(stored);
   return asItReads(temporal, stored, parent && (await storedKey(temporal, parent)));
 }
 
-/** Leaves no trace, so it is only for a key that no run will ask for again. */
+/** Deletes a key without a trace, so it is only for a key that no run will ask for again. */
 export async function deleteKey({ ledger, ledgerNamespace: namespace }: Temporal, ref: KeyRef): Promise<void> {
   const workflowExecution = { workflowId: keyWorkflowId(ref) };
   if (!(await describeIfExists(ledger, workflowExecution.workflowId))) return;
@@ -120,7 +120,7 @@ function parentOf({ under, ref }: KeyEntry): KeyRef | undefined {
   return under === undefined ? undefined : { kind: 'dedup', store: under, key: ref.key };
 }
 
-/** Keys have no watcher, so the reader allows for expiry, a forgotten parent and a holder that has closed. */
+/** Brings a stored entry up to date: nothing rewrites a key when it expires, its item is forgotten or its run closes. */
 async function asItReads(temporal: Temporal, stored: KeyEntry, parent: KeyEntry | undefined): Promise<KeyEntry> {
   const now = Date.now();
   const entry = keyAt(stored, now);

@@ -5,7 +5,7 @@ import type { Project } from '../folder/project.ts';
 import { ask } from '../supervisor/socket.ts';
 
 const RETRY_INTERVAL_MS = 500;
-/** About a minute. */
+/** These attempts take about a minute. */
 const MAX_ATTEMPTS = 120;
 const SLOW_CALL_MS = 3000;
 
@@ -44,7 +44,7 @@ export function rideOutRestarts(project: Project, address: string, needsWorker: 
 function retryFailedCalls(diagnose: Diagnose): Interceptor {
   const retry = defaultGrpcRetryOptions({ maxIntervalMs: () => RETRY_INTERVAL_MS });
   return (options, nextCall) => {
-    // The decider cannot wait, so each failure asks, and the next one goes by the answer.
+    // `retryableDecider` cannot await, so each failure asks for a diagnosis, and the next failure goes by it.
     let diagnosis: Diagnosis | undefined;
     return makeGrpcRetryInterceptor({
       ...retry,
@@ -61,7 +61,7 @@ function retryFailedCalls(diagnose: Diagnose): Interceptor {
   };
 }
 
-/** A server that cannot write holds its calls open, as does one whose worker is gone. */
+/** Cancels a slow call that cannot succeed. A server holds calls open when its disk is full or its worker is gone. */
 function watchSlowCalls(diagnose: Diagnose): Interceptor {
   return (options, nextCall) => {
     const call = nextCall(options);

@@ -23,7 +23,7 @@ export async function executionsOf({ client, namespace }: Temporal, runId: strin
   return { latest, executions };
 }
 
-/** An execution that was terminated before any worker saw it has done nothing, and cannot answer a query. */
+/** The executions that can answer a query. One that was terminated before any worker saw it cannot. */
 export function answeringExecutions({ latest, executions }: Awaited<ReturnType<typeof executionsOf>>): string[] {
   return executions.length > 1 && latest.historyLength <= 3 ? executions.slice(0, -1) : executions;
 }

@@ -45,7 +45,7 @@ export async function externalServer(project: Project): Promise<ServerLocation |
   };
 }
 
-/** Where the embedded server runs; or where it last ran, unless another server has taken that port since. */
+/** Whether the embedded server runs at this address, or last ran there and no other server has taken the port. */
 async function isEmbeddedAddress(project: Project, named: string): Promise<boolean> {
   const address = named.replace(/^localhost:/, `${LOOPBACK}:`);
   const running = (await ask(project, 'status', {}))?.address;

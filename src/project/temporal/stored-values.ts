@@ -16,7 +16,7 @@ import { type Bucket, openBucket } from './values/bucket.ts';
 import { folderShelf } from './values/folder-shelf.ts';
 import { lostValue, type Shelf, VALUE_NAME } from './values/shelf.ts';
 
-/** Well under the server's limits, as one workflow task may carry many values of this size. */
+/** Larger values are stored apart. This is well under the server's limits, as one workflow task may carry many. */
 export const INLINE_LIMIT_BYTES = 16 * 1024;
 
 const buckets = new Map<string, Promise<Bucket>>();
@@ -53,8 +53,8 @@ export function dataConverter(project: Project): DataConverter {
 }
 
 /**
- * For a value that a workflow only passes on, and so need never load. Yields the name for `loadValue`. The value is
- * kept for as long as a history, or another value that is kept, holds that name.
+ * Stores a value that a workflow only passes on, and yields its name for `loadValue`. The value is kept for as long as
+ * a history, or another value that is kept, holds that name.
  */
 export async function storeValue(project: Project, value: Value): Promise<string> {
   return store(await shelfOf(project), { data: Buffer.from(JSON.stringify(value)) });
@@ -73,7 +73,7 @@ export async function shelfOf(project: Project): Promise<Shelf> {
   return bucketName(project) ? (await bucketOf(project)).shelf : folderShelf(valuesFolder(project));
 }
 
-/** Names that place, without opening it. */
+/** Names the folder or bucket that new values go to, without opening it. */
 export function valuesPlace(project: Project): string {
   const bucket = bucketName(project);
   return bucket ? `s3://${bucket}` : valuesFolder(project);

@@ -11,7 +11,7 @@ import { dataConverter, valuesPlace } from './stored-values.ts';
 
 export interface Temporal {
   client: Client;
-  /** For the namespace of the ledger's keys. */
+  /** The client for the namespace of the ledger's keys. */
   ledger: Client;
   address: string;
   namespace: string;
@@ -36,7 +36,7 @@ const EMBEDDED_TIMEOUT_MS = 60_000;
  */
 export async function connect(project: Project, { stay = false, onlyLooks = false } = {}): Promise<Temporal> {
   const external = await externalServer(project);
-  // First, so that nothing is started for a server that cannot be reached.
+  // An external server is tried first, so that no worker is started for one that cannot be reached.
   let temporal = external && (await connectTo(project, external));
   if (temporal && (onlyLooks || withDotEnv(project, process.env).PAWL_WORKER === 'off')) return temporal;
   try {
@@ -57,12 +57,12 @@ export async function connect(project: Project, { stay = false, onlyLooks = fals
   }
 }
 
-/** False for a project in which nothing has ever run. */
+/** Whether anything may ever have run in the project. */
 export async function isUsed(project: Project): Promise<boolean> {
   return existsSync(databaseFile(project)) || (await externalServer(project)) !== undefined;
 }
 
-/** Starts nothing, but waits for an embedded server that is starting. */
+/** Finds the project's server. It starts nothing, but waits for an embedded server that is starting. */
 export async function locateServer(project: Project): Promise<ServerLocation> {
   const external = await externalServer(project);
   if (external) return external;
@@ -71,7 +71,7 @@ export async function locateServer(project: Project): Promise<ServerLocation> {
   throw new PawlError('environment', 'The embedded Temporal server is not running. Start it with `pawl up`.');
 }
 
-/** Starts nothing. With `needsWorker`, a call that waits fails once the supervisor's worker keeps dying. */
+/** Connects to a running server. With `needsWorker`, a waiting call fails once the supervisor's worker keeps dying. */
 export async function connectTo(
   project: Project,
   server: ServerLocation,

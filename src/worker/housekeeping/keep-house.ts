@@ -22,7 +22,7 @@ export async function keepHouse(project: Project, temporal: Temporal, signal: Ab
 }
 
 async function tidyIfDue(project: Project, temporal: Temporal): Promise<void> {
-  // From the first day, so that no other namespace takes our runs' files and values for litter.
+  // This namespace is listed from its first day, so that no other one prunes its runs' files and values.
   const { id } = await describeNamespace(temporal);
   await enrolStateFolder(project, id);
   await (await shelfOf(project)).enrol(id);

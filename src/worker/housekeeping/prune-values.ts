@@ -6,7 +6,7 @@ import type { Shelved } from '../../project/temporal/values/shelf.ts';
 import { INTERNAL_PREFIX } from '../../protocol/names.ts';
 
 const GRPC_NOT_FOUND = 5;
-/** For a list that lags, and a server whose clock differs. */
+/** Allows for Temporal's lists lagging, and for a server whose clock differs from ours. */
 const CLOCK_MARGIN_MS = 3_600_000;
 const NAME = /[0-9a-f]{64}/g;
 
@@ -53,11 +53,12 @@ async function* holdersOfNames({ client, ledger, namespace, ledgerNamespace }: T
   }
 }
 
-/** As the server has them, with references in the place of large values. */
+/** Yields the pages of every history as the server has them, with references in the place of large values. */
 async function* histories(client: Client, namespace: string): AsyncGenerator<unknown> {
   const longBefore = Date.now() - CLOCK_MARGIN_MS;
   for await (const { workflowId, runId, type, status, closeTime } of client.workflow.list({ pageSize: 1000 })) {
-    // A keeper carries all that it needs into its next history, but one begun during this search is not in the list.
+    // An internal workflow carries all that it needs into its next history, so its old ones are skipped. A recent one
+    // is not, since its next history may have begun after the list was made.
     const isCarriedOn = type.startsWith(INTERNAL_PREFIX) && status.name === 'CONTINUED_AS_NEW';
     if (isCarriedOn && Number(closeTime) < longBefore) continue;
     let nextPageToken: Uint8Array | undefined;

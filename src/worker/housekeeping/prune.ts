@@ -35,9 +35,9 @@ export async function prune(project: Project, temporal: Temporal, now = Date.now
     runIds.add(run.workflowId);
     retried.add(readRunMemo(run).origin);
   }
-  const isOver = (scope: string) => {
-    const runId = runIdInKey(scope);
-    return runId !== undefined && !runIds.has(runId) && !retried.has(scope);
+  const isOver = (runKey: string) => {
+    const runId = runIdInKey(runKey);
+    return runId !== undefined && !runIds.has(runId) && !retried.has(runKey);
   };
   const isFinished = async (item: KeyRef, generation: number) => {
     const entry = await readKey(temporal, item);
@@ -78,7 +78,7 @@ function pruneRunFolders(project: Project, runIds: Set<string>, before: number):
 }
 
 /** The `once` keys that belong to one run and its retries. One that is unknown waits for a person. */
-async function pruneKeys(temporal: Temporal, isOver: (scope: string) => boolean, before: number): Promise<number> {
+async function pruneKeys(temporal: Temporal, isOver: (runKey: string) => boolean, before: number): Promise<number> {
   let count = 0;
   for (const { ref, under, at } of (await storedKeys(temporal)).values()) {
     if (ref.path === undefined || under !== undefined || at >= before || !isOver(ref.key)) continue;

@@ -25,7 +25,7 @@ export interface Exit {
  */
 const TETHER = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 
-/** Starts a program that cannot outlive this process. Unlike `spawnTethered`, it spares the daemons that it starts. */
+/** Starts a program that cannot outlive this process. Unlike with `spawnTethered`, the program's daemons do. */
 export function startChild({ argv, cwd, env }: Command, onOutput: (text: string) => void): Child {
   const child = spawn('/bin/sh', ['-c', TETHER, 'pawl', ...argv], {
     cwd,
@@ -37,7 +37,7 @@ export function startChild({ argv, cwd, env }: Command, onOutput: (text: string)
   child.on('error', (error) => onOutput(`${error.message}\n`));
   child.on('exit', () => {
     child.stdio[3]?.destroy();
-    // Something that it started in another group may hold its output open.
+    // A process that the program started in another group may hold the output open.
     setTimeout(() => {
       for (const stream of child.stdio) stream?.destroy();
     }, 200).unref();

@@ -30,7 +30,7 @@ export async function claimSocket(
     const incumbent = await dial(project, last);
     if (incumbent) return undefined;
     const link = join(folder, String(last + 1));
-    // A number that was cleared away can be linked again by a slow process, so it must also be the highest.
+    // A slow process can link a number that was cleared away, so the winner's number must also be the highest.
     if (linkIfAbsent(name, link) && latestTerm(project) === last + 1) {
       clearUpTo(last, folder);
       return () => existsSync(link) && existsSync(join(folder, name));

@@ -31,7 +31,7 @@ export interface ServerEvents {
 export class EmbeddedServer implements ProcessSpec {
   readonly name = 'The Temporal server';
   readonly graceMs = 3000;
-  /** Printed only once it holds its port, so a stranger's server on that port is never mistaken for it. */
+  /** The server prints this only once it holds its port, so another server on that port is never taken for it. */
   readonly readyLine = /^(Temporal )?Server: +\S+:\d+/im;
   readonly logFile: string;
   #memory: ServerMemory;
@@ -105,7 +105,7 @@ export class EmbeddedServer implements ProcessSpec {
     return `${this.settings.program} says "${tellingLine(output)}". Check that it is a working copy of Temporal's CLI, or name another in PAWL_TEMPORAL_BIN.`;
   }
 
-  /** The user's Temporal settings, config file and proxy are meant for other servers. */
+  /** The server's environment, without the user's Temporal settings and proxy, which are meant for other servers. */
   #env(): NodeJS.ProcessEnv {
     const kept = Object.entries(process.env).filter(([name]) => !/^TEMPORAL_|_proxy$/i.test(name));
     return { ...Object.fromEntries(kept), TEMPORAL_CONFIG_FILE: '/dev/null' };

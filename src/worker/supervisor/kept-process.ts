@@ -6,13 +6,13 @@ import { type Child, type Command, type Exit, startChild } from './child.ts';
 export interface ProcessSpec {
   name: string;
   logFile: string;
-  /** How long it may take to end after SIGTERM. */
+  /** How long the process may take to end after SIGTERM. */
   graceMs: number;
-  /** What to start. Asked anew for each start; may throw the reason why it cannot be started. */
+  /** Says what to start, anew for each start. It throws if the process cannot be started. */
   command(): Promise<Command>;
-  /** It prints this when it serves. */
+  /** The line that the process prints when it serves. */
   readyLine: RegExp;
-  /** What is left to do after that line before anybody may use it. */
+  /** Finishes the set-up after `readyLine`, before anybody may use the process. */
   prepare?(): Promise<void>;
   /** The cause of a failure and the next step, from the last of its output. */
   explain(output: string): string;
@@ -27,7 +27,7 @@ const TAIL_CHARS = 16_000;
 
 /** Keeps one process alive: restarts it at once if it is killed, and ever more slowly if it keeps failing. */
 export class KeptProcess {
-  /** Why it keeps dying. Cleared when it is ready again. */
+  /** Why the process keeps dying. It is cleared when the process is ready again. */
   problem: string | undefined;
   #child: Child | undefined;
   #ready = false;
@@ -46,12 +46,12 @@ export class KeptProcess {
     this.#keeping = this.#keep();
   }
 
-  /** Only while it is ready. */
+  /** Undefined unless the process is ready. */
   get pid(): number | undefined {
     return this.#ready && !this.#replacing ? this.#child?.pid : undefined;
   }
 
-  /** Cuts a backoff short, since the user may have just removed the cause. Throws the problem if it fails again. */
+  /** Waits until the process is ready, or throws `problem`. It retries at once, as the user may have fixed the cause. */
   async whenReady(): Promise<void> {
     while (this.pid === undefined) {
       if (this.#stopped) throw new Error('pawl is shutting down. Run the command again.');

@@ -4,9 +4,9 @@ import type { Launch } from '../../project/supervisor/messages.ts';
 const MAX_RUNS = 10_000;
 const MAX_CHARS = 32 * 1024 * 1024;
 
-/** The shells that runs were started from. When it is full, the run that was heard of longest ago is dropped. */
+/** Remembers the shell that started each run. When the store is full, the least recently used run is dropped. */
 export class LaunchStore {
-  /** As JSON, which is compact, and in the order of last use. */
+  /** The launches as JSON, which is compact, in the order of last use. */
   readonly #launches = new Map<string, string>();
   #chars = 0;
 
@@ -40,7 +40,7 @@ export class LaunchStore {
 const VALUES_PER_NAME = 16;
 const MAX_NAMES = 5000;
 
-/** The values that commands have had of late. A run takes one only if it fits the run's seal. */
+/** Remembers the values that variables had in recent commands, for `unseal` to recover a run's own from. */
 export class ShellValues {
   /** Names and values are both in the order of last use; the latest value comes first. */
   readonly #values = new Map<string, string[]>();

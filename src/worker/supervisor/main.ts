@@ -1,4 +1,4 @@
-// The supervisor's process. It lives for days, so it imports nothing heavier than Node's own modules.
+// The supervisor's process. It lives for days, so it imports no large library.
 import { projectAt, stateFolder } from '../../project/folder/project.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { claimSocket } from './claim-socket.ts';

@@ -22,8 +22,8 @@ const UI_OFFSET = 1000;
 const RELEASE_WAIT_MS = 1000;
 
 /**
- * Prefers the ports of last time, so that connected clients and open browser tabs go on working.
- * `wanted` is the setting: the only port to use, or 0 to stay off the usual one.
+ * Chooses the server's ports. It prefers those of last time, so that open clients and browser tabs go on working.
+ * @param wanted `PAWL_PORT`: the only port to use, or 0 to stay off the usual one.
  */
 export async function choosePorts(wanted: number | undefined, last: Partial<Ports>): Promise<Ports> {
   const lastPort = last.port;
@@ -37,8 +37,8 @@ export async function choosePorts(wanted: number | undefined, last: Partial<Port
 }
 
 /**
- * Places that no web page can reach, for those parts of the server that check nobody. Either is absent if all are taken.
- * The metrics cannot be switched off, and must lie on the server's own address.
+ * Chooses ports that no web page can reach, for Temporal's UI and metrics, which answer anyone. Either is absent if all
+ * such ports are taken. The metrics cannot be switched off, and must lie on the server's own address.
  */
 export async function chooseBarredPorts(): Promise<{ ui?: HostAndPort; metrics?: HostAndPort }> {
   const metrics = await barredPort(LOOPBACK);
@@ -48,7 +48,7 @@ export async function chooseBarredPorts(): Promise<{ ui?: HostAndPort; metrics?:
 }
 
 async function barredPort(host: string, except?: number): Promise<HostAndPort | undefined> {
-  // From anywhere in the list, as other projects may be choosing too.
+  // The search starts at a random port, as other projects may be choosing too.
   const first = randomInt(BARRED_PORTS.length);
   for (const port of [...BARRED_PORTS.slice(first), ...BARRED_PORTS.slice(0, first)]) {
     if (port !== except && (await isFree(port, host))) return { host, port };
@@ -57,7 +57,7 @@ async function barredPort(host: string, except?: number): Promise<HostAndPort | 
 }
 
 async function firstFree(preferred: (number | undefined)[], except?: number): Promise<number> {
-  // Below the range of outgoing connections, one of which could take the port while the server restarts.
+  // These lie below the ports of outgoing connections, one of which could take ours while the server restarts.
   const others = Array.from({ length: 100 }, () => randomInt(20_000, 30_000));
   for (const port of [...preferred, ...others]) {
     if (port && port !== except && (await isFree(port))) return port;

@@ -32,7 +32,7 @@ import { Workers } from './workers.ts';
 type Handlers = { [M in Method]: (request: RequestOf<M>, socket: Socket) => ResultOf<M> | Promise<ResultOf<M>> };
 
 const TICK_MS = 1000;
-/** For a supervisor whose starter died before it asked for anything. */
+/** How long a supervisor waits for its first request. The command that started it may have died. */
 const UNUSED_IDLE_MS = 60_000;
 /** How long a worker that is told to end may stay silent. */
 const WORKER_GRACE_MS = 15_000;
@@ -43,14 +43,14 @@ const IDLE_CHECK_TIMEOUT_MS = 60_000;
 export class Supervisor {
   readonly #launches = new LaunchStore();
   readonly #shellValues = new ShellValues();
-  /** The environment of the first `pawl up`. */
+  /** The environment of the first `pawl up`, which runs that no shell started, such as a schedule's, may use. */
   #lent: Variables | undefined;
   #server: { spec: EmbeddedServer; process: KeptProcess } | undefined;
   #workers: Workers | undefined;
   /** Whether the current worker was started to serve the ledger alone. */
   #workerStandsBy = false;
   #practice: PracticeProcesses | undefined;
-  /** The latest request, with `stay` if any had it. */
+  /** The latest `up` request, with `stay` set if any earlier one had it. */
   #wanted: UpRequest | undefined;
   readonly #holders = new Set<() => void>();
   #connections = 0;
@@ -69,7 +69,7 @@ export class Supervisor {
       this.#isInHaste ||= now === true;
       if (now) this.#workers?.cut();
       await this.#stop('told to');
-      // Those who came to look while steps were finishing.
+      // More clients may have connected while the steps were finishing.
       for (const tell of this.#holders) tell();
       return status;
     },
@@ -114,7 +114,7 @@ export class Supervisor {
     this.#log(`The supervisor started, pid ${process.pid}`);
     for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.#exit(signal));
     setInterval(() => {
-      // Nobody can reach us any more, and a successor may want the database. The children die with us.
+      // The state folder was moved or deleted, so no client can reach this process. Its children die with it.
       if (!ownsSocket()) process.exit(0);
       void this.#exitIfIdle();
     }, TICK_MS);
@@ -154,7 +154,7 @@ export class Supervisor {
     };
   }
 
-  /** Unless steps hold us up, the asker is left unanswered. It sees us end, and then starts a successor. */
+  /** Answers `up` during a shutdown, if steps are delaying it. Else the client sees this process end, and starts anew. */
   async #upWhileStopping({ onlyLooks }: UpRequest): Promise<SupervisorStatus> {
     while (!this.#workers?.finishing.length) await sleep(100);
     if (onlyLooks) return this.#status();
@@ -181,7 +181,7 @@ export class Supervisor {
     this.#noteShell(request);
     const build = request.onlyLooks && before ? before.build : request.build;
     this.#wanted = { ...request, build, stay: request.stay || before?.stay === true };
-    // Or an external server on the embedded one's old port would be taken for that one whenever it is down.
+    // Without this, an external server on the embedded one's old port would be taken for it whenever it is down.
     if (request.external) forgetServer(this.#project);
     if (request.server) {
       if (this.#server) this.#server.spec.settings = request.server;
@@ -279,7 +279,7 @@ export class Supervisor {
 
   #moved(from: number, to: number): void {
     this.#log(`The server moves from port ${from} to ${to}`);
-    // At once: the worker must not poll whatever holds the old port.
+    // The worker is ended at once, as it must not poll whatever now holds the old port.
     this.#workers?.cut();
   }
 
@@ -304,7 +304,7 @@ export class Supervisor {
     }
   }
 
-  /** Asked in a process of its own, which keeps Temporal's client out of this one. In doubt there is work. */
+  /** Whether the project has work; true in doubt. A child process asks, to keep Temporal's client out of this one. */
   async #hasWork(build: Build, since: number): Promise<boolean> {
     let output = '';
     const check = startChild(this.#script(build, 'idle-check.js', new Date(since).toISOString()), (text) => {

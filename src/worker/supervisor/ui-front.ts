@@ -7,7 +7,7 @@ import type { HostAndPort } from './ports.ts';
 
 const NOT_FOR_OTHER_SITES = { 'x-frame-options': 'SAMEORIGIN', 'cross-origin-resource-policy': 'same-origin' };
 
-/** Stands on the UI's port. Temporal's own UI answers any site that asks, so it lies where browsers cannot reach. */
+/** A proxy for Temporal's UI that refuses other sites. The UI itself answers anyone, so it has a port that browsers bar. */
 export class UiFront {
   readonly #server = createServer((incoming, response) => this.#answer(incoming, response));
   #ui: HostAndPort | undefined;

@@ -10,16 +10,16 @@ interface Leaver {
   child: Child;
   steps: RunningStep[];
   isCut: boolean;
-  /** Kills it, unless it says in time what it is finishing. */
+  /** Kills the worker, unless it says in time which steps it is finishing. */
   deadline?: NodeJS.Timeout;
 }
 
 /** The worker that takes work, and those before it that are still finishing their steps. */
 export class Workers {
   readonly current: KeptProcess;
-  /** By pid, oldest first. */
+  /** The workers that were told to end and have not yet, by pid, oldest first. */
   readonly #leavers = new Map<number, Leaver>();
-  /** What each `pawl worker` that has heard of `pawl down` has left, by pid. */
+  /** The steps left to each worker that a person started with `pawl worker`, by pid, during `pawl down`. */
   readonly #guests = new Map<number, RunningStep[]>();
   readonly #graceMs: number;
   readonly #log: (line: string) => void;
@@ -48,7 +48,7 @@ export class Workers {
 
   /** Resolves once every worker has finished its steps and ended. */
   async stop(): Promise<void> {
-    // The steps of an earlier worker need this one for the ledger.
+    // The current worker must come up, since it serves the ledger for the steps of earlier ones.
     if (this.finishing.length > 0 && !this.current.problem) await this.current.whenReady().catch(() => {});
     this.#dismiss(ORDERS.finish);
     await this.current.stop();
@@ -61,7 +61,7 @@ export class Workers {
   }
 
   noteFinishing(pid: number, steps: RunningStep[]): void {
-    // Somebody else has told it to end, and work must not wait for its steps.
+    // The worker got a signal from outside. A new one starts now, so that other work need not wait for its steps.
     if (pid === this.current.pid && steps.length > 0) this.replace();
     const leaver = this.#leavers.get(pid);
     if (!leaver || leaver.isCut) return;

@@ -19,7 +19,7 @@ export interface Registered {
   routers: Router;
   reducers: Reducer;
   filters: Filter;
-  /** As plain data, with a name in the place of each function. */
+  /** Each pipeline as plain data, with a name in the place of each function. */
   pipelines: ValueMap;
 }
 
@@ -28,7 +28,7 @@ export type Tables = { [Kind in RegisteredKind]: Map<string, Registered[Kind]> }
 export interface Registry extends Tables {
   /** The file that registered each thing, by `<kind>/<name>`. */
   origins: Map<string, string>;
-  /** Of the plugins that did not load, and so registered nothing. */
+  /** The problems of the plugins that did not load, and so registered nothing. */
   problems: Problem[];
 }
 

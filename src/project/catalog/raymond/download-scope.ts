@@ -11,7 +11,7 @@ import { type Project, stateFolder } from '../../folder/project.ts';
 import { isLoopback } from '../../system/loopback.ts';
 import { originFile } from './open-scope.ts';
 
-/** Within the time that a transition may take. */
+/** A download must end within the time that a transition may take. */
 const DOWNLOAD_MS = 45_000;
 
 /**

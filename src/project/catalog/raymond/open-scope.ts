@@ -13,13 +13,13 @@ import { statOf } from '../../system/stat-of.ts';
 
 const SCOPES_KEPT = 8;
 
-/** Archives and YAML files, which would else be parsed at each transition. */
+/** The latest archives and YAML files, which would else be parsed again at each transition. */
 const parsed = new Map<string, { version: string; scope: Scope }>();
 
 export const isZip = (path: string) => /\.zip$/i.test(path);
 export const isYaml = (path: string) => /\.ya?ml$/i.test(path);
 
-/** Lies beside a downloaded archive, and holds its URL. */
+/** The file beside a downloaded archive that holds its URL. */
 export const originFile = (archive: string) => `${archive}.url`;
 
 /** A scope, and the state that a path names in it, if any. */
@@ -28,7 +28,7 @@ export interface Address {
   state?: string;
 }
 
-/** Undefined unless the path has the form of a scope, or of a state in one. Nothing is read. */
+/** Splits a path into a scope and a state in it, without reading either. Undefined if it names no scope. */
 export function addressOf(path: string): Address | undefined {
   const isScope = (at: string, stats = statOf(at)) => stats?.isDirectory() || (stats && (isZip(at) || isYaml(at)));
   if (isScope(path)) return { location: path };
@@ -46,7 +46,7 @@ export function nameOf(location: string): string {
   return basename(location, isZip(location) || isYaml(location) ? extname(location) : undefined);
 }
 
-/** As it is now: Raymond reads a state when an agent gets to it. @throws Fault */
+/** Opens a scope as it is on disk now, since Raymond reads a state when an agent gets to it. @throws Fault */
 export function openScope(location: string): Scope {
   const stats = statOf(location);
   if (!stats) throw new Fault(`There is no workflow at ${location}.`);

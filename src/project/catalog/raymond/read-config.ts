@@ -23,7 +23,7 @@ export function readConfig(cwd: string): { home: string; choices: Choices } {
   return { home, choices: parseChoices(table ?? {}, `[raymond] in ${file}`) };
 }
 
-/** Outside a repository, only the folder itself. */
+/** The folders from `cwd` up to its repository's root. Outside a repository, only `cwd`. */
 function upToGitRoot(cwd: string): string[] {
   const folders = [];
   for (let folder = cwd; ; folder = dirname(folder)) {

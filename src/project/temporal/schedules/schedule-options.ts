@@ -14,10 +14,10 @@ export interface Timing {
   catchUpMs?: number;
 }
 
-/** Temporal rewrites a spec, and cannot update a schedule's own memo. So the timing is kept in that of its slots. */
+/** The timing is kept in the memo of a schedule's action: Temporal rewrites a spec, and cannot update its own memo. */
 export const TIMING_MEMO_KEY = 'pawl:timing';
 
-/** Beside it, a hash of the spec that was made from the timing. The schedules of 0.1.0 have none. */
+/** The same memo has a hash of the spec that was made from the timing. The schedules of 0.1.0 have none. */
 export const SPEC_MEMO_KEY = 'pawl:spec';
 
 const YEAR_MS = 365 * 86_400_000;

@@ -3,7 +3,7 @@ import { SCHEDULE_PREFIX, scheduleId } from '../../../protocol/names.ts';
 import type { Temporal } from '../temporal.ts';
 import { SPEC_MEMO_KEY, scheduleOptions, TIMING_MEMO_KEY, type Timing } from './schedule-options.ts';
 
-/** By the definition's id. It takes one call, but may miss a change of the last moment. */
+/** Lists pawl's schedules by their definition's id. It takes one call, but may miss a change of the last moment. */
 export async function listSummaries({ client }: Temporal): Promise<Map<string, ScheduleSummary>> {
   const summaries = new Map<string, ScheduleSummary>();
   for await (const summary of client.schedule.list()) {

@@ -4,14 +4,14 @@ import { messageOf, PawlError } from '../../../protocol/errors.ts';
 import { lostValue, type Shelf, VALUE_NAME } from './shelf.ts';
 
 export interface Bucket {
-  /** Temporal's own, for what histories refer to. */
+  /** Temporal's own S3 driver, for the values that histories refer to. */
   driver: Pick<StorageDriver, 'store' | 'retrieve'>;
   shelf: Shelf;
 }
 
 const PACKAGES =
   '@aws-sdk/client-s3 @temporalio/external-storage-s3@1.22.0 @temporalio/external-storage-s3-aws-sdk@1.22.0';
-/** Beside the driver's own `v0/`. */
+/** The prefix of the values that pawl stores itself. Temporal's driver uses `v0/`. */
 const OWN = 'pawl/';
 
 /** @throws PawlError if the packages for S3, which are optional, are not installed. */
@@ -26,7 +26,7 @@ export async function openBucket(bucket: string, env: Record<string, string>): P
   });
   const aws = new s3.S3Client(clientOptions(env));
   const objects = new AwsSdkS3StorageDriverClient(aws);
-  // It brings an older copy of the SDK's types.
+  // The cast is needed because the driver's package brings an older copy of the SDK's types.
   const driver = new S3StorageDriver({ client: objects, bucket }) as Bucket['driver'];
   const place = `s3://${bucket}`;
 

@@ -2,9 +2,9 @@ import { PawlError } from '../../../protocol/errors.ts';
 
 /** A place for large values: a folder or a bucket. */
 export interface Shelf {
-  /** For messages. */
+  /** The folder or bucket, as messages name it. */
   place: string;
-  /** Also makes a value that is there already count as new. */
+  /** Stores a value. If it is there already, its age is reset, so that it is not pruned. */
   put(name: string, bytes: Buffer): Promise<void>;
   /** @throws `lostValue` if it is not there. */
   get(name: string): Promise<Buffer>;
@@ -19,18 +19,18 @@ export interface Shelved {
   name: string;
   storedAt: number;
   read(): Promise<Buffer>;
-  /** Leaves it if it has been stored again since it was listed. */
+  /** Removes the value, unless it has been stored again since it was listed. */
   remove(): Promise<void>;
 }
 
 export const VALUE_NAME = /^[0-9a-f]{64}$/;
 
-/** For a value that is missing or damaged, so that asking again is of no use. */
+/** The error for a value that is missing or damaged, so that asking again is of no use. */
 export function lostValue(message: string, cause?: unknown): PawlError {
   return Object.assign(new PawlError('environment', message, { cause }), { lostValue: true });
 }
 
-/** The SDK wraps what a driver throws. */
+/** Finds a `lostValue` among an error's causes, since the SDK wraps what a driver throws. */
 export function lostValueIn(error: unknown): Error | undefined {
   if (!(error instanceof Error)) return undefined;
   return 'lostValue' in error ? error : lostValueIn(error.cause);

@@ -3,15 +3,14 @@ import {
   closeSync,
   existsSync,
   fstatSync,
-  fsyncSync,
   openSync,
   readFileSync,
-  renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { statOf } from '../system/stat-of.ts';
 import { databaseFile, type Project } from './project.ts';
 
@@ -96,23 +95,19 @@ function writeNote(project: Project, facts: Pick<Note, 'closed' | 'standby' | 'w
     return;
   }
   const hasBirths = database.birthtimeNs !== database.ctimeNs;
-  const draft = `${noteFile(project)}.${process.pid}`;
-  const file = openSync(draft, 'w');
-  try {
+  // The note holds the identity of its own file, so its text can only be made once that file exists.
+  const fill = (draft: string) => {
     const note: Note = {
       folder: project.stateDir,
       hasBirths,
       database: identityOf(database, hasBirths),
-      self: identityOf(fstatSync(file, { bigint: true }), hasBirths),
+      self: identityOf(statSync(draft, { bigint: true }), hasBirths),
       wentOnAt: wentOnAt(project),
       ...facts,
     };
-    writeFileSync(file, JSON.stringify(note));
-    fsyncSync(file);
-  } finally {
-    closeSync(file);
-  }
-  renameSync(draft, noteFile(project));
+    writeFileSync(draft, JSON.stringify(note));
+  };
+  writeFileAtomic.sync(noteFile(project), '', { tmpfileCreated: fill });
 }
 
 const exactStat = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false });

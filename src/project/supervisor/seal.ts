@@ -1,6 +1,7 @@
 import { randomBytes, scrypt } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import type { Project } from '../folder/project.ts';
 import { runFolder } from '../folder/run-files.ts';
 import { isCredential, isOfMachine, isOfSession, type Variables, variablesIn } from '../folder/variable-kinds.ts';
@@ -63,11 +64,8 @@ export function readSeal(project: Project, runId: string): Seal | undefined {
 
 /** Writes the seal durably, as the run begins once this returns. */
 export function writeSeal(project: Project, runId: string, seal: Seal): void {
-  const file = sealFile(project, runId);
-  const draft = `${file}.${process.pid}`;
   mkdirSync(runFolder(project, runId), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, JSON.stringify(seal), { mode: 0o600, flush: true });
-  renameSync(draft, file);
+  writeFileAtomic.sync(sealFile(project, runId), JSON.stringify(seal), { mode: 0o600 });
 }
 
 export const removeSeal = (project: Project, runId: string) => rmSync(sealFile(project, runId), { force: true });

@@ -1,5 +1,6 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import type { Project } from '../folder/project.ts';
 
 /** What is remembered of the embedded server between starts. */
@@ -20,9 +21,7 @@ export function recallServer(project: Project): ServerMemory {
 }
 
 export function rememberServer(project: Project, memory: ServerMemory): void {
-  const file = fileOf(project);
-  writeFileSync(`${file}.new`, JSON.stringify(memory));
-  renameSync(`${file}.new`, file);
+  writeFileAtomic.sync(fileOf(project), JSON.stringify(memory), { fsync: false });
 }
 
 export function forgetServer(project: Project): void {

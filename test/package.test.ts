@@ -30,7 +30,6 @@ test('holds what pawl opens by its path', () => {
     'build-id',
     'workflow-bundle.js',
     'workflows/payload-converter.cjs',
-    'worker/thread-preload.cjs',
     'web/assets/index.html',
   ];
   const needed = [...built.map((file) => `dist/${file}`), 'definitions/hello.yaml', 'schema/definition.schema.json'];

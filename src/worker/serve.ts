@@ -20,7 +20,6 @@ import { keepHouse } from './housekeeping/keep-house.ts';
 import { Pollers } from './pollers.ts';
 import { RunningSteps } from './running-steps.ts';
 import { chosenPlatforms, installRuntime, knownPlatforms } from './worker-settings.ts';
-import { lightenWorkflowThreads } from './workflow-threads.ts';
 
 export interface ServeOptions {
   /** The browser targets to serve. Default: `PAWL_PLATFORMS`, else all. */
@@ -53,9 +52,7 @@ const WORKFLOWS = {
   /** Thousands of keys and parked runs stay open; only the recent ones need to be in memory. */
   maxCachedWorkflows: 50,
   stickyQueueScheduleToStartTimeout: '1s',
-  /** Not in the SDK's types. In a thread that is not lightened, a task slower than this crashes the whole worker. */
-  isolateExecutionTimeout: '2m',
-} satisfies Partial<WorkerOptions> & { isolateExecutionTimeout: string };
+} satisfies Partial<WorkerOptions>;
 
 /** Workflow code has no other way to learn where it runs before its first activity. */
 function bundleFor({ embedded }: ServerLocation): WorkerOptions['workflowBundle'] {
@@ -71,7 +68,6 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   const platforms = chosenPlatforms(project, options.platforms);
   if (options.lends) lendWorkerEnvironment();
   const metrics = await installRuntime(project);
-  lightenWorkflowThreads();
   const server = await locateServer(project);
   const connecting = NativeConnection.connect(server.connection);
   // If both connections fail, the client's error is the one to show, as it says what to do.

@@ -1,89 +1,18 @@
 /** @module-tag soak */
-// Installs pawl in each way that the README names. It needs npm's registry, and the git URL installs the last commit.
-import { execFile } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+// The ways to install pawl that test/install.test.ts leaves out. The git URL installs and builds the last commit.
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { test } from 'vitest';
 import { packageRoot } from '../../src/project/folder/build.ts';
-import { examplesOf, fileOf } from '../docs/markdown.ts';
-import { succeeds } from '../docs/page.ts';
-import { launchViewer } from '../support/console.ts';
-import { TestProject } from '../support/project.ts';
+import { emptyFolder, installAndUse, shell } from '../support/install.ts';
 
-const example = (page: string, needle: string) => examplesOf(page).find(({ text }) => text.includes(needle))!.text;
-
-/** With the developer's own settings for npm, but none that `npm run` adds from the checkout. */
-async function shell(cwd: string, script: string, more: object = {}): Promise<string> {
-  const own = Object.entries(process.env).filter(([name]) => !/^npm_config_(local_prefix|loglevel)$/.test(name));
-  const env = { ...Object.fromEntries(own), npm_config_audit: 'false', npm_config_fund: 'false', ...more };
-  return (await promisify(execFile)('bash', ['-ec', script], { cwd, env })).stdout.trim();
-}
-
-function emptyFolder(): TestProject {
-  const project = new TestProject();
-  onTestFinished(() => project.close());
-  rmSync(project.path('definitions'), { recursive: true });
-  return project;
-}
-
-test('globally, as the README says', async () => {
-  const project = emptyFolder();
-  const { name, version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
-  onTestFinished(() => rmSync(join(packageRoot, `${name}-${version}.tgz`), { force: true }));
-  await shell(packageRoot, example('README.md', 'npm install --global'), { npm_config_prefix: project.home });
-  await expectToWork(project, join(project.home, 'bin/pawl'));
-});
-
-test('from a packed file', async () => {
+test('from a packed file, as a dependency', async () => {
   const project = emptyFolder();
   const file = await shell(packageRoot, 'npm pack', { npm_config_pack_destination: project.home });
   await installAndUse(project, join(project.home, file));
 });
 
 test('from a git URL', async () => {
-  await installAndUse(
-    emptyFolder(),
-    `git+${pathToFileURL(packageRoot)}#${await shell(packageRoot, 'git rev-parse HEAD')}`,
-  );
+  const commit = await shell(packageRoot, 'git rev-parse HEAD');
+  await installAndUse(emptyFolder(), `git+${pathToFileURL(packageRoot)}#${commit}`);
 });
-
-async function installAndUse(project: TestProject, source: string): Promise<void> {
-  project.write('package.json', { type: 'module' });
-  await shell(project.root, 'npm install "$SOURCE"', { SOURCE: source });
-  const installed = (name: string) => existsSync(project.path(`node_modules/${name}`));
-  expect(['@aws-sdk', 'typescript', 'react', 'vitest'].filter(installed)).toEqual([]);
-  await expectToWork(project, project.path('node_modules/.bin/pawl'));
-
-  project.write('trigger-run.ts', readFileSync(join(packageRoot, 'examples/trigger-run.ts')));
-  const tsc = join(packageRoot, 'node_modules/typescript/bin/tsc');
-  const options = '--strict --module nodenext --target es2023 --types node --outDir built --rootDir .'.split(' ');
-  await succeeds(project.start('node', [tsc, ...options, 'trigger-run.ts', 'plugins/words.ts']));
-  expect((await succeeds(project.start('node', ['built/trigger-run.js', 'hello']))).json.greetings).toHaveLength(3);
-}
-
-/** One use of each part that is loaded apart from the rest. */
-async function expectToWork(project: TestProject, program: string): Promise<void> {
-  const pawl = (...args: string[]) => succeeds(project.start(program, args));
-  await pawl('init', '--agent', 'claude');
-  const plugin = example('docs/plugins.md', 'registerPipeline');
-  project.write(fileOf(plugin)!, plugin);
-
-  expect((await pawl('validate')).json).toMatchObject({ broken: false });
-  expect((await pawl('run', 'hello')).json.output.greetings).toContain('Hola, world!');
-  expect((await pawl('run', 'shout', '-i', 'hi')).json.output.report).toBe('HI');
-  expect((await pawl('run', 'hf-papers-to-x', '--practice', '--set', 'maxPapers=1')).json.output.posted).toBe(1);
-
-  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
-  const stdin = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params })}\n`;
-  expect((await project.start(program, ['mcp'], { stdin }).done).json.result.serverInfo.name).toBe('pawl');
-
-  const ui = project.start(program, ['ui', '-p', '0']);
-  await ui.printed(/^\}$/m);
-  const viewer = await launchViewer();
-  onTestFinished(() => viewer.close());
-  const page = await viewer.newPage();
-  await page.goto(JSON.parse(ui.output.stdout).url);
-  await page.getByText('hf-papers-to-x').first().waitFor({ timeout: 120_000 });
-}

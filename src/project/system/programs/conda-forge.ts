@@ -9,16 +9,21 @@ import { cachedProgram, findOnPath, isProgram } from '../find-program.ts';
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 const TIMEOUT_MS = 10 * 60_000;
 
-/** The path of `program` in pawl's cache, installed from the conda-forge package `from` if it is not there yet. */
-export async function provideFromCondaForge(program: string, from: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const cached = cachedProgram(program, env);
+/** The path of `program` in pawl's cache, under `name`, installed from the conda-forge package `from` if it is not there yet. */
+export async function provideFromCondaForge(
+  program: string,
+  from: string,
+  env: NodeJS.ProcessEnv,
+  name = program,
+): Promise<string> {
+  const cached = cachedProgram(name, env);
   if (isProgram(cached)) return cached;
   const installer = INSTALLERS.map((name) => findOnPath(name, env)).find(Boolean);
   if (!installer) throw new Error(`none of ${INSTALLERS.join(', ')} is on PATH`);
 
   process.stderr.write(`Installing ${from} from conda-forge with ${basename(installer)}, as ${cached}\n`);
   // An environment cannot be moved, so each install has its own, and only a finished one is linked.
-  const prefix = join(dirname(cached), '..', 'conda', `${from}-${randomUUID().slice(0, 8)}`);
+  const prefix = join(dirname(cached), '..', 'conda', `${name}-${randomUUID().slice(0, 8)}`);
   const installed = join(prefix, 'bin', program);
   try {
     const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge', from];

@@ -42,7 +42,8 @@ export async function compile() {
 async function bundleWorkflows() {
   const hash = hashOf(BUNDLE_SOURCES);
   if (read('dist/.bundle-hash') === hash && existsSync(inCheckout(BUNDLE))) return;
-  write(BUNDLE, await workflowBundle());
+  write('dist/workflow-bundle-remote.js', await workflowBundle({ remote: true }));
+  write(BUNDLE, await workflowBundle({ remote: false }));
   write('dist/.bundle-hash', hash);
 }
 

@@ -1,4 +1,4 @@
-// What `npm pack` would hold. test/soak/install.soak.ts installs it.
+// What `npm pack` would hold. test/install.test.ts installs it.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
@@ -29,6 +29,7 @@ test('holds what pawl opens by its path', () => {
     ...entries,
     'build-id',
     'workflow-bundle.js',
+    'workflow-bundle-remote.js',
     'workflows/payload-converter.cjs',
     'web/assets/index.html',
   ];

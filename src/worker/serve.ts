@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type InjectedSinks, NativeConnection, type WorkerOptions } from '@temporalio/worker';
@@ -11,11 +10,10 @@ import { stepActivities } from '../activities/step/step-activities.ts';
 import { isDrill } from '../project/folder/drill-files.ts';
 import type { Project } from '../project/folder/project.ts';
 import type { RunningStep } from '../project/supervisor/messages.ts';
-import type { ServerLocation } from '../project/temporal/server-location.ts';
 import { dataConverter } from '../project/temporal/stored-values.ts';
 import { connectTo, locateServer } from '../project/temporal/temporal.ts';
 import type { RunSinks } from '../protocol/activity-types.ts';
-import { LEDGER_QUEUE, platformQueue, REMOTE_FLAG, RUN_QUEUE, WATCH_QUEUE } from '../protocol/names.ts';
+import { LEDGER_QUEUE, platformQueue, RUN_QUEUE, WATCH_QUEUE } from '../protocol/names.ts';
 import { keepHouse } from './housekeeping/keep-house.ts';
 import { Pollers } from './pollers.ts';
 import { RunningSteps } from './running-steps.ts';
@@ -54,14 +52,6 @@ const WORKFLOWS = {
   stickyQueueScheduleToStartTimeout: '1s',
 } satisfies Partial<WorkerOptions>;
 
-/** Workflow code has no other way to learn where it runs before its first activity. */
-function bundleFor({ embedded }: ServerLocation): WorkerOptions['workflowBundle'] {
-  const codePath = built('workflow-bundle.js');
-  if (embedded) return { codePath };
-  // The first line must stay the SDK's own, and the source map needs every line where it is.
-  return { code: readFileSync(codePath, 'utf8').replace('\n', `\nglobalThis.${REMOTE_FLAG}=true;`) };
-}
-
 /** Polls every queue of pawl's until `signal` aborts or one of the pollers fails. The process should then exit. */
 export async function serve(project: Project, options: ServeOptions): Promise<void> {
   const { signal, steps = new RunningSteps() } = options;
@@ -85,7 +75,9 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
     shutdownGraceTime: '365d',
   } satisfies Partial<WorkerOptions>;
 
-  const workflows = { ...WORKFLOWS, workflowBundle: bundleFor(server) };
+  // Workflow code has no other way to learn, before its first activity, that its server is a remote one.
+  const codePath = built(server.embedded ? 'workflow-bundle.js' : 'workflow-bundle-remote.js');
+  const workflows = { ...WORKFLOWS, workflowBundle: { codePath } };
   const pollers = new Pollers();
   const host: Host = {
     project,

@@ -52,6 +52,11 @@ describe.concurrent("Temporal's own CLI", () => {
     expect((await statusOf(project, 'door')).state).toMatchObject({ status: 'idle', runCount: 1, lastRun: record });
   });
 
+  test("tells where a run's code waits", async () => {
+    const { stdout } = await workflow('stack', await park('stacked'));
+    expect(stdout).toContain('workflows/run/driver.js');
+  });
+
   test('shows a run under its definition’s id, and each activity with its kind and step', async () => {
     const steps = [{ id: 'lines', each: ['a', 'b'], steps: [{ id: 'say', exec: ['echo', '{{ item }}'] }] }];
     project.define({ id: 'labelled', steps });

@@ -42,7 +42,7 @@ export function listDefinitions(project: Project): CatalogEntry[] {
   return all;
 }
 
-/** Within `definitions/` only their names decide which comes first, so a copy could run in its original's place. */
+/** Reports two files with one id. Within `definitions/` that is an error, or a copy could run in its original's place. */
 function reportSharedId(project: Project, first: CatalogEntry, second: CatalogEntry): void {
   const areRivals = [first, second].every(
     ({ file, callable }) => callable && file.startsWith(join(project.root, 'definitions', '/')),

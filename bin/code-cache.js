@@ -1,4 +1,4 @@
-// Compiling the bundle is a third of a command's time. Node 20 has no compile cache of its own.
+// What `module.enableCompileCache` does, for Node 20, which lacks it. Delete this file along with support for Node 20.
 import { closeSync, fstatSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';

@@ -1,5 +1,5 @@
 // Bundles the command line into one file. Finding and loading some 900 modules took most of a command's time.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -11,27 +11,6 @@ const unbundledServers = {
       path: `../${path.split('/').slice(-2).join('/')}`,
       external: true,
     })),
-};
-
-/** zod loads its messages in some fifty languages, of which pawl shows one. */
-const englishZod = {
-  name: 'english-zod',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js';",
-    })),
-};
-
-/** A third of Temporal's message types, all built at each start, are for workers or for managing a cloud account. */
-const clientProtos = {
-  name: 'client-protos',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /@temporalio\/proto\/protos\/json-module\.js$/ }, ({ path }) => {
-      const [, head, json, tail] = readFileSync(path, 'utf8').match(/^(.*?\.addJSON\()(\{.*\})(\);.*)$/s);
-      const { coresdk: _, ...kept } = JSON.parse(json);
-      kept.temporal.nested.api.nested.cloud = undefined;
-      return { contents: `${head}JSON.parse(${JSON.stringify(JSON.stringify(kept))})${tail}` };
-    }),
 };
 
 const { outputFiles } = await build({
@@ -55,7 +34,7 @@ const { outputFiles } = await build({
   ],
   // Code that is run from V8's cache cannot use `import()`, so that becomes `require()`.
   supported: { 'dynamic-import': false },
-  plugins: [unbundledServers, englishZod, clientProtos],
+  plugins: [unbundledServers],
   define: { 'import.meta.url': 'bundleUrl' },
   banner: { js: `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
   minifyWhitespace: true,

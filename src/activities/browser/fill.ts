@@ -1,8 +1,6 @@
 import type { Locator } from 'playwright-core';
-import type { Target } from '../../formats/native/schema/evaluated.ts';
-import { withPlainElement } from '../../project/chrome/plain-css.ts';
 import { poll } from '../../project/system/poll.ts';
-import { ENABLED, findElement } from './find-element.ts';
+import { ENABLED } from './find-element.ts';
 import { type FieldKind, readField } from './read-field.ts';
 import type { RunningAction } from './running-action.ts';
 
@@ -10,28 +8,6 @@ import type { RunningAction } from './running-action.ts';
 const REDRAW_MS = 1000;
 /** An editor that is still starting up may drop the first try. */
 const TRIES = 3;
-
-/** As `fill`, with a shortcut for an ordinary field that is ready now. */
-export async function fillTarget(running: RunningAction, target: Target, text: string): Promise<void> {
-  const kind = text && (await withPlainElement(running.page, target, selectPlainField));
-  if (kind) {
-    running.signal.throwIfAborted();
-    await running.page.keyboard.insertText(text);
-    const held = await withPlainElement(running.page, target, (field) => (field as HTMLInputElement).value);
-    if (held !== undefined && comparable(kind, held) === comparable(kind, text)) return;
-  }
-  await fill(running, await findElement(running, target), text);
-}
-
-/** Selects the text of a field that takes typing, and tells its kind. */
-function selectPlainField(field: Element): FieldKind | undefined {
-  const isInput = field instanceof HTMLInputElement && /^(text|email|password|search|tel|url)$/.test(field.type);
-  if (!isInput && !(field instanceof HTMLTextAreaElement)) return undefined;
-  if (!field.matches(':read-write') || field.closest('[aria-disabled=true], [aria-readonly=true]')) return undefined;
-  field.select();
-  field.focus();
-  if (document.activeElement === field) return isInput ? 'input' : 'textarea';
-}
 
 /** Replaces what a field or a rich-text editor holds, and checks that it then holds `text`. */
 export async function fill(running: RunningAction, field: Locator, text: string): Promise<void> {

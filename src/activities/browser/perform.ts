@@ -7,7 +7,7 @@ import { StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
 import { download } from './download.ts';
 import { extract } from './extract.ts';
-import { fillTarget } from './fill.ts';
+import { fill } from './fill.ts';
 import { findElement, waitUntilEnabled, waitUntilHidden } from './find-element.ts';
 import type { RunningAction } from './running-action.ts';
 import { saveFile } from './save-file.ts';
@@ -25,7 +25,7 @@ const PERFORMERS: { [V in PageVerb]: (running: RunningAction, action: Action<V>)
   open,
   click: async (running, { click }) => (await findElement(running, click)).click(running.limits),
   hover: async (running, { hover }) => (await findElement(running, hover)).hover(running.limits),
-  fill: (running, { fill, text }) => fillTarget(running, fill, text),
+  fill: async (running, { fill: target, text }) => fill(running, await findElement(running, target), text),
   // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.
   press: ({ page, limits }, { press }) => page.locator(':root').first().press(press, limits),
   select,

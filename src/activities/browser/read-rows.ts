@@ -1,7 +1,6 @@
 import type { Locator, Page } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { alternativesOf, toLocator } from '../../project/chrome/locate.ts';
-import { withPlainMatches } from '../../project/chrome/plain-css.ts';
 import type { Action } from './action.ts';
 
 type Fields = NonNullable<Action<'extract'>['fields']>;
@@ -17,14 +16,14 @@ export async function readRows(page: Page, target: Target, fields: Fields) {
   }));
   for (const alternative of alternativesOf(target)) {
     const matches = toLocator(page, alternative);
-    const rows = await readColumns(matches, columns, await withPlainMatches(page, alternative, readInPage, columns));
+    const rows = await readColumns(matches, columns);
     if (rows.length > 0) return { matches, rows };
   }
   return { matches: page.locator('html'), rows: [] };
 }
 
-async function readColumns(matches: Locator, columns: Column[], read?: Reading): Promise<Row[]> {
-  const { rows, notCss } = read ?? (await matches.evaluateAll(readInPage, columns));
+async function readColumns(matches: Locator, columns: Column[]): Promise<Row[]> {
+  const { rows, notCss } = await matches.evaluateAll(readInPage, columns);
   // Playwright's own selector syntax costs a round trip for each cell.
   for (const { name, selector = '', ...reading } of columns.filter((column) => notCss.includes(column.name))) {
     await Promise.all(

@@ -1,6 +1,5 @@
 import type { Locator, Page } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
-import { withPlainElement } from './plain-css.ts';
 
 export type OneTarget = Exclude<Target, unknown[]>;
 
@@ -28,7 +27,6 @@ export async function locateNow(
   const earliest = async (among: Locator[]) => {
     for (const matches of among) if ((await matches.count()) > 0) return matches;
   };
-  if (await withPlainElement(page, target, () => true)) return locators[0];
   try {
     const found = await earliest(locators);
     // The page may have drawn them all just after the earlier ones were counted.

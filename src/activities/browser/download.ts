@@ -6,12 +6,12 @@ import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
 import { isLoggedOutUrl } from '../../project/chrome/login-state.ts';
 import { stateFolder } from '../../project/folder/project.ts';
 import type { ValueMap } from '../../protocol/value.ts';
+import { saveFile } from '../files/replace-file.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
 import { findElement } from './find-element.ts';
 import type { RunningAction } from './running-action.ts';
-import { saveFile } from './save-file.ts';
 import { statusError, watchTraffic } from './traffic.ts';
 
 export async function download(

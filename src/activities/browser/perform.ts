@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import type { Verb } from '../../formats/native/browser-actions.ts';
 import type { Value } from '../../protocol/value.ts';
+import { saveFile } from '../files/replace-file.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
@@ -10,7 +11,6 @@ import { extract } from './extract.ts';
 import { fill } from './fill.ts';
 import { findElement, waitUntilEnabled, waitUntilHidden } from './find-element.ts';
 import type { RunningAction } from './running-action.ts';
-import { saveFile } from './save-file.ts';
 import { scroll } from './scroll.ts';
 import { statusError } from './traffic.ts';
 

@@ -4,11 +4,11 @@ import { stripVTControlCharacters } from 'node:util';
 import { runFolder } from '../../project/folder/run-files.ts';
 import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { saveFile } from '../files/replace-file.ts';
 import type { StepContext } from '../step-runner.ts';
 import { nearestCandidates } from './candidates.ts';
 import { NoMatchError } from './find-element.ts';
 import type { OwnTab } from './own-tab.ts';
-import { saveFile } from './save-file.ts';
 
 const EVIDENCE_MS = 10_000;
 const EVIDENCE_ON_ABORT_MS = 1000;

@@ -22,7 +22,7 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
 const simplify = (word: string) => word.slice(0, 100).toLowerCase().replace(/[-_]/g, '');
 
 /** Unlike in Levenshtein's distance, two swapped neighbours are one edit: it is the most common slip. */
-function editDistance(a: string, b: string): number {
+export function editDistance(a: string, b: string): number {
   const width = b.length + 1;
   const table: number[] = [];
   const at = (i: number, j: number) => table[i * width + j] ?? 0;

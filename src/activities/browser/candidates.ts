@@ -1,6 +1,6 @@
-import { distance } from 'fastest-levenshtein';
 import type { Page } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
+import { editDistance } from '../../plan/nearest.ts';
 import { alternativesOf, type OneTarget } from '../../project/chrome/locate.ts';
 
 const SHOWN = 5;
@@ -47,7 +47,7 @@ function likeness(target: OneTarget, candidate: Candidate): number {
   const sought = wordsOf(typeof target === 'string' ? target.replace(/data-testid/, '') : labelOf(target));
   const offered = wordsOf(labelOf(candidate));
   const [a, b] = [sought.join(' '), offered.join(' ')];
-  const spelling = 1 - distance(a, b) / Math.max(a.length, b.length, 1);
+  const spelling = 1 - editDistance(a, b) / Math.max(a.length, b.length, 1);
   const shared = sought.filter((word) => offered.includes(word)).length / Math.max(sought.length, 1);
   if (!('role' in candidate)) return spelling + shared;
   const sameRole =

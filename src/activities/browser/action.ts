@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BROWSER_ACTIONS, traitsOf, VERBS, type Verb } from '../../formats/native/browser-actions.ts';
+import { actionTraits, BROWSER_ACTIONS, VERBS, type Verb } from '../../formats/native/browser-actions.ts';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { describeTarget } from '../../project/chrome/locate.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
@@ -28,7 +28,7 @@ function parseAction(written: ValueMap, position: number): Action {
 /** The value of the verb's own key, such as the target of a `click`. */
 const subjectOf = (action: Action) => (action as Record<string, unknown>)[action.verb];
 
-export const traits = (action: Action) => traitsOf(action.verb, subjectOf(action));
+export const traits = (action: Action) => actionTraits(action.verb, subjectOf(action));
 
 /** The button, field or list that the action works, if it works one. */
 export const controlOf = (action: Action) => (traits(action).needsControl ? (subjectOf(action) as Target) : undefined);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { traitsOf, VERBS } from '../../formats/native/browser-actions.ts';
+import { actionTraits, VERBS } from '../../formats/native/browser-actions.ts';
 import type { ActivityKind } from '../../plan/plan.ts';
 import { isProxy } from '../../project/folder/variable-kinds.ts';
 import { findOnPath } from '../../project/system/find-program.ts';
@@ -110,7 +110,7 @@ export const STEP_KINDS: Record<ActivityKind, StepKind> = {
 function addressesOfAction(action: ValueMap): string[] {
   return VERBS.filter((verb) => verb in action).flatMap((verb) => {
     const subject = action[verb];
-    const { fetches } = traitsOf(verb, subject);
+    const { fetches } = actionTraits(verb, subject);
     const mayBeUrl = typeof subject === 'string' && /^\s*https?:/i.test(subject);
     return fetches === 'always' || (fetches && mayBeUrl) ? [String(subject)] : [];
   });

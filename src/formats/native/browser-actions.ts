@@ -248,7 +248,7 @@ export type Verb = keyof typeof BROWSER_ACTIONS;
 export const VERBS = Object.keys(BROWSER_ACTIONS) as Verb[];
 
 /** An action's traits, given its verb's value: `download: https://…` only looks, while `download: "#pdf"` acts. */
-export function traitsOf(verb: Verb, subject: unknown): Traits {
+export function actionTraits(verb: Verb, subject: unknown): Traits {
   const { traits } = BROWSER_ACTIONS[verb];
   const onlyFetches = traits.fetches === 'instead' && isUrl(subject);
   return onlyFetches ? { ...traits, effect: 'looks', needsControl: undefined } : traits;

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Template } from '../../plan/template.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
-import { BROWSER_ACTIONS, traitsOf, VERBS, type Verb } from './browser-actions.ts';
+import { actionTraits, BROWSER_ACTIONS, VERBS, type Verb } from './browser-actions.ts';
 import type { Context } from './context.ts';
 import { type Family, readKind } from './read-kind.ts';
 import { listTemplate, mapTemplate } from './templates.ts';
@@ -29,7 +29,7 @@ export function compileBrowser(written: Value[], once: boolean, place: Place, co
     input: mapTemplate({
       actions: listTemplate(actions.map((each) => compileAction(each.verb, each.action, each.place, context))),
     }),
-    reads: !commit && actions.every(({ verb, action }) => traitsOf(verb, action[verb]).effect === 'looks'),
+    reads: !commit && actions.every(({ verb, action }) => actionTraits(verb, action[verb]).effect === 'looks'),
     commits: commit !== undefined,
   };
 }

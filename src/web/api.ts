@@ -109,8 +109,8 @@ function editing(client: ConsoleClient) {
   return {
     graph: endpoint({ id: text }, ({ id }) => pawl.graph(id)),
     settings: endpoint({ id: text }, async ({ id }) => {
-      const { config, definition } = await pawl.definition(id);
-      return { config: config ?? {}, hasPractice: isMap(definition) && isMap(definition.practice) };
+      const { config, definition, format } = await pawl.definition(id);
+      return { config: config ?? {}, format, hasPractice: isMap(definition) && isMap(definition.practice) };
     }),
     schema: endpoint({}, client.schema),
     files: endpoint({}, client.files),

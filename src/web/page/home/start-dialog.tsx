@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { traitsOf } from '../../../protocol/format-traits.ts';
 import { jsonOrText, settingValue } from '../../../protocol/typed-values.ts';
 import { isMap, type ValueMap } from '../../../protocol/value.ts';
 import { useAct, useRead } from '../api.ts';
@@ -27,7 +28,8 @@ export function StartDialog({ id, manner: first, onClose }: { id: string; manner
       Object.entries(typed).map(([name, text]) => [name, settingValue(text, data?.config[name])]),
     );
     const rehearsal = { dryRun: manner === 'dry', practice: manner === 'practice' };
-    start.mutate({ id, config, input: input === '' ? undefined : jsonOrText(input), ...rehearsal });
+    const value = traitsOf(data?.format).inputIsText ? input : jsonOrText(input);
+    start.mutate({ id, config, input: input === '' ? undefined : value, ...rehearsal });
   }
 
   const label = start.isPending ? 'Starting…' : 'Start';

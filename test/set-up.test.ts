@@ -26,7 +26,11 @@ test("init does not shadow the project's own definitions", async () => {
   const own = project.write('workflows/mine.json', { id: 'x-search-reply', executor: 'mine.sh' });
   const { json } = await project.pawl(['init']);
   expect(json.files.filter((file: any) => file.action === 'skipped')).toEqual([
-    { file: 'definitions/x-search-reply.yaml', action: 'skipped', reason: expect.stringContaining('mine.json') },
+    {
+      file: 'definitions/shipped/x-search-reply.yaml',
+      action: 'skipped',
+      reason: expect.stringContaining('mine.json'),
+    },
   ]);
   expect((await project.pawl(['show', 'x-search-reply'])).json.file).toBe(own);
 });

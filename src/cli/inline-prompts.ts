@@ -1,5 +1,6 @@
 import type { InboxItem, Pawl } from '../client/index.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import { takesAnswer } from '../protocol/inbox-kinds.ts';
 import { answerValue } from '../protocol/typed-values.ts';
 import { askLine, Interrupted } from './ask-line.ts';
 import { editText } from './edit-text.ts';
@@ -9,6 +10,8 @@ import { stderrColors as c, plain } from './text.ts';
 import { itemView } from './views/inbox.ts';
 
 const CHOICES = '[a]pprove, [e]dit, [r]eject, [l]ater? ';
+
+const canBeTyped = (item: InboxItem) => takesAnswer(item, 'approve') || takesAnswer(item, 'answer');
 
 /** Puts a run's approvals and questions to the person at the terminal, one at a time and each once. */
 export class InlinePrompts {
@@ -30,7 +33,7 @@ export class InlinePrompts {
       if (!inbox.some(({ id }) => id === current.id)) current.drop.abort();
       return;
     }
-    const item = inbox.find(({ id, kind }) => ['approve', 'ask'].includes(kind) && !this.#seen.has(id));
+    const item = inbox.find((each) => canBeTyped(each) && !this.#seen.has(each.id));
     if (!item || this.#interrupted) return;
     this.#seen.add(item.id);
     const drop = new AbortController();
@@ -48,7 +51,7 @@ export class InlinePrompts {
 
   async #prompt(item: InboxItem, signal: AbortSignal): Promise<void> {
     try {
-      const settled = await (item.kind === 'approve' ? this.#review(item, signal) : this.#ask(item, signal));
+      const settled = await (takesAnswer(item, 'approve') ? this.#review(item, signal) : this.#ask(item, signal));
       if (settled) return;
       note(c.dim(signal.aborted ? 'This no longer waits for an answer.' : `Left for later: ${plain(item.command)}`));
     } catch (error) {

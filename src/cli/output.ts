@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import type { GlobalOptions } from './context.ts';
 
 /** Whether a program reads the result: `--json` was given, or stdout is not a terminal. */
 export function wantsJson(command: Command): boolean {
   return insistsOnJson(command) || !process.stdout.isTTY;
 }
 
-export const insistsOnJson = (command: Command) => command.optsWithGlobals<GlobalOptions>().json === true;
+export const insistsOnJson = (command: Command) => command.optsWithGlobals<{ json?: true }>().json === true;
 
 /** A command's result: `value` as one JSON document for a program, `render()` for a person. */
 export function printResult(command: Command, value: unknown, render: () => string): void {

@@ -2,13 +2,14 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Pawl, StartedRun, StartOptions } from '../client/index.ts';
 import { BACKENDS, type Backend } from '../protocol/agent.ts';
 import { PawlError } from '../protocol/errors.ts';
+import { traitsOf } from '../protocol/format-traits.ts';
 import { jsonOrText } from '../protocol/typed-values.ts';
-import { projectOf } from './context.ts';
+import { projectOf, workflowCommand, workflowOf } from './context.ts';
 import { note } from './output.ts';
 import { parseConfig } from './parse-values.ts';
 import { raymondConfig, withRaymondOptions } from './raymond-options.ts';
 import { plain, stderrColors } from './text.ts';
-import { workflowCommand, workflowOf } from './workflow-argument.ts';
+import { noteProblem } from './views/problem.ts';
 
 const SLOW_START_MS = 2000;
 
@@ -69,20 +70,18 @@ export async function valuesFromFlags(
   const parsed = flags.input === undefined ? undefined : jsonOrText(flags.input);
   const raymond = raymondConfig(command);
   const format = parsed !== flags.input || raymond ? (await pawl.definition(workflow)).format : undefined;
-  if (raymond && format !== 'raymond') {
+  const { takesRaymondFlags, inputIsText } = traitsOf(format);
+  if (raymond && !takesRaymondFlags) {
     const flag = `--${Object.keys(raymond)[0]?.replaceAll('_', '-')}`;
     throw new PawlError('usage', `${flag} is for Raymond workflows, and "${workflow}" is not one.`);
   }
-  // The input of these goes into their prompts as it was typed.
-  const asTyped = format === 'flow' || format === 'raymond';
-  return { config: raymond ? { ...config, ...raymond } : config, input: asTyped ? flags.input : parsed };
+  return { config: raymond ? { ...config, ...raymond } : config, input: inputIsText ? flags.input : parsed };
 }
 
 export async function startFromFlags(pawl: Pawl, command: Command, named = workflowOf(command)): Promise<StartedRun> {
   const { localName } = await import('../client/definitions/definitions.ts');
   const workflow = await localName(projectOf(command), named);
   const flags = command.opts<StartFlags>();
-  const { problemView } = await import('./views/problem.ts');
   const starting = pawl.start(workflow, {
     ...(await valuesFromFlags(pawl, command, workflow)),
     key: flags.key,
@@ -96,7 +95,7 @@ export async function startFromFlags(pawl: Pawl, command: Command, named = workf
       effort: flags.effort,
       skipPermissions: flags.dangerouslySkipPermissions,
     },
-    onWarning: (warning) => note(problemView(warning)),
+    onWarning: noteProblem,
   });
   const explainDelay = () => process.stderr.isTTY && note(stderrColors.dim('Waiting for Temporal and a worker…'));
   const timer = setTimeout(explainDelay, SLOW_START_MS);

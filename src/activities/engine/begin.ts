@@ -108,7 +108,7 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
   }
   if (entry.id !== id) return refuse(`Start it by its id, "${entry.id}", which is its workflow type.`);
 
-  const mirrored = entry.format === 'locoagent';
+  const mirrored = entry.traits.mirrorsState ?? false;
   try {
     const written = loadPlan(project, entry);
     const { plan, config } = practice ? pointAtStandIns(written, given) : { plan: written, config: given };

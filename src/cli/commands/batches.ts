@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Batch, BatchResult, DailyWorkflow, Pawl } from '../../client/index.ts';
 import { PawlError } from '../../protocol/errors.ts';
+import { withClient } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { followUntilEnded } from '../interrupts.ts';
 import { note, printResult, printText, toJson, wantsJson } from '../output.ts';
@@ -8,7 +9,6 @@ import { ProgressDisplay } from '../progress-display.ts';
 import { RunReporter } from '../run-reporter.ts';
 import { colors, oneLine, stderrColors, table } from '../text.ts';
 import { tinted } from '../views/words.ts';
-import { withClient } from '../with-client.ts';
 
 export function registerOrchestrate(program: Command): void {
   const command = program

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { ChromeSetup, SetupOptions } from '../../client/admin/browser/setup-chrome.ts';
-import { projectOf } from '../context.ts';
+import { projectOf, withClient } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { note, printJson, printResult, wantsJson } from '../output.ts';
 import { oneLine } from '../text.ts';
-import { withClient } from '../with-client.ts';
 
 export function registerSetupChrome(program: Command): void {
   program

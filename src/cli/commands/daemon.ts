@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Daemon, Pawl } from '../../client/index.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
+import { withClient, workflowOf } from '../context.ts';
 import { followUntilEnded } from '../interrupts.ts';
 import { printResult } from '../output.ts';
 import { ProgressDisplay } from '../progress-display.ts';
@@ -9,10 +10,8 @@ import { configurableCommand, valuesFromFlags } from '../start-options.ts';
 import { count, oneLine, stderrColors } from '../text.ts';
 import { noteProblem } from '../views/problem.ts';
 import { clockTime } from '../views/schedules.ts';
-import { withClient } from '../with-client.ts';
-import { workflowOf } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerDaemon(program: Command): void {
   const command = configurableCommand(program, 'daemon')
     .description('run a workflow again and again, until Ctrl-C or `stop`')
     .option('--interval <minutes>', 'from the end of one run to the start of the next', parseMinutes, 60);

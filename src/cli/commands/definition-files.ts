@@ -1,9 +1,7 @@
 import { type Command, Option } from 'commander';
-import { type GlobalOptions, projectOf } from '../context.ts';
+import { type GlobalOptions, projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { shortPath } from '../views/words.ts';
-import { withClient } from '../with-client.ts';
-import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
 export function registerNew(program: Command): void {
   const command = workflowCommand(program, 'new', 'the new id')

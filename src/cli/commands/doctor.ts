@@ -8,7 +8,7 @@ import { colors, plain } from '../text.ts';
 const NAME_WIDTH = 26;
 const MARKS = { ok: colors.green('OK'), warning: colors.yellow('!!'), critical: colors.red('XX') };
 
-export function register(program: Command): void {
+export function registerDoctor(program: Command): void {
   program
     .command('doctor')
     .description('check the set-up; starts and installs nothing')

@@ -1,16 +1,15 @@
 import type { Command } from 'commander';
 import { PawlError } from '../../protocol/errors.ts';
+import { withClient, workflowOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { note, printResult } from '../output.ts';
 import { configurableCommand, valuesFromFlags } from '../start-options.ts';
-import { withClient } from '../with-client.ts';
-import { workflowOf } from '../workflow-argument.ts';
 
 const REAL_EFFECTS =
   'A drill runs the workflow many times with its real effects. It ignores your ledger and rate caps, ' +
   'so each run posts again, and it approves every draft unseen.';
 
-export function register(program: Command): void {
+export function registerDrill(program: Command): void {
   const command = configurableCommand(program, 'drill')
     .description('run a workflow again and again, kill the worker at every step, and report what was repeated')
     .option('--practice', 'drill against local stand-ins for the sites and the model')

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { cycleText } from '../../protocol/flow.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { projectOf } from '../context.ts';
+import { optionalWorkflowOf, projectOf, workflowCommand } from '../context.ts';
 import { printResult } from '../output.ts';
 import { colors, count, oneLine, plain, table } from '../text.ts';
-import { optionalWorkflowOf, workflowCommand } from '../workflow-argument.ts';
 
 export function registerAuto(program: Command): void {
   const command = program

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
+import { withClient, workflowCommand, workflowOf } from '../context.ts';
 import { insistsOnJson, printJson, printText } from '../output.ts';
 import { mermaidView } from '../views/mermaid.ts';
-import { withClient } from '../with-client.ts';
-import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerGraph(program: Command): void {
   const command = workflowCommand(program, 'graph').alias('diagram').description('draw a workflow in Mermaid');
   command.action(async () => {
     const graph = await withClient(command, (pawl) => pawl.graph(workflowOf(command)));

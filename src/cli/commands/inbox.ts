@@ -1,10 +1,13 @@
 import type { Command } from 'commander';
+import type { AnswerFile, InboxItem } from '../../client/index.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { printJson, printText, wantsJson } from '../output.ts';
-import { settleItems } from '../settle-items.ts';
+import { answerValue } from '../../protocol/typed-values.ts';
+import { withClient } from '../context.ts';
+import { exitStatusOfError } from '../exit-status.ts';
+import { note, printJson, printResult, printText, wantsJson } from '../output.ts';
+import { oneLine, plain, stderrColors } from '../text.ts';
 import { itemWithCommand } from '../views/inbox.ts';
 import { unknownEffectsView } from '../views/status.ts';
-import { withClient } from '../with-client.ts';
 
 export function registerInbox(program: Command): void {
   const command = program
@@ -51,5 +54,52 @@ export function registerSupply(program: Command): void {
     .argument('<items...>', 'ids from `pawl inbox`');
   command.action((ids: string[]) =>
     withClient(command, (pawl) => settleItems(command, ids, 'supplied', (id) => pawl.supply(id))),
+  );
+}
+
+export function registerAnswer(program: Command): void {
+  const command = program
+    .command('answer')
+    .description('answer a waiting question')
+    .argument('<item>', 'an id from `pawl inbox`')
+    .argument('<value>', 'JSON, or else text')
+    .option('--file <[name=]path>', 'a file for a question that asks for some; repeatable', collectFile);
+  command.action((id: string, text: string, { file: files }: { file?: AnswerFile[] }) =>
+    withClient(command, async (pawl) => {
+      const item = (await pawl.inbox()).find((each) => each.id === id);
+      await settleItems(command, [id], 'answered', () => pawl.answer(item ?? id, answerValue(text, item), { files }));
+    }),
+  );
+}
+
+function collectFile(text: string, earlier: AnswerFile[] = []): AnswerFile[] {
+  const [, name, path = text] = /^([^=/]+)=(.+)$/s.exec(text) ?? [];
+  return [...earlier, { name, path }];
+}
+
+type Outcome = 'approved' | 'rejected' | 'answered' | 'supplied';
+
+/** Settles each item and reports on all. One that is refused does not keep the others from being settled. */
+async function settleItems(
+  command: Command,
+  ids: string[],
+  outcome: Outcome,
+  settle: (id: string) => Promise<InboxItem>,
+): Promise<void> {
+  const settled: InboxItem[] = [];
+  const refused: { id: string; message: string }[] = [];
+  for (const id of new Set(ids)) {
+    try {
+      settled.push(await settle(id));
+    } catch (error) {
+      if (!(error instanceof PawlError) || ids.length === 1) throw error;
+      note(`${stderrColors.red('error:')} ${plain(error.message)}`);
+      refused.push({ id, message: error.message });
+      process.exitCode = exitStatusOfError(error.code);
+    }
+  }
+  if (settled.length === 0 && !wantsJson(command)) return;
+  printResult(command, { [outcome]: settled.map(({ id, runId }) => ({ id, runId })), refused }, () =>
+    settled.map(({ id, runId }) => `${oneLine(id)} ${outcome}; run ${oneLine(runId)} goes on.`).join('\n'),
   );
 }

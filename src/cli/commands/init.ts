@@ -6,7 +6,7 @@ import type { GlobalOptions } from '../context.ts';
 import { printResult } from '../output.ts';
 import { count, oneLine, table } from '../text.ts';
 
-export function register(program: Command): void {
+export function registerInit(program: Command): void {
   program
     .command('init')
     .description('make the current folder a project, with example definitions; never overwrites a file')

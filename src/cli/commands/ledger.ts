@@ -5,11 +5,11 @@ import { decodeText } from '../../client/definitions/saved-text.ts';
 import type { ImportOptions, LedgerEntry, ProjectImport } from '../../client/index.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
+import { withClient } from '../context.ts';
 import { note, printJson, printResult } from '../output.ts';
 import { count, oneLine, plain, table } from '../text.ts';
 import { noteProblem } from '../views/problem.ts';
 import { ago, shortPath, tinted } from '../views/words.ts';
-import { withClient } from '../with-client.ts';
 
 export function registerLedger(program: Command): void {
   const ledger = program.command('ledger').description('list, forget, export or import what has been done already');

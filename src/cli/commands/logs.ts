@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
 import type { LogEntry } from '../../client/index.ts';
 import { latestRun } from '../../client/latest-run.ts';
+import { withClient, workflowCommand, workflowOf } from '../context.ts';
 import { printText, toJson, wantsJson } from '../output.ts';
 import { colors } from '../text.ts';
 import { logLine } from '../views/progress.ts';
-import { withClient } from '../with-client.ts';
-import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerLogs(program: Command): void {
   const command = workflowCommand(program, 'logs', 'a run id, or a workflow for its latest run')
     .description("print a run's log")
     .option('-f, --follow', 'go on until the run ends');

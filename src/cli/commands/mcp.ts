@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { projectOf } from '../context.ts';
 import { note } from '../output.ts';
 
-export function register(program: Command): void {
+export function registerMcp(program: Command): void {
   const command = program
     .command('mcp')
     .description('serve pawl to a coding agent, over MCP on stdin and stdout')

@@ -3,10 +3,10 @@ import type { LedgerEntry } from '../../client/index.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { runIdInKey } from '../../protocol/run-ref.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
+import { withClient } from '../context.ts';
 import { note, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { oneLine } from '../text.ts';
-import { withClient } from '../with-client.ts';
 
 interface Flags {
   done?: true;
@@ -15,7 +15,7 @@ interface Flags {
   retry?: true;
 }
 
-export function register(program: Command): void {
+export function registerResolve(program: Command): void {
   const command = program
     .command('resolve')
     .description('settle a side effect whose outcome is unknown')
@@ -34,7 +34,7 @@ export function register(program: Command): void {
       note(verdictOn(resolved));
       if (!resolved.runId)
         throw new PawlError('not-found', 'It was imported, so there is no run to retry. Start a new one.');
-      const { followRetry } = await import('../follow-retry.ts');
+      const { followRetry } = await import('../run-to-end.ts');
       const retryCommand = shellCommand('pawl', 'retry', resolved.runId);
       await followRetry(command, pawl, resolved.runId, {}).catch((error: unknown) => {
         if (!(error instanceof PawlError) || !['stopped', 'busy'].includes(error.code)) throw error;

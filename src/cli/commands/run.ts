@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { shellCommand } from '../../protocol/shell-command.ts';
+import { withClient } from '../context.ts';
 import { printResult } from '../output.ts';
 import { ProgressDisplay } from '../progress-display.ts';
 import { startCommand, startFromFlags } from '../start-options.ts';
 import { colors, oneLine } from '../text.ts';
-import { withClient } from '../with-client.ts';
 
 export function registerRun(program: Command): void {
   const answerAll = (verdict: string, opposite: string) =>
@@ -61,7 +61,7 @@ export function registerRetry(program: Command): void {
     .option('--from <step>', 'run this step and all that follows it again, except for "once" effects');
   command.action((earlier: string, { from }: { from?: string }) =>
     withClient(command, async (pawl) =>
-      (await import('../follow-retry.ts')).followRetry(command, pawl, earlier, { from }),
+      (await import('../run-to-end.ts')).followRetry(command, pawl, earlier, { from }),
     ),
   );
 }

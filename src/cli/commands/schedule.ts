@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
+import { withClient, workflowCommand, workflowOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { note, printResult } from '../output.ts';
 import { oneLine, stderrColors } from '../text.ts';
 import { changesView, schedulesView } from '../views/schedules.ts';
-import { withClient } from '../with-client.ts';
-import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerSchedule(program: Command): void {
   const schedule = program.command('schedule').description('apply, list, pause, resume or remove schedules');
 
   const apply = schedule

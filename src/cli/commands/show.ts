@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { decodeAnyText } from '../../client/definitions/saved-text.ts';
 import type { DefinitionDetails, Pawl } from '../../client/index.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
-import { projectOf } from '../context.ts';
+import { projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { colors, indent, oneLine, plain } from '../text.ts';
 import { componentTable } from '../views/flow.ts';
@@ -11,10 +11,8 @@ import { itemWithCommand } from '../views/inbox.ts';
 import { activeLines } from '../views/progress.ts';
 import { recordView } from '../views/record.ts';
 import { shortPath, tinted } from '../views/words.ts';
-import { withClient } from '../with-client.ts';
-import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
-export function register(program: Command): void {
+export function registerShow(program: Command): void {
   const command = workflowCommand(program, 'show', 'a workflow or a run id').description('show a definition or a run');
   command.action(() =>
     withClient(command, async (pawl) => {

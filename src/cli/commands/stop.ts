@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { shellCommand } from '../../protocol/shell-command.ts';
+import { withClient, workflowCommand, workflowOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { oneLine } from '../text.ts';
-import { withClient } from '../with-client.ts';
-import { workflowCommand, workflowOf } from '../workflow-argument.ts';
 
 export function registerStop(program: Command): void {
   const command = workflowCommand(program, 'stop', 'a workflow, or a run id to end only that run')

@@ -5,7 +5,7 @@ import { projectOf } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { printResult, wantsJson } from '../output.ts';
 
-export function register(program: Command): void {
+export function registerUi(program: Command): void {
   program
     .command('ui')
     .alias('serve')

@@ -4,7 +4,7 @@ import { untilInterrupted } from '../interrupts.ts';
 import { note } from '../output.ts';
 import { plain } from '../text.ts';
 
-export function register(program: Command): void {
+export function registerWorker(program: Command): void {
   program
     .command('worker')
     .description('run a worker in the foreground, such as on the machine that has a browser')

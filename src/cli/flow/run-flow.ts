@@ -4,11 +4,10 @@ import type { FlowInfo, Pawl } from '../../client/index.ts';
 import type { Backend } from '../../protocol/agent.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { cycleText, MOST_VISITS } from '../../protocol/flow.ts';
-import { projectOf } from '../context.ts';
+import { projectOf, workflowOf } from '../context.ts';
 import { note } from '../output.ts';
 import { runToEnd } from '../run-to-end.ts';
 import { oneLine, stderrColors } from '../text.ts';
-import { workflowOf } from '../workflow-argument.ts';
 import { always, answerFlow, byPerson } from './answer-flow.ts';
 import { TerminalLines } from './terminal-lines.ts';
 

@@ -8,7 +8,7 @@ import { messageOf, PawlError } from '../../protocol/errors.ts';
 /** A new id has fewer characters to choose from than ids in general, since it also becomes a file name. */
 const NEW_ID = /^[a-z0-9][\w-]{0,99}$/i;
 
-const starter = (id: string) => `# Run it with \`pawl run ${id}\`, and check it with \`pawl validate ${id}\`.
+const template = (id: string) => `# Run it with \`pawl run ${id}\`, and check it with \`pawl validate ${id}\`.
 id: "${id}"
 description: Say hello.
 
@@ -45,7 +45,7 @@ export function createDefinition(project: Project, id: string, format: 'yaml' | 
   const taken = listDefinitions(project).find((entry) => entry.id === id || entry.aliases.includes(id));
   if (taken) throw new PawlError('refused', `"${id}" is already defined in ${taken.file}. Choose another id.`);
 
-  const text = format === 'yaml' ? starter(id) : `${JSON.stringify(parse(starter(id)), null, 2)}\n`;
+  const text = format === 'yaml' ? template(id) : `${JSON.stringify(parse(template(id)), null, 2)}\n`;
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { flag: 'wx' });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, type TestContext, test } from 'vitest';
+import { POSTS } from '../src/practice/linkedin/posts.ts';
 import { startChrome } from './support/chrome.ts';
 import { drillShipped } from './support/drill.ts';
 import { TestProject } from './support/project.ts';
@@ -32,36 +33,86 @@ test('a drill refuses a workflow that is partial without a crash, and closes the
   expect(await tabs()).toEqual(before);
 });
 
-test('a drill fails a step that posts twice, passes a once step, and leaves nothing behind', {
-  tags: 'soak',
-  timeout: 400_000,
-}, async () => {
-  const site = await startSite({ '*': {} });
-  const post = (id: string) => ({ id, http: { url: `${site.url}/${id}`, method: 'POST' } });
-  project.define({ id: 'mixed', steps: [post('plain'), { ...post('careful'), once: { key: 'k' } }] });
-  const temp = dirname(project.write('tmp/.keep', ''));
-  const { code, json, stderr } = await project.pawl(['drill', 'mixed', '--yes'], { env: { TMPDIR: temp } });
-  await site.close();
-
-  expect(code, stderr).toBe(1);
-  const rows = json.trials.map(({ killedAt, status, ranTwice, unknownKeys, problems }) => [
-    `${killedAt.moment} ${killedAt.step}`,
-    status,
-    ranTwice.map(({ step }) => step),
-    unknownKeys,
-    problems.length,
-  ]);
-  expect(rows).toEqual([
-    ['before plain', 'success', [], [], 0],
-    ['after plain', 'success', ['plain'], [], 1],
-    ['before careful', 'success', [], [], 0],
-    ['intent careful', 'partial', [], ['mixed k'], 0],
-    ['after careful', 'partial', [], ['mixed k'], 0],
-  ]);
-  // Six runs: one of them posted `plain` twice, and one died just short of `careful`.
-  expect([site.received('/plain').length, site.received('/careful').length]).toEqual([7, 5]);
+/** Drills a definition in a project of its own, and sees that the drill leaves no state there or elsewhere. */
+async function drill({ expect, onTestFinished }: TestContext, definition: object, flag: string) {
+  const own = new TestProject();
+  onTestFinished(() => own.close());
+  own.define({ id: 'drilled', ...definition });
+  const temp = dirname(own.write('tmp/.keep', ''));
+  const result = await own.pawl(['drill', 'drilled', flag], { env: { TMPDIR: temp } });
   expect(readdirSync(temp).filter((name) => name.startsWith('pawl-drill'))).toEqual([]);
-  expect(existsSync(project.stateDir)).toBe(false);
-});
+  expect(existsSync(own.stateDir)).toBe(false);
+  return result;
+}
 
-test('post-hf-paper passes the drill', () => drillShipped('post-hf-paper'), 600_000);
+// A drill mostly waits for Temporal to miss the worker that was killed, so these run side by side.
+describe.concurrent('with the worker killed at every point', { timeout: 600_000 }, () => {
+  test('post-hf-paper passes', (context) => drillShipped('post-hf-paper', context));
+
+  test('a false `idempotent` and a wrong `absent` each post twice, and are named', async (context) => {
+    const comment = (text: string) => ({
+      url: '{{ config.site }}/voyager/api/voyagerSocialDashNormComments',
+      json: { commentary: { text }, threadUrn: `urn:li:activity:${POSTS[0]!.activity}` },
+    });
+    // The feed shows no comments.
+    const check = {
+      steps: [{ id: 'feed', http: { url: '{{ config.site }}/feed/' } }],
+      found: "{{ steps.feed.text.contains('Well put') }}",
+      absent: "{{ !steps.feed.text.contains('Well put') }}",
+    };
+    const steps = [
+      { id: 'hasty', http: comment('Agreed'), idempotent: true },
+      { id: 'blind', http: comment('Well put'), once: { check, settle: '1ms' } },
+    ];
+    const definition = { config: { site: '' }, practice: { site: '${PRACTICE_LINKEDIN}' }, steps };
+    const { code, json, stderr } = await drill(context, definition, '--practice');
+
+    const { expect } = context;
+    expect(code, stderr).toBe(1);
+    const passed = (step: unknown, moment: string) => ({ killedAt: { step, moment }, posts: 2, problems: [] });
+    const failed = (step: string, advice: string) => ({
+      killedAt: { step, moment: 'after' },
+      ranTwice: expect.arrayContaining([{ step, harmless: false }]),
+      posts: 3,
+      problems: [
+        expect.stringMatching(`"${step}" acted twice.*${advice}`),
+        expect.stringContaining('3 posts, against 2'),
+      ],
+    });
+    expect(json.trials).toMatchObject([
+      { ...passed('hasty', 'before'), ranTwice: [] },
+      failed('hasty', 'not "idempotent"'),
+      passed(expect.stringContaining('feed'), 'before'),
+      passed('blind', 'before'),
+      passed('blind', 'intent'),
+      failed('blind', '"absent"'),
+    ]);
+  });
+
+  test('steps that cannot tell end unknown, and post no more than once', { tags: 'soak' }, async (context) => {
+    const site = await startSite({ '*': {} });
+    context.onTestFinished(site.close);
+    const post = (id: string) => ({ id, http: { url: `${site.url}/${id}`, method: 'POST' } });
+    const steps = [post('plain'), { ...post('careful'), once: { key: 'k' } }];
+    const { code, json, stderr } = await drill(context, { steps }, '--yes');
+
+    const { expect } = context;
+    expect(code, stderr).toBe(0);
+    const rows = json.trials.map(({ killedAt, status, ranTwice, unknownKeys }) => [
+      `${killedAt.moment} ${killedAt.step}`,
+      status,
+      ranTwice,
+      unknownKeys,
+    ]);
+    const plainKey = expect.stringMatching(/^runs .*plain$/);
+    expect(rows).toEqual([
+      ['before plain', 'partial', [], [plainKey]],
+      ['after plain', 'partial', [], [plainKey]],
+      ['before careful', 'success', [], []],
+      ['intent careful', 'partial', [], ['drilled k']],
+      ['after careful', 'partial', [], ['drilled k']],
+    ]);
+    // Of six runs, one ended ahead of `plain`, and two more ahead of `careful`.
+    expect([site.received('/plain').length, site.received('/careful').length]).toEqual([5, 3]);
+  });
+});

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import type { TestContext } from 'vitest';
 import { packageRoot } from '../../src/project/folder/build.ts';
 import { TestProject } from './project.ts';
 
@@ -13,7 +13,7 @@ export const DRILLED = {
   'linkedin-search-reply': { config: { maxPosts: 1 }, posts: 1 },
 };
 
-export async function drillShipped(id: string) {
+export async function drillShipped(id: string, { expect, onTestFinished }: TestContext) {
   const project = new TestProject();
   onTestFinished(() => project.close());
   for (const folder of ['definitions', 'config'])

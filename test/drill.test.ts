@@ -69,7 +69,7 @@ describe.concurrent('with the worker killed at every point', { timeout: 600_000 
 
     const { expect } = context;
     expect(code, stderr).toBe(1);
-    const passed = (step: unknown, moment: string) => ({ killedAt: { step, moment }, posts: 2, problems: [] });
+    const passed = (step: string, moment: string) => ({ killedAt: { step, moment }, posts: 2, problems: [] });
     const failed = (step: string, advice: string) => ({
       killedAt: { step, moment: 'after' },
       ranTwice: expect.arrayContaining([{ step, harmless: false }]),
@@ -82,10 +82,12 @@ describe.concurrent('with the worker killed at every point', { timeout: 600_000 
     expect(json.trials).toMatchObject([
       { ...passed('hasty', 'before'), ranTwice: [] },
       failed('hasty', 'not "idempotent"'),
-      passed(expect.stringContaining('feed'), 'before'),
+      passed('feed', 'before'),
       passed('blind', 'before'),
       passed('blind', 'intent'),
       failed('blind', '"absent"'),
+      // The check is tested on the effect that it was told of.
+      passed('feed~2', 'before'),
     ]);
   });
 

@@ -17,7 +17,7 @@ export interface DrillTrial {
   killed: boolean;
   status: RunRecord['status'];
   reason?: RunRecord['reason'];
-  /** Steps whose work was done again. `harmless` ones only read, are `idempotent`, or write a file. */
+  /** Steps whose work was done again. `harmless` ones only read, write a file, or are `idempotent` and made no post. */
   ranTwice: { step: string; harmless: boolean }[];
   unknownKeys: string[];
   posts: number | null;
@@ -31,19 +31,29 @@ export function killPointsOf(trace: PassedPoint[]): KillPoint[] {
   return [...new Map(points.map(({ step, moment }) => [`${moment} ${step}`, { step, moment }])).values()];
 }
 
+const ADVICE = {
+  plain: 'Give it "once", or "idempotent" if repeating it is harmless.',
+  idempotent: 'That made another post, so it is not "idempotent". Give it "once" instead.',
+  once: 'Its check missed the first effect. Mend its "absent", or raise "settle".',
+};
+
 /** Compares a run whose worker was killed with the undisturbed one. An unknown effect is honest, so it is no problem. */
 export function judge(calm: Observed, seen: Observed, killedAt: KillPoint, killed: boolean): DrillTrial {
   const { status, reason, error } = seen.record;
   const completions = (trace: PassedPoint[]) => trace.filter(({ moment, failed }) => moment === 'after' && !failed);
   const done = completions(seen.trace);
   const again = done.filter((point, index) => done.findIndex(({ step }) => step === point.step) < index);
-  const ranTwice = [
-    ...new Map(again.map(({ step, effect }) => [step, { step, harmless: effect !== 'lasting' }])).values(),
-  ];
+  const gainedPosts = seen.posts !== null && calm.posts !== null && seen.posts > calm.posts;
+  const repeats = [...new Map(again.map(({ step, effect }) => [step, effect]))].map(([step, effect]) => {
+    const isOnce = seen.trace.some((point) => point.step === step && point.moment === 'intent');
+    const harmless = effect === 'none' || (effect === 'repeatable' && !gainedPosts);
+    return { step, harmless, advice: ADVICE[isOnce ? 'once' : effect === 'repeatable' ? 'idempotent' : 'plain'] };
+  });
+  const ranTwice = repeats.map(({ step, harmless }) => ({ step, harmless }));
 
-  const problems = ranTwice
+  const problems = repeats
     .filter(({ harmless }) => !harmless)
-    .map(({ step }) => `Step "${step}" acted twice. Give it "once", or "idempotent" if repeating it is harmless.`);
+    .map(({ step, advice }) => `Step "${step}" acted twice. ${advice}`);
   const inDoubt = reason === 'unknown-effect';
   if (status !== 'success' && !inDoubt) problems.push(`The run ended ${status}. ${error ?? ''}`.trim());
   if (seen.posts !== null && calm.posts !== null && (inDoubt ? seen.posts > calm.posts : seen.posts !== calm.posts)) {

@@ -29,8 +29,12 @@ const historyTexts = async (workflowId: string) =>
   textsIn(await rawHistories((await project.connect()).client, workflowId));
 
 describe('large values', () => {
-  test('a 20 MB value arrives intact, with only a reference in history', async () => {
-    const text = `MARK é😀\n${randomBytes(15_000_000).toString('base64')}`;
+  // Temporal takes no message of more than 4 MB.
+  test('a 5 MB value arrives intact, with only a reference in history', () => passOn(5_000_000));
+  test('so does one of 20 MB', { tags: 'soak' }, () => passOn(20_000_000));
+
+  async function passOn(chars: number) {
+    const text = `MARK é😀\n${randomBytes(chars * 0.75).toString('base64')}`;
     project.write('large.txt', text);
     project.define({
       id: 'large',
@@ -47,7 +51,7 @@ describe('large values', () => {
     const history = (await historyTexts(json.runId)).join();
     expect(history.includes('MARK')).toBe(false);
     expect(history.length).toBeLessThan(100_000);
-  });
+  }
 
   test('a large output is the next run’s `previous`, and stays out of the definition’s workflow', async () => {
     project.define({

@@ -1,4 +1,4 @@
-# Temporal on PostgreSQL, its web UI and two pawl workers. See docs/operations.md.
+# Temporal on PostgreSQL, its web UI and two pawl workers. See docs/how-to/run-on-several-machines.md.
 # Nothing here asks who is calling, so every port is published on loopback only.
 name: pawl
 

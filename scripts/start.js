@@ -35,7 +35,7 @@ pawl is up. Try next:
 A practice run posts only to stand-ins on this computer, and a second one repeats nothing:
   npm start -- run ${EXAMPLE} --practice [--fresh]
 
-To post to your own X account, read docs/automations.md, then:
+To post to your own X account, read docs/how-to/post-on-x-and-linkedin.md, then:
   npm start -- setup-chrome --target x
   npm start -- login x
   npm start -- run ${EXAMPLE} --dry-run

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { runLlm } from '../activities/llm/run-llm.ts';
 import { masker } from '../activities/step/secrets.ts';
 import { type StepContext, StepError } from '../activities/step-runner.ts';
+import { MANUAL } from '../client/definitions/schema-parts.ts';
 import { formatProblem, inReadingOrder, isError, type Problem } from '../formats/problem.ts';
 import { parseSource } from '../formats/source/parse-source.ts';
 import { type CatalogEntry, checkDefinition, listDefinitions } from '../project/catalog/catalog.ts';
@@ -15,7 +16,7 @@ import { isMap } from '../protocol/value.ts';
 
 const MAX_REPAIRS = 3;
 const ANSWER_TIMEOUT_MS = 600_000;
-const MANUAL = ['definitions', 'values', 'never-twice', 'browser', 'llm', 'agents'];
+const PAGES = [...MANUAL, 'how-to/ask-a-model', 'how-to/run-an-agent'];
 
 const INSTRUCTIONS = `You write one workflow definition for pawl, whose manual follows. Answer with its YAML alone.
 Use only the keys, steps and functions in the manual. Put what the user may want to change in "config".
@@ -44,7 +45,7 @@ export async function writeDefinition(project: Project, request: DefinitionReque
   const task = `Write the definition with the id "${id}". It must do this:\n${description}`;
   const system = [
     INSTRUCTIONS,
-    ...MANUAL.map((page) => readText(join(packageRoot, `docs/${page}.md`))),
+    ...PAGES.map((page) => readText(join(packageRoot, `docs/${page}.md`))),
     callables(project, id),
   ];
   let prompt = task;

@@ -1,5 +1,5 @@
 /**
- * What keeps one bad definition or run from stalling the others. docs/limits.md states each of these.
+ * What keeps one bad definition or run from stalling the others. docs/reference/limits.md states each of these.
  * Workflow code reads most of them, so a change to one changes how open runs replay.
  */
 export const LIMITS = {

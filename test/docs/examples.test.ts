@@ -3,7 +3,7 @@
 import { describe, expect, test } from 'vitest';
 import { withoutGitea } from '../support/gitea.ts';
 import { PAGES } from './markdown.ts';
-import { NOT_RUN, SOAK_ONLY, SOAK_PAGES } from './not-run.ts';
+import { NOT_RUN, SOAK_ONLY } from './not-run.ts';
 import type { Walk } from './page.ts';
 import { useReader } from './reader.ts';
 import { AGENT_WALKS } from './walks/agents.ts';
@@ -19,8 +19,11 @@ const WALKS: Record<string, Walk> = {
   ...AGENT_WALKS,
   ...OPERATING_WALKS,
 };
-/** These disturb the others: a plugin slows every command and has the worker replaced, and a backup stops it. */
-const ONE_BY_ONE = ['docs/plugins.md', 'docs/agent-loop.md', 'docs/operations.md'];
+// All pages share one server. A backup stops it, and a plugin slows every command and has the worker replaced, so those
+// pages have their turns after the others.
+const BACKUP = 'docs/how-to/back-up-and-restore.md';
+const WITH_PLUGINS = ['docs/how-to/write-a-plugin.md', 'docs/reference/agent-loop.md'];
+const OTHERS = PAGES.filter((name) => name !== BACKUP && !WITH_PLUGINS.includes(name));
 
 // Every command reads every definition, so only those that the pages run.
 const open = await useReader([
@@ -38,9 +41,11 @@ async function follow(name: string) {
 }
 
 function testPage(name: string): void {
-  const skip = name === 'docs/tutorial.md' && withoutGitea;
-  test(name, { skip, tags: name in SOAK_PAGES ? ['soak'] : [] }, () => follow(name));
+  test(name, { skip: name === 'docs/start/first-automation.md' && withoutGitea }, () => follow(name));
 }
 
-describe.concurrent('the examples of', () => PAGES.filter((name) => !ONE_BY_ONE.includes(name)).forEach(testPage));
-describe('alone, the examples of', () => ONE_BY_ONE.forEach(testPage));
+describe.concurrent('the examples of', () => OTHERS.forEach(testPage));
+describe('alone, the examples of', () => {
+  testPage(BACKUP);
+  describe.concurrent('with plugins,', () => WITH_PLUGINS.forEach(testPage));
+});

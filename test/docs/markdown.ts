@@ -5,7 +5,7 @@ import { readText } from '../../src/project/system/read-text.ts';
 
 /** A fenced block, or one line of a block of shell commands. */
 export interface Example {
-  /** Such as `docs/cli.md:57`. */
+  /** Such as `docs/reference/cli.md:57`. */
   place: string;
   language: string;
   text: string;
@@ -15,7 +15,7 @@ const FENCE = /^ *(?<fence>```+|~~~+)(?<language>.*)\n(?<text>[\s\S]*?)^ *\k<fen
 
 export const PAGES = [
   'README.md',
-  ...readdirSync(join(packageRoot, 'docs'))
+  ...readdirSync(join(packageRoot, 'docs'), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -33,6 +33,13 @@ export function examplesOf(page: string): Example[] {
     const parts = language === 'sh' ? text.trimEnd().split('\n') : [text];
     return parts.map((text, offset) => ({ place: `${page}:${start + offset}`, language, text }));
   });
+}
+
+/** The words of a command line, without their quotes, up to its first comment, pipe, redirection or `[OPTION]`. */
+export function wordsOf(line: string): string[] {
+  const words = line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g)!;
+  const end = words.findIndex((word) => /^[#|>[]/.test(word));
+  return words.slice(0, end < 0 ? undefined : end).map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
 }
 
 /** The file that an example names in a comment on its first line. */

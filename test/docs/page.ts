@@ -1,21 +1,25 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
 import type { Pawl } from '../../dist/client/index.js';
 import { packageRoot } from '../../src/project/folder/build.ts';
 import { projectAt } from '../../src/project/folder/project.ts';
+import type { CommandResult } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { type ModelTurn, serveModel } from '../support/model.ts';
 import type { TestProject } from '../support/project.ts';
 import { startSite } from '../support/site.ts';
-import { type Example, examplesOf, fileOf } from './markdown.ts';
+import { type Example, examplesOf, fileOf, wordsOf } from './markdown.ts';
 
 /** Text of an example, and what takes its place: a placeholder's value, a port, a path. */
 type Swaps = Record<string, string>;
 
 export type Walk = (page: Page) => Promise<void>;
 
+/** A `pawl` command that asks nothing of a shell: no variable, pipe or redirection. */
+const PLAIN_COMMAND = /^pawl [^$|>]*$/;
 const EXAMPLE_HOST = /https:\/\/(?:[\w-]+\.)*example(?:\.com)?\b/g;
 
 /**
@@ -124,18 +128,24 @@ export class Page {
       const items = (await this.pawl.inbox()).filter((item) => item.workflow === workflow);
       return items.length === count && items;
     };
-    return eventually(check, { intervalMs: 1000 });
+    return eventually(check, { intervalMs: 300 });
   }
 
-  /** Starts a command line in a shell, or several in the same one. */
-  spawn(needles: string | string[], swaps?: Swaps, stdin?: string) {
+  /** Starts a command line in a shell, for a walk that sends it a signal or reads its output meanwhile. */
+  spawn(needle: string, swaps?: Swaps) {
+    return this.shell(this.take(needle, swaps));
+  }
+
+  /**
+   * Runs a command line, or several in one shell, which must succeed. Loading is most of a command's time, so one that
+   * needs neither a shell nor variables of the page's own goes to the project's long-lived command line.
+   */
+  async sh(needles: string | string[], swaps?: Swaps, stdin?: string) {
     const lines = [needles].flat().map((needle, index) => this.take(needle, index === 0 ? swaps : {}));
-    return this.project.start('bash', ['-ec', lines.join('\n')], { env: this.env, stdin });
-  }
-
-  /** Runs a command line, which must succeed. */
-  sh(needles: string | string[], swaps?: Swaps, stdin?: string) {
-    return succeeds(this.spawn(needles, swaps, stdin));
+    const script = lines.join('\n');
+    const plain = lines.length === 1 && PLAIN_COMMAND.test(script) && isDeepStrictEqual(this.env, this.project.env);
+    const ending = plain ? this.project.pawl(wordsOf(script).slice(1), { stdin }) : this.shell(script, stdin).done;
+    return successOf(script, await ending);
   }
 
   /** Runs a command line in an empty folder, and yields that. */
@@ -160,6 +170,10 @@ export class Page {
     return (await succeeds(this.project.start('node', ['--import', tsx, file], { env: this.env }))).stdout;
   }
 
+  private shell(script: string, stdin?: string) {
+    return this.project.start('bash', ['-ec', script], { env: this.env, stdin });
+  }
+
   private newFolder(): string {
     const folder = join(this.project.home, this.nextId());
     mkdirSync(folder);
@@ -172,7 +186,10 @@ export class Page {
 }
 
 export async function succeeds(command: ReturnType<TestProject['start']>) {
-  const result = await command.done;
-  expect(result.code, `${command.child.spawnargs.at(-1)}\n${result.stderr}${result.stdout}`).toBe(0);
+  return successOf(command.child.spawnargs.at(-1)!, await command.done);
+}
+
+function successOf(line: string, result: CommandResult): CommandResult {
+  expect(result.code, `${line}\n${result.stderr}${result.stdout}`).toBe(0);
   return result;
 }

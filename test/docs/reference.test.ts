@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto';
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.ts';
+import { MANUAL } from '../../src/client/definitions/schema-parts.ts';
 import { packageRoot } from '../../src/project/folder/build.ts';
-import { examplesOf, PAGES, proseOf } from './markdown.ts';
-import { SOAK_PAGES } from './not-run.ts';
+import { examplesOf, PAGES, proseOf, wordsOf } from './markdown.ts';
 
 const spansIn = (text: string) => [...text.matchAll(/`([^`\n]+)`/g)].map(([, span]) => span!);
 const withoutCode = (text: string) => text.replace(/`[^`\n]+`/g, '');
@@ -14,15 +14,12 @@ const withDescendants = (command: Command): Command[] => [command, ...command.co
 
 /** The code of the error with which the real command line refuses a call, if it does. No command is carried out. */
 function refusalOf(line: string): string | undefined {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g)!;
-  const end = words.findIndex((word) => /^[#|>[]/.test(word));
-  const args = words.slice(1, end < 0 ? undefined : end).map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
   const program = createProgram().hook('preAction', () => {
     throw new Error('Parsed.');
   });
   for (const command of withDescendants(program)) command.configureOutput({ writeOut() {}, writeErr() {} });
   try {
-    program.parse(args, { from: 'user' });
+    program.parse(wordsOf(line).slice(1), { from: 'user' });
   } catch (error: any) {
     if (error.message !== 'Parsed.') return error.code ?? error.message;
   }
@@ -73,20 +70,22 @@ test('a wrong command, flag or value is refused', () => {
   expect(calls.map((call) => refusalOf(call) !== undefined)).toEqual([true, true, true, true, false]);
 });
 
-test.each(Object.entries(SOAK_PAGES))('the examples of %s are those that passed the soak', (page, passed) => {
-  const hash = createHash('sha256');
-  for (const { text } of examplesOf(page)) hash.update(`${text}\n`);
-  expect(hash.digest('hex').slice(0, 8), 'Run `npm run soak -- docs/examples`, then note the hash in not-run.ts').toBe(
-    passed,
-  );
+test('every page that the source, a skill or the changelog names is there', () => {
+  const places = ['src', 'scripts', 'skills', 'definitions', 'CHANGELOG.md', 'docker-compose.yml'];
+  const named = execFileSync('grep', ['-rohE', 'docs/[a-z/-]+\\.md', ...places], {
+    cwd: packageRoot,
+    encoding: 'utf8',
+  });
+  const pages = [...named.trim().split('\n'), ...MANUAL.map((page) => `docs/${page}.md`)];
+  expect(pages.filter((page) => !PAGES.includes(page))).toEqual([]);
 });
 
 test('the README lists every page', () => {
   expect(PAGES.filter((page) => !['README.md', ...linksOf('README.md')].includes(page))).toEqual([]);
 });
 
-test('docs/cli.md names every command, with its flags', () => {
-  const rows = proseOf('docs/cli.md').split('\n').map(spansIn);
+test('docs/reference/cli.md names every command, with its flags', () => {
+  const rows = proseOf('docs/reference/cli.md').split('\n').map(spansIn);
   const wordsIn = (spans: string[]) => spans.flatMap((span) => span.split(/[^\w-]+/));
   // Flags that several commands take have rows of their own, which start with the flag.
   const shared = wordsIn(rows.filter(([first]) => first?.startsWith('-')).flat());

@@ -7,7 +7,7 @@ const open = await useReader(['.']);
 
 test.each(Object.entries(SOAK_ONLY))('the slow examples of %s', (name, needles) =>
   open(name).follow(async (page) => {
-    if (name === 'README.md') page.save('definitions/announce.yaml');
+    if (name === 'docs/start/basics.md') page.save('definitions/announce.yaml');
     for (const needle of needles) await page.sh(needle);
   }),
 );

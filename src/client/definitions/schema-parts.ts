@@ -15,6 +15,12 @@ interface Schema {
 const SCHEMA_FILE = join(packageRoot, 'schema/definition.schema.json');
 const UNIONS = ['step', 'action'];
 
+/** The pages under docs/ that a model needs in order to write a definition. */
+export const MANUAL = [
+  ...['definitions', 'expressions', 'side-effects', 'browser'].map((page) => `reference/${page}`),
+  ...['avoid-duplicates', 'ask-for-approval', 'automate-a-website'].map((page) => `how-to/${page}`),
+];
+
 /** Each part's name with a line about it. */
 export function schemaOutline(): object {
   const parts = readParts();
@@ -26,7 +32,7 @@ export function schemaOutline(): object {
     example: { id: 'greet', config: { who: 'world' }, steps: [{ id: 'say', exec: ['echo', '{{ config.who }}'] }] },
     parts: Object.fromEntries(lines),
     schemaFile: SCHEMA_FILE,
-    manual: ['definitions', 'values', 'never-twice', 'browser'].map((page) => join(packageRoot, `docs/${page}.md`)),
+    manual: MANUAL.map((page) => join(packageRoot, `docs/${page}.md`)),
   };
 }
 

@@ -1,14 +1,14 @@
 import { expect } from 'vitest';
 import { installClaude } from '../../support/claude.ts';
 import { calling, type ModelRequest } from '../../support/model.ts';
-import { succeeds, type Walk } from '../page.ts';
+import type { Walk } from '../page.ts';
 
 const toolsIn = ({ body }: ModelRequest) => body.tools.map((tool) => tool.function.name);
 const said = ({ body }: ModelRequest): string[] => body.messages.map(({ content }) => content);
 const asking = (more: object) => ({ steps: [{ agent: { prompt: 'Go.', ...more } }] });
 
 export const AGENT_WALKS: Record<string, Walk> = {
-  async 'docs/agents.md'(page) {
+  async 'docs/how-to/run-an-agent.md'(page) {
     let model = await page.model(calling(['list', { path: '.' }]), '{"file": "a.ts", "why": "It loses data."}');
     page.save('id: survey', 'definitions/survey.yaml');
     await page.run('survey');
@@ -37,7 +37,7 @@ export const AGENT_WALKS: Record<string, Walk> = {
     expect(said(model.requests[2]!).slice(-3)).toEqual(['Plan a talk about tides.', 'A plan.', 'Write the opening.']);
   },
 
-  async 'docs/agent-loop.md'(page) {
+  async 'docs/reference/agent-loop.md'(page) {
     page.save('plugins/few-writes.js');
     let model = await page.model(() => calling(['read', { path: 'notes.txt' }]));
     const { agent } = page.data('observers:');
@@ -54,11 +54,11 @@ export const AGENT_WALKS: Record<string, Walk> = {
     expect(await page.run(asking(page.data('compaction:')))).toMatchObject({ text: 'Done.' });
   },
 
-  async 'docs/pipelines.md'(page) {
-    const reviews = ['{"good": false, "objections": ["Too long."]}', '{"good": true, "objections": []}'];
-    const model = await page.model('One.', reviews[0]!, 'Two.', reviews[1]!);
+  async 'docs/reference/pipelines.md'(page) {
     page.save('definitions/brief.yaml');
     expect((await page.sh('pawl graph')).stdout).toContain('review');
+    const reviews = ['{"good": false, "objections": ["Too long."]}', '{"good": true, "objections": []}'];
+    const model = await page.model('One.', reviews[0]!, 'Two.', reviews[1]!);
     expect((await page.sh('pawl run')).json.output).toMatchObject({ report: 'Two.', objections: ['Too long.'] });
     expect(said(model.requests[2]!).at(-1)).toBe('What changed in this release?\nTake care of this: Too long.\n');
 
@@ -69,28 +69,36 @@ export const AGENT_WALKS: Record<string, Walk> = {
     expect([local.requests[0]!.body.model, toolsIn(local.requests[0]!)]).toEqual(['small', ['read']]);
   },
 
-  async 'docs/flow.md'(page) {
+  async 'docs/reference/flows.md'(page) {
     page.save('"name": "tidy"', 'Flow/tidy.Flow.json');
     const typed = await page.sh('pawl run tidy', {}, 'A plan.\n---done---\nT\nIt is.\n---done---\nY\n');
     expect(typed.json.output).toEqual({ visits: 3, response: 'It is.' });
     expect((await page.sh('--true')).json.output).toEqual({ visits: 3, response: '' });
+    await page.sh('pawl gen "build');
+    await page.sh('pawl sum work');
+    expect((await page.sh('--print-context')).stdout).toContain('tidy');
+
     const yes = '{"reason": "It is so.", "condition": true}';
     await page.model('A plan.', yes, 'All done.', yes);
     expect((await page.sh('--backend builtin')).json.output).toEqual({ visits: 3, response: 'All done.' });
     expect(await page.program(page.take('flows.bridge'))).toMatch(/Plan.*Goal/s);
 
-    await page.sh('pawl gen "build');
     await page.model('steps: [{ write: { path: digest.md, text: A title } }]');
     await page.sh('pawl gen --native');
-    await page.sh('pawl sum work');
     for (const id of ['build-test-deploy', 'feed-digest', 'work']) {
       expect(await page.pawl.definition(id)).toMatchObject({ id, broken: false });
     }
-    expect((await page.sh('--print-context')).stdout).toContain('tidy');
   },
 
-  async 'docs/raymond.md'(page) {
+  async 'docs/reference/raymond.md'(page) {
     expect((await page.sh('pawl run countdown')).stdout).toContain('Agent main terminated with result');
+    await page.sh('pawl lint');
+    expect((await page.sh('pawl graph')).stdout).toContain('REVIEW');
+
+    installClaude(page.project.bin, 'Written.', '<result>Make it shorter.</result>', 'Changed.');
+    const run = page.sh('pawl run draft-and-review');
+    await page.pawl.answer((await page.waiting('draft-and-review'))[0]!, 'ok');
+    expect((await run).stdout).toContain('draft.md is ready');
 
     page.save('states:', undefined, { 'definitions/greet.yaml; or': 'definitions/welcome.yaml\n# or' });
     await page.model('<goto input="Hello, Ada">SAVE</goto>');
@@ -98,16 +106,9 @@ export const AGENT_WALKS: Record<string, Walk> = {
     await page.pawl.answer((await page.waiting('welcome'))[0]!, 'Ada');
     expect(await page.outputOf(welcome)).toMatchObject({ result: 'saved' });
     expect(page.project.read('greeting.txt')).toBe('Hello, Ada\n');
-
-    installClaude(page.project.bin, 'Written.', '<result>Make it shorter.</result>', 'Changed.');
-    const run = page.spawn('pawl run draft-and-review');
-    await page.pawl.answer((await page.waiting('draft-and-review'))[0]!, 'ok');
-    expect((await succeeds(run)).stdout).toContain('draft.md is ready');
-    await page.sh('pawl lint');
-    expect((await page.sh('pawl graph')).stdout).toContain('REVIEW');
   },
 
-  async 'docs/mcp.md'(page) {
+  async 'docs/how-to/connect-a-coding-agent.md'(page) {
     const folder = await page.shElsewhere('pawl init --agent');
     expect(JSON.parse(page.project.read(`${folder}/.mcp.json`))).toMatchObject({
       mcpServers: { pawl: { command: 'pawl' } },

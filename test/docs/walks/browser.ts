@@ -7,7 +7,31 @@ const sharedChrome = () => (started ??= startChrome());
 afterAll(async () => (await started)?.close());
 
 export const BROWSER_WALKS: Record<string, Walk> = {
-  async 'docs/browser.md'(page) {
+  async 'README.md'(page) {
+    const { site, pawl } = page;
+    const { cdpPort, profile } = await sharedChrome();
+    page.addTargets({ web: { cdpPort, profile } });
+    const customers = { 17: 'Ada', 18: 'Grace' };
+    const rows = Object.entries(customers).map(([id, name]) => `<tr><td class=number>${id}<td class=customer>${name}`);
+    site.on('/overdue', { html: `<table>${rows.join('')}</table>` });
+    const form = '<form method=post action=/remind><label>Message<input name=m></label><button>Send reminder';
+    for (const id of Object.keys(customers)) site.on(`/invoices/${id}`, { html: form });
+    site.on('POST /remind', { html: '<p>Reminder sent' });
+    const sent = () => site.received('POST /remind').map(({ body }) => new URLSearchParams(body).get('m'));
+
+    await page.shElsewhere('pawl init');
+    page.save('definitions/remind.yaml');
+    expect((await pawl.definition('remind')).problems).toEqual([]);
+    await page.sh('pawl setup-chrome');
+    expect((await page.sh('--dry-run')).stderr).toContain('Dear Grace, invoice 18 is overdue.');
+    const run = page.sh('pawl run remind');
+    for (const item of await page.waiting('remind', 2)) await pawl.approve(item);
+    await run;
+    await page.run('remind');
+    expect(sent().sort()).toEqual(['Dear Ada, invoice 17 is overdue.', 'Dear Grace, invoice 18 is overdue.']);
+  },
+
+  async 'docs/how-to/automate-a-website.md'(page) {
     const { site } = page;
     const { cdpPort, profile } = await sharedChrome();
     const shop = (html: string) => ({ html: `<a href="/me/ada" aria-hidden=true>Ada</a>${html}` });
@@ -35,7 +59,7 @@ export const BROWSER_WALKS: Record<string, Walk> = {
     expect(general((await page.pawl.wait(failing.runId)).error)).toContain(general(page.take('Action 2')));
   },
 
-  async 'docs/examples.md'(page) {
+  async 'docs/how-to/sync-files-or-watch-a-page.md'(page) {
     const { site } = page;
     const { cdpPort, profile } = await sharedChrome();
     page.addTargets({ web: { ...page.data('"web":').web, cdpPort, profile } });
@@ -59,17 +83,19 @@ export const BROWSER_WALKS: Record<string, Walk> = {
     expect((await page.sh('pawl run watch-value')).json.output).toMatchObject({ value: '20 €', changed: false });
   },
 
-  async 'docs/practice.md'(page) {
+  async 'docs/how-to/try-a-workflow-safely.md'(page) {
     const steps = [{ http: { url: '{{ config.site }}/api/daily_papers', saveTo: '{{ config.folder }}/list.json' } }];
-    const run = await page.start({ ...page.data('practice:'), steps }, { practice: true });
-    await page.outputOf(run);
+    await page.run({ ...page.data('practice:'), steps }, { practice: true });
     expect(JSON.parse(page.project.read('papers/practice/list.json'))).not.toEqual([]);
+  },
 
-    const { stdout } = await page.sh('curl', { 'http://127.0.0.1:PORT': new URL(run.practiceSites!).origin });
+  async 'docs/reference/practice-sites.md'(page) {
+    const { practiceSites } = await page.start({ practice: {}, steps: [{ set: {} }] }, { practice: true });
+    const { stdout } = await page.sh('curl', { 'http://127.0.0.1:PORT': new URL(practiceSites!).origin });
     expect(JSON.parse(stdout)).toMatchObject({ sends: ['store-and-hang'], delayMs: 200 });
   },
 
-  async 'docs/automations.md'(page) {
+  async 'docs/how-to/post-on-x-and-linkedin.md'(page) {
     const { pawl, project } = page;
     const { hfDate } = await page.run('hf-daily-papers', { practice: true, config: { maxPapers: 1 } });
     const saved = JSON.parse(project.read(`workflows/.tmp/practice/hf-${hfDate}/papers.json`));

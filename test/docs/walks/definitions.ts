@@ -3,7 +3,7 @@ import { eventually } from '../../support/eventually.ts';
 import type { Walk } from '../page.ts';
 
 export const DEFINITION_WALKS: Record<string, Walk> = {
-  async 'docs/definitions.md'(page) {
+  async 'docs/reference/definitions.md'(page) {
     page.save('id: greet', 'definitions/greet.yaml');
     expect(await page.run('greet')).toEqual({ written: 2 });
     expect(page.project.read('out/Grace.txt')).toBe('Hello, Grace\n');
@@ -12,7 +12,7 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     expect(await page.run({ steps: page.data('goto: fetch'), result: '{{ vars.all }}' })).toEqual(['a', 'b', 'c']);
   },
 
-  async 'docs/values.md'(page) {
+  async 'docs/reference/expressions.md'(page) {
     const json = [1, 7, 9].map((votes) => ({ votes, title: `${votes} votes` }));
     await page.run({ config: { minVotes: 5 }, steps: [{ id: 'feed', set: { json } }, ...page.data('id: top')] });
     expect(page.project.read('top.md')).toBe('1. 9 votes\n2. 7 votes\n');
@@ -27,7 +27,7 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     ]);
   },
 
-  async 'docs/llm.md'(page) {
+  async 'docs/how-to/ask-a-model.md'(page) {
     await page.model('{"severity": "high"}');
     page.env.OPENAI_MODEL = 'my-model';
     page.save('"my-model"', 'config/models.json');
@@ -38,12 +38,12 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     expect(page.project.read('urgent.md')).toBe('It crashes\n');
   },
 
-  async 'docs/never-twice.md'(page) {
+  async 'docs/how-to/avoid-duplicates.md'(page) {
     const { site, pawl } = page;
-    Object.assign(page.env, { SITE: site.url, HOOK_URL: `${site.url}/hook` });
+    const env = { ...page.env, SITE: site.url };
     page.save('id: releases', 'definitions/releases.yaml', { 'gap: 30s': 'gap: 30ms' });
     async function announce(releases: string[]) {
-      const { runId } = await page.start('releases', { config: { releases } });
+      const { runId } = await page.start('releases', { config: { releases }, env });
       await pawl.approve((await page.waiting('releases'))[0]!);
       return pawl.wait(runId);
     }
@@ -53,7 +53,7 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     site.on('POST /posts', { status: 500 });
     expect(await announce(['v1.0'])).toMatchObject({ reason: 'unknown-effect' });
     await page.sh('--done');
-    await page.run('releases', { config: { releases: ['v1.0'] } });
+    await page.run('releases', { config: { releases: ['v1.0'] }, env });
     expect(posts()).toHaveLength(1);
 
     await pawl.ledger.forget('announced', 'v1.0');
@@ -62,7 +62,17 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     site.on('/my-posts', () => ({ json: posts().map((post, id) => ({ ...post, url: `/posts/${id}` })) }));
     expect(await announce(['v1.1'])).toMatchObject({ status: 'success' });
     expect(posts()).toHaveLength(3);
+  },
 
+  async 'docs/how-to/ask-for-approval.md'(page) {
+    const { site, pawl } = page;
+    const config = { question: 'When?', draft: 'Soon.' };
+    const run = await page.start({ config, steps: page.data('id: ok') });
+    await pawl.approve((await page.waiting(run.id))[0]!, { text: 'Today.' });
+    await page.outputOf(run);
+    expect(page.project.read('reply.txt')).toBe('Today.');
+
+    page.env.HOOK_URL = `${site.url}/hook`;
     site.on('POST /hook', {});
     await pawl.wait((await page.start({ ...page.data('notify:'), steps: [{ fail: 'No luck.' }] })).runId);
     expect((await site.arrived('POST /hook')).json).toEqual({
@@ -71,7 +81,7 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     });
   },
 
-  async 'docs/plugins.md'(page) {
+  async 'docs/how-to/write-a-plugin.md'(page) {
     page.save('plugins/words.ts');
     await page.checkTypes('plugins/words.ts');
     page.save('definitions/count.yaml');
@@ -79,14 +89,14 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     expect(await page.run('shout', { input: 'hello' })).toMatchObject({ report: 'HELLO' });
   },
 
-  async 'docs/schedules.md'(page) {
+  async 'docs/how-to/run-on-a-schedule.md'(page) {
     page.save('definitions/standup.yaml');
     expect((await page.sh('schedule apply')).json).toMatchObject([{ id: 'standup', change: 'created' }]);
     expect((await page.sh('schedule list')).json[0].next).toHaveLength(3);
     await page.pawl.schedules.remove('standup');
 
     const daemon = page.spawn('pawl daemon');
-    await eventually(async () => (await page.pawl.history('standup')).length > 0, { intervalMs: 1000 });
+    await eventually(async () => (await page.pawl.history('standup')).length > 0, { intervalMs: 300 });
     daemon.child.kill('SIGINT');
     expect((await daemon.done).json).toMatchObject({ id: 'standup', cycles: 1 });
 
@@ -94,7 +104,7 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     expect(results).toMatchObject([{ status: 'success' }, { status: 'success' }]);
   },
 
-  async 'docs/retry.md'(page) {
+  async 'docs/how-to/retry-a-run.md'(page) {
     const steps = [
       { id: 'fetch', shell: 'echo >> fetched' },
       { id: 'use', read: { path: 'late' } },

@@ -6,9 +6,13 @@ import { eventually } from '../../support/eventually.ts';
 import type { Walk } from '../page.ts';
 
 export const OPERATING_WALKS: Record<string, Walk> = {
-  async 'docs/cli.md'(page) {
+  async 'docs/reference/cli.md'(page) {
     const { runId } = await page.start('digest');
     expect(Object.keys(await page.pawl.wait(runId)).sort()).toEqual(Object.keys(page.data('"runId"')).sort());
+
+    const withoutJq = { 'jq -r .address': `node -p 'JSON.parse(fs.readFileSync(0)).address'` };
+    const listed = await page.sh(['export TEMPORAL_ADDRESS', 'temporal workflow list'], withoutJq);
+    expect(listed.stdout).toContain('digest');
 
     page.env.TEMPORAL_ADDRESS = (await page.project.status())!.address;
     expect((await page.sh('workflow execute')).stdout).toContain('"added":2');
@@ -18,12 +22,12 @@ export const OPERATING_WALKS: Record<string, Walk> = {
     expect(await page.pawl.wait(open.runId)).toMatchObject({ reason: 'stopped' });
   },
 
-  async 'docs/client.md'(page) {
+  async 'docs/reference/client.md'(page) {
     const source = page.take('new Pawl', { '/srv/automations': page.project.root });
     expect(await page.program(source)).toBe('success { added: 2 }\n');
   },
 
-  async 'docs/console.md'(page) {
+  async 'docs/how-to/use-the-console.md'(page) {
     const consoles = [
       () => page.spawn('pawl ui'),
       async () => page.spawn('pawl serve', { 9000: `${await freePort()}` }),
@@ -38,34 +42,27 @@ export const OPERATING_WALKS: Record<string, Walk> = {
     }
   },
 
-  async 'docs/executors.md'(page) {
+  async 'docs/how-to/move-from-locoagent.md'(page) {
     const items = [{ id: 'a', processedAt: '2026-03-01T09:00:00Z' }];
     page.project.write('../locoagent/workflows/.tmp/seen.json', { version: 1, items });
     await page.sh('pawl import');
     expect(await page.pawl.ledger.list('seen')).toMatchObject([{ key: 'a', state: 'done' }]);
   },
 
-  async 'docs/running.md'(page) {
-    await page.run('digest');
-    const withoutJq = { 'jq -r .address': `node -p 'JSON.parse(fs.readFileSync(0)).address'` };
-    expect((await page.sh(['export TEMPORAL_ADDRESS', 'temporal workflow list'], withoutJq)).stdout).toContain(
-      'digest',
-    );
-
+  async 'docs/how-to/run-on-several-machines.md'(page) {
     expect(await externalServer(page.dotEnv('temporal.example.com'))).toMatchObject({
       connection: { address: 'temporal.example.com:7233', apiKey: '…' },
       namespace: 'automation',
       ledgerNamespace: 'automation-ledger',
     });
-  },
-
-  async 'docs/operations.md'(page) {
     expect(valuesPlace(page.dotEnv('PAWL_VALUES_BUCKET'))).toBe('s3://my-pawl-values');
     expect(await externalServer(page.dotEnv('tmprl.cloud'))).toMatchObject({
       connection: { address: 'my-namespace.a1b2c.tmprl.cloud:7233', apiKey: '…', tls: expect.anything() },
     });
     expect(await externalServer(page.dotEnv('PAWL_WORKER=off'))).toMatchObject({ namespace: 'pawl', embedded: false });
+  },
 
+  async 'docs/how-to/back-up-and-restore.md'(page) {
     const { runId } = await page.start({ steps: [{ wait: { signal: 'go' } }] });
     await page.sh(['pawl down', 'tar -czf', 'pawl up']);
     await page.sh([

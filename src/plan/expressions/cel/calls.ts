@@ -74,5 +74,5 @@ function misused(name: string, usage: string): never {
 function suggestFunction(name: string): string {
   if (name === 'now' || name === 'timestamp') return 'Use run.startedAt, with formatDate and addDate.';
   const guess = KNOWN_AS.get(name) ?? nearest(name, [...FUNCTIONS.keys(), ...MACROS.keys(), 'has', 'orValue']);
-  return guess ? `Did you mean "${guess}"?` : 'The functions are listed in docs/values.md.';
+  return guess ? `Did you mean "${guess}"?` : 'The functions are listed in docs/reference/expressions.md.';
 }

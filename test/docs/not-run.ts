@@ -14,7 +14,7 @@ export const NOT_RUN: Excuses = {
   },
   'docs/internals/architecture.md': { 'compile ─>': 'It is a drawing.' },
   'docs/how-to/post-on-x-and-linkedin.md': {
-    'pawl setup-chrome --target x': 'It opens a window. The README's walk runs the command for a Chrome that is up.',
+    'pawl setup-chrome --target x': 'It opens a window. README.md runs the command for a Chrome that is up.',
     'pawl login x': REAL_SITE,
     'pawl run hf-papers-to-x --dry-run': REAL_SITE,
     'pawl run hf-papers-to-x': REAL_SITE,

@@ -19,8 +19,8 @@ const WALKS: Record<string, Walk> = {
   ...AGENT_WALKS,
   ...OPERATING_WALKS,
 };
-// All pages share one server. A backup stops it, and a plugin slows every command and has the worker replaced, so those
-// pages have their turns after the others.
+// All pages share one server. A backup stops it, so that page goes first, while there is little to copy. A plugin slows
+// every command and has the worker replaced, so the pages that have one go last.
 const BACKUP = 'docs/how-to/back-up-and-restore.md';
 const WITH_PLUGINS = ['docs/how-to/write-a-plugin.md', 'docs/reference/agent-loop.md'];
 const OTHERS = PAGES.filter((name) => name !== BACKUP && !WITH_PLUGINS.includes(name));
@@ -44,8 +44,7 @@ function testPage(name: string): void {
   test(name, { skip: name === 'docs/start/first-automation.md' && withoutGitea }, () => follow(name));
 }
 
+describe('alone, the examples of', () => testPage(BACKUP));
 describe.concurrent('the examples of', () => OTHERS.forEach(testPage));
-describe('alone, the examples of', () => {
-  testPage(BACKUP);
-  describe.concurrent('with plugins,', () => WITH_PLUGINS.forEach(testPage));
-});
+// Vitest would run this suite beside the one above, if both were marked concurrent.
+describe('with plugins,', () => describe.concurrent('the examples of', () => WITH_PLUGINS.forEach(testPage)));

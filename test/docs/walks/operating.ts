@@ -64,16 +64,9 @@ export const OPERATING_WALKS: Record<string, Walk> = {
 
   async 'docs/how-to/back-up-and-restore.md'(page) {
     const { runId } = await page.start({ steps: [{ wait: { signal: 'go' } }] });
-    await page.sh(['pawl down', 'tar -czf', 'pawl up']);
-    await page.sh([
-      'pawl down --standby',
-      'ledger export',
-      'pawl down',
-      'mv .pawl',
-      'tar -xzf',
-      'ledger import',
-      'pawl up --go-on',
-    ]);
+    const backUp = ['pawl down', 'tar -czf', 'pawl up'];
+    const restore = ['--standby', 'ledger export', 'pawl down', 'mv .pawl', 'tar -xzf', 'ledger import', '--go-on'];
+    for (const line of [...backUp, ...restore]) await page.sh(line);
     await eventually(() => page.pawl.signal(runId, 'go', 'restored'));
     expect(await page.outputOf({ runId })).toBe('restored');
   },

@@ -92,5 +92,5 @@ test("pins Temporal's packages and Playwright exactly, and the SDK's to one vers
 test('tells users to install the versions that it pins', () => {
   const pinned = APART.slice(1).map((name) => `${name}@${manifest.peerDependencies[name]}`);
   expect(read('src/project/temporal/values/bucket.ts')).toContain(pinned.join(' '));
-  expect(read('docs/operations.md')).toContain(`at version ${manifest.peerDependencies[APART[1]]}`);
+  expect(read('docs/how-to/run-on-several-machines.md')).toContain(`at version ${manifest.peerDependencies[APART[1]]}`);
 });

@@ -48,7 +48,7 @@ export async function installAndUse(project: TestProject, source: string): Promi
 export async function expectToWork(project: TestProject, program: string): Promise<void> {
   const pawl = (...args: string[]) => succeeds(project.start(program, args));
   await pawl('init', '--agent', 'claude');
-  const plugin = example('docs/plugins.md', 'registerPipeline');
+  const plugin = example('docs/how-to/write-a-plugin.md', 'registerPipeline');
   project.write(fileOf(plugin)!, plugin);
 
   expect((await pawl('validate')).json).toMatchObject({ broken: false });

@@ -1,4 +1,4 @@
-/* What a variable's name tells of it. docs/running.md has the same rules in words. */
+/* What a variable's name tells of it. docs/reference/server.md has the same rules in words. */
 
 export type Variables = Record<string, string>;
 

@@ -40,7 +40,7 @@ export function requireStandIn({ id, procedures }: Plan): void {
   throw new PawlError(
     'usage',
     `The definition "${id}" has no stand-in, so it cannot be practised. ` +
-      'Give it a "practice" key with the config that points it at the practice sites (docs/practice.md).',
+      'Give it a "practice" key with the config that points it at the practice sites (docs/how-to/try-a-workflow-safely.md).',
   );
 }
 

@@ -61,7 +61,7 @@ export function missingFrom(registry: Registry, kind: RegisteredKind, name: stri
   const failed = registry.problems.map(({ file }) => file).join(', ');
   const advice = failed
     ? `It may be in a plugin that did not load: ${failed}. \`pawl validate\` says why.`
-    : 'Register it in plugins/: see docs/plugins.md.';
+    : 'Register it in plugins/: see docs/how-to/write-a-plugin.md.';
   const builtIn = BUILT_IN[kind] ?? [];
   const hint =
     didYouMean(name, [...builtIn, ...registry[kind].keys()]) ??

@@ -132,7 +132,10 @@ function check(expression: string, place: Place, { scope, unit }: Context): void
   // A run or a caller may bring config keys that have no default, so those are only warned of.
   const errors = checkExpression(expression, { names, fields });
   for (const message of errors)
-    place.error(message, `It is in {{ ${expression.trim()} }}. Expressions are CEL: see docs/reference/expressions.md.`);
+    place.error(
+      message,
+      `It is in {{ ${expression.trim()} }}. Expressions are CEL: see docs/reference/expressions.md.`,
+    );
   for (const message of findings.filter((finding) => !errors.includes(finding))) {
     place.warn(message, 'If it is meant to be given at run time, add a default under "config".');
   }

@@ -127,7 +127,7 @@ test('stop with a run id ends that run and leaves the workflow idle', async () =
 });
 
 test('Ctrl-C stops the run, and a second one does not wait for its script', async () => {
-  const steps = [{ shell: 'echo asleep >&2; sleep 600' }, { write: { path: 'after', text: 'x' } }];
+  const steps = [{ shell: 'echo asleep >&2; sleep 600', idempotent: true }, { write: { path: 'after', text: 'x' } }];
   project.define({ id: 'sleeper', steps });
   const run = project.spawn(['run', 'sleeper']);
   await run.printed('│ shell');

@@ -146,6 +146,9 @@ export class BrowserStep {
     if (action.verb === 'open') this.login.opening(action.open);
     this.#tab.dialogs.accepting = action.dialog === 'accept';
     if (givesInput(action)) await this.writes.prepare();
+    // Should the link be lost just after this input, Chrome sends its write unwatched, on any connection that is idle.
+    const maySend = action.commit || traits(action).effect === 'acts';
+    if (maySend && !this.#context.rehearse) await this.#tab.gate.connections.closeIdle();
     const value = await this.#within(action, async (running) => {
       if (givesInput(action)) this.#expectInput(running, action);
       if (this.#context.rehearse) await this.#draft.noteBefore(running, action);

@@ -86,8 +86,7 @@ export async function performStep(
     const result = await (target ? profiles.hold(target.profile, perform) : perform());
     // A step's value may hold what it read twice, as text and as JSON.
     const excess = excessOf(result.value, 2 * LIMITS.valueBytes);
-    const doubt = result.onlyRead ? undefined : 'lost';
-    if (excess) throw new StepError(`Its value ${excess}. Have it write a file instead.`, { code: 'permanent', doubt });
+    if (excess) throw new StepError(`Its value ${excess}. Have it write a file instead.`, { code: 'permanent' });
     outcome = { result };
   } catch (error) {
     const failure = failureOf(error);

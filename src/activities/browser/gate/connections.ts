@@ -31,6 +31,11 @@ export class Connections {
     this.#requests = requests;
   }
 
+  async closeIdle(): Promise<void> {
+    this.#closing = this.#closing.then(async () => (await this.#idle.close()) || this.#idle.close());
+    this.refused = !(await this.#closing);
+  }
+
   /** Calls `send` at the moment when the write would get a new connection, or else tells it that a busy one is in the way. */
   sendAfresh(write: Outgoing, send: (isBusy: boolean) => void): void {
     const origin = originOf(write.url);
@@ -40,8 +45,7 @@ export class Connections {
       await ahead;
       await poll(() => !isYoung(write) || !this.#requests.underWay(origin).some(isYoung), LULL_MS);
       const isTheirs = this.#requests.mayShare(origin) && (await this.#isOpenElsewhere(origin));
-      this.#closing = this.#closing.then(async () => (await this.#idle.close()) || this.#idle.close());
-      this.refused = !(await this.#closing);
+      await this.closeIdle();
       const company = this.#requests.underWay(origin);
       this.#company.set(write, company);
       send(this.#requests.mayShare(origin) && (company.length > 0 || isTheirs));

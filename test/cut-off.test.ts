@@ -95,6 +95,20 @@ test('a browser step that is cut off ahead of its first input runs again', async
   expect([(await json('wait', runId)).status, posted('/slow').length]).toEqual(['success', 1]);
 });
 
+test('a write that leaves just after its worker died is sent once, though the site drops its connection', async () => {
+  // Under another name, this request leaves no connection for the write to take.
+  const tell = `fetch('${site().url.replace('127.0.0.1', 'localhost')}/clicked', { mode: 'no-cors' })`;
+  const send = `${tell}.then(() => fetch('/orphan', { method: 'POST', body: 'x' })).finally(() => fetch('/over'))`;
+  site().on('GET /orphan', { html: `<link rel=icon href="data:,"><button onclick="${send}">Post</button>` });
+  site().on('/clicked', () => project.kill('worker').then(() => ({})));
+  site().on('POST /orphan', (visit) => (posted('/orphan').length > 1 ? {} : (visit.drop() ?? 'hold')));
+  const browser = [{ open: `${site().url}/orphan` }, { click: 'button' }, { waitFor: '#sent' }];
+  project.define({ id: 'orphan', platform: 'web', steps: [{ browser }] });
+  const runId = await start('orphan');
+  await site().arrived('/over');
+  expect([await json('wait', runId), posted('/orphan')]).toMatchObject([UNKNOWN, ['x']]);
+});
+
 describe.concurrent('with the worker alive', () => {
   test('a lost answer or a timeout holds the item, and any other failure is tried again', async ({ expect }) => {
     site().on('POST /lost', (visit) => {

@@ -2,7 +2,7 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { type Hand, KINDS, partsOf, type Style } from '../support/faults/deck.ts';
 import { expectDuplicates, expectNeverTwiceNeverLost, type Tally } from '../support/faults/tally.ts';
 import { runTrial } from '../support/faults/trial.ts';
@@ -32,7 +32,6 @@ test(`${faults} faults with seed ${seed}`, async () => {
   const control = await soak('control', lanes, controlFaults);
   print(table({ pawl, 'falsely `idempotent`': control }));
   expectDuplicates(control);
-  expect(pawl.resentUnwatched).toEqual([]);
 });
 
 async function soak(name: string, lanes: Style[], count: number) {
@@ -75,8 +74,7 @@ function table(columns: Record<string, Tally & { seconds: number }>): string {
     row('- of those, by `pawl retry`', (result) => result.retries),
     row('items', (result) => result.items),
     row('posts at the site', (result) => result.posts),
-    row('duplicates', (result) => [...result.duplicates, ...result.resentUnwatched]),
-    row("- of those, Chrome's resends after a crash", (result) => result.resentUnwatched),
+    row('duplicates', (result) => result.duplicates),
     row('posts that were no item', (result) => result.strays),
     row('lost without a report', (result) => result.unreportedLosses),
     row('called done, not at the site', (result) => result.falselyDone),

@@ -6,15 +6,12 @@ export interface Post {
   name: string;
   /** Until then no search finds it. */
   showsAt: number;
-  mishap?: Mishap;
 }
 
 /** What the board does with a post in place of confirming it. */
 export interface Mishap {
   answer: 'none' | 'drop' | 422 | 502 | 504;
   showsAfterMs?: number;
-  /** A worker or the link to Chrome was lost since the page loaded, so pawl may not have seen the post leave. */
-  unwatched?: boolean;
 }
 
 /** Called at each moment of a post's life. */
@@ -62,10 +59,9 @@ export async function startBoard(interfere: Interference) {
       const early = await interfere('arriving');
       if (early) return answerTo(visit, early);
       const name = visit.json?.name ?? new URLSearchParams(visit.body).get('name');
-      const post: Post = { id: `post-${posts.length + 1}`, name, showsAt: Date.now() };
+      const post = { id: `post-${posts.length + 1}`, name, showsAt: Date.now() };
       posts.push(post);
       const mishap = await interfere('stored');
-      post.mishap = mishap;
       if (mishap?.showsAfterMs) post.showsAt = Date.now() + mishap.showsAfterMs;
       if (mishap) return answerTo(visit, mishap);
       void interfere('after');
@@ -86,8 +82,6 @@ export async function startBoard(interfere: Interference) {
     release() {
       inUse = false;
     },
-    /** When the last page to post from was loaded, by `performance.now()`. */
-    composedAt: () => composedAt,
     /** How long the last post came after its page load, which varies with the machine's load. */
     leadMs: () => leadMs,
     close: site.close,

@@ -8,8 +8,6 @@ export interface Lane {
   style: Style;
   board: Board;
   browser?: Awaited<ReturnType<typeof startBrowser>>;
-  /** When its link to Chrome was last cut, by `performance.now()`. */
-  cutAt?: number;
   /** Its open run. */
   runId?: string;
 }

@@ -41,7 +41,6 @@ export class Saboteur {
   readonly #taken = new Set<string>();
   readonly #recoveries: Promise<unknown>[] = [];
   #isCalledOff = false;
-  #workerKilledAt = 0;
 
   constructor(targets: Targets, deck: Fault[]) {
     this.#targets = targets;
@@ -72,9 +71,6 @@ export class Saboteur {
     const answer = ANSWERS[fault.kind];
     if (answer) {
       this.delivered.push(fault);
-      if (fault.kind === 'reused') {
-        return { answer, unwatched: Math.max(this.#workerKilledAt, lane.cutAt ?? 0) > lane.board.composedAt() };
-      }
       return { answer, showsAfterMs: fault.kind === 'late' ? ((1 + fault.lateness) / 2) * LATEST_MS : undefined };
     }
 
@@ -99,15 +95,11 @@ export class Saboteur {
     const { project, pawl, second } = this.#targets;
     const { board, browser, runId } = lane;
     if (!board.isInUse()) return undefined;
-    if (kind === 'second') {
-      this.#workerKilledAt = performance.now();
-      return { recovery: second.restart() };
-    }
+    if (kind === 'second') return { recovery: second.restart() };
     if (kind === 'worker' || kind === 'server') {
       const readyPid = async () => (await project.status())?.[`${kind}Pid`];
       const pid = await readyPid();
       if (pid === undefined) return undefined;
-      if (kind === 'worker') this.#workerKilledAt = performance.now();
       process.kill(pid, 'SIGKILL');
       return { recovery: eventually(async () => ((await readyPid()) ?? pid) !== pid, { intervalMs: 250 }) };
     }
@@ -122,7 +114,6 @@ export class Saboteur {
     if (!browser?.proxy.isLinked()) return undefined;
     // Its port may stay taken for a moment.
     if (kind === 'chrome') return { recovery: eventually(browser.chrome.restart) };
-    lane.cutAt = performance.now();
     browser.proxy.cut();
     return {};
   }

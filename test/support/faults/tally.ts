@@ -38,10 +38,6 @@ export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
     unique(runs.flatMap((run) => run.inSight.filter((item) => test(run, item))));
   const atSite = new Map<string, Post[]>();
   for (const post of posts) atSite.set(post.name, [...(atSite.get(post.name) ?? []), post]);
-  const repeats = (unwatched: boolean) =>
-    [...atSite.values()].flatMap((same) =>
-      same.slice(0, -1).flatMap(({ name, mishap }) => (Boolean(mishap?.unwatched) === unwatched ? [name] : [])),
-    );
 
   return {
     faults,
@@ -50,9 +46,7 @@ export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
     stopped: runs.filter(wasStopped).length,
     items,
     posts: posts.length,
-    duplicates: repeats(false),
-    // Duplicates too: Chrome's own, when a crash and a dropped connection meet the same post.
-    resentUnwatched: repeats(true),
+    duplicates: [...atSite.values()].flatMap((same) => same.slice(1).map(({ name }) => name)),
     strays: posts.filter(({ name }) => !items.includes(name)),
     // Each run is held to this by itself, or a later one would cover up for it.
     unreportedLosses: runs.flatMap((run) => {
@@ -89,10 +83,10 @@ export function expectNeverTwiceNeverLost(result: Tally): void {
 }
 
 /** An `idempotent` step is repeated until it is confirmed, so each post that was stored and not confirmed is there again. */
-export function expectDuplicates({ faults, duplicates, resentUnwatched }: Tally): void {
+export function expectDuplicates({ faults, duplicates }: Tally): void {
   const unconfirmed = faults.filter(
     ({ kind, moment }) => moment === 'stored' && ['cut', 'reused', 'silence', 'gateway', 'late'].includes(kind),
   );
   expect(unconfirmed).not.toEqual([]);
-  expect(duplicates.length + resentUnwatched.length).toBeGreaterThanOrEqual(unconfirmed.length);
+  expect(duplicates.length).toBeGreaterThanOrEqual(unconfirmed.length);
 }

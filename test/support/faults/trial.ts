@@ -56,7 +56,7 @@ export async function runTrial(options: TrialOptions): Promise<Tally> {
       const logs = join(project.stateDir, folder);
       if (existsSync(logs)) cpSync(logs, join(to, folder), { recursive: true });
     }
-    writeFileSync(join(to, 'trial.json'), JSON.stringify({ faults: saboteur.delivered, posts: posts(), runs }));
+    writeFileSync(join(to, 'trial.json'), JSON.stringify({ posts: posts(), runs }));
     const { client } = await project.connect();
     for (const runId of [...runs.map(({ record }) => record.runId), ...lanes.flatMap(({ runId }) => runId ?? [])]) {
       const history = await client.workflow.getHandle(runId).fetchHistory();

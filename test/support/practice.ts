@@ -57,9 +57,9 @@ export class PracticeProject extends TestProject {
     return json;
   }
 
-  /** Types the `pawl resolve … --done` that a run's error gives. */
+  /** Types the `pawl resolve … --done` that a run's error gives, without its `--retry`. */
   async resolveAsAdvised(error: string, ...flags: string[]): Promise<void> {
-    const [, store, key] = /`pawl resolve '?(\S+?)'? '?(\S+?)'? --done`/.exec(error)!;
+    const [, store, key] = /`pawl resolve '?(\S+?)'? '?(\S+?)'? --done --retry`/.exec(error)!;
     const { code, stderr } = await this.pawl(['resolve', store!, key!, '--done', ...flags]);
     expect(code, stderr).toBe(0);
   }

@@ -50,7 +50,7 @@ test('holds no test, source, source map or cache', () => {
 });
 
 test('depends on the packages that it imports, and on no others', () => {
-  const named = imports.filter(({ name }) => !name.startsWith('.') && !isBuiltin(name));
+  const named = imports.filter(({ name }) => !/^(\.|chrome:)/.test(name) && !isBuiltin(name));
   const used = new Set(named.map(({ name }) => /^(@[^/]+\/)?[^/]+/.exec(name)![0]));
   // It is found with `createRequire`.
   used.add('tsx');

@@ -1,6 +1,6 @@
 import type { Block, CallNode, Plan, PlanNode } from '../plan/plan.ts';
 import type { Template } from '../plan/template.ts';
-import { blocksOf } from '../plan/walk.ts';
+import { blocksOf, loopOf } from '../plan/walk.ts';
 
 /** Stands for a step's value, a variable or an item, which any setting may have shaped. */
 const ANY = '*';
@@ -41,6 +41,8 @@ export function approvalSwitches(plan: Plan): string[] | 'any' {
     if (node.kind === 'jump' || (node.kind === 'exit' && node.how === 'return' && (calls.length > 0 || hasActed))) {
       return [{ skips: [] }];
     }
+    // A return in an item ends only that item, so what came ahead of its loop does not count.
+    if (loopOf(node)) hasActed = false;
     if (node.kind === 'call') return [inProcedure(node.procedure, calls, (name) => inCaller(node, name)), ...handled];
     if (node.kind !== 'agent') return [...blocksOf(node, plan).map((block) => inBlock(block, calls)), ...handled];
     // A definition that is an agent's tool gets its config from the model.

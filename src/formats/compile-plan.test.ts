@@ -86,6 +86,7 @@ describe('problems', () => {
     '{exec: [a], once: {confirmed: "{{ self.exitCode == 0 }}"}}',
     '{exec: [a], once: {check: {steps: [], found: "{{ self.ok }}"}}}',
     '{http: {url: u, json: 1}}',
+    '{return: "{{ run.usage.usd }}"}',
     '{browser: [{click: a, commit: true}]}',
     deduped('{each: "{{ input }}", steps: [{exec: [a], once: true}]}'),
     '{http: {url: u, method: PUT}, idempotent: true}',

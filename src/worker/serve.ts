@@ -50,7 +50,12 @@ const WORKFLOWS = {
   /** Thousands of keys and parked runs stay open; only the recent ones need to be in memory. */
   maxCachedWorkflows: 50,
   stickyQueueScheduleToStartTimeout: '1s',
-} satisfies Partial<WorkerOptions>;
+  /**
+   * The SDK reads this, but declares it only among its defaults. When workflow code outlasts it, Node aborts the whole
+   * worker and cuts off every run's steps, and a busy machine can reach the default of 5 s.
+   */
+  isolateExecutionTimeout: '2m',
+} satisfies Partial<WorkerOptions> & { isolateExecutionTimeout: string };
 
 /** Polls every queue of pawl's until `signal` aborts or one of the pollers fails. The process should then exit. */
 export async function serve(project: Project, options: ServeOptions): Promise<void> {

@@ -4,7 +4,7 @@ import { quote } from '../wording.ts';
 /** Names that an expression may use, each with its members where they are fixed. */
 type Names = Record<string, string[] | null>;
 
-export const RUN_FIELDS = ['id', 'startedAt', 'dryRun', 'practice', 'agent'];
+export const RUN_FIELDS = ['id', 'startedAt', 'dryRun', 'practice', 'agent', 'usage'];
 const GLOBALS: Names = { config: null, input: null, vars: null, previous: null, run: RUN_FIELDS };
 const BY_STEP_ID = ['steps', 'errors', 'items'];
 

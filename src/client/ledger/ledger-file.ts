@@ -97,8 +97,10 @@ const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
 
 export async function exportLedger(session: Session, store?: string): Promise<LedgerExport> {
   const entries = await listEntries(session, store);
-  const unfinished = entries.flatMap(({ ref: { store, key }, at, halfway }) =>
-    halfway ? [{ store, key, changedAt: new Date(at).toISOString(), halfway }] : [],
+  const unfinished = entries.flatMap(({ ref: { store, key }, state, at, halfway }) =>
+    halfway && state !== 'done' && state !== 'rejected'
+      ? [{ store, key, changedAt: new Date(at).toISOString(), halfway }]
+      : [],
   );
   return { version: 1, keys: entries.flatMap(toExportedKey), ...(unfinished.length > 0 && { unfinished }) };
 }

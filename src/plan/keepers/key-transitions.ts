@@ -91,7 +91,8 @@ function settled(entry: KeyEntry, to: Settlement, hold: Hold | undefined, now: n
   if (to.state === 'unknown') return become(entry, { ...to, hold }, now);
   const { rememberMs, ...state } = to;
   const expiresAt = rememberMs === undefined ? undefined : now + rememberMs;
-  return { ...become(entry, { ...state, hold, expiresAt }, now), halfway: undefined };
+  // `halfway` stays: after a crash the run may go through the item once more, and must again know what it had done.
+  return become(entry, { ...state, hold, expiresAt }, now);
 }
 
 function forgotten({ ref, generation, under, doubted }: KeyEntry, now: number): KeyEntry {

@@ -60,6 +60,16 @@ test('absent through a whole minute allows one more attempt, with a warning, and
   expect(posts()).toHaveLength(2);
 });
 
+test('a slow look that began before the post showed is not the last', () => {
+  post = storesAndLoses(30_000);
+  let looks = 0;
+  look = (shown) => {
+    if (++looks === 2) world.now += 90_000;
+    return yields(shown);
+  };
+  expect([world.run(posting()).output, posts()]).toEqual([['done'], ['post a']]);
+});
+
 test('an older post with the same words is not taken for this one, and a new one beside it is', () => {
   store('a');
   store('b');

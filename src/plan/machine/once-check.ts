@@ -85,7 +85,7 @@ function lookInDoubt(step: OnceStep): Move | Verdict {
       'Its check settles nothing: "found" held ahead of the step, and it has no "receipt" to tell a new effect by.',
     );
   }
-  once.looking = { until: machine.state.now + (once.inherited ? 0 : once.settleMs), pauseMs: FIRST_PAUSE_MS };
+  once.looking = lookingFor(step, once.inherited ? 0 : once.settleMs);
   return look(step, check);
 }
 
@@ -140,7 +140,7 @@ export function auditIfDue(step: OnceStep, check: Check, audited: KeyEntry | und
   const isDue = audited?.state === 'done' ? now - audited.at > AUDIT_EVERY_MS : audited?.state !== 'rejected';
   if (!isDue) return { value: step.once.confirmed?.receipt ?? null };
   log(step, 'note', 'Testing its check on this effect.');
-  step.once.looking = { until: now + step.once.settleMs, pauseMs: FIRST_PAUSE_MS };
+  step.once.looking = lookingFor(step, step.once.settleMs);
   return look(step, check);
 }
 
@@ -174,6 +174,10 @@ function look(step: OnceStep, check: Check, self?: Value): Move {
   return { enter: check.body };
 }
 
+function lookingFor({ machine: { state } }: OnceStep, ms: number) {
+  return { began: state.now, until: state.now + ms, pauseMs: FIRST_PAUSE_MS };
+}
+
 /** The move that looks again after a pause; undefined once the time is up. */
 function lookAgain(step: OnceStep, check: Check): Move | undefined {
   const { now, stop } = step.machine.state;
@@ -183,8 +187,10 @@ function lookAgain(step: OnceStep, check: Check): Move | undefined {
     looking.until = Math.min(looking.until, now + AFTER_STOP_MS);
     step.once.caution ??= 'the run was stopped';
   }
-  if (now >= looking.until) return undefined;
-  const until = Math.min(looking.until, now + looking.pauseMs);
+  // A slow look tells how the site was when it began, so the last one must begin once the time is up.
+  if (looking.began >= looking.until) return undefined;
+  const until = Math.max(now, Math.min(looking.until, now + looking.pauseMs));
+  looking.began = until;
   looking.pauseMs = Math.min(2 * looking.pauseMs, LONGEST_PAUSE_MS);
   return { wait: { kind: 'timer', until, forCheck: true }, afterwards: look(step, check) };
 }

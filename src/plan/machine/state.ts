@@ -275,8 +275,8 @@ export interface OnceVisit {
   firstSteps?: ValueMap;
   /** The look that is under way. `seen` has a digest of each value, and `flaw` says how far it can be trusted. */
   look?: { seen: string[]; flaw?: 'warned' | 'failed' };
-  /** When the looking ends, and the pause ahead of the next look. */
-  looking?: { until: number; pauseMs: number };
+  /** When the latest look began, when the looking ends, and the pause ahead of the next look. */
+  looking?: { began: number; until: number; pauseMs: number };
   /** Why `absent` allows no second attempt. */
   caution?: string;
   /** During an audit: the step's value, and the page that it ended on. */

@@ -128,3 +128,11 @@ test('an unknown effect in a loop without dedup names its item', () => {
   world.run('steps: [{each: [{title: Bravo}], steps: [{exec: [post]}]}]');
   expect(world.entry(unknownKey()).reason).toBe('For {"title":"Bravo"}: lost');
 });
+
+test('a run whose last workflow task is lost and done again still knows what its item had done', () => {
+  const yaml = item('{exec: [like]}, {exec: [post]}');
+  world.run(yaml);
+  resolve('done');
+  for (const _ of ['lost', 'again']) expect(world.run(yaml, { chain: 'same' }).status).toBe('success');
+  expect(world.acted).toEqual(['like', 'post']);
+});

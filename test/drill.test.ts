@@ -62,7 +62,7 @@ describe.concurrent('with the worker killed at every point', { timeout: 600_000 
     };
     const steps = [
       { id: 'hasty', http: comment('Agreed'), idempotent: true },
-      { id: 'blind', http: comment('Well put'), once: { check, settle: '1ms' } },
+      { id: 'blind', http: comment('Well put'), once: { check, settle: '0s' } },
     ];
     const definition = { config: { site: '' }, practice: { site: '${PRACTICE_LINKEDIN}' }, steps };
     const { code, json, stderr } = await drill(context, definition, '--practice');

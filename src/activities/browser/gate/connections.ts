@@ -8,6 +8,11 @@ import type { Senders } from './senders.ts';
 /** A write waits this long for other requests to end. One that lasts longer is taken for a stream. */
 const LULL_MS = 500;
 const CONNECT_MS = 2000;
+/**
+ * As a page load begins, Chrome opens spare connections, and it resends on one that has lain idle too. One closing can
+ * come just ahead of them. Rounds outlast them where a pause would not, since rounds slow down as Chrome does.
+ */
+const PAGE_CLOSINGS = 4;
 
 /**
  * Chrome sends a request again, unasked, if a connection that it had used before closes without an answer. So a write
@@ -45,7 +50,7 @@ export class Connections {
       await ahead;
       await poll(() => !isYoung(write) || !this.#requests.underWay(origin).some(isYoung), LULL_MS);
       const isTheirs = this.#requests.mayShare(origin) && (await this.#isOpenElsewhere(origin));
-      await this.closeIdle();
+      for (let round = write.kind === 'page' ? PAGE_CLOSINGS : 1; round > 0; round--) await this.closeIdle();
       const company = this.#requests.underWay(origin);
       this.#company.set(write, company);
       send(this.#requests.mayShare(origin) && (company.length > 0 || isTheirs));

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startChrome, type TestChrome } from './support/chrome.ts';
 import { eventually } from './support/eventually.ts';
@@ -107,6 +109,20 @@ test('a write that leaves just after its worker died is sent once, though the si
   const runId = await start('orphan');
   await site().arrived('/over');
   expect([await json('wait', runId), posted('/orphan')]).toMatchObject([UNKNOWN, ['x']]);
+});
+
+test('so is a form, for which Chrome would open spare connections', async () => {
+  const tell = `fetch('${site().url.replace('127.0.0.1', 'localhost')}/pressed', { mode: 'no-cors' })`;
+  const form = `<form method=post></form><button onclick="${tell}.then(() => document.forms[0].submit())">Post</button>`;
+  site().on('GET /spare', { html: `<link rel=icon href="data:,">${form}` });
+  site().on('/pressed', () => project.kill('worker').then(() => ({})));
+  site().on('POST /spare', (visit) => (posted('/spare').length > 1 ? {} : (visit.drop() ?? 'hold')));
+  const browser = [{ open: `${site().url}/spare` }, { click: 'button' }, { waitFor: '#sent' }];
+  project.define({ id: 'spare', platform: 'web', steps: [{ browser }] });
+  expect([await json('run', 'spare'), posted('/spare')]).toMatchObject([UNKNOWN, ['']]);
+  await chrome.quit();
+  const { net } = JSON.parse(readFileSync(join(chrome.profile, 'Default', 'Preferences'), 'utf8'));
+  expect(net.network_prediction_options).toBe(2);
 });
 
 describe.concurrent('with the worker alive', () => {

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { PawlError } from '../../protocol/errors.ts';
 import { isProgram } from '../system/find-program.ts';
@@ -83,6 +84,7 @@ export async function launchChrome(
   if (!program) throw new PawlError('environment', missingChromeAdvice(env));
   const profile = resolve(target.profile);
   mkdirSync(profile, { recursive: true, mode: 0o700 });
+  turnOffPreloading(profile);
   const logFile = join(profile, CHROME_LOG);
   const log = openSync(logFile, 'w');
   const args = [
@@ -145,4 +147,24 @@ function playwrightFolders(env: NodeJS.ProcessEnv, home: string): string[] {
     .filter((name) => /^chromium-\d+$/.test(name))
     .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
     .map((name) => join(cache, name));
+}
+
+const preferencesSchema = z.looseObject({ net: z.looseObject({}).optional() });
+const NO_PRELOADING = 2;
+
+/**
+ * With "Preload pages" on, Chrome opens spare connections as a form is sent, and resends the form if one of those
+ * drops. The gate closes them, but not if pawl crashes at the click. Chrome has no flag for this setting.
+ */
+function turnOffPreloading(profile: string): void {
+  const file = join(profile, 'Default', 'Preferences');
+  try {
+    const preferences = preferencesSchema.parse(existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {});
+    if (preferences.net?.network_prediction_options === NO_PRELOADING) return;
+    const net = { ...preferences.net, network_prediction_options: NO_PRELOADING };
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileAtomic.sync(file, JSON.stringify({ ...preferences, net }));
+  } catch {
+    // Chrome replaces a damaged file by itself, and must still start.
+  }
 }

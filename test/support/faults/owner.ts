@@ -1,4 +1,8 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pawl, RunRecord, UnknownEffect } from '../../../src/client/index.ts';
+import { runFolder } from '../../../src/project/folder/run-files.ts';
 import { retryRunId } from '../../../src/protocol/retry.ts';
 import { eventually } from '../eventually.ts';
 import type { TestProject } from '../project.ts';
@@ -7,7 +11,7 @@ import { postingDefinition } from './definition.ts';
 import type { Lane } from './lane.ts';
 import type { FinishedRun } from './tally.ts';
 
-/** A run that takes longer is stuck, and so is a batch that takes more runs. */
+/** A run that is silent for longer is stuck, and so is a batch that takes more runs. */
 const RUN_TIMEOUT_MS = 300_000;
 const MOST_RUNS = 40;
 
@@ -75,14 +79,14 @@ export class Owner {
       // It is refused if the last try did start the run, and then lost its server.
       if (json?.runId !== runId && !stderr.includes('has been retried')) throw new Error(stderr);
     });
-    await Promise.race([retrying, stuck(runId)]);
+    await Promise.race([retrying, stuck(this.#project, runId)]);
     return this.#follow(runId);
   }
 
   async #follow(runId: string): Promise<RunRecord> {
     const lane = this.#lane;
     lane.runId = runId;
-    const record = await Promise.race([insist(() => this.#pawl.wait(runId)), stuck(runId)]);
+    const record = await Promise.race([insist(() => this.#pawl.wait(runId)), stuck(this.#project, runId)]);
     lane.runId = undefined;
     lane.board.release();
     return record;
@@ -96,6 +100,11 @@ export class Owner {
   }
 }
 
-function stuck(runId: string): Promise<never> {
-  return new Promise((_, reject) => setTimeout(reject, RUN_TIMEOUT_MS, new Error(`${runId} is stuck.`)).unref());
+/** Rejects once the run's log has not grown for a whole timeout. A run that meets many faults is slow, but not stuck. */
+async function stuck(project: TestProject, runId: string): Promise<never> {
+  const logSize = () => statSync(join(runFolder(project, runId), 'log.jsonl'), { throwIfNoEntry: false })?.size;
+  for (let size = logSize(); ; size = logSize()) {
+    await sleep(RUN_TIMEOUT_MS, undefined, { ref: false });
+    if (logSize() === size) throw new Error(`${runId} is stuck.`);
+  }
 }

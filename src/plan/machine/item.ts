@@ -60,13 +60,14 @@ function takeUp({ machine: { plan }, thread }: Visit, each: EachItem, claimed: C
 /** An item with an unknown effect goes through its steps only if one of them can settle that. None of them may act. */
 function heldOrFree(visit: Visit, each: EachItem, entries: KeyEntry[]): Move {
   const { machine, thread, frame } = visit;
-  const open = entries.filter(({ state }) => state !== 'free' && state !== 'done');
+  // A key that is claimed has been settled since. The claim may be this run's own, from a workflow task that was lost.
+  const open = entries.filter((entry) => entry.state === 'unknown');
   if (thread.claim) thread.claim.heldBy = open.map(({ ref }) => ref);
   const isOverruled = machine.state.inheritance?.from?.startsWith(`${frame.path}.`);
   if (open.length === 0 || each.dedup?.hasCheck || isOverruled) return { enter: each.body };
   const [move] = open.map((entry) => {
     const step = `${frame.path}.${entry.ref.path ?? holdOf(entry)?.step.split('.').at(-1)}`;
-    return reportUnknown(visit, entry.ref, entry.state === 'unknown' ? entry.reason : '', step);
+    return reportUnknown(visit, entry.ref, entry.reason, step);
   });
   return end(visit, each, move as Ending);
 }

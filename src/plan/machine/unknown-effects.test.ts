@@ -136,3 +136,12 @@ test('a run whose last workflow task is lost and done again still knows what its
   for (const _ of ['lost', 'again']) expect(world.run(yaml, { chain: 'same' }).status).toBe('success');
   expect(world.acted).toEqual(['like', 'post']);
 });
+
+test('an item that was settled is not held by the claim of a workflow task that is lost and done again', () => {
+  const yaml = item('{id: post, exec: [post], once: true}');
+  world.run(yaml);
+  resolve('free');
+  outcome = yields(1);
+  world.start(yaml, { chain: 'same' }).proceed(() => world.states()['a#post'] === 'claimed');
+  expect([world.run(yaml, { chain: 'same' }).status, world.acted]).toEqual(['success', ['post', 'post']]);
+});

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { eventually } from './support/eventually.ts';
 import { calling, serveModel } from './support/model.ts';
@@ -162,6 +163,8 @@ describe('a run that has no shell', () => {
   const script = { exec: ['node', '-e', fetchWith('slot', 'process.env.WHO')] };
   async function fire(): Promise<unknown[]> {
     const before = sent('slot').length;
+    // Temporal names a slot by its second, and starts none twice.
+    await sleep(1000 - (Date.now() % 1000));
     await (await temporal()).schedule.getHandle('pawl:schedule/slot').trigger('ALLOW_ALL');
     await site.arrived('/slot', before + 2);
     return sent('slot').slice(before);

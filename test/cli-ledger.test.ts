@@ -60,10 +60,7 @@ test.runIf(process.platform === 'linux')('the inbox shows a person an unknown ef
 test('a forgotten item is done again, unless an import has brought it back', async () => {
   const poster = definePoster('saved');
   await poster.run('a', 'b');
-  const saved = await eventually(async () => {
-    const exported = await pawl('ledger', 'export', 'saved');
-    return exported.json.keys.length === 4 && exported.stdout;
-  });
+  const saved = (await pawl('ledger', 'export', 'saved')).stdout;
   project.write('saved.json', saved);
 
   await Promise.all([pawl('ledger', 'forget', 'saved', 'a'), pawl('ledger', 'forget', 'saved', 'b')]);

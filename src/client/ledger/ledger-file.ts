@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { changeKey, createKey, readKey } from '../../project/temporal/ledger.ts';
+import { awaitListing } from '../../project/temporal/listing.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
@@ -96,6 +97,8 @@ const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
 });
 
 export async function exportLedger(session: Session, store?: string): Promise<LedgerExport> {
+  // A key that the export missed would be done again wherever it is imported.
+  await session.look(async (temporal) => temporal && awaitListing(temporal));
   const entries = await listEntries(session, store);
   const unfinished = entries.flatMap(({ ref: { store, key }, state, at, halfway }) =>
     halfway && state !== 'done' && state !== 'rejected'
@@ -157,6 +160,7 @@ export async function importLedger(
   });
   await inBatches(unfinished, (item) => session.use((temporal) => importUnfinished(temporal, item)));
   const imported = added.filter(Boolean).length;
+  if (imported > 0) await session.use(awaitListing);
   return { imported, skipped: keys.length - imported };
 }
 

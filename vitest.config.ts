@@ -8,7 +8,7 @@ const unit = { ...timeouts, tags };
 const endToEnd = { ...unit, globalSetup: 'test/support/global-setup.ts' };
 
 /** Unit tests share their processes, and so load each module once. These mock a module, or keep Chrome's tabs in one. */
-const ISOLATED = ['src/client/session.test.ts', 'src/activities/browser/**/*.test.ts'];
+const ISOLATED = ['src/client/session.test.ts', 'src/activities/browser/**/*.test.ts', 'src/**/run-proof.test.ts'];
 
 export default defineConfig(({ mode }) => ({
   test: {

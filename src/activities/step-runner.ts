@@ -2,6 +2,8 @@ import { z } from 'zod';
 import type { StepFailure, StepResult } from '../plan/step-outcome.ts';
 import type { BrowserTarget } from '../project/chrome/browser-targets.ts';
 import type { Project } from '../project/folder/project.ts';
+import type { KeyRef } from '../protocol/key-ref.ts';
+import type { Sighting } from '../protocol/proof.ts';
 import type { Value } from '../protocol/value.ts';
 
 /**
@@ -48,9 +50,16 @@ export interface StepContext {
   once?: {
     /** Printable ASCII that is the same for every attempt at this effect, to offer to the other side. */
     key: string;
-    /** Await this just before the point of no return. If it rejects, do not act. */
-    intend(): Promise<void>;
+    /**
+     * Await this just before the point of no return. If it rejects, do not act.
+     * @param secrets Texts that the step's proof must neither look for nor store.
+     */
+    intend(secrets?: string[]): Promise<void>;
   };
+  /** The step is one of its target's login steps. */
+  logsIn?: true;
+  /** What the proofs of other keys than this one saw, if those have changed since that time and may have acted. */
+  sightingsBeside?(key: KeyRef, since: number): Promise<Sighting[]>;
 }
 
 /** Node's timers overflow beyond this, about 24 days, so it also stands for "no limit". */

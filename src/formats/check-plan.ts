@@ -1,7 +1,8 @@
 import type { Block, CallNode, Plan, PlanNode } from '../plan/plan.ts';
 import { misspeltSetting } from '../plan/settings.ts';
-import { walk } from '../plan/walk.ts';
+import { blocksOf, stepsWithin, walk } from '../plan/walk.ts';
 import { isMap } from '../protocol/value.ts';
+import { namesReadBy } from './names-read.ts';
 import type { Place } from './source/place.ts';
 import { didYouMean, quote } from './wording.ts';
 
@@ -24,6 +25,7 @@ export function checkPlan(plan: Plan, placeOf: PlaceOf): void {
       forbidEffects(plan, node.once.check.body, where, placeOf);
     }
     if (node.kind === 'call') wantKnownConfig(plan, node, placeOf);
+    forbidOwnValue(plan, node, placeOf);
   }
   wantOwnKeys(plan, placeOf);
 }
@@ -40,6 +42,19 @@ function wantKnownConfig(plan: Plan, call: CallNode, placeOf: PlaceOf): void {
       ?.at('with', key)
       .report({ severity, message: `The called definition has no ${quote(key)} in its config.`, hint });
   }
+}
+
+/** Reports a step that reads its own value, which is null until it ends. Only a `goto` can bring it round with one. */
+function forbidOwnValue(plan: Plan, step: PlanNode, placeOf: PlaceOf): void {
+  if (step.id === undefined) return;
+  const inCheck = step.kind === 'do' ? blocksOf(step, plan) : [];
+  const readers = [step, ...inCheck.flatMap((block) => stepsWithin(plan, block, { throughCalls: false }))];
+  const reader = readers.find((node) => namesReadBy(node).includes(`steps.${step.id}`));
+  if (!reader || plan.nodes.some(({ kind, source }) => kind === 'jump' && source.file === step.source.file)) return;
+  placeOf(reader)?.error(
+    `This reads steps.${step.id} inside that very step, where it has no value yet.`,
+    'To use what an earlier action yields, split the step in two there. Inside "once", the value is "self".',
+  );
 }
 
 /** A `config/<id>.json`, with the keys that it gives and those that its definition has. */

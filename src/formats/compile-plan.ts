@@ -1,4 +1,4 @@
-import { type Block, PLAN_VERSION, type Plan, type Procedure } from '../plan/plan.ts';
+import { type Block, type DoNode, PLAN_VERSION, type Plan, type PlanNode, type Procedure } from '../plan/plan.ts';
 import type { Role } from '../protocol/agent.ts';
 import { isMap, mapStrings, mergeDeep, type Value, type ValueMap } from '../protocol/value.ts';
 import { type ConfigFile, checkConfigFile, checkPlan } from './check-plan.ts';
@@ -30,6 +30,8 @@ export interface Surroundings {
   readConfig(id: string): Source | undefined;
   checkScript(script: string): Finding | undefined;
   checkPlatform(platform: string): Finding | undefined;
+  /** The definition that the platform's target names as its `login.steps`. */
+  loginSteps?(platform: string): string | undefined;
   checkRegistered(kind: RegisteredKind, name: string): Finding | undefined;
   registeredRole(name: string): Role | undefined;
   /** The profiles of the pipeline `id`, which `file` defines, by name. */
@@ -68,6 +70,7 @@ class PlanCompiler {
   compile(): { plan?: Plan; problems: Problem[] } {
     const { id, definition } = this.#root;
     this.#addProcedure(this.#root, undefined);
+    const logins = this.#addLogins();
     // What a called definition is warned of on its own is told when that one is checked.
     const own = this.#problems.filter((problem) => isError(problem) || this.#isOwnFile(problem.file));
     this.#problems.splice(0, this.#problems.length, ...own);
@@ -79,6 +82,7 @@ class PlanCompiler {
       concurrency: definition ? concurrencyOf(definition) : null,
       budget: definition?.budget,
       notify: this.#notify,
+      logins,
       env: this.#draft.env.refs,
       secrets: [...this.#secrets],
     };
@@ -89,6 +93,26 @@ class PlanCompiler {
     noteDataFlow(plan);
     // The round trip drops the keys that are undefined.
     return { plan: JSON.parse(JSON.stringify(plan)), problems };
+  }
+
+  /** Adds a call of the login steps of each target that the plan's browser steps use. */
+  #addLogins(): Plan['logins'] {
+    const draft = this.#draft;
+    const users = new Map(draft.nodes.flatMap((node) => (isInBrowser(node) ? [[node.platform, node] as const] : [])));
+    const calls = [...users].flatMap(([platform, user]) => {
+      const [id, place] = [this.#surroundings.loginSteps?.(platform), draft.placeOf(user)];
+      if (id === undefined || id === this.#root.id || !place) return [];
+      const found = this.#surroundings.findDefinition(id);
+      if (!found) {
+        const message = `The target ${quote(platform)} logs in with ${quote(id)}, but there is no such definition.`;
+        place.error(message, 'Add it under definitions/, or correct "login.steps" in config/browser-targets.json.');
+        return [];
+      }
+      const procedure = this.#addProcedure(found, platform);
+      const node: PlanNode = { kind: 'call', name: 'log-in', procedure, source: place.position, next: null };
+      return [[platform, draft.addBlock([{ node, place }])] as const];
+    });
+    return calls.length > 0 ? Object.fromEntries(calls) : undefined;
   }
 
   #isOwnFile(file: string): boolean {
@@ -215,6 +239,9 @@ class PlanCompiler {
     return new Place(source, (problem) => this.#problems.push(problem));
   }
 }
+
+const isInBrowser = (node: PlanNode): node is DoNode & { platform: string } =>
+  node.kind === 'do' && node.activity === 'browser' && node.platform !== undefined;
 
 function warnOfEnvRefs(value: Value, place: Place): void {
   if (Array.isArray(value)) for (const [index, item] of value.entries()) warnOfEnvRefs(item, place.at(index));

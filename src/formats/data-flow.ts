@@ -1,4 +1,3 @@
-import { type Node, parseExpression } from '../plan/expressions/cel/parse-expression.ts';
 import { digestOf } from '../plan/places.ts';
 import {
   ANY_STEP,
@@ -8,10 +7,12 @@ import {
   type EachItem,
   type Plan,
   type PlanNode,
+  type Proof,
   type Sequel,
 } from '../plan/plan.ts';
 import { blocksOf, handlerOf, hasEffect, isRemote, loopOf, stepsOf, stepsWithin } from '../plan/walk.ts';
 import { isMap } from '../protocol/value.ts';
+import { namesIn, namesReadBy } from './names-read.ts';
 
 /* Works out where a plan's values go, and notes in the plan what the machine must know of that. */
 
@@ -26,7 +27,7 @@ export function noteDataFlow(plan: Plan): void {
     if (node.kind === 'wait' && node.for.kind === 'approve') node.sequel = flow.sequelOf(node);
     if (node.kind === 'do' && mayRead(node)) flow.noteUsesOf(node);
     if (node.kind === 'do' && namesIn(node.input).every((name) => FIXED_NAME.test(name))) node.hasFixedInput = true;
-    if (node.kind === 'do' && node.once?.check) describeCheck(plan, node.once.check);
+    if (node.kind === 'do' && node.once?.check) describeCheck(plan, node.once.check, node.once.proof);
     const loop = loopOf(node);
     if (loop) describeLoop(plan, loop);
   }
@@ -34,7 +35,9 @@ export function noteDataFlow(plan: Plan): void {
 
 /** Whether a request or a browser step wrote anything is only known once it has run. */
 const mayRead = (node: DoNode) =>
-  !node.once && !['llm', 'pipeline', 'raymond'].includes(node.activity) && (!hasEffect(node) || isRemote(node));
+  !node.once &&
+  !['llm', 'pipeline', 'raymond', 'proof'].includes(node.activity) &&
+  (!hasEffect(node) || isRemote(node));
 
 const namesOf = (steps: Iterable<PlanNode>) => {
   const names = [...new Set([...steps].map(({ name }) => name))];
@@ -167,7 +170,11 @@ class DataFlow {
   }
 }
 
-function describeCheck(plan: Plan, check: Check): void {
+function describeCheck(plan: Plan, check: Check, proof: Proof | undefined): void {
+  if (proof) {
+    check.digest = digestOf(plan, proof);
+    return;
+  }
   const steps = stepsWithin(plan, check.body);
   const conditions = [check.found, check.absent, check.receipt];
   check.digest = digestOf(plan, [conditions, steps.map(wordingOf)]);
@@ -220,24 +227,4 @@ function wordingOf(node: PlanNode): unknown[] {
   const cases = node.kind === 'branch' ? node.cases.map(({ when }) => when) : [];
   const fields: Record<string, unknown> = { ...node, ...loopOf(node) };
   return [...cases, ...['kind', 'when', 'input', 'values', 'value', 'with', 'items'].map((key) => fields[key])];
-}
-
-const namesReadBy = (node: PlanNode) => namesIn(Object.values(node));
-
-/** The names, such as `steps.list` and `vars.to`, that the expressions in some templates read. */
-function namesIn(templates: unknown): string[] {
-  if (Array.isArray(templates)) return templates.flatMap(namesIn);
-  if (!isMap(templates) || 'value' in templates) return [];
-  if (typeof templates.expr === 'string') return namesInTree(parseExpression(templates.expr));
-  return namesIn(Object.values(isMap(templates.map) ? templates.map : templates));
-}
-
-function namesInTree(part: unknown): string[] {
-  if (Array.isArray(part)) return part.flatMap(namesInTree);
-  if (!isMap(part) || !('op' in part)) return [];
-  const node = part as unknown as Node;
-  if (node.op === 'id') return [node.args];
-  if ((node.op === '.' || node.op === '.?') && node.args[0].op === 'id')
-    return [`${node.args[0].args}.${node.args[1]}`];
-  return node.op === 'value' ? [] : namesInTree(node.args);
 }

@@ -24,6 +24,8 @@ export interface Plan {
   /** The plan keeps the dollar budget by rules of its own, and gets it as this key of its config. */
   budgetAsConfig?: string;
   notify?: Block;
+  /** By platform: the call of the definition that logs in there. */
+  logins?: Record<string, Block>;
   /** One of its steps has `usedBy`. No other plan's runs need note which steps they passed over. */
   readsAfresh?: true;
   env: EnvRefs;
@@ -103,6 +105,7 @@ export type ActivityKind =
   | 'use'
   | 'pipeline'
   | 'raymond'
+  | 'proof'
   | AgentActivity;
 
 export interface DoNode extends Step {
@@ -157,6 +160,14 @@ export interface Once {
   /** How long the check keeps looking. In version 1 it is the pause ahead of the only look. */
   settle: Template;
   check?: Check;
+  proof?: Proof;
+}
+
+/** A step with a proof also has a `check`, which the compiler makes: one `proof` activity, whose value is `self`. */
+export interface Proof {
+  /** Yields a `ProofRequest`. */
+  request: Template;
+  absentAfter?: Template;
 }
 
 export interface Check {

@@ -1,3 +1,5 @@
+import type { FirstLook } from '../protocol/ledger.ts';
+import type { ProofFinding } from '../protocol/proof.ts';
 import type { Usage } from '../protocol/usage.ts';
 import type { Value } from '../protocol/value.ts';
 
@@ -15,6 +17,12 @@ export interface StepResult extends StepReport {
   value: Value;
   /** An `http` or `browser` step sent nothing that changes a site, so it counts as a read. */
   onlyRead?: true;
+  /** For a `once` step: how the site plainly said no, although the step itself did not fail. */
+  denial?: string;
+  /** For a `once` step in a browser: no action after its commit saw a sign of success. */
+  unconfirmed?: true;
+  /** For a step with a proof: its look ahead of the effect, and its look afterwards unless that failed. */
+  proof?: { before: FirstLook; after?: ProofFinding };
 }
 
 export type FailureCode =

@@ -1,4 +1,5 @@
 import type { KeyRef } from './key-ref.ts';
+import type { Sighting } from './proof.ts';
 import type { Places, Work } from './retry.ts';
 import type { RunRef } from './run-ref.ts';
 import type { Value, ValueMap } from './value.ts';
@@ -30,6 +31,7 @@ export type FirstLook =
       found?: string;
       /** A digest of all that the check's steps yielded; absent if they may have missed something. */
       seen?: string;
+      proof?: Sighting;
     };
 
 export type KeyState =

@@ -27,7 +27,7 @@ export class World {
   private rate: any = { slots: [] };
   private runs = 0;
 
-  start(yaml: string, { others = {}, version, ...options }: any = {}) {
+  start(yaml: string, { others = {}, version, loginSteps, ...options }: any = {}) {
     const read = (id, text) => readDefinition(parseSource(`${id}.yaml`, text));
     const { plan, problems } = compilePlan(read('main', yaml), {
       purpose: 'run',
@@ -36,6 +36,7 @@ export class World {
       readConfig: () => undefined,
       checkScript: () => undefined,
       checkPlatform: () => undefined,
+      loginSteps: () => loginSteps,
     });
     if (!plan) throw new Error(problems.map(formatProblem).join('\n'));
     return this.startPlan({ ...plan, version: version ?? plan.version }, options);

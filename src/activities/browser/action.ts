@@ -40,6 +40,7 @@ export const givesInput = (action: Action) => action.commit === true || traits(a
 export function describeAction(action: Action): string {
   if (action.verb === 'eval') return 'eval';
   if (action.verb === 'screenshot') return `screenshot ${action.screenshot.path}`;
+  if (action.verb === 'drag') return `drag ${describeTarget(action.drag)} to ${describeTarget(action.to)}`;
   const subject = subjectOf(action) as Target | number;
   return `${action.verb} ${typeof subject === 'number' ? subject : describeTarget(subject)}`;
 }

@@ -1,19 +1,24 @@
 import { formatDuration } from '../../plan/duration.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { isMap, type ValueMap } from '../../protocol/value.ts';
+import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import { type Action, describeAction, givesInput, traits } from './action.ts';
+import { type Action, controlOf, describeAction, givesInput, traits } from './action.ts';
 import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
+import { FilledFields } from './filled-fields.ts';
+import { findElement, waitUntilEnabled } from './find-element.ts';
 import { LoginGuard } from './login-guard.ts';
-import type { OwnTab } from './own-tab.ts';
+import { frontOf, type OwnTab } from './own-tab.ts';
 import { perform } from './perform.ts';
+import { followPopup } from './popups.ts';
 import { Responses } from './response.ts';
 import { RunningAction } from './running-action.ts';
-import { StepWrites } from './step-writes.ts';
+import { StepWrites, WriteError } from './step-writes.ts';
 import { noteRefusals } from './traffic.ts';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 const TRANSFER_TIMEOUT_MS = 30_000;
+/** Every run pays this for a banner that is not there. */
+const OPTIONAL_TIMEOUT_MS = 2000;
 
 /** Takes one step through its actions, and keeps what is needed to tell how far it got. */
 export class BrowserStep {
@@ -27,16 +32,23 @@ export class BrowserStep {
   committed = false;
   /** The last picture that an action saved. */
   screenshot?: string;
+  /** For a `once` step: how the site said no to its commit. */
+  denial?: string;
 
   readonly #tab: OwnTab;
   readonly #context: StepContext;
   readonly #responses: Responses;
   readonly #draft = new Draft();
+  readonly #filled: FilledFields;
   /** Present while an action gives input. */
   #onInput?: () => void;
   #lastInput?: Action;
   /** Whether an action such as `waitFor` has succeeded since the last input. */
   #confirmed = false;
+  /** When the last commit, or else the last input, was given. Unset once a later action has seen to how it went. */
+  #unjudged?: { at: number; isCommit: boolean };
+  /** Whether a `waitFor` or the like has succeeded since the commit. */
+  #commitConfirmed = false;
   #entered?: { url: string; at: number };
   #opened = false;
 
@@ -46,6 +58,7 @@ export class BrowserStep {
     this.#responses = new Responses(tab);
     this.login = new LoginGuard(tab, context);
     this.writes = new StepWrites(tab, context);
+    this.#filled = new FilledFields(this.writes);
   }
 
   async run(actions: Action[]): Promise<void> {
@@ -62,7 +75,7 @@ export class BrowserStep {
           if (next.verb !== 'response') break;
           await this.#within(action, () => this.#responses.listenFor(next));
         }
-        await this.#act(action);
+        await (action.optional ? this.#tryAct(action) : this.#act(action));
       }
       await this.#settle();
       // An `extract` that found nothing on a login page must not pass for "nothing new".
@@ -93,6 +106,10 @@ export class BrowserStep {
     return { movedOn, enteredAt: entered && !isTaken(entered.at) ? entered.url : undefined };
   }
 
+  get isUnconfirmed(): boolean {
+    return this.committed && !this.#commitConfirmed;
+  }
+
   /** Takes out of the page what a dry run has put there. */
   discardDraft(): Promise<void> {
     return RunningAction.run(this.#tab, this.#context, TRANSFER_TIMEOUT_MS, (running) => this.#draft.discard(running));
@@ -102,11 +119,23 @@ export class BrowserStep {
   async #passCommit(action: Action): Promise<boolean> {
     if (action.verb !== 'open') await this.login.check();
     await this.#within(action, (running) => waitUntilActionable(running, action));
+    await this.#restoreFields(action);
     if (this.#context.rehearse) return false;
     await this.writes.prepare();
-    await this.#context.once?.intend();
+    // A proof takes its first look now, and must see the draft that the page has saved.
+    if (this.#context.once) await this.writes.lull();
+    await this.#context.once?.intend(this.#filled.passwords);
     this.committed = true;
     return true;
+  }
+
+  #restoreFields(action: Action): Promise<void> {
+    const how = { all: action.commit === true, leaves: action.verb !== 'press' };
+    return this.#within(action, async (running) => {
+      // A button that is not enabled yet may be waiting for the very script that empties the fields.
+      if (action.verb === 'click' && !action.commit) await waitUntilEnabled(running, action.click);
+      await this.#filled.restore(running, how);
+    });
   }
 
   #leaveOut(rest: Action[]): void {
@@ -121,18 +150,44 @@ export class BrowserStep {
     return this.writes.withheld && !isOwnFault && !this.#context.signal.aborted && !this.#tab.link.closed.aborted;
   }
 
-  #settle(): Promise<void> {
-    return this.writes.settle(this.#lastInput?.timeout ?? DEFAULT_TIMEOUT_MS, this.#confirmed);
+  /** Waits for the answers to the last input. A commit or a form that the site has turned down is no success. */
+  async #settle(): Promise<void> {
+    await this.writes.settle(this.#lastInput?.timeout ?? DEFAULT_TIMEOUT_MS, this.#confirmed);
+    const { once, planVersion } = this.#context;
+    const input = this.#unjudged;
+    this.#unjudged = undefined;
+    const denial = input && planVersion !== 1 && this.writes.denial(input.at, input.isCommit ? undefined : ['page']);
+    if (denial && once && input.isCommit) this.denial = denial;
+    else if (denial) throw new WriteError(denial);
+  }
+
+  /** An action that fails before its input has reached the page has done nothing, so the step can go on without it. */
+  async #tryAct(action: Action): Promise<void> {
+    const { gate, link } = this.#tab;
+    const { inputAt } = gate;
+    const control = controlOf(action);
+    try {
+      // Its `timeout` is how long the element may take to appear. One that is there gets the usual time to be worked.
+      if (control) await this.#within(action, (running) => findElement(running, control));
+      await this.#act(control ? { ...action, timeout: DEFAULT_TIMEOUT_MS } : action);
+    } catch (error) {
+      const isOwnFault = error instanceof StepError && error.failure.code !== 'error';
+      if (isOwnFault || gate.inputAt !== inputAt || this.#context.signal.aborted || link.closed.aborted) throw error;
+      if (action.as) this.values[action.as] = null;
+      this.#context.log(`Went on without the optional ${describeAction(action)}: ${messageOf(error).split('\n')[0]}`);
+    }
   }
 
   /** Writes count from the moment that the input reaches the page, which a click on a missing button never does. */
   #expectInput(running: RunningAction, action: Action): void {
-    this.#lastInput = action;
-    this.#confirmed = false;
     let given = false;
     running.onInput = () => {
-      if (!given) this.#tab.gate.noteInput({ commit: action.commit });
+      if (given) return;
       given = true;
+      this.#lastInput = action;
+      this.#confirmed = false;
+      this.#tab.gate.noteInput({ commit: action.commit });
+      if (!this.#unjudged?.isCommit) this.#unjudged = { at: this.#tab.gate.inputAt, isCommit: action.commit === true };
     };
     this.#onInput = running.onInput;
     running.signal.addEventListener('abort', () => {
@@ -148,17 +203,39 @@ export class BrowserStep {
     if (givesInput(action)) await this.writes.prepare();
     // Should the link be lost just after this input, Chrome sends its write unwatched, on any connection that is idle.
     const maySend = action.commit || traits(action).effect === 'acts';
+    const usesFields = action.verb === 'click' || action.verb === 'press';
+    if (usesFields && !action.commit && this.#filled.hasUnused) await this.#restoreFields(action);
     if (maySend && !this.#context.rehearse) await this.#tab.gate.connections.closeIdle();
     const value = await this.#within(action, async (running) => {
       if (givesInput(action)) this.#expectInput(running, action);
       if (this.#context.rehearse) await this.#draft.noteBefore(running, action);
       if (action.commit) allowOneClick(running);
-      const result = await (action.verb === 'response'
-        ? this.#responses.waitFor(running, action)
-        : perform(running, action));
+      running.fields = this.#filled;
+      const result = await this.#perform(running, action);
       this.warnings.push(...running.warnings);
       return result;
     });
+    // A banner's button has nothing to do with the form.
+    if (usesFields && !action.optional) this.#filled.noteUse();
+    if (['open', 'type', 'eval'].includes(action.verb)) this.#filled.forget();
+    this.#noteDone(action, value);
+    this.calls.push(`${describeAction(action)} (${formatDuration(performance.now() - startedAt)})`);
+    if (action.verb === 'open') await this.login.check();
+  }
+
+  async #perform(running: RunningAction, action: Action): Promise<Value> {
+    if (action.verb === 'response') return this.#responses.waitFor(running, action);
+    const front = frontOf(this.#tab);
+    const { inputAt } = this.#tab.gate;
+    if ('follow' in action && action.follow) return followPopup(running, () => perform(running, action));
+    return perform(running, action).catch((error) => {
+      // The last button of a popup closes it.
+      if (front !== this.#tab && front.link.closed.aborted && this.#tab.gate.inputAt > inputAt) return null;
+      throw error;
+    });
+  }
+
+  #noteDone(action: Action, value: Value): void {
     const { effect, confirms = false } = traits(action);
     if (action.as) this.values[action.as] = value;
     if (action.verb === 'open' || action.commit) this.#entered = undefined;
@@ -166,13 +243,19 @@ export class BrowserStep {
       this.#entered = { url: this.#tab.page.url(), at: performance.now() };
     this.#opened ||= action.verb === 'open' && action.position > 0;
     this.#confirmed ||= confirms;
+    const showsSuccess = confirms && !(action.verb === 'waitFor' && action.state === 'hidden');
+    this.#commitConfirmed ||= this.committed && showsSuccess;
+    // A `response` takes any status, so a `once` step still needs to be told what it was.
+    if (showsSuccess && !(action.verb === 'response' && this.#context.once)) this.#unjudged = undefined;
     if (action.verb === 'screenshot' && isMap(value)) this.screenshot = String(value.path);
-    this.calls.push(`${describeAction(action)} (${formatDuration(performance.now() - startedAt)})`);
-    if (action.verb === 'open') await this.login.check();
   }
 
   #within<T>(action: Action, work: (running: RunningAction) => Promise<T>): Promise<T> {
-    const usual = traits(action).transfers ? TRANSFER_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
+    const usual = traits(action).transfers
+      ? TRANSFER_TIMEOUT_MS
+      : action.optional
+        ? OPTIONAL_TIMEOUT_MS
+        : DEFAULT_TIMEOUT_MS;
     return RunningAction.run(this.#tab, this.#context, action.timeout ?? usual, work);
   }
 }

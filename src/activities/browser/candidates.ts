@@ -1,7 +1,8 @@
 import type { Page } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { editDistance } from '../../plan/nearest.ts';
-import { alternativesOf, type OneTarget } from '../../project/chrome/locate.ts';
+import { inPage } from '../../project/chrome/in-page.ts';
+import { alternativesOf, type OneTarget, wholeOf } from '../../project/chrome/locate.ts';
 
 const SHOWN = 5;
 const CONTROLS = new Set([
@@ -25,7 +26,11 @@ export async function nearestCandidates(page: Page, target: Target): Promise<str
   const tree = (await page.ariaSnapshotJSON()) as AriaNode[];
   const candidates = flatten(tree);
   if (/test-?id/i.test(JSON.stringify(wanted))) {
-    const ids = await page.locator('[data-testid]').evaluateAll((all) => all.map((one) => one.dataset.testid ?? ''));
+    const ids = await inPage(
+      wholeOf(page.mainFrame()),
+      () => [...document.querySelectorAll<HTMLElement>('[data-testid]')].map((one) => one.dataset.testid ?? ''),
+      null,
+    );
     candidates.push(...ids.map((testId) => ({ testId })));
   }
   const ranked = candidates

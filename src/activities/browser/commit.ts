@@ -1,10 +1,11 @@
-import type { Locator } from 'playwright-core';
-import { describeTarget } from '../../project/chrome/locate.ts';
+import type { Matches } from '../../project/chrome/in-page.ts';
+import { countElsewhere, describeTarget, ignoreNavigation } from '../../project/chrome/locate.ts';
 import { type Action, controlOf, traits } from './action.ts';
-import { fill } from './fill.ts';
-import { findElement, findMatches, waitUntilEnabled } from './find-element.ts';
+import { fill, findField } from './fill.ts';
+import { findElement, waitUntilEnabled } from './find-element.ts';
 import { filesToUpload } from './perform.ts';
-import { readField } from './read-field.ts';
+import { leavePopup } from './popups.ts';
+import { newFieldId, readField } from './read-field.ts';
 import type { RunningAction } from './running-action.ts';
 
 /** Waits until the action could be carried out, so that what can fail does so while nothing has been sent. */
@@ -15,9 +16,8 @@ export async function waitUntilActionable(running: RunningAction, action: Action
   }
   const target = controlOf(action);
   if (!target) return;
-  await waitUntilEnabled(running, target);
-  const matches = await findMatches(running, target);
-  const count = await matches.count();
+  const matches = await waitUntilEnabled(running, target);
+  const count = (await matches.all.count()) + (await countElsewhere(matches, target));
   if (count > 1) {
     throw new Error(
       `${describeTarget(target)} matches ${count} elements, and a commit must not guess. Narrow its target.`,
@@ -25,7 +25,7 @@ export async function waitUntilActionable(running: RunningAction, action: Action
   }
   // Hovering needs the element at rest and uncovered. Playwright's trial click would press the button for real,
   // and rely on stopping the events inside the page.
-  await matches.first().hover(running.limits);
+  await matches.first.hover(running.limits);
 }
 
 /** Playwright clicks again when it thinks that a click missed. A commit gets one press, and fails on a second. */
@@ -45,13 +45,13 @@ export function allowOneClick(running: RunningAction): void {
 
 /** What a dry run has put into the page, so that it can be taken out again. */
 export class Draft {
-  readonly #fields: { field: Locator; text: string }[] = [];
+  readonly #fields: { field: Matches; text: string }[] = [];
 
   async noteBefore(running: RunningAction, action: Action): Promise<void> {
     const target = traits(action).effect === 'types' && controlOf(action);
     if (!target) return;
-    const field = await findElement(running, target);
-    const { kind, text } = await readField(field);
+    const field = await findField(running, target);
+    const { kind, text } = await readField(field, { id: newFieldId() });
     this.#fields.unshift({ field, text: kind === 'editor' ? text.trim() : text });
   }
 
@@ -62,8 +62,9 @@ export class Draft {
     await gate.watch({ verdict: 'block', onWrite: () => {} });
     for (const { field, text } of this.#fields) {
       running.renew();
-      if (await field.count()) await fill(running, field, text);
+      if (await field.all.count().catch(ignoreNavigation)) await fill(running, field, text);
     }
+    leavePopup(running.tab);
     const url = running.page.url();
     // Not a reload, which would send again the form that led here.
     await running.page.goto('about:blank', running.limits);

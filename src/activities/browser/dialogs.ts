@@ -10,6 +10,10 @@ export class Dialogs {
   #unheard: string[] = [];
 
   constructor(page: Page) {
+    this.answerFor(page);
+  }
+
+  answerFor(page: Page): void {
     page.on('dialog', (dialog) => {
       const type = dialog.type();
       const accept = type === 'alert' || type === 'beforeunload' || this.accepting;

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { isUrl } from '../../formats/native/browser-actions.ts';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
+import { inPage } from '../../project/chrome/in-page.ts';
+import { wholeOf } from '../../project/chrome/locate.ts';
 import { isLoggedOutUrl } from '../../project/chrome/login-state.ts';
 import { stateFolder } from '../../project/folder/project.ts';
 import type { ValueMap } from '../../protocol/value.ts';
@@ -11,6 +13,7 @@ import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
 import { findElement } from './find-element.ts';
+import { frontOf } from './own-tab.ts';
 import type { RunningAction } from './running-action.ts';
 import { statusError, watchTraffic } from './traffic.ts';
 
@@ -37,7 +40,7 @@ async function fetchTo(running: RunningAction, url: string, file: string): Promi
   const [{ request }, cookies, userAgent] = await Promise.all([
     import('playwright-core'),
     page.context().cookies(),
-    page.evaluate(() => navigator.userAgent),
+    inPage(wholeOf(page.mainFrame()), () => navigator.userAgent, null),
   ]);
   const proxy = context.target?.proxy ? proxySettings(context.target.proxy) : undefined;
   const client = await request.newContext({ storageState: { cookies, origins: [] }, userAgent, proxy });
@@ -58,18 +61,23 @@ function proxySettings(proxy: string) {
 
 /** Chrome has one download setting for all tabs, so pawl holds it only for this action. */
 async function clickTo(running: RunningAction, target: Target, file: string): Promise<void> {
-  const { link, targetId } = running.tab;
+  const { link } = running.tab;
+  const { targetId } = frontOf(running.tab);
   const element = await findElement(running, target);
   const folder = stateFolder(running.context.project, 'browser', 'downloads');
   const begun: Record<string, unknown>[] = [];
   const progress = new Map<unknown, Record<string, unknown>>();
   const ownFrames = new Set<unknown>([targetId]);
+  let shownInPopup: { url: string; status: number; mimeType: string } | undefined;
   const listen = ({ method, params = {} }: CdpMessage) => {
     if (method === 'Browser.downloadWillBegin') begun.push(params);
     if (method === 'Browser.downloadProgress') progress.set(params.guid, params);
     if (method === 'Page.frameRequestedNavigation') ownFrames.add(params.frameId);
     const popup = method === 'Target.targetCreated' && (params.targetInfo as { targetId: string; openerId?: string });
     if (popup && popup.openerId === targetId) ownFrames.add(popup.targetId);
+    const response =
+      method === 'Network.responseReceived' && params.type === 'Document' && ownFrames.has(params.frameId);
+    if (response && params.frameId !== targetId) shownInPopup = params.response as typeof shownInPopup;
   };
   const own = () => begun.find(({ frameId }) => ownFrames.has(frameId));
   link.on('message', listen);
@@ -79,21 +87,28 @@ async function clickTo(running: RunningAction, target: Target, file: string): Pr
       link.call('Browser.setDownloadBehavior', { behavior: 'allowAndName', downloadPath: folder, eventsEnabled: true }),
     ]);
     const traffic = watchTraffic(running);
-    await element.click(running.limits);
+    await element.first.click(running.limits);
     let received: unknown;
     for (;;) {
-      const news = await running.poll(() => {
+      const news = await running.poll<Record<string, unknown>>(() => {
         traffic.throwOnErrorPage();
         const latest = progress.get(own()?.guid);
         if (latest) return (latest.state !== 'inProgress' || latest.receivedBytes !== received) && latest;
         // Chrome shows an image or a PDF instead of downloading it.
         const shown = traffic.document();
         const isFile = shown?.url() === running.page.url() && !shown.headers()['content-type']?.includes('html');
-        return isFile && { state: 'shown', receivedBytes: 0 };
+        const isFileInPopup = shownInPopup && !shownInPopup.mimeType.includes('html');
+        if (!isFile && !isFileInPopup) return false;
+        return link.listTabs().then((tabs) => {
+          const { url } =
+            tabs.find((tab) => ownFrames.has(tab.targetId) && tab.url === (isFile ? shown.url() : shownInPopup?.url)) ??
+            {};
+          return url !== undefined && { state: 'shown', url, receivedBytes: 0 };
+        });
       });
       if (!news)
         throw new Error(`${own() ? 'The download stalled for' : 'No download began within'} ${running.allowed}.`);
-      if (news.state === 'shown') return await fetchTo(running, running.page.url(), file);
+      if (news.state === 'shown') return await saveShown(running, String(news.url), file);
       if (news.state === 'canceled') throw new Error(`The download of ${own()?.url} failed, so nothing was saved.`);
       if (news.state === 'completed') return await copyFile(join(folder, String(own()?.guid)), file);
       received = news.receivedBytes;
@@ -114,6 +129,16 @@ async function clickTo(running: RunningAction, target: Target, file: string): Pr
       );
     }
   }
+}
+
+/** A `blob:` address means something only inside the page that made it. */
+async function saveShown(running: RunningAction, url: string, file: string): Promise<void> {
+  if (!url.startsWith('blob:')) return fetchTo(running, url, file);
+  const bytes = await running.page.evaluate(
+    async (blob) => new Uint8Array(await (await fetch(blob)).arrayBuffer()),
+    url,
+  );
+  await writeFile(file, bytes);
 }
 
 async function isWebPage(file: string): Promise<boolean> {

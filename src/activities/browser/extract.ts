@@ -2,7 +2,7 @@ import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
-import { ENABLED } from './find-element.ts';
+import { isEnabled, UnmetWaitError } from './find-element.ts';
 import { type Row, readRows } from './read-rows.ts';
 import type { RunningAction } from './running-action.ts';
 import { scrollAround } from './scroll.ts';
@@ -17,6 +17,13 @@ const QUIET_MS = { scrolled: 250, atEnd: 1000, forControl: 300, clicked: 2000 };
 type Traffic = ReturnType<typeof watchTraffic>;
 
 export async function extract(running: RunningAction, action: Action<'extract'>): Promise<Row[]> {
+  const rows = await gatherRows(running, action);
+  const { min = 0 } = action;
+  if (rows.length >= min) return rows;
+  throw new UnmetWaitError(`It found ${rows.length} of at least ${min} rows.`);
+}
+
+async function gatherRows(running: RunningAction, action: Action<'extract'>): Promise<Row[]> {
   const { extract: target, fields = { text: '' }, more, uniqueBy } = action;
   if (uniqueBy !== undefined && !Object.hasOwn(fields, uniqueBy)) {
     const names = Object.keys(fields).join(', ');
@@ -26,7 +33,12 @@ export async function extract(running: RunningAction, action: Action<'extract'>)
     await running.page.waitForLoadState('domcontentloaded', running.limits);
     return readRows(running.page, target, fields).catch(ignoreNavigation);
   };
-  let screen = await running.poll(look);
+  const least = Math.min(action.min ?? 0, more ? 1 : Number.POSITIVE_INFINITY);
+  const hasEnough = async () => {
+    const now = await look();
+    return now && now.rows.length >= least && now;
+  };
+  let screen = (await running.poll(hasEnough)) ?? (await look());
   if (!screen) throw new Error(`The page was still navigating after ${running.allowed}.`);
   if (!more && uniqueBy === undefined) return screen.rows.slice(0, action.max);
 
@@ -68,6 +80,12 @@ export async function extract(running: RunningAction, action: Action<'extract'>)
     if (next !== 'quiet') screen = next;
     gather(screen.rows);
     barren = gathered.size > sizeBefore ? 0 : barren + 1;
+    if (barren === 0) traffic.noteProgress();
+  }
+  const refusal = gathered.size < max && traffic.refusal();
+  if (refusal) {
+    const message = `The list was cut short after ${gathered.size} rows: ${refusal.message}`;
+    throw new StepError(message, { status: refusal.status });
   }
   if (action.max === undefined && gathered.size >= max)
     running.warnings.push(`Stopped at ${max} rows. Set max for more.`);
@@ -79,8 +97,7 @@ async function clickMore(running: RunningAction, more: Target, traffic: Traffic)
   const control = await running.poll(async () => {
     const quiet = traffic.quietFor(QUIET_MS.forControl);
     const found = await locateNow(running.page, more, { visible: true });
-    const enabled = found?.first().and(running.page.locator(ENABLED));
-    if (await enabled?.count().catch(ignoreNavigation)) return enabled;
+    if (found && (await isEnabled(found))) return found.first;
     return quiet && 'none';
   });
   if (!control || control === 'none') return false;

@@ -1,43 +1,143 @@
-import type { Locator } from 'playwright-core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
+import { inPage, type Matches } from '../../project/chrome/in-page.ts';
+import { type Found, isForeign } from '../../project/chrome/locate.ts';
 import { poll } from '../../project/system/poll.ts';
-import { ENABLED } from './find-element.ts';
-import { type FieldKind, readField } from './read-field.ts';
+import { StepError } from '../step-runner.ts';
+import { clearEditor, copyFromEditor, insertIntoEditor } from './editor-input.ts';
+import { findElement } from './find-element.ts';
+import { holdsLines, holdsText } from './holds-text.ts';
+import { type FieldState, type Filled, newFieldId, readField } from './read-field.ts';
 import type { RunningAction } from './running-action.ts';
 
 /** How long an editor gets to draw what it was given. */
 const REDRAW_MS = 1000;
 /** An editor that is still starting up may drop the first try. */
 const TRIES = 3;
+/** A one-time code with less time left than this could lapse on its way. */
+const CODE_MARGIN_MS = 3000;
+
+/** The field that a target names. That of an `<iframe>` is the editor inside it. */
+export async function findField(running: RunningAction, target: Target, text = ''): Promise<Matches> {
+  const found = await findElement(running, target);
+  const isFrame = await inPage(found, ([match]) => match?.localName === 'iframe', null);
+  if (isFrame) {
+    const root = found.first.contentFrame().locator(':root');
+    const body = found.first.contentFrame().locator('body');
+    return { all: body, first: body, root };
+  }
+  refuseSecretForStranger(running, found, text);
+  return found;
+}
+
+function refuseSecretForStranger({ context }: RunningAction, { frame }: Found, text: string): void {
+  if (!isForeign(frame) || context.mask(text) === text) return;
+  const { origin } = new URL(frame.url());
+  throw new StepError(
+    `The field is in a frame of ${origin}, and a secret goes to another site only if the target names its frame: ` +
+      `"iframe[src^='${origin}'] >> SELECTOR".`,
+    { code: 'permanent' },
+  );
+}
 
 /** Replaces what a field or a rich-text editor holds, and checks that it then holds `text`. */
-export async function fill(running: RunningAction, field: Locator, text: string): Promise<void> {
-  let held = '';
-  for (let tries = 0; tries < TRIES; tries++) {
-    const kind = await takeFocus(running, field);
-    const holds = (wanted: string) => {
-      const matches = async () => {
-        held = kind === 'input' ? await field.inputValue(withGrace(running)) : (await readField(field)).text;
-        return comparable(kind, held) === comparable(kind, wanted);
-      };
-      return poll(matches, Math.min(REDRAW_MS, running.limits.timeout), running.signal);
+export async function fill(running: RunningAction, field: Matches, text: string): Promise<Filled> {
+  const [id, at] = [newFieldId(), performance.now()];
+  let state = await takeFocus(running, field, id);
+  const before = state.text;
+  const comesToHold = (wanted: string, afterPaste = false) => {
+    const holds = async () => {
+      state = await readField(field, { id, afterPaste });
+      return holdsText(state, wanted);
     };
+    return poll(holds, Math.min(REDRAW_MS, running.limits.timeout), running.signal);
+  };
+  const filled = () => ({ field, id, text, at, before, after: state });
+
+  for (let tries = 1; ; tries++) {
     running.signal.throwIfAborted();
     running.onInput();
-    if (kind === 'editor') {
-      await clearEditor(running);
-      if (!(await holds(''))) continue;
-      if (text) await insertIntoEditor(running, field, text);
+    if (state.kind !== 'editor') {
+      await field.first.fill(text, withGrace(running));
+      if (await comesToHold(text)) return filled();
     } else {
-      await field.fill(text, withGrace(running));
+      // In an empty block, "select all" would take in the blocks around it.
+      if (!holdsText(state, '')) await clearEditor(running);
+      if (await comesToHold('')) {
+        if (text) await insertIntoEditor(running, field, text, state.pasteForm ?? 'text');
+        if (await comesToHold(text, text.includes('\n'))) return filled();
+        if (holdsLines(state, text)) {
+          running.warnings.push('An editor has changed the blank lines of the text that it was given.');
+          return filled();
+        }
+        if (state.isSpread) break;
+        const whole = state.text.trim() && (await copyFromEditor(running, field));
+        if (whole && holdsText({ kind: 'editor', text: whole }, text)) return filled();
+      }
     }
-    if (await holds(text)) return;
+    // A field for a barcode sends its text at once and empties itself, and must not get it twice.
+    if (holdsText(state, '') && running.fields?.hasSent(filled())) return filled();
+    if (tries === TRIES) break;
+    state = await takeFocus(running, field, id);
   }
-  const type = await field.getAttribute('type', withGrace(running));
+  throw await notHeld(running, field, state, text);
+}
+
+/** Gives a field keystrokes, after what it holds. */
+export async function type(running: RunningAction, field: Matches, text: string): Promise<void> {
+  const id = newFieldId();
+  const { kind, text: before } = await takeFocus(running, field, id);
+  const lines = text.split(/\r?\n/);
+  if (lines.length > 1 && kind === 'input') {
+    throw new StepError('The text has a line break, which would send the form. Use "press" for Enter.', {
+      code: 'permanent',
+    });
+  }
+  const { keyboard } = running.page;
+  if (/[\p{L}\p{N}]/u.test(before)) await keyboard.press(kind === 'input' ? 'End' : 'ControlOrMeta+End');
+  for (const [index, line] of lines.entries()) {
+    // Enter by itself may send the message.
+    if (index > 0) await keyboard.press('Shift+Enter');
+    for (const character of line) {
+      running.renew();
+      await (character === '\t' ? keyboard.insertText(character) : keyboard.type(character));
+    }
+  }
+  // Keys may move the focus on, as in a code with a box for each digit, or make an editor draw a mention.
+  let state: FieldState = { kind, text: before };
+  const isTaken = async () => {
+    state = await readField(field, { id });
+    return kind === 'editor' || !state.hasFocus || holdsText(state, before + text) || holdsText(state, text);
+  };
+  if (!(await poll(isTaken, REDRAW_MS, running.signal))) throw await notHeld(running, field, state, text);
+}
+
+/** The current one-time code for a Base32 secret or an `otpauth://` address. */
+export async function oneTimeCode({ signal }: RunningAction, secret: string): Promise<string> {
+  const { Secret, TOTP, URI } = await import('otpauth');
+  let generator: unknown;
+  try {
+    generator = secret.startsWith('otpauth:')
+      ? URI.parse(secret)
+      : new TOTP({ secret: Secret.fromBase32(secret.replace(/[\s-]/g, '')) });
+  } catch {
+    // The library's message quotes a part of the secret.
+  }
+  if (!(generator instanceof TOTP) || generator.secret.bytes.length < 10) {
+    const advice = "Give it the setup key that the site shows beside its QR code, or that code's otpauth:// address.";
+    throw new StepError(`"totp" is no secret for one-time codes. ${advice}`, { code: 'permanent' });
+  }
+  if (generator.remaining() < CODE_MARGIN_MS) await sleep(generator.remaining() + 1, undefined, { signal });
+  return generator.generate();
+}
+
+async function notHeld(running: RunningAction, field: Matches, { text: held, isSame }: FieldState, text: string) {
+  const type = isSame ? await field.first.getAttribute('type', withGrace(running)) : null;
   const advice = /^(date|time)/.test(type ?? '')
     ? 'Write a date as 2026-01-31, a time as 14:30 and both as 2026-01-31T14:30, whatever the page shows.'
-    : 'If it takes only keystrokes, click it and give each character a "press".';
+    : 'Write a number as the page does, as in 12,50. If the field takes only keystrokes, use "type".';
   // Only sizes are told: a part of a secret would not be masked.
-  throw new Error(
+  return new Error(
     `The field does not hold the text: it was given ${[...text].length} characters and has ` +
       `${[...held.trim()].length}. The page may limit or rewrite what is typed there. ${advice}`,
   );
@@ -47,51 +147,13 @@ export async function fill(running: RunningAction, field: Locator, text: string)
 const withGrace = ({ limits }: RunningAction) => ({ ...limits, timeout: limits.timeout + REDRAW_MS });
 
 /** Playwright's `fill` types wherever the focus is: behind a modal dialog, a password would land in the dialog's field. */
-async function takeFocus(running: RunningAction, field: Locator): Promise<FieldKind> {
+async function takeFocus(running: RunningAction, field: Matches, id: number): Promise<FieldState> {
   let obstacle: string | undefined;
-  const kind = await running.poll(async (): Promise<FieldKind | false> => {
-    await field.focus(withGrace(running));
-    // Most inputs need no `readField`, which first loads 350 kB of Playwright into the page.
-    if (await field.and(running.page.locator(`input:focus:not([readonly])${ENABLED}`)).count()) return 'input';
-    const state = await readField(field, { focus: true });
-    obstacle = state.obstacle;
-    return !obstacle && state.kind;
+  const state = await running.poll(async () => {
+    const focused = await readField(field, { id, focus: true });
+    obstacle = focused.obstacle;
+    return !obstacle && focused;
   });
-  if (!kind) throw new Error(`Nothing was typed, since after ${running.allowed} ${obstacle}.`);
-  return kind;
-}
-
-/** Real keys, because an editor keeps its own model and ignores changes made to its DOM. */
-async function clearEditor({ page, signal }: RunningAction): Promise<void> {
-  await page.keyboard.press('ControlOrMeta+a');
-  signal.throwIfAborted();
-  await page.keyboard.press('Backspace');
-}
-
-/** Several lines go in as a paste: Enter could send the message, and Draft.js breaks on a typed line break. */
-async function insertIntoEditor(running: RunningAction, editor: Locator, text: string): Promise<void> {
-  const pasted =
-    /[\r\n]/.test(text) &&
-    (await editor.evaluateAll(([element], pastedText) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.setData('text/plain', pastedText);
-      const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true });
-      element?.dispatchEvent(paste);
-      // Quill 1 moves the focus away to catch a real paste.
-      if (!paste.defaultPrevented && element instanceof HTMLElement) element.focus();
-      return paste.defaultPrevented;
-    }, text));
-  running.signal.throwIfAborted();
-  if (!pasted) await running.page.keyboard.insertText(text);
-}
-
-/** Leaves out what a field may fairly change: an editor its spacing, an input the marks and case of its mask. */
-function comparable(kind: FieldKind, text: string): string {
-  const plain = text.normalize().replace(/\r\n?/g, '\n');
-  if (kind === 'textarea') return plain;
-  if (kind === 'input') return plain.replace(/[\s()+,./:-]/g, '').toLowerCase();
-  return plain
-    .replace(/\u200b|\ufeff|\ufe0f/g, '')
-    .replace(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '))
-    .trim();
+  if (!state) throw new Error(`Nothing was typed, since after ${running.allowed} ${obstacle}.`);
+  return state;
 }

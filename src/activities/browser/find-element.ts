@@ -1,6 +1,6 @@
-import type { Locator } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
-import { describeTarget, ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
+import { inPage } from '../../project/chrome/in-page.ts';
+import { describeTarget, type Found, ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import type { RunningAction } from './running-action.ts';
 
 /** The page did not come to the state that was waited for. */
@@ -17,28 +17,33 @@ export class NoMatchError extends UnmetWaitError {
   }
 }
 
-export const ENABLED = ':not(:disabled):not([aria-disabled="true"]):not([aria-disabled="true"] *)';
+const ENABLED = ':not(:disabled):not([aria-disabled="true"]):not([aria-disabled="true"] *)';
 
-/** Waits for all of a target's alternatives together, and yields the first match of the earliest. */
-export async function findElement(running: RunningAction, target: Target, { visible = true } = {}): Promise<Locator> {
-  return (await findMatches(running, target, { visible })).first();
-}
+/** The page gets this long to show a target itself, before one in another site's frame is taken for it. */
+const OWN_FIRST_MS = 1500;
 
-export async function findMatches(running: RunningAction, target: Target, { visible = true } = {}): Promise<Locator> {
-  const found = await running.poll(() => locateNow(running.page, target, { visible }));
+/** Waits for all of a target's alternatives together, and yields the matches of the earliest. */
+export async function findElement(running: RunningAction, target: Target, { visible = true } = {}): Promise<Found> {
+  const foreignFrom = performance.now() + Math.min(OWN_FIRST_MS, running.limits.timeout / 2);
+  const look = (visible: boolean) =>
+    locateNow(running.page, target, { visible, foreign: performance.now() > foreignFrom });
+  const found = await running.poll(() => look(visible));
   if (found) return found;
-  const hidden = await locateNow(running.page, target, { visible: false });
   const what = describeTarget(target);
-  if (hidden) throw new UnmetWaitError(`${what} is on the page, but stayed hidden for ${running.allowed}.`);
+  if (await look(false)) throw new UnmetWaitError(`${what} is on the page, but stayed hidden for ${running.allowed}.`);
   throw new NoMatchError(target, `Nothing matched ${what} within ${running.allowed}.`);
 }
 
-export async function waitUntilEnabled(running: RunningAction, target: Target): Promise<void> {
+export const isEnabled = async (found: Found) =>
+  (await inPage(found, ([match], enabled) => match?.matches(enabled), ENABLED).catch(ignoreNavigation)) === true;
+
+export async function waitUntilEnabled(running: RunningAction, target: Target): Promise<Found> {
   const enabled = await running.poll(async () => {
-    const element = await findElement(running, target);
-    return (await element.and(running.page.locator(ENABLED)).count().catch(ignoreNavigation)) === 1;
+    const found = await findElement(running, target);
+    return (await isEnabled(found)) && found;
   });
-  if (!enabled) throw new UnmetWaitError(`${describeTarget(target)} was still disabled after ${running.allowed}.`);
+  if (enabled) return enabled;
+  throw new UnmetWaitError(`${describeTarget(target)} was still disabled after ${running.allowed}.`);
 }
 
 export async function waitUntilHidden(running: RunningAction, target: Target): Promise<void> {

@@ -2,6 +2,7 @@ import { parseDuration } from '../../plan/duration.ts';
 import type { Login } from '../../project/chrome/browser-targets.ts';
 import { describeTarget } from '../../project/chrome/locate.ts';
 import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/chrome/login-state.ts';
+import { refusedPage } from '../../project/chrome/tab-memory.ts';
 import { poll } from '../../project/system/poll.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
@@ -21,13 +22,14 @@ export class LoginGuard {
   constructor(tab: OwnTab, context: StepContext) {
     this.#tab = tab;
     this.#context = context;
-    this.#login = context.target?.login;
+    this.#login = context.logsIn ? undefined : context.target?.login;
   }
 
   /** A step that opens a logged-out page means to be there, as to log in, so it is not watched until its next `open`. */
   opening(url: string): void {
     const login = this.#context.target?.login;
-    this.#login = login && !isLoggedOutUrl(login, url) ? login : undefined;
+    const isMeant = this.#context.logsIn || (login && (isLoggedOutUrl(login, url) || url === login.url));
+    this.#login = isMeant ? undefined : login;
     this.#opened = url;
   }
 
@@ -50,6 +52,15 @@ export class LoginGuard {
   checkUrl(): void {
     const error = this.explain();
     if (error) throw error;
+  }
+
+  /** Leaves word of the page that the step was turned away from, which `pawl login` can try. */
+  noteRefusal(): void {
+    const { project, target, mask } = this.#context;
+    const isPlain = this.#opened !== '' && mask(this.#opened) === this.#opened;
+    const wasSentAway = this.#login && isLoggedOutUrl(this.#login, this.#tab.page.url());
+    if (target && isPlain && wasSentAway && !this.#tab.gate.touched)
+      refusedPage(project, target).write({ url: this.#opened });
   }
 
   /** The login error behind a failure, if there is one. */

@@ -7,7 +7,7 @@ import {
   tabAnswers,
 } from '../../project/chrome/attach-tab.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
-import { CdpLink } from '../../project/chrome/cdp-link.ts';
+import type { CdpLink } from '../../project/chrome/cdp-link.ts';
 import { tabMemory } from '../../project/chrome/tab-memory.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { poll, untilAborted } from '../../project/system/poll.ts';
@@ -15,10 +15,8 @@ import { messageOf } from '../../protocol/errors.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { Dialogs } from './dialogs.ts';
 import { Gate } from './gate/gate.ts';
-import { readyChrome } from './ready-chrome.ts';
+import { RESTART_WAIT_MS, reachChrome } from './ready-chrome.ts';
 
-/** How long a Chrome that pawl has used before gets to come back. */
-const RESTART_WAIT_MS = 15_000;
 const FIRST_USE_WAIT_MS = 1000;
 
 export interface OwnTab extends AttachedTab {
@@ -27,7 +25,11 @@ export interface OwnTab extends AttachedTab {
   gate: Gate;
   /** The platform of the tab's latest step. Several platforms may share a profile. */
   platform: string;
+  popup?: AttachedTab;
 }
+
+/** The tab that actions work in: the popup that the step has followed, for as long as that is open. */
+export const frontOf = (tab: OwnTab): AttachedTab => (tab.popup && !tab.popup.link.closed.aborted ? tab.popup : tab);
 
 /** The tabs that this worker is attached to, by the file in which each is remembered. */
 const kept = new Map<string, OwnTab>();
@@ -81,25 +83,6 @@ export async function disconnectBrowsers(inUse: string[] = []): Promise<void> {
   const idle = [...kept].filter(([, { platform }]) => !inUse.includes(platform));
   for (const [file] of idle) kept.delete(file);
   await Promise.allSettled(idle.map(([, tab]) => tab.page.context().browser()?.close()));
-}
-
-async function reachChrome(target: BrowserTarget, waitMs: number, context: StepContext): Promise<CdpLink> {
-  const { signal } = context;
-  // An endpoint belongs to one start of one Chrome, so the link leads to the one whose profile was checked.
-  const open = async () => {
-    const endpoint = await readyChrome(target, context);
-    return endpoint === undefined ? undefined : CdpLink.open(endpoint).catch(() => undefined);
-  };
-  const opening = poll(open, waitMs, signal);
-  const link = await untilAborted(opening, signal).catch((error) => {
-    opening.then((late) => late?.close()).catch(() => {});
-    throw error;
-  });
-  if (link) return link;
-  throw new StepError(
-    `The Chrome for "${target.platform}" is not running: nothing answers on port ${target.cdpPort}. ` +
-      `Run \`pawl setup-chrome --target ${target.platform}\`.`,
-  );
 }
 
 async function takeTab(link: CdpLink, target: BrowserTarget, context: StepContext): Promise<OwnTab> {

@@ -4,9 +4,9 @@ import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { browserSteps } from '../../../test/support/browser-steps.ts';
+import { startSite } from '../../../test/support/site.ts';
 import { CdpLink } from '../../project/chrome/cdp-link.ts';
 import { probeChrome } from '../../project/chrome/chrome.ts';
 
@@ -113,22 +113,134 @@ test.each([
   [{ fill: 'input', text: '31/01/2026' }, 'Write a date as 2026-01-31'],
   [{ click: 'a:contains(Go)' }, 'use {text}'],
   [{ click: 'button' }, 'Another element covers it'],
-  [{ click: '#inner' }, 'The page has frames'],
   [{ screenshot: { path: '.' } }, 'is a folder'],
 ])('the mistake %j is told with a next step', async (action, advice) => {
-  const html = `<select><option>Small</select><input type=date><iframe srcdoc="<p id=inner>Hi"></iframe>
+  const html = `<select><option>Small</select><input type=date>
     <button>Go</button><div style="position:fixed;inset:0"></div>`;
   expect((await fail([page(html), { ...action, timeout: '1500ms' }])).message).toMatch(advice);
 });
 
-test('a selector can enter a frame', async () => {
-  const inner = 'iframe >> internal:control=enter-frame >> input';
-  const { rows } = await run([
-    page('<iframe srcdoc="<input value=old>"></iframe>'),
-    { fill: inner, text: 'new' },
-    { extract: inner, fields: { held: { attr: 'value' } }, as: 'rows' },
+describe('frames', () => {
+  test.each([{ label: 'Name' }, 'iframe#a >> input', 'iframe >> internal:control=enter-frame >> input'])(
+    '%j is found in one',
+    async (inner) => {
+      const { rows } = await run([
+        page('<iframe id=a srcdoc="<label>Name <input value=old></label>"></iframe>'),
+        { fill: inner, text: 'new' },
+        { extract: inner, fields: { held: { attr: 'value' } }, as: 'rows' },
+      ]);
+      expect(rows).toEqual([{ held: 'new' }]);
+    },
+  );
+
+  test("another site's is tried last, gets no secret unless it is named, and adds no rows", async () => {
+    const stranger = await startSite({ '/': { html: '<li>Buy now</li><input id=card>' } });
+    onTestFinished(stranger.close);
+    const late = `<script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<input id=own>'), 200)</script>`;
+    const open = page(`<iframe src="${stranger.url}"></iframe>${late}`);
+    const held = { eval: '() => own.value', as: 'held' };
+    expect(await run([open, { fill: 'input', text: 'mine' }, held, { extract: 'li', as: 'rows' }])).toMatchObject({
+      held: 'mine',
+      rows: [],
+    });
+    const mask = (text: string) => text.replace('4242', '***');
+    expect((await fail([{ fill: '#card', text: '4242' }], { mask })).message).toContain(
+      'only if the target names its frame',
+    );
+    const read = { extract: '#card', fields: { text: { attr: 'value' } }, as: 'card' };
+    expect((await run([{ fill: 'iframe >> #card', text: '4242' }, read], { mask })).card).toEqual([{ text: '4242' }]);
+  });
+
+  test('a commit does not choose between two of them', async () => {
+    const html = '<iframe srcdoc="<button>Pay</button>"></iframe>'.repeat(2);
+    expect((await fail([page(html), { click: 'button', commit: true }])).message).toContain('matches 2 elements');
+  });
+});
+
+test('follows a popup until it closes itself, and a new tab until the next `open`', async () => {
+  bench.site.on('POST /allow', {});
+  page(
+    `<input id=code><button onclick="fetch('/allow', { method: 'POST', body: code.value }).then(() => { opener.said.textContent = 'Allowed'; window.close() })">Allow</button>`,
+    '/ask',
+  );
+  page('<h1>Terms</h1>', '/terms');
+  const open = page(
+    `<h1>Shop</h1><button onclick="window.open('/ask', '', 'width=400')">Link</button><a href=/terms target=_blank>Terms</a><p id=said></p>`,
+  );
+  const value = await run([
+    open,
+    { click: 'button', follow: true },
+    { fill: '#code', text: '77' },
+    { click: { text: 'Allow' } },
+    { waitFor: { text: 'Allowed' } },
+    { click: 'a', follow: true, as: 'tab' },
+    { extract: 'h1', as: 'there' },
+    open,
+    { extract: 'h1', as: 'here' },
   ]);
-  expect(rows).toEqual([{ held: 'new' }]);
+  expect(value).toMatchObject({
+    tab: { url: `${bench.site.url}/terms` },
+    there: [{ text: 'Terms' }],
+    here: [{ text: 'Shop' }],
+  });
+  expect(bench.site.received('/allow').map(({ body }) => body)).toEqual(['77']);
+  expect((await fail([{ click: 'h1', follow: true, timeout: '500ms' }])).message).toContain('No new tab opened');
+});
+
+test('checks and unchecks, however the box is drawn, and leaves alone what is right', async () => {
+  const html = `<input id=a type=checkbox checked><label><input id=b type=checkbox hidden>Two</label>
+    <input id=c type=radio style="position: absolute; opacity: 0"><label for=c style="position: relative; padding: 1em">Three</label>
+    <p id=d role=switch aria-checked=true onclick="this.ariaChecked = this.ariaChecked !== 'true'">Four</p>`;
+  const { states } = await run([
+    page(html),
+    { check: '#a' },
+    { check: { label: 'Two' } },
+    { check: { role: 'radio', name: 'Three' } },
+    { check: '#d', checked: false },
+    { eval: '() => [a.checked, b.checked, c.checked, d.ariaChecked]', as: 'states' },
+  ]);
+  expect(states).toEqual([true, true, true, 'false']);
+});
+
+test("drags by the browser's own events and by the mouse's", async () => {
+  const html = `<p id=a draggable=true>A</p><p id=b onmousedown="held = true; return false">B</p>
+    <div id=bin style="height: 200px" ondragover="return false" ondrop="document.title += 'a'" onmouseup="document.title += window.held ? 'b' : ''"></div>`;
+  const drags = ['#a', '#b'].map((drag) => ({ drag, to: '#bin' }));
+  expect((await run([page(html), ...drags, { eval: '() => document.title', as: 'got' }])).got).toBe('ab');
+});
+
+test('an optional action is done if it can be, and else passed over', async () => {
+  const accept = { click: { text: 'Accept' }, optional: true, timeout: '500ms' };
+  const banner = { extract: 'button', min: 1, optional: true, timeout: '100ms', as: 'banner' };
+  const value = await run([page('<button onclick="this.remove()">Accept</button>'), accept, accept, banner]);
+  expect(value.banner).toBeNull();
+  expect(bench.context.logged).toEqual([
+    expect.stringContaining('optional click'),
+    expect.stringContaining('optional extract'),
+  ]);
+});
+
+test('a page that replaces built-ins does no harm', async () => {
+  writeFileSync(inProject('a.txt'), 'one');
+  const html = `<script>Map = Set = WeakMap = Promise = Symbol = eval = null; JSON = { parse: () => 0, stringify: () => '' };
+    Array.from = () => []; Array.prototype.toJSON = () => 'list'; Array.prototype.map = () => []; Object.keys = Object.entries = () => [];
+    Element.prototype.querySelector = () => null</script>
+    <textarea id=it></textarea><input type=file hidden><div contenteditable></div><p style="height: 5000px"><b>Bold</b></p>`;
+  const value = await run([
+    page(html),
+    { fill: 'textarea', text: 'a' },
+    { fill: 'div', text: 'b\nc' },
+    { upload: 'input', files: [{ path: 'a.txt' }] },
+    { scroll: 100 },
+    { extract: 'p', fields: { bold: 'b' }, as: 'rows' },
+    { snapshot: 'p', as: 'tree' },
+    { eval: '(given) => [given, it.value, new Date(0), scrollY]', args: { list: [1, null] }, as: 'echo' },
+  ]);
+  expect(value).toMatchObject({
+    rows: [{ bold: 'Bold' }],
+    tree: expect.stringContaining('Bold'),
+    echo: [{ list: [1, null] }, 'a', '1970-01-01T00:00:00.000Z', 100],
+  });
 });
 
 test('the call log tells of a form that the site turned away', async () => {
@@ -221,101 +333,6 @@ describe('response', () => {
   });
 });
 
-describe('fill', () => {
-  const bundle = (contents: string) =>
-    buildSync({
-      stdin: { contents, resolveDir: import.meta.dirname },
-      bundle: true,
-      write: false,
-      define: { global: 'window', 'process.env.NODE_ENV': '"production"' },
-    }).outputFiles[0]!.text;
-  const editors = {
-    'Draft.js': `import { createElement, useState } from 'react'; import { createRoot } from 'react-dom/client';
-      import { ContentState, Editor, EditorState } from 'draft-js';
-      function App() {
-        const [editorState, onChange] = useState(() => EditorState.createWithContent(ContentState.createFromText('old\\ndraft')));
-        window.model = () => editorState.getCurrentContent().getPlainText();
-        return createElement(Editor, { editorState, onChange });
-      }
-      createRoot(document.querySelector('main')).render(createElement(App));`,
-    Quill: `import Quill from 'quill'; const quill = new Quill('main'); quill.setText('old\\ndraft');
-      window.model = () => quill.getText().slice(0, -1);`,
-  };
-
-  test.each(Object.entries(editors))("replaces the draft in %s's own model", async (_name, source) => {
-    bench.site.on('/app.js', { body: bundle(source), headers: { 'content-type': 'text/javascript' } });
-    await run([page('<main style="white-space:pre-wrap"></main><script src=/app.js></script>')]);
-    for (const text of ['One 👩‍👩‍👧 <b>&\n\n  two  日本語\nthree', '🎉 a line', '- not a list', 'x', '']) {
-      const { model } = await run([
-        { fill: '[contenteditable=true]', text },
-        { eval: '() => model()', as: 'model' },
-      ]);
-      expect(model).toBe(text);
-    }
-  });
-
-  test('types lines into a plain contenteditable without pressing Enter', async () => {
-    const html = `<div contenteditable onkeydown="if (event.key === 'Enter') document.title = 'sent'">old</div>`;
-    const { seen } = await run([
-      page(html),
-      { fill: 'body > div', text: 'a\nb' },
-      { eval: '() => [document.body.innerText, document.title]', as: 'seen' },
-    ]);
-    expect(seen).toEqual(['a\nb', '']);
-  });
-
-  test.each([
-    ['a hidden match comes first', '<input class=f hidden><input class=f id=it>'],
-    [
-      'it is disabled at first',
-      '<input class=f id=it disabled><script>setTimeout(() => it.disabled = false, 200)</script>',
-    ],
-    [
-      'it is read-only at first',
-      '<input class=f id=it readonly><script>setTimeout(() => it.readOnly = false, 200)</script>',
-    ],
-    ['it is inert at first', '<input class=f id=it inert><script>setTimeout(() => it.inert = false, 200)</script>'],
-    ['it is a number', '<input class=f id=it type=number value=1>'],
-  ])('types into the right field and no other when %s', async (_, html) => {
-    const { values } = await run([
-      page(`<input id=other autofocus>${html}`),
-      { fill: '.f', text: '42' },
-      { eval: '() => [it.value, other.value]', as: 'values' },
-    ]);
-    expect(values).toEqual(['42', '']);
-  });
-
-  const modal = '<dialog id=d><input id=other value=kept></dialog><script>d.showModal()</script>';
-  test.each([
-    ['<input id=it aria-label=It onfocus="other.focus()"><input id=other value=kept>', 'the focus to input#other'],
-    [`<input id=it aria-label=It>${modal}`, 'a modal dialog was still open'],
-    [`<div id=it aria-label=It contenteditable>old</div>${modal}`, 'a modal dialog was still open'],
-    ['<textarea id=it aria-label=It disabled></textarea><input id=other value=kept autofocus>', 'still disabled'],
-  ])('types nothing while the focus is elsewhere: %s', async (html, cause) => {
-    for (const fill of ['#it', { label: 'It' }]) {
-      expect((await fail([page(html), { fill, text: 'secret', timeout: '300ms' }])).message).toContain(cause);
-      expect((await run([{ eval: '() => other.value', as: 'other' }])).other).toBe('kept');
-    }
-  });
-
-  test.each([
-    ['<label>It <input id=it type=date></label>', '2026-01-05'],
-    ['<label>It <input id=it value=old readonly onfocus="this.readOnly = false"></label>', 'new'],
-    ['<label>It <input id=it value=old></label>', ''],
-    ['<label><b>It</b> <textarea id=it>old</textarea></label>', 'a\nb'],
-  ])('fills %s by its label and by its words', async (html, text) => {
-    for (const fill of [{ label: 'It' }, { text: 'It' }]) {
-      expect((await run([page(html), { fill, text }, { eval: '() => it.value', as: 'held' }])).held).toBe(text);
-    }
-  });
-
-  test('fails, without showing the text, when the field cuts it short', async () => {
-    const { message } = await fail([page('<input maxlength=4>'), { fill: 'input', text: 'swordfish', timeout: '1s' }]);
-    expect(message).toContain('given 9 characters and has 4');
-    expect(message).not.toContain('swor');
-  });
-});
-
 describe('extract', () => {
   test('looks into shadow roots too', async () => {
     const html = '<p>light</p><div><template shadowrootmode=open><p>shadow</p></template></div>';
@@ -375,6 +392,47 @@ describe('extract', () => {
     bench.site.on('/3', { status: 500, html: 'Oops' });
     expect(await fail([open, gather])).toMatchObject({ status: 500 });
   });
+
+  test('reads rows that Chrome has put off drawing, and every match of a field with `all`', async () => {
+    const row = (n: number) =>
+      `<li style="content-visibility: auto; height: 2000px"><b>${n}</b><i hidden>no</i> <u>a</u> <u>b</u>`;
+    const fields = { text: '', tags: { selector: 'u', all: true }, none: { selector: 'text=z', all: true } };
+    const { rows } = await run([page([1, 2, 3, 4].map(row).join('')), { extract: 'li', fields, as: 'rows' }]);
+    expect(rows).toEqual([1, 2, 3, 4].map((n) => ({ text: `${n} a b`, tags: ['a', 'b'], none: [] })));
+  });
+
+  test('waits for `min` rows, and fails below them', async () => {
+    const html = `<li>a</li><script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<li>b'), 200)</script>`;
+    expect((await run([page(html), { extract: 'li', min: 2, as: 'rows' }])).rows).toHaveLength(2);
+    expect((await fail([{ extract: 'li', min: 3, timeout: 200 }])).message).toContain('found 2 of at least 3 rows');
+  });
+
+  test.each(['scroll', 'button'])(
+    'a list that an error cuts short fails, by %s, but not for a broken counter',
+    async (more) => {
+      let last: object = { status: 429 };
+      bench.site.on('/api', ({ query }) =>
+        query.page === '3' ? last : { json: [1, 2, 3].map((n) => `${query.page}.${n}`) },
+      );
+      bench.site.on('/count', { status: 500 });
+      const open = page(`<ul id=list></ul><button onclick="more()">More</button><script>let page = 1, busy;
+      async function more() {
+        if (busy) return; busy = true;
+        await fetch('/count');
+        const reply = await fetch('/api?page=' + page);
+        if (reply.ok) { page++; for (const row of await reply.json()) list.insertAdjacentHTML('beforeend', '<li style="height: 400px">' + row) }
+        busy = false;
+      }
+      ${more === 'scroll' ? 'onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 100 && more();' : ''} more()</script>`);
+      const actions = [open, { waitFor: 'li' }, { extract: 'li', more, as: 'rows' }];
+      expect(await fail(actions)).toMatchObject({
+        status: 429,
+        message: expect.stringContaining('cut short after 6 rows'),
+      });
+      last = { status: 404 };
+      expect((await run(actions)).rows).toHaveLength(6);
+    },
+  );
 });
 
 describe('download', () => {
@@ -396,6 +454,17 @@ describe('download', () => {
     const { file } = await run([open, { download: '#popup', saveTo, as: 'file' }]);
     expect(file).toEqual({ path: inProject(saveTo.path), bytes: 8 });
     expect(readdirSync(inProject('out'))).toEqual(['file.csv']);
+  });
+
+  test('saves a PDF that opens in a new tab', async () => {
+    const pdf = '%PDF-1.4\n1 0 obj<</Type/Catalog>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n';
+    bench.site.on('/a.pdf', { body: pdf, headers: { 'content-type': 'application/pdf' } });
+    const open = page(`<a href=/a.pdf target=_blank>a</a>
+      <button onclick="fetch('/a.pdf').then((reply) => reply.blob()).then((blob) => window.open(window.URL.createObjectURL(blob)))">b</button>`);
+    for (const download of ['a', 'button']) {
+      await run([open, { download, saveTo: { path: `${download}.pdf` } }]);
+      expect(readFileSync(inProject(`${download}.pdf`), 'utf8')).toBe(pdf);
+    }
   });
 
   test('never saves an error page', async () => {

@@ -1,15 +1,19 @@
 import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import type { Verb } from '../../formats/native/browser-actions.ts';
+import { inPage } from '../../project/chrome/in-page.ts';
+import { wholeOf } from '../../project/chrome/locate.ts';
 import type { Value } from '../../protocol/value.ts';
 import { saveFile } from '../files/replace-file.ts';
 import { resolveGuarded } from '../guarded-path.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
 import { download } from './download.ts';
+import { evaluate } from './evaluate.ts';
 import { extract } from './extract.ts';
-import { fill } from './fill.ts';
+import { fill, findField, oneTimeCode, type } from './fill.ts';
 import { findElement, waitUntilEnabled, waitUntilHidden } from './find-element.ts';
+import { leavePopup } from './popups.ts';
 import type { RunningAction } from './running-action.ts';
 import { scroll } from './scroll.ts';
 import { statusError } from './traffic.ts';
@@ -23,11 +27,14 @@ type PageVerb = Exclude<Verb, 'response'>;
 /** A performer yields what the action's `as` receives. If it yields nothing, a page that it led to is waited for. */
 const PERFORMERS: { [V in PageVerb]: (running: RunningAction, action: Action<V>) => Promise<Value> | Promise<void> } = {
   open,
-  click: async (running, { click }) => (await findElement(running, click)).click(running.limits),
-  hover: async (running, { hover }) => (await findElement(running, hover)).hover(running.limits),
-  fill: async (running, { fill: target, text }) => fill(running, await findElement(running, target), text),
+  click: async (running, { click }) => (await findElement(running, click)).first.click(running.limits),
+  hover: async (running, { hover }) => (await findElement(running, hover)).first.hover(running.limits),
+  fill: fillField,
+  type: async (running, { type: target, text }) => type(running, await findField(running, target, text), text),
+  check,
+  drag,
   // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.
-  press: ({ page, limits }, { press }) => page.locator(':root').first().press(press, limits),
+  press: ({ page, limits }, { press }) => wholeOf(page.mainFrame()).first.press(press, limits),
   select,
   upload,
   download,
@@ -57,6 +64,7 @@ async function waitFor(
 }
 
 async function open(running: RunningAction, action: Action<'open'>): Promise<Value> {
+  leavePopup(running.tab);
   const { page } = running;
   const response = await page.goto(action.open, { ...running.limits, waitUntil: 'domcontentloaded' });
   const status = response?.status() ?? null;
@@ -67,24 +75,64 @@ async function open(running: RunningAction, action: Action<'open'>): Promise<Val
   return { url: page.url(), status };
 }
 
+async function fillField(running: RunningAction, { fill: target, text: given, totp }: Action<'fill'>): Promise<void> {
+  const field = await findField(running, target, given);
+  const text = totp === undefined ? (given ?? '') : await oneTimeCode(running, totp);
+  const filled = await fill(running, field, text);
+  await running.fields?.add(filled);
+}
+
+/** A page that draws its own box hides the real one, or lays the label over it. */
+async function check(running: RunningAction, { check: target, checked = true }: Action<'check'>): Promise<void> {
+  const box = await findElement(running, target, { visible: false });
+  const isSet = async () => (await box.first.isChecked(running.limits)) === checked;
+  if (await isSet()) return;
+  const labelled = await inPage(
+    box,
+    ([match]) => match instanceof HTMLInputElement && match.labels?.length && match.id,
+    null,
+  );
+  const label = box.first
+    .locator('xpath=ancestor::label')
+    .or(box.root.locator(`label[for=${JSON.stringify(labelled || '')}]`))
+    .filter({ visible: true });
+  const isBare = await inPage(box, isUnderPointer, null);
+  await (isBare || (await label.count()) === 0 ? box.first : label.first()).click(running.limits);
+  if (!(await running.poll(isSet)))
+    throw new Error(`It was clicked, but is still ${checked ? 'unchecked' : 'checked'}.`);
+}
+
+function isUnderPointer([match]: Element[]): boolean {
+  if (!match) return false;
+  match.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+  const { x, y, width, height } = match.getBoundingClientRect();
+  return width > 1 && (match.getRootNode() as Document).elementFromPoint(x + width / 2, y + height / 2) === match;
+}
+
+async function drag(running: RunningAction, action: Action<'drag'>): Promise<void> {
+  const [from, to] = [await findElement(running, action.drag), await findElement(running, action.to)];
+  // Libraries take a drag for a click unless the mouse moves several times.
+  await from.first.dragTo(to.first, { ...running.limits, steps: 10 });
+}
+
 async function select(running: RunningAction, action: Action<'select'>): Promise<void> {
   const list = await findElement(running, action.select);
   running.onInput();
-  await list.selectOption(action.value, running.limits);
+  await list.first.selectOption(action.value, running.limits);
 }
 
 /** The target is a file input, which may be hidden, or a control that opens the file chooser. */
 async function upload(running: RunningAction, action: Action<'upload'>): Promise<void> {
   const files = filesToUpload(running, action);
   const element = await findElement(running, action.upload, { visible: false });
-  const isInput = await element.evaluateAll(([match]) => match?.matches('input[type=file], label'));
+  const isInput = await inPage(element, ([match]) => match?.matches('input[type=file], label'), null);
   if (isInput) {
     running.onInput();
-    return element.setInputFiles(files, running.limits);
+    return element.first.setInputFiles(files, running.limits);
   }
   const [chooser] = await Promise.all([
     running.page.waitForEvent('filechooser', running.limits),
-    element.click(running.limits),
+    element.first.click(running.limits),
   ]);
   await chooser.setFiles(files, running.limits);
 }
@@ -99,10 +147,12 @@ export function filesToUpload({ context }: RunningAction, action: Action<'upload
 async function snapshot(running: RunningAction, action: Action<'snapshot'>): Promise<string> {
   const element = await findElement(running, action.snapshot);
   const [tree, passwords] = await Promise.all([
-    element.ariaSnapshot(running.limits),
-    running.page
-      .locator('input[type=password]')
-      .evaluateAll((inputs: HTMLInputElement[]) => inputs.map((input) => input.value.replace(/\s+/g, ' ').trim())),
+    element.first.ariaSnapshot(running.limits),
+    inPage(
+      { ...element, all: element.root.locator('input[type=password]') },
+      (inputs) => inputs.map((input) => (input as HTMLInputElement).value.replace(/\s+/g, ' ').trim()),
+      null,
+    ),
   ]);
   // The tree shows what a password field holds, even one that Chrome filled in.
   const written = passwords.filter(Boolean).flatMap((password) => [JSON.stringify(password), password]);
@@ -114,14 +164,4 @@ async function screenshot(running: RunningAction, action: Action<'screenshot'>):
   const image = await running.page.screenshot({ ...running.limits, type: /\.jpe?g$/i.test(path) ? 'jpeg' : 'png' });
   await saveFile(path, (draft) => writeFile(draft, image));
   return { path };
-}
-
-/** `args` travels as a JSON string, so that no value can become code. */
-async function evaluate({ page, onInput }: RunningAction, { eval: source, args }: Action<'eval'>): Promise<Value> {
-  const argument = args === undefined ? '' : `JSON.parse(${JSON.stringify(JSON.stringify(args))})`;
-  onInput();
-  const result = await page.evaluate(
-    `((given) => typeof given === 'function' ? given(${argument}) : given)(\n${source.replace(/[\s;]+$/, '')}\n)`,
-  );
-  return JSON.parse(JSON.stringify(result) ?? 'null');
 }

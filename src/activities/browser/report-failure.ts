@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import type { AttachedTab } from '../../project/chrome/attach-tab.ts';
 import { runFolder } from '../../project/folder/run-files.ts';
 import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -8,26 +9,23 @@ import { saveFile } from '../files/replace-file.ts';
 import type { StepContext } from '../step-runner.ts';
 import { nearestCandidates } from './candidates.ts';
 import { NoMatchError } from './find-element.ts';
-import type { OwnTab } from './own-tab.ts';
+import { frontOf, type OwnTab } from './own-tab.ts';
 
 const EVIDENCE_MS = 10_000;
 const EVIDENCE_ON_ABORT_MS = 1000;
 const CALL_LOG_LINES = 20;
-const FRAME_ADVICE =
-  'The page has frames. To look into one, write "iframe >> internal:control=enter-frame >> SELECTOR".';
 
-interface Evidence {
+export interface Evidence {
   url: string;
   screenshot?: string;
   candidates?: string[];
-  /** Whether nothing matched on a page that has frames. */
-  frames?: boolean;
   /** The step's writes, and what became of them. */
   sent?: string[];
 }
 
 /** Takes a screenshot of a failure and looks for near matches, as far as the page allows in a short time. */
-export async function gatherEvidence(tab: OwnTab, context: StepContext, error: unknown): Promise<Evidence> {
+export async function gatherEvidence(own: OwnTab, context: StepContext, error: unknown): Promise<Evidence> {
+  const tab = frontOf(own);
   const url = tab.page.url();
   if (tab.link.closed.aborted) return { url };
   const patienceMs = context.signal.aborted ? EVIDENCE_ON_ABORT_MS : EVIDENCE_MS;
@@ -35,8 +33,7 @@ export async function gatherEvidence(tab: OwnTab, context: StepContext, error: u
     bestEffort(saveScreenshot(tab, context), patienceMs),
     error instanceof NoMatchError ? bestEffort(nearestCandidates(tab.page, error.target), patienceMs) : undefined,
   ]);
-  const frames = error instanceof NoMatchError && tab.page.frames().length > 1;
-  return { url, screenshot, candidates, frames };
+  return { url, screenshot, candidates };
 }
 
 /** @param doing What failed, such as `Action 3 (click #post)`. @param calls What the step did before that. */
@@ -58,7 +55,6 @@ export function describeFailure(doing: string, error: unknown, calls: string[], 
       .replace(/\n\s+at .*/g, '')
       .trim()}`,
     ...adviceFor(`${cause}\n${playwrightLog}`),
-    ...(evidence.frames ? [FRAME_ADVICE] : []),
     ...list('Nearest on the page:', evidence.candidates),
     ...list('The page had sent:', evidence.sent?.slice(-CALL_LOG_LINES)),
     ...list('Call log:', [...calls, ...new Set(waits)].slice(-CALL_LOG_LINES)),
@@ -67,7 +63,7 @@ export function describeFailure(doing: string, error: unknown, calls: string[], 
   ].join('\n');
 }
 
-async function saveScreenshot(tab: OwnTab, { project, runId, step }: StepContext): Promise<string> {
+async function saveScreenshot(tab: AttachedTab, { project, runId, step }: StepContext): Promise<string> {
   // A navigation that the site never answers would hold up the picture.
   await tab.call('Page.stopLoading').catch(() => {});
   const { data } = (await tab.call('Page.captureScreenshot')) as { data: string };
@@ -79,7 +75,10 @@ async function saveScreenshot(tab: OwnTab, { project, runId, step }: StepContext
 
 /** The next step, for those failures whose words are Playwright's or Chrome's and give none. */
 const ADVICE: [failure: RegExp, advice: string][] = [
-  [/Unknown key:/, 'A press takes one key, spelled as in Enter, ArrowDown or Control+a. For text, use "fill".'],
+  [
+    /Unknown key:/,
+    'A press takes one key, spelled as in Enter, ArrowDown or Control+a. For text, use "fill" or "type".',
+  ],
   [/Download is starting/, 'That address is a file. Use "download" with "saveTo".'],
   [/did not find some options/, 'The list has no option with that value or label. A "snapshot" of it shows them.'],
   [/Element is not an <input>/, 'Target the field itself. For a <select>, use "select".'],

@@ -1,11 +1,11 @@
 import type { Request, Response } from 'playwright-core';
-import { openSession } from '../../project/chrome/attach-tab.ts';
+import { type AttachedTab, openSession } from '../../project/chrome/attach-tab.ts';
 import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
 import { matchesUrl } from '../../project/chrome/url-glob.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { jsonOrNull } from '../value-text.ts';
 import type { Action } from './action.ts';
-import type { OwnTab } from './own-tab.ts';
+import { frontOf, type OwnTab } from './own-tab.ts';
 import type { RunningAction } from './running-action.ts';
 
 const HELD_TYPES = ['XHR', 'Fetch', 'Document'];
@@ -23,13 +23,16 @@ type Paused = { requestId: string; request: { url: string; method: string } };
  * has navigated away from, so a wanted reply is held back from the page until it has been read here.
  */
 export class Responses {
-  readonly #tab: OwnTab;
+  readonly #own: OwnTab;
+  /** The tab that was in front when the listening began. */
+  #tab: AttachedTab;
   readonly #watches = new Map<Action<'response'>, Watch>();
   readonly #others = new Set<string>();
   /** A session pauses by one set of patterns, and the tab's own is the gate's. */
   #sessionId?: string;
 
   constructor(tab: OwnTab) {
+    this.#own = tab;
     this.#tab = tab;
   }
 
@@ -38,6 +41,11 @@ export class Responses {
     const known = this.#watches.get(action);
     if (known) return known;
     const watch: Watch = { sent: new Set() };
+    if (this.#tab !== frontOf(this.#own)) {
+      this.stop();
+      this.#watches.clear();
+      this.#tab = frontOf(this.#own);
+    }
     this.#watches.set(action, watch);
     if (this.#watches.size === 1) {
       this.#tab.page.on('request', this.#onRequest).on('response', this.#onResponse);

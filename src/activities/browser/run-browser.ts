@@ -7,11 +7,12 @@ import { MASK } from '../step/secrets.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { type Action, describeAction, parseActions } from './action.ts';
 import { BrowserStep } from './browser-step.ts';
+import { ScriptError } from './evaluate.ts';
 import { closeTab, keepDrawing, type OwnTab, ownTab } from './own-tab.ts';
 import { placeMemory } from './place-memory.ts';
 import { watchPopups } from './popups.ts';
-import { describeFailure, gatherEvidence } from './report-failure.ts';
-import { LostWriteError } from './step-writes.ts';
+import { describeFailure, type Evidence, gatherEvidence } from './report-failure.ts';
+import { WriteError } from './step-writes.ts';
 import { asOnlyDriver } from './tab-driver.ts';
 import { UnsentForm } from './unsent-form.ts';
 
@@ -64,13 +65,15 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
     rememberPlace(tab, context);
     const onlyRead = !step.committed && !context.rehearse && step.writes.sent.length === 0;
     const value = { url: tab.page.url(), ...step.values };
-    return { value, screenshot: step.screenshot, warnings, ...(onlyRead && { onlyRead }) };
+    const doubts = { denial: step.denial, unconfirmed: (context.once && step.isUnconfirmed) || undefined };
+    return { value, screenshot: step.screenshot, warnings, ...doubts, ...(onlyRead && { onlyRead }) };
   } catch (error) {
     // Whatever the page does from here on, the failure must still be true of it.
-    const shutting = mustEndPage(tab, context) && tab.gate.shut();
+    if (mustEndPage(tab, context)) tab.gate.shut();
+    const evidence = await gatherEvidence(tab, context, error);
     // Popups are closed first, since handling the failure may close the link to Chrome.
-    await Promise.all([shutting, closePopups()]);
-    throw await fail(tab, context, step, error);
+    await Promise.all([tab.gate.closePopups(), closePopups()]);
+    throw await fail(tab, context, step, error, evidence);
   } finally {
     running = false;
     stopDrawing();
@@ -101,7 +104,8 @@ function takeUpPlace(tab: OwnTab, context: BrowserContext, actions: Action[]): A
 function rememberPlace(tab: OwnTab, context: BrowserContext): void {
   const { project, runId, target, log, mask } = context;
   const url = tab.page.url();
-  if (url.startsWith('chrome-error:')) return;
+  // After login steps, the step that needed them goes back to where it was.
+  if (url.startsWith('chrome-error:') || context.logsIn) return;
   try {
     placeMemory(context, target).write(url);
     tabMemory(project, target).write({ targetId: tab.targetId, url: mask(url), settledBy: runId });
@@ -119,16 +123,21 @@ const mustEndPage = (tab: OwnTab, context: StepContext) =>
   tab.gate.touched && !context.rehearse && !isHarmless(context);
 
 /** Leaves the tab so that nothing of the step can still happen, and words the failure. */
-async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thrown: unknown): Promise<StepError> {
+async function fail(
+  tab: OwnTab,
+  context: BrowserContext,
+  step: BrowserStep,
+  thrown: unknown,
+  evidence: Evidence,
+): Promise<StepError> {
   const { project, target, signal } = context;
   const endsPage = mustEndPage(tab, context);
-  const evidence = await gatherEvidence(tab, context, thrown);
   const lost = tab.link.closed.aborted;
   const error = signal.aborted
     ? signal.reason
     : lost
       ? tab.link.closed.reason
-      : thrown instanceof LostWriteError
+      : thrown instanceof WriteError
         ? thrown
         : (step.login.explain(thrown, step.current) ?? thrown);
   const details = error instanceof StepError ? error.failure : undefined;
@@ -142,7 +151,7 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
 
   const { current } = step;
   const [sent, warnings] = [step.writes.describe(), step.writes.warnings()];
-  const scriptRuns = current?.verb === 'eval' && !lost && !messageOf(thrown).startsWith('page.evaluate');
+  const scriptRuns = current?.verb === 'eval' && !lost && !(thrown instanceof ScriptError);
   const draftLeft =
     context.rehearse &&
     !(await step.discardDraft().then(
@@ -150,7 +159,8 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
       () => false,
     ));
   if (endsPage || (step.committed && context.once) || tab.transport.inputPending || scriptRuns || draftLeft) {
-    await tab.gate.shut();
+    tab.gate.shut();
+    await tab.gate.stopScripts();
     // A page may send as it is left, and the gate is gone by the time that a tab closes.
     await bestEffort(tab.page.goto('about:blank'), LEAVE_MS);
     await tab.gate.close();
@@ -163,11 +173,12 @@ async function fail(tab: OwnTab, context: BrowserContext, step: BrowserStep, thr
   const needsLogin =
     `The browser profile "${target.platform}" (${target.profile}) needs login: ${messageOf(error)}. ` +
     `Run \`pawl login ${target.platform}${target.practice ? ' --practice' : ''}\`.`;
-  const doing = error instanceof LostWriteError ? 'Sending' : describeDoing(current);
+  const doing = error instanceof WriteError ? 'Sending' : describeDoing(current);
   const message =
     code === 'login'
       ? needsLogin
       : describeFailure(doing, loggedOut ? needsLogin : error, step.calls, { ...evidence, sent });
+  if (code === 'login') step.login.noteRefusal();
   if (code === 'login' && evidence.screenshot) context.log(`Screenshot: ${evidence.screenshot}`);
   const value = { url: evidence.url, ...step.values };
   return new StepError(message, {

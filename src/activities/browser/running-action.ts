@@ -2,7 +2,8 @@ import type { Page } from 'playwright-core';
 import { formatDuration } from '../../plan/duration.ts';
 import { poll, untilAborted } from '../../project/system/poll.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
-import type { OwnTab } from './own-tab.ts';
+import { frontOf, type OwnTab } from './own-tab.ts';
+import type { Filled } from './read-field.ts';
 
 /** An action is cut off this long after its deadline, so that its own wait, with a better message, fails first. */
 const OVERRUN_MS = 3000;
@@ -10,12 +11,13 @@ const OVERRUN_MS = 3000;
 /** An action while it runs: the page that it works on, and its deadline. */
 export class RunningAction {
   readonly tab: OwnTab;
-  readonly page: Page;
   readonly context: StepContext;
   /** What the run's record should say, though the action succeeds. */
   readonly warnings: string[] = [];
   /** An action calls this as it changes the page by other means than the mouse and the keyboard. */
   onInput = () => {};
+  /** The step's account of the fields that it fills. */
+  fields?: { add(filled: Filled): Promise<void>; hasSent(filled: Filled): boolean };
   readonly #timeoutMs: number;
   readonly #ended = new AbortController();
   #deadline = 0;
@@ -51,9 +53,12 @@ export class RunningAction {
 
   private constructor(tab: OwnTab, context: StepContext, timeoutMs: number) {
     this.tab = tab;
-    this.page = tab.page;
     this.context = context;
     this.#timeoutMs = timeoutMs;
+  }
+
+  get page(): Page {
+    return frontOf(this.tab).page;
   }
 
   /** The options for a Playwright call that waits: this action's signal, and the time that it has left. */

@@ -1,9 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../plan/duration.ts';
 import type { Doubt } from '../../plan/step-outcome.ts';
-import { isSameSite } from '../../project/chrome/login-state.ts';
+import { isLoggedOutUrl } from '../../project/chrome/login-state.ts';
+import { isSameSite } from '../../project/chrome/same-site.ts';
 import { poll } from '../../project/system/poll.ts';
+import { concernsLogin, isLoginUrl } from '../login-page.ts';
+import { saysNo } from '../says-no.ts';
 import type { StepContext } from '../step-runner.ts';
+import { headOf, jsonOrNull } from '../value-text.ts';
 import { addressOf, isWaiting, NEVER_CONNECTED, type Outgoing } from './gate/requests.ts';
 import type { OwnTab } from './own-tab.ts';
 
@@ -11,10 +15,11 @@ import type { OwnTab } from './own-tab.ts';
 const REACTION_MS = 100;
 /** How long a write is waited for that may be a long poll. */
 const GLANCE_MS = 1000;
+const EXCERPT_CHARS = 300;
 
-/** The site may or may not have what the step sent. */
-export class LostWriteError extends Error {
-  override readonly name = 'LostWriteError';
+/** What the step sent got no answer, or one that says no. */
+export class WriteError extends Error {
+  override readonly name = 'WriteError';
 }
 
 /** One step's use of the gate: what its input made the page send, and what follows from that. */
@@ -49,16 +54,17 @@ export class StepWrites {
   /** Gets leave to act, and has the gate watch the page. Await this ahead of every input. */
   async prepare(): Promise<void> {
     if (this.#watching) return;
-    const { rehearse, aboutToAct } = this.#context;
+    const { rehearse, once, aboutToAct } = this.#context;
     await aboutToAct?.();
-    await this.#tab.gate.watch({ verdict: rehearse ? 'block' : 'pass', onWrite: (write) => this.#note(write) });
+    const onWrite = (write: Outgoing) => this.#note(write);
+    await this.#tab.gate.watch({ verdict: rehearse ? 'block' : 'pass', readsJson: once !== undefined, onWrite });
     this.#watching = true;
   }
 
   /**
    * Waits for the answers to the last input, ahead of leaving the page or ending the step.
    * @param confirmed An action has since seen what it waited for, so a request that stays open is no cause for doubt.
-   * @throws LostWriteError
+   * @throws WriteError
    */
   async settle(timeoutMs: number, confirmed: boolean): Promise<void> {
     const { gate, link } = this.#tab;
@@ -77,11 +83,45 @@ export class StepWrites {
 
     for (const write of this.#essential()) {
       const mishap = this.#mishap(write);
-      if (mishap) throw new LostWriteError(`${describeWrite(write)} ${mishap}.`);
+      if (mishap) throw new WriteError(`${describeWrite(write)} ${mishap}.`);
       if (!isWaiting(write) || !isOwed(write)) continue;
       const advice = 'If the page keeps that request open on purpose, add a "waitFor" of what shows success.';
-      throw new LostWriteError(`${describeWrite(write)} had no answer after ${formatDuration(timeoutMs)}. ${advice}`);
+      throw new WriteError(`${describeWrite(write)} had no answer after ${formatDuration(timeoutMs)}. ${advice}`);
     }
+  }
+
+  /** Waits a little for the site to take what is under way, such as an autosave. */
+  async lull(): Promise<void> {
+    await poll(() => !this.#essential().some(isWaiting), GLANCE_MS, this.#context.signal);
+  }
+
+  /** How the site said no to a write of this span of time, unless the same write then went through. */
+  denial(since: number, kinds: Outgoing['kind'][] = ['page', 'request']): string | undefined {
+    const { loadedAt } = this.#tab.gate;
+    // What the next page sends as it loads is no answer to the input.
+    const isCaused = ({ startedAt, kind }: Outgoing) =>
+      startedAt >= since && (kind === 'page' || loadedAt < since || startedAt < loadedAt);
+    const latest = new Map(
+      this.#essential()
+        .filter(isCaused)
+        .map((write) => [addressOf(write), write]),
+    );
+    const denials = [...latest.values()].flatMap((write) => {
+      const denial = kinds.includes(write.kind) && this.#denialOf(write);
+      return denial ? [`${describeWrite(write)} ${denial}`] : [];
+    });
+    return denials[0];
+  }
+
+  #denialOf({ url, status = 0, location, json }: Outgoing): string | undefined {
+    const { target, mask } = this.#context;
+    if (status >= 400) return `was answered with HTTP ${status}.`;
+    if (json !== undefined && saysNo(jsonOrNull(json))) return `was answered with ${headOf(json, EXCERPT_CHARS, mask)}`;
+    const isLogin = (address: string) =>
+      isLoginUrl(address) || (target?.login !== undefined && isLoggedOutUrl(target.login, address));
+    const isSentToLogin =
+      status >= 300 && location !== undefined && isLogin(location) && !isLogin(url) && !concernsLogin(url);
+    return isSentToLogin ? 'was sent on to a login page.' : undefined;
   }
 
   /** Why the step may have acted, should it fail now. */

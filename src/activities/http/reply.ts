@@ -48,9 +48,11 @@ export async function readReply(reply: RawReply): Promise<ReplyValue> {
       throw new Error(`the reply is over ${megabytes(LIMITS.valueBytes)}. Download it with "saveTo".`);
     chunks.push(chunk);
   }
-  const text = decoderFor(String(reply.headers['content-type'])).decode(Buffer.concat(chunks));
+  const text = decodeBody(Buffer.concat(chunks), String(reply.headers['content-type']));
   return { ...replyHead(reply), text, json: jsonOrNull(text) };
 }
+
+export const decodeBody = (bytes: Buffer, contentType: string) => decoderFor(contentType).decode(bytes);
 
 function decoderFor(contentType: string): TextDecoder {
   try {

@@ -157,12 +157,30 @@ async function multipartBody(form: ValueMap, files: Record<string, GuardedPath>,
 
 const CREDENTIAL_HEADER = /^host$|auth|cookie|key|token|secret|password|session/;
 
+/** What shows who sent a request, for a GET of another URL. Nothing, unless that is on the same origin. */
+export function credentialsFor(url: string, sender: HttpInput): Partial<HttpInput> {
+  const [from, to] = [parseHttpUrl(sender.url), parseHttpUrl(url)];
+  if (!from || from.origin !== to?.origin) return {};
+  if (!to.username) Object.assign(to, { username: from.username, password: from.password });
+  const headers = Object.entries(sender.headers ?? {}).filter(([name]) => !/^(content-|if-|idempotency-)/i.test(name));
+  const query = [...from.searchParams, ...Object.entries(sender.query ?? {})].filter(
+    ([name]) => CREDENTIAL_HEADER.test(name.toLowerCase()) && !to.searchParams.has(name),
+  );
+  return { url: to.href, headers: Object.fromEntries(headers), query: Object.fromEntries(query) };
+}
+
 export const onlyReads = ({ method }: HttpRequest) => method === 'GET' || method === 'HEAD';
 
 /** The request that a reply redirects to, if it is one to follow. A request that changes something is never resent. */
-export function redirectOf(request: HttpRequest, status: number, location: unknown): HttpRequest | undefined {
-  // After a POST, only 302 and 303 mean "done, now look here". The others mean that it went to the wrong place.
-  const followed = onlyReads(request) ? [301, 302, 303, 307, 308] : [302, 303];
+export function redirectOf(
+  request: HttpRequest,
+  status: number,
+  location: unknown,
+  planVersion?: number,
+): HttpRequest | undefined {
+  // Only a 303, or a 302 after a POST, means "done, now look here". The others mean that it went to the wrong place.
+  const takes302 = request.method === 'POST' || planVersion === 1;
+  const followed = onlyReads(request) ? [301, 302, 303, 307, 308] : takes302 ? [302, 303] : [303];
   if (!followed.includes(status) || typeof location !== 'string') return undefined;
   const url = parseHttpUrl(location, request.url);
   if (!url) return undefined;

@@ -53,13 +53,39 @@ test('unsent means that the first request never connected', async () => {
 });
 
 test.each([302, 303])('a once step takes a %i for success only if it expects one', async (status) => {
-  const { url, seen } = await site((r) => r.writeHead(r.req.url === '/' ? status : 200, { location: '/login' }).end());
+  const { url, seen } = await site((r) => r.writeHead(r.req.url === '/' ? status : 200, { location: '/done' }).end());
   const post = { url, method: 'POST' };
   const message = expect.stringContaining(`"expect": {"status": ${status}}`);
   expect(await failureOf(runHttp(post, onceOnly()))).toMatchObject({ code: 'error', status, message });
   expect((await runHttp({ ...post, expect: { status } }, onceOnly())).value).toMatchObject({ status });
   expect(seen.map((request) => request.url)).toEqual(['/', '/']);
   expect((await runHttp(post, stepContext())).value).toMatchObject({ status: 200 });
+});
+
+test('a write that is sent on to a login page has not succeeded, nor has a PUT that is sent on with a 302', async () => {
+  const { url } = await site((r) =>
+    r.writeHead(r.req.method === 'GET' ? 200 : 302, { location: `${r.req.url}?` }).end(),
+  );
+  const to = async (location: string) => (await site((r) => r.writeHead(302, { location: url + location }).end())).url;
+  const post = { url: await to('/wp-login.php'), method: 'POST' };
+  expect((await failureOf(runHttp(post, stepContext()))).message).toContain('sent on to a login page');
+  expect((await runHttp({ ...post, expect: { status: 302 } }, onceOnly())).denial).toContain('login page');
+  expect((await runHttp({ ...post, url: `${post.url}/logout` }, stepContext())).value).toMatchObject({ status: 200 });
+  expect(await failureOf(runHttp({ url: await to('/new'), method: 'PUT' }, stepContext()))).toMatchObject({
+    status: 302,
+  });
+});
+
+test.each([
+  [{ ok: false, error: 'not_in_channel' }, true],
+  [{ success: false }, true],
+  [{ errors: [{ message: 'Too long' }], data: { createPost: null } }, true],
+  [{ errors: [{ message: 'One field is hidden' }], data: { createPost: { id: 1 } } }, false],
+  [{ errors: [] }, false],
+  [{ ok: true }, false],
+])('the answer %j to a once step plainly says no: %s', async (json, isDenied) => {
+  const { url } = await site((response) => response.end(JSON.stringify(json)));
+  expect((await runHttp({ url, method: 'POST' }, onceOnly())).denial !== undefined).toBe(isDenied);
 });
 
 test.each([

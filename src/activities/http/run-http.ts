@@ -6,6 +6,8 @@ import { GATEWAY_STATUSES } from '../../protocol/http.ts';
 import type { Value } from '../../protocol/value.ts';
 import { fileFailure, resolveFile } from '../files/file-failure.ts';
 import { checkReplaceable, replaceFile } from '../files/replace-file.ts';
+import { asksForPassword, concernsLogin, isLoginUrl } from '../login-page.ts';
+import { saysNo } from '../says-no.ts';
 import { parseInput, type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { headOf } from '../value-text.ts';
 import { chooseProxy } from './choose-proxy.ts';
@@ -18,6 +20,7 @@ import {
   type HttpRequest,
   httpSchema,
   onlyReads,
+  parseHttpUrl,
   redirectOf,
 } from './request.ts';
 import { Transport } from './transport.ts';
@@ -30,6 +33,8 @@ interface Call {
   transport: Transport;
   expect: HttpInput['expect'];
   saveTo: string | undefined;
+  /** Set if the request was redirected. */
+  redirectedTo?: string;
 }
 
 export const runHttp: StepRunner = (input, context) => runHttpAt(undefined, input, context);
@@ -54,10 +59,43 @@ export async function runHttpAt(
     await context.aboutToAct?.();
     await context.once?.intend();
     const value = await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call));
-    return onlyReads(request) ? { value, onlyRead: true } : { value };
+    refuseLoginPage(value as ReplyValue, request, call);
+    const denial = context.once && denialIn(value as ReplyValue, request, context);
+    return { value, ...(onlyReads(request) && { onlyRead: true }), ...(denial && { denial }) };
   } finally {
     await transport.close();
   }
+}
+
+/** One uncached GET for a proof, whatever its status. */
+export async function fetchPage(input: HttpInput, context: StepContext) {
+  const request = await buildRequest({ ...input, headers: { 'cache-control': 'no-cache', ...input.headers } }, context);
+  const call: Call = { context, transport: await Transport.open({ fresh: false }), expect: null, saveTo: undefined };
+  const { status, headers, text } = (await exchange(request, call).catch((error) => {
+    if (error instanceof StepError && (error.failure.status ?? 0) >= 400) return error.failure.value;
+    throw error;
+  })) as ReplyValue;
+  return { status, served: { url: call.redirectedTo ?? input.url, type: String(headers['content-type']), text } };
+}
+
+/** A write that is sent on to a login page was not let in, although the page itself comes with a 200. */
+function refuseLoginPage(value: ReplyValue, request: HttpRequest, { context, redirectedTo }: Call): void {
+  if (onlyReads(request) || !redirectedTo || concernsLogin(request.url.href) || context.planVersion === 1) return;
+  if (!isLoginUrl(redirectedTo) && !asksForPassword(value.text)) return;
+  const message = `${describeRequest(request)} was sent on to a login page, ${redirectedTo.replace(/[?#].*/, '')}.`;
+  // A password field alone may also be a part of the page that shows success.
+  throw new StepError(`${message} Renew its credentials.`, {
+    value,
+    doubt: isLoginUrl(redirectedTo) ? undefined : 'wrote',
+  });
+}
+
+function denialIn({ status, headers, json, text }: ReplyValue, request: HttpRequest, { mask }: StepContext) {
+  const location = typeof headers.location === 'string' ? parseHttpUrl(headers.location, request.url) : undefined;
+  if (status >= 300 && location && isLoginUrl(location.href) && !concernsLogin(request.url.href)) {
+    return `${describeRequest(request)} was sent on to a login page. Renew its credentials.`;
+  }
+  if (status < 300 && saysNo(json)) return `${describeRequest(request)} answered ${headOf(text, EXCERPT_LENGTH, mask)}`;
 }
 
 async function exchangeWithRetries(request: HttpRequest, call: Call): Promise<Value> {
@@ -97,9 +135,10 @@ async function exchange(first: HttpRequest, call: Call): Promise<Value> {
       const next =
         context.once || expectsStatus(expect, head.status)
           ? undefined
-          : redirectOf(request, head.status, head.headers.location);
+          : redirectOf(request, head.status, head.headers.location, context.planVersion);
       if (!next) return await accept(reply, call, describe()).finally(() => reply.body.destroy());
       reply.body.destroy();
+      call.redirectedTo = next.url.href;
       request = next;
     }
     throw new Error(`there were more than ${MAX_REDIRECTS} redirects`);

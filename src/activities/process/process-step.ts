@@ -1,8 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import type { StepResult } from '../../plan/step-outcome.ts';
+import { saysNo } from '../says-no.ts';
 import { parseInput, type StepContext, StepError, type StepRunner } from '../step-runner.ts';
-import { asText, jsonOrNull, valueSchema } from '../value-text.ts';
+import { asText, headOf, jsonOrNull, valueSchema } from '../value-text.ts';
 import type { Command } from './command.ts';
 import { curlDoubt } from './curl-doubt.ts';
 import { lastLine, runProgram } from './run-program.ts';
@@ -27,7 +28,10 @@ async function runProcessStep(
 
   const { problem, doubt, ...output } = await runProgram({ ...command, cwd, env, stdin }, context);
   const value = { ...output, json: jsonOrNull(lastLine(output.stdout)) };
-  if (problem === undefined) return { value };
+  if (problem === undefined) {
+    const isDenied = context.once && saysNo(value.json);
+    return isDenied ? { value, denial: `It printed ${headOf(asText(value.json), 300, context.mask)}` } : { value };
+  }
   const status = output.exitCode || undefined;
   throw new StepError(problem, { value, status, doubt: doubt ?? curlDoubt(command, output) });
 }

@@ -6,18 +6,20 @@ import type { StepRequest } from '../../protocol/activity-types.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Host } from '../host.ts';
+import type { StepProof } from '../proof/step-proof.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { killPoint } from './kill-point.ts';
 
 /* A `once` step's intent, which names the process that is about to act. */
 
-export function onceOf(host: Host, request: StepRequest, signal: AbortSignal): StepContext['once'] {
+export function onceOf(host: Host, request: StepRequest, signal: AbortSignal, proof?: StepProof): StepContext['once'] {
   if (!request.once) return undefined;
-  const { ref, token, generation, before } = request.once;
+  const { ref, token, generation } = request.once;
   const identity = JSON.stringify([ref.store, ref.key, ref.path ?? null, generation]);
   return {
     key: createHash('sha256').update(identity).digest('hex').slice(0, 32),
-    async intend() {
+    async intend(secrets = []) {
+      const before = (await proof?.lookAhead(secrets)) ?? request.once?.before;
       signal.throwIfAborted();
       const by = [hostname(), process.pid, randomUUID()].join('/');
       const entry = await changeKey(host.temporal, ref, { kind: 'intend', token, by, before }).catch(

@@ -5,7 +5,9 @@ import type { Host } from '../host.ts';
 /** In a crash drill, this is where the worker dies. Otherwise it does nothing. */
 export function killPoint(host: Host, request: StepRequest, moment: KillPoint['moment'], failed?: true): void {
   if (!host.drilled) return;
-  const dies = passPoint(host.project, { step: request.label, moment, effect: effectOf(request), failed });
+  const { label: step, once } = request;
+  const guard = once && (once.proof ? 'proof' : once.before ? 'check' : 'nothing');
+  const dies = passPoint(host.project, { step, moment, effect: effectOf(request), guard, failed });
   if (dies) process.kill(process.pid, 'SIGKILL');
 }
 

@@ -4,9 +4,11 @@ import { excessOf } from '../../plan/weigh.ts';
 import { findTarget } from '../../project/chrome/browser-targets.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { startPractice } from '../../project/supervisor/practice.ts';
+import { sightingsBeside } from '../../project/temporal/ledger.ts';
 import type { StepRequest, StepRun } from '../../protocol/activity-types.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { ValueMap } from '../../protocol/value.ts';
 import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
 import { environmentAtHand, stepEnvironment } from '../run-environment.ts';
@@ -45,13 +47,16 @@ export async function performStep(
     const env = sites ? practiceEnv(realEnv, sites) : realEnv;
     mask = masker(realEnv, request.env, request.secrets);
     const input = resolveEnv(request.input, request.env, env);
+    const written = request.once?.proof;
+    const proofRequest = written && { ...(resolveEnv(written, request.env, env) as ValueMap), texts: written.texts };
     if (sites) keepToSites(request.activity, input, sites);
+    if (sites && proofRequest) keepToSites('proof', proofRequest, sites);
     const target = platform === undefined ? undefined : await targetOf(project, run, platform, env);
     const runner = await STEP_KINDS[request.activity].load();
     const log: StepContext['log'] = (text, event = 'output') =>
       appendToRunLog(project, run.runId, [{ time: new Date().toISOString(), event, step, text: mask(text) }]);
-    const { visit, rehearse, resumeAt, needsPrice, planVersion = 1 } = request;
-    const context = {
+    const { visit, rehearse, resumeAt, needsPrice, logsIn, planVersion = 1 } = request;
+    const context: StepContext = {
       project,
       runId: run.runId,
       step,
@@ -65,8 +70,14 @@ export async function performStep(
       resumeAt,
       needsPrice,
       planVersion,
+      logsIn,
+      signal: stop,
+      sightingsBeside: (key, since) => sightingsBeside(host.temporal, key, since),
     };
-    const perform = () =>
+    const proof = proofRequest
+      ? new (await import('../proof/step-proof.ts')).StepProof(request, proofRequest, context)
+      : undefined;
+    const attempt = () =>
       withinTimeout(request.timeoutMs, stop, (signal) => {
         let leave: Promise<void> | undefined;
         const aboutToAct = async () => {
@@ -79,10 +90,15 @@ export async function performStep(
         return runner(input, {
           ...context,
           signal,
-          once: onceOf(host, request, signal),
+          once: onceOf(host, request, signal, proof),
           aboutToAct: getLeave && aboutToAct,
         });
       });
+    const perform = async () => {
+      // Only a browser step has work ahead of its intent. For the others, the look costs none of their timeout.
+      if (request.activity !== 'browser') await proof?.lookAhead([]);
+      return proof ? proof.lookAfter(await attempt()) : attempt();
+    };
     const result = await (target ? profiles.hold(target.profile, perform) : perform());
     // A step's value may hold what it read twice, as text and as JSON.
     const excess = excessOf(result.value, 2 * LIMITS.valueBytes);
@@ -98,8 +114,14 @@ export async function performStep(
 
 function masked(outcome: StepOutcome, mask: Mask): StepOutcome {
   if ('result' in outcome) {
-    const { value, warnings } = outcome.result;
-    return { result: { ...outcome.result, value: maskValue(value, mask), warnings: warnings?.map(mask) } };
+    const { value, warnings, denial, proof } = outcome.result;
+    const after = proof?.after && { ...proof.after, url: mask(proof.after.url) };
+    const hidden = {
+      value: maskValue(value, mask),
+      denial: denial && mask(denial),
+      proof: proof && { ...proof, after },
+    };
+    return { result: { ...outcome.result, ...hidden, warnings: warnings?.map(mask) } };
   }
   const { message, value, output, warnings } = outcome.failure;
   const hidden = {

@@ -67,6 +67,11 @@ export const STEP_KINDS: Record<ActivityKind, StepKind> = {
     reaches: ({ actions }) => (Array.isArray(actions) ? actions.filter(isMap).flatMap(addressesOfAction) : []),
     variables: none,
   },
+  proof: {
+    load: async () => (await import('../proof/run-proof.ts')).runProof,
+    reaches: ({ url }) => [String(url)],
+    variables: () => [isProxy],
+  },
   llm: { load: async () => (await import('../llm/run-llm.ts')).runLlm, reaches: none, variables: () => [ofModel] },
   agent: {
     load: async () => (await import('../agent/run-turn.ts')).runTurn,

@@ -35,9 +35,9 @@ export interface StepCode extends Surroundings {
 }
 
 /** The variables that the step's input refers to as `${NAME}`. */
-export function variablesReferredTo({ input, env }: StepRequest): string[] {
+export function variablesReferredTo({ input, once, env }: StepRequest): string[] {
   const names: string[] = [];
-  replaceEnvMarks(input, env, ({ name }) => {
+  replaceEnvMarks([input, once?.proof ?? null], env, ({ name }) => {
     names.push(name);
     return '';
   });

@@ -27,6 +27,7 @@ export function drillView({ id, passed, trials }: DrillReport): string {
     table(rows, ['KILLED', 'FINISHED', 'RAN TWICE', 'UNKNOWN KEYS', ...(counted ? ['POSTS'] : [])]),
     '',
     ...problems,
+    ...new Set(trials.flatMap(({ advice }) => advice.map((text) => oneLine(text)))),
     `${id} ${verdict} the drill of ${count(trials.length, 'kill')}.`,
   ].join('\n');
 }

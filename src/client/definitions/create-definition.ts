@@ -22,11 +22,11 @@ steps:
     exec: [echo, "Hello, {{ config.who }}!"]
     readOnly: true # It changes nothing, so it may run again after a crash.
 
-  # No crash repeats a step with a side effect. \`once\` also keeps its receipt, and can check what became of it.
+  # No crash repeats a step with a side effect. With a \`proof\`, pawl looks at that page to see what became of it.
   # - id: ok
   #   approve: { text: "{{ steps.greet.stdout }}" }
-  # - http: { method: POST, url: "https://example.com/hook", json: { text: "{{ steps.ok.text }}" } }
-  #   once: true
+  # - http: { method: POST, url: "https://example.com/posts", json: { text: "{{ steps.ok.text }}" } }
+  #   once: { proof: "https://example.com/my-posts" }
 
 # The run's output.
 result:

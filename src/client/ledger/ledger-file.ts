@@ -40,9 +40,17 @@ export type ExportedKey = LedgerExport['keys'][number];
 
 const MAX_FAULTS_SHOWN = 10;
 const time = z.iso.datetime({ offset: true });
+const sightingSchema = z.strictObject({
+  at: z.number(),
+  site: z.string(),
+  page: z.string(),
+  rendered: z.boolean(),
+  sends: z.array(z.string()),
+  sought: z.array(z.strictObject({ words: z.string(), count: z.int(), spots: z.array(z.string()) })),
+});
 const firstLookSchema = z.union([
   z.literal('failed'),
-  z.strictObject({ found: z.string(), seen: z.string() }).partial(),
+  z.strictObject({ found: z.string(), seen: z.string(), proof: sightingSchema }).partial(),
 ]);
 const refSchema = z.strictObject({
   kind: z.enum(['dedup', 'once']),

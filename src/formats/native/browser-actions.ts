@@ -58,6 +58,7 @@ const selection = z.strictObject({
   selector: text.optional().describe('Within the match. Empty or absent is the match itself.'),
   attr: filledText.optional().describe('The attribute to read instead of the text.'),
   absolute: z.boolean().optional().describe("Reads it as a link, and makes that a full URL from the page's."),
+  all: z.boolean().optional().describe('Makes the field a list, with every match of the selector.'),
 });
 const asText = z.union([text, z.number(), z.boolean()], 'Expected text').transform(String);
 const wholeUrl = z.url({
@@ -94,12 +95,18 @@ const FIELDS = key(
 const STATE = key(orExpression(state, '"visible", "hidden" or "enabled"'), state);
 const FUNCTION = key(filledText, text.min(1), compileCode('Pass values to the function through "args".'));
 
+const FOLLOW = optional(fixed(z.boolean()), 'The step goes on in the popup or new tab that this action opens.');
+
 /** The keys that every action takes. */
 const COMMON = {
   if: optional(key(flag, z.unknown(), compileTyped), 'The action is skipped unless this is true.'),
   as: optional(fixed(values.name), "The key under which the step's value holds this action's result."),
   commit: optional(fixed(z.boolean()), 'Marks the point of no return. A dry run stops ahead of it.'),
   timeout: optional(key(values.duration, milliseconds, compileDuration), 'How long this action may wait.'),
+  optional: optional(
+    fixed(z.boolean()),
+    'The step goes on if this action cannot be done, as for a banner that is only sometimes there.',
+  ),
   dialog: optional(
     fixed(z.enum(['accept', 'dismiss'])),
     'The answer to a confirm or prompt that this action raises. Default: dismiss.',
@@ -123,13 +130,16 @@ export interface Traits {
   transfers?: true;
 }
 
-function action<Own extends Record<string, Key>>({ traits, keys: own }: { traits: Traits; keys: Own }) {
+/** @param entry.oneOf Optional keys, of which the action must have exactly one. */
+function action<Own extends Record<string, Key>>(entry: { traits: Traits; keys: Own; oneOf?: string[] }) {
+  const { traits, keys: own, oneOf } = entry;
   const keys: Record<string, Key> = { ...own, ...COMMON };
   const shape = (side: 'written' | 'evaluated') =>
     Object.fromEntries(Object.entries(keys).map(([name, each]) => [name, each[side]]));
   type Keys = Own & typeof COMMON;
   const evaluated = z.object(shape('evaluated') as { [Name in keyof Keys]: Keys[Name]['evaluated'] });
-  return { traits, keys, written: z.strictObject(shape('written')), evaluated };
+  const written = z.strictObject(shape('written'));
+  return { traits, keys, written: oneOf ? written.check(oneKeyOf(oneOf, 'required')) : written, evaluated };
 }
 
 /**
@@ -149,7 +159,7 @@ export const BROWSER_ACTIONS = {
   }),
   click: action({
     traits: { effect: 'acts', needsControl: true },
-    keys: { click: required(TARGET, 'Clicks this element.') },
+    keys: { click: required(TARGET, 'Clicks this element.'), follow: FOLLOW },
   }),
   hover: action({
     traits: { effect: 'looks' },
@@ -159,12 +169,38 @@ export const BROWSER_ACTIONS = {
     traits: { effect: 'types', needsControl: true },
     keys: {
       fill: required(TARGET, 'Replaces the content of this field or editor.'),
-      text: required(key(text, asText), 'The text to enter.'),
+      text: optional(key(text, asText), 'The text to enter.'),
+      totp: optional(
+        key(filledText, text),
+        'In place of `text`: the secret, as ${NAME}, whose one-time code to enter.',
+      ),
     },
+    oneOf: ['text', 'totp'],
+  }),
+  type: action({
+    traits: { effect: 'types', needsControl: true },
+    keys: {
+      type: required(TARGET, 'Gives this field keystrokes, after what it holds.'),
+      text: required(key(text, asText), 'The text to type.'),
+    },
+  }),
+  check: action({
+    traits: { effect: 'chooses' },
+    keys: {
+      check: required(TARGET, 'Checks this checkbox, radio button or switch, unless it is checked already.'),
+      checked: optional(key(flag, z.boolean(), compileTyped), 'With false, it is unchecked instead.'),
+    },
+  }),
+  drag: action({
+    traits: { effect: 'acts', needsControl: true },
+    keys: { drag: required(TARGET, 'Drags this element.'), to: required(TARGET, 'The element to drop it on.') },
   }),
   press: action({
     traits: { effect: 'acts' },
-    keys: { press: required(key(filledText, asText), 'Presses a key, such as "Enter" or "Control+A".') },
+    keys: {
+      press: required(key(filledText, asText), 'Presses a key, such as "Enter" or "Control+A".'),
+      follow: FOLLOW,
+    },
   }),
   select: action({
     traits: { effect: 'chooses', needsControl: true },
@@ -210,10 +246,11 @@ export const BROWSER_ACTIONS = {
   extract: action({
     traits: { effect: 'looks' },
     keys: {
-      extract: required(TARGET, 'Reads every match. It never waits.'),
+      extract: required(TARGET, 'Reads every match. Without `min`, it never waits.'),
       fields: optional(FIELDS, 'For each key of the result, a selector (its text) or {selector, attr}.'),
       more: optional(TARGET, 'How to get more matches: "scroll", or an element to click.'),
       uniqueBy: optional(key(filledText, text), 'The field that tells matches apart.'),
+      min: optional(key(values.count, z.int().nonnegative(), compileTyped), 'Waits for this many matches, or fails.'),
       max: optional(key(values.positiveCount, z.int().nonnegative(), compileTyped), 'The most matches to gather.'),
     },
   }),

@@ -24,6 +24,9 @@ export function compileBrowser(written: Value[], once: boolean, place: Place, co
   for (const { place } of further) {
     place.at('commit').error('This step already has a "commit".', 'Give each side effect a step of its own.');
   }
+  if (commit?.action.optional) {
+    commit.place.at('optional').error('A "commit" cannot be optional.', 'Give the step an "if" that says when to act.');
+  }
   if (once && actions.length === written.length) checkOnce(actions[0]?.action, commit?.action, place);
   return {
     input: mapTemplate({

@@ -56,7 +56,7 @@ export const compileTyped: Compile<unknown> = (written, place, context) => {
 };
 
 /** A bare number is an error for these keys: too short a time would silently repeat an effect or exceed a rate. */
-const GUARDING_DURATIONS = ['remember', 'settle', 'per', 'gap'];
+const GUARDING_DURATIONS = ['remember', 'settle', 'absentAfter', 'per', 'gap'];
 
 export const compileDuration: Compile<string | number> = (written, place, context) => {
   if (typeof written === 'number' && written > 0 && written < 1000) {

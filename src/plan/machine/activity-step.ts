@@ -10,6 +10,7 @@ import { recall, remember } from './answers.ts';
 import { vetSend } from './drafts.ts';
 import type { Wait } from './effects.ts';
 import { inboxItem, inboxOf } from './inbox.ts';
+import { logIn, noteLoggedIn } from './logins.ts';
 import { fingerprintOf, steadyPartOf } from './memory.ts';
 import { awaitSlot, rateLimit, reserveRate } from './rate.ts';
 import { reuse } from './reuse.ts';
@@ -21,11 +22,13 @@ import {
   enclosingClaim,
   flawCheck,
   isAside,
+  isLoggingIn,
   isShielded,
   keepItemOpen,
   leavePage,
   log,
   nextId,
+  nodeOf,
   takePage,
   type Visit,
   warn,
@@ -65,7 +68,9 @@ function start(visit: Visit, node: DoNode): Move {
   const activity = visit.frame.activity ?? prepare(visit, node);
   const reused = reuse(visit, activity.input);
   if (reused) return asIfRun(visit, node, reused);
-  if (visit.machine.state.facts.dryRun) return dryRun(visit, node, activity);
+  // A dry run really logs in, or it could rehearse nothing.
+  if (visit.machine.state.facts.dryRun && !isLoggingIn(visit.machine, visit.thread))
+    return dryRun(visit, node, activity);
   return reasonNotToAct(visit, node) ?? reserveRate(visit, activity) ?? act(visit, node, activity);
 }
 
@@ -115,8 +120,10 @@ export function act(visit: Visit, node: ActivityRules, activity: ActivityVisit):
   const { facts, now } = machine.state;
   const claim = enclosingClaim(machine, thread);
   const shielded = isShielded(machine, thread);
-  const rehearse = facts.dryRun && node.inDryRun === 'rehearse';
-  if (node.platform !== undefined) activity.resumeAt ??= takePage(visit, node.platform);
+  const logsIn = isLoggingIn(machine, thread) || undefined;
+  const rehearse = facts.dryRun && !logsIn && node.inDryRun === 'rehearse';
+  if (node.platform !== undefined && !logsIn && node.activity !== 'proof')
+    activity.resumeAt ??= takePage(visit, node.platform);
   // How often a check has to look is not the user's choice, so it spends none of the budget's steps.
   if (!enclosingCheck(machine, thread)?.look) machine.state.spent.steps++;
   activity.starts = (activity.starts ?? 0) + 1;
@@ -127,7 +134,7 @@ export function act(visit: Visit, node: ActivityRules, activity: ActivityVisit):
     input,
     // Cutting a `once` step short would only leave its effect in doubt.
     timeoutMs: once ? timeoutMs : Math.max(1, Math.min(timeoutMs, deadlineOf(machine, thread) - now)),
-    repeat: once ? 'never' : rehearse ? 'after-crash' : repeatOf(node, input),
+    repeat: once ? 'never' : rehearse || logsIn ? 'after-crash' : repeatOf(node, input),
     onlyReads: node.inDryRun === 'run',
     shielded,
     stopGraceMs: once || shielded ? null : node.stopGraceMs,
@@ -141,7 +148,14 @@ export function act(visit: Visit, node: ActivityRules, activity: ActivityVisit):
         ? [claim.ref, claim.generation, frame.path.slice(claim.pathStart)]
         : [facts.origin ?? runKeyOf(facts), frame.path],
     ),
-    once: once && { ref: once.ref, token: once.token, generation: once.generation, before: once.before },
+    once: once && {
+      ref: once.ref,
+      token: once.token,
+      generation: once.generation,
+      before: once.before,
+      proof: once.proof,
+    },
+    logsIn,
   } as const;
   return { wait: { kind: 'step', call } };
 }
@@ -162,7 +176,7 @@ export function afterFailure(visit: Visit, node: ActivityRules, failure: StepFai
   }
   if (frame.activity?.starts && code !== 'error' && code !== 'interrupted') frame.activity.starts--;
   if (code === 'cancelled') return { exit: { kind: 'stopped' } };
-  if (code === 'login') return { wait: loginWait(visit, node.platform, message), afterwards: { restart: true } };
+  if (code === 'login') return logIn(visit, node.platform, message);
   if (code === 'environment') return { wait: environmentWait(visit, failure), afterwards: { restart: true } };
   if (code === 'interrupted' && ++frame.interruptions <= MOST_INTERRUPTIONS) {
     log(visit, 'note', `${message} Running the step again.`);
@@ -175,13 +189,6 @@ export function afterFailure(visit: Visit, node: ActivityRules, failure: StepFai
 
 export function isPassing({ code, status = 0 }: StepFailure): true | undefined {
   return code === 'unsent' || code === 'interrupted' || status >= 500 || [401, 408, 429].includes(status) || undefined;
-}
-
-export function loginWait(visit: Visit, platform: string | undefined, text: string): Wait {
-  const item =
-    inboxOf(visit.machine).find((item) => item.kind === 'login' && item.platform === platform) ??
-    inboxItem(visit, nextId(visit.thread), { kind: 'login', title: `Log in to ${platform}`, text, platform });
-  return { kind: 'person', item };
 }
 
 /** A run has one such item at a time. Once it is settled, a step that still lacks something asks anew. */
@@ -197,6 +204,8 @@ export function account(visit: Visit, outcome: StepOutcome): void {
   const { machine, thread, frame } = visit;
   const { state } = machine;
   const { usage, counts, screenshot, warnings = [] } = 'result' in outcome ? outcome.result : outcome.failure;
+  const node = nodeOf(visit);
+  if ('result' in outcome && node.kind === 'do') noteLoggedIn(visit, node.platform);
   if (usage) state.spent.usage = addUsage(state.spent.usage, usage);
   if (usage) frame.usage = addUsage(frame.usage, usage);
   if (screenshot) frame.screenshot = screenshot;

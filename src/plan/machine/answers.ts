@@ -1,6 +1,6 @@
 import { isMap, type Value } from '../../protocol/value.ts';
 import { fingerprintOf, givenTo } from './memory.ts';
-import { enclosingCheck, enclosingClaim, labelInItem, log, type Visit } from './threads.ts';
+import { enclosingCheck, enclosingClaim, isLoggingIn, labelInItem, log, type Visit } from './threads.ts';
 
 /*
  * A later run goes through an item that was left halfway again. If that item has posted, or may have, the run must
@@ -11,7 +11,7 @@ import { enclosingCheck, enclosingClaim, labelInItem, log, type Visit } from './
 export function remember(visit: Visit, asked: string | null, value: Value): void {
   const { machine, thread, frame } = visit;
   const claim = enclosingClaim(machine, thread);
-  if (!claim || enclosingCheck(machine, thread)?.look) return;
+  if (!claim || enclosingCheck(machine, thread)?.look || isLoggingIn(machine, thread)) return;
   const given = frame.input === undefined ? null : fingerprintOf(machine, givenTo(visit));
   claim.answers[labelInItem(visit)] = { asked, value, given };
 }

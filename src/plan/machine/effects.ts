@@ -1,6 +1,7 @@
 import type { Answer } from '../../protocol/inbox-kinds.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { FirstLook, KeyChange, KeyEntry, RateReply, RateRequest } from '../../protocol/ledger.ts';
+import type { ProofRequest } from '../../protocol/proof.ts';
 import type { InboxItem } from '../../protocol/run.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { ActivityKind, DoNode, NodeId } from '../plan.ts';
@@ -52,7 +53,9 @@ export interface StepCall {
   /** The same for every attempt at this visit, in a later run of the same `dedup` item too. */
   visit: string;
   /** `generation` makes the key that is offered to the other side a new one once the item or key is forgotten. */
-  once?: { ref: KeyRef; token: string; generation: number; before?: FirstLook };
+  once?: { ref: KeyRef; token: string; generation: number; before?: FirstLook; proof?: ProofRequest };
+  /** The step is part of a target's `login.steps`. */
+  logsIn?: true;
 }
 
 export type Reply =

@@ -1,7 +1,10 @@
+import { clip } from '../../protocol/clip.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import { CHECK_STORE, type FirstLook, type KeyEntry } from '../../protocol/ledger.ts';
+import type { ProofFinding } from '../../protocol/proof.ts';
 import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { formatDuration } from '../duration.ts';
+import { showEnvMarks } from '../env-refs.ts';
 import { ExpressionError } from '../expressions/evaluate.ts';
 import type { Check } from '../plan.ts';
 import { shortHash } from '../short-hash.ts';
@@ -25,6 +28,7 @@ const LONGEST_PAUSE_MS = 10_000;
 /** How much longer the looking may go on once the run has been told to stop. */
 const AFTER_STOP_MS = 10_000;
 const AUDIT_EVERY_MS = 86_400_000;
+const SOUGHT_CHARS = 40;
 
 /** What one look came to. `seen` is a digest of all that the steps yielded. */
 type Finding =
@@ -79,7 +83,9 @@ function lookInDoubt(step: OnceStep): Move | Verdict {
   if (machine.plan.version === 1) return lookOnce(step);
   if (!check || machine.state.stop === 'now') return unknown('');
   if (once.firstSteps) once.before = baselineOf(judge(step, check, { steps: once.firstSteps }));
-  if (once.before === 'failed') return unknown('Its check settles nothing, as it failed ahead of the step.');
+  if (once.before === 'failed' || (rules.proof && !once.before?.proof)) {
+    return unknown(`Its ${nounFor(step)} settles nothing, as it could not look ahead of the step.`);
+  }
   if (once.before?.found !== undefined && !check.receipt) {
     return unknown(
       'Its check settles nothing: "found" held ahead of the step, and it has no "receipt" to tell a new effect by.',
@@ -92,21 +98,22 @@ function lookInDoubt(step: OnceStep): Move | Verdict {
 export function lookedInDoubt(step: OnceStep, check: Check, ending: Ending): Move | Verdict {
   const { machine, once } = step;
   if (machine.plan.version === 1) return afterOnlyLook(step, ending);
+  const noun = nounFor(step);
   const before = typeof once.before === 'object' ? once.before : {};
   const finding = findingOf(step, check, ending);
   if (finding.kind === 'found' && finding.receiptDigest !== before.found) {
-    log(step, 'note', 'The check found the effect.');
+    log(step, 'note', `The ${noun} found the effect.`);
     return { verdict: 'found', receipt: finding.receipt };
   }
   once.caution ??= objectionToAbsent(finding, before.seen);
   const again = lookAgain(step, check);
   if (again) return again;
 
-  if (finding.kind === 'failed') return unknown(`Its check ${finding.why}`);
+  if (finding.kind === 'failed') return unknown(`Its ${noun} ${finding.why}`);
   if (finding.kind === 'found') return unknown('Its check found only what was there ahead of the step.');
-  if (!finding.absent) return unknown('Its check did not find it.');
+  if (!finding.absent) return unknown(`Its ${noun} did not find it.${whereProofLooked(step)}`);
   const caution = once.caution ?? (once.lastChance && 'this was already the second attempt');
-  if (caution) return unknown(`Its check did not find it, but ${caution}.`);
+  if (caution) return unknown(`Its ${noun} did not find it, but ${caution}.`);
   return { wait: { kind: 'peek', refs: [auditKey(step, check)] } };
 }
 
@@ -119,11 +126,14 @@ function objectionToAbsent(finding: Finding, seenBefore: string | undefined): st
 /** `absent` has held throughout. That allows a second attempt, unless this check has missed an effect before. */
 export function tryAgainIfTrusted(step: OnceStep, audited: KeyEntry | undefined): Move | Verdict {
   const { machine, frame, once } = step;
+  const noun = nounFor(step);
   if (audited?.state === 'rejected') {
-    return unknown('Its check did not find it, but has also missed an effect that surely happened. Mend the check.');
+    return unknown(
+      `Its ${noun} did not find it, but has also missed an effect that surely happened. Mend the ${noun}.`,
+    );
   }
   const span = formatDuration(once.settleMs);
-  warn(machine, `Step "${frame.path}" got a second attempt, as its check saw no sign of the first in ${span}.`);
+  warn(machine, `Step "${frame.path}" got a second attempt, as its ${noun} saw no sign of the first in ${span}.`);
   return { verdict: 'absent' };
 }
 
@@ -139,7 +149,7 @@ export function auditIfDue(step: OnceStep, check: Check, audited: KeyEntry | und
   const { now } = step.machine.state;
   const isDue = audited?.state === 'done' ? now - audited.at > AUDIT_EVERY_MS : audited?.state !== 'rejected';
   if (!isDue) return { value: step.once.confirmed?.receipt ?? null };
-  log(step, 'note', 'Testing its check on this effect.');
+  log(step, 'note', `Testing its ${nounFor(step)} on this effect.`);
   step.once.looking = lookingFor(step, step.once.settleMs);
   return look(step, check);
 }
@@ -152,13 +162,17 @@ export function audited(step: OnceStep, check: Check, ending: Ending): Move {
   const afterwards = { value: once.confirmed?.receipt ?? null };
   if (node.platform !== undefined) leavePage(step, node.platform, once.confirmed?.page ?? null);
   if (machine.state.stop) return afterwards;
+  const noun = nounFor(step);
   if (finding.kind === 'failed') {
-    warn(machine, `Step "${frame.path}" acted, but its check ${finding.why.split('\n', 1)}`);
+    warn(machine, `Step "${frame.path}" acted, but its ${noun} ${finding.why.split('\n', 1)}`);
     return afterwards;
   }
   if (finding.kind === 'missing') {
-    const consequence = check.absent ? ' Until the check is edited, its "absent" allows no second attempt.' : '';
-    warn(machine, `Step "${frame.path}" surely acted, but its check did not find that. Mend the check.${consequence}`);
+    const advice = `Mend the ${noun}.${check.absent ? ' Until it is edited, it allows no second attempt.' : ''}`;
+    warn(
+      machine,
+      `Step "${frame.path}" surely acted, but its ${noun} did not find that.${whereProofLooked(step)} ${advice}`,
+    );
   }
   const change = { kind: 'audit', found: finding.kind === 'found' } as const;
   return { wait: { kind: 'key', ref: auditKey(step, check), change }, afterwards };
@@ -169,8 +183,12 @@ function auditKey({ machine: { plan, state } }: OnceStep, { digest }: Check): Ke
 }
 
 function look(step: OnceStep, check: Check, self?: Value): Move {
-  if (check.usesSelf && self !== undefined) step.thread.scope.names.self = self;
-  step.once.look = { seen: [] };
+  const { thread, once } = step;
+  if (check.usesSelf && self !== undefined) thread.scope.names.self = self;
+  if (once.proof && typeof once.before === 'object') {
+    thread.scope.names.self = { ...once.proof, before: once.before.proof ?? null, key: { ...once.ref } };
+  }
+  once.look = { seen: [] };
   return { enter: check.body };
 }
 
@@ -201,6 +219,12 @@ function findingOf(step: OnceStep, check: Check, ending: Ending): Finding {
   if ('exit' in ending && hasFailed(ending)) {
     return { kind: 'failed', why: 'message' in ending.exit ? `failed: ${ending.exit.message}` : 'was cut short.' };
   }
+  if (step.rules.proof && 'value' in ending) {
+    const { found, url, seen } = ending.value as ProofFinding;
+    return found
+      ? { kind: 'found', receipt: { url }, receiptDigest: url }
+      : { kind: 'missing', absent: check.absent !== undefined, seen };
+  }
   const finding = judge(step, check);
   if (finding.kind !== 'missing' || step.once.look?.flaw !== 'failed') return finding;
   return { kind: 'failed', why: 'did not find it, but one of its steps failed.' };
@@ -224,6 +248,15 @@ function judge(step: OnceStep, { found, absent, receipt }: Check, names: ValueMa
 function baselineOf(finding: Finding): FirstLook {
   if (finding.kind === 'failed') return 'failed';
   return finding.kind === 'found' ? { found: finding.receiptDigest } : { seen: finding.seen };
+}
+
+const nounFor = ({ rules }: OnceStep) => (rules.proof ? 'proof' : 'check');
+
+/** A proof's usual fault is a page that shows none of the step's texts, so its messages say what it looked for. */
+function whereProofLooked({ machine, once: { proof, before } }: OnceStep): string {
+  if (!proof || typeof before !== 'object') return '';
+  const texts = before.proof?.sought.map(({ words }) => `"${clip(words, SOUGHT_CHARS)}"`);
+  return ` It looked for ${texts?.join(' or ')} at ${showEnvMarks(proof.url, machine.plan.env)}.`;
 }
 
 const unknown = (why: string): Verdict => ({ verdict: 'unknown', why });

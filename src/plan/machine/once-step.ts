@@ -1,12 +1,13 @@
 import { displayKey, type KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyChange, KeyEntry, Settlement } from '../../protocol/ledger.ts';
+import type { ProofRequest } from '../../protocol/proof.ts';
 import { runIdInKey } from '../../protocol/run-ref.ts';
 import type { Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
 import { ExpressionError } from '../expressions/evaluate.ts';
 import { holdOf, including } from '../keepers/key-transitions.ts';
 import type { DoNode, Once } from '../plan.ts';
-import type { StepOutcome } from '../step-outcome.ts';
+import type { StepFailure, StepOutcome, StepResult } from '../step-outcome.ts';
 import {
   account,
   act,
@@ -39,6 +40,8 @@ const LARGEST_KEPT_SELF = 16_000;
  *     claim → rate slot → first look → act (which records intent) → done
  *                                        └ anything else → retract → no intent: an ordinary failure
  *                                                                  └ intent: check → found, absent or unknown
+ *
+ * A proof is a check whose first look is made inside `act`, just ahead of the intent.
  */
 export function onceStep(visit: Visit, node: DoNode, rules: Once, event: Event): Move {
   if (visit.machine.state.facts.dryRun) return rehearse(visit, node, rules, event);
@@ -113,8 +116,13 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
   const { ref, edited } = activity.once ?? keyOf(visit, rules);
   const { lastChance, before } = activity.once ?? {};
   const token = `${machine.state.facts.chain}/${nextId(thread)}`;
-  const settleMs = computeDuration(visit, rules.settle, 'once.settle');
-  activity.once = { ref, edited, token, generation: 0, settleMs, phase: 'claim', lastChance };
+  const { request, absentAfter } = rules.proof ?? {};
+  const settleMs = Math.max(
+    computeDuration(visit, rules.settle, 'once.settle'),
+    absentAfter ? computeDuration(visit, absentAfter, 'proof.absentAfter') : 0,
+  );
+  const proof = request && (compute(visit, request) as ProofRequest);
+  activity.once = { ref, edited, token, generation: 0, settleMs, phase: 'claim', lastChance, proof };
   // A second attempt is still judged against what was there ahead of the first.
   if (lastChance) activity.once.before = before;
   const item = rules.key ? undefined : enclosingClaim(machine, thread);
@@ -140,14 +148,14 @@ function claimed(step: OnceStep, entry: KeyEntry): Move {
 
 function begin(step: OnceStep): Move {
   if (isStopped(step.machine, step.thread)) return release(step, { exit: { kind: 'stopped' } });
-  const { check } = step.rules;
-  if (check && !step.once.before && step.machine.plan.version > 1) return checking.firstLook(step, check);
+  const { check, proof } = step.rules;
+  if (check && !proof && !step.once.before && step.machine.plan.version > 1) return checking.firstLook(step, check);
   step.once.phase = 'act';
   return act(step, step.node, step.activity);
 }
 
 function acted(step: OnceStep, outcome: StepOutcome): Move {
-  const { machine, thread, rules, once } = step;
+  const { machine, thread, rules } = step;
   account(step, outcome);
   const self = 'result' in outcome ? outcome.result.value : outcome.failure.value;
   const failure = 'failure' in outcome ? outcome.failure : undefined;
@@ -160,24 +168,50 @@ function acted(step: OnceStep, outcome: StepOutcome): Move {
       exit: { kind: 'error', message, status: failure?.status, passing: failure && isPassing(failure) },
     });
   }
-  if (failure) {
-    once.phase = 'withdraw';
-    if (failure.mayGoOn) once.caution = 'the worker that made the attempt may still be at it';
-    once.failure = { ...failure, value: undefined };
-    if (failure.code === 'unsent') return release(step, failedToAct(step));
-    return { wait: { kind: 'key', ref: once.ref, change: { kind: 'retract', token: once.token } } };
+  return 'result' in outcome ? succeeded(step, outcome.result) : failed(step, outcome.failure);
+}
+
+function failed(step: OnceStep, failure: StepFailure): Move {
+  const { once } = step;
+  once.phase = 'withdraw';
+  if (failure.mayGoOn) once.caution = 'the worker that made the attempt may still be at it';
+  once.failure = { ...failure, value: undefined };
+  if (failure.code === 'unsent') return release(step, failedToAct(step));
+  return { wait: { kind: 'key', ref: once.ref, change: { kind: 'retract', token: once.token } } };
+}
+
+function succeeded(step: OnceStep, result: StepResult): Move {
+  const { rules, once } = step;
+  const { value, proof } = result;
+  if (proof) once.before = proof.before;
+  const objection = objectionTo(step, result);
+  if (objection) return unclear(step, objection);
+  const usual = proof ? { url: proof.after?.url ?? once.proof?.url ?? null } : value;
+  const receipt = orError(() => (rules.receipt ? compute(step, rules.receipt, { self: value }) : usual));
+  if (receipt instanceof ExpressionError) return unclear(step, receipt.message);
+  const mayTestCheck = !proof || (proof.before !== 'failed' && !proof.after?.found);
+  return done(step, receipt, mayTestCheck ? value : undefined);
+}
+
+/** Why a step that did not fail is not taken at its word. */
+function objectionTo(step: OnceStep, { value, denial, unconfirmed, proof }: StepResult): string | undefined {
+  const { confirmed } = step.rules;
+  if (confirmed) {
+    const isConfirmed = holds(step, confirmed, 'once.confirmed', value);
+    if (isConfirmed === true) return undefined;
+    return isConfirmed ? isConfirmed.message : `"confirmed" was false for ${preview(value)}`;
   }
-  const value = self ?? null;
-  const confirmed = rules.confirmed ? holds(step, rules.confirmed, 'once.confirmed', value) : true;
-  if (confirmed === false) return unclear(step, `"confirmed" was false for ${preview(value)}`);
-  if (confirmed !== true) return unclear(step, confirmed.message);
-  const receipt = orError(() => (rules.receipt ? compute(step, rules.receipt, { self: value }) : value));
-  return receipt instanceof ExpressionError ? unclear(step, receipt.message) : done(step, receipt, value);
+  if (denial !== undefined && step.machine.plan.version > 1) {
+    return `${denial}\nIf such an answer always means that nothing happened, say so with "refused".`;
+  }
+  const isUnseen = unconfirmed && proof && proof.before !== 'failed' && !proof.after?.found;
+  return isUnseen ? 'Its commit was made, but nothing showed that it worked.' : undefined;
 }
 
 /** From here on the failed attempt can no longer record intent, so the key tells for sure whether it did. */
 function retracted(step: OnceStep, entry: KeyEntry): Move {
-  const { token } = step.once;
+  const { token, proof } = step.once;
+  if (proof) step.once.before ??= entry.before;
   if (entry.state !== 'done' && holdOf(entry)?.token === token) return unclear(step, failureWithAdvice(step));
   noteSettled(step, step.once.ref);
   return entry.state === 'done' ? storedReceipt(step, entry.receipt) : failedToAct(step);

@@ -1,6 +1,7 @@
 import type { AgentDefaults, AgentRequest } from '../../protocol/agent.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Draft, FirstLook, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
+import type { ProofRequest } from '../../protocol/proof.ts';
 import type { FinishedWork, NumberedItems, Passed, UnfinishedLoop, Work } from '../../protocol/retry.ts';
 import type { LogEntry, RunReason } from '../../protocol/run.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
@@ -89,6 +90,8 @@ export interface RunState {
    * `change`: the ledger is told only if something would run that step again.
    */
   cutOff?: Record<string, Pick<KeyUpdate, 'ref'> & Partial<KeyUpdate>>;
+  /** The platforms whose login steps have run, and on which no other step has succeeded since. */
+  triedLogins?: string[];
   /** A dry run has left out a step, so later values may be missing. */
   leftOut?: true;
   /** How the main thread ended. The run is over once its notices have ended too. */
@@ -219,6 +222,8 @@ export interface Frame {
   afterwards?: Move;
   /** Set while its `onError` steps run: the `error` that they hide, to restore afterwards. */
   handling?: { outer: Value; message: string };
+  /** Set while its target's login steps run: why it needs them. */
+  loggingIn?: { platform: string; need: string };
   activity?: ActivityVisit;
   agent?: AgentVisit;
   /** Set if the frame is not the step itself, but a part of an agent's work. */
@@ -271,6 +276,7 @@ export interface OnceVisit {
   /** The key is that of an earlier run, in which the step had another input. */
   edited?: true;
   before?: FirstLook;
+  proof?: ProofRequest;
   /** For a check that judges by `self`: what its steps yielded at the first look. */
   firstSteps?: ValueMap;
   /** The look that is under way. `seen` has a digest of each value, and `flaw` says how far it can be trusted. */

@@ -93,9 +93,14 @@ export function enclosingCheck(machine: Machine, thread: Thread, except?: Frame)
   return undefined;
 }
 
-/** A notice or a check is no part of the run's own work: it is never reused, and no budget holds it back. */
+/** The thread is running a target's login steps. */
+export const isLoggingIn = (machine: Machine, thread: Thread) =>
+  machine.plan.logins !== undefined &&
+  lineage(machine, thread).some(({ stack }) => stack.some(({ loggingIn }) => loggingIn));
+
+/** A notice, a check or a login is no part of the run's own work: it is never reused, and no budget holds it back. */
 export const isAside = (machine: Machine, thread: Thread) =>
-  isInNotice(machine, thread) || enclosingCheck(machine, thread) !== undefined;
+  isInNotice(machine, thread) || enclosingCheck(machine, thread) !== undefined || isLoggingIn(machine, thread);
 
 /**
  * In a retry: the step is, follows or lies in the one that `--from` names. An item that has sent something is spared if

@@ -11,6 +11,7 @@ import { isWait } from './effects.ts';
 import { describeError, nextCommand, recordOf } from './ending.ts';
 import { notePassed } from './fresh-reads.ts';
 import { noteEnd, noteUnderWay } from './journal.ts';
+import { afterLoginSteps } from './logins.ts';
 import { sendNotice } from './notices.ts';
 import { returnUnusedSlot } from './rate.ts';
 import { keepValue, watchForFrom } from './reuse.ts';
@@ -107,6 +108,7 @@ function decide(visit: Visit, event: Event): Move {
   if (event.kind === 'reply' && event.reply.kind === 'ledger-failed') return ledgerFailed(visit, event.reply);
   if (afterwards && event.kind === 'reply') return afterwards;
   if (frame.handling && event.kind === 'block-ended') return event.ending;
+  if (frame.loggingIn && event.kind === 'block-ended') return afterLoginSteps(visit, event.ending);
   // Between two attempts there is nothing for the step itself to clean up.
   if (afterwards && 'restart' in afterwards && !frame.activity && event.kind === 'block-ended') return event.ending;
   const node = nodeOf(visit);

@@ -2,6 +2,7 @@ import type { Page } from 'playwright-core';
 import { bestEffort, poll } from '../system/poll.ts';
 import { CdpLink, type CdpMessage } from './cdp-link.ts';
 import { probeChrome } from './chrome.ts';
+import { prepareInPage } from './in-page.ts';
 import { TabTransport } from './tab-transport.ts';
 
 const ANSWER_TIMEOUT_MS = 5000;
@@ -12,7 +13,7 @@ export interface AttachedTab {
   link: CdpLink;
   transport: TabTransport;
   /** A DevTools command for this tab alone. What it sets lasts as long as the link. */
-  call(method: string, params?: CdpMessage['params']): Promise<unknown>;
+  call(method: string, params?: CdpMessage['params'], timeoutMs?: number): Promise<unknown>;
 }
 
 /** Connects to the Chrome on a port. Undefined if none answers there. */
@@ -23,19 +24,26 @@ export async function openLink(cdpPort: number): Promise<CdpLink | undefined> {
 
 /** Puts Playwright on one tab, and on no other. The link then serves that tab, and closes when the tab does. */
 export async function attachTab(link: CdpLink, targetId: string, sessionId: string): Promise<AttachedTab> {
-  const [{ chromium }, { targetInfo }] = await Promise.all([
+  const [{ chromium, selectors }, { targetInfo }] = await Promise.all([
     import('playwright-core'),
     link.call<{ targetInfo: unknown }>('Target.getTargetInfo', { targetId }),
   ]);
   link.on('message', ({ method, params }) => {
     if (method === 'Target.detachedFromTarget' && params?.sessionId === sessionId) link.close('The tab was closed.');
   });
+  await prepareInPage(selectors);
   const transport = new TabTransport(link, sessionId, targetInfo);
   const browser = await chromium.connectOverCDP(transport, { noDefaults: true, isLocal: true });
   const page = browser.contexts()[0]?.pages()[0];
   if (!page) throw new Error('The tab closed while pawl was attaching to it.');
   page.on('crash', () => link.close('The tab crashed.'));
-  return { targetId, page, link, transport, call: (method, params) => link.call(method, params, sessionId) };
+  return {
+    targetId,
+    page,
+    link,
+    transport,
+    call: (method, params, timeoutMs) => link.call(method, params, sessionId, timeoutMs),
+  };
 }
 
 /** Whether a tab responds. It does not if it is gone, crashed, frozen, or held by a dialog that nobody answered. */

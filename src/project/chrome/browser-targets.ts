@@ -34,6 +34,8 @@ export interface Login {
   loggedOut?: string[];
   /** How long `loggedIn` may take to appear, such as "5s". */
   timeout?: string | number;
+  /** The id of a definition that logs in. */
+  steps?: string;
 }
 
 type Env = Record<string, string | undefined>;
@@ -51,6 +53,7 @@ const loginSchema = z
       protocol: /^https?$/,
       error: 'Expected an http(s) address, written out: ${NAME} is not filled in here',
     }),
+    steps: z.string('Expected the id of a definition that logs in, such as "log-in"').min(1).optional(),
     loggedIn: targetSchema.optional(),
     loggedOut: z.union([z.array(z.string()), z.string().transform((glob) => [glob])]).optional(),
     timeout: z

@@ -55,7 +55,12 @@ export class CdpLink extends EventEmitter<{ message: [CdpMessage] }> {
     if (!this.closed.aborted) this.#socket.send(JSON.stringify(message));
   }
 
-  call<Result = unknown>(method: string, params: CdpMessage['params'] = {}, sessionId?: string): Promise<Result> {
+  call<Result = unknown>(
+    method: string,
+    params: CdpMessage['params'] = {},
+    sessionId?: string,
+    timeoutMs = CALL_TIMEOUT_MS,
+  ): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.closed.throwIfAborted();
       const id = this.#nextId++;
@@ -65,7 +70,7 @@ export class CdpLink extends EventEmitter<{ message: [CdpMessage] }> {
         if (error) reject(new Error(`${method}: ${error.message}`));
         else resolve(result as Result);
       };
-      const timer = setTimeout(settle, CALL_TIMEOUT_MS, { error: { message: 'Chrome did not answer' } });
+      const timer = setTimeout(settle, timeoutMs, { error: { message: 'Chrome did not answer' } });
       this.#calls.set(id, settle);
       this.send({ id, method, params, sessionId });
     });

@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
-import { getDomain } from 'tldts';
 import type { Login } from './browser-targets.ts';
 import { locateNow } from './locate.ts';
+import { isSameSite } from './same-site.ts';
 import { matchesUrl } from './url-glob.ts';
 
 export function isLoggedOutUrl(login: Login, url: string): boolean {
@@ -16,9 +16,3 @@ export async function showsLogin(page: Page, login: Login): Promise<boolean> {
 
 /** A login at `accounts.example.com` covers `example.com` and its subdomains. Other sites cannot show `loggedIn`. */
 export const isOnSite = (login: Login, url: string) => isSameSite(login.url, url);
-
-/** Compares by the public suffix list, so `a.co.uk` and `b.co.uk` are two sites, as are two pages of `github.io`. */
-export function isSameSite(one: string, other: string): boolean {
-  const siteOf = (url: string) => getDomain(url, { allowPrivateDomains: true }) ?? new URL(url).host;
-  return URL.canParse(one) && URL.canParse(other) && siteOf(one) === siteOf(other);
-}

@@ -13,9 +13,15 @@ const tabSchema = z.object({ targetId: z.string(), url: z.string().optional(), s
 
 const folderOf = (project: Project) => join(project.stateDir, 'browser');
 
-/** What a new worker needs to know about pawl's tab in a profile. */
-export function tabMemory(project: Project, target: BrowserTarget) {
-  return memoryFile(join(folderOf(project), tabFileName(target)), tabSchema);
+/** What a new worker needs to know about pawl's tab in a profile, or about the one in which a proof looks. */
+export function tabMemory(project: Project, target: BrowserTarget, use?: 'proof') {
+  return memoryFile(join(folderOf(project), tabFileName(target) + (use ? `.${use}` : '')), tabSchema);
+}
+
+/** A page of the target's site that opens only for someone who is logged in. */
+export function refusedPage(project: Project, target: BrowserTarget) {
+  const name = `refused-${encodeURIComponent(target.platform)}-${tabFileName(target)}`;
+  return memoryFile(join(folderOf(project), name), z.object({ url: z.string() }));
 }
 
 export function tabFileName({ profile, cdpPort }: BrowserTarget): string {

@@ -13,6 +13,8 @@ export interface KillPoint {
 export interface PassedPoint extends KillPoint {
   /** `repeatable` changes something, but doing so twice is the same as once. */
   effect: 'none' | 'repeatable' | 'lasting';
+  /** Set for a `once` step: what it has to find out whether it acted. */
+  guard?: 'nothing' | 'check' | 'proof';
   failed?: true;
 }
 

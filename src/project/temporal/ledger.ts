@@ -3,16 +3,20 @@ import { abandoned, freeKey, isHeld, keyAt } from '../../plan/keepers/key-transi
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import { CHECK_STORE, type KeyChange, type KeyEntry, type RateReply, type RateRequest } from '../../protocol/ledger.ts';
 import { INTERNAL_PREFIX, KEY_TYPE, LEDGER_QUEUE, RATE_TYPE } from '../../protocol/names.ts';
+import type { Sighting } from '../../protocol/proof.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
 import { changeKeeper, createKeeper, describeIfExists, type Keeper, memoOf } from './keepers.ts';
+import { awaitListing } from './listing.ts';
 import { isRunOpen } from './run-outcome.ts';
 import type { Temporal } from './temporal.ts';
 
 /** Stored keys are found by this ID, so its form can never change. Parts are escaped, so no two keys share one. */
-function keyWorkflowId({ kind, store, key, path }: KeyRef): string {
-  const id = `${INTERNAL_PREFIX}${kind}/${idPart(store, 48)}/${idPart(key, 110)}`;
-  return path === undefined ? id : `${id}#${idPart(path, 80)}`;
+function keyWorkflowId(ref: KeyRef): string {
+  const id = storePrefix(ref) + idPart(ref.key, 110);
+  return ref.path === undefined ? id : `${id}#${idPart(ref.path, 80)}`;
 }
+
+const storePrefix = ({ kind, store }: KeyRef) => `${INTERNAL_PREFIX}${kind}/${idPart(store, 48)}/`;
 
 /** The limits keep an ID within 255 characters, which every database under Temporal takes. */
 function idPart(text: string, limit: number): string {
@@ -71,15 +75,26 @@ export async function deleteKey({ ledger, ledgerNamespace: namespace }: Temporal
 }
 
 /** Every key as it was last changed, by its workflow's ID. A change of the last moment may be missing. */
-export async function storedKeys(temporal: Temporal): Promise<Map<string, KeyEntry>> {
+export async function storedKeys(temporal: Temporal, filter?: string): Promise<Map<string, KeyEntry>> {
   const stored = new Map<string, KeyEntry>();
-  const query = `WorkflowType = '${KEY_TYPE}' AND ExecutionStatus != 'ContinuedAsNew'`;
+  const query = `WorkflowType = '${KEY_TYPE}' AND ExecutionStatus != 'ContinuedAsNew'${filter ? ` AND (${filter})` : ''}`;
   for await (const workflow of temporal.ledger.workflow.list({ query, pageSize: 1000 })) {
     const entry = memoOf<KeyEntry>(workflow);
     // A key that was terminated and revived is listed twice.
     if (entry && entry.at >= (stored.get(workflow.workflowId)?.at ?? 0)) stored.set(workflow.workflowId, entry);
   }
   return stored;
+}
+
+/** What the proofs of this key's store, and of all new keys, saw ahead of the other effects that may have come since. */
+export async function sightingsBeside(temporal: Temporal, ref: KeyRef, since: number): Promise<Sighting[]> {
+  await awaitListing(temporal);
+  const inStore = `WorkflowId STARTS_WITH '${storePrefix(ref)}'`;
+  const stored = await storedKeys(temporal, `${inStore} OR StartTime > '${new Date(since).toISOString()}'`);
+  stored.delete(keyWorkflowId(ref));
+  return [...stored.values()].flatMap(({ state, at, before }) =>
+    state !== 'free' && at >= since && typeof before === 'object' && before.proof ? [before.proof] : [],
+  );
 }
 
 /** Every key that is not free, and every item that was left halfway, oldest first. A change of the last moment may be missing. */

@@ -1,5 +1,5 @@
 import type { CdpLink } from '../../../project/chrome/cdp-link.ts';
-import { isSameSite } from '../../../project/chrome/login-state.ts';
+import { isSameSite } from '../../../project/chrome/same-site.ts';
 import { poll } from '../../../project/system/poll.ts';
 import { IdleSockets } from './idle-sockets.ts';
 import { isWaiting, type Outgoing, originOf, type Requests } from './requests.ts';

@@ -8,6 +8,7 @@ import { browserSteps } from '../../../../test/support/browser-steps.ts';
 import { freePort } from '../../../../test/support/chrome.ts';
 import { startHttp2Front } from '../../../../test/support/http2-front.ts';
 import type { Handler, Visit } from '../../../../test/support/site.ts';
+import { openLink, openSession, removeTab } from '../../../project/chrome/attach-tab.ts';
 import { disconnectBrowsers, runBrowser } from '../run-browser.ts';
 
 const bench = browserSteps(['--ignore-certificate-errors', '--ip-address-space-overrides=127.0.0.0/8=public']);
@@ -72,6 +73,31 @@ describe('a plain step', () => {
     bench.site.on('/post', answer);
     expect((await fail([page(html), { ...click, timeout: answer === 'hold' ? '3s' : '15s' }])).doubt).toBe('lost');
     expect(posts()).toHaveLength(1);
+  });
+
+  test.each<[string, object, string]>([
+    ['an error', { status: 500 }, 'HTTP 500'],
+    ['a login page', { status: 302, headers: { location: '/users/sign_in' } }, 'sent on to a login page'],
+  ])('does not succeed if its form or its commit is answered with %s', async (_, reply, cause) => {
+    bench.site.on('POST /post', reply);
+    const open = page(
+      `<form method=post action=/post><button>Send</button></form><a onclick="fetch('/post', { method: 'POST' })">Go</a>`,
+    );
+    for (const click of [{ click: 'button' }, { click: 'a', commit: true }]) {
+      expect(await fail([open, click])).toMatchObject({ doubt: 'wrote', message: expect.stringContaining(cause) });
+    }
+  });
+
+  test('with `once`, tells of a 200 that says no, unless a sign of success follows', async () => {
+    bench.site.on('POST /post', { json: { data: { post: null }, errors: [{ message: 'Too long' }] } });
+    const actions = [page(`<a onclick="fetch('/post', { method: 'POST' })">Go</a>`), { click: 'a', commit: true }];
+    const context = { ...bench.context, target: bench.target, once: { key: 'k', intend: async () => {} } };
+    expect(await runBrowser({ actions }, context)).toMatchObject({
+      denial: expect.stringContaining('Too long'),
+      unconfirmed: true,
+    });
+    const shown = await runBrowser({ actions: [...actions, { waitFor: 'a' }] }, context);
+    expect([shown.denial, shown.unconfirmed]).toEqual([undefined, undefined]);
   });
 
   test('succeeds beside a lost beacon, a dead tracker and a long poll', async () => {
@@ -340,6 +366,21 @@ describe('the gate reaches', () => {
     expect(bench.context.logged.join()).toContain('would send a WebSocket message');
     expect((await fail([click, { waitFor: '#done' }, inVain])).doubt).toBe('wrote');
     expect(heard).toEqual(['hi']);
+  });
+
+  test('a service worker that the user’s visit has left idle', async () => {
+    bench.site.on('POST /post', { json: { id: 1 } });
+    const open = page(ready(button(POST)) + serviceWorker(`${ENABLE}; fetch('/ready')`));
+    const { id } = await bench.chrome.openTab(open.open);
+    await bench.site.arrived('/ready');
+    const link = (await openLink(bench.chrome.cdpPort))!;
+    const sessionId = await openSession(link, id);
+    await link.call('ServiceWorker.enable', {}, sessionId);
+    await link.call('ServiceWorker.stopAllWorkers', {}, sessionId);
+    await removeTab(link, id);
+    link.close();
+    const { value } = await run([open, commit, { response: '/post', as: 'reply' }]);
+    expect([(value as any).reply.json, posts().length]).toEqual([{ id: 1 }, 1]);
   });
 
   test('no tab of the user’s, though it shares a service worker', async () => {

@@ -1,16 +1,20 @@
 import type { CdpLink, CdpMessage } from '../../../project/chrome/cdp-link.ts';
+import { bestEffort } from '../../../project/system/poll.ts';
 import { Connections } from './connections.ts';
 import { canDetour, deadEndFor, detour, wayBack } from './detour.ts';
 import { changesSite, type Outgoing, originOf, type Paused, Requests } from './requests.ts';
-import { isShared, type Sender, Senders } from './senders.ts';
+import { isShared, isWorker, type Sender, Senders } from './senders.ts';
 import { SocketBlock } from './socket-block.ts';
 
 /** A page may put off what an input asked for until its step has ended. Such a write gets a new connection too. */
 const AFTERMATH_MS = 10_000;
+const STOP_SCRIPTS_MS = 1000;
 
 /** What a user of the gate wants done with writes. */
 export interface Watcher {
   verdict: 'pass' | 'block';
+  /** Has the gate read the answers that are JSON, which the page then gets only once they are whole. */
+  readsJson?: boolean;
   /** Hears of each write once, as it sets out. The gate goes on filling in what becomes of it. */
   onWrite(write: Outgoing): void;
 }
@@ -89,9 +93,21 @@ export class Gate {
   }
 
   /** Stops every request, held ones too, for a tab that is about to be closed. */
-  async shut(): Promise<void> {
+  shut(): void {
     this.#shut = true;
-    await this.#senders.closePopups();
+  }
+
+  /** Await this ahead of leaving a page for good. It may send as it is left, when Chrome no longer pauses its requests. */
+  async stopScripts(): Promise<void> {
+    const pages = this.#senders.all.filter((sender) => !isWorker(sender));
+    const stopping = pages.map((page) =>
+      this.#senders.tell(page, 'Emulation.setScriptExecutionDisabled', { value: true }),
+    );
+    await bestEffort(Promise.all(stopping), STOP_SCRIPTS_MS);
+  }
+
+  closePopups(): Promise<void> {
+    return this.#senders.closePopups();
   }
 
   /** Ends the watch, and the popups that it saw. */
@@ -163,7 +179,10 @@ export class Gate {
     this.#detours.delete(networkId);
     if (detoured) return this.#sendByDetour(sender, known, { ...detoured, requestId });
     if (status !== undefined || error !== undefined) {
-      if (status !== undefined) this.#requests.answer(known, status);
+      if (status !== undefined)
+        await this.#noteAnswer(known, status, paused.responseHeaders, () =>
+          this.#senders.readAnswer(sender, requestId),
+        );
       else this.#requests.end(known, error === 'Aborted' ? undefined : error);
       return void resume();
     }
@@ -195,6 +214,19 @@ export class Gate {
     if (isWrite) this.#count(request);
   }
 
+  async #noteAnswer(
+    write: Outgoing,
+    status: number,
+    headers: Paused['responseHeaders'],
+    read: () => Promise<string | undefined>,
+  ) {
+    const header = (wanted: string) => headers?.find(({ name }) => name.toLowerCase() === wanted)?.value ?? '';
+    if (header('location') && URL.canParse(header('location'), write.url))
+      write.location = new URL(header('location'), write.url).href;
+    if (this.#watcher?.readsJson && /[/+]json\s*(;|$)/.test(header('content-type'))) write.json = await read();
+    this.#requests.answer(write, status);
+  }
+
   #stops(isWrite: boolean): boolean {
     return this.#shut || (isWrite && this.#touched && this.#watcher?.verdict === 'block');
   }
@@ -218,7 +250,8 @@ export class Gate {
       this.#detours.set(networkId, null);
       this.#senders.fulfil(sender, requestId, wayBack(paused));
     } else if ('answer' in outcome) {
-      this.#requests.answer(write, outcome.answer.responseCode);
+      const { responseCode, responseHeaders, body } = outcome.answer;
+      await this.#noteAnswer(write, responseCode, responseHeaders, async () => Buffer.from(body, 'base64').toString());
       this.#requests.end(write);
       this.#senders.fulfil(sender, requestId, outcome.answer);
     } else {

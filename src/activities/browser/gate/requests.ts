@@ -13,7 +13,13 @@ export interface Outgoing {
   passedAt?: number;
   /** Whether the request's headers have been sent. */
   sent?: boolean;
+  /** The request's body, if it is text that Chrome hands over. */
+  body?: string;
   status?: number;
+  /** Where a redirect points. */
+  location?: string;
+  /** The answer's JSON as text, if the watcher has asked for it. */
+  json?: string;
   /** The request has finished, failed or been cancelled. */
   ended?: true;
   /** Chrome's word for how the network failed it. A request that the page calls off just ends. */
@@ -37,6 +43,7 @@ export interface Paused {
     url: string;
     headers: Record<string, string>;
     hasPostData?: boolean;
+    postData?: string;
     postDataEntries?: { bytes?: string }[];
   };
   responseStatusCode?: number;
@@ -53,6 +60,7 @@ export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origi
 /** A request's URL without its query, which may hold a secret and differs from one poll to the next. */
 export const addressOf = ({ url }: Outgoing) => url.replace(/[?#].*/, '');
 
+type Described = Paused['request'] & Pick<Outgoing, 'kind'>;
 type Answer = {
   status: number;
   protocol?: string;
@@ -76,13 +84,13 @@ export class Requests {
   #polls: Outgoing[] = [];
 
   /** The request of that id, which `request` describes if it is new. */
-  note(id: string, request: Pick<Outgoing, 'method' | 'url' | 'kind'>): Outgoing {
+  note(id: string, request: Described): Outgoing {
     return this.#byId.get(id) ?? this.begin(id, request);
   }
 
   /** A request keeps its id through redirects, but each hop is a request of its own here. */
-  begin(id: string, { method, url, kind }: Pick<Outgoing, 'method' | 'url' | 'kind'>): Outgoing {
-    const request: Outgoing = { method, url, kind, startedAt: performance.now() };
+  begin(id: string, { method, url, kind, hasPostData, postData }: Described): Outgoing {
+    const request: Outgoing = { method, url, kind, body: hasPostData ? postData : '', startedAt: performance.now() };
     const turn = this.#polls.findIndex((poll) => !isWaiting(poll) && addressOf(poll) === addressOf(request));
     if (turn >= 0 && changesSite(method)) {
       request.poll = true;

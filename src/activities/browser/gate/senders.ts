@@ -112,6 +112,14 @@ export class Senders {
     this.tell(sender, 'Fetch.fulfillRequest', { requestId, ...answer });
   }
 
+  /** The body of an answer that is paused. */
+  async readAnswer(sender: Sender, requestId: string): Promise<string | undefined> {
+    const held = await this.tell<{ body: string; base64Encoded: boolean }>(sender, 'Fetch.getResponseBody', {
+      requestId,
+    });
+    return held && Buffer.from(held.body, held.base64Encoded ? 'base64' : 'utf8').toString();
+  }
+
   async closePopups(): Promise<void> {
     const popups = this.all.filter(({ type, unmanaged }) => type === 'page' && unmanaged);
     await Promise.allSettled(popups.map(({ targetId }) => this.#link.call('Target.closeTarget', { targetId })));

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { attachTab, openSession, removeTab } from '../../../project/chrome/attach-tab.ts';
 import { type BrowserTarget, findTarget, type Login } from '../../../project/chrome/browser-targets.ts';
 import { CdpLink } from '../../../project/chrome/cdp-link.ts';
@@ -5,6 +6,7 @@ import { launchChrome, probeChrome } from '../../../project/chrome/chrome.ts';
 import { foreignChromeAdvice } from '../../../project/chrome/chrome-process.ts';
 import { noteSetup, startAsSetUp, wasSetUp } from '../../../project/chrome/chrome-setup.ts';
 import { isLoggedOutUrl, isOnSite, showsLogin } from '../../../project/chrome/login-state.ts';
+import { refusedPage } from '../../../project/chrome/tab-memory.ts';
 import { withDotEnv } from '../../../project/folder/dot-env.ts';
 import { poll, untilAborted } from '../../../project/system/poll.ts';
 import { messageOf, PawlError } from '../../../protocol/errors.ts';
@@ -12,6 +14,8 @@ import { listInbox, settleItem } from '../../inbox/inbox.ts';
 import { logInToPractice } from '../../runs/practice.ts';
 import type { Session } from '../../session.ts';
 import type { LoginOptions, LoginResult } from '../../types.ts';
+
+const GLANCE_MS = 1000;
 
 export async function logIn(session: Session, platform: string, options: LoginOptions): Promise<LoginResult> {
   await (options.practice ? logInToPractice(session) : logInByHand(session, platform, options));
@@ -53,11 +57,19 @@ async function logInByHand(session: Session, platform: string, options: LoginOpt
     await launchChrome(target, { env });
     noteSetup(target, env);
   }
-  await waitForPerson(target, target.login, options);
+  await waitForPerson(target, target.login, refusedPage(session.project, target).read()?.url, options);
 }
 
-/** Opens the login page and waits for the login. It takes a new tab, since runs may need the steps' tab meanwhile. */
-async function waitForPerson(target: BrowserTarget, login: Login, { onPage }: LoginOptions): Promise<void> {
+/**
+ * Opens the login page and waits for the login. It takes a new tab, since runs may need the steps' tab meanwhile.
+ * @param refused A page that has turned a run away.
+ */
+async function waitForPerson(
+  target: BrowserTarget,
+  login: Login,
+  refused: string | undefined,
+  { onPage }: LoginOptions,
+): Promise<void> {
   const chrome = await probeChrome(target.cdpPort);
   const retry = `Run \`pawl login ${target.platform}\` again.`;
   if (!chrome) throw new PawlError('environment', `Chrome on port ${target.cdpPort} has quit. ${retry}`);
@@ -72,16 +84,30 @@ async function waitForPerson(target: BrowserTarget, login: Login, { onPage }: Lo
         .filter((tab) => tab.targetId !== targetId && isOnSite(login, tab.url) && !isLoggedOutUrl(login, tab.url))
         .map((tab) => `${tab.targetId} ${tab.url}`);
     const seen = new Set(await tabsPastLogin());
-    await page.goto(login.url);
-    onPage?.({ url: login.url, headless: chrome.headless, cdpPort: target.cdpPort });
+    // Without `loggedIn`, a stop at another site's sign-on page is not yet a login.
+    const isShown = async () =>
+      (login.loggedIn !== undefined || isOnSite(login, page.url())) && showsLogin(page, login);
+    // Some sites show their login form to whoever is logged in already, so another page has to tell.
+    const otherPage = refused ?? (login.loggedIn && new URL('.', login.url).href);
+    const tryAfresh = async () => {
+      await page.goto(login.url);
+      if (!otherPage || (await isShown())) return false;
+      const hasLoaded = (await page.goto(otherPage).catch(() => undefined))?.ok();
+      // A page's script may yet draw the sign, or lead to the login page.
+      await sleep(GLANCE_MS);
+      if (hasLoaded && (await isShown())) return true;
+      await page.goto(login.url);
+      return false;
+    };
+    let isLoggedIn = await tryAfresh();
+    if (!isLoggedIn) onPage?.({ url: login.url, headless: chrome.headless, cdpPort: target.cdpPort });
 
     const loggedIn = async () => {
       // The person may prefer a tab that was already open, which this one does not notice by itself.
       const moved = (await tabsPastLogin()).filter((tab) => !seen.has(tab));
       for (const tab of moved) seen.add(tab);
-      if (moved.length > 0) await page.goto(login.url).catch(() => {});
-      // Without `loggedIn`, a stop at another site's sign-on page is not yet a login.
-      return (login.loggedIn !== undefined || isOnSite(login, page.url())) && showsLogin(page, login);
+      if (moved.length > 0) isLoggedIn = await tryAfresh().catch(() => false);
+      return isLoggedIn || isShown();
     };
     await untilAborted(poll(loggedIn, Number.POSITIVE_INFINITY, link.closed), link.closed);
     await removeTab(link, targetId).catch(() => {});

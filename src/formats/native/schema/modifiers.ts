@@ -6,6 +6,7 @@ import {
   flag,
   listOf,
   name,
+  oneKeyOf,
   platformName,
   positiveCount,
   positiveInteger,
@@ -70,6 +71,20 @@ const check = z.strictObject({
   receipt: anyValue.optional().describe("The step's value when the effect is found."),
 });
 
+const proofUrl = filledText.describe('A page, JSON or a feed that shows the effect once it has happened.');
+const proof = z.union(
+  [
+    proofUrl,
+    z.strictObject({
+      url: proofUrl,
+      text: filledText.optional().describe('What to look for. Default: the longest text that the step typed or sent.'),
+      within: filledText.optional().describe('A CSS selector for the part of the page to look in.'),
+      absentAfter: duration.optional().describe('If it has not shown for this long, the step gets one more attempt.'),
+    }),
+  ],
+  'a URL or {url, text, within, absentAfter}',
+);
+
 const onceSettings = z
   .strictObject({
     store: filledText.optional().describe('The store that holds the key.'),
@@ -77,16 +92,18 @@ const onceSettings = z
     confirmed: flag.optional().describe('True when `self`, the raw value, shows that the effect happened.'),
     refused: flag.optional().describe('True when `self` shows that the effect surely did not happen.'),
     receipt: anyValue.optional().describe("What to keep of `self` as the step's value."),
-    check: check.optional().describe('How to find out when the outcome is unclear: {steps, found, absent, receipt}.'),
-    settle: duration.optional().describe('How long the check keeps looking when in doubt. Default: 1m.'),
+    proof: proof.optional().describe('Where the effect shows: a URL, or {url, text, within, absentAfter}.'),
+    check: check.optional().describe('In place of a proof, your own steps: {steps, found, absent, receipt}.'),
+    settle: duration.optional().describe('How long the proof or check keeps looking when in doubt. Default: 1m.'),
   })
+  .check(oneKeyOf(['proof', 'check'], 'optional'))
   .meta({ id: 'once' });
 
 export const once = z
   .union([z.boolean(), onceSettings], 'true or a map')
   .optional()
   .describe(
-    'Never repeats the side effect blindly: true, or {store, key, confirmed, refused, receipt, check, settle}.',
+    'Never repeats the side effect blindly: true, or {proof, store, key, confirmed, refused, receipt, check, settle}.',
   );
 
 export type OnceSettings = z.infer<typeof onceSettings>;

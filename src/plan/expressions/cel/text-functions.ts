@@ -1,4 +1,5 @@
 import { grouped, LIMITS } from '../../../protocol/limits.ts';
+import { findWords, soughtIn, wordsOf } from '../../words.ts';
 import { builtin } from './builtin.ts';
 import { sliceText, truncate } from './characters.ts';
 import { ExpressionError } from './expression-error.ts';
@@ -48,6 +49,15 @@ function capture(text: string, pattern: string): string | null {
   return matcher.find() ? matcher.group(Math.min(1, matcher.groupCount())) : null;
 }
 
+const WORDS_AN_OPERATION = 100;
+
+function matchesText(text: string, part: string): boolean {
+  const [shown, sought] = [slow(wordsOf)(text), slow(soughtIn)(part)];
+  if (sought.length === 0) return part.trim() !== '' && text.includes(part.trim());
+  spend((shown.filter((word) => word.text === sought[0]).length * sought.length) / WORDS_AN_OPERATION);
+  return findWords(shown, sought).length > 0;
+}
+
 function urlEncode(text: string): string {
   const percent = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
   return encodeURIComponent(text.replace(LONE_SURROGATE, '\ufffd')).replace(/[!'()*]/g, percent);
@@ -70,6 +80,7 @@ export const TEXT_FUNCTIONS = {
   }),
   replace: builtin('text.replace(old, new)', ['text', 'text', 'opaque'], replace),
   matches: builtin('text.matches(regex)', ['text', 'regex'], matches),
+  matchesText: builtin('text.matchesText(part)', ['text', 'text'], matchesText),
   capture: builtin('text.capture(regex)', ['text', 'regex'], capture),
   truncate: builtin('text.truncate(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>
     truncate(text, max, suffix),

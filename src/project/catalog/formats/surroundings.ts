@@ -35,6 +35,10 @@ export function surroundingsOf(project: Project, purpose: Purpose, catalog: () =
       return { severity: 'error', message: `Executor not found: ${path}`, hint };
     },
     checkPlatform: (platform) => checkPlatform(project, platform, purpose),
+    loginSteps(platform) {
+      if (checkPlatform(project, platform, purpose)) return undefined;
+      return findTarget(project, platform, withDotEnv(project, process.env)).login?.steps;
+    },
     checkRegistered(kind, name) {
       const registry = loadPlugins(project);
       return registry[kind].has(name) ? undefined : missingFrom(registry, kind, name);

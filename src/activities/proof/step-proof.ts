@@ -1,0 +1,72 @@
+import { replaceEnvMarks } from '../../plan/env-refs.ts';
+import { SECRET_NAME } from '../../plan/settings.ts';
+import type { StepResult } from '../../plan/step-outcome.ts';
+import type { StepRequest } from '../../protocol/activity-types.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { FirstLook } from '../../protocol/ledger.ts';
+import type { ProofRequest } from '../../protocol/proof.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
+import type { StepContext } from '../step-runner.ts';
+import { jsonOrNull } from '../value-text.ts';
+import { lookAgain, lookAhead } from './run-proof.ts';
+
+const LONGEST_LOOK_MS = 15_000;
+const GAP = '\0';
+
+/** The looks that a step with a proof makes within its own attempt. Neither can fail the step. */
+export class StepProof {
+  readonly #step: StepRequest;
+  readonly #request: Value;
+  readonly #context: StepContext;
+  readonly #warnings: string[] = [];
+  #before?: FirstLook;
+
+  /** @param request The step's `ProofRequest`, with its `${NAME}`s filled in, but for those in its texts. */
+  constructor(step: StepRequest, request: Value, context: StepContext) {
+    this.#step = step;
+    this.#request = request;
+    this.#context = context;
+    // A second attempt is judged against what was there ahead of the first.
+    this.#before = step.once?.before;
+  }
+
+  /** @param secrets What the step has typed into password fields. */
+  async lookAhead(secrets: string[]): Promise<FirstLook> {
+    const { own, fixed } = (this.#request as ProofRequest).texts;
+    const texts = { own: this.#textsIn(own, secrets), fixed: this.#textsIn(fixed, secrets) };
+    this.#before ??= await lookAhead(this.#request, texts, this.#limited()).catch((error) => {
+      const warning = `The proof of step "${this.#step.label}" could not look, and so settles nothing. ${messageOf(error)}`;
+      this.#context.log(warning);
+      this.#warnings.push(warning);
+      return 'failed' as const;
+    });
+    return this.#before;
+  }
+
+  /** Adds to a result what the page shows now. */
+  async lookAfter(result: StepResult): Promise<StepResult> {
+    const before = this.#before ?? 'failed';
+    const sighting = before === 'failed' || result.denial !== undefined ? undefined : before.proof;
+    const after = sighting && (await lookAgain(this.#request, sighting, this.#limited()).catch(() => undefined));
+    return { ...result, proof: { before, after }, warnings: [...(result.warnings ?? []), ...this.#warnings] };
+  }
+
+  #limited(): StepContext {
+    const timeout = AbortSignal.timeout(LONGEST_LOOK_MS);
+    return { ...this.#context, signal: AbortSignal.any([this.#context.signal, timeout]) };
+  }
+
+  /** The texts in a value, parted at each secret and `${NAME}`, since they are kept in the ledger. */
+  #textsIn(value: Value, secrets: string[]): string[] {
+    const inner = typeof value === 'string' && /^\s*[[{]/.test(value) ? (jsonOrNull(value) ?? value) : value;
+    if (Array.isArray(inner)) return inner.flatMap((item) => this.#textsIn(item, secrets));
+    if (isMap(inner)) {
+      return Object.entries(inner).flatMap(([key, item]) =>
+        SECRET_NAME.test(key) ? [] : this.#textsIn(item, secrets),
+      );
+    }
+    if (inner === null || typeof inner === 'boolean') return [];
+    const parts = String(replaceEnvMarks(inner, this.#step.env, () => GAP)).split(GAP);
+    return parts.filter((part) => this.#context.mask(part) === part && !secrets.includes(part));
+  }
+}

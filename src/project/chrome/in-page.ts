@@ -1,0 +1,59 @@
+import type { Locator, Selectors } from 'playwright-core';
+
+/*
+ * Runs pawl's own functions beside a page: with its DOM, but apart from its scripts, which may have replaced `Map` or
+ * `JSON`. Playwright's `evaluate` runs among them, and first loads 350 kB of itself there. A selector engine is the one
+ * kind of code that it runs apart, so the function travels as a selector, and its result as an element's text.
+ */
+
+/** What a target matches, and the root of the document that it was looked for in. */
+export interface Matches {
+  all: Locator;
+  first: Locator;
+  root: Locator;
+}
+
+const ENGINE = 'pawl';
+const PATIENCE_MS = 30_000;
+
+function engine() {
+  let gathered: Element[] = [];
+  return {
+    queryAll(element: Element, call: string): Element[] {
+      if (call === 'gather') {
+        gathered.push(element);
+        return [];
+      }
+      const matches = gathered;
+      gathered = [];
+      const [source, argument] = JSON.parse(decodeURIComponent(call));
+      const output = document.createElement('output');
+      output.textContent = JSON.stringify(new Function(`return ${source}`)()(matches, argument) ?? null);
+      return [output];
+    },
+  };
+}
+
+let registered: Promise<void> | undefined;
+
+/** Must be awaited before Playwright connects. */
+export function prepareInPage(selectors: Selectors): Promise<void> {
+  registered ??= selectors.register(ENGINE, engine, { contentScript: true });
+  return registered;
+}
+
+/** Calls a function with the matches as they are now. It may refer to nothing outside itself, and takes and yields JSON. */
+export async function inPage<Argument, Result>(
+  { all, root }: Matches,
+  work: (matches: Element[], argument: Argument) => Result,
+  argument: Argument,
+): Promise<Result> {
+  const call = encodeURIComponent(JSON.stringify([String(work), argument])).replaceAll("'", '%27');
+  const output = all.locator(`${ENGINE}=gather`).or(root).locator(`${ENGINE}=${call}`);
+  const text = await output.textContent({ timeout: PATIENCE_MS }).catch((error: Error) => {
+    // Its call log quotes the argument and the result, in a form that would not be masked.
+    error.message = error.message.replace(/\nCall log:[\s\S]*/, '');
+    throw error;
+  });
+  return JSON.parse(text ?? 'null');
+}

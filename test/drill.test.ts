@@ -91,7 +91,7 @@ describe.concurrent('with the worker killed at every point', { timeout: 600_000 
     ]);
   });
 
-  test('steps that cannot tell end unknown, and post no more than once', { tags: 'soak' }, async (context) => {
+  test('steps that cannot tell end unknown, and post no more than once', async (context) => {
     const site = await startSite({ '*': {} });
     context.onTestFinished(site.close);
     const post = (id: string) => ({ id, http: { url: `${site.url}/${id}`, method: 'POST' } });
@@ -114,6 +114,8 @@ describe.concurrent('with the worker killed at every point', { timeout: 600_000 
       ['intent careful', 'partial', [], ['drilled k']],
       ['after careful', 'partial', [], ['drilled k']],
     ]);
+    expect(json.trials[1].advice).toEqual([expect.stringMatching(/"plain".* has no "once"/)]);
+    expect(json.trials[4].advice).toEqual([expect.stringMatching(/"careful".* nothing to look with. Add "proof"/)]);
     // Of six runs, one ended ahead of `plain`, and two more ahead of `careful`.
     expect([site.received('/plain').length, site.received('/careful').length]).toEqual([5, 3]);
   });

@@ -13,7 +13,7 @@ test('under 30 faults, nothing is posted twice or lost silently, with `once` or 
       ...{ worker: 3, second: 2, server: 2, chrome: 3 },
       ...{ cdp: 1, cut: 3, reused: 2, silence: 2, gateway: 2, late: 3, refusal: 3, stop: 2, stopNow: 2 },
     },
-    lanes: ['plain browser', 'checked browser', 'plain http', 'checked http', 'plain exec', 'once exec'],
+    lanes: ['plain browser', 'checked browser', 'plain http', 'proved http', 'plain exec', 'once exec'],
     batch: 4,
   });
 
@@ -21,6 +21,8 @@ test('under 30 faults, nothing is posted twice or lost silently, with `once` or 
   expect(new Set(result.faults.map(({ kind }) => kind))).toEqual(new Set(Object.keys(KINDS)));
   expect(result.faults.filter(({ kind }) => KILLS.includes(kind))).toHaveLength(10);
   expect(result.settledByCheck).not.toEqual([]);
+  expect(result.storedInDoubt).not.toEqual([]);
+  expect(result.storedAndSettledByHand).toEqual([]);
   expect(result.unknownWithoutOnce).not.toEqual([]);
   expect(result.retries).toBeGreaterThan(0);
   expect(result.stopped).toBeGreaterThan(0);

@@ -2,7 +2,7 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { type Hand, KINDS, partsOf, type Style } from '../support/faults/deck.ts';
 import { expectDuplicates, expectNeverTwiceNeverLost, type Tally } from '../support/faults/tally.ts';
 import { runTrial } from '../support/faults/trial.ts';
@@ -18,15 +18,16 @@ const HAND: Hand = {
 };
 /** Many, so that they share the pause after a kill. */
 const LANES: Style[] = [
-  ...(['plain browser', 'plain browser', 'once browser', 'checked browser', 'checked browser'] as const),
-  ...(['plain http', 'plain http', 'once http', 'checked http'] as const),
-  ...(['plain exec', 'plain exec', 'once exec', 'checked exec'] as const),
+  ...(['plain browser', 'once browser', 'checked browser', 'proved browser', 'proved browser'] as const),
+  ...(['plain http', 'plain http', 'once http', 'checked http', 'proved http', 'proved http'] as const),
+  ...(['plain exec', 'once exec', 'checked exec', 'proved exec'] as const),
 ];
 
 test(`${faults} faults with seed ${seed}`, async () => {
   const pawl = await soak('pawl', LANES, faults);
   print(table({ pawl }));
   expectNeverTwiceNeverLost(pawl);
+  expect.soft(pawl.storedAndSettledByHand.length / pawl.storedInDoubt.length).toBeLessThanOrEqual(0.01);
 
   const lanes = LANES.map((style): Style => `idempotent ${partsOf(style)[1]}`);
   const control = await soak('control', lanes, controlFaults);
@@ -79,7 +80,10 @@ function table(columns: Record<string, Tally & { seconds: number }>): string {
     row('lost without a report', (result) => result.unreportedLosses),
     row('called done, not at the site', (result) => result.falselyDone),
     row('found by a check', (result) => result.settledByCheck),
-    row('left unknown for a person', (result) => result.unknown),
+    row('with a proof: stored, and in doubt', (result) => result.storedInDoubt),
+    row('- of those, unknown when their run ended', (result) => result.storedAndUnknown),
+    row('- of those, settled by a person', (result) => result.storedAndSettledByHand),
+    row('unknown when a run ended', (result) => result.unknown),
     row('- of those, at the site', (result) => result.unknownAtSite),
     row('- of those, without `once`', (result) => result.unknownWithoutOnce),
     row('- of those, with a check', (result) => result.unknownDespiteCheck),

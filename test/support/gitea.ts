@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { freePort } from './chrome.ts';
 import { eventually } from './eventually.ts';
+import { startFront } from './front.ts';
 
 const program = process.env.PAWL_TEST_GITEA;
 
@@ -15,17 +16,19 @@ if (withoutGitea) console.warn('Skipping the tests on Gitea: PAWL_TEST_GITEA doe
 
 export type Gitea = Awaited<ReturnType<typeof startGitea>>;
 
-/** A real Gitea on loopback, with one user who owns one repository. */
+/** A real Gitea on loopback, behind a `front` that can lose its answers, with one user who owns one repository. */
 export async function startGitea() {
   if (!program) throw new Error('Set PAWL_TEST_GITEA to the path of a gitea program.');
   const folder = mkdtempSync(join(process.env.PAWL_TEST_TMP ?? tmpdir(), 'gitea-'));
   const port = await freePort();
-  const url = `http://127.0.0.1:${port}`;
+  const front = await startFront(port);
+  const { url } = front;
   const [user, password] = ['example_user', 'practice-only-1'];
   const settings = {
     DEFAULT: { RUN_USER: userInfo().username, I_AM_BEING_UNSAFE_RUNNING_AS_ROOT: true },
     server: { HTTP_ADDR: '127.0.0.1', HTTP_PORT: port, ROOT_URL: `${url}/`, DISABLE_SSH: true, OFFLINE_MODE: true },
     database: { DB_TYPE: 'sqlite3', PATH: join(folder, 'gitea.db'), SQLITE_JOURNAL_MODE: 'WAL' },
+    api: { MAX_RESPONSE_ITEMS: 500 },
     security: { INSTALL_LOCK: true },
     'cron.update_checker': { ENABLED: false },
   };
@@ -54,7 +57,7 @@ export async function startGitea() {
   }
   async function close() {
     server.kill('SIGKILL');
-    await exited;
+    await Promise.all([exited, front.close()]);
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
   try {
@@ -67,6 +70,7 @@ export async function startGitea() {
 
   return {
     url,
+    front,
     user,
     password,
     /** A GET, or with `json` a POST, as that user. */
@@ -74,7 +78,7 @@ export async function startGitea() {
     repo: `${url}/${user}/news`,
     /** The repository's issues as Gitea's API has them, oldest first. */
     async issues(): Promise<{ title: string; body: string; html_url: string }[]> {
-      return (await api(`/repos/${user}/news/issues?state=all&limit=50`)).reverse();
+      return (await api(`/repos/${user}/news/issues?state=all&limit=500`)).reverse();
     },
     close,
   };

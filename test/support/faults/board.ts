@@ -54,6 +54,12 @@ export async function startBoard(interfere: Interference) {
       const rows = shown(visit).map(({ id }) => `<li>${id}</li>`);
       return { html: `<ul>${rows.join('')}</ul><p id="end">That is all.</p>` };
     }),
+    'GET /mine': page(() => {
+      const rows = posts
+        .filter(({ showsAt }) => showsAt <= Date.now())
+        .map(({ id, name }) => `<li><a href=/${id}>${name}</a>`);
+      return { html: rows.reverse().join('') };
+    }),
     async 'POST /posts'(visit) {
       leadMs = Math.min(2000, performance.now() - composedAt);
       const early = await interfere('arriving');

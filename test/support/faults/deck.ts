@@ -2,8 +2,8 @@ import { seededRandom } from '../seeded-random.ts';
 
 export type Via = 'browser' | 'http' | 'exec';
 
-/** `plain` has only `retry`, `checked` is `once` with a check, and `idempotent` is the control's false claim. */
-export type Guard = 'plain' | 'once' | 'checked' | 'idempotent';
+/** `plain` has only `retry`, `checked` and `proved` are `once` with a check and a proof, and `idempotent` is the control's false claim. */
+export type Guard = 'plain' | 'once' | 'checked' | 'proved' | 'idempotent';
 
 /** The kind of step with which a lane posts. */
 export type Style = `${Guard} ${Via}`;

@@ -1,5 +1,5 @@
 import { findOnPath } from '../../../src/project/system/find-program.ts';
-import { partsOf, type Style } from './deck.ts';
+import { type Guard, partsOf, type Style } from './deck.ts';
 
 const PATIENCE = '4s';
 /** The latest that the board shows a post. A check's `absent` holds only if `settle` is longer. */
@@ -9,8 +9,7 @@ const SETTLE = '3s';
 /** Posts each of `config.items` to the board at `url`, and yields what became of each. */
 export function postingDefinition(id: string, style: Style, url: string, { dedup }: { dedup: boolean }) {
   const [guard, via] = partsOf(style);
-  const isOnce = guard === 'once' || guard === 'checked';
-  const { prelude, post, postId, refused, look, rows } = WAYS[via](url, isOnce);
+  const { prelude, post, postId, refused, look, rows } = WAYS[via](url, guard);
   const check = {
     steps: [{ id: 'look', ...look }],
     found: `{{ size(${rows}) > 0 }}`,
@@ -22,6 +21,7 @@ export function postingDefinition(id: string, style: Style, url: string, { dedup
     plain: {},
     once: { once },
     checked: { once: { ...once, check, settle: SETTLE } },
+    proved: { once: { proof: `${url}/mine`, settle: SETTLE } },
     idempotent: { idempotent: true },
   };
   return {
@@ -41,16 +41,10 @@ export function postingDefinition(id: string, style: Style, url: string, { dedup
   };
 }
 
-const byBrowser = (url: string, isOnce: boolean) => ({
+const byBrowser = (url: string, guard: Guard) => ({
   prelude: [],
   post: {
-    browser: [
-      { open: `${url}/compose` },
-      { fill: 'input', text: '{{ item }}' },
-      { click: 'button', commit: isOnce || undefined },
-      { waitFor: isOnce ? ['#posted', '#refused'] : '#posted', timeout: PATIENCE },
-      { extract: 'p', fields: { text: '' }, as: 'rows' },
-    ],
+    browser: [{ open: `${url}/compose` }, { fill: 'input', text: '{{ item }}' }, ...sending(guard)],
   },
   postId: 'self.rows[0].text',
   refused: "has(self.rows) && self.rows[0].text == 'refused'",
@@ -63,6 +57,17 @@ const byBrowser = (url: string, isOnce: boolean) => ({
   },
   rows: 'steps.look.rows',
 });
+
+function sending(guard: Guard): object[] {
+  // A step with a proof needs nothing after its commit.
+  if (guard === 'proved') return [{ click: 'button', commit: true, timeout: PATIENCE }];
+  const isOnce = guard === 'once' || guard === 'checked';
+  return [
+    { click: 'button', commit: isOnce || undefined },
+    { waitFor: isOnce ? ['#posted', '#refused'] : '#posted', timeout: PATIENCE },
+    { extract: 'p', fields: { text: '' }, as: 'rows' },
+  ];
+}
 
 const byHttp = (url: string) => ({
   prelude: [{ http: { url: `${url}/compose` } }],

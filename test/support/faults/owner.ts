@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pawl, RunRecord, UnknownEffect } from '../../../src/client/index.ts';
@@ -7,9 +7,10 @@ import { retryRunId } from '../../../src/protocol/retry.ts';
 import { eventually } from '../eventually.ts';
 import type { TestProject } from '../project.ts';
 import { seededRandom } from '../seeded-random.ts';
+import { parseJson } from '../site.ts';
 import { postingDefinition } from './definition.ts';
 import type { Lane } from './lane.ts';
-import type { FinishedRun } from './tally.ts';
+import { type FinishedRun, wasStopped } from './tally.ts';
 
 /** A run that is silent for longer is stuck, and so is a batch that takes more runs. */
 const RUN_TIMEOUT_MS = 300_000;
@@ -45,19 +46,32 @@ export class Owner {
     const batch = this.#batches++;
     const items = Array.from({ length: size }, (_, index) => `${lane.id}-${batch}-${index}`);
     let record = await this.#run(workflow, items);
+    let wereInSight: string[] = [];
     for (let runs = 1; ; runs++) {
       const { unknownEffects } = await insist(() => this.#pawl.status(workflow));
-      const itemOf = ({ step }: UnknownEffect) => items[Number(step?.match(/^posts\[(\d+)\]/)?.[1])] ?? `${step}?`;
+      const itemOf = ({ step }: { step?: string }) => items[Number(step?.match(/^posts\[(\d+)\]/)?.[1])] ?? `${step}?`;
       const atSite = new Set(lane.board.posts.map(({ name }) => name));
-      yield { style: lane.style, items, record, atSite, inSight: unknownEffects.map(itemOf) };
+      const inSight = unknownEffects.map(itemOf);
+      // The owner of a step with a proof lets the next run look first. What is left unsettled must be held by that run.
+      const isDue = (item: string) =>
+        lane.style.startsWith('proved') ? wereInSight.includes(item) && !wasStopped({ record }) : this.#below(4) > 0;
+      const due = unknownEffects.filter((effect) => isDue(itemOf(effect)));
+      const doubted = this.#doubtsIn(record.runId).map(itemOf);
+      yield { style: lane.style, items, record, atSite, inSight, doubted, byHand: due.map(itemOf) };
       if (record.status === 'success') return;
       if (runs === MOST_RUNS) throw new Error(`${record.runId} is no success after ${runs} runs: ${record.error}`);
 
-      // What is left unsettled must be held by the next run.
-      for (const effect of unknownEffects) if (this.#below(4) > 0) await this.#settle(effect, itemOf(effect));
+      for (const effect of due) await this.#settle(effect, itemOf(effect));
+      wereInSight = inSight;
       // Without `dedup`, a new run is meant to post everything anew.
       record = await (dedup && this.#below(3) > 0 ? this.#run(workflow, items) : this.#retry(record.runId));
     }
+  }
+
+  #doubtsIn(runId: string): { step: string }[] {
+    const log = join(runFolder(this.#project, runId), 'log.jsonl');
+    const lines = existsSync(log) ? readFileSync(log, 'utf8').split('\n') : [];
+    return lines.filter((line) => line.includes('It is unclear whether')).flatMap((line) => parseJson(line) ?? []);
   }
 
   #workflow(dedup: boolean): string {

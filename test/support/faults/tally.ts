@@ -11,13 +11,16 @@ export interface FinishedRun {
   atSite: Set<string>;
   /** The items for which `status` then showed an unknown effect. */
   inSight: string[];
+  /** The items whose `once` step it had to look for, and those that the owner then settled. */
+  doubted: string[];
+  byHand: string[];
 }
 
 /** An entry of a run's `items.posts`. The status `duplicate` means skipped, as done by an earlier run. */
 interface Told {
   item: string;
   status: string;
-  value: { id?: string; from?: string } | null;
+  value: { id?: string; from?: string; url?: string } | null;
 }
 
 export type Tally = ReturnType<typeof tally>;
@@ -25,7 +28,7 @@ export type Tally = ReturnType<typeof tally>;
 const toldBy = ({ record }: FinishedRun) => (Array.isArray(record.output) ? record.output : []) as unknown as Told[];
 const isTrouble = (status: string) => status === 'failed' || status === 'unknown';
 /** Such a run has no output, and says in one that its items may be undone. */
-const wasStopped = ({ record }: FinishedRun) =>
+export const wasStopped = ({ record }: Pick<FinishedRun, 'record'>) =>
   record.status === 'partial' && /^The run was stopped/m.test(record.error!);
 const unique = (names: string[]) => [...new Set(names)];
 
@@ -38,6 +41,11 @@ export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
     unique(runs.flatMap((run) => run.inSight.filter((item) => test(run, item))));
   const atSite = new Map<string, Post[]>();
   for (const post of posts) atSite.set(post.name, [...(atSite.get(post.name) ?? []), post]);
+
+  const proved = runs.filter(({ style }) => style.startsWith('proved'));
+  const storedAmong = (pick: (run: FinishedRun) => string[]) =>
+    unique(proved.flatMap((run) => pick(run).filter((item) => run.atSite.has(item))));
+  const postIdOf = ({ value }: Told) => (value?.from ? value.id : value?.url?.match(/post-\d+$/)?.[0]);
 
   return {
     faults,
@@ -54,7 +62,9 @@ export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
       return wasStopped(run) ? [] : run.items.filter((name) => !run.atSite.has(name) && !reported.includes(name));
     }),
     falselyDone: those(({ item, status, run }) => ['done', 'duplicate'].includes(status) && !run.atSite.has(item)),
-    wrongReceipts: those(({ item, value }) => !!value?.from && !atSite.get(item)?.some(({ id }) => id === value.id)),
+    wrongReceipts: those(
+      (entry) => !!postIdOf(entry) && !atSite.get(entry.item)?.some(({ id }) => id === postIdOf(entry)),
+    ),
     hiddenBySuccess: [
       ...those(({ status, run }) => isTrouble(status) && run.record.status === 'success'),
       ...inSight(({ record }) => record.status === 'success'),
@@ -62,6 +72,9 @@ export function tally(faults: Fault[], runs: FinishedRun[], posts: Post[]) {
     outOfSight: those(({ item, status, run }) => status === 'unknown' && !run.inSight.includes(item)),
     neverPosted: items.filter((name) => !atSite.has(name)),
     settledByCheck: those(({ value }) => value?.from === 'check'),
+    storedInDoubt: storedAmong(({ doubted }) => doubted),
+    storedAndUnknown: storedAmong(({ inSight }) => inSight),
+    storedAndSettledByHand: storedAmong(({ byHand }) => byHand),
     unknown: inSight(() => true),
     unknownAtSite: inSight((run, item) => run.atSite.has(item)),
     unknownWithoutOnce: inSight(({ style }) => style.startsWith('plain')),

@@ -15,6 +15,7 @@ import { once } from './measures/once.ts';
 import { papers } from './measures/papers.ts';
 import { parked } from './measures/parked.ts';
 import { post } from './measures/post.ts';
+import { doubt, proof } from './measures/proof.ts';
 import { raymond } from './measures/raymond.ts';
 import { recovery } from './measures/recovery.ts';
 import { step } from './measures/step.ts';
@@ -39,6 +40,8 @@ const MEASURES: Record<string, Measure> = {
   papers,
   browser,
   gate,
+  proof,
+  doubt,
   console: consolePages,
   agent,
 };

@@ -17,6 +17,7 @@ export const BROWSER_WALKS: Record<string, Walk> = {
     const form = '<form method=post action=/remind><label>Message<input name=m></label><button>Send reminder';
     for (const id of Object.keys(customers)) site.on(`/invoices/${id}`, { html: form });
     site.on('POST /remind', { html: '<p>Reminder sent' });
+    site.on('/sent', () => ({ html: sent().join('<hr>') }));
     const sent = () => site.received('POST /remind').map(({ body }) => new URLSearchParams(body).get('m'));
 
     await page.shElsewhere('pawl init');
@@ -46,11 +47,25 @@ export const BROWSER_WALKS: Record<string, Walk> = {
 
     site.on('/notes/new', shop('<form method=post action=/notes><label>Note<input name=n></label><button>Save'));
     site.on('POST /notes', shop('<p class=saved>Saved'));
+    site.on('/notes', () =>
+      shop(
+        site
+          .received('POST /notes')
+          .map(({ body }) => `<a href=/notes/1>${body}</a>`)
+          .join(''),
+      ),
+    );
     const steps = [...page.data('login: true'), ...page.data('id: post')];
     const open = { open: `${site.url}/orders` };
     const config = { user: 'ada', text: 'Milk' };
     const receipt = await page.run({ platform: 'shop', config, steps: [{ browser: [open, steps[0]] }, steps[1]] });
-    expect([receipt, site.received('POST /notes')]).toMatchObject([{ url: `${site.url}/notes` }, [{ body: 'n=Milk' }]]);
+    expect([receipt, site.received('POST /notes')]).toMatchObject([
+      { url: `${site.url}/notes/1` },
+      [{ body: 'n=Milk' }],
+    ]);
+
+    page.save('definitions/shop-login.yaml');
+    expect((await page.pawl.definition('shop-login')).problems).toEqual([]);
 
     site.on('/new', shop('<button>Create issue</button><button>Cancel</button>'));
     const click = { click: { role: 'button', name: 'Create ticket' }, timeout: '1s' };

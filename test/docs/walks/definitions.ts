@@ -51,6 +51,7 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
 
     // The site stores each post and then fails, and at first does not list them either.
     site.on('POST /posts', { status: 500 });
+    site.on('/my-posts', { status: 403 });
     expect(await announce(['v1.0'])).toMatchObject({ reason: 'unknown-effect' });
     await page.sh('--done');
     await page.run('releases', { config: { releases: ['v1.0'] }, env });
@@ -62,6 +63,14 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     site.on('/my-posts', () => ({ json: posts().map((post, id) => ({ ...post, url: `/posts/${id}` })) }));
     expect(await announce(['v1.1'])).toMatchObject({ status: 'success' });
     expect(posts()).toHaveLength(3);
+
+    const post = (fragment: string) => ({ http: { url: `${site.url}/posts`, json: {} }, ...page.data(fragment) });
+    site.on('/my-posts', () => ({ html: `<p id=posts>${posts().length > 3 ? '<a href=/posts/3>Hello</a>' : ''}` }));
+    expect(await page.run({ config: { title: 'Hello' }, steps: [post('absentAfter')] }, { env })).toEqual({
+      url: `${site.url}/posts/3`,
+    });
+    site.on('/orders', () => ({ json: posts().length > 4 ? [{ id: 9, total: 20 }] : [] }));
+    expect(await page.run({ config: { total: 20 }, steps: [post('id: orders')] }, { env })).toBe(9);
   },
 
   async 'docs/how-to/ask-for-approval.md'(page) {

@@ -45,7 +45,7 @@ async function triage(page: Page, { url, user, api }: Awaited<ReturnType<typeof 
   expect((await page.sh('pawl inbox')).stdout).toContain(bug);
   await page.sh('pawl approve', { '3kq0x1zb': bug });
   await page.sh('pawl reject', { '7hd2m9aa': question });
-  const [address] = await page.outputOf(started);
+  const [{ url: address }] = await page.outputOf(started);
   expect((await page.sh('pawl run triage')).json.output).toEqual([]);
   expect((await page.sh('pawl ledger list')).stdout).toContain(address);
 

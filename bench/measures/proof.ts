@@ -89,7 +89,9 @@ async function postingOn(name: string, { password, posting, bare }: RealSite, la
   // Playwright would attach to pawl's tab as well, so it is connected only for its own turn, and outside its time.
   async function byScript(count: number) {
     const browser = await chromium.connectOverCDP(`http://127.0.0.1:${chrome.cdpPort}`);
-    const page = await browser.contexts()[0]!.newPage();
+    const [profile] = browser.contexts();
+    assert(profile);
+    const page = await profile.newPage();
     const ms = await timed(async () => {
       for (const row of newRows(count)) await bare(page, row);
     });

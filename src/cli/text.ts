@@ -47,8 +47,3 @@ export function oneLine(text: string, max = Number.POSITIVE_INFINITY): string {
 export function indent(text: string, prefix = '  '): string {
   return text.replace(/^/gm, prefix);
 }
-
-/** "1 run", "2 runs". */
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}

@@ -23,11 +23,10 @@ import { readLog, readProgress, waitForRun } from './runs/watch-run.ts';
 import { Session } from './session.ts';
 import { listStatuses, readHistory, statusOf } from './status.ts';
 import { writeSummary } from './summary.ts';
-import { schedulesOf } from './triggers/schedules/schedules.ts';
+import { listApplied, schedulesOf } from './triggers/declared.ts';
 import type { Schedules } from './triggers/schedules/types.ts';
-import { orchestrate, runDue } from './triggers/starters/batch.ts';
+import { listDaily, orchestrate, runDue } from './triggers/starters/batch.ts';
 import { startDaemon } from './triggers/starters/daemon.ts';
-import { listDaily } from './triggers/starters/daily.ts';
 import type {
   Batch,
   BatchOptions,
@@ -36,6 +35,7 @@ import type {
   DailyWorkflow,
   DueOptions,
 } from './triggers/starters/types.ts';
+import { TRIGGERS } from './triggers/triggers.ts';
 import type {
   DefinitionDetails,
   DefinitionInfo,
@@ -104,7 +104,7 @@ export class Pawl {
     const session = new Session({ ...located, ...projectAt(this.project, stateDir) });
     this.#session = session;
     this.flows = new Flows(session);
-    this.schedules = schedulesOf(session);
+    this.schedules = schedulesOf(session, TRIGGERS);
     this.ledger = {
       list: (store) => listLedger(session, store),
       forget: (store, key) => forgetKey(session, store, key),
@@ -273,7 +273,7 @@ export class Pawl {
    * @example console.log(await pawl.summary());
    */
   async summary(): Promise<string> {
-    const summary = writeSummary(...(await Promise.all([this.list(), this.schedules.list()])));
+    const summary = writeSummary(...(await Promise.all([this.list(), listApplied(this.#session, TRIGGERS)])));
     const standby = await this.standby();
     return standby ? `${standby}\n\n${summary}` : summary;
   }

@@ -1,9 +1,10 @@
-import { clip } from '../protocol/clip.ts';
+import { clip, count } from '../protocol/clip.ts';
 import { INBOX_KINDS } from '../protocol/inbox-kinds.ts';
 import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
-import { scheduleInWords, startsHeldUp, unappliedLine } from './triggers/schedules/summary-lines.ts';
 import type { ScheduleStatus } from './triggers/schedules/types.ts';
+import type { Trigger } from './triggers/trigger.ts';
+import { TRIGGERS } from './triggers/triggers.ts';
 import type { WorkflowStatus } from './types.ts';
 
 const MAX_ATTENTION_LINES = 20;
@@ -16,17 +17,21 @@ const COMMANDS = `### Control commands
 \`pawl run ID\`, \`start ID\`, \`stop ID\`, \`reset ID\`, \`status ID\`, \`history ID\`, \`logs ID\`, \`inbox\``;
 
 /** Markdown for an agent's context: what needs attention, then one line for each workflow. */
-export function writeSummary(statuses: WorkflowStatus[], schedules: ScheduleStatus[] = []): string {
-  const scheduleOf = ({ id }: WorkflowStatus) => schedules.find((schedule) => schedule.id === id);
-  const heldUp = (status: WorkflowStatus) => startsHeldUp(status, scheduleOf(status));
+export function writeSummary(statuses: WorkflowStatus[], applied?: Map<Trigger, ScheduleStatus[]>): string {
+  const ask = (part: 'fact' | 'heldUp', status: WorkflowStatus) =>
+    TRIGGERS.flatMap((trigger) => {
+      const own = applied?.get(trigger)?.find(({ id }) => id === status.id);
+      return trigger.summary[part]?.(status, own) ?? [];
+    });
+  const heldUp = (status: WorkflowStatus) => ask('heldUp', status).map((words) => `- \`${status.id}\` ${words}`);
   const shown = statuses.filter(({ hidden }) => !hidden);
   const attention = [unknownEffects, waitingItems, heldUp, faults].flatMap((linesOf) => statuses.flatMap(linesOf));
   const listed = capped(attention, MAX_ATTENTION_LINES, (more) => `- ${more} more: \`pawl status\``);
   return [
     `## Workflow Status Summary\nTotal workflows: ${shown.length}`,
     attention.length > 0 && ['### Needs attention', ...listed].join('\n'),
-    shown.length > 0 && ['### Workflows', ...shown.map((status) => overview(status, scheduleOf(status)))].join('\n'),
-    ...unappliedLine(shown, schedules),
+    shown.length > 0 && ['### Workflows', ...shown.map((status) => overview(status, ask('fact', status)))].join('\n'),
+    ...TRIGGERS.map((trigger) => trigger.summary.footnote?.(shown, applied?.get(trigger) ?? [])),
     COMMANDS,
   ]
     .filter(Boolean)
@@ -63,16 +68,14 @@ function faults({ id, problems, running, state: { status, lastRun } }: WorkflowS
   return [`- \`${id}\` last ended ${lastRun.status}: ${quoted(lastRun.error)}. ${command('logs')}`];
 }
 
-function overview(workflow: WorkflowStatus, applied: ScheduleStatus | undefined): string {
-  const { id, name, file, broken, state, running, daemon, nextRunAt } = workflow;
+function overview({ id, name, file, broken, state, running, nextRunAt }: WorkflowStatus, triggers: string[]): string {
   const { status, runCount, lastRun: last } = state;
   const facts = [
     `**${broken && status === 'idle' ? 'broken' : status}**${running.length > 1 ? ` (${running.length} open)` : ''}`,
     file === null && 'no file in the project',
-    scheduleInWords(workflow, applied),
-    daemon && 'daemon',
+    ...triggers,
     nextRunAt && `next ${nextRunAt.slice(0, 16)}Z`,
-    last ? `${runCount} ${runCount === 1 ? 'run' : 'runs'}` : 'never run',
+    last ? count(runCount, 'run') : 'never run',
     last && `last ${last.status} (${last.stepsCompleted}/${last.stepsTotal} steps) ${last.finishedAt.slice(0, 16)}Z`,
     last?.reason === 'unknown-effect' && `once settled, \`${shellCommand('pawl', 'retry', last.runId)}\` goes on`,
     last && rehearsalOf(last) && `${rehearsalOf(last)} only`,

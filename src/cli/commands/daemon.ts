@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Daemon, Pawl } from '../../client/index.ts';
+import { count } from '../../protocol/clip.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { withClient, workflowOf } from '../context.ts';
 import { followUntilEnded } from '../interrupts.ts';
@@ -7,7 +8,7 @@ import { printResult } from '../output.ts';
 import { ProgressDisplay } from '../progress-display.ts';
 import { RunReporter } from '../run-reporter.ts';
 import { configurableCommand, valuesFromFlags } from '../start-options.ts';
-import { count, oneLine, stderrColors } from '../text.ts';
+import { oneLine, stderrColors } from '../text.ts';
 import { noteProblem } from '../views/problem.ts';
 import { clockTime } from '../views/schedules.ts';
 

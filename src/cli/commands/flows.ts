@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { count } from '../../protocol/clip.ts';
 import { cycleText } from '../../protocol/flow.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { optionalWorkflowOf, projectOf, workflowCommand } from '../context.ts';
 import { printResult } from '../output.ts';
-import { colors, count, oneLine, plain, table } from '../text.ts';
+import { colors, oneLine, plain, table } from '../text.ts';
 
 export function registerAuto(program: Command): void {
   const command = program

@@ -2,9 +2,10 @@ import { type Command, Option } from 'commander';
 import type { InitFile } from '../../client/admin/init-project.ts';
 import { locateProject } from '../../client/admin/locate-project.ts';
 import { AGENT_PROGRAMS, type AgentProgram } from '../../protocol/agent-programs.ts';
+import { count } from '../../protocol/clip.ts';
 import type { GlobalOptions } from '../context.ts';
 import { printResult } from '../output.ts';
-import { count, oneLine, table } from '../text.ts';
+import { oneLine, table } from '../text.ts';
 
 export function registerInit(program: Command): void {
   program

@@ -3,11 +3,12 @@ import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { decodeText } from '../../client/definitions/saved-text.ts';
 import type { ImportOptions, LedgerEntry, ProjectImport } from '../../client/index.ts';
+import { count } from '../../protocol/clip.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { withClient } from '../context.ts';
 import { note, printJson, printResult } from '../output.ts';
-import { count, oneLine, plain, table } from '../text.ts';
+import { oneLine, plain, table } from '../text.ts';
 import { noteProblem } from '../views/problem.ts';
 import { ago, shortPath, tinted } from '../views/words.ts';
 

@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
+import { count } from '../../protocol/clip.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { LINT_LEVELS, type LintFinding } from '../../protocol/lint.ts';
 import { projectOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { insistsOnJson, note, printResult, wantsJson } from '../output.ts';
-import { colors, count, plain } from '../text.ts';
+import { colors, plain } from '../text.ts';
 import { problemView } from '../views/problem.ts';
 
 interface Flags {

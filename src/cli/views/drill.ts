@@ -1,5 +1,6 @@
 import type { DrillReport, DrillTrial } from '../../client/drill/drill.ts';
-import { colors, count, oneLine, table } from '../text.ts';
+import { count } from '../../protocol/clip.ts';
+import { colors, oneLine, table } from '../text.ts';
 import { tinted } from './words.ts';
 
 export function killedAt({ killedAt: { step, moment } }: DrillTrial): string {

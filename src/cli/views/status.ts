@@ -1,12 +1,14 @@
 import { isUnusedExample } from '../../client/definitions/unused-example.ts';
 import type { BrowserQueue, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
+import { TRIGGER_WORDS } from '../../client/triggers/trigger-words.ts';
+import { count } from '../../protocol/clip.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { colors as c, count, indent, oneLine, plain, table } from '../text.ts';
+import { colors as c, indent, oneLine, plain, table } from '../text.ts';
 import { activeLines } from './progress.ts';
 import { outcome } from './record.ts';
 import { clockTime } from './schedules.ts';
-import { ago, roughly, scheduleText, shortPath, statusWord, tinted } from './words.ts';
+import { ago, roughly, shortPath, statusWord, tinted } from './words.ts';
 
 const NO_WORKFLOWS = 'This project has no workflows yet. Write one with `pawl new ID`.';
 const NONE_OF_YOURS = 'You have no workflows of your own yet. Write one with `pawl new ID`.';
@@ -30,7 +32,7 @@ function workflowTable(statuses: WorkflowStatus[]): string {
       tinted(statusWord(status)),
       String(state.runCount),
       state.lastRun ? `${outcome(state.lastRun)} ${ago(state.lastRun.finishedAt)}` : 'never',
-      status.daemon ? 'daemon' : scheduleText(status),
+      oneLine(TRIGGER_WORDS.map(({ label }) => label(status)).findLast(Boolean) || '-', 30),
       status.nextRunAt ? `in ${roughly(Date.parse(status.nextRunAt) - Date.now())}` : '-',
       file === null
         ? c.yellow('(no file in the project)')
@@ -46,13 +48,13 @@ export function statusView(statuses: WorkflowStatus[]): string {
 }
 
 export function oneStatusView(status: WorkflowStatus): string {
-  const { id, file, state, daemon, nextRunAt } = status;
+  const { id, file, state, nextRunAt } = status;
   const last = state.lastRun;
   const head = [
     `${c.bold(oneLine(id))}: ${tinted(statusWord(status))}, ${count(state.runCount, 'run')}`,
     c.dim(file === null ? 'It has no file in the project.' : shortPath(file)),
     state.status === 'stopped' && `It stays stopped until \`${shellCommand('pawl', 'reset', id)}\`.`,
-    daemon && `A daemon runs it, and has done ${count(daemon.cycles, 'cycle')}.`,
+    ...TRIGGER_WORDS.map(({ line }) => line?.(status)),
     nextRunAt && `Next run: ${clockTime(nextRunAt)}`,
     last && `Last run: ${outcome(last)} ${ago(last.finishedAt)}, ${oneLine(last.runId)}`,
     last?.error && indent(plain(last.error)),

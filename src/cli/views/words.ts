@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import type { DefinitionInfo, WorkflowStatus } from '../../client/index.ts';
+import type { WorkflowStatus } from '../../client/index.ts';
 import { type Colors, colors, oneLine } from '../text.ts';
 
 const UNITS = [
@@ -32,10 +32,6 @@ export function tinted(word: string, c: Colors = colors): string {
 
 export function statusWord({ broken, state }: WorkflowStatus): string {
   return broken && state.status === 'idle' ? 'broken' : state.status;
-}
-
-export function scheduleText({ schedule }: DefinitionInfo): string {
-  return schedule ? oneLine(typeof schedule === 'string' ? schedule : JSON.stringify(schedule), 30) : '-';
 }
 
 /** A file's path, made relative if the file lies under the working directory. */

@@ -1,37 +1,13 @@
 import type { Temporal } from '../../project/temporal/temporal.ts';
-import { daemonWorkflowId } from '../../protocol/names.ts';
-import type { StopOptions, WorkflowStatus } from '../types.ts';
-import { nextFirings } from './schedules/read-schedules.ts';
-import { hasDaemon, listDaemons } from './starters/daemon.ts';
-import { stopStarter } from './starters/starter.ts';
+import type { StopOptions } from '../types.ts';
+import { scheduleTrigger } from './schedules/schedule-trigger.ts';
+import { daemonTrigger } from './starters/daemon.ts';
+import type { Trigger, TriggerFields } from './trigger.ts';
+import type { TriggerKind } from './trigger-words.ts';
 
-/** The fields of a workflow's status that its triggers fill in. */
-type TriggerFields = Pick<WorkflowStatus, 'nextRunAt' | 'daemon'>;
+const KINDS: Record<TriggerKind, Trigger> = { schedule: scheduleTrigger, daemon: daemonTrigger };
 
-/** A standing way to start a workflow's runs. `status`, `stop`, `delete` and `run-due` know of one only through this. */
-interface Trigger {
-  /** The workflows that have this trigger, by id. The list may miss a change of the last moment. */
-  list(temporal: Temporal): Promise<Map<string, Partial<TriggerFields>>>;
-  /** Set if a workflow with this trigger counts as running between its runs too, until `pawl stop` ends the trigger. */
-  keepsRunning?: {
-    /** Completes "It is still running, as …". */
-    as: string;
-    isOpen(temporal: Temporal, id: string): Promise<boolean>;
-    stop(temporal: Temporal, id: string, options: StopOptions): Promise<void>;
-  };
-}
-
-const TRIGGERS: Trigger[] = [
-  { list: nextFirings },
-  {
-    list: listDaemons,
-    keepsRunning: {
-      as: 'a daemon',
-      isOpen: hasDaemon,
-      stop: (temporal, id, options) => stopStarter(temporal, daemonWorkflowId(id), options),
-    },
-  },
-];
+export const TRIGGERS = Object.values(KINDS);
 
 export const NO_TRIGGERS: TriggerFields = { nextRunAt: null, daemon: null };
 

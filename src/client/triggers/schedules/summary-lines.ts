@@ -1,9 +1,10 @@
 import { timetableOf } from '../../../formats/schedule/timetable.ts';
-import { clip } from '../../../protocol/clip.ts';
+import { clip, count } from '../../../protocol/clip.ts';
 import { isSlotRunId } from '../../../protocol/names.ts';
 import { shellCommand } from '../../../protocol/shell-command.ts';
 import { isMap } from '../../../protocol/value.ts';
-import type { OpenRunStatus, WorkflowStatus } from '../../types.ts';
+import type { WorkflowStatus } from '../../types.ts';
+import { waitsInTheWay } from '../trigger.ts';
 import type { ScheduleStatus } from './types.ts';
 
 const MAX_TEXT_LENGTH = 100;
@@ -22,37 +23,27 @@ export function scheduleInWords({ id, schedule }: WorkflowStatus, applied?: Sche
   const notes = [
     state === 'paused' && `paused: nothing will fire until ${command('resume')}`,
     outdated && `as last applied: its definition differs until ${command('apply')}`,
-    skipped > 0 && `${skipped} ${skipped === 1 ? 'slot' : 'slots'} skipped`,
+    skipped > 0 && `${count(skipped, 'slot')} skipped`,
   ].filter(Boolean);
   return `${outdated ? clip(when, MAX_TEXT_LENGTH) : written}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`;
 }
 
 /** One line for all those of `statuses` whose `schedule` was never applied. */
-export function unappliedLine(statuses: WorkflowStatus[], applied: ScheduleStatus[]): string[] {
+export function unappliedLine(statuses: WorkflowStatus[], applied: ScheduleStatus[]): string | undefined {
   const [first, ...more] = statuses.filter(
     ({ id, schedule }) => schedule && !isLabel(schedule) && !applied.some((each) => each.id === id),
   );
   const apply = shellCommand('pawl', 'schedule', 'apply', first && more.length === 0 ? first.id : 'ID');
-  return first ? [`Unapplied: nothing will fire until \`${apply}\`.`] : [];
+  return first && `Unapplied: nothing will fire until \`${apply}\`.`;
 }
 
 const isLabel = (schedule: WorkflowStatus['schedule']) => typeof schedule === 'string' && !timetableOf(schedule);
 
-/** A line for a schedule or a daemon that starts nothing because of a run that waits. */
-export function startsHeldUp({ id, definition, running, daemon }: WorkflowStatus, applied?: ScheduleStatus): string[] {
+export function slotsHeldUp({ definition, running }: WorkflowStatus, applied?: ScheduleStatus): string | undefined {
+  if (applied?.state !== 'active') return undefined;
   const inTheWay = running.filter(({ waitsInItems }) => !waitsInItems);
   const written = isMap(definition) ? definition.concurrency : undefined;
   const isFull = written !== null && inTheWay.length >= (typeof written === 'number' ? written : 1);
-  const waiting = inTheWay.filter(isWaiting).map(({ runId }) => runId);
-  const slot = applied?.state === 'active' && waiting.find((runId) => isFull || isSlotRunId(runId));
-  const cycle = waiting.find((runId) => runId === daemon?.runId);
-  const show = (runId: string) => `\`${shellCommand('pawl', 'show', runId)}\``;
-  return [
-    slot && `- \`${id}\` skips every slot of its schedule while a run waits: ${show(slot)}`,
-    cycle && `- \`${id}\` starts no cycle of its daemon while a run waits: ${show(cycle)}`,
-  ].flatMap((line) => line || []);
-}
-
-function isWaiting({ inbox, active }: OpenRunStatus): boolean {
-  return inbox.length > 0 || (active.length > 0 && active.every(({ doing }) => doing.startsWith('waiting')));
+  const run = running.find((each) => waitsInTheWay(each) && (isFull || isSlotRunId(each.runId)));
+  return run && `skips every slot of its schedule while a run waits: \`${shellCommand('pawl', 'show', run.runId)}\``;
 }

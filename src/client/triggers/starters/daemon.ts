@@ -9,7 +9,8 @@ import type { DaemonInput, DaemonState } from '../../../protocol/starters.ts';
 import { isOpen } from '../../runs/find-run.ts';
 import { checkSettings, launchOf, planToStart } from '../../runs/start-run.ts';
 import type { Session } from '../../session.ts';
-import { starterAt, startStarter } from './starter.ts';
+import { type Trigger, waitsInTheWay } from '../trigger.ts';
+import { starterAt, startStarter, stopStarter } from './starter.ts';
 import type { Daemon, DaemonOptions } from './types.ts';
 
 const HOUR_MS = 3_600_000;
@@ -41,13 +42,29 @@ export async function startDaemon(session: Session, workflow: string, options: D
   return { id, ...starterAt<DaemonState>(session, workflowId) };
 }
 
-export async function hasDaemon({ client }: Temporal, id: string): Promise<boolean> {
+export const daemonTrigger: Trigger = {
+  list: listDaemons,
+  keepsRunning: {
+    as: 'a daemon',
+    isOpen: hasDaemon,
+    stop: (temporal, id, options) => stopStarter(temporal, daemonWorkflowId(id), options),
+  },
+  summary: {
+    fact: ({ daemon }) => (daemon ? 'daemon' : undefined),
+    heldUp({ running, daemon }) {
+      const run = running.find((each) => each.runId === daemon?.runId && waitsInTheWay(each));
+      return run && `starts no cycle of its daemon while a run waits: \`${shellCommand('pawl', 'show', run.runId)}\``;
+    },
+  },
+};
+
+async function hasDaemon({ client }: Temporal, id: string): Promise<boolean> {
   const daemon = await describeIfExists(client, daemonWorkflowId(id));
   return daemon !== undefined && isOpen(daemon);
 }
 
 /** The daemons by their definition's id. This takes one call, but may miss a change of the last moment. */
-export async function listDaemons({ client }: Temporal) {
+async function listDaemons({ client }: Temporal) {
   const daemons = new Map<string, { daemon: DaemonState; nextRunAt?: string }>();
   const query = `WorkflowType = '${DAEMON_TYPE}' AND ExecutionStatus = 'Running'`;
   for await (const listed of client.workflow.list({ query })) {

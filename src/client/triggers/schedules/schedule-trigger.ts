@@ -1,0 +1,134 @@
+import { ScheduleAlreadyRunning, type ScheduleDescription } from '@temporalio/client';
+import { canonicalZone } from '../../../formats/schedule/time-zones.ts';
+import { isScheduleWord, timetableOf } from '../../../formats/schedule/timetable.ts';
+import { parseDuration } from '../../../plan/duration.ts';
+import type { CatalogEntry } from '../../../project/catalog/catalog.ts';
+import { readDefinitionState } from '../../../project/temporal/definition-state.ts';
+import { scheduleOptions } from '../../../project/temporal/schedules/schedule-options.ts';
+import {
+  appliedTiming,
+  describeSchedule,
+  listSummaries,
+  unlessMissing,
+} from '../../../project/temporal/schedules/stored-schedules.ts';
+import type { Temporal } from '../../../project/temporal/temporal.ts';
+import { scheduleId } from '../../../protocol/names.ts';
+import { shellCommand } from '../../../protocol/shell-command.ts';
+import { inBatches } from '../../in-batches.ts';
+import type { Applied, Declared, Trigger } from '../trigger.ts';
+import { scheduleInWords, slotsHeldUp, unappliedLine } from './summary-lines.ts';
+import type { Timing } from './types.ts';
+
+const TIMES_SHOWN = 3;
+
+/** A key of the schedule's memo: how many slots the workflow had refused before this schedule was created. */
+const REFUSED_MEMO_KEY = 'pawl:refused-before';
+
+/** Temporal's shortest window is 10 s, and a busy server may be that late without having missed anything. */
+const CATCH_UP_MS = { least: 10_000, off: 60_000 };
+
+/** A definition's `schedule`, as a Temporal Schedule. */
+const declared: Declared<Timing> = {
+  isWrittenIn: ({ schedule }) => !!schedule,
+  settingOf: timingOf,
+  whyNone: ({ schedule }) => (schedule ? `${JSON.stringify(schedule)} is only a label.` : 'It has no "schedule".'),
+  // LocoAgent's definitions say "hourly" as a mere label, and they post.
+  whyOnlyByName({ id, schedule, traits }) {
+    if (!traits.scheduleIsLabel || !isScheduleWord(schedule)) return undefined;
+    return `"${schedule}" is a label to LocoAgent. \`${shellCommand('pawl', 'schedule', 'apply', id)}\` schedules it.`;
+  },
+  inWords,
+  ids: async (temporal) => [...(await listSummaries(temporal)).keys()],
+  async read(temporal, id) {
+    const schedule = await describeSchedule(temporal, id);
+    return schedule && { setting: appliedTiming(schedule), status: () => statusOf(temporal, id, schedule) };
+  },
+  put,
+  remove: ({ client }, id) => client.schedule.getHandle(scheduleId(id)).delete().catch(unlessMissing),
+  setPaused({ client }, id, paused) {
+    const handle = client.schedule.getHandle(scheduleId(id));
+    return paused ? handle.pause('Paused through pawl') : handle.unpause('Resumed through pawl');
+  },
+};
+
+export const scheduleTrigger: Trigger = {
+  list: nextFirings,
+  declared,
+  summary: { fact: scheduleInWords, heldUp: slotsHeldUp, footnote: unappliedLine },
+};
+
+async function put(temporal: Temporal, id: string, timing: Timing): Promise<void> {
+  const { schedule } = temporal.client;
+  const options = scheduleOptions(id, timing);
+  const memo = { [REFUSED_MEMO_KEY]: (await readDefinitionState(temporal, id)).refusedSlots?.count ?? 0 };
+  try {
+    await schedule.create({ scheduleId: scheduleId(id), ...options, memo });
+  } catch (error) {
+    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+    await schedule.getHandle(scheduleId(id)).update(({ state }) => ({ ...options, state }));
+  }
+}
+
+async function statusOf(temporal: Temporal, id: string, schedule: ScheduleDescription): ReturnType<Applied['status']> {
+  const { info, raw } = schedule;
+  const { stopped, refusedSlots } = await readDefinitionState(temporal, id);
+  const refusedSince = (refusedSlots?.count ?? 0) - Number(schedule.memo?.[REFUSED_MEMO_KEY] ?? 0);
+  // The definition's state was read after the schedule, so it may count a slot that the schedule does not yet.
+  const refused = Math.min(refusedSince, info.numActionsTaken);
+  const passed = info.numActionsSkippedOverlap + info.numActionsMissedCatchupWindow;
+  const state = stopped ? 'stopped' : schedule.state.paused ? 'paused' : 'active';
+  const timing = appliedTiming(schedule);
+  return {
+    id,
+    timing,
+    when: inWords(timing),
+    state,
+    next: state === 'active' ? info.nextActionTimes.slice(0, TIMES_SHOWN).map((time) => time.toISOString()) : [],
+    fired: info.numActionsTaken - refused,
+    skipped: refused + passed + Number(raw.info?.bufferDropped ?? 0),
+  };
+}
+
+/** When each schedule that is not paused fires next. It takes one call, but may miss a change of the last moment. */
+async function nextFirings(temporal: Temporal): Promise<Map<string, { nextRunAt: string }>> {
+  const active = [...(await listSummaries(temporal))].filter(([, { state }]) => !state.paused);
+  const firings = await inBatches(active, async ([id, { info }]) => {
+    // Just after a long sleep, all the listed times have passed.
+    const next =
+      info.nextActionTimes.find((time) => time.getTime() > Date.now()) ??
+      (await describeSchedule(temporal, id))?.info.nextActionTimes[0];
+    return next ? [[id, { nextRunAt: next.toISOString() }] as const] : [];
+  });
+  return new Map(firings.flat());
+}
+
+/** Undefined if the definition asks for no schedule. */
+function timingOf(entry: CatalogEntry): Timing | undefined {
+  const timetable = timetableOf(entry.schedule);
+  if (!timetable) return undefined;
+  const { cron, every, timezone, jitter, catchUp = true } = timetable;
+  const zone = () => canonicalZone(timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone) ?? 'UTC';
+  const window = typeof catchUp === 'boolean' ? CATCH_UP_MS.off : parseDuration(catchUp);
+  return {
+    ...(cron === undefined ? { everyMs: parseDuration(every ?? 0) } : { cron, timezone: zone() }),
+    ...(jitter !== undefined && { jitterMs: parseDuration(jitter) }),
+    ...(catchUp !== true && { catchUpMs: Math.max(window ?? 0, CATCH_UP_MS.least) }),
+  };
+}
+
+function inWords({ cron, timezone, everyMs = 0, jitterMs, catchUpMs }: Timing): string {
+  return [
+    cron === undefined ? `every ${exactly(everyMs)}` : `${cron} in ${timezone}`,
+    jitterMs && `jitter ${exactly(jitterMs)}`,
+    catchUpMs && `at most ${exactly(catchUpMs)} late`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** Writes a duration in the largest unit that needs no rounding, such as "90m". */
+function exactly(ms: number): string {
+  const lengthOf = (unit: string) => parseDuration(`1${unit}`) ?? 1;
+  const unit = ['d', 'h', 'm', 's'].find((each) => ms % lengthOf(each) === 0) ?? 'ms';
+  return `${ms / lengthOf(unit)}${unit}`;
+}

@@ -20,11 +20,8 @@ export function projectOf(command: Command): Project {
 }
 
 /** Loads the client, which takes a moment, lends it to `work` and closes it. Says so if nothing runs here. */
-export async function withClient<T>(
-  command: Command,
-  work: (pawl: Pawl) => Promise<T>,
-  { root, stateDir, flowDir }: Project = projectOf(command),
-): Promise<T> {
+export async function withClient<T>(command: Command, work: (pawl: Pawl) => Promise<T>): Promise<T> {
+  const { root, stateDir, flowDir } = projectOf(command);
   const { Pawl } = await import('../client/index.ts');
   const pawl = new Pawl({ project: root, stateDir, flowDir });
   try {
@@ -35,6 +32,14 @@ export async function withClient<T>(
   } finally {
     await pawl.close();
   }
+}
+
+/** Makes `action` the command's action, and gives it a client ahead of the arguments and options. */
+export function clientAction<Args extends unknown[]>(
+  command: Command,
+  action: (pawl: Pawl, ...args: Args) => Promise<void>,
+) {
+  command.action((...args) => withClient(command, (pawl) => action(pawl, ...(args as Args))));
 }
 
 /** A command that names a workflow, as a bare argument or with `--id`. */

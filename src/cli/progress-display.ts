@@ -27,7 +27,7 @@ export class ProgressDisplay {
 
   line(text: string, write = note): void {
     if (this.#held) return void this.#held.push(() => write(text));
-    this.#erase();
+    this.#footer?.clear();
     write(text);
   }
 
@@ -40,12 +40,12 @@ export class ProgressDisplay {
   redraw(): void {
     if (!this.#footer || this.#held) return;
     if (this.#progress) this.#footer(progressFooter(this.#progress, Date.now() - this.#since));
-    else this.#erase();
+    else this.#footer?.clear();
   }
 
   /** Gives `work` the terminal to itself. Lines that come meanwhile are printed afterwards. */
   async pauseFor<T>(work: () => Promise<T>): Promise<T> {
-    this.#erase();
+    this.#footer?.clear();
     const held: (() => void)[] = [];
     this.#held = held;
     try {
@@ -54,9 +54,5 @@ export class ProgressDisplay {
       this.#held = undefined;
       for (const write of held) write();
     }
-  }
-
-  #erase(): void {
-    this.#footer?.clear();
   }
 }

@@ -3,7 +3,7 @@ import { WorkflowNotFoundError } from '@temporalio/client';
 import { pluginFiles } from '../project/catalog/plugins/plugin-files.ts';
 import { statOf } from '../project/system/stat-of.ts';
 import { changeDefinition, readDefinitionState } from '../project/temporal/definition-state.ts';
-import { messageOf, PawlError } from '../protocol/errors.ts';
+import { explaining, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../protocol/names.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
@@ -76,10 +76,6 @@ export async function deleteDefinition(session: Session, workflow: string): Prom
     const stop = shellCommand('pawl', 'stop', id);
     throw new PawlError('busy', `"${id}" is still running, as ${open.join(', ')}. Wait for it, or use \`${stop}\`.`);
   }
-  try {
-    unlinkSync(file);
-  } catch (cause) {
-    throw new PawlError('environment', `Cannot delete ${file}: ${messageOf(cause)}`, { cause });
-  }
+  explaining(`Cannot delete ${file}`, () => unlinkSync(file));
   return { id, file };
 }

@@ -9,7 +9,7 @@ import { readKey } from '../project/temporal/ledger.ts';
 import { awaitRecord, readRunMemo } from '../project/temporal/run-outcome.ts';
 import type { Temporal } from '../project/temporal/temporal.ts';
 import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/definition.ts';
-import { PawlError } from '../protocol/errors.ts';
+import { ignoring, PawlError } from '../protocol/errors.ts';
 import { displayKey, type KeyRef, resolveCommand } from '../protocol/key-ref.ts';
 import type { RunRecord } from '../protocol/run.ts';
 import { describeAll, describeEntry } from './definitions/definitions.ts';
@@ -80,9 +80,7 @@ export async function readHistory(session: Session, workflow: string): Promise<R
   });
 }
 
-function unlessPawlError(error: unknown): undefined {
-  if (!(error instanceof PawlError)) throw error;
-}
+const unlessPawlError = ignoring(PawlError);
 
 function withoutFile(id: string): DefinitionInfo {
   return { id, name: id, hidden: false, file: null, definition: null, broken: false, problems: [] };

@@ -1,7 +1,8 @@
 import type { Problem } from '../formats/problem.ts';
 import type { AgentDefaults } from '../protocol/agent.ts';
+import type { ListedRecord, OpenRun, WorkflowState } from '../protocol/definition.ts';
 import type { FormatName } from '../protocol/format-traits.ts';
-import type { InboxItem, RunProgress, RunRecord } from '../protocol/run.ts';
+import type { InboxItem, RunProgress } from '../protocol/run.ts';
 import type { DaemonState } from '../protocol/starters.ts';
 import type { Budget } from '../protocol/usage.ts';
 import type { Value, ValueMap } from '../protocol/value.ts';
@@ -96,15 +97,7 @@ export interface DefinitionDetails extends DefinitionInfo {
 }
 
 export interface WorkflowStatus extends DefinitionInfo {
-  state: {
-    /** `stopped` lasts until `reset`, and holds while the last runs are still winding down. */
-    status: 'idle' | 'running' | 'stopped';
-    /** The last real run; a dry or practice run only if there is none. */
-    lastRun: RecentRun | null;
-    runCount: number;
-    /** The last 30, oldest first. */
-    history: RecentRun[];
-  };
+  state: WorkflowState;
   running: OpenRunStatus[];
   /** When its schedule or daemon next starts a run; null if neither will. */
   nextRunAt: string | null;
@@ -116,14 +109,9 @@ export interface WorkflowStatus extends DefinitionInfo {
 }
 
 /** With `outputOmitted`, the output was large and reads as null here. `history` and `wait` have it. */
-export type RecentRun = RunRecord & { outputOmitted?: true };
+export type RecentRun = ListedRecord;
 
-export interface OpenRunStatus {
-  runId: string;
-  startedAt: string;
-  dryRun?: true;
-  practice?: true;
-  stopping?: true;
+export interface OpenRunStatus extends Omit<OpenRun, 'chain'> {
   /** What it does or waits for, besides the items of `inbox`. */
   active: RunProgress['active'];
   inbox: InboxItem[];

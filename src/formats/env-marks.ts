@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { type EnvRefs, envMark } from '../plan/env-refs.ts';
 
 const REFERENCE = /\$\$\{|\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
@@ -10,7 +11,7 @@ export class EnvMarks {
   mark(text: string): string {
     return text.replace(REFERENCE, (written, name?: string, fallback?: string) => {
       if (name === undefined) return '${';
-      const mark = this.#marks.get(written) ?? envMark(name, randomHex());
+      const mark = this.#marks.get(written) ?? envMark(name, randomBytes(6).toString('hex'));
       this.#marks.set(written, mark);
       this.refs[mark] = fallback === undefined ? { name } : { name, fallback };
       return mark;
@@ -19,7 +20,3 @@ export class EnvMarks {
 }
 
 export const readsEnv = (text: string) => [...text.matchAll(REFERENCE)].some(([, name]) => name !== undefined);
-
-function randomHex(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, '0')).join('');
-}

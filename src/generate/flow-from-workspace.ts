@@ -3,7 +3,7 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readAnyText } from '../project/system/read-text.ts';
 import { clip } from '../protocol/clip.ts';
-import { messageOf, PawlError } from '../protocol/errors.ts';
+import { messageOf, orUndefined, PawlError } from '../protocol/errors.ts';
 import { FLOW_PLACEHOLDER, type FlowComponent } from '../protocol/flow.ts';
 
 export interface Workspace {
@@ -75,13 +75,8 @@ function commitsIn(folder: string): string[] {
 /** The top level comes first, so that one large folder cannot crowd out the others. */
 function treeOf(folder: string, top: Dirent[]): string[] {
   const shown = (entry: Dirent) => `${entry.name}${entry.isDirectory() ? '/' : ''}`;
-  const inside = (parent: Dirent) => {
-    try {
-      return entriesIn(join(folder, parent.name)).map((entry) => shown(parent) + shown(entry));
-    } catch {
-      return [];
-    }
-  };
+  const inside = (parent: Dirent) =>
+    orUndefined(() => entriesIn(join(folder, parent.name)))?.map((entry) => shown(parent) + shown(entry)) ?? [];
   const second = top.filter((entry) => entry.isDirectory()).flatMap(inside);
   return [...top.map(shown), ...second].slice(0, MAX_TREE_LINES).sort();
 }

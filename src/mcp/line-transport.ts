@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
+import { orUndefined } from '../protocol/errors.ts';
 import { isMap } from '../protocol/value.ts';
 
 const MAX_LINE_LENGTH = 10_000_000;
@@ -57,7 +58,7 @@ export class LineTransport implements Transport {
 
   #receive(line: string): void {
     if (line.trim() === '') return;
-    const json = line.length > MAX_LINE_LENGTH ? undefined : parseJson(line);
+    const json = line.length > MAX_LINE_LENGTH ? undefined : orUndefined((): unknown => JSON.parse(line));
     const { data: message } = JSONRPCMessageSchema.safeParse(json);
     if (!message) {
       this.#write(rejectionOf(json));
@@ -76,14 +77,6 @@ export class LineTransport implements Transport {
 
   #closeIfDone(): void {
     if (this.#ended && this.#unanswered.size === 0) void this.close();
-  }
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }
 

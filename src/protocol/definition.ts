@@ -30,6 +30,17 @@ export interface DefinitionMemo {
   refusedSlots?: { count: number; last: string };
 }
 
+/** A workflow's state as `status` shows it. It has all the fields of an entry in LocoAgent's `workflows/state.json`. */
+export interface WorkflowState {
+  /** `stopped` lasts until `reset`, and holds while the last runs are still winding down. */
+  status: 'idle' | 'running' | 'stopped';
+  /** The last real run; a dry or practice run only if there is none. */
+  lastRun: ListedRecord | null;
+  runCount: number;
+  /** The last 30, oldest first. */
+  history: ListedRecord[];
+}
+
 /** What LocoAgent knew of a workflow. `runCount` takes in the runs that it had no record of any more. */
 export interface PastRuns {
   records: RunRecord[];

@@ -36,3 +36,28 @@ export class PawlError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The result of `work`, or undefined if it throws. It is for work whose failure needs no explanation. */
+export function orUndefined<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** A handler for `catch` that turns an error of this class into undefined, and throws any other again. */
+export const ignoring =
+  (expected: new (...args: never[]) => Error) =>
+  (error: unknown): undefined => {
+    if (!(error instanceof expected)) throw error;
+  };
+
+/** Does file work. A failure becomes an `environment` error, such as "Cannot write x: EACCES…". */
+export function explaining<T>(failure: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw new PawlError('environment', `${failure}: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -3,6 +3,7 @@ import type { BUILT_IN_REDUCERS } from '../../formats/pipeline/operations.ts';
 import type { PipelineNode } from '../../formats/pipeline/schema.ts';
 import type { Reducer } from '../../project/catalog/plugins/plugin-types.ts';
 import type { AgentResult } from '../../protocol/agent.ts';
+import { orUndefined } from '../../protocol/errors.ts';
 import { parseExactly } from '../../protocol/exact-json.ts';
 import { isMap, mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import { callPlugin, requireRegistered } from '../plugins/call-plugin.ts';
@@ -34,12 +35,8 @@ function fieldsIn(text: string, fields: string[]): ValueMap {
 }
 
 function objectIn(text: string): ValueMap {
-  try {
-    const parsed = parseExactly(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-    return isMap(parsed) ? parsed : {};
-  } catch {
-    return {};
-  }
+  const parsed = orUndefined(() => parseExactly(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)));
+  return isMap(parsed) ? parsed : {};
 }
 
 const pick = (map: ValueMap, fields: string[]) =>

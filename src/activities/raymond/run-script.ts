@@ -16,18 +16,25 @@ const SHOWN_STDERR_BYTES = 4096;
 /** Runs the script of the agent's state, and yields its stdout. @throws StepError unless it exits with 0. */
 export async function runScript(agent: Agent, around: Surroundings, context: StepContext): Promise<string> {
   const { scope, settings, say } = around;
-  const scratch = new Scratch(context);
+  // The folder is named after the visit, so an attempt after a crash finds the same one, and removes it.
+  const visit = createHash('sha256').update(context.visit).digest('hex').slice(0, 16);
+  const scratch = join(runFolder(context.project, context.runId), visit);
+  function write(name: string, text: string): string {
+    mkdirSync(scratch, { recursive: true, mode: 0o700 });
+    writeFileSync(join(scratch, name), text);
+    return join(scratch, name);
+  }
   try {
     const inline = scope.kind === 'folder' ? undefined : scope.read(agent.state);
-    const script = inline ? scratch.write(agent.state, inline.text) : join(scope.location, agent.state);
-    const input = agent.input === null ? undefined : scratch.write('input', agent.input);
+    const script = inline ? write(agent.state, inline.text) : join(scope.location, agent.state);
+    const input = agent.input === null ? undefined : write('input', agent.input);
     const { env, warnings } = scriptEnvironment(agent, context.env, { script, input });
     for (const warning of warnings) say(`  ! ${warning}`);
     const args = inline ? [script] : argumentsFor(script, scope.read(agent.state).text);
     const command = { name: `Script '${agent.state}'`, program: 'bash', args, cwd: agent.cwd, env };
     return await runUntilSilent(command, inline?.timeout ?? settings.timeout, context);
   } finally {
-    scratch.remove();
+    rmSync(scratch, { recursive: true, force: true });
   }
 }
 
@@ -61,26 +68,4 @@ async function runUntilSilent(command: Command, seconds: number, context: StepCo
   throw new StepError(`${command.name} failed with exit code ${exitCode}${shown && `\n${shown}`}`, {
     status: exitCode,
   });
-}
-
-/** A folder for one visit's files, made on first use. An attempt after a crash finds the same one, and removes it. */
-class Scratch {
-  readonly #context: StepContext;
-  #folder?: string;
-
-  constructor(context: StepContext) {
-    this.#context = context;
-  }
-
-  write(name: string, text: string): string {
-    const { project, runId, visit } = this.#context;
-    this.#folder ??= join(runFolder(project, runId), createHash('sha256').update(visit).digest('hex').slice(0, 16));
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    writeFileSync(join(this.#folder, name), text);
-    return join(this.#folder, name);
-  }
-
-  remove(): void {
-    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
-  }
 }

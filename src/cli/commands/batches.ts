@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Batch, BatchResult, DailyWorkflow, Pawl } from '../../client/index.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { withClient } from '../context.ts';
+import { clientAction, withClient } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { followUntilEnded } from '../interrupts.ts';
 import { note, printResult, printText, toJson, wantsJson } from '../output.ts';
@@ -37,17 +37,15 @@ export function registerRunDue(program: Command): void {
     .description('run, one by one, the "daily" workflows that have not run today')
     .option('--platform <name>', "only this platform's")
     .option('--dry-run', 'only show what is due');
-  command.action(({ platform, dryRun }: { platform?: string; dryRun?: true }) =>
-    withClient(command, async (pawl) => {
-      if (dryRun) {
-        const daily = await pawl.daily({ platform });
-        const results = daily.map((each) => ({ ...each, status: each.skipped ? 'skipped' : 'due' }));
-        return printResult(command, { dryRun, results }, () => dueView(daily));
-      }
-      const results = await followBatch(pawl, pawl.runDue({ platform }));
-      printResult(command, { results }, () => batchView(results));
-    }),
-  );
+  clientAction(command, async (pawl, { platform, dryRun }: { platform?: string; dryRun?: true }) => {
+    if (dryRun) {
+      const daily = await pawl.daily({ platform });
+      const results = daily.map((each) => ({ ...each, status: each.skipped ? 'skipped' : 'due' }));
+      return printResult(command, { dryRun, results }, () => dueView(daily));
+    }
+    const results = await followBatch(pawl, pawl.runDue({ platform }));
+    printResult(command, { results }, () => batchView(results));
+  });
 }
 
 function dueView(daily: DailyWorkflow[]): string {

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { Daemon, Pawl } from '../../client/index.ts';
 import { count } from '../../protocol/clip.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { withClient, workflowOf } from '../context.ts';
+import { clientAction, workflowOf } from '../context.ts';
 import { followUntilEnded } from '../interrupts.ts';
 import { printResult } from '../output.ts';
 import { ProgressDisplay } from '../progress-display.ts';
@@ -16,20 +16,18 @@ export function registerDaemon(program: Command): void {
   const command = configurableCommand(program, 'daemon')
     .description('run a workflow again and again, until Ctrl-C or `stop`')
     .option('--interval <minutes>', 'from the end of one run to the start of the next', parseMinutes, 60);
-  command.action((_name, { interval }: { interval: number }) =>
-    withClient(command, async (pawl) => {
-      const display = await ProgressDisplay.open();
-      const starting = pawl.daemon(workflowOf(command), {
-        ...(await valuesFromFlags(pawl, command)),
-        intervalMs: Math.ceil(interval * 60_000),
-        onWarning: noteProblem,
-      });
-      const stop = (daemon: Daemon, now: boolean) => daemon.stop({ now });
-      const cycles = await followUntilEnded(starting, display, stop, (daemon) => follow(pawl, daemon, display));
-      const { id } = await starting;
-      printResult(command, { id, cycles }, () => `The daemon of ${oneLine(id)} ended after ${count(cycles, 'cycle')}.`);
-    }),
-  );
+  clientAction(command, async (pawl, _name: string, { interval }: { interval: number }) => {
+    const display = await ProgressDisplay.open();
+    const starting = pawl.daemon(workflowOf(command), {
+      ...(await valuesFromFlags(pawl, command)),
+      intervalMs: Math.ceil(interval * 60_000),
+      onWarning: noteProblem,
+    });
+    const stop = (daemon: Daemon, now: boolean) => daemon.stop({ now });
+    const cycles = await followUntilEnded(starting, display, stop, (daemon) => follow(pawl, daemon, display));
+    const { id } = await starting;
+    printResult(command, { id, cycles }, () => `The daemon of ${oneLine(id)} ended after ${count(cycles, 'cycle')}.`);
+  });
 }
 
 function parseMinutes(text: string): number {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { AnswerFile, InboxItem } from '../../client/index.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { answerValue } from '../../protocol/typed-values.ts';
-import { withClient } from '../context.ts';
+import { clientAction, withClient } from '../context.ts';
 import { exitStatusOfError } from '../exit-status.ts';
 import { note, printJson, printResult, printText, wantsJson } from '../output.ts';
 import { oneLine, plain, stderrColors } from '../text.ts';
@@ -13,22 +13,20 @@ export function registerInbox(program: Command): void {
   const command = program
     .command('inbox')
     .description('list the approvals, questions, logins and variables that wait for you');
-  command.action(() =>
-    withClient(command, async (pawl) => {
-      const items = await pawl.inbox();
-      if (wantsJson(command)) return printJson(items);
-      const views = items.map(itemWithCommand);
-      printText([...views, ...unknownEffectsView(await pawl.list())].join('\n\n') || 'Nothing waits for you.');
-    }),
-  );
+  clientAction(command, async (pawl) => {
+    const items = await pawl.inbox();
+    if (wantsJson(command)) return printJson(items);
+    const views = items.map(itemWithCommand);
+    printText([...views, ...unknownEffectsView(await pawl.list())].join('\n\n') || 'Nothing waits for you.');
+  });
 }
 
+const itemsCommand = (program: Command, name: string, description: string) =>
+  program.command(name).description(description).argument('<items...>', 'ids from `pawl inbox`');
+
 export function registerApprove(program: Command): void {
-  const command = program
-    .command('approve')
-    .description('approve waiting items')
-    .argument('<items...>', 'ids from `pawl inbox`')
-    .option('--text <text>', 'approve this text in place of the draft');
+  const command = itemsCommand(program, 'approve', 'approve waiting items');
+  command.option('--text <text>', 'approve this text in place of the draft');
   command.action((ids: string[], { text }: { text?: string }) => {
     if (text !== undefined && ids.length > 1) {
       throw new PawlError('usage', '--text replaces one draft. Name one item, and put the text in quotes.');
@@ -38,23 +36,13 @@ export function registerApprove(program: Command): void {
 }
 
 export function registerReject(program: Command): void {
-  const command = program
-    .command('reject')
-    .description('reject waiting items')
-    .argument('<items...>', 'ids from `pawl inbox`');
-  command.action((ids: string[]) =>
-    withClient(command, (pawl) => settleItems(command, ids, 'rejected', (id) => pawl.reject(id))),
-  );
+  const command = itemsCommand(program, 'reject', 'reject waiting items');
+  clientAction(command, (pawl, ids: string[]) => settleItems(command, ids, 'rejected', (id) => pawl.reject(id)));
 }
 
 export function registerSupply(program: Command): void {
-  const command = program
-    .command('supply')
-    .description("give waiting runs their shell's variables again, from this shell")
-    .argument('<items...>', 'ids from `pawl inbox`');
-  command.action((ids: string[]) =>
-    withClient(command, (pawl) => settleItems(command, ids, 'supplied', (id) => pawl.supply(id))),
-  );
+  const command = itemsCommand(program, 'supply', "give waiting runs their shell's variables again, from this shell");
+  clientAction(command, (pawl, ids: string[]) => settleItems(command, ids, 'supplied', (id) => pawl.supply(id)));
 }
 
 export function registerAnswer(program: Command): void {
@@ -64,12 +52,10 @@ export function registerAnswer(program: Command): void {
     .argument('<item>', 'an id from `pawl inbox`')
     .argument('<value>', 'JSON, or else text')
     .option('--file <[name=]path>', 'a file for a question that asks for some; repeatable', collectFile);
-  command.action((id: string, text: string, { file: files }: { file?: AnswerFile[] }) =>
-    withClient(command, async (pawl) => {
-      const item = (await pawl.inbox()).find((each) => each.id === id);
-      await settleItems(command, [id], 'answered', () => pawl.answer(item ?? id, answerValue(text, item), { files }));
-    }),
-  );
+  clientAction(command, async (pawl, id: string, text: string, { file: files }: { file?: AnswerFile[] }) => {
+    const item = (await pawl.inbox()).find((each) => each.id === id);
+    await settleItems(command, [id], 'answered', () => pawl.answer(item ?? id, answerValue(text, item), { files }));
+  });
 }
 
 function collectFile(text: string, earlier: AnswerFile[] = []): AnswerFile[] {

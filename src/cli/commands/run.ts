@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { withClient } from '../context.ts';
+import { clientAction, withClient } from '../context.ts';
 import { printResult } from '../output.ts';
 import { ProgressDisplay } from '../progress-display.ts';
 import { startCommand, startFromFlags } from '../start-options.ts';
@@ -17,13 +17,11 @@ export function registerRun(program: Command): void {
     .option('-q, --quiet', 'leave out what steps write to the log')
     .addOption(answerAll('true', 'false'))
     .addOption(answerAll('false', 'true'));
-  command.action(() =>
-    withClient(command, async (pawl) => {
-      const { runIfFlow } = await import('../flow/run-flow.ts');
-      const { runToEnd } = await import('../run-to-end.ts');
-      if (!(await runIfFlow(command, pawl))) await runToEnd(command, pawl);
-    }),
-  );
+  clientAction(command, async (pawl) => {
+    const { runIfFlow } = await import('../flow/run-flow.ts');
+    const { runToEnd } = await import('../run-to-end.ts');
+    if (!(await runIfFlow(command, pawl))) await runToEnd(command, pawl);
+  });
 }
 
 export function registerStart(program: Command): void {
@@ -43,14 +41,12 @@ export function registerStart(program: Command): void {
 
 export function registerWait(program: Command): void {
   const command = program.command('wait').description("wait for a run's record").argument('<run-id>');
-  command.action((runId: string) =>
-    withClient(command, async (pawl) => {
-      const { answerIfFlow } = await import('../flow/run-flow.ts');
-      if (process.stdin.isTTY && process.stderr.isTTY && (await answerIfFlow(command, pawl, runId))) return;
-      const { followRun } = await import('../follow-run.ts');
-      await followRun(command, pawl, runId, await ProgressDisplay.open());
-    }),
-  );
+  clientAction(command, async (pawl, runId: string) => {
+    const { answerIfFlow } = await import('../flow/run-flow.ts');
+    if (process.stdin.isTTY && process.stderr.isTTY && (await answerIfFlow(command, pawl, runId))) return;
+    const { followRun } = await import('../follow-run.ts');
+    await followRun(command, pawl, runId, await ProgressDisplay.open());
+  });
 }
 
 export function registerRetry(program: Command): void {

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { decodeAnyText } from '../../client/definitions/saved-text.ts';
 import type { DefinitionDetails, Pawl } from '../../client/index.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
-import { projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
+import { clientAction, projectOf, workflowCommand, workflowOf } from '../context.ts';
 import { printResult } from '../output.ts';
 import { colors, indent, oneLine, plain } from '../text.ts';
 import { componentTable } from '../views/flow.ts';
@@ -14,16 +14,14 @@ import { shortPath, tinted } from '../views/words.ts';
 
 export function registerShow(program: Command): void {
   const command = workflowCommand(program, 'show', 'a workflow or a run id').description('show a definition or a run');
-  command.action(() =>
-    withClient(command, async (pawl) => {
-      const name = workflowOf(command);
-      const named = await pawl.identify(name);
-      if (named.kind === 'run') return showRun(command, pawl, named.runId);
-      const details = await pawl.definition(name);
-      const body = traitsOf(details.format).hasComponents ? await flowView(command, details.file) : undefined;
-      printResult(command, details, () => definitionView(details, body));
-    }),
-  );
+  clientAction(command, async (pawl) => {
+    const name = workflowOf(command);
+    const named = await pawl.identify(name);
+    if (named.kind === 'run') return showRun(command, pawl, named.runId);
+    const details = await pawl.definition(name);
+    const body = traitsOf(details.format).hasComponents ? await flowView(command, details.file) : undefined;
+    printResult(command, details, () => definitionView(details, body));
+  });
 }
 
 async function showRun(command: Command, pawl: Pawl, runId: string): Promise<void> {

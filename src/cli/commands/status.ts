@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { WorkflowStatus } from '../../client/index.ts';
-import { optionalWorkflowOf, withClient, workflowCommand, workflowOf } from '../context.ts';
+import { clientAction, optionalWorkflowOf, withClient, workflowCommand, workflowOf } from '../context.ts';
 import { insistsOnJson, printJson, printResult, printText } from '../output.ts';
 import { plain } from '../text.ts';
 import { historyView } from '../views/record.ts';
@@ -40,17 +40,15 @@ function toRow(workflow: WorkflowStatus) {
 
 export function registerStatus(program: Command): void {
   const command = workflowCommand(program, 'status').description('show what runs, what waits and what needs attention');
-  command.action(() =>
-    withClient(command, async (pawl) => {
-      const workflow = optionalWorkflowOf(command);
-      if (workflow !== undefined) {
-        const status = await pawl.status(workflow);
-        return printResult(command, status, () => oneStatusView(status));
-      }
-      const all = await pawl.list();
-      printResult(command, Object.fromEntries(all.map((status) => [status.id, status])), () => statusView(all));
-    }),
-  );
+  clientAction(command, async (pawl) => {
+    const workflow = optionalWorkflowOf(command);
+    if (workflow !== undefined) {
+      const status = await pawl.status(workflow);
+      return printResult(command, status, () => oneStatusView(status));
+    }
+    const all = await pawl.list();
+    printResult(command, Object.fromEntries(all.map((status) => [status.id, status])), () => statusView(all));
+  });
 }
 
 export function registerHistory(program: Command): void {

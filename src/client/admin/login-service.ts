@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { packageRoot } from '../../project/folder/build.ts';
 import type { Project } from '../../project/folder/project.ts';
-import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { explaining } from '../../protocol/errors.ts';
 
 /** A service gets no shell's environment. It is given these variables, which hold no secrets: those belong in `.env`. */
 const KEPT_VARIABLES =
@@ -30,16 +30,14 @@ export function installLoginService(project: Project, machine: Machine = process
     argv: [process.execPath, join(packageRoot, 'bin', 'pawl.js'), '--project', project.root, 'up', '--foreground'],
     env: [...(kept as Service['env']), ['PAWL_STATE_DIR', project.stateDir]],
   };
-  try {
+  explaining(`Cannot write ${file}`, () => {
     mkdirSync(dirname(link ?? file), { recursive: true });
     writeFileSync(file, link ? systemdUnit(service) : launchdAgent(service));
     if (link) {
       rmSync(link, { force: true });
       symlinkSync(file, link);
     }
-  } catch (cause) {
-    throw new PawlError('environment', `Cannot write ${file}: ${messageOf(cause)}`, { cause });
-  }
+  });
   return file;
 }
 

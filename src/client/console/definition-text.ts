@@ -10,7 +10,7 @@ import { shownPath } from '../../project/catalog/read-source.ts';
 import { isShipped } from '../../project/catalog/shipped.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { readText } from '../../project/system/read-text.ts';
-import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { explaining, PawlError } from '../../protocol/errors.ts';
 import type { Graph } from '../../protocol/graph.ts';
 import { placeFlow } from '../flows/flow-files.ts';
 import type { Problem } from '../types.ts';
@@ -84,13 +84,11 @@ export function saveDefinitionText(project: Project, { file, text, version }: Sa
   const [from, to] = [editablePath(project, file), editablePath(project, renameTo)];
   const before = requireUnchanged(project, file, version);
   if (to !== from) requireUnchanged(project, renameTo, null);
-  try {
+  explaining(`Cannot write ${renameTo}`, () => {
     mkdirSync(dirname(to), { recursive: true });
     if (to !== from && before !== undefined) renameSync(from, to);
     writeFileAtomic.sync(to, before?.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);
-  } catch (cause) {
-    throw new PawlError('environment', `Cannot write ${renameTo}: ${messageOf(cause)}`, { cause });
-  }
+  });
   return readDefinitionText(project, renameTo);
 }
 
@@ -113,11 +111,7 @@ export function requireUnchanged(project: Project, file: string, version: string
 }
 
 function contentOf(path: string): string | undefined {
-  try {
-    return existsSync(path) ? readText(path) : undefined;
-  } catch (cause) {
-    throw new PawlError('environment', `Cannot read ${path}: ${messageOf(cause)}`, { cause });
-  }
+  return existsSync(path) ? explaining(`Cannot read ${path}`, () => readText(path)) : undefined;
 }
 
 const hash = (text: string) => createHash('sha256').update(text).digest('hex');

@@ -13,7 +13,7 @@ import { flowFolder, flowFormat } from '../../project/catalog/formats/flow.ts';
 import { readSource } from '../../project/catalog/read-source.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { statOf } from '../../project/system/stat-of.ts';
-import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { explaining, PawlError } from '../../protocol/errors.ts';
 import { FLOW_SUFFIX, type FlowDocument } from '../../protocol/flow.ts';
 import { findEntry } from '../definitions/definitions.ts';
 import type { FlowCheck, FlowInfo } from './types.ts';
@@ -141,12 +141,10 @@ export function placeFlow(project: Project, name: string, overwrite = false) {
 export function saveFlow(project: Project, { name, components }: FlowDocument, overwrite = false) {
   const { file, taken } = placeFlow(project, name, overwrite);
   const text = `${JSON.stringify({ name, components: inIdOrder(components) }, null, 2)}\n`;
-  try {
+  explaining(`Cannot write ${file}`, () => {
     mkdirSync(dirname(file), { recursive: true });
     if (taken) writeFileAtomic.sync(file, text);
     else writeFileSync(file, text, { flag: 'wx' });
-  } catch (cause) {
-    throw new PawlError('environment', `Cannot write ${file}: ${messageOf(cause)}`, { cause });
-  }
+  });
   return { name, file };
 }

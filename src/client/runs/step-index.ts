@@ -1,6 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { z } from 'zod';
+import { orUndefined } from '../../protocol/errors.ts';
 import type { StepVisit } from '../../protocol/step-visit.ts';
 
 const NEWLINE = 0x0a;
@@ -71,10 +72,5 @@ export class StepIndex {
 }
 
 /** Undefined for a line that a crash or a full disk has torn. */
-function parseHead(line: string) {
-  try {
-    return headSchema.parse(JSON.parse(line)) as Omit<Head, 'offset' | 'length'>;
-  } catch {
-    return undefined;
-  }
-}
+const parseHead = (line: string) =>
+  orUndefined(() => headSchema.parse(JSON.parse(line)) as Omit<Head, 'offset' | 'length'>);

@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { orUndefined } from '../../protocol/errors.ts';
 import type { LogEntry } from '../../protocol/run.ts';
 
 const POLL_MS = 50;
@@ -39,9 +40,5 @@ export async function* tailLog(file: string, until?: Promise<unknown>): AsyncGen
 
 /** Nothing for a line that a crash or a full disk has torn. */
 function parseEntry(line: string): LogEntry[] {
-  try {
-    return line === '' ? [] : [entrySchema.parse(JSON.parse(line)) as LogEntry];
-  } catch {
-    return [];
-  }
+  return line === '' ? [] : (orUndefined(() => [entrySchema.parse(JSON.parse(line)) as LogEntry]) ?? []);
 }

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import type { Finding } from '../../formats/problem.ts';
 import type { Source } from '../../formats/source/parse-source.ts';
 import { quote } from '../../formats/wording.ts';
+import { orUndefined } from '../../protocol/errors.ts';
 import type { Project } from '../folder/project.ts';
 import { statOf } from '../system/stat-of.ts';
-import type { Candidate, CatalogEntry } from './formats/format.ts';
-import { pickByName } from './formats/format.ts';
+import { type Candidate, type CatalogEntry, pickByName } from './formats/format.ts';
 import { FORMATS } from './formats/index.ts';
 import { openNative } from './formats/native.ts';
 import { readSource, shownPath } from './read-source.ts';
@@ -110,13 +110,9 @@ function entriesUnder(project: Project, folder: string, visited: Set<string>): C
   const real = realpathSync(folder);
   if (visited.has(real)) return [];
   visited.add(real);
-  let paths: string[];
-  try {
-    paths = pathsIn(folder);
-  } catch {
-    // A folder that may not be read is listed as one broken definition, and hides no other.
-    return [openNative(project, folder, readSource(project, folder))];
-  }
+  const paths = orUndefined(() => pathsIn(folder));
+  // A folder that may not be read is listed as one broken definition, and hides no other.
+  if (!paths) return [openNative(project, folder, readSource(project, folder))];
   const opened = paths.map((path) => ({ path, entry: openFound(project, path) }));
   return [
     ...opened.flatMap(({ entry }) => entry ?? []),

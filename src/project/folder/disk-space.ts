@@ -1,4 +1,5 @@
 import { statfsSync } from 'node:fs';
+import { orUndefined } from '../../protocol/errors.ts';
 import type { Project } from './project.ts';
 
 /** With less free space than this, SQLite cannot be counted on to commit. */
@@ -6,13 +7,9 @@ const MIN_FREE_BYTES = 2 * 1024 * 1024;
 
 /** The free space on the state folder's disk. Undefined if the folder does not exist. */
 export function freeBytes(project: Project): number | undefined {
-  try {
-    const { bavail, bfree, blocks, bsize } = statfsSync(project.stateDir);
-    // Some network file systems report no size at all.
-    return blocks === 0 ? undefined : (process.getuid?.() === 0 ? bfree : bavail) * bsize;
-  } catch {
-    return undefined;
-  }
+  const disk = orUndefined(() => statfsSync(project.stateDir));
+  // Some network file systems report no size at all.
+  return disk?.blocks ? (process.getuid?.() === 0 ? disk.bfree : disk.bavail) * disk.bsize : undefined;
 }
 
 /** The cause and the next step, if the disk of the state folder is full. */

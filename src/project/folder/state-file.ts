@@ -2,18 +2,11 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { DefinitionMemo, ListedRecord } from '../../protocol/definition.ts';
+import type { DefinitionMemo, WorkflowState } from '../../protocol/definition.ts';
+import { orUndefined } from '../../protocol/errors.ts';
 import { rehearsalOf } from '../../protocol/run.ts';
 import { statOf } from '../system/stat-of.ts';
 import type { Project } from './project.ts';
-
-/** One workflow's entry in LocoAgent's `workflows/state.json`. A record has all the fields of a LocoAgent run. */
-export interface WorkflowState {
-  status: 'idle' | 'running' | 'stopped';
-  lastRun: ListedRecord | null;
-  runCount: number;
-  history: ListedRecord[];
-}
 
 export function toWorkflowState({ stopped, running, runCount, history }: DefinitionMemo): WorkflowState {
   const status = stopped ? 'stopped' : running.length > 0 ? 'running' : 'idle';
@@ -53,12 +46,8 @@ function toPolledState(memo: DefinitionMemo): WorkflowState {
 const checksum = (workflows: unknown) => createHash('sha256').update(JSON.stringify(workflows)).digest('hex');
 
 function isOwn(content: Buffer): boolean {
-  try {
-    const { workflows, pawl } = JSON.parse(content.toString());
-    return pawl === checksum(workflows);
-  } catch {
-    return false;
-  }
+  const { workflows, pawl } = orUndefined(() => JSON.parse(content.toString())) ?? {};
+  return workflows !== undefined && pawl === checksum(workflows);
 }
 
 /** A backup's name does not end in .json, or it would be taken for a definition. */

@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { orUndefined } from '../../protocol/errors.ts';
 import { statOf } from '../system/stat-of.ts';
 import { databaseFile, type Project } from './project.ts';
 
@@ -81,11 +82,7 @@ function readNote(project: Project): { note: Partial<Note>; text: string; stats:
   const file = openSync(noteFile(project), 'r');
   const [text, stats] = [readFileSync(file, 'utf8'), fstatSync(file, { bigint: true })];
   closeSync(file);
-  try {
-    return { note: { ...JSON.parse(text) }, text, stats };
-  } catch {
-    return { note: {}, text, stats };
-  }
+  return { note: { ...orUndefined(() => JSON.parse(text)) }, text, stats };
 }
 
 function writeNote(project: Project, facts: Pick<Note, 'closed' | 'standby' | 'wentOnAt'>): void {

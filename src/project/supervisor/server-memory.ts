@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { orUndefined } from '../../protocol/errors.ts';
 import type { Project } from '../folder/project.ts';
 
 /** What is remembered of the embedded server between starts. */
@@ -13,11 +14,7 @@ export interface ServerMemory {
 const fileOf = (project: Project) => join(project.stateDir, 'server.json');
 
 export function recallServer(project: Project): ServerMemory {
-  try {
-    return { ...JSON.parse(readFileSync(fileOf(project), 'utf8')) };
-  } catch {
-    return {};
-  }
+  return { ...orUndefined(() => JSON.parse(readFileSync(fileOf(project), 'utf8'))) };
 }
 
 export function rememberServer(project: Project, memory: ServerMemory): void {

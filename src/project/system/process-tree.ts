@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 
 /** The variable that holds a tree's id. Every descendant inherits it, and so is found even once its parent is gone. */
 export const TREE_ID_VARIABLE = 'PAWL_TETHER';
@@ -68,10 +69,7 @@ export async function endTree(roots: string[], graceMs: number): Promise<number>
   return found;
 }
 
-function callTreeFunction(...call: string[]): Promise<string[]> {
-  return new Promise((resolve, reject) => {
-    execFile('/bin/sh', ['-c', `${TREE_FUNCTIONS}"$@"`, 'sh', ...call], { env: TOOL_ENV, cwd: '/' }, (error, stdout) =>
-      error ? reject(error) : resolve(stdout.match(/\d+/g) ?? []),
-    );
-  });
+async function callTreeFunction(...call: string[]): Promise<string[]> {
+  const args = ['-c', `${TREE_FUNCTIONS}"$@"`, 'sh', ...call];
+  return (await promisify(execFile)('/bin/sh', args, { env: TOOL_ENV, cwd: '/' })).stdout.match(/\d+/g) ?? [];
 }

@@ -1,10 +1,5 @@
-import { type Stats, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { orUndefined } from '../../protocol/errors.ts';
 
 /** Like `statSync`, but undefined for a path that cannot be reached for any reason. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const statOf = (path: string) => orUndefined(() => statSync(path, { throwIfNoEntry: false }));

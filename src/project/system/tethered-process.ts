@@ -1,6 +1,7 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Writable } from 'node:stream';
+import { orUndefined } from '../../protocol/errors.ts';
 import { endTree, TOOL_ENV, TREE_FUNCTIONS, TREE_ID_VARIABLE } from './process-tree.ts';
 
 /** A child whose whole tree is killed when this process ends, even by SIGKILL. Finish with `end` or `release`. */
@@ -74,13 +75,7 @@ export async function endAllTethered(): Promise<void> {
   if (guardedRoots.size > 0) await endTree([...guardedRoots], GRACE_MS);
 }
 
-function hasMembers(group: number): boolean {
-  try {
-    return process.kill(-group, 0);
-  } catch {
-    return false;
-  }
-}
+const hasMembers = (group: number) => orUndefined(() => process.kill(-group, 0)) ?? false;
 
 function tether(root: string): void {
   guard ??= startGuard();

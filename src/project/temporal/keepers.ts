@@ -4,7 +4,9 @@ import {
   WorkflowExecutionAlreadyStartedError,
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
+  type WorkflowStartOptions,
 } from '@temporalio/client';
+import { ignoring } from '../../protocol/errors.ts';
 import { CHANGE_UPDATE, MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 
 /** An internal workflow that stays open to keep one piece of state: a definition's, a lease's, a key's or a rate's. */
@@ -49,32 +51,26 @@ function updateWithStart<Memo, Reply>(keeper: Keeper<Memo>, change: unknown, rev
  * Makes a keeper whose seed is its memo; false if there is one already. It sleeps until its first change, so this
  * takes one write and no worker.
  */
-export async function createKeeper<Memo>({ client, type, workflowId, taskQueue }: Keeper<Memo>, memo: Memo) {
-  try {
-    await client.workflow.start(type, {
-      workflowId,
-      taskQueue,
-      args: [memo],
-      memo: { [MEMO_KEY]: memo },
-      workflowIdReusePolicy: 'REJECT_DUPLICATE',
-      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-      // An update-with-start cuts the delay short.
-      startDelay: '36500d',
-    });
-    return true;
-  } catch (error) {
-    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
-    throw error;
-  }
+export function createKeeper<Memo>({ client, type, workflowId, taskQueue }: Keeper<Memo>, memo: Memo) {
+  return startIfNew(client, type, {
+    workflowId,
+    taskQueue,
+    args: [memo],
+    memo: { [MEMO_KEY]: memo },
+    workflowIdReusePolicy: 'REJECT_DUPLICATE',
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    // An update-with-start cuts the delay short.
+    startDelay: '36500d',
+  });
 }
 
-export async function describeIfExists(client: Client, workflowId: string, executionId?: string) {
-  try {
-    return await client.workflow.getHandle(workflowId, executionId).describe();
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return undefined;
-    throw error;
-  }
+/** Starts a workflow. False if its ID is taken. */
+export async function startIfNew(client: Client, type: string, options: WorkflowStartOptions): Promise<boolean> {
+  return !!(await client.workflow.start(type, options).catch(ignoring(WorkflowExecutionAlreadyStartedError)));
+}
+
+export function describeIfExists(client: Client, workflowId: string, executionId?: string) {
+  return client.workflow.getHandle(workflowId, executionId).describe().catch(ignoring(WorkflowNotFoundError));
 }
 
 export function memoOf<Memo>(workflow: Pick<WorkflowExecutionDescription, 'memo'> | undefined): Memo | undefined {

@@ -7,6 +7,7 @@ import { waitingIn } from './inbox/waiting.ts';
 import { Ledger } from './ledger.tsx';
 import { Boundary } from './parts/boundary.tsx';
 import { Empty } from './parts/empty.tsx';
+import { IconButton } from './parts/icon-button.tsx';
 import { Prose } from './parts/text.tsx';
 import { Toasts } from './parts/toasts.tsx';
 import { Profiles } from './profiles.tsx';
@@ -58,17 +59,13 @@ export function App() {
             </a>
           ))}
         </nav>
-        <button
-          type="button"
+        <IconButton
+          label="Keyboard shortcuts"
+          Icon={Keyboard}
           className="quiet wide-only"
-          aria-label="Keyboard shortcuts"
           onClick={() => setHelping(true)}
-        >
-          <Keyboard />
-        </button>
-        <button type="button" className="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
-          <SunMoon />
-        </button>
+        />
+        <IconButton label="Switch between light and dark" Icon={SunMoon} onClick={switchTheme} />
       </header>
       {error && (
         <p className="outage" role="alert">

@@ -122,8 +122,8 @@ function ForgetDialog({ entry: { kind, store, key }, onClose }: { entry: LedgerE
     <Dialog
       title="Forget this key"
       onClose={onClose}
-      error={forget.error?.message}
-      action={{ label: 'Forget', danger: true, disabled: forget.isPending, run: () => forget.mutate({ store, key }) }}
+      call={forget}
+      action={{ label: 'Forget', danger: true, run: () => forget.mutate({ store, key }) }}
     >
       <pre>{key}</pre>
       <p>A later run will do this {kind === 'dedup' ? 'item' : 'step'} again, with its side effects.</p>

@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from 'react';
+import { orUndefined } from '../../protocol/errors.ts';
 
 type View = '' | 'inbox' | 'ledger' | 'profiles' | 'workflow' | 'run' | 'edit';
 
@@ -19,9 +20,5 @@ export function useRoute(): string[] {
   const parts = useSyncExternalStore(subscribe, () => location.hash)
     .slice('#/'.length)
     .split('/');
-  try {
-    return parts.map(decodeURIComponent);
-  } catch {
-    return parts;
-  }
+  return orUndefined(() => parts.map(decodeURIComponent)) ?? parts;
 }

@@ -7,7 +7,7 @@ import { readSource } from '../../../project/catalog/read-source.ts';
 import type { Project } from '../../../project/folder/project.ts';
 import { statOf } from '../../../project/system/stat-of.ts';
 import type { PastRuns } from '../../../protocol/definition.ts';
-import { messageOf, PawlError } from '../../../protocol/errors.ts';
+import { explaining, PawlError } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 
 const MAX_ERRORS_SHOWN = 10;
@@ -53,10 +53,6 @@ export function readLocoAgentProject(project: Project, root: string): LocoAgentP
 
 function namesIn(folder: string, pattern: RegExp): string[] {
   if (!statOf(folder)) return [];
-  try {
-    const names = readdirSync(folder).filter((name) => pattern.test(name));
-    return names.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  } catch (cause) {
-    throw new PawlError('environment', `Nothing was imported. Cannot read ${folder}: ${messageOf(cause)}`, { cause });
-  }
+  const names = explaining(`Nothing was imported. Cannot read ${folder}`, () => readdirSync(folder));
+  return names.filter((name) => pattern.test(name)).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 }

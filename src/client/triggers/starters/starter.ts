@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
-import { memoOf } from '../../../project/temporal/keepers.ts';
+import { WorkflowNotFoundError } from '@temporalio/client';
+import { memoOf, startIfNew } from '../../../project/temporal/keepers.ts';
 import type { Temporal } from '../../../project/temporal/temporal.ts';
-import { PawlError } from '../../../protocol/errors.ts';
+import { ignoring, PawlError } from '../../../protocol/errors.ts';
 import { MEMO_KEY, RUN_QUEUE, STARTER_TASK_TIMEOUT_MS } from '../../../protocol/names.ts';
 import { STOP_SIGNAL } from '../../../protocol/run.ts';
 import type { Session } from '../../session.ts';
@@ -13,28 +13,18 @@ const POLL_MS = 500;
 
 /** Starts a starter: a workflow that starts runs, such as a daemon or a batch. False if one with this id is open already. */
 export async function startStarter({ client }: Temporal, type: string, workflowId: string, input: { state: unknown }) {
-  try {
-    await client.workflow.start(type, {
-      workflowId,
-      taskQueue: RUN_QUEUE,
-      args: [input],
-      memo: { [MEMO_KEY]: input.state },
-      workflowTaskTimeout: STARTER_TASK_TIMEOUT_MS,
-    });
-    return true;
-  } catch (error) {
-    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
-    throw error;
-  }
+  return startIfNew(client, type, {
+    workflowId,
+    taskQueue: RUN_QUEUE,
+    args: [input],
+    memo: { [MEMO_KEY]: input.state },
+    workflowTaskTimeout: STARTER_TASK_TIMEOUT_MS,
+  });
 }
 
 /** Does nothing if the starter has ended, or never existed. */
 export async function stopStarter({ client }: Temporal, workflowId: string, { now = false }: StopOptions) {
-  try {
-    await client.workflow.getHandle(workflowId).signal(STOP_SIGNAL, { now });
-  } catch (error) {
-    if (!(error instanceof WorkflowNotFoundError)) throw error;
-  }
+  await client.workflow.getHandle(workflowId).signal(STOP_SIGNAL, { now }).catch(ignoring(WorkflowNotFoundError));
 }
 
 export function starterAt<State>(session: Session, workflowId: string) {

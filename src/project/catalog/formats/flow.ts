@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { openFlow, outlineOf } from '../../../formats/flow/open-flow.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
 import { clip } from '../../../protocol/clip.ts';
+import { orUndefined } from '../../../protocol/errors.ts';
 import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import type { Project } from '../../folder/project.ts';
@@ -29,13 +30,9 @@ const isFlowFile = (path: string) => path.toLowerCase().endsWith(FLOW_SUFFIX.toL
 
 function flowsIn(project: Project, folder: string): CatalogEntry[] {
   const open = (path: string) => entryOf(path, readSource(project, path));
-  try {
-    const names = readdirSync(folder).filter((name) => isFlowFile(name) && !name.startsWith('.'));
-    return names.sort().map((name) => open(join(folder, name)));
-  } catch {
-    // A folder that cannot be read is listed as one broken Flow, and hides no other workflow.
-    return [open(folder)];
-  }
+  const names = orUndefined(() => readdirSync(folder).filter((name) => isFlowFile(name) && !name.startsWith('.')));
+  // A folder that cannot be read is listed as one broken Flow, and hides no other workflow.
+  return names?.sort().map((name) => open(join(folder, name))) ?? [open(folder)];
 }
 
 function entryOf(file: string, source: Source): CatalogEntry {

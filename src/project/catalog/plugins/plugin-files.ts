@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { orUndefined } from '../../../protocol/errors.ts';
 import type { Project } from '../../folder/project.ts';
 import { readAnyText } from '../../system/read-text.ts';
 import { statOf } from '../../system/stat-of.ts';
@@ -54,19 +55,9 @@ function fileFor(path: string): string | undefined {
   return isFile(path) ? path : (withExtension(path.replace(/\.m?js$/, '')) ?? indexOf(path));
 }
 
-function textOf(path: string): string {
-  try {
-    return readAnyText(path);
-  } catch {
-    return '';
-  }
-}
+const textOf = (path: string) => orUndefined(() => readAnyText(path)) ?? '';
 
 function pathsIn(folder: string): string[] {
-  try {
-    const names = readdirSync(folder).filter((name) => !NOT_A_PLUGIN.test(name));
-    return names.sort().map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+  const names = orUndefined(() => readdirSync(folder).filter((name) => !NOT_A_PLUGIN.test(name))) ?? [];
+  return names.sort().map((name) => join(folder, name));
 }

@@ -1,4 +1,5 @@
 import { type ScheduleDescription, ScheduleNotFoundError, type ScheduleSummary } from '@temporalio/client';
+import { ignoring } from '../../../protocol/errors.ts';
 import { SCHEDULE_PREFIX, scheduleId } from '../../../protocol/names.ts';
 import type { Temporal } from '../temporal.ts';
 import { SPEC_MEMO_KEY, scheduleOptions, TIMING_MEMO_KEY, type Timing } from './schedule-options.ts';
@@ -17,9 +18,7 @@ export function describeSchedule({ client }: Temporal, id: string): Promise<Sche
   return client.schedule.getHandle(scheduleId(id)).describe().catch(unlessMissing);
 }
 
-export function unlessMissing(error: unknown): undefined {
-  if (!(error instanceof ScheduleNotFoundError)) throw error;
-}
+export const unlessMissing = ignoring(ScheduleNotFoundError);
 
 export const appliedTiming = ({ action }: ScheduleDescription) => (action.memo?.[TIMING_MEMO_KEY] ?? {}) as Timing;
 

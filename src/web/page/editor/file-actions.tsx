@@ -4,6 +4,7 @@ import type { DefinitionText } from '../../../client/console/definition-text.ts'
 import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
 import { useAct } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
+import { IconButton } from '../parts/icon-button.tsx';
 import { go } from '../routes.ts';
 import { dropDraft } from './drafts.ts';
 import { flowText, type WrittenFlow } from './flow-edits.ts';
@@ -50,9 +51,7 @@ export function FileActions({ disk: { file, editable }, text, version, flow }: P
   }
 
   const button = (label: string, Icon: LucideIcon, onClick: () => void) => (
-    <button type="button" className="quiet" aria-label={label} title={label} onClick={onClick}>
-      <Icon />
-    </button>
+    <IconButton label={label} Icon={Icon} title={label} onClick={onClick} />
   );
   const from = dialog === 'Rename' ? { file, version } : undefined;
   return (
@@ -65,13 +64,8 @@ export function FileActions({ disk: { file, editable }, text, version, flow }: P
         <Dialog
           title={`Delete ${file}`}
           onClose={() => open(undefined)}
-          error={remove.error?.message}
-          action={{
-            label: 'Delete',
-            danger: true,
-            disabled: remove.isPending,
-            run: () => remove.mutate({ file, version }),
-          }}
+          call={remove}
+          action={{ label: 'Delete', danger: true, run: () => remove.mutate({ file, version }) }}
         >
           <p>The file is removed. Its history and ledger keys are kept.</p>
         </Dialog>
@@ -80,12 +74,8 @@ export function FileActions({ disk: { file, editable }, text, version, flow }: P
         <Dialog
           title={`${dialog} ${flowName}`}
           onClose={() => open(undefined)}
-          error={saveAs.error?.message}
-          action={{
-            label: dialog,
-            disabled: saveAs.isPending,
-            run: () => saveAs.mutate({ name, text: flowText({ ...flow, name }), from }),
-          }}
+          call={saveAs}
+          action={{ label: dialog, run: () => saveAs.mutate({ name, text: flowText({ ...flow, name }), from }) }}
         >
           <label className="field">
             Name

@@ -3,8 +3,18 @@ import { useState } from 'react';
 import { clip } from '../../../protocol/clip.ts';
 import { FLOW_MODES, FLOW_PLACEHOLDER } from '../../../protocol/flow.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
-import type { FlowEditing } from './flow-edits.ts';
-import { changeComponent, changeId, GOTOS, idOf, kindOf, numberIn, promptOf, removeComponent } from './flow-edits.ts';
+import { IconButton } from '../parts/icon-button.tsx';
+import {
+  changeComponent,
+  changeId,
+  type FlowEditing,
+  GOTOS,
+  idOf,
+  kindOf,
+  numberIn,
+  promptOf,
+  removeComponent,
+} from './flow-edits.ts';
 
 /** The selected component's fields. */
 export function FlowForm(editing: FlowEditing) {
@@ -23,16 +33,13 @@ export function FlowForm(editing: FlowEditing) {
             {isLogic ? 'asks true or false, and jumps' : 'gives a task, and goes on in order'}
           </span>
         </span>
-        <button
-          type="button"
-          className="quiet"
-          aria-label="Delete this component"
+        <IconButton
+          label="Delete this component"
+          Icon={Trash2}
           title="Delete this component"
           disabled={!editable}
           onClick={() => change(removeComponent(flow, index))}
-        >
-          <Trash2 />
-        </button>
+        />
       </h2>
       <fieldset className="padded scrolls" disabled={!editable} aria-label="Component">
         <div className="fields">

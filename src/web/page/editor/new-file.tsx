@@ -21,7 +21,6 @@ export function NewDialog({ onClose }: { onClose(): void }) {
   };
   const flow = useAct('saveFlowAs', { onDone, showsError: true });
   const native = useAct('createFile', { onDone, showsError: true });
-  const { error, isPending } = template === 'flow' ? flow : native;
   const run = () =>
     template === 'flow'
       ? flow.mutate({ name, text: flowText(addComponent({ name, components: [] }, 'dialog')) })
@@ -30,8 +29,8 @@ export function NewDialog({ onClose }: { onClose(): void }) {
     <Dialog
       title="New workflow"
       onClose={onClose}
-      error={error?.message}
-      action={{ label: 'Create', run, disabled: isPending || !name }}
+      call={template === 'flow' ? flow : native}
+      action={{ label: 'Create', run, disabled: !name }}
     >
       <label className="field">
         Name

@@ -2,6 +2,7 @@ import { ZoomIn, ZoomOut } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState } from 'react';
 import type { Graph, GraphNode } from '../../../protocol/graph.ts';
 import { toneOf } from '../parts/badge.tsx';
+import { IconButton } from '../parts/icon-button.tsx';
 import { lastPage, Pager } from '../parts/pager.tsx';
 import { graphWindow, partOf, WINDOW } from './graph-window.ts';
 import { type Drawing, layOut } from './lay-out.ts';
@@ -41,12 +42,8 @@ export function GraphCanvas({ graph, states, selected, focus, onSelect }: GraphP
       <h2 className="card-title">
         <span className="grow">Graph</span>
         <Pager page={part} size={WINDOW} total={graph.nodes.length} onTurn={(to) => turnTo({ part: to, selected })} />
-        <button type="button" className="quiet" aria-label="Zoom out" onClick={() => setZoom(zoom / ZOOM_STEP)}>
-          <ZoomOut />
-        </button>
-        <button type="button" className="quiet" aria-label="Zoom in" onClick={() => setZoom(zoom * ZOOM_STEP)}>
-          <ZoomIn />
-        </button>
+        <IconButton label="Zoom out" Icon={ZoomOut} onClick={() => setZoom(zoom / ZOOM_STEP)} />
+        <IconButton label="Zoom in" Icon={ZoomIn} onClick={() => setZoom(zoom * ZOOM_STEP)} />
       </h2>
       <div className="canvas" ref={scroller}>
         <svg

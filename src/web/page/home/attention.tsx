@@ -62,13 +62,8 @@ export function Attention({ workflows, standby }: { workflows: ListedWorkflow[];
   );
 }
 
-function unknownEffects(workflow: ListedWorkflow): Concern[] {
-  return waitingConcerns(workflow, true);
-}
-
-function questions(workflow: ListedWorkflow): Concern[] {
-  return waitingConcerns(workflow, false);
-}
+const unknownEffects = (workflow: ListedWorkflow) => waitingConcerns(workflow, true);
+const questions = (workflow: ListedWorkflow) => waitingConcerns(workflow, false);
 
 /** One line for each kind of thing that the workflow waits for. */
 function waitingConcerns(workflow: ListedWorkflow, unknown: boolean): Concern[] {

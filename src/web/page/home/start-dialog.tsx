@@ -34,12 +34,7 @@ export function StartDialog({ id, manner: first, onClose }: { id: string; manner
 
   const label = start.isPending ? 'Starting…' : 'Start';
   return (
-    <Dialog
-      title={`Start ${id}`}
-      onClose={onClose}
-      error={start.error?.message}
-      action={{ label, run, disabled: start.isPending }}
-    >
+    <Dialog title={`Start ${id}`} onClose={onClose} call={start} action={{ label, run }}>
       <fieldset aria-label="How">
         {(['real', 'dry', 'practice'] as const)
           .filter((each) => each !== 'practice' || data?.hasPractice)

@@ -10,8 +10,8 @@ export function StopDialog({ target, onClose }: { target: { id: string } | { run
     <Dialog
       title={'id' in target ? `Stop ${target.id}` : 'Stop this run'}
       onClose={onClose}
-      error={stop.error?.message}
-      action={{ label: 'Stop', danger: true, disabled: stop.isPending, run: () => stop.mutate({ target, now }) }}
+      call={stop}
+      action={{ label: 'Stop', danger: true, run: () => stop.mutate({ target, now }) }}
     >
       <p>
         {'id' in target

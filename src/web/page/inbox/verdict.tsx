@@ -29,8 +29,8 @@ export function Verdict({ effect: { store, key } }: { effect: { store: string; k
         <Dialog
           title={done ? 'It happened' : 'It did not happen'}
           onClose={close}
-          error={resolve.error?.message}
-          action={{ label: done ? 'Record as done' : 'Let it be done again', run, disabled: resolve.isPending }}
+          call={resolve}
+          action={{ label: done ? 'Record as done' : 'Let it be done again', run }}
         >
           <pre>{key}</pre>
           <p>{done ? 'No run will do it again.' : 'The next run that comes to it will do it.'}</p>

@@ -8,11 +8,13 @@ interface Props {
   onClose(): void;
   /** The main button. Without one, the dialog only informs. */
   action?: { label: string; run(): void; danger?: boolean; disabled?: boolean };
-  error?: string;
+  /** The call that the button makes. The dialog shows its error, and disables the button while it is pending. */
+  call?: { error: Error | null; isPending: boolean };
 }
 
 /** A modal form, open for as long as it is rendered. The browser traps the focus and closes it on Escape. */
-export function Dialog({ title, children, onClose, action, error }: Props) {
+export function Dialog({ title, children, onClose, action, call }: Props) {
+  const disabled = action?.disabled || call?.isPending;
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useEffect(() => {
@@ -23,7 +25,7 @@ export function Dialog({ title, children, onClose, action, error }: Props) {
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    if (!action?.disabled) action?.run();
+    if (!disabled) action?.run();
   }
 
   return createPortal(
@@ -31,9 +33,9 @@ export function Dialog({ title, children, onClose, action, error }: Props) {
       <form onSubmit={submit}>
         <h2 id={heading}>{title}</h2>
         {children}
-        {error && (
+        {call?.error && (
           <p className="notice bad" role="alert">
-            <Prose text={error} />
+            <Prose text={call.error.message} />
           </p>
         )}
         <div className="actions end">
@@ -41,7 +43,7 @@ export function Dialog({ title, children, onClose, action, error }: Props) {
             {action ? 'Cancel' : 'Close'}
           </button>
           {action && (
-            <button type="submit" className={action.danger ? 'danger' : 'primary'} disabled={action.disabled}>
+            <button type="submit" className={action.danger ? 'danger' : 'primary'} disabled={disabled}>
               {action.label}
             </button>
           )}

@@ -1,4 +1,5 @@
 import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight } from 'lucide-react';
+import { IconButton } from './icon-button.tsx';
 
 interface Props {
   /** From 0. */
@@ -17,15 +18,12 @@ export function Pager({ page, size, total, onTurn }: Props) {
     n.toLocaleString('en'),
   );
   const turn = (label: string, target: number, Icon: typeof ChevronLeft) => (
-    <button
-      type="button"
-      className="quiet"
-      aria-label={label}
+    <IconButton
+      label={label}
+      Icon={Icon}
       disabled={target === page || target < 0 || target > last}
       onClick={() => onTurn(target)}
-    >
-      <Icon />
-    </button>
+    />
   );
   return (
     <span className="pager faint">

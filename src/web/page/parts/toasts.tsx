@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { createStore } from '../store.ts';
+import { IconButton } from './icon-button.tsx';
 import { Prose } from './text.tsx';
 
 type Tone = 'good' | 'bad';
@@ -22,9 +23,7 @@ export function Toasts() {
       {toasts.useValue().map(({ text, tone }) => (
         <div key={text} className={`toast ${tone}`}>
           <Prose text={text} />
-          <button type="button" className="quiet" aria-label="Dismiss" onClick={() => dismiss(text)}>
-            <X />
-          </button>
+          <IconButton label="Dismiss" Icon={X} onClick={() => dismiss(text)} />
         </div>
       ))}
     </div>

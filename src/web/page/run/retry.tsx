@@ -19,8 +19,8 @@ export function Retry({ run: { runId, record, dryRun }, from }: { run: RunDetail
         <Dialog
           title={from ? `Retry from ${from}` : 'Retry this run'}
           onClose={() => setAsking(false)}
-          error={retry.error?.message}
-          action={{ label: 'Start', disabled: retry.isPending, run: () => retry.mutate({ runId, from }) }}
+          call={retry}
+          action={{ label: 'Start', run: () => retry.mutate({ runId, from }) }}
         >
           <p>
             A new run follows the definition as it is now. It reuses what had finished{from && ' ahead of this step'},

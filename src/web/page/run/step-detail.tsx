@@ -5,6 +5,7 @@ import type { StepVisit } from '../../../client/index.ts';
 import { addressOf, LIVE_MS, useRead } from '../api.ts';
 import { Badge, toneOf } from '../parts/badge.tsx';
 import { Pending } from '../parts/empty.tsx';
+import { IconButton } from '../parts/icon-button.tsx';
 import { Prose, ValueText } from '../parts/text.tsx';
 import { useKeys } from '../use-keys.ts';
 import { cost, span, timeOfDay } from '../words.ts';
@@ -26,9 +27,7 @@ export function StepDetail({ run, picked, onClose }: { run: RunDetails; picked: 
       <h2 className="card-title">
         <span className="mono prose grow">{visit?.step ?? picked.step}</span>
         {visit && <Badge word={visit.state} />}
-        <button type="button" className="quiet" aria-label="Close the step" onClick={onClose}>
-          <X />
-        </button>
+        <IconButton label="Close the step" Icon={X} onClick={onClose} />
       </h2>
       <div className="padded scrolls" key={visit?.index}>
         {visit === undefined && <Pending error={error} />}

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Pawl } from '../dist/client/index.js';
 import { packageRoot } from '../src/project/folder/build.ts';
-import { listSummaries } from '../src/project/temporal/schedules/stored-schedules.ts';
+import { listSummaries } from '../src/project/temporal/schedules.ts';
 import { isIdle } from './support/daemon.ts';
 import { eventually } from './support/eventually.ts';
 import { signal } from './support/processes.ts';

@@ -1,9 +1,12 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { InboxItem, Pawl } from '../client/index.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { takesAnswer } from '../protocol/inbox-kinds.ts';
 import { answerValue } from '../protocol/typed-values.ts';
 import { askLine, Interrupted } from './ask-line.ts';
-import { editText } from './edit-text.ts';
 import { note } from './output.ts';
 import type { ProgressDisplay } from './progress-display.ts';
 import { stderrColors as c, plain } from './text.ts';
@@ -87,5 +90,28 @@ export class InlinePrompts {
         intro = c.red(plain(error.message));
       }
     }
+  }
+}
+
+/** Lets the person change a text: one line in place, more in their editor. Undefined if they gave up. */
+async function editText(text: string, signal: AbortSignal): Promise<string | undefined> {
+  const edited = text.includes('\n') ? inEditor(text) : await askLine({ prompt: '> ', draft: plain(text), signal });
+  return edited?.trim() ? edited : undefined;
+}
+
+function inEditor(text: string): string | undefined {
+  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const folder = mkdtempSync(join(tmpdir(), 'pawl-'));
+  const file = join(folder, 'draft.txt');
+  try {
+    // Editors end a file with a newline, so one is added here and taken away below.
+    writeFileSync(file, `${text}\n`);
+    // Through a shell, as git does, since the setting may hold options. Stdout may be a pipe, so it gets stderr's terminal.
+    const { status } = spawnSync('sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: [0, 2, 2] });
+    if (status === 0) return readFileSync(file, 'utf8').replace(/\n$/, '');
+    note(`The editor "${editor}" failed, so the text is unchanged. Set EDITOR to choose another.`);
+    return undefined;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
   }
 }

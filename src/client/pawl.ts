@@ -9,13 +9,12 @@ import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } fro
 import { createDefinition } from './definitions/create-definition.ts';
 import { definitionDetails, definitionGraph, validateDefinitions } from './definitions/definitions.ts';
 import { Flows } from './flows/flows.ts';
-import { listInbox, settleItem } from './inbox/inbox.ts';
-import { supply } from './inbox/supply.ts';
+import { listInbox, settleItem, supply } from './inbox/inbox.ts';
 import { carryOver } from './ledger/carry-over.ts';
+import { importProject, type ProjectImport } from './ledger/import-locoagent.ts';
 import { forgetKey, listLedger, resolveKey } from './ledger/ledger.ts';
 import { exportLedger, type LedgerExport } from './ledger/ledger-file.ts';
-import { importProject, type ProjectImport } from './ledger/move-in/import-project.ts';
-import { identify } from './runs/identify.ts';
+import { identify } from './runs/find-run.ts';
 import { type RetryOptions, retryRun } from './runs/retry.ts';
 import { startRun } from './runs/start-run.ts';
 import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './runs/steps.ts';

@@ -14,8 +14,7 @@ import { displayKey, type KeyRef, resolveCommand } from '../protocol/key-ref.ts'
 import type { RunRecord } from '../protocol/run.ts';
 import { describeAll, describeEntry } from './definitions/definitions.ts';
 import { inBatches } from './in-batches.ts';
-import { findRun, isOpen } from './runs/find-run.ts';
-import { findWorkflow } from './runs/identify.ts';
+import { findRun, findWorkflow, isOpen } from './runs/find-run.ts';
 import { queryProgress } from './runs/watch-run.ts';
 import type { Session } from './session.ts';
 import { NO_TRIGGERS, readTriggers } from './triggers/triggers.ts';

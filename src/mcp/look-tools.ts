@@ -3,7 +3,7 @@ import type { LogEntry, Pawl, RunRecord, WorkflowStatus } from '../client/index.
 import { latestRun } from '../client/latest-run.ts';
 import { clip } from '../protocol/clip.ts';
 import { refuseOutsider } from './guards.ts';
-import { runState, waitSeconds } from './run-state.ts';
+import { runState, waitSeconds } from './runs.ts';
 import { nameArgument, tool } from './tool.ts';
 
 const RECENT_RUNS = 5;

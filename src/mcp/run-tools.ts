@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ValueMap } from '../client/index.ts';
 import { refuseOutsider, refuseWayRound } from './guards.ts';
-import { runState, waitSeconds } from './run-state.ts';
+import { runState, waitSeconds } from './runs.ts';
 import { nameArgument, tool, valueArgument } from './tool.ts';
 
 const start = tool('pawl_start', {

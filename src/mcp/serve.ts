@@ -7,7 +7,7 @@ import { APPROVAL_TOOLS, INBOX_TOOLS, RESOLVE_TOOLS } from './inbox-tools.ts';
 import { LineTransport } from './line-transport.ts';
 import { LOOK_TOOLS } from './look-tools.ts';
 import { RUN_TOOLS } from './run-tools.ts';
-import { Starts } from './starts.ts';
+import { Starts } from './runs.ts';
 import type { Allowed } from './tool.ts';
 
 const INSTRUCTIONS = `pawl runs this project's durable workflows. Begin with pawl_summary.

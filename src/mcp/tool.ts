@@ -5,7 +5,7 @@ import type { Project } from '../client/admin/locate-project.ts';
 import type { Pawl } from '../client/index.ts';
 import type { Value } from '../protocol/value.ts';
 import { abridge } from './abridge.ts';
-import type { Starts } from './starts.ts';
+import type { Starts } from './runs.ts';
 
 /** What the user has switched on. */
 export interface Allowed {

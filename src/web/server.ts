@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -8,7 +8,6 @@ import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import { foreignness } from '../protocol/foreignness.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { type Content, loadAssets } from './assets.ts';
-import { SAFETY_HEADERS, showsToken } from './guard.ts';
 import { withHeadStart } from './overview.ts';
 
 const LOOPBACK = '127.0.0.1';
@@ -135,3 +134,19 @@ function download({ name, body }: { name: string; body: Buffer }): Reply {
 function plainText(status: number, body: string): Reply {
   return { status, type: 'text/plain; charset=utf-8', body };
 }
+
+function showsToken(url: URL, token: string): boolean {
+  const digest = (text: string) => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(url.searchParams.get('token') ?? ''), digest(token));
+}
+
+/** The page loads nothing from elsewhere, runs no inline script, cannot be framed, and tells no site its token. */
+const SAFETY_HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'strict-origin',
+  'x-content-type-options': 'nosniff',
+};

@@ -17,7 +17,7 @@ import type { Host } from '../host.ts';
 import { runEnvironment } from '../run-environment.ts';
 import { fingerprint } from '../value-text.ts';
 import { admit } from './admit.ts';
-import { takeOver } from './earlier-run.ts';
+import { takeOver } from './closed-run.ts';
 
 const amount = z.number().nonnegative().optional();
 const runInputSchema: z.ZodType<RunInput> = z.strictObject({

@@ -15,7 +15,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { isMap, mergeDeep, type ValueMap } from '../../protocol/value.ts';
 import { parseInput, type StepContext, StepError } from '../step-runner.ts';
 import { fillProfile, publicProfile } from './fill-profile.ts';
-import { applyPolicy, viewOf } from './node-view.ts';
+import { applyPolicy, viewOf } from './node-state.ts';
 
 type Tuning = NonNullable<Profile['agent']>;
 type Policy = ExecutionPolicy | null | undefined;

@@ -11,8 +11,7 @@ import { maskValue } from '../step/secrets.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { agentRequest, policyOfRun } from './agent-request.ts';
 import { chooseProfile, fillProfile, publicProfile } from './fill-profile.ts';
-import { viewOf } from './node-view.ts';
-import { reduce, replyPatch } from './patch.ts';
+import { reduce, replyPatch, viewOf } from './node-state.ts';
 
 type Asked<Op extends Operation['op']> = Extract<Operation, { op: Op }>;
 

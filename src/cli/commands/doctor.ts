@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Finding } from '../../client/admin/doctor/check.ts';
+import type { Finding } from '../../client/admin/doctor.ts';
 import { projectOf } from '../context.ts';
 import { EXIT } from '../exit-status.ts';
 import { insistsOnJson, printJson, printText } from '../output.ts';
@@ -14,7 +14,7 @@ export function registerDoctor(program: Command): void {
     .description('check the set-up; starts and installs nothing')
     .option('--check-cdp', "also check that each browser target's Chrome answers")
     .action(async ({ checkCdp = false }: { checkCdp?: boolean }, command: Command) => {
-      const { examine } = await import('../../client/admin/doctor/examine.ts');
+      const { examine } = await import('../../client/admin/doctor.ts');
       const checks = await examine(projectOf(command), { checkCdp });
       const ok = checks.every(({ status }) => status !== 'critical');
       if (!ok) process.exitCode = EXIT.failed;

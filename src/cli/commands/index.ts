@@ -1,28 +1,22 @@
 import type { Command } from 'commander';
-import { registerOrchestrate, registerRunDue } from './batches.ts';
 import { registerLogin, registerSetupChrome } from './browser.ts';
-import { registerDaemon } from './daemon.ts';
-import { registerDelete, registerNew } from './definition-files.ts';
+import { registerDelete, registerNew, registerValidate } from './definition-files.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerDrill } from './drill.ts';
 import { registerAuto, registerCycles } from './flows.ts';
 import { registerGen, registerSum } from './generate.ts';
-import { registerGraph } from './graph.ts';
 import { registerAnswer, registerApprove, registerInbox, registerReject, registerSupply } from './inbox.ts';
 import { registerInit } from './init.ts';
-import { registerImport, registerLedger } from './ledger.ts';
-import { registerLogs } from './logs.ts';
+import { registerImport, registerLedger, registerResolve } from './ledger.ts';
 import { registerMcp } from './mcp.ts';
-import { registerResolve } from './resolve.ts';
 import { registerRetry, registerRun, registerStart, registerWait } from './run.ts';
 import { registerSchedule } from './schedule.ts';
-import { registerShow } from './show.ts';
+import { registerGraph, registerLogs, registerShow } from './show.ts';
+import { registerDaemon, registerOrchestrate, registerRunDue } from './starters.ts';
 import { registerHistory, registerList, registerStatus, registerSummary } from './status.ts';
 import { registerReset, registerSignal, registerStop } from './stop.ts';
 import { registerUi } from './ui.ts';
-import { registerDown, registerUp } from './up.ts';
-import { registerValidate } from './validate.ts';
-import { registerWorker } from './worker.ts';
+import { registerDown, registerUp, registerWorker } from './up.ts';
 
 /**
  * The commands, under the headings of `--help`. Every call loads all of these files, so a command imports what is

@@ -19,7 +19,7 @@ export function registerRun(program: Command): void {
     .addOption(answerAll('false', 'true'));
   clientAction(command, async (pawl) => {
     const { runIfFlow } = await import('../flow/run-flow.ts');
-    const { runToEnd } = await import('../run-to-end.ts');
+    const { runToEnd } = await import('../follow-run.ts');
     if (!(await runIfFlow(command, pawl))) await runToEnd(command, pawl);
   });
 }
@@ -57,7 +57,7 @@ export function registerRetry(program: Command): void {
     .option('--from <step>', 'run this step and all that follows it again, except for "once" effects');
   command.action((earlier: string, { from }: { from?: string }) =>
     withClient(command, async (pawl) =>
-      (await import('../run-to-end.ts')).followRetry(command, pawl, earlier, { from }),
+      (await import('../follow-run.ts')).followRetry(command, pawl, earlier, { from }),
     ),
   );
 }

@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { decodeAnyText } from '../../client/definitions/saved-text.ts';
-import type { DefinitionDetails, Pawl } from '../../client/index.ts';
+import type { DefinitionDetails, FlowComponent, FlowInfo, LogEntry, Pawl } from '../../client/index.ts';
+import { latestRun } from '../../client/latest-run.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
-import { clientAction, projectOf, workflowCommand, workflowOf } from '../context.ts';
-import { printResult } from '../output.ts';
-import { colors, indent, oneLine, plain } from '../text.ts';
-import { componentTable } from '../views/flow.ts';
+import { clientAction, projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
+import { insistsOnJson, printJson, printResult, printText, toJson, wantsJson } from '../output.ts';
+import { colors as c, colors, indent, oneLine, plain, table } from '../text.ts';
 import { itemWithCommand } from '../views/inbox.ts';
-import { activeLines } from '../views/progress.ts';
+import { mermaidView } from '../views/mermaid.ts';
+import { activeLines, logLine } from '../views/progress.ts';
 import { recordView } from '../views/record.ts';
 import { shortPath, tinted } from '../views/words.ts';
 
@@ -54,4 +55,51 @@ function definitionView({ file, config, problems }: DefinitionDetails, body?: st
     ...(configured ? [`${colors.bold('Config in force')}\n${plain(JSON.stringify(config, null, 2))}`] : []),
     ...problems.map(({ severity, line, message }) => colors.yellow(plain(`${severity} in line ${line}: ${message}`))),
   ].join('\n\n');
+}
+
+/** A line for each component. */
+function componentTable({ document }: FlowInfo): string {
+  const rows = document.components.map((component) => [
+    c.bold(String(component.id)),
+    component.type === 'logic' ? c.cyan('Logic') : oneLine(component.mode),
+    routeOf(component),
+    oneLine(component.prompt),
+  ]);
+  return table(rows, ['ID', 'KIND', 'GOES TO', 'PROMPT']);
+}
+
+function routeOf(component: FlowComponent): string {
+  if (component.type === 'logic') return `true ${component.goto_true}, false ${component.goto_false}`;
+  return component.mode === 'Goal' ? 'next, once met' : 'next';
+}
+
+export function registerGraph(program: Command): void {
+  const command = workflowCommand(program, 'graph').alias('diagram').description('draw a workflow in Mermaid');
+  command.action(async () => {
+    const graph = await withClient(command, (pawl) => pawl.graph(workflowOf(command)));
+    // A diagram is piped into a file far more often than it is parsed.
+    if (insistsOnJson(command)) printJson(graph);
+    else printText(mermaidView(graph));
+  });
+}
+
+export function registerLogs(program: Command): void {
+  const command = workflowCommand(program, 'logs', 'a run id, or a workflow for its latest run')
+    .description("print a run's log")
+    .option('-f, --follow', 'go on until the run ends');
+  clientAction(command, async (pawl, _name: string, { follow }: { follow?: true }) => {
+    const entries = pawl.logs(await latestRun(pawl, workflowOf(command)), { follow });
+    if (wantsJson(command)) return streamJsonList(entries);
+    for await (const entry of entries) printText(logLine(entry, colors));
+  });
+}
+
+/** One JSON document with an entry a line. The comma leads, so that each line is whole as soon as it is known. */
+async function streamJsonList(entries: AsyncIterable<LogEntry>): Promise<void> {
+  let lead = '[';
+  for await (const entry of entries) {
+    printText(`${lead}${toJson(entry)}`);
+    lead = ',';
+  }
+  printText(lead === '[' ? '[]' : ']');
 }

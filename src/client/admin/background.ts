@@ -42,10 +42,7 @@ export async function up(project: Project, { goOn = false } = {}): Promise<Backg
 }
 
 async function supplyWaitingRuns(project: Project): Promise<void> {
-  const [{ Session }, { supplyAllThatFit }] = await Promise.all([
-    import('../session.ts'),
-    import('../inbox/supply.ts'),
-  ]);
+  const [{ Session }, { supplyAllThatFit }] = await Promise.all([import('../session.ts'), import('../inbox/inbox.ts')]);
   const session = new Session(project);
   // Each item that is not supplied stays in the inbox, so no failure here is a failure to start.
   const supplied = supplyAllThatFit(session, process.env).catch(() => {});

@@ -12,6 +12,8 @@ import { listStatuses } from '../status.ts';
 import { consoleToken } from './console-token.ts';
 import {
   checkDefinitionText,
+  editablePath,
+  isEditable,
   listDefinitionFiles,
   readDefinitionText,
   requireUnchanged,
@@ -19,7 +21,6 @@ import {
   saveDefinitionText,
   saveFlowAs,
 } from './definition-text.ts';
-import { editablePath, isEditable } from './editable-path.ts';
 import { listProfiles } from './profiles.ts';
 import { answerWithFiles, readShownFile, type SentFile } from './question-files.ts';
 import { readRunDetails, readScreenshot } from './run-details.ts';

@@ -10,12 +10,13 @@ import { didYouMean, listed, quote } from '../../formats/wording.ts';
 import { graphOf } from '../../plan/graph.ts';
 import { type CatalogEntry, listDefinitions } from '../../project/catalog/catalog.ts';
 import { flowFolder, flowFormat } from '../../project/catalog/formats/flow.ts';
+import { isUrl } from '../../project/catalog/raymond/locate-workflow.ts';
 import { readSource } from '../../project/catalog/read-source.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { statOf } from '../../project/system/stat-of.ts';
 import { explaining, PawlError } from '../../protocol/errors.ts';
 import { FLOW_SUFFIX, type FlowDocument } from '../../protocol/flow.ts';
-import { findEntry } from '../definitions/definitions.ts';
+import { findEntry, lookUpDefinition } from '../definitions/definitions.ts';
 import type { FlowCheck, FlowInfo } from './types.ts';
 
 /** A name that every file system takes, and that no shell or path reads as something else. */
@@ -69,7 +70,7 @@ function findingsOf({ components, problems }: OpenedFlow) {
   return { broken: problems.some(isError), problems: inReadingOrder(problems), cycles: cyclesOf(components) };
 }
 
-export const isPath = (name: string) => /^\s*(\.\.?[/\\]|\S*[/\\]\S*\s*$)/.test(name);
+const isPath = (name: string) => /^\s*(\.\.?[/\\]|\S*[/\\]\S*\s*$)/.test(name);
 
 /** A name is only ever compared with those of the files that are there. One that reads like a path is a mistake. */
 export function refusePath(name: string): void {
@@ -100,7 +101,7 @@ export function chooseFlow(project: Project, text: string): CatalogEntry {
   throw unsure(text, choice.candidates);
 }
 
-export function unsure(text: string, candidates: string[]): PawlError {
+function unsure(text: string, candidates: string[]): PawlError {
   const meanings = listed(candidates.map(quote), 'or');
   return new PawlError(
     'not-found',
@@ -147,4 +148,24 @@ export function saveFlow(project: Project, { name, components }: FlowDocument, o
     else writeFileSync(file, text, { flag: 'wx' });
   });
   return { name, file };
+}
+
+/**
+ * The Flow that `pawl run` is to start for a name; undefined if the name is another workflow's. Only a Flow is ever
+ * started for a name that is not exact, and only if no workflow of any format might be meant instead.
+ */
+export function flowToRun(project: Project, name: string): FlowInfo | undefined {
+  if (isUrl(name)) return undefined;
+  const exact = lookUpDefinition(project, name);
+  if (!(exact instanceof PawlError)) return exact.traits.hasComponents ? describeFlow(project, exact) : undefined;
+  const flows = flowNames(project);
+  if (isPath(name)) throw exact;
+  const others = listDefinitions(project).flatMap(({ id, traits, hidden }) =>
+    traits.hasComponents || hidden ? [] : id,
+  );
+  const choice = chooseName([...flows, ...others], name);
+  if ('name' in choice && flows.includes(choice.name)) return describeFlow(project, requireFlow(project, choice.name));
+  const candidates = 'name' in choice ? [] : choice.candidates;
+  if (!candidates.some((candidate) => flows.includes(candidate))) throw exact;
+  throw unsure(name, candidates);
 }

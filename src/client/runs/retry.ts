@@ -1,6 +1,6 @@
 import { recallDirectory } from '../../project/supervisor/launch-context.ts';
 import { isDisconnection, isOutage } from '../../project/temporal/outage.ts';
-import { executionsOf } from '../../project/temporal/run-executions.ts';
+import { executionsOf } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { INPUT_QUERY, retryRunId } from '../../protocol/retry.ts';

@@ -11,23 +11,24 @@ import {
 import type { Plan } from '../../plan/plan.ts';
 import { misspeltSetting } from '../../plan/settings.ts';
 import { loadPlan } from '../../project/catalog/catalog.ts';
-import type { Project } from '../../project/folder/project.ts';
+import { logFile, type Project } from '../../project/folder/project.ts';
 import { handOverLaunch } from '../../project/supervisor/launch-context.ts';
 import type { Launch } from '../../project/supervisor/messages.ts';
 import { requireStandIn } from '../../project/supervisor/practice.ts';
 import { isOutage } from '../../project/temporal/outage.ts';
 import { refusalIn } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
+import { clip } from '../../protocol/clip.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { datedRunId, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import { type RetryRequest, retryRunId } from '../../protocol/retry.ts';
 import { ADMISSION_UPDATE, type Admission, type Refusal, type RunInput } from '../../protocol/run.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import { fileForWorker, findEntry, localName, withAbsoluteFile } from '../definitions/definitions.ts';
 import type { Session } from '../session.ts';
 import type { StartedRun, StartOptions } from '../types.ts';
 import { findRun, isOpen, requireRun } from './find-run.ts';
 import { preparePractice } from './practice.ts';
-import { explainStuckRun } from './stuck-run.ts';
 
 const MAX_KEY_BYTES = 500;
 
@@ -132,4 +133,22 @@ export async function refusalOf(temporal: Temporal, run: WorkflowExecutionDescri
     return refusalIn(error);
   }
   return undefined;
+}
+
+const EVENTS_READ = 50;
+const MAX_CAUSE_LENGTH = 500;
+
+/** The error to show if the worker has failed the run's latest workflow task, which Temporal then repeats for ever. */
+async function explainStuckRun(project: Project, { client, namespace }: Temporal, runId: string) {
+  const request = { namespace, execution: { workflowId: runId }, maximumPageSize: EVENTS_READ };
+  const { history } = await client.workflowService.getWorkflowExecutionHistoryReverse(request);
+  const failure = history?.events?.find(
+    (event) => event.workflowTaskFailedEventAttributes ?? event.workflowTaskCompletedEventAttributes,
+  )?.workflowTaskFailedEventAttributes?.failure;
+  if (!failure) return undefined;
+  const cause = clip(failure.message ?? '', MAX_CAUSE_LENGTH);
+  const advice = `See ${logFile(project, 'worker')}, and run \`pawl doctor\`.`;
+  const outlook = `The run goes on once the worker can take it, unless you use \`${shellCommand('pawl', 'stop', runId)}\`.`;
+  const message = `Run ${runId} is open, but the worker keeps failing on it: ${cause}\n${advice} ${outlook}`;
+  return new PawlError('environment', message);
 }

@@ -5,9 +5,8 @@ import { INTERNAL_PREFIX } from '../../protocol/names.ts';
 import { isError, type Problem } from '../problem.ts';
 import type { Source } from '../source/parse-source.ts';
 import { Place } from '../source/place.ts';
-import { checkIds, checkSense, warnOfCycles } from './check-flow.ts';
 import { compileFlow } from './compile-flow.ts';
-import { readComponents } from './read-flow.ts';
+import { checkIds, checkSense, readComponents, warnOfCycles } from './read-flow.ts';
 import { inIdOrder } from './routes.ts';
 
 const LONGEST_QUESTION = 30;

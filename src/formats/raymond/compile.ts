@@ -17,9 +17,8 @@ import { type Agent, MAIN_AGENT, type Question } from './agent.ts';
 import type { Policy } from './frontmatter.ts';
 import { labelOf, outliner, wayTo } from './outline.ts';
 import type { Failure, ModelOutput } from './prompt-state.ts';
-import type { Entry, Scope } from './scope.ts';
+import { type Entry, isPrompt, type Scope, stemOf } from './scope.ts';
 import { CHOICE_KEYS, type Settings } from './settings.ts';
-import { isPrompt, stemOf } from './state-names.ts';
 import { Survey } from './survey.ts';
 
 /*

@@ -8,8 +8,7 @@ import { quote } from '../wording.ts';
 import { Fault } from './fault.ts';
 import { parseYamlMap, splitFrontmatter } from './frontmatter.ts';
 import { MANIFEST_FILE } from './manifest.ts';
-import type { Scope } from './scope.ts';
-import { isPrompt, isStateFile } from './state-names.ts';
+import { isPrompt, isStateFile, type Scope } from './scope.ts';
 
 /** The scope of a folder or an archive, which holds the files `names`. */
 export function fileScope(

@@ -3,8 +3,7 @@ import { isMap, type ValueMap } from '../../protocol/value.ts';
 import { isError } from '../problem.ts';
 import { parseSource } from '../source/parse-source.ts';
 import { Fault } from './fault.ts';
-import type { Scope, State } from './scope.ts';
-import { isStateFile, stemOf } from './state-names.ts';
+import { isStateFile, type Scope, type State, stemOf } from './scope.ts';
 import { modernName, type Tag, tagText, targetsWorkflow } from './tags.ts';
 
 const FRONTMATTER = /^\uFEFF?---[ \t]*\r?\n([\s\S]*?)(?<=\n)---[ \t]*(?:\r?\n|$)/;

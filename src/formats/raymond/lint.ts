@@ -2,7 +2,7 @@ import { LINT_LEVELS, type LintFinding } from '../../protocol/lint.ts';
 import { listed, quote } from '../wording.ts';
 import { implicitTag, POLICY_KEYS } from './frontmatter.ts';
 import { CLAUDE_MODELS } from './prompt-state.ts';
-import { entryPointsOf, isPrompt, stemOf } from './state-names.ts';
+import { entryPointsOf, isPrompt, stemOf } from './scope.ts';
 import { isComputed, type Survey, type SurveyedState } from './survey.ts';
 import { isCall, isFork, isReset, stateAttributesOf, type Tag, targetsState, targetsWorkflow } from './tags.ts';
 

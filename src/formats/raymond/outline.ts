@@ -1,5 +1,5 @@
 import type { Outline, OutlineWay } from '../../plan/plan.ts';
-import { isPrompt, stemOf } from './state-names.ts';
+import { isPrompt, stemOf } from './scope.ts';
 import { isComputed, type Survey } from './survey.ts';
 import { isCall, isFork, isReset, type Tag, targetsState, targetsWorkflow } from './tags.ts';
 

@@ -2,8 +2,7 @@ import { clip } from '../../protocol/clip.ts';
 import { type Agent, expand } from './agent.ts';
 import { Fault } from './fault.ts';
 import { allows, implicitTag, type Policy } from './frontmatter.ts';
-import type { Scope } from './scope.ts';
-import { isPrompt, resolveState } from './state-names.ts';
+import { isPrompt, resolveState, type Scope } from './scope.ts';
 import { findTags, isFork, stateAttributesOf, type Tag, tagText, targetsState, targetsWorkflow } from './tags.ts';
 
 /**

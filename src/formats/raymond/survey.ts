@@ -1,7 +1,6 @@
 import { Fault, orFault } from './fault.ts';
 import { NO_POLICY, type Policy, policyOf, tagOf } from './frontmatter.ts';
-import type { Scope, State } from './scope.ts';
-import { isPrompt, type OperatingSystem, statesNamed, statesOf } from './state-names.ts';
+import { isPrompt, type OperatingSystem, type Scope, type State, statesNamed, statesOf } from './scope.ts';
 import { findTags, isCall, isFork, stateAttributesOf, type Tag, targetsState } from './tags.ts';
 
 /** What can be told of a state without running it. */

@@ -5,8 +5,7 @@ import { quote } from '../wording.ts';
 import { Fault } from './fault.ts';
 import { POLICY_KEYS } from './frontmatter.ts';
 import { MANIFEST_KEYS } from './manifest.ts';
-import type { Scope, State } from './scope.ts';
-import { hasSeparator, stemOf } from './state-names.ts';
+import { hasSeparator, type Scope, type State, stemOf } from './scope.ts';
 
 const SCRIPT_KEYS = ['sh', 'ps1', 'bat'];
 const STATE_KEYS = ['prompt', 'timeout', ...SCRIPT_KEYS, ...POLICY_KEYS];

@@ -1,11 +1,11 @@
 import { BookCheck, FilePen, Globe, House, Inbox as InboxIcon, Keyboard, SunMoon } from 'lucide-react';
-import { lazy, Suspense, useEffect, useState } from 'react';
+import { Component, Fragment, lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { IDLE_MS, useRead } from './api.ts';
 import { Home } from './home/home.tsx';
 import { Inbox } from './inbox/inbox.tsx';
 import { waitingIn } from './inbox/waiting.ts';
 import { Ledger } from './ledger.tsx';
-import { Boundary } from './parts/boundary.tsx';
+import { Dialog } from './parts/dialog.tsx';
 import { Empty } from './parts/empty.tsx';
 import { IconButton } from './parts/icon-button.tsx';
 import { Prose } from './parts/text.tsx';
@@ -13,9 +13,8 @@ import { Toasts } from './parts/toasts.tsx';
 import { Profiles } from './profiles.tsx';
 import { go, linkTo, useRoute } from './routes.ts';
 import { RunView } from './run/run-view.tsx';
-import { Shortcuts } from './shortcuts.tsx';
 import { switchTheme } from './theme.ts';
-import { useKeys } from './use-keys.ts';
+import { MOD, useKeys } from './use-keys.ts';
 import { WorkflowView } from './workflow-view.tsx';
 
 const Editor = lazy(async () => ({ default: (await import('./editor/editor.tsx')).Editor }));
@@ -98,4 +97,54 @@ function View({ view, names: [name, detail] }: { view: string; names: string[] }
       <a href={linkTo('')}>Go home</a>
     </Empty>
   );
+}
+
+const SHORTCUTS = [
+  ['1 to 5', 'Home, Inbox, Ledger, Profiles, Editor'],
+  ['/', 'Search'],
+  ['j, k', 'Next and previous item or step'],
+  ['e', 'Edit the draft, or write the answer'],
+  ['a, r', 'Approve, reject'],
+  [`${MOD}+Enter`, 'Approve or answer while typing'],
+  ['Esc', 'Leave the text'],
+  [`${MOD}+S`, 'Save'],
+  ['Ctrl+Space', 'Complete a key or value'],
+];
+
+function Shortcuts({ onClose }: { onClose(): void }) {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      <dl className="facts">
+        {SHORTCUTS.map(([keys, effect]) => (
+          <Fragment key={keys}>
+            <dt>
+              <kbd>{keys}</kbd>
+            </dt>
+            <dd>{effect}</dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}
+
+/** Keeps the navigation alive when a view fails, as when pawl was upgraded under an open page. */
+class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error) {
+    return { error };
+  }
+
+  override render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Empty title="This view could not be shown">
+        <p>{this.state.error.message}</p>
+        <button type="button" onClick={() => location.reload()}>
+          Reload
+        </button>
+      </Empty>
+    );
+  }
 }

@@ -1,7 +1,7 @@
 import { useDeferredValue, useState } from 'react';
 import type { LedgerEntry } from '../../client/index.ts';
 import { IDLE_MS, useAct, useRead } from './api.ts';
-import { Verdict } from './inbox/verdict.tsx';
+import { Verdict } from './inbox/unknown.tsx';
 import { Badge } from './parts/badge.tsx';
 import { Dialog } from './parts/dialog.tsx';
 import { Empty, Pending } from './parts/empty.tsx';

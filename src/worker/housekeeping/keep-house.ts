@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Project, stateFolder } from '../../project/folder/project.ts';
-import { renewSchedules } from '../../project/temporal/schedules/stored-schedules.ts';
+import { renewSchedules } from '../../project/temporal/schedules.ts';
 import { shelfOf } from '../../project/temporal/stored-values.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { messageOf } from '../../protocol/errors.ts';

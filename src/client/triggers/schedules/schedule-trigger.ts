@@ -4,13 +4,13 @@ import { isScheduleWord, timetableOf } from '../../../formats/schedule/timetable
 import { parseDuration } from '../../../plan/duration.ts';
 import type { CatalogEntry } from '../../../project/catalog/catalog.ts';
 import { readDefinitionState } from '../../../project/temporal/definition-state.ts';
-import { scheduleOptions } from '../../../project/temporal/schedules/schedule-options.ts';
 import {
   appliedTiming,
   describeSchedule,
   listSummaries,
+  scheduleOptions,
   unlessMissing,
-} from '../../../project/temporal/schedules/stored-schedules.ts';
+} from '../../../project/temporal/schedules.ts';
 import type { Temporal } from '../../../project/temporal/temporal.ts';
 import { scheduleId } from '../../../protocol/names.ts';
 import { shellCommand } from '../../../protocol/shell-command.ts';

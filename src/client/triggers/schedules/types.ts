@@ -1,4 +1,4 @@
-import type { Timing } from '../../../project/temporal/schedules/schedule-options.ts';
+import type { Timing } from '../../../project/temporal/schedules.ts';
 
 export type { Timing };
 

@@ -2,8 +2,14 @@ import { existsSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { Fault } from '../../../formats/raymond/fault.ts';
 import { fileScope, oversized, zipScope } from '../../../formats/raymond/file-scope.ts';
-import type { Entry, Scope } from '../../../formats/raymond/scope.ts';
-import { entryPointOf, isStateFile, resolveState, stemOf } from '../../../formats/raymond/state-names.ts';
+import {
+  type Entry,
+  entryPointOf,
+  isStateFile,
+  resolveState,
+  type Scope,
+  stemOf,
+} from '../../../formats/raymond/scope.ts';
 import { yamlScope } from '../../../formats/raymond/yaml-scope.ts';
 import { parseSource } from '../../../formats/source/parse-source.ts';
 import { messageOf } from '../../../protocol/errors.ts';

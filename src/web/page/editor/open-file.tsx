@@ -4,7 +4,7 @@ import type { Graph } from '../../../client/index.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { isOutage, useAct, useRead } from '../api.ts';
 import { GraphView } from '../graph/graph-view.tsx';
-import { StartDialog } from '../home/start-dialog.tsx';
+import { StartDialog } from '../home/controls.tsx';
 import { Problems } from '../parts/problems.tsx';
 import { Prose } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
@@ -12,8 +12,7 @@ import { MOD, useKeys } from '../use-keys.ts';
 import { CodeEditor } from './code-editor.tsx';
 import { drafts, dropDraft, editDraft, noteSaved } from './drafts.ts';
 import { FileActions } from './file-actions.tsx';
-import type { FlowEditing } from './flow-edits.ts';
-import { idOf } from './flow-edits.ts';
+import { type FlowEditing, idOf } from './flow-edits.ts';
 import { FlowForm } from './flow-form.tsx';
 
 const PAUSE_MS = 300;

@@ -1,15 +1,14 @@
-import { Plus } from 'lucide-react';
+import { Plus, Upload } from 'lucide-react';
 import { Fragment, useState } from 'react';
-import type { DefinitionFile } from '../../../client/console/definition-text.ts';
+import type { DefinitionFile, DefinitionText } from '../../../client/console/definition-text.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
-import { IDLE_MS, useRead } from '../api.ts';
+import { IDLE_MS, useAct, useRead } from '../api.ts';
+import { Dialog } from '../parts/dialog.tsx';
 import { Pending } from '../parts/empty.tsx';
-import { linkTo } from '../routes.ts';
+import { go, linkTo } from '../routes.ts';
 import { useKeys } from '../use-keys.ts';
 import { drafts } from './drafts.ts';
-import type { FlowEditing } from './flow-edits.ts';
-import { addComponent, idOf, kindOf, promptOf } from './flow-edits.ts';
-import { ImportButton, NewDialog } from './new-file.tsx';
+import { addComponent, type FlowEditing, flowText, idOf, kindOf, promptOf } from './flow-edits.ts';
 
 const GROUPS = ['Flows', 'Definitions', 'Building blocks', 'Shipped with pawl'] as const;
 
@@ -90,5 +89,66 @@ function Components({ flow, index, editable, select, change }: FlowEditing) {
         </div>
       )}
     </>
+  );
+}
+
+const TEMPLATES = [
+  ['yaml', 'YAML', 'steps for browsers, models and scripts'],
+  ['json', 'JSON', 'the same, as JSON'],
+  ['flow', 'Flow', 'prompts and checks for you or your coding agent'],
+] as const;
+
+function NewDialog({ onClose }: { onClose(): void }) {
+  const [name, setName] = useState('');
+  const [template, setTemplate] = useState<(typeof TEMPLATES)[number][0]>('yaml');
+  const onDone = ({ file }: DefinitionText) => {
+    onClose();
+    go('edit', file);
+  };
+  const flow = useAct('saveFlowAs', { onDone, showsError: true });
+  const native = useAct('createFile', { onDone, showsError: true });
+  const run = () =>
+    template === 'flow'
+      ? flow.mutate({ name, text: flowText(addComponent({ name, components: [] }, 'dialog')) })
+      : native.mutate({ id: name, format: template });
+  return (
+    <Dialog
+      title="New workflow"
+      onClose={onClose}
+      call={template === 'flow' ? flow : native}
+      action={{ label: 'Create', run, disabled: !name }}
+    >
+      <label className="field">
+        Name
+        <input value={name} placeholder="daily-digest" onChange={({ target }) => setName(target.value)} />
+      </label>
+      <fieldset aria-label="Format">
+        {TEMPLATES.map(([kind, title, purpose]) => (
+          <label key={kind} className="choice">
+            <input type="radio" name="format" checked={template === kind} onChange={() => setTemplate(kind)} />
+            <span>
+              {title} <span className="faint">{purpose}</span>
+            </span>
+          </label>
+        ))}
+      </fieldset>
+    </Dialog>
+  );
+}
+
+/** Copies Flow files from elsewhere into the project. */
+function ImportButton() {
+  const save = useAct('saveFlowAs', { onDone: ({ file }) => go('edit', file) });
+  async function take(input: HTMLInputElement) {
+    for (const file of [...(input.files ?? [])]) {
+      save.mutate({ name: file.name.replace(/(\.Flow)?\.json$/i, ''), text: await file.text() });
+    }
+    input.value = '';
+  }
+  return (
+    <label className="button quiet">
+      <Upload /> Import Flows
+      <input className="unseen" type="file" accept=".json" multiple onChange={({ target }) => take(target)} />
+    </label>
   );
 }

@@ -4,8 +4,7 @@ import type { Graph, GraphNode } from '../../../protocol/graph.ts';
 import { toneOf } from '../parts/badge.tsx';
 import { IconButton } from '../parts/icon-button.tsx';
 import { lastPage, Pager } from '../parts/pager.tsx';
-import { graphWindow, partOf, WINDOW } from './graph-window.ts';
-import { type Drawing, layOut } from './lay-out.ts';
+import { type Drawing, graphWindow, layOut, partOf, WINDOW } from './lay-out.ts';
 
 const ZOOM_STEP = 1.25;
 /** A wide graph shrinks to fit, but scrolls rather than become too small to read. */

@@ -1,8 +1,7 @@
 import type { InboxItem } from '../../../client/index.ts';
 import { MOD, useKeys } from '../use-keys.ts';
 import { count } from '../words.ts';
-import { Title } from './title.tsx';
-import { useReply } from './use-reply.ts';
+import { Title, useReply } from './reply.tsx';
 
 /** What a reader cannot see, and so cannot approve: control characters and the marks that reorder text. */
 const UNSEEN = /[^\P{Cc}\r\n\t]|[\u202a-\u202e\u2066-\u2069]/u;
@@ -43,6 +42,26 @@ export function Draft({ item }: { item: InboxItem }) {
           </button>
         )}
         <span className="faint grow right">{count([...text].length, 'character')}</span>
+      </div>
+    </>
+  );
+}
+
+export function Pause({ item }: { item: InboxItem }) {
+  const { busy, send, reject } = useReply(item, '');
+  const resume = () => send({ kind: 'approve' });
+  useKeys({ a: resume });
+  return (
+    <>
+      <Title text={item.title ?? 'An agent is paused'} />
+      <blockquote dir="auto">{item.text}</blockquote>
+      <div className="actions">
+        <button type="button" className="primary" disabled={busy} onClick={resume}>
+          Run it again <kbd>a</kbd>
+        </button>
+        <button type="button" disabled={busy} onClick={reject}>
+          End this agent <kbd>r</kbd>
+        </button>
       </div>
     </>
   );

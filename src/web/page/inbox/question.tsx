@@ -1,14 +1,15 @@
+import { Paperclip } from 'lucide-react';
 import { useState } from 'react';
 import type { SentFile } from '../../../client/console/question-files.ts';
 import type { InboxItem } from '../../../client/index.ts';
 import { executionHint } from '../../../protocol/flow.ts';
 import { answerValue, wantsText } from '../../../protocol/typed-values.ts';
 import { isMap, type Value } from '../../../protocol/value.ts';
+import { addressOf } from '../api.ts';
 import { ValueText } from '../parts/text.tsx';
+import { toast } from '../parts/toasts.tsx';
 import { MOD, useKeys } from '../use-keys.ts';
-import { QuestionFiles } from './question-files.tsx';
-import { Title } from './title.tsx';
-import { useReply } from './use-reply.ts';
+import { Title, useReply } from './reply.tsx';
 
 export function Question({ item }: { item: InboxItem }) {
   const { text, textarea, busy, send, reject } = useReply(item, '');
@@ -68,4 +69,59 @@ function titleOf({ details }: InboxItem): string {
 function choiceText(choice: Value): string {
   if (typeof choice === 'boolean') return choice ? 'Yes' : 'No';
   return typeof choice === 'string' ? choice : JSON.stringify(choice);
+}
+
+interface Props {
+  item: InboxItem;
+  /** The files that are now chosen for this slot, or with none for the answer as a whole. */
+  onChoose(slot: string | undefined, files: SentFile[]): void;
+}
+
+/** The files that a question shows, and fields for those that it asks for. */
+function QuestionFiles({ item: { id, runId, files }, onChoose }: Props) {
+  if (!files) return null;
+  const { shown, upload } = files;
+  const fields: { name?: string; types?: string[] }[] = upload ? (upload.slots ?? [{ types: upload.types }]) : [];
+  return (
+    <>
+      {shown.length > 0 && (
+        <div className="actions">
+          {shown.map(({ path, label }, index) => (
+            <a
+              key={path}
+              className="button"
+              href={addressOf('attachment', { run: runId, item: id, file: String(index) })}
+            >
+              <Paperclip /> {label}
+            </a>
+          ))}
+        </div>
+      )}
+      {fields.map(({ name, types = [] }) => (
+        <label key={name ?? ''} className="field">
+          {name ?? 'Files'}
+          <input
+            type="file"
+            accept={types.join(',')}
+            multiple={name === undefined}
+            onChange={({ target }) =>
+              Promise.all([...(target.files ?? [])].map((file) => read(file, name))).then(
+                (chosen) => onChoose(name, chosen),
+                (error) => toast(`The file cannot be read: ${error}`, 'bad'),
+              )
+            }
+          />
+        </label>
+      ))}
+    </>
+  );
+}
+
+function read(file: File, slot: string | undefined): Promise<SentFile> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, slot, base64: String(reader.result).split(',')[1] ?? '' });
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
 }

@@ -1,11 +1,17 @@
+import { Square } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import type { RunDetails } from '../../../client/console/run-details.ts';
 import type { StepState, StepsPage } from '../../../client/index.ts';
 import { IDLE_MS, LIVE_MS, queries, useRead } from '../api.ts';
 import { GraphView } from '../graph/graph-view.tsx';
+import { StopDialog } from '../home/controls.tsx';
+import { Badge, Rehearsal, toneOf } from '../parts/badge.tsx';
 import { Pending } from '../parts/empty.tsx';
-import { ValueText } from '../parts/text.tsx';
+import { OutLink, Prose, useNow, ValueText, When } from '../parts/text.tsx';
+import { linkTo } from '../routes.ts';
+import { cost, count, span } from '../words.ts';
 import { Log } from './log.tsx';
-import { RunHeader } from './run-header.tsx';
+import { Retry } from './retry.tsx';
 import { type Picked, StepDetail } from './step-detail.tsx';
 import { type Filter, Timeline } from './timeline.tsx';
 
@@ -80,4 +86,67 @@ function statesOf(nodes: StepsPage['nodes']) {
     return [id, { state, visits: Object.values(counts).reduce((sum, visits) => sum + visits, 0) }] as const;
   });
   return Object.fromEntries(entries);
+}
+
+function RunHeader({ run }: { run: RunDetails }) {
+  const { id, runId, startedAt, progress, record, temporalUrl } = run;
+  const [stopping, setStopping] = useState(false);
+  const now = useNow(1000);
+  const { status = 'running', stepsCompleted, stepsTotal } = record ?? progress ?? {};
+  const [item] = progress?.inbox ?? [];
+  const [active] = progress?.active ?? [];
+  return (
+    <>
+      <div className="heading">
+        <h1>
+          <a href={linkTo('workflow', id)}>{id}</a> <Badge word={status} /> <Rehearsal run={run} />
+        </h1>
+        <div className="actions">
+          {temporalUrl && <OutLink to={temporalUrl}>Events in Temporal</OutLink>}
+          {progress && (
+            <button type="button" onClick={() => setStopping(true)}>
+              <Square /> Stop
+            </button>
+          )}
+          {record?.status !== 'success' && <Retry run={run} />}
+        </div>
+      </div>
+      <p className="faint lead line wrap">
+        <span className="mono prose">{runId}</span>
+        <span>
+          started <When time={startedAt} />
+        </span>
+        <span>{span((record ? Date.parse(record.finishedAt) : now) - Date.parse(startedAt))}</span>
+        {!!stepsTotal && (
+          <span>
+            {stepsCompleted} of {count(stepsTotal, 'step')}
+          </span>
+        )}
+        {record?.usage && <span>{cost(record.usage)}</span>}
+        {record?.retryOf && <a href={linkTo('run', record.retryOf)}>a retry of an earlier run</a>}
+        {active && !item && <Prose text={[active.step, active.doing].filter(Boolean).join(': ')} />}
+      </p>
+      {item && (
+        <p className="notice warn">
+          It waits for you. <a href={linkTo('inbox', item.id)}>Settle {count(progress?.inbox.length ?? 0, 'item')}</a>
+        </p>
+      )}
+      {record?.error && (
+        <p className={`notice ${toneOf(status)}`}>
+          <Prose text={record.error} />
+          {record.reason === 'unknown-effect' && (
+            <a className="next" href={linkTo('inbox')}>
+              Go to the inbox
+            </a>
+          )}
+        </p>
+      )}
+      {record?.warnings?.length ? (
+        <p className="notice warn">
+          <Prose text={record.warnings.join('\n')} />
+        </p>
+      ) : null}
+      {stopping && <StopDialog target={{ runId }} onClose={() => setStopping(false)} />}
+    </>
+  );
 }

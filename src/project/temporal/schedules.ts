@@ -1,7 +1,24 @@
-import { DAYS_OF_WEEK, MONTHS, type ScheduleOptions, type ScheduleSpec } from '@temporalio/client';
-import { firingsOf } from '../../../formats/schedule/firings.ts';
-import { shortHash } from '../../../plan/short-hash.ts';
-import { RUN_QUEUE, SLOT_TYPE, STARTER_TASK_TIMEOUT_MS, slotWorkflowIdStem } from '../../../protocol/names.ts';
+import {
+  DAYS_OF_WEEK,
+  MONTHS,
+  type ScheduleDescription,
+  ScheduleNotFoundError,
+  type ScheduleOptions,
+  type ScheduleSpec,
+  type ScheduleSummary,
+} from '@temporalio/client';
+import { firingsOf } from '../../formats/schedule/firings.ts';
+import { shortHash } from '../../plan/short-hash.ts';
+import { ignoring } from '../../protocol/errors.ts';
+import {
+  RUN_QUEUE,
+  SCHEDULE_PREFIX,
+  SLOT_TYPE,
+  STARTER_TASK_TIMEOUT_MS,
+  scheduleId,
+  slotWorkflowIdStem,
+} from '../../protocol/names.ts';
+import type { Temporal } from './temporal.ts';
 
 /** A definition's `schedule` as it was applied. It has either `cron` or `everyMs`. */
 export interface Timing {
@@ -15,10 +32,10 @@ export interface Timing {
 }
 
 /** The timing is kept in the memo of a schedule's action: Temporal rewrites a spec, and cannot update its own memo. */
-export const TIMING_MEMO_KEY = 'pawl:timing';
+const TIMING_MEMO_KEY = 'pawl:timing';
 
 /** The same memo has a hash of the spec that was made from the timing. The schedules of 0.1.0 have none. */
-export const SPEC_MEMO_KEY = 'pawl:spec';
+const SPEC_MEMO_KEY = 'pawl:spec';
 
 const YEAR_MS = 365 * 86_400_000;
 
@@ -67,4 +84,39 @@ function asRanges(ascending: number[]): { start: number; end: number }[] {
     else ranges.push({ start: value, end: value });
   }
   return ranges;
+}
+
+/** Lists pawl's schedules by their definition's id. It takes one call, but may miss a change of the last moment. */
+export async function listSummaries({ client }: Temporal): Promise<Map<string, ScheduleSummary>> {
+  const summaries = new Map<string, ScheduleSummary>();
+  for await (const summary of client.schedule.list()) {
+    const { scheduleId: name } = summary;
+    if (name.startsWith(SCHEDULE_PREFIX)) summaries.set(name.slice(SCHEDULE_PREFIX.length), summary);
+  }
+  return summaries;
+}
+
+export function describeSchedule({ client }: Temporal, id: string): Promise<ScheduleDescription | undefined> {
+  return client.schedule.getHandle(scheduleId(id)).describe().catch(unlessMissing);
+}
+
+export const unlessMissing = ignoring(ScheduleNotFoundError);
+
+export const appliedTiming = ({ action }: ScheduleDescription) => (action.memo?.[TIMING_MEMO_KEY] ?? {}) as Timing;
+
+/**
+ * Writes a schedule anew if its timing would now be stored differently: after an upgrade, in a new year, or under new
+ * rules for its zone. Its timing, its pause and its counts stay.
+ */
+export async function renewSchedules(temporal: Temporal): Promise<void> {
+  for (const id of (await listSummaries(temporal)).keys()) {
+    const stored = await describeSchedule(temporal, id);
+    if (!stored?.action.memo?.[TIMING_MEMO_KEY]) continue;
+    const { action } = scheduleOptions(id, appliedTiming(stored));
+    if (action.memo?.[SPEC_MEMO_KEY] === stored.action.memo[SPEC_MEMO_KEY]) continue;
+    await temporal.client.schedule
+      .getHandle(stored.scheduleId)
+      .update((latest) => ({ ...scheduleOptions(id, appliedTiming(latest)), state: latest.state }))
+      .catch(unlessMissing);
+  }
 }

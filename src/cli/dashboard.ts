@@ -2,9 +2,8 @@ import type { Command } from 'commander';
 import type { WorkflowStatus } from '../client/index.ts';
 import { withClient } from './context.ts';
 import { printResult } from './output.ts';
-import { colors as c, indent, oneLine, table } from './text.ts';
+import { colors as c, indent, oneLine, statusWord, table } from './text.ts';
 import { statusView } from './views/status.ts';
-import { statusWord } from './views/words.ts';
 
 type Suggestion = [command: string, purpose: string];
 

@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { InboxItem, LogEntry, Pawl, RetryOptions, RunRecord, StartedRun } from '../client/index.ts';
-import { exitStatusOfRun } from './exit-status.ts';
 import { InlinePrompts } from './inline-prompts.ts';
 import { followUntilEnded } from './interrupts.ts';
-import { insistsOnJson, note, printResult, printText, wantsJson } from './output.ts';
+import { exitStatusOfRun, insistsOnJson, note, noteProblem, printResult, printText, wantsJson } from './output.ts';
 import { ProgressDisplay } from './progress-display.ts';
 import { startFromFlags } from './start-options.ts';
 import { oneLine, plain, stderrColors } from './text.ts';
-import { noteProblem } from './views/problem.ts';
 import { logLine } from './views/progress.ts';
 import { recordView, verdict } from './views/record.ts';
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../protocol/errors.ts';
-import { EXIT } from './exit-status.ts';
+import { EXIT } from './output.ts';
 import type { ProgressDisplay } from './progress-display.ts';
 import { plain, stderrColors } from './text.ts';
 

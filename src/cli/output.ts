@@ -1,4 +1,9 @@
 import type { Command } from 'commander';
+import { formatProblem } from '../client/definitions/saved-text.ts';
+import type { Problem } from '../client/index.ts';
+import type { ErrorCode } from '../protocol/errors.ts';
+import type { RunRecord } from '../protocol/run.ts';
+import { plain, shortPath } from './text.ts';
 
 /** Whether a program reads the result: `--json` was given, or stdout is not a terminal. */
 export function wantsJson(command: Command): boolean {
@@ -30,4 +35,23 @@ export function printText(text: string): void {
 /** A line of progress or advice, on stderr. */
 export function note(text: string): void {
   process.stderr.write(`${text}\n`);
+}
+
+export function problemView(problem: Problem): string {
+  return plain(formatProblem({ ...problem, file: shortPath(problem.file) }));
+}
+
+export const noteProblem = (problem: Problem) => note(problemView(problem));
+
+/** A command that ends badly without throwing sets `process.exitCode` to one of these. */
+export const EXIT = { success: 0, failed: 1, usage: 2, partial: 3 } as const;
+
+const WRONG_CALLS: ErrorCode[] = ['usage', 'not-found', 'invalid-definition'];
+
+export function exitStatusOfError(code: ErrorCode): number {
+  return WRONG_CALLS.includes(code) ? EXIT.usage : EXIT.failed;
+}
+
+export function exitStatusOfRun(record: RunRecord): number {
+  return record.reason === 'stopped' ? EXIT.partial : EXIT[record.status];
 }

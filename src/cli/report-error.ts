@@ -2,8 +2,7 @@ import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import type { GlobalOptions } from './context.ts';
-import { EXIT, exitStatusOfError } from './exit-status.ts';
-import { note, printJson } from './output.ts';
+import { EXIT, exitStatusOfError, note, printJson } from './output.ts';
 import { withRaymondAdvice } from './raymond-options.ts';
 import { plain, stderrColors } from './text.ts';
 

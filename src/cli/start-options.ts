@@ -5,11 +5,10 @@ import { PawlError } from '../protocol/errors.ts';
 import { traitsOf } from '../protocol/format-traits.ts';
 import { jsonOrText } from '../protocol/typed-values.ts';
 import { projectOf, workflowCommand, workflowOf } from './context.ts';
-import { note } from './output.ts';
+import { note, noteProblem } from './output.ts';
 import { parseConfig } from './parse-values.ts';
 import { raymondConfig, withRaymondOptions } from './raymond-options.ts';
 import { plain, stderrColors } from './text.ts';
-import { noteProblem } from './views/problem.ts';
 
 const SLOW_START_MS = 2000;
 

@@ -23,13 +23,13 @@ export type { BatchResult, BatchState, DaemonState, RunOutcome } from '../protoc
 export type { StepState, StepVisit } from '../protocol/step-visit.ts';
 export type { Budget, Usage } from '../protocol/usage.ts';
 export type { Value, ValueMap } from '../protocol/value.ts';
-export type { FlowBridge } from './flows/flow-bridge.ts';
+export type { FlowBridge } from './flows/flow-sessions.ts';
 export type { Flows } from './flows/flows.ts';
 export type * from './flows/types.ts';
 export type { ProjectImport } from './ledger/import-locoagent.ts';
 export type { LedgerExport } from './ledger/ledger-file.ts';
 export { type Ledger, Pawl } from './pawl.ts';
-export type { RetryOptions } from './runs/retry.ts';
+export type { RetryOptions } from './runs/start-run.ts';
 export type { StepsOptions, StepsPage } from './runs/steps.ts';
 export type * from './triggers/schedules/types.ts';
 export type * from './triggers/starters/types.ts';

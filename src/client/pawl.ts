@@ -15,8 +15,7 @@ import { importProject, type ProjectImport } from './ledger/import-locoagent.ts'
 import { forgetKey, listLedger, resolveKey } from './ledger/ledger.ts';
 import { exportLedger, type LedgerExport } from './ledger/ledger-file.ts';
 import { identify } from './runs/find-run.ts';
-import { type RetryOptions, retryRun } from './runs/retry.ts';
-import { startRun } from './runs/start-run.ts';
+import { type RetryOptions, retryRun, startRun } from './runs/start-run.ts';
 import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './runs/steps.ts';
 import { readLog, readProgress, waitForRun } from './runs/watch-run.ts';
 import { Session } from './session.ts';

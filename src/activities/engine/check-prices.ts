@@ -6,7 +6,7 @@ import type { Project } from '../../project/folder/project.ts';
 import type { AgentDefaults } from '../../protocol/agent.ts';
 import { isMap, mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import { readPrices, requirePrice } from '../llm/prices.ts';
-import { modelsOfPipeline } from '../pipeline/models.ts';
+import { modelsOfPipeline } from '../pipeline/fill-profile.ts';
 import { resolveEnv } from '../step/secrets.ts';
 
 interface Start {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { sectionsOf } from '../../formats/pipeline/compile-profiles.ts';
-import type { ChosenProfile } from '../../formats/pipeline/operations.ts';
+import type { ChosenProfile, CompiledNode } from '../../formats/pipeline/operations.ts';
 import { filledProfile, type Profile, type Reference, replaceReferences } from '../../formats/pipeline/profile.ts';
 import { didYouMean, listed, quote } from '../../formats/wording.ts';
+import type { Block, Plan } from '../../plan/plan.ts';
 import { mapStrings, mergeDeep, type ValueMap } from '../../protocol/value.ts';
 import { parseInput, StepError } from '../step-runner.ts';
 
@@ -54,4 +55,34 @@ function valueFor({ name, form, argument }: Reference, env: Env, subject: string
 /** What templates and conditions see as `profile`: nothing of the endpoint. */
 export function publicProfile({ name }: ChosenProfile, { agent, custom }: Profile): ValueMap {
   return JSON.parse(JSON.stringify({ name, agent: agent ?? {}, custom: custom ?? {} }));
+}
+
+/**
+ * The models that the procedure `name` may ask, if it is a pipeline; undefined stands for the run's default.
+ *
+ * @throws StepError if the run's profile cannot be used.
+ */
+export function modelsOfPipeline(
+  plan: Plan,
+  name: string,
+  config: ValueMap,
+  env: Record<string, string>,
+): (string | undefined)[] {
+  const profiles = constantOf(plan, plan.procedures[name]?.body, 'profiles') as Record<string, ValueMap> | undefined;
+  if (!profiles) return [];
+  const profile = fillProfile(chooseProfile(config, profiles), env);
+  return Object.entries(plan.procedures).flatMap(([procedure, { body }]) => {
+    const node = constantOf(plan, body, 'node') as CompiledNode | undefined;
+    if (!node || !procedure.startsWith(`${name}/nodes/`) || node.spec.node_function) return [];
+    const chosen = profile[node.spec.llm ?? 'llm']?.model ?? profile.llm?.model;
+    const roles = Object.values(node.roles);
+    return chosen || roles.length === 0 ? [chosen] : roles.map(({ model }) => model);
+  });
+}
+
+/** What the compiler gave the `pipeline` activity that a block starts with. */
+function constantOf(plan: Plan, block: Block | undefined, key: string): unknown {
+  const node = plan.nodes[block ?? -1];
+  const given = node?.kind === 'do' && node.activity === 'pipeline' && 'map' in node.input && node.input.map[key];
+  return given && 'value' in given ? given.value : undefined;
 }

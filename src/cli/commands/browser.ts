@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { ChromeSetup, SetupOptions } from '../../client/admin/browser/setup-chrome.ts';
 import { clientAction, projectOf } from '../context.ts';
-import { EXIT } from '../exit-status.ts';
-import { note, printJson, printResult, wantsJson } from '../output.ts';
+import { EXIT, note, printJson, printResult, wantsJson } from '../output.ts';
 import { oneLine } from '../text.ts';
 
 export function registerSetupChrome(program: Command): void {

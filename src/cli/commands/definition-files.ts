@@ -3,11 +3,8 @@ import { count } from '../../protocol/clip.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { LINT_LEVELS, type LintFinding } from '../../protocol/lint.ts';
 import { type GlobalOptions, projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
-import { EXIT } from '../exit-status.ts';
-import { insistsOnJson, note, printResult, wantsJson } from '../output.ts';
-import { colors, plain } from '../text.ts';
-import { problemView } from '../views/problem.ts';
-import { shortPath } from '../views/words.ts';
+import { EXIT, insistsOnJson, note, printResult, problemView, wantsJson } from '../output.ts';
+import { colors, plain, shortPath } from '../text.ts';
 
 export function registerNew(program: Command): void {
   const command = workflowCommand(program, 'new', 'the new id')

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { Finding } from '../../client/admin/doctor.ts';
 import { projectOf } from '../context.ts';
-import { EXIT } from '../exit-status.ts';
-import { insistsOnJson, printJson, printText } from '../output.ts';
+import { EXIT, insistsOnJson, printJson, printText } from '../output.ts';
 import { colors, plain } from '../text.ts';
 
 const NAME_WIDTH = 26;

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { PawlError } from '../../protocol/errors.ts';
 import { withClient, workflowOf } from '../context.ts';
-import { EXIT } from '../exit-status.ts';
-import { note, printResult } from '../output.ts';
+import { EXIT, note, printResult } from '../output.ts';
 import { configurableCommand, valuesFromFlags } from '../start-options.ts';
 
 const REAL_EFFECTS =

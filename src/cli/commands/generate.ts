@@ -3,10 +3,8 @@ import type { Command } from 'commander';
 import { PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { projectOf } from '../context.ts';
-import { insistsOnJson, note, printJson, printResult, printText } from '../output.ts';
-import { plain } from '../text.ts';
-import { noteProblem } from '../views/problem.ts';
-import { shortPath } from '../views/words.ts';
+import { insistsOnJson, note, noteProblem, printJson, printResult, printText } from '../output.ts';
+import { plain, shortPath } from '../text.ts';
 
 interface GenFlags {
   name?: string;

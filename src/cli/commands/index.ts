@@ -9,12 +9,19 @@ import { registerAnswer, registerApprove, registerInbox, registerReject, registe
 import { registerInit } from './init.ts';
 import { registerImport, registerLedger, registerResolve } from './ledger.ts';
 import { registerMcp } from './mcp.ts';
-import { registerRetry, registerRun, registerStart, registerWait } from './run.ts';
+import {
+  registerReset,
+  registerRetry,
+  registerRun,
+  registerSignal,
+  registerStart,
+  registerStop,
+  registerWait,
+} from './run.ts';
 import { registerSchedule } from './schedule.ts';
 import { registerGraph, registerLogs, registerShow } from './show.ts';
 import { registerDaemon, registerOrchestrate, registerRunDue } from './starters.ts';
 import { registerHistory, registerList, registerStatus, registerSummary } from './status.ts';
-import { registerReset, registerSignal, registerStop } from './stop.ts';
 import { registerUi } from './ui.ts';
 import { registerDown, registerUp, registerWorker } from './up.ts';
 

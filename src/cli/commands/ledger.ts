@@ -8,11 +8,9 @@ import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { runIdInKey } from '../../protocol/run-ref.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { withClient } from '../context.ts';
-import { note, printJson, printResult } from '../output.ts';
+import { note, noteProblem, printJson, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
-import { oneLine, plain, table } from '../text.ts';
-import { noteProblem } from '../views/problem.ts';
-import { ago, shortPath, tinted } from '../views/words.ts';
+import { ago, oneLine, plain, shortPath, table, tinted } from '../text.ts';
 
 export function registerLedger(program: Command): void {
   const ledger = program.command('ledger').description('list, forget, export or import what has been done already');

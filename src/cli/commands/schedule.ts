@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { withClient, workflowCommand, workflowOf } from '../context.ts';
-import { EXIT } from '../exit-status.ts';
-import { note, printResult } from '../output.ts';
+import { EXIT, note, printResult } from '../output.ts';
 import { oneLine, stderrColors } from '../text.ts';
 import { changesView, schedulesView } from '../views/schedules.ts';
 

@@ -6,12 +6,11 @@ import { latestRun } from '../../client/latest-run.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
 import { clientAction, projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
 import { insistsOnJson, printJson, printResult, printText, toJson, wantsJson } from '../output.ts';
-import { colors as c, colors, indent, oneLine, plain, table } from '../text.ts';
+import { colors as c, colors, indent, oneLine, plain, shortPath, table, tinted } from '../text.ts';
 import { itemWithCommand } from '../views/inbox.ts';
 import { mermaidView } from '../views/mermaid.ts';
 import { activeLines, logLine } from '../views/progress.ts';
 import { recordView } from '../views/record.ts';
-import { shortPath, tinted } from '../views/words.ts';
 
 export function registerShow(program: Command): void {
   const command = workflowCommand(program, 'show', 'a workflow or a run id').description('show a definition or a run');

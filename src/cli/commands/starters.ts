@@ -4,16 +4,13 @@ import { count } from '../../protocol/clip.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { clientAction, withClient, workflowOf } from '../context.ts';
-import { EXIT } from '../exit-status.ts';
 import { followUntilEnded } from '../interrupts.ts';
-import { note, printResult, printText, toJson, wantsJson } from '../output.ts';
+import { EXIT, note, noteProblem, printResult, printText, toJson, wantsJson } from '../output.ts';
 import { ProgressDisplay } from '../progress-display.ts';
 import { configurableCommand, valuesFromFlags } from '../start-options.ts';
-import { stderrColors as c, colors, oneLine, stderrColors, table } from '../text.ts';
-import { noteProblem } from '../views/problem.ts';
+import { stderrColors as c, colors, oneLine, stderrColors, table, tinted } from '../text.ts';
 import { logLine } from '../views/progress.ts';
 import { clockTime } from '../views/schedules.ts';
-import { tinted } from '../views/words.ts';
 
 export function registerDaemon(program: Command): void {
   const command = configurableCommand(program, 'daemon')

@@ -2,10 +2,9 @@ import type { Command } from 'commander';
 import type { WorkflowStatus } from '../../client/index.ts';
 import { clientAction, optionalWorkflowOf, withClient, workflowCommand, workflowOf } from '../context.ts';
 import { insistsOnJson, printJson, printResult, printText } from '../output.ts';
-import { plain } from '../text.ts';
+import { plain, statusWord } from '../text.ts';
 import { historyView } from '../views/record.ts';
 import { oneStatusView, statusView, workflowList } from '../views/status.ts';
-import { statusWord } from '../views/words.ts';
 
 export function registerList(program: Command): void {
   const command = program

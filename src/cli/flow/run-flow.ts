@@ -6,9 +6,8 @@ import { PawlError } from '../../protocol/errors.ts';
 import { cycleText, MOST_VISITS } from '../../protocol/flow.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { projectOf, workflowOf } from '../context.ts';
-import { EXIT } from '../exit-status.ts';
 import { reportRecord, runToEnd } from '../follow-run.ts';
-import { note, printJson, wantsJson } from '../output.ts';
+import { EXIT, note, printJson, wantsJson } from '../output.ts';
 import { stderrColors as c, indent, oneLine, plain, stderrColors } from '../text.ts';
 import { TerminalLines } from './terminal-lines.ts';
 

@@ -1,7 +1,6 @@
 import type { DrillReport, DrillTrial } from '../../client/drill/drill.ts';
 import { count } from '../../protocol/clip.ts';
-import { colors, oneLine, table } from '../text.ts';
-import { tinted } from './words.ts';
+import { colors, oneLine, table, tinted } from '../text.ts';
 
 export function killedAt({ killedAt: { step, moment } }: DrillTrial): string {
   return oneLine(

@@ -1,7 +1,6 @@
 import type { InboxItem, Value } from '../../client/index.ts';
 import { INBOX_KINDS } from '../../protocol/inbox-kinds.ts';
-import { type Colors, colors, indent, oneLine, plain } from '../text.ts';
-import { ago, roughly } from './words.ts';
+import { ago, type Colors, colors, indent, oneLine, plain, roughly } from '../text.ts';
 
 /** An item with its whole text, since that text is what a person approves. */
 export function itemView(item: InboxItem, c: Colors): string {

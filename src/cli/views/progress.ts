@@ -1,6 +1,5 @@
 import type { LogEntry, RunProgress } from '../../client/index.ts';
-import { type Colors, oneLine, plain, stderrColors } from '../text.ts';
-import { roughly } from './words.ts';
+import { type Colors, oneLine, plain, roughly, stderrColors } from '../text.ts';
 
 const SPINNER = [...'⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'];
 const MAX_ACTIVE_STEPS = 5;

@@ -1,7 +1,6 @@
 import type { RunRecord } from '../../client/index.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { type Colors, colors, indent, oneLine, plain, table } from '../text.ts';
-import { ago, tinted, took } from './words.ts';
+import { ago, type Colors, colors, indent, oneLine, plain, table, tinted, took } from '../text.ts';
 
 const MAX_OUTPUT_LINES = 40;
 const MAX_OUTPUT_LENGTH = 4000;

@@ -1,6 +1,5 @@
 import type { ScheduleChange, ScheduleStatus } from '../../client/index.ts';
-import { colors as c, oneLine, table } from '../text.ts';
-import { tinted } from './words.ts';
+import { colors as c, oneLine, table, tinted } from '../text.ts';
 
 const NO_SCHEDULES = 'Nothing is scheduled. Give a definition a "schedule", then run `pawl schedule apply`.';
 

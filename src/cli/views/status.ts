@@ -4,11 +4,10 @@ import { TRIGGER_WORDS } from '../../client/triggers/trigger-words.ts';
 import { count } from '../../protocol/clip.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { colors as c, indent, oneLine, plain, table } from '../text.ts';
+import { ago, colors as c, indent, oneLine, plain, roughly, shortPath, statusWord, table, tinted } from '../text.ts';
 import { activeLines } from './progress.ts';
 import { outcome } from './record.ts';
 import { clockTime } from './schedules.ts';
-import { ago, roughly, shortPath, statusWord, tinted } from './words.ts';
 
 const NO_WORKFLOWS = 'This project has no workflows yet. Write one with `pawl new ID`.';
 const NONE_OF_YOURS = 'You have no workflows of your own yet. Write one with `pawl new ID`.';

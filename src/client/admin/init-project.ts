@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listDefinitions } from '../../project/catalog/definition-files.ts';
+import { listDefinitions } from '../../project/catalog/catalog.ts';
 import { type CatalogEntry, pickByName } from '../../project/catalog/formats/format.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
 import { SHIPPED_FOLDER } from '../../project/catalog/shipped.ts';

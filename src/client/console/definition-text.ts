@@ -4,8 +4,13 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parseSource } from '../../formats/source/parse-source.ts';
 import { graphOf } from '../../plan/graph.ts';
-import { type CatalogEntry, compileEntry, listDefinitions } from '../../project/catalog/catalog.ts';
-import { isDefinitionName, openUnsaved } from '../../project/catalog/definition-files.ts';
+import {
+  type CatalogEntry,
+  compileEntry,
+  isDefinitionName,
+  listDefinitions,
+  openUnsaved,
+} from '../../project/catalog/catalog.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
 import { isShipped } from '../../project/catalog/shipped.ts';
 import type { Project } from '../../project/folder/project.ts';

@@ -6,7 +6,6 @@ import type { FlowAnswer, FlowDocument, FlowMatch } from '../../protocol/flow.ts
 import { stopRun } from '../control.ts';
 import { waitForRun } from '../runs/watch-run.ts';
 import type { Session } from '../session.ts';
-import { FlowBridge } from './flow-bridge.ts';
 import {
   checkFlow,
   describeFlow,
@@ -18,7 +17,7 @@ import {
   saveFlow,
   withFlowDir,
 } from './flow-files.ts';
-import { currentStep, openSessions, startSession, submit } from './flow-sessions.ts';
+import { currentStep, FlowBridge, openSessions, startSession, submit } from './flow-sessions.ts';
 import type {
   FlowCheck,
   FlowInfo,

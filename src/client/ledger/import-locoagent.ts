@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type DoneItem, readDedupFile } from '../../formats/locoagent/read-dedup-file.ts';
-import { joinPastRuns, readStateFile } from '../../formats/locoagent/read-state-file.ts';
+import { type DoneItem, joinPastRuns, readDedupFile, readStateFile } from '../../formats/locoagent/read-data.ts';
 import { formatProblem, isError, type Problem } from '../../formats/problem.ts';
 import { applyDefinitionChange } from '../../plan/keepers/definition-transitions.ts';
 import { readSource } from '../../project/catalog/read-source.ts';

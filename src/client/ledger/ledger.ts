@@ -6,7 +6,7 @@ import { displayKey, type KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyEntry } from '../../protocol/ledger.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { inBatches } from '../in-batches.ts';
-import { latestRetry } from '../runs/retry.ts';
+import { latestRetry } from '../runs/start-run.ts';
 import type { Session } from '../session.ts';
 import type { LedgerEntry, Resolution } from '../types.ts';
 

@@ -12,22 +12,22 @@ import type { Plan } from '../../plan/plan.ts';
 import { misspeltSetting } from '../../plan/settings.ts';
 import { loadPlan } from '../../project/catalog/catalog.ts';
 import { logFile, type Project } from '../../project/folder/project.ts';
-import { handOverLaunch } from '../../project/supervisor/launch-context.ts';
+import { handOverLaunch, recallDirectory } from '../../project/supervisor/launch-context.ts';
 import type { Launch } from '../../project/supervisor/messages.ts';
 import { requireStandIn } from '../../project/supervisor/practice.ts';
-import { isOutage } from '../../project/temporal/outage.ts';
-import { refusalIn } from '../../project/temporal/run-outcome.ts';
+import { isDisconnection, isOutage } from '../../project/temporal/outage.ts';
+import { executionsOf, refusalIn } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { clip } from '../../protocol/clip.ts';
-import { PawlError } from '../../protocol/errors.ts';
+import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { datedRunId, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
-import { type RetryRequest, retryRunId } from '../../protocol/retry.ts';
+import { INPUT_QUERY, type RetryRequest, retryRunId } from '../../protocol/retry.ts';
 import { ADMISSION_UPDATE, type Admission, type Refusal, type RunInput } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { fileForWorker, findEntry, localName, withAbsoluteFile } from '../definitions/definitions.ts';
+import { fileForWorker, findEntry, localName, lookUpDefinition, withAbsoluteFile } from '../definitions/definitions.ts';
 import type { Session } from '../session.ts';
 import type { StartedRun, StartOptions } from '../types.ts';
-import { findRun, isOpen, requireRun } from './find-run.ts';
+import { findRun, isOpen, noSuchRun, requireRun } from './find-run.ts';
 import { preparePractice } from './practice.ts';
 
 const MAX_KEY_BYTES = 500;
@@ -151,4 +151,58 @@ async function explainStuckRun(project: Project, { client, namespace }: Temporal
   const outlook = `The run goes on once the worker can take it, unless you use \`${shellCommand('pawl', 'stop', runId)}\`.`;
   const message = `Run ${runId} is open, but the worker keeps failing on it: ${cause}\n${advice} ${outlook}`;
   return new PawlError('environment', message);
+}
+
+export interface RetryOptions extends Pick<StartOptions, 'env' | 'onWarning'> {
+  /** Default: the earlier run's directory if it was started on this machine, else this process's. */
+  cwd?: string;
+  /** A step's id, or a label such as `lines[2].gist`. It and all that follows it are run again, except `once` effects. */
+  from?: string;
+}
+
+export async function retryRun(session: Session, runId: string, options: RetryOptions): Promise<StartedRun> {
+  const { from, ...launch } = options;
+  const { id, input } = await session.use(async (temporal) => {
+    const run = (await findRun(temporal, runId)) ?? notARun(session, runId);
+    const latest = await latestRetry(temporal, runId);
+    if (latest !== runId) {
+      const again = shellCommand('pawl', 'retry', latest, ...(from === undefined ? [] : ['--from', from]));
+      const advice = `So that nothing which that did is done twice, go on from there: \`${again}\`.`;
+      throw new PawlError('refused', `Run ${runId} has been retried, last as ${latest}. ${advice}`);
+    }
+    if (isOpen(run)) {
+      const stop = shellCommand('pawl', 'stop', runId);
+      throw new PawlError('busy', `Run ${runId} is still open. Wait for it, or end it with \`${stop}\`.`);
+    }
+    return { id: run.type, input: await inputOf(temporal, runId) };
+  });
+  if (input.dryRun) throw new PawlError('usage', `Run ${runId} was a dry run, and left nothing to go on from.`);
+  const cwd = launch.cwd ?? recallDirectory(session.project, runId);
+  return startRun(session, input.file ?? id, { ...input, ...launch, cwd }, { runId, from });
+}
+
+function notARun({ project }: Session, name: string): never {
+  const workflow = lookUpDefinition(project, name);
+  if (workflow instanceof PawlError) noSuchRun(name);
+  const history = shellCommand('pawl', 'history', workflow.id);
+  throw new PawlError(
+    'not-found',
+    `"${name}" is a workflow, and a retry takes one of its runs. \`${history}\` lists them.`,
+  );
+}
+
+export async function latestRetry(temporal: Temporal, runId: string): Promise<string> {
+  const next = await findRun(temporal, retryRunId(runId));
+  return next && !(await refusalOf(temporal, next)) ? latestRetry(temporal, next.workflowId) : runId;
+}
+
+async function inputOf(temporal: Temporal, runId: string): Promise<RunInput> {
+  const [first] = (await executionsOf(temporal, runId)).executions;
+  try {
+    return (await temporal.client.workflow.getHandle(runId, first).query<RunInput | null>(INPUT_QUERY)) ?? {};
+  } catch (cause) {
+    if (isOutage(cause) || isDisconnection(cause)) throw cause;
+    const why = messageOf(cause instanceof Error && cause.cause ? cause.cause : cause);
+    throw new PawlError('refused', `Cannot read run ${runId} to retry it (${why}). Start a new run.`, { cause });
+  }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseSource } from '../source/parse-source.ts';
-import { readDedupFile } from './read-dedup-file.ts';
+import { readDedupFile } from './read-data.ts';
 
 const at = '2026-03-01T09:00:00.000Z';
 const read = (store: string, content: unknown) =>

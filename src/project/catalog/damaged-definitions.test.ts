@@ -8,8 +8,7 @@ import { isError } from '../../formats/problem.ts';
 import { graphOf } from '../../plan/graph.ts';
 import { packageRoot } from '../folder/build.ts';
 import { projectAt } from '../folder/project.ts';
-import { listDefinitions } from './catalog.ts';
-import { openNamed } from './definition-files.ts';
+import { listDefinitions, openNamed } from './catalog.ts';
 
 const project = projectAt(mkdtempSync(join(tmpdir(), 'pawl-damage-')));
 for (const folder of ['definitions', 'Flow']) {

@@ -1,6 +1,5 @@
 import { LIVE_MS, useRead } from './api.ts';
-import { Empty, Pending } from './parts/empty.tsx';
-import { When } from './parts/text.tsx';
+import { Empty, Pending, When } from './parts/text.tsx';
 import { linkTo } from './routes.ts';
 
 export function Profiles() {

@@ -2,10 +2,7 @@ import { FilePen } from 'lucide-react';
 import { LIVE_MS, useRead } from './api.ts';
 import { GraphView } from './graph/graph-view.tsx';
 import { Controls, statusWord } from './home/controls.tsx';
-import { Badge, Rehearsal } from './parts/badge.tsx';
-import { Pending } from './parts/empty.tsx';
-import { Problems } from './parts/problems.tsx';
-import { When } from './parts/text.tsx';
+import { Badge, Pending, Problems, Rehearsal, When } from './parts/text.tsx';
 import { linkTo } from './routes.ts';
 import { count, span } from './words.ts';
 

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
 import { IDLE_MS, useRead } from '../api.ts';
-import { Empty, Pending } from '../parts/empty.tsx';
+import { Empty, Pending } from '../parts/text.tsx';
 import { drafts, editDraft } from './drafts.ts';
 import { type FlowEditing, flowText, parseFlow } from './flow-edits.ts';
 import { OpenFile } from './open-file.tsx';

@@ -4,7 +4,7 @@ import type { DefinitionFile, DefinitionText } from '../../../client/console/def
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { IDLE_MS, useAct, useRead } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Pending } from '../parts/empty.tsx';
+import { Pending } from '../parts/text.tsx';
 import { go, linkTo } from '../routes.ts';
 import { useKeys } from '../use-keys.ts';
 import { drafts } from './drafts.ts';

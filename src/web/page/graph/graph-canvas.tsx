@@ -1,9 +1,9 @@
 import { ZoomIn, ZoomOut } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState } from 'react';
 import type { Graph, GraphNode } from '../../../protocol/graph.ts';
-import { toneOf } from '../parts/badge.tsx';
 import { IconButton } from '../parts/icon-button.tsx';
 import { lastPage, Pager } from '../parts/pager.tsx';
+import { toneOf } from '../parts/text.tsx';
 import { type Drawing, graphWindow, layOut, partOf, WINDOW } from './lay-out.ts';
 
 const ZOOM_STEP = 1.25;

@@ -1,5 +1,5 @@
 import { lazy, Suspense } from 'react';
-import { Pending } from '../parts/empty.tsx';
+import { Pending } from '../parts/text.tsx';
 import type { GraphProps } from './graph-canvas.tsx';
 
 const Canvas = lazy(async () => ({ default: (await import('./graph-canvas.tsx')).GraphCanvas }));

@@ -1,10 +1,8 @@
 import { memo, useState } from 'react';
 import type { ListedWorkflow } from '../../overview.ts';
 import { LIVE_MS, useRead } from '../api.ts';
-import { Badge, Rehearsal, toneOf } from '../parts/badge.tsx';
-import { Empty, Pending } from '../parts/empty.tsx';
 import { matches, Search } from '../parts/search.tsx';
-import { OutLink, When } from '../parts/text.tsx';
+import { Badge, Empty, OutLink, Pending, Rehearsal, toneOf, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
 import { count, dateAndTime } from '../words.ts';
 import { Attention } from './attention.tsx';

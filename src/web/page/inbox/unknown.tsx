@@ -5,8 +5,7 @@ import { useAct, useRead } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Prose } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
-import { Log } from '../run/log.tsx';
-import { Evidence } from '../run/step-detail.tsx';
+import { Evidence, Log } from '../run/step-detail.tsx';
 
 export function Unknown({ effect }: { effect: UnknownEffect }) {
   const { store, key, reason, runId, step } = effect;

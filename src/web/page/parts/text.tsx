@@ -1,5 +1,7 @@
 import { ExternalLink } from 'lucide-react';
 import { Fragment, type ReactNode, useEffect, useState } from 'react';
+import type { Problem } from '../../../client/index.ts';
+import { type RunRecord, rehearsalOf } from '../../../protocol/run.ts';
 import type { Value } from '../../../protocol/value.ts';
 import { webAddress } from '../permalink.ts';
 import { count, dateAndTime, relativeTime } from '../words.ts';
@@ -61,5 +63,61 @@ export function When({ time }: { time: string }) {
     <time dateTime={time} title={dateAndTime(time)}>
       {relativeTime(time, useNow(20_000))}
     </time>
+  );
+}
+
+const TONES = {
+  good: ['success', 'done', 'reused'],
+  bad: ['failed', 'broken', 'unknown', 'error'],
+  warn: ['partial', 'stopped', 'stopping', 'waiting', 'rejected', 'warning'],
+  busy: ['running', 'claimed', 'intent'],
+};
+
+/** What a status or state means for the user, as a class. */
+export const toneOf = (word: string) => Object.entries(TONES).find(([, words]) => words.includes(word))?.[0] ?? 'calm';
+
+export function Badge({ word }: { word: string }) {
+  return <span className={`badge ${toneOf(word)}`}>{word}</span>;
+}
+
+export function Rehearsal({ run }: { run: Pick<RunRecord, 'dryRun' | 'practice'> }) {
+  const kind = rehearsalOf(run);
+  return kind ? <span className="tag">{kind}</span> : null;
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <h2>{title}</h2>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+/** Stands in for what has not been read yet, or cannot be. */
+export function Pending({ error }: { error: Error | null }) {
+  if (!error) return <p className="loading">Loading…</p>;
+  return (
+    <Empty title="This cannot be shown">
+      <Prose text={error.message} />
+    </Empty>
+  );
+}
+
+export function Problems({ problems }: { problems: Problem[] }) {
+  return (
+    <ul className="rows problems" aria-label="Problems">
+      {problems.map(({ severity, file, line, column, message, hint }) => (
+        <li key={`${file}:${line}:${column}:${message}`}>
+          <Badge word={severity} />
+          <div className="grow">
+            <Prose text={message} /> <span className="faint">{hint && <Prose text={hint} />}</span>
+            <p className="faint mono">
+              {file.split('/').at(-1)}:{line}
+            </p>
+          </div>
+        </li>
+      ))}
+    </ul>
   );
 }

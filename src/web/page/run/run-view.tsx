@@ -5,14 +5,11 @@ import type { StepState, StepsPage } from '../../../client/index.ts';
 import { IDLE_MS, LIVE_MS, queries, useRead } from '../api.ts';
 import { GraphView } from '../graph/graph-view.tsx';
 import { StopDialog } from '../home/controls.tsx';
-import { Badge, Rehearsal, toneOf } from '../parts/badge.tsx';
-import { Pending } from '../parts/empty.tsx';
-import { OutLink, Prose, useNow, ValueText, When } from '../parts/text.tsx';
+import { Badge, OutLink, Pending, Prose, Rehearsal, toneOf, useNow, ValueText, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
 import { cost, count, span } from '../words.ts';
-import { Log } from './log.tsx';
 import { Retry } from './retry.tsx';
-import { type Picked, StepDetail } from './step-detail.tsx';
+import { Log, type Picked, StepDetail } from './step-detail.tsx';
 import { type Filter, Timeline } from './timeline.tsx';
 
 /** A node with several visits shows the state that matters most. */

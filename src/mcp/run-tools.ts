@@ -26,7 +26,7 @@ const start = tool('pawl_start', {
     refuseOutsider(project, workflow);
     await refuseWayRound(context, workflow, options);
     const budget = budgetUsd === undefined ? undefined : { usd: budgetUsd };
-    const started = await context.starts.start(workflow, { ...options, budget, cwd: project.root });
+    const started = await context.start(workflow, { ...options, budget, cwd: project.root });
     return waitSeconds ? { ...started, ...(await runState(pawl, started.runId, signal, waitSeconds)) } : started;
   },
 });

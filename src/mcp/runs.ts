@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Pawl, RunProgress, RunRecord, StartedRun, StartOptions } from '../client/index.ts';
+import type { Pawl, RunProgress, RunRecord, StartedRun } from '../client/index.ts';
 import { PawlError } from '../protocol/errors.ts';
 
 const POLL_MS = 250;
@@ -30,41 +30,30 @@ export async function runState(
   }
 }
 
-/** Starts an agent's runs. An agent whose call timed out makes it again, and must not get a second run for that. */
-export class Starts {
-  readonly #pawl: Pawl;
+/** Returns a `start` for an agent, which makes a call again if it timed out, and must not get a second run for that. */
+export function startingOnce(pawl: Pawl): Pawl['start'] {
   /** The latest start without a key, by its arguments. */
-  readonly #latest = new Map<string, Promise<StartedRun | undefined>>();
-
-  constructor(pawl: Pawl) {
-    this.#pawl = pawl;
-  }
-
-  start(workflow: string, options: StartOptions): Promise<StartedRun> {
-    if (options.key !== undefined) return this.#pawl.start(workflow, options);
+  const latest = new Map<string, Promise<StartedRun | undefined>>();
+  return (workflow, options = {}) => {
+    if (options.key !== undefined) return pawl.start(workflow, options);
     const call = JSON.stringify([workflow, options]);
-    const earlier = this.#latest.get(call);
-    const started = this.#joinOrStart(earlier, workflow, options);
-    this.#latest.set(
-      call,
-      started.catch(() => earlier),
+    const pending = latest.get(call) ?? Promise.resolve(undefined);
+    const started = pending.then(
+      async (earlier): Promise<StartedRun> =>
+        earlier && (await isOpen(pawl, earlier.runId)) ? { ...earlier, joined: true } : pawl.start(workflow, options),
     );
+    const remembered = started.catch(() => pending);
+    latest.set(call, remembered);
     return started;
-  }
+  };
+}
 
-  async #joinOrStart(pending: Promise<StartedRun | undefined> | undefined, workflow: string, options: StartOptions) {
-    const earlier = await pending;
-    if (earlier && (await this.#isOpen(earlier.runId))) return { ...earlier, joined: true as const };
-    return this.#pawl.start(workflow, options);
-  }
-
-  async #isOpen(runId: string): Promise<boolean> {
-    try {
-      return OPEN.includes((await this.#pawl.progress(runId)).status);
-    } catch (error) {
-      // Temporal forgets a closed run in the end.
-      if (error instanceof PawlError && error.code === 'not-found') return false;
-      throw error;
-    }
+async function isOpen(pawl: Pawl, runId: string): Promise<boolean> {
+  try {
+    return OPEN.includes((await pawl.progress(runId)).status);
+  } catch (error) {
+    // Temporal forgets a closed run in the end.
+    if (error instanceof PawlError && error.code === 'not-found') return false;
+    throw error;
   }
 }

@@ -7,7 +7,7 @@ import { APPROVAL_TOOLS, INBOX_TOOLS, RESOLVE_TOOLS } from './inbox-tools.ts';
 import { LineTransport } from './line-transport.ts';
 import { LOOK_TOOLS } from './look-tools.ts';
 import { RUN_TOOLS } from './run-tools.ts';
-import { Starts } from './runs.ts';
+import { startingOnce } from './runs.ts';
 import type { Allowed } from './tool.ts';
 
 const INSTRUCTIONS = `pawl runs this project's durable workflows. Begin with pawl_summary.
@@ -28,7 +28,7 @@ export async function serve(project: Project, version: string, allowed: Allowed)
     ...(allowed.resolve ? RESOLVE_TOOLS : []),
     ...AUTHORING_TOOLS,
   ];
-  const context = { pawl, project, allowed, starts: new Starts(pawl) };
+  const context = { pawl, project, allowed, start: startingOnce(pawl) };
   for (const register of tools) register(server, context);
 
   const closed = new Promise<void>((resolve) => {

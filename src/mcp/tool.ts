@@ -5,7 +5,6 @@ import type { Project } from '../client/admin/locate-project.ts';
 import type { Pawl } from '../client/index.ts';
 import type { Value } from '../protocol/value.ts';
 import { abridge } from './abridge.ts';
-import type { Starts } from './runs.ts';
 
 /** What the user has switched on. */
 export interface Allowed {
@@ -17,7 +16,7 @@ export interface ToolContext {
   pawl: Pawl;
   project: Project;
   allowed: Allowed;
-  starts: Starts;
+  start: Pawl['start'];
 }
 
 export type Tool = (server: McpServer, context: ToolContext) => void;

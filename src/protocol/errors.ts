@@ -53,11 +53,11 @@ export const ignoring =
     if (!(error instanceof expected)) throw error;
   };
 
-/** Does file work. A failure becomes an `environment` error, such as "Cannot write x: EACCES…". */
-export function explaining<T>(failure: string, work: () => T): T {
+/** Runs `work`, such as writing a file. A failure becomes an `environment` error, such as "Cannot write x: EACCES…". */
+export function explaining<T>(failure: string, work: () => T, advice?: string): T {
   try {
     return work();
   } catch (cause) {
-    throw new PawlError('environment', `${failure}: ${messageOf(cause)}`, { cause });
+    throw new PawlError('environment', `${failure}: ${messageOf(cause)}${advice ? `. ${advice}` : ''}`, { cause });
   }
 }

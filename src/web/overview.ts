@@ -2,7 +2,6 @@ import { isUnusedExample } from '../client/definitions/unused-example.ts';
 import type { RecentRun, WorkflowStatus } from '../client/index.ts';
 
 export type ListedWorkflow = ReturnType<typeof listed>;
-export type Outcome = ReturnType<typeof outcome>;
 
 /** A status without what the home page does not show, since the page asks for all of them every few seconds. */
 export function listed(workflow: WorkflowStatus) {

@@ -19,9 +19,16 @@ import {
   registerWait,
 } from './run.ts';
 import { registerSchedule } from './schedule.ts';
-import { registerGraph, registerLogs, registerShow } from './show.ts';
 import { registerDaemon, registerOrchestrate, registerRunDue } from './starters.ts';
-import { registerHistory, registerList, registerStatus, registerSummary } from './status.ts';
+import {
+  registerGraph,
+  registerHistory,
+  registerList,
+  registerLogs,
+  registerShow,
+  registerStatus,
+  registerSummary,
+} from './status.ts';
 import { registerUi } from './ui.ts';
 import { registerDown, registerUp, registerWorker } from './up.ts';
 

@@ -39,11 +39,15 @@ interface Check {
 
 type Verdict = Omit<Finding, 'name'> & { name?: string };
 
-export const ok = (detail: string): Verdict => ({ status: 'ok', detail });
-export const warning = (detail: string): Verdict => ({ status: 'warning', detail });
-export const critical = (detail: string): Verdict => ({ status: 'critical', detail });
+const ok = (detail: string): Verdict => ({ status: 'ok', detail });
+const warning = (detail: string): Verdict => ({ status: 'warning', detail });
+const critical = (detail: string): Verdict => ({ status: 'critical', detail });
 
-const MACHINE_CHECKS: Check[] = [
+const ON_DEMAND = 'not running; it starts when a command needs it';
+const LOW_SPACE_MB = 200;
+
+/** Every check, in the order of the report. */
+const CHECKS: Check[] = [
   {
     name: 'Node',
     run() {
@@ -64,11 +68,6 @@ const MACHINE_CHECKS: Check[] = [
     name: 'Bun',
     run: ({ env }) => ok(findOnPath('bun', env) ?? 'not on PATH, so TypeScript executors run on Node'),
   },
-];
-
-const ON_DEMAND = 'not running; it starts when a command needs it';
-
-const TEMPORAL_CHECKS: Check[] = [
   {
     name: 'temporal program',
     async run({ project, env }) {
@@ -108,11 +107,6 @@ const TEMPORAL_CHECKS: Check[] = [
       return status.problem ? critical(status.problem) : warning('starting');
     },
   },
-];
-
-const LOW_SPACE_MB = 200;
-
-const PROJECT_CHECKS: Check[] = [
   {
     name: 'state folder',
     run({ project }) {
@@ -141,9 +135,6 @@ const PROJECT_CHECKS: Check[] = [
       return doubts.length > 0 ? doubts : ok('present');
     },
   },
-];
-
-const BROWSER_CHECKS: Check[] = [
   {
     name: 'Chrome binary',
     run({ project, env }) {
@@ -214,9 +205,6 @@ async function checkEndpoints(targets: BrowserTarget[]): Promise<Verdict[]> {
     })),
   );
 }
-
-/** Every check, in the order of the report. */
-const CHECKS: Check[] = [...MACHINE_CHECKS, ...TEMPORAL_CHECKS, ...PROJECT_CHECKS, ...BROWSER_CHECKS];
 
 export async function examine(project: Project, { checkCdp }: { checkCdp: boolean }): Promise<Finding[]> {
   const context = { project, env: withDotEnv(project, process.env), checkCdp };

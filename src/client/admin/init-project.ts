@@ -6,7 +6,7 @@ import { shownPath } from '../../project/catalog/read-source.ts';
 import { SHIPPED_FOLDER } from '../../project/catalog/shipped.ts';
 import { packageRoot } from '../../project/folder/build.ts';
 import { type Project, projectAt } from '../../project/folder/project.ts';
-import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { explaining } from '../../protocol/errors.ts';
 
 export { SHIPPED_FOLDER };
 
@@ -26,15 +26,13 @@ const IGNORED = ['.pawl/', '.env', 'workflows/state.json', 'workflows/.tmp/', 'a
  */
 export function initProject(project: Project): InitFile[] {
   const { root } = project;
-  try {
+  const addAll = () => {
     const own = listDefinitions(project);
     const shipped = listDefinitions(projectAt(packageRoot));
     const definitions = shippedFiles().map((file) => addShipped(project, file, own, shipped));
     return [...definitions, copy(root, 'config/browser-targets.json'), extendGitignore(root)];
-  } catch (cause) {
-    const hint = 'Put that right and run `pawl init` again.';
-    throw new PawlError('environment', `Cannot set up ${root}: ${messageOf(cause)}. ${hint}`, { cause });
-  }
+  };
+  return explaining(`Cannot set up ${root}`, addAll, 'Put that right and run `pawl init` again.');
 }
 
 function shippedFiles(): string[] {

@@ -4,13 +4,8 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parseSource } from '../../formats/source/parse-source.ts';
 import { graphOf } from '../../plan/graph.ts';
-import {
-  type CatalogEntry,
-  compileEntry,
-  isDefinitionName,
-  listDefinitions,
-  openUnsaved,
-} from '../../project/catalog/catalog.ts';
+import type { CatalogEntry } from '../../project/catalog/catalog.ts';
+import { compileEntry, isDefinitionName, listDefinitions, openUnsaved } from '../../project/catalog/catalog.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
 import { isShipped } from '../../project/catalog/shipped.ts';
 import type { Project } from '../../project/folder/project.ts';
@@ -21,13 +16,7 @@ import { placeFlow } from '../flows/flow-files.ts';
 import type { Problem } from '../types.ts';
 
 /** Every `file` here is relative to the project, if it lies there. */
-export interface DefinitionFile {
-  id: string;
-  file: string;
-  format: CatalogEntry['format'];
-  hidden: boolean;
-  shipped: boolean;
-}
+export type DefinitionFile = Pick<CatalogEntry, 'id' | 'file' | 'format' | 'hidden'> & { shipped: boolean };
 
 export interface DefinitionText {
   file: string;

@@ -1,3 +1,5 @@
+import { messageOf } from '../../protocol/errors.ts';
+
 /**
  * `fatal` ends the run, and `pause` holds one agent for a person. `remind` is an output that a model can be asked to
  * correct; where it cannot be asked, that is fatal too.
@@ -22,5 +24,14 @@ export function orFault<T>(work: () => T): T | Fault {
   } catch (error) {
     if (error instanceof Fault) return error;
     throw error;
+  }
+}
+
+/** Turns any failure of `read` into a fault that names `what`. */
+export function reading<T>(what: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof Fault ? error : new Fault(`${what} cannot be read: ${messageOf(error)}`);
   }
 }

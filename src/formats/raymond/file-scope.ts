@@ -5,7 +5,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import { decodeText } from '../source/decode-text.ts';
 import { quote } from '../wording.ts';
-import { Fault } from './fault.ts';
+import { Fault, reading } from './fault.ts';
 import { parseYamlMap, splitFrontmatter } from './frontmatter.ts';
 import { MANIFEST_FILE } from './manifest.ts';
 import { isPrompt, isStateFile, type Scope } from './scope.ts';
@@ -67,11 +67,7 @@ export function zipScope(location: string, bytes: Uint8Array, url?: string): Sco
   return fileScope({ kind: 'zip', location, url }, [...files.keys()], (name) => {
     const content = files.get(name);
     if (!content) throw new Fault(`${location} has no file ${name}.`);
-    try {
-      return decodeText(content);
-    } catch (error) {
-      throw new Fault(`${name} cannot be read: ${messageOf(error)}`);
-    }
+    return reading(name, () => decodeText(content));
   });
 }
 

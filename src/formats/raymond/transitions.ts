@@ -3,17 +3,8 @@ import { formatDuration, parseDuration } from '../../plan/duration.ts';
 import { clip } from '../../protocol/clip.ts';
 import { isPlainFileName, type QuestionFiles } from '../../protocol/question-files.ts';
 import { quote } from '../wording.ts';
-import {
-  type Agent,
-  type Frame,
-  type Move,
-  moved,
-  newAgent,
-  pause,
-  type Question,
-  type Surroundings,
-  taskFolderOf,
-} from './agent.ts';
+import type { Agent, Frame, Move, Question, Surroundings } from './agent.ts';
+import { moved, newAgent, pause, taskFolderOf } from './agent.ts';
 import { Fault } from './fault.ts';
 import { type Entry, stemOf } from './scope.ts';
 import { isCall, isFork, isReset, type Tag, targetsWorkflow } from './tags.ts';
@@ -133,7 +124,7 @@ async function fork(tags: Tag[], parent: Agent, around: Surroundings): Promise<M
 type Attributes = Tag['attributes'];
 
 /** @throws Fault */
-export function ask({ body, attributes }: Tag, agent: Agent, around: Surroundings): Move {
+function ask({ body, attributes }: Tag, agent: Agent, around: Surroundings): Move {
   const { next, timeout, timeout_next: timeoutNext = null } = attributes;
   if (next === undefined) throw new Fault('<ask> needs next="STATE", which gets the answer.');
   if (!around.settings.mayAsk) return pause(agent, 'It asks a question, but the run has --on-ask reject.', around);

@@ -8,11 +8,23 @@ import { orUndefined, PawlError } from '../../protocol/errors.ts';
 import { dotEnvWarnings } from '../folder/dot-env.ts';
 import type { Project } from '../folder/project.ts';
 import { statOf } from '../system/stat-of.ts';
-import { type Candidate, type CatalogEntry, type Compiled, type Purpose, pickByName } from './formats/format.ts';
-import { FORMATS } from './formats/index.ts';
+import { flowFormat } from './formats/flow.ts';
+import {
+  type Candidate,
+  type CatalogEntry,
+  type Compiled,
+  type Format,
+  type Purpose,
+  pickByName,
+} from './formats/format.ts';
 import { openNative } from './formats/native.ts';
+import { pluginFormat } from './formats/plugin.ts';
+import { raymondFormat } from './formats/raymond.ts';
 import { readSource, shownPath } from './read-source.ts';
 import { isShipped, shippedProfiles } from './shipped.ts';
+
+/** Asked in this order. What none of them opens is a native or LocoAgent definition. */
+const FORMATS: Format[] = [flowFormat, pluginFormat, raymondFormat];
 
 export type { CatalogEntry };
 

@@ -1,12 +1,5 @@
-import {
-  DAYS_OF_WEEK,
-  MONTHS,
-  type ScheduleDescription,
-  ScheduleNotFoundError,
-  type ScheduleOptions,
-  type ScheduleSpec,
-  type ScheduleSummary,
-} from '@temporalio/client';
+import type { ScheduleDescription, ScheduleOptions, ScheduleSpec, ScheduleSummary } from '@temporalio/client';
+import { DAYS_OF_WEEK, MONTHS, ScheduleNotFoundError } from '@temporalio/client';
 import { firingsOf } from '../../formats/schedule/firings.ts';
 import { shortHash } from '../../plan/short-hash.ts';
 import { ignoring } from '../../protocol/errors.ts';

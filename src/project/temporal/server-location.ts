@@ -1,6 +1,6 @@
 import type { TLSConfig } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
-import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { explaining } from '../../protocol/errors.ts';
 import { withDotEnv } from '../folder/dot-env.ts';
 import { isDrill } from '../folder/drill-files.ts';
 import type { Project } from '../folder/project.ts';
@@ -55,12 +55,8 @@ async function isEmbeddedAddress(project: Project, named: string): Promise<boole
 }
 
 function readConfig(env: Record<string, string>) {
-  try {
-    return loadClientConnectConfig({ overrideEnvVars: env });
-  } catch (cause) {
-    const hint = "Check the TEMPORAL_* variables and Temporal's config file.";
-    throw new PawlError('environment', `Cannot read Temporal's settings: ${messageOf(cause)}. ${hint}`, { cause });
-  }
+  const advice = "Check the TEMPORAL_* variables and Temporal's config file.";
+  return explaining("Cannot read Temporal's settings", () => loadClientConnectConfig({ overrideEnvVars: env }), advice);
 }
 
 export function describeServer({ connection, namespace, ledgerNamespace }: ServerLocation): string {

@@ -9,15 +9,11 @@ import { rideOutRestarts } from './ride-out-restarts.ts';
 import { describeServer, embeddedServer, externalServer, type ServerLocation } from './server-location.ts';
 import { dataConverter, valuesPlace } from './stored-values.ts';
 
-export interface Temporal {
+export interface Temporal extends Omit<ServerLocation, 'connection'> {
   client: Client;
   /** The client for the namespace of the ledger's keys. */
   ledger: Client;
   address: string;
-  namespace: string;
-  ledgerNamespace: string;
-  temporalUi?: string;
-  embedded: boolean;
   /** Aborts when `pawl down` stops the embedded server that `connect` brought up. */
   takenDown?: AbortSignal;
   close(): Promise<void>;
@@ -77,17 +73,15 @@ export async function connectTo(
   server: ServerLocation,
   { needsWorker = false } = {},
 ): Promise<Temporal> {
-  const { namespace, ledgerNamespace, temporalUi, embedded } = server;
+  const { connection: settings, ...location } = server;
+  const { namespace, ledgerNamespace } = location;
   const converter = dataConverter(project);
   const connection = await openConnection(project, server, needsWorker);
   return {
     client: new Client({ connection, namespace, dataConverter: converter }),
     ledger: new Client({ connection, namespace: ledgerNamespace, dataConverter: converter }),
-    address: server.connection.address,
-    namespace,
-    ledgerNamespace,
-    temporalUi,
-    embedded,
+    address: settings.address,
+    ...location,
     close: () => connection.close(),
   };
 }

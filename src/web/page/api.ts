@@ -30,7 +30,7 @@ class ApiError extends Error {
 export const isOutage = (error: unknown) =>
   error instanceof ApiError && ['unreachable', 'environment', 'internal'].includes(error.code);
 
-export async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
+async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
   const request = { method: 'POST', body: JSON.stringify(input), signal };
   const response = await fetch(addressOf(`api/${name}`), request).catch((error: Error) => {
     const slow = error.name === 'TimeoutError';

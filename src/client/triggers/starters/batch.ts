@@ -10,13 +10,8 @@ import type { Temporal } from '../../../project/temporal/temporal.ts';
 import { PawlError } from '../../../protocol/errors.ts';
 import { BATCH_TYPE, datedRunId } from '../../../protocol/names.ts';
 import { rehearsalOf } from '../../../protocol/run.ts';
-import {
-  type BatchInput,
-  type BatchItem,
-  type BatchState,
-  SKIPPED_WHEN,
-  skippedAs,
-} from '../../../protocol/starters.ts';
+import type { BatchInput, BatchItem, BatchState } from '../../../protocol/starters.ts';
+import { SKIPPED_WHEN, skippedAs } from '../../../protocol/starters.ts';
 import { isMap } from '../../../protocol/value.ts';
 import { fileForWorker, lookUpDefinition } from '../../definitions/definitions.ts';
 import { inBatches } from '../../in-batches.ts';

@@ -1,18 +1,11 @@
 import { existsSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
-import { Fault } from '../../../formats/raymond/fault.ts';
+import { Fault, reading } from '../../../formats/raymond/fault.ts';
 import { fileScope, oversized, zipScope } from '../../../formats/raymond/file-scope.ts';
-import {
-  type Entry,
-  entryPointOf,
-  isStateFile,
-  resolveState,
-  type Scope,
-  stemOf,
-} from '../../../formats/raymond/scope.ts';
+import type { Entry, Scope } from '../../../formats/raymond/scope.ts';
+import { entryPointOf, isStateFile, resolveState, stemOf } from '../../../formats/raymond/scope.ts';
 import { yamlScope } from '../../../formats/raymond/yaml-scope.ts';
 import { parseSource } from '../../../formats/source/parse-source.ts';
-import { messageOf } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import { readText } from '../../system/read-text.ts';
 import { statOf } from '../../system/stat-of.ts';
@@ -79,12 +72,4 @@ function folderScope(location: string): Scope {
   const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
   const readFile = (name: string) => reading(name, () => readText(join(location, name)));
   return fileScope({ kind: 'folder', location }, names, readFile);
-}
-
-function reading<T>(what: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof Fault ? error : new Fault(`${what} cannot be read: ${messageOf(error)}`);
-  }
 }

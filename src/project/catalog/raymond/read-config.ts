@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
-import { Fault } from '../../../formats/raymond/fault.ts';
+import { reading } from '../../../formats/raymond/fault.ts';
 import { type Choices, parseChoices } from '../../../formats/raymond/settings.ts';
-import { messageOf } from '../../../protocol/errors.ts';
 import { readText } from '../../system/read-text.ts';
 
 /** The folder that holds `.raymond/`, or is to, and what its config.toml says. @throws Fault */
@@ -14,12 +13,7 @@ export function readConfig(cwd: string): { home: string; choices: Choices } {
   if (home === undefined) return { home: holding('.raymond') ?? folders.at(-1) ?? cwd, choices: {} };
 
   const file = join(home, '.raymond/config.toml');
-  let table: unknown;
-  try {
-    table = parse(readText(file)).raymond;
-  } catch (error) {
-    throw new Fault(`${file} cannot be read: ${messageOf(error)}`);
-  }
+  const table = reading(file, () => parse(readText(file)).raymond);
   return { home, choices: parseChoices(table ?? {}, `[raymond] in ${file}`) };
 }
 

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { DefinitionText } from '../../../client/console/definition-text.ts';
 import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
 import { useAct } from '../api.ts';
-import { Dialog } from '../parts/dialog.tsx';
+import { Dialog, TextField } from '../parts/dialog.tsx';
 import { IconButton } from '../parts/icon-button.tsx';
 import { go } from '../routes.ts';
 import { dropDraft } from './drafts.ts';
@@ -77,10 +77,7 @@ export function FileActions({ disk: { file, editable }, text, version, flow }: P
           call={saveAs}
           action={{ label: dialog, run: () => saveAs.mutate({ name, text: flowText({ ...flow, name }), from }) }}
         >
-          <label className="field">
-            Name
-            <input value={name} onChange={({ target }) => setName(target.value)} />
-          </label>
+          <TextField label="Name" value={name} onText={setName} />
           <p className="faint">It is saved as you see it, with any changes.</p>
         </Dialog>
       )}

@@ -4,17 +4,8 @@ import { clip } from '../../../protocol/clip.ts';
 import { FLOW_MODES, FLOW_PLACEHOLDER } from '../../../protocol/flow.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
 import { IconButton } from '../parts/icon-button.tsx';
-import {
-  changeComponent,
-  changeId,
-  type FlowEditing,
-  GOTOS,
-  idOf,
-  kindOf,
-  numberIn,
-  promptOf,
-  removeComponent,
-} from './flow-edits.ts';
+import type { FlowEditing } from './flow-edits.ts';
+import { changeComponent, changeId, GOTOS, idOf, kindOf, numberIn, promptOf, removeComponent } from './flow-edits.ts';
 
 /** The selected component's fields. */
 export function FlowForm(editing: FlowEditing) {

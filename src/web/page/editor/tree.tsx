@@ -3,7 +3,7 @@ import { Fragment, useState } from 'react';
 import type { DefinitionFile, DefinitionText } from '../../../client/console/definition-text.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { IDLE_MS, useAct, useRead } from '../api.ts';
-import { Dialog } from '../parts/dialog.tsx';
+import { Dialog, TextField } from '../parts/dialog.tsx';
 import { Pending } from '../parts/text.tsx';
 import { go, linkTo } from '../routes.ts';
 import { useKeys } from '../use-keys.ts';
@@ -118,10 +118,7 @@ function NewDialog({ onClose }: { onClose(): void }) {
       call={template === 'flow' ? flow : native}
       action={{ label: 'Create', run, disabled: !name }}
     >
-      <label className="field">
-        Name
-        <input value={name} placeholder="daily-digest" onChange={({ target }) => setName(target.value)} />
-      </label>
+      <TextField label="Name" value={name} placeholder="daily-digest" onText={setName} />
       <fieldset aria-label="Format">
         {TEMPLATES.map(([kind, title, purpose]) => (
           <label key={kind} className="choice">

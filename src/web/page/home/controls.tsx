@@ -5,7 +5,7 @@ import { jsonOrText, settingValue } from '../../../protocol/typed-values.ts';
 import { isMap, type ValueMap } from '../../../protocol/value.ts';
 import type { ListedWorkflow } from '../../overview.ts';
 import { useAct, useRead } from '../api.ts';
-import { Dialog } from '../parts/dialog.tsx';
+import { Dialog, TextField } from '../parts/dialog.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { go } from '../routes.ts';
 
@@ -85,14 +85,7 @@ export function StartDialog({ id, manner: first, onClose }: { id: string; manner
             </label>
           ))}
       </fieldset>
-      <label className="field">
-        Input
-        <input
-          value={input}
-          placeholder="Text or JSON, if it takes any"
-          onChange={({ target }) => setInput(target.value)}
-        />
-      </label>
+      <TextField label="Input" value={input} placeholder="Text or JSON, if it takes any" onText={setInput} />
       {defaults.length > 0 && (
         <details>
           <summary>Config</summary>

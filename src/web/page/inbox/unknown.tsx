@@ -2,7 +2,7 @@ import { useState } from 'react';
 import type { UnknownEffect } from '../../../client/index.ts';
 import { jsonOrText } from '../../../protocol/typed-values.ts';
 import { useAct, useRead } from '../api.ts';
-import { Dialog } from '../parts/dialog.tsx';
+import { Dialog, TextField } from '../parts/dialog.tsx';
 import { Prose } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { Evidence, Log } from '../run/step-detail.tsx';
@@ -67,14 +67,12 @@ export function Verdict({ effect: { store, key } }: { effect: { store: string; k
           <pre>{key}</pre>
           <p>{done ? 'No run will do it again.' : 'The next run that comes to it will do it.'}</p>
           {done && (
-            <label className="field">
-              Receipt
-              <input
-                value={receipt}
-                placeholder="Optional: its permalink, or JSON"
-                onChange={({ target }) => setReceipt(target.value)}
-              />
-            </label>
+            <TextField
+              label="Receipt"
+              value={receipt}
+              placeholder="Optional: its permalink, or JSON"
+              onText={setReceipt}
+            />
           )}
         </Dialog>
       )}

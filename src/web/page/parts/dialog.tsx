@@ -1,4 +1,4 @@
-import { type FormEvent, type ReactNode, useEffect, useId, useRef } from 'react';
+import { type ComponentProps, type FormEvent, type ReactNode, useEffect, useId, useRef } from 'react';
 import { createPortal } from 'react-dom';
 import { Prose } from './text.tsx';
 
@@ -51,5 +51,18 @@ export function Dialog({ title, children, onClose, action, call }: Props) {
       </form>
     </dialog>,
     document.body,
+  );
+}
+
+export function TextField({
+  label,
+  onText,
+  ...rest
+}: { label: string; onText(text: string): void } & ComponentProps<'input'>) {
+  return (
+    <label className="field">
+      {label}
+      <input onChange={({ target }) => onText(target.value)} {...rest} />
+    </label>
   );
 }

@@ -53,7 +53,7 @@ export async function followRun(command: Command, pawl: Pawl, runId: string, dis
   let record: RunRecord;
   let hasConsole: boolean;
   try {
-    // Together, since it is the waiting that sees to a worker.
+    // Both run together, because only `wait` starts a worker if none is there.
     [record, hasConsole] = await Promise.all([pawl.wait(runId), showLog(command, pawl, runId, display)]);
   } finally {
     ended.abort();
@@ -66,7 +66,7 @@ export async function followRun(command: Command, pawl: Pawl, runId: string, dis
   process.exitCode = exitStatusOfRun(record);
 }
 
-/** Tells whether the workflow has a console of its own. That then is the result, and stands for the steps' lines. */
+/** Shows the log. Returns whether the workflow printed lines of its own, which then replace the steps' lines. */
 async function showLog(command: Command, pawl: Pawl, runId: string, display: ProgressDisplay): Promise<boolean> {
   const hidden = new Set<LogEntry['event']>(command.opts().quiet ? ['output'] : []);
   const write = insistsOnJson(command) ? note : printText;

@@ -7,9 +7,9 @@ import { externalServer } from '../project/temporal/server-location.ts';
 import { connect, isUsed, type Temporal } from '../project/temporal/temporal.ts';
 import { PawlError } from '../protocol/errors.ts';
 
-type Work<T> = (temporal: Temporal) => Promise<T>;
+type TemporalCall<T> = (temporal: Temporal) => Promise<T>;
 /** What a connection is for: `act` needs the server and a worker of this build, and `look` only the server. */
-export type Purpose = 'act' | 'look';
+export type Access = 'act' | 'look';
 
 const RECONNECT_DELAY_MS = 500;
 
@@ -17,11 +17,11 @@ const isWorthRepeating = (error: unknown) => isOutage(error) || isDisconnection(
 
 /**
  * A client's connections, opened on first use. One is replaced when the server is lost, since an embedded server
- * may come back on another port. Work given to a session can therefore run twice, and must bear that.
+ * may come back on another port. TemporalCall given to a session can therefore run twice, and must bear that.
  */
 export class Session {
   readonly project: Project;
-  readonly #connections = new Map<Purpose, Promise<Temporal>>();
+  readonly #connections = new Map<Access, Promise<Temporal>>();
   readonly #closed = new AbortController();
   /** Aborted and renewed at each `pawl down`: a new call may start the server again, but one under way may not. */
   #down = new AbortController();
@@ -47,7 +47,7 @@ export class Session {
   }
 
   /** Starts the embedded server and the worker if need be. Refused while the project's state is on standby. */
-  use<T>(work: Work<T>): Promise<T> {
+  use<T>(work: TemporalCall<T>): Promise<T> {
     return this.#attemptTwice('act', work);
   }
 
@@ -61,7 +61,7 @@ export class Session {
    * Repeats a long poll until it yields true. Outlasts any outage, but not `signal` or the session's closing.
    * Yields false if `pawl down` stopped the server.
    */
-  async pollUntil(purpose: Purpose, poll: Work<boolean>, signal?: AbortSignal): Promise<boolean> {
+  async pollUntil(purpose: Access, poll: TemporalCall<boolean>, signal?: AbortSignal): Promise<boolean> {
     const down = this.#down.signal;
     const ended = AbortSignal.any([...(signal ? [signal] : []), this.#closed.signal, down]);
     while (!down.aborted) {
@@ -92,7 +92,7 @@ export class Session {
     await this.#dropAll();
   }
 
-  async #attemptTwice<T>(purpose: Purpose, work: Work<T>): Promise<T> {
+  async #attemptTwice<T>(purpose: Access, work: TemporalCall<T>): Promise<T> {
     const down = this.#down.signal;
     return this.#attempt(purpose, work).catch((error) => {
       if (!isWorthRepeating(error)) throw error;
@@ -101,7 +101,7 @@ export class Session {
     });
   }
 
-  async #attempt<T>(purpose: Purpose, work: Work<T>): Promise<T> {
+  async #attempt<T>(purpose: Access, work: TemporalCall<T>): Promise<T> {
     const standby = purpose === 'act' && this.#heedsStandby && (await this.standby());
     if (standby) throw new PawlError('refused', standby);
     this.#closed.signal.throwIfAborted();
@@ -118,7 +118,7 @@ export class Session {
     }
   }
 
-  #open(purpose: Purpose): Promise<Temporal> {
+  #open(purpose: Access): Promise<Temporal> {
     const down = this.#down;
     const connection = connect(this.project, { onlyLooks: purpose === 'look' }).then((temporal) => {
       temporal.takenDown?.addEventListener('abort', () => {

@@ -32,7 +32,7 @@ export interface StartOptions {
   /** With `practice`: empties those sites and stores first. */
   fresh?: boolean;
   budget?: Budget;
-  /** For what its agent steps leave out. */
+  /** The defaults for what the run's agent steps leave out. */
   agent?: AgentDefaults;
   /** The environment that the run's steps see. Default: this process's. */
   env?: Record<string, string | undefined>;
@@ -83,7 +83,7 @@ export interface DefinitionInfo {
   shipped?: true;
   /** An absolute path; null for a workflow that is known only by its runs. */
   file: string | null;
-  /** As written; null if the file is gone or unreadable. */
+  /** The definition as it is written; null if the file is gone or unreadable. */
   definition: Value;
   /** One of `problems` is an error, so it cannot be started. */
   broken: boolean;
@@ -101,7 +101,7 @@ export interface WorkflowStatus extends DefinitionInfo {
   running: OpenRunStatus[];
   /** When its schedule or daemon next starts a run; null if neither will. */
   nextRunAt: string | null;
-  /** While it has one, its `status` is `running` between cycles too. */
+  /** While a workflow has a daemon, its `status` is `running` between cycles too. */
   daemon: DaemonState | null;
   /** The browser profiles that its runs hold or wait for. */
   browsers: BrowserQueue[];

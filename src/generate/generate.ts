@@ -42,7 +42,7 @@ export async function generateDefinition(
 ) {
   if (description.trim() === '') throw new PawlError('usage', 'Describe what the workflow is to do.');
   const id = name ?? nameFromDescription(description.replace(/\P{ASCII}/gu, ' '));
-  // Before the model is paid, and again after the time that it took.
+  // The name is checked before the model is paid, and again after it has answered.
   fileFor(project, id, force);
   const { writeDefinition } = await import('./write-definition.ts');
   const { text, warnings, repairs } = await writeDefinition(project, { ...request, id, description });

@@ -9,7 +9,7 @@ import {
 } from '../client/definitions/definitions.ts';
 import type { Pawl, StartOptions } from '../client/index.ts';
 import { PawlError } from '../protocol/errors.ts';
-import type { ToolContext } from './tool.ts';
+import type { McpContext } from './tool.ts';
 
 /** With this setting a Raymond workflow gives its model a shell, and the input tells the model what to do. */
 const SKIP_PERMISSIONS = 'dangerously_skip_permissions';
@@ -23,7 +23,7 @@ export function refuseOutsider(project: Project, name: string): void {
 
 /** Refuses a start that would do what only the user may: send a draft unread or a secret elsewhere, or get past an unknown effect. */
 export async function refuseWayRound(
-  { pawl, project, allowed }: ToolContext,
+  { pawl, project, allowed }: McpContext,
   workflow: string,
   { config = {}, input, dryRun }: StartOptions,
 ): Promise<void> {

@@ -12,14 +12,14 @@ export interface Allowed {
   resolve?: boolean;
 }
 
-export interface ToolContext {
+export interface McpContext {
   pawl: Pawl;
   project: Project;
   allowed: Allowed;
   start: Pawl['start'];
 }
 
-export type Tool = (server: McpServer, context: ToolContext) => void;
+export type McpTool = (server: McpServer, context: McpContext) => void;
 
 /** The agent's program decides by these hints whether to ask the user before a call. */
 const ANNOTATIONS = {
@@ -35,10 +35,10 @@ interface ToolSpec<Shape extends z.ZodRawShape> {
   /** The result is of no use unless it is whole, so it is never abridged. */
   whole?: true;
   /** Yields text, or a value that is sent as JSON. Of an error, only the message is sent. */
-  run(input: z.output<z.ZodObject<Shape>>, context: ToolContext & { signal: AbortSignal }): Promise<object | string>;
+  run(input: z.output<z.ZodObject<Shape>>, context: McpContext & { signal: AbortSignal }): Promise<object | string>;
 }
 
-export function tool<Shape extends z.ZodRawShape>(name: string, spec: ToolSpec<Shape>): Tool {
+export function tool<Shape extends z.ZodRawShape>(name: string, spec: ToolSpec<Shape>): McpTool {
   const { description, effect, input, whole, run } = spec;
   const inputSchema: z.ZodType = z.strictObject(input);
   return (server, context) => {

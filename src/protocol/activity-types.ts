@@ -33,7 +33,7 @@ export interface RunSetting {
 
 export type Beginning =
   | { plan: Plan; facts: RunFacts; config: ValueMap; setting: RunSetting; inheritance?: Inheritance }
-  /** Admitted, so that its failure is on record. */
+  /** The definition cannot run. The run was admitted all the same, so that its failure is on record. */
   | { invalid: string }
   | { refused: Refusal };
 

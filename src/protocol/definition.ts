@@ -79,7 +79,7 @@ export type DefinitionChange =
 
 export interface DefinitionReply {
   memo: DefinitionMemo;
-  /** Sent only to a run that is admitted. */
+  /** The last output. Only the reply to an `admit` carries it. */
   previous?: Previous;
 }
 

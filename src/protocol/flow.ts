@@ -36,7 +36,7 @@ interface Waiting extends Shown {
 
 interface Question extends Waiting {
   id: number;
-  /** Both have the input filled in. */
+  /** `prompt` and `rendered_prompt` both have the input filled in. */
   prompt: string;
   rendered_prompt: string;
 }

@@ -66,7 +66,7 @@ const KINDS = {
 
 export type InboxKind = keyof typeof KINDS;
 
-/** Each kind also has a view in the console, `web/page/inbox/inbox.tsx`, which the compiler asks for. */
+/** Each kind also has a view in the console, `web/page/inbox/inbox.tsx`, which TypeScript asks for. */
 export const INBOX_KINDS: Record<InboxKind, KindOfItem> = KINDS;
 
 export const takesAnswer = ({ kind }: { kind: InboxKind }, answer: Answer['kind']) =>

@@ -14,11 +14,11 @@ export const LIMITS = {
   runBytes: 250 * 2 ** 20,
   /** The operations of one expression, which take a few tenths of a second. */
   operations: 2_000_000,
-  /** That `each` takes and `range` makes. */
+  /** The most items that `each` takes and `range` makes. */
   items: 100_000,
-  /** That `split` makes. */
+  /** The most parts that `split` makes. */
   parts: 1_000_000,
-  /** That `weightedLength` takes: far more than any post holds. */
+  /** The longest text that `weightedLength` takes: far more than any post holds. */
   weighedChars: 300_000,
   callDepth: 50,
   /** Items, branches and agents that are alive at once in one run. */

@@ -22,7 +22,7 @@ export const leaseWorkflowId = (profile: string) => `${LEASE_TYPE}/${profile}`;
 export const daemonWorkflowId = (id: string) => `${DAEMON_TYPE}/${id}`;
 export const scheduleId = (id: string) => `${SCHEDULE_PREFIX}${id}`;
 
-/** Temporal adds the slot's time to it. */
+/** Temporal adds the slot's time to this stem, which makes the ID of the slot's workflow. */
 export const slotWorkflowIdStem = (id: string) => `${SLOT_TYPE}/${id}/scheduled`;
 /** The run that a slot's workflow starts: `<id>/scheduled-<time>`. */
 export const slotRunId = (slotWorkflowId: string) => slotWorkflowId.replace(`${SLOT_TYPE}/`, '');
@@ -41,7 +41,7 @@ export const MEMO_KEY = 'pawl';
 /** The one update that each internal workflow takes, as an update-with-start. */
 export const CHANGE_UPDATE = 'change';
 
-/** Short, so that a killed worker's task moves on within seconds. */
+/** This timeout is short, so that a killed worker's task moves on within seconds. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 4000;
 /** A starter receives each run's record, and a large one takes long to load. */
 export const STARTER_TASK_TIMEOUT_MS = 30_000;

@@ -23,9 +23,9 @@ export interface RunOutcome {
   stepsTotal: number;
   /** Absent if it was skipped. */
   runId?: string;
-  /** Cut short; the run's record has it whole. */
+  /** The start of the run's error. Its record has the whole text. */
   error?: string;
-  /** Why it was. */
+  /** Why the run was skipped. */
   skipped?: string;
 }
 
@@ -44,12 +44,12 @@ export const SKIPPED_WHEN: Record<Exclude<Refusal['code'], 'refused'>, string> =
 export interface DaemonState {
   /** The pause from the end of one cycle to the start of the next. */
   intervalMs: number;
-  /** Those that have ended. */
+  /** How many cycles have ended. */
   cycles: number;
   last?: RunOutcome;
-  /** During a cycle. */
+  /** The open run, during a cycle. */
   runId?: string;
-  /** Between cycles. */
+  /** When the next cycle begins, during the pause ahead of it. */
   nextRunAt?: string;
 }
 
@@ -76,7 +76,7 @@ export interface BatchState {
 }
 
 export interface BatchInput {
-  /** Each is worked through in order, and all at the same time. */
+  /** The queues run side by side, and each runs its workflows in order. */
   queues: BatchItem[][];
   state: BatchState;
 }

@@ -17,7 +17,7 @@ export function jsonOrText(text: string): Value {
 export const settingValue = (text: string, byDefault: Value | undefined) =>
   typeof byDefault === 'string' ? text : jsonOrText(text);
 
-/** Of an inbox item. One with `details` and no schema is a step of a Flow, whose response is prose. */
+/** The fields of an inbox item. An item with `details` and no schema is a step of a Flow, whose response is prose. */
 type Question = { schema?: Value; details?: Value };
 
 export const wantsText = ({ schema, details }: Question) =>

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ConsoleClient } from '../client/console/console-client.ts';
 import type { LogEntry, Pawl, StepState } from '../client/index.ts';
 import { isMap, type Value } from '../protocol/value.ts';
-import { listed } from './overview.ts';
+import { toListed } from './overview.ts';
 
 /** Parses its input and answers. `takes` is only a type, by which the page knows that input. */
 export type Endpoint<In = unknown, Out = unknown> = ((input: unknown) => Promise<Out>) & { takes?: In };
@@ -47,12 +47,12 @@ function views(client: ConsoleClient) {
         client.temporalUi(),
         pawl.standby(),
       ]);
-      return { project: client.projectName, temporalUi, standby, workflows: statuses.map(listed) };
+      return { project: client.projectName, temporalUi, standby, workflows: statuses.map(toListed) };
     }),
     workflow: view({ id: text }, async ({ id }) => {
       const status = await pawl.status(id);
       const history = status.state.history.map(({ output: _, ...record }) => record);
-      return { workflow: listed(status), history, editableFile: client.editableName(status.file) };
+      return { workflow: toListed(status), history, editableFile: client.editableName(status.file) };
     }),
     run: view({ runId: text }, ({ runId }) => client.run(runId)),
     runGraph: view({ runId: text }, ({ runId }) => pawl.runGraph(runId)),

@@ -1,10 +1,10 @@
 import { isUnusedExample } from '../client/definitions/unused-example.ts';
 import type { RecentRun, WorkflowStatus } from '../client/index.ts';
 
-export type ListedWorkflow = ReturnType<typeof listed>;
+export type ListedWorkflow = ReturnType<typeof toListed>;
 
 /** A status without what the home page does not show, since the page asks for all of them every few seconds. */
-export function listed(workflow: WorkflowStatus) {
+export function toListed(workflow: WorkflowStatus) {
   const { definition: _, browsers: __, state, ...status } = workflow;
   const { lastRun, history } = state;
   return {

@@ -1,13 +1,15 @@
 import { createHash, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { extname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import type { ConsoleClient } from '../client/console/console-client.ts';
 import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import { foreignness } from '../protocol/foreignness.ts';
 import { createApi, type Endpoint } from './api.ts';
-import { type Content, loadAssets } from './assets.ts';
 import { withHeadStart } from './overview.ts';
 
 const LOOPBACK = '127.0.0.1';
@@ -15,7 +17,7 @@ const USUAL_PORT = 8765;
 const MAX_BODY_BYTES = 32 * 2 ** 20;
 const STATUSES: Partial<Record<ErrorCode, number>> = { usage: 400, 'not-found': 404, internal: 500, environment: 503 };
 
-interface Reply extends Content {
+interface HttpResponse extends Content {
   status?: number;
   headers?: Record<string, string>;
 }
@@ -39,7 +41,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
   const overview = withHeadStart(() => api.overview({}));
   const endpoints = new Map<string, Endpoint>(Object.entries({ ...api, overview: overview.read }));
 
-  async function answer(request: IncomingMessage): Promise<Reply> {
+  async function answer(request: IncomingMessage): Promise<HttpResponse> {
     const foreign = foreignness('The console', request.headers);
     if (foreign) return plainText(403, foreign);
     const url = new URL(request.url ?? '/', `http://${LOOPBACK}`);
@@ -115,23 +117,23 @@ async function readJson(request: IncomingMessage): Promise<unknown> {
   }
 }
 
-function failure(error: unknown): Reply {
+function failure(error: unknown): HttpResponse {
   if (error instanceof z.ZodError) return failure(new PawlError('usage', z.prettifyError(error)));
   const code = error instanceof PawlError ? error.code : 'internal';
   return json(STATUSES[code] ?? 409, { code, message: messageOf(error) });
 }
 
-function json(status: number, value: unknown): Reply {
+function json(status: number, value: unknown): HttpResponse {
   return { status, type: 'application/json', body: JSON.stringify(value ?? null) };
 }
 
 /** A model may have written the file, so it is never shown as a page of the console. */
-function download({ name, body }: { name: string; body: Buffer }): Reply {
+function download({ name, body }: { name: string; body: Buffer }): HttpResponse {
   const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(name).replaceAll("'", '%27')}`;
   return { type: 'application/octet-stream', body, headers: { 'content-disposition': disposition } };
 }
 
-function plainText(status: number, body: string): Reply {
+function plainText(status: number, body: string): HttpResponse {
   return { status, type: 'text/plain; charset=utf-8', body };
 }
 
@@ -150,3 +152,30 @@ const SAFETY_HEADERS = {
   'referrer-policy': 'strict-origin',
   'x-content-type-options': 'nosniff',
 };
+
+interface Content {
+  type: string;
+  body: string | Buffer;
+}
+
+/** Where `scripts/build-console.js` puts the page, whether this code runs from `src/` or from `dist/`. */
+const FOLDER = fileURLToPath(new URL('../../dist/web/assets', import.meta.url));
+
+const TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.svg': 'image/svg+xml',
+};
+
+/** The page's files by name. Read once, so that no request names a path and no rebuild mixes two versions. */
+function loadAssets(): Map<string, Content> {
+  if (!existsSync(join(FOLDER, 'index.html'))) {
+    throw new PawlError('environment', "The console's page is not built. Run `npm run build` in pawl's folder.");
+  }
+  const files = readdirSync(FOLDER).flatMap((name): [string, Content][] => {
+    const type = TYPES[extname(name)];
+    return type ? [[name, { type, body: readFileSync(join(FOLDER, name)) }]] : [];
+  });
+  return new Map(files);
+}

@@ -5,7 +5,7 @@ import { HEARTBEAT_MS, REMOTE_FLAG, WATCH_QUEUE } from '../protocol/names.ts';
 /** All of these are idempotent, and a run cannot go on without them, so they are tried until they work. */
 const untilItWorks = { initialInterval: 100, maximumInterval: 2000 };
 
-/** Workers may differ in this, as a replay does not compare timeouts. */
+/** Workers may use different heartbeat timeouts, as a replay does not compare timeouts. */
 const heartbeatMs = REMOTE_FLAG in globalThis ? HEARTBEAT_MS.remote : HEARTBEAT_MS.embedded;
 
 export const patientEngine = (extraMs: number) =>
@@ -17,7 +17,7 @@ export const patientEngine = (extraMs: number) =>
 
 export const engine = patientEngine(0);
 
-/** Local, as they are short: that makes a `once` step several times cheaper. */
+/** The ledger's calls are short, so they run as local activities. That makes a `once` step several times cheaper. */
 export const ledger = proxyLocalActivities<LedgerActivities>({ startToCloseTimeout: '2m', retry: untilItWorks });
 
 export const watch = proxyActivities<WatchActivities>({

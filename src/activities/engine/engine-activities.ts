@@ -5,7 +5,7 @@ import { passLaunchOn } from '../../project/supervisor/launch-context.ts';
 import { changeDefinition, listDefinitionIds, readDefinitionState } from '../../project/temporal/definition-state.ts';
 import { changeLease } from '../../project/temporal/leases.ts';
 import { readKey } from '../../project/temporal/ledger.ts';
-import { describeRun } from '../../project/temporal/run-outcome.ts';
+import { isRunOpen } from '../../project/temporal/run-outcome.ts';
 import { INLINE_LIMIT_BYTES, storeValue } from '../../project/temporal/stored-values.ts';
 import { lostValueIn } from '../../project/temporal/values/shelf.ts';
 import type { EngineActivities, WatchActivities } from '../../protocol/activity-types.ts';
@@ -74,7 +74,7 @@ async function mirrorState({ project, temporal }: Host, id: string): Promise<voi
 async function awaitClose({ temporal }: Host, run: RunRef): Promise<void> {
   const { cancellationSignal, cancelled, sleep } = Context.current();
   const { client } = temporal;
-  while ((await describeRun(temporal, run))?.status.name === 'RUNNING') {
+  while (await isRunOpen(temporal, run)) {
     const closed = client.withAbortSignal(cancellationSignal, () => client.workflow.getHandle(run.runId).result());
     await Promise.race([closed.catch(() => sleep(50)), cancelled]);
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type Agent, MAIN_AGENT, type Move, newAgent, type Surroundings } from '../../formats/raymond/agent.ts';
+import { type Agent, MAIN_AGENT, type Move, newAgent, type StateContext } from '../../formats/raymond/agent.ts';
 import { compileState, type Operations } from '../../formats/raymond/compile.ts';
 import { Fault, orFault } from '../../formats/raymond/fault.ts';
 import { checkInput, manifestOf } from '../../formats/raymond/manifest.ts';
@@ -29,7 +29,7 @@ const HANDLERS: Handlers = {
     const around = arrive(agent, settings, context);
     const stdout = await runScript(agent, around, context);
     // The workflow's files are read afresh, as the script may have written the state that it goes to.
-    return afterScript(stdout, agent, surroundingsOf(agent, settings, context));
+    return afterScript(stdout, agent, stateContextOf(agent, settings, context));
   },
 
   prompt({ agent, settings }, context) {
@@ -38,7 +38,7 @@ const HANDLERS: Handlers = {
   },
 
   reply({ agent, settings, policy, reply, failure, spent }, context) {
-    if (reply && policy) return afterReply({ reply, policy, spent }, agent, surroundingsOf(agent, settings, context));
+    if (reply && policy) return afterReply({ reply, policy, spent }, agent, stateContextOf(agent, settings, context));
     return afterFailure(failure ?? { message: 'No reply came.' }, agent, { settings, say: sayer(context) });
   },
 
@@ -64,13 +64,13 @@ export const runRaymond: StepRunner = async (input, context) => {
 
 const sayer = (context: StepContext) => (line: string) => context.log(line, 'print');
 
-function arrive(agent: Agent, settings: Settings, context: StepContext): Surroundings {
+function arrive(agent: Agent, settings: Settings, context: StepContext): StateContext {
   sayer(context)(`[${agent.id}] ${agent.state}`);
   mkdirSync(agent.taskFolder, { recursive: true });
-  return surroundingsOf(agent, settings, context);
+  return stateContextOf(agent, settings, context);
 }
 
-function surroundingsOf(agent: Agent, settings: Settings, context: StepContext): Surroundings {
+function stateContextOf(agent: Agent, settings: Settings, context: StepContext): StateContext {
   const scope = openScope(agent.scope);
   const locate = (target: string) => locateWorkflow(context.project, scope, target);
   return { scope, settings, locate, realPath, say: sayer(context) };

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import type { Agent, Surroundings } from '../../formats/raymond/agent.ts';
+import type { Agent, StateContext } from '../../formats/raymond/agent.ts';
 import { scriptEnvironment } from '../../formats/raymond/script-state.ts';
 import { PRINT_TAG } from '../../formats/raymond/tags.ts';
 import { runFolder } from '../../project/folder/run-files.ts';
@@ -14,7 +14,7 @@ import { LONGEST_TIMER_MS, type StepContext, StepError } from '../step-runner.ts
 const SHOWN_STDERR_BYTES = 4096;
 
 /** Runs the script of the agent's state, and yields its stdout. @throws StepError unless it exits with 0. */
-export async function runScript(agent: Agent, around: Surroundings, context: StepContext): Promise<string> {
+export async function runScript(agent: Agent, around: StateContext, context: StepContext): Promise<string> {
   const { scope, settings, say } = around;
   // The folder is named after the visit, so an attempt after a crash finds the same one, and removes it.
   const visit = createHash('sha256').update(context.visit).digest('hex').slice(0, 16);
@@ -63,7 +63,7 @@ async function runUntilSilent(command: Command, seconds: number, context: StepCo
   ).finally(() => clearTimeout(timer));
   if (problem === undefined) return stdout;
   if (signal.aborted || !exitCode) throw new StepError(problem);
-  // Masked first, or the cut could leave half a secret.
+  // Secrets are masked first, or the cut could leave half a secret.
   const shown = Buffer.from(context.mask(stderr)).toString('utf8', 0, SHOWN_STDERR_BYTES).trimEnd();
   throw new StepError(`${command.name} failed with exit code ${exitCode}${shown && `\n${shown}`}`, {
     status: exitCode,

@@ -6,17 +6,15 @@ import { type GlobalOptions, projectOf, withClient, workflowCommand, workflowOf 
 import { EXIT, insistsOnJson, note, printResult, problemView, wantsJson } from '../output.ts';
 import { colors, plain, shortPath } from '../text.ts';
 
+const NEW_FORMATS = ['yaml', 'json', 'flow'] as const;
+
 export function registerNew(program: Command): void {
   const command = workflowCommand(program, 'new', 'the new id')
     .description('write a starter definition')
     .addOption(
-      new Option('--format <format>', "the file's format (default: yaml; with --dir, flow)").choices([
-        'yaml',
-        'json',
-        'flow',
-      ]),
+      new Option('--format <format>', "the file's format (default: yaml; with --dir, flow)").choices(NEW_FORMATS),
     );
-  command.action(async (_name, given: { format?: 'yaml' | 'json' | 'flow' }) => {
+  command.action(async (_name, given: { format?: (typeof NEW_FORMATS)[number] }) => {
     const { format: template = command.optsWithGlobals<GlobalOptions>().dir ? 'flow' : 'yaml' } = given;
     if (template === 'flow') return createFlow(command);
     const { createDefinition } = await import('../../client/definitions/create-definition.ts');

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { Finding } from '../../client/admin/doctor.ts';
+import type { Diagnosis } from '../../client/admin/doctor.ts';
 import { projectOf } from '../context.ts';
 import { EXIT, insistsOnJson, printJson, printText } from '../output.ts';
 import { colors, plain } from '../text.ts';
 
 const NAME_WIDTH = 26;
-const MARKS = { ok: colors.green('OK'), warning: colors.yellow('!!'), critical: colors.red('XX') };
+const SYMBOLS = { ok: colors.green('OK'), warning: colors.yellow('!!'), critical: colors.red('XX') };
 
 export function registerDoctor(program: Command): void {
   program
@@ -17,13 +17,13 @@ export function registerDoctor(program: Command): void {
       const checks = await examine(projectOf(command), { checkCdp });
       const ok = checks.every(({ status }) => status !== 'critical');
       if (!ok) process.exitCode = EXIT.failed;
-      // Text even when piped, because scripts look for the last line.
+      // The report is text even when piped, because scripts look for the last line.
       if (insistsOnJson(command)) return printJson({ ok, checks });
       for (const finding of checks) printText(line(finding));
       printText(`\nDOCTOR: ${ok ? 'all critical checks passed' : 'critical checks FAILED'}`);
     });
 }
 
-function line({ status, name, detail }: Finding): string {
-  return `${MARKS[status]} ${plain(name).padEnd(NAME_WIDTH)} ${plain(detail).replace(/\s*\n\s*/g, ' ')}`;
+function line({ status, name, detail }: Diagnosis): string {
+  return `${SYMBOLS[status]} ${plain(name).padEnd(NAME_WIDTH)} ${plain(detail).replace(/\s*\n\s*/g, ' ')}`;
 }

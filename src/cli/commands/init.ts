@@ -19,7 +19,7 @@ export function registerInit(program: Command): void {
     .action(async ({ agent }: { agent?: AgentProgram }, command: Command) => {
       const { initProject, SHIPPED_FOLDER } = await import('../../client/admin/init-project.ts');
       const { setUpAgent } = await import('../../client/admin/agents/set-up-agent.ts');
-      // Not the nearest project upward: the point is to make a new one here.
+      // `init` makes a new project here, so it does not look for the nearest one upward.
       const project = locateProject(command.optsWithGlobals<GlobalOptions>().project ?? '.');
       const files = [...initProject(project), ...(agent ? setUpAgent(project, agent) : [])];
       const next = agent

@@ -5,21 +5,21 @@ const SPINNER = [...'⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'];
 const MAX_ACTIVE_STEPS = 5;
 
 const STYLES = {
-  started: { mark: '▸', color: 'dim' },
-  finished: { mark: '✓', color: 'green' },
-  skipped: { mark: '-', color: 'dim' },
-  failed: { mark: '✗', color: 'red' },
-  waiting: { mark: '…', color: 'yellow' },
-  note: { mark: '•', color: 'cyan' },
-  warning: { mark: '!', color: 'yellow' },
-  print: { mark: ' ', color: 'dim' },
-  output: { mark: '│', color: 'dim' },
+  started: { symbol: '▸', color: 'dim' },
+  finished: { symbol: '✓', color: 'green' },
+  skipped: { symbol: '-', color: 'dim' },
+  failed: { symbol: '✗', color: 'red' },
+  waiting: { symbol: '…', color: 'yellow' },
+  note: { symbol: '•', color: 'cyan' },
+  warning: { symbol: '!', color: 'yellow' },
+  print: { symbol: ' ', color: 'dim' },
+  output: { symbol: '│', color: 'dim' },
 } as const;
 
 export function logLine({ time, event, step, text }: LogEntry, c: Colors): string {
-  const { mark, color } = STYLES[event] ?? STYLES.note;
+  const { symbol, color } = STYLES[event] ?? STYLES.note;
   const clock = new Date(time).toTimeString().slice(0, 8);
-  const head = [c.dim(clock), c[color](mark), step && c.bold(oneLine(step))].filter(Boolean).join(' ');
+  const head = [c.dim(clock), c[color](symbol), step && c.bold(oneLine(step))].filter(Boolean).join(' ');
   const body = plain(text).trimEnd() || (event === 'output' ? '' : event);
   return `${head} ${body.replaceAll('\n', `\n${' '.repeat(clock.length + 3)}`)}`;
 }

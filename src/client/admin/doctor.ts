@@ -18,7 +18,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { findAgentBrowser, PINNED_PLATFORM, readSettings, runAgentBrowser } from './browser/agent-browser.ts';
 
 /** One line of `pawl doctor`. Unless all is well, `detail` names the cause and the next step. */
-export interface Finding {
+export interface Diagnosis {
   status: 'ok' | 'warning' | 'critical';
   name: string;
   detail: string;
@@ -37,7 +37,7 @@ interface Check {
   run(context: CheckContext): Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
 }
 
-type Verdict = Omit<Finding, 'name'> & { name?: string };
+type Verdict = Omit<Diagnosis, 'name'> & { name?: string };
 
 const ok = (detail: string): Verdict => ({ status: 'ok', detail });
 const warning = (detail: string): Verdict => ({ status: 'warning', detail });
@@ -129,10 +129,10 @@ const CHECKS: Check[] = [
       if (readDotEnv(project) === undefined) {
         return warning('missing, so model keys and other secrets must come from the environment');
       }
-      const doubts = dotEnvWarnings(project).map(({ line, message, hint }) =>
+      const slips = dotEnvWarnings(project).map(({ line, message, hint }) =>
         warning(`line ${line}: ${message} ${hint}`),
       );
-      return doubts.length > 0 ? doubts : ok('present');
+      return slips.length > 0 ? slips : ok('present');
     },
   },
   {
@@ -206,12 +206,12 @@ async function checkEndpoints(targets: BrowserTarget[]): Promise<Verdict[]> {
   );
 }
 
-export async function examine(project: Project, { checkCdp }: { checkCdp: boolean }): Promise<Finding[]> {
+export async function examine(project: Project, { checkCdp }: { checkCdp: boolean }): Promise<Diagnosis[]> {
   const context = { project, env: withDotEnv(project, process.env), checkCdp };
   return (await Promise.all(CHECKS.map((check) => findingsOf(check, context)))).flat();
 }
 
-async function findingsOf({ name, run }: Check, context: CheckContext): Promise<Finding[]> {
+async function findingsOf({ name, run }: Check, context: CheckContext): Promise<Diagnosis[]> {
   try {
     return [await run(context)].flat().map((verdict) => ({ name, ...verdict }));
   } catch (error) {

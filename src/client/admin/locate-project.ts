@@ -7,13 +7,9 @@ export type { Project };
 
 /** The project in `folder`, or without one the nearest project upward from the working directory. */
 export function locateProject(folder?: string, flowDir = process.env.FLOW_DIR): Project {
-  return { ...projectIn(folder), ...(flowDir && { flowDir: resolve(flowDir) }) };
-}
-
-function projectIn(folder?: string): Project {
-  if (folder === undefined) return findProject(process.cwd());
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  if (folder !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new PawlError('not-found', `There is no project folder at ${folder}. Check the path, or create the folder.`);
   }
-  return projectAt(folder);
+  const project = folder === undefined ? findProject(process.cwd()) : projectAt(folder);
+  return { ...project, ...(flowDir && { flowDir: resolve(flowDir) }) };
 }

@@ -1,7 +1,10 @@
-import { basename } from 'node:path';
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { definitionJsonSchema } from '../../formats/native/schema/json-schema.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
-import type { Project } from '../../project/folder/project.ts';
+import { type Project, stateFolder } from '../../project/folder/project.ts';
 import { ask } from '../../project/supervisor/socket.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { InboxItem } from '../../protocol/run.ts';
@@ -9,7 +12,6 @@ import type { Value } from '../../protocol/value.ts';
 import { Pawl } from '../pawl.ts';
 import { Session } from '../session.ts';
 import { listStatuses } from '../status.ts';
-import { consoleToken } from './console-token.ts';
 import {
   checkDefinitionText,
   editablePath,
@@ -103,4 +105,16 @@ export class ConsoleClient {
     requireUnchanged(this.#project, file, version);
     await this.pawl.delete(editablePath(this.#project, file));
   }
+}
+
+const TOKEN = /^[\w-]{32}$/;
+
+/** The console's token is kept in the project's state, so that an open page outlasts a restart of `pawl ui`. */
+function consoleToken(project: Project): string {
+  const file = join(stateFolder(project), 'console-token');
+  const kept = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  if (TOKEN.test(kept)) return kept;
+  const token = randomBytes(24).toString('base64url');
+  writeFileAtomic.sync(file, token, { mode: 0o600 });
+  return token;
 }

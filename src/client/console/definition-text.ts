@@ -16,7 +16,7 @@ import { placeFlow } from '../flows/flow-files.ts';
 import type { Problem } from '../types.ts';
 
 /** Every `file` here is relative to the project, if it lies there. */
-export type DefinitionFile = Pick<CatalogEntry, 'id' | 'file' | 'format' | 'hidden'> & { shipped: boolean };
+export type ListedFile = Pick<CatalogEntry, 'id' | 'file' | 'format' | 'hidden'> & { shipped: boolean };
 
 export interface DefinitionText {
   file: string;
@@ -43,7 +43,7 @@ export interface Save {
 }
 
 /** The workflows that are one JSON or YAML file each. */
-export function listDefinitionFiles(project: Project): DefinitionFile[] {
+export function listDefinitionFiles(project: Project): ListedFile[] {
   return listDefinitions(project)
     .filter(({ file }) => isDefinitionName(basename(file)))
     .map(({ id, file, format, hidden }) => ({

@@ -18,8 +18,8 @@ export interface RunDetails extends Pick<RunRecord, 'id' | 'runId' | 'startedAt'
 }
 
 const IMAGE_TYPES = [
-  { type: 'image/png', mark: '89504e47' },
-  { type: 'image/jpeg', mark: 'ffd8ff' },
+  { type: 'image/png', signature: '89504e47' },
+  { type: 'image/jpeg', signature: 'ffd8ff' },
 ];
 
 export function readRunDetails(session: Session, runId: string): Promise<RunDetails> {
@@ -44,7 +44,7 @@ export function readRunDetails(session: Session, runId: string): Promise<RunDeta
 export async function readScreenshot(session: Session, runId: string, index: number) {
   const path = (await readSteps(session, runId, { index })).visits[0]?.screenshot;
   const body = path === undefined ? undefined : await readFile(path).catch(() => undefined);
-  const type = IMAGE_TYPES.find(({ mark }) => body?.toString('hex', 0, 4).startsWith(mark))?.type;
+  const type = IMAGE_TYPES.find(({ signature }) => body?.toString('hex', 0, 4).startsWith(signature))?.type;
   if (!body || !type) throw new PawlError('not-found', 'That step has no screenshot on this machine.');
   return { type, body };
 }

@@ -84,20 +84,15 @@ export function refusePath(name: string): void {
 /** The Flow of exactly this name. */
 export function requireFlow(project: Project, name: string): CatalogEntry {
   refusePath(name);
-  const entries = flowEntries(project);
-  return entries.find(({ id }) => id === name) ?? noSuchFlow(project, name, entries);
+  return flowEntries(project).find(({ id }) => id === name) ?? noSuchFlow(project, name);
 }
 
 /** The one Flow that a name or a sentence surely means. @throws PawlError `not-found`, which lists what it may mean. */
 export function chooseFlow(project: Project, text: string): CatalogEntry {
   refusePath(text);
-  const entries = flowEntries(project);
-  const choice = chooseName(
-    entries.map(({ id }) => id),
-    text,
-  );
+  const choice = chooseName(flowNames(project), text);
   if ('name' in choice) return requireFlow(project, choice.name);
-  if (choice.candidates.length === 0) noSuchFlow(project, text, entries);
+  if (choice.candidates.length === 0) noSuchFlow(project, text);
   throw unsure(text, choice.candidates);
 }
 
@@ -116,8 +111,8 @@ export function flowAt(project: Project, workflow: string): FlowInfo {
   throw new PawlError('usage', `${quote(entry.id)} is not a Flow. \`pawl graph\` shows the routes of any workflow.`);
 }
 
-function noSuchFlow(project: Project, name: string, entries: CatalogEntry[]): never {
-  const names = entries.map(({ id }) => id);
+function noSuchFlow(project: Project, name: string): never {
+  const names = flowNames(project);
   const others = names.length > 0 ? `The Flows are ${listed(names.map(quote), 'and')}.` : undefined;
   const next = didYouMean(name, names) ?? others ?? 'Create one with `pawl new NAME --format flow`.';
   throw new PawlError('not-found', `There is no Flow ${quote(name)} in ${project.flowDir ?? project.root}. ${next}`);

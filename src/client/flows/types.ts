@@ -58,6 +58,6 @@ export interface StartedFlow extends FlowSession {
 
 export interface OpenFlowSession extends FlowSession {
   workflow: string;
-  /** When it came to this step. */
+  /** When the session came to this step. */
   since: string;
 }

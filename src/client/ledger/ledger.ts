@@ -14,7 +14,7 @@ export async function listLedger(session: Session, store?: string): Promise<Ledg
   return (await listEntries(session, store)).filter(({ state }) => state !== 'free').map(toLedgerEntry);
 }
 
-/** With the free keys of the items that were left halfway. */
+/** Lists the keys in order, with the free keys of the items that were left halfway. */
 export async function listEntries(session: Session, store?: string): Promise<KeyEntry[]> {
   const entries = await session.look(async (temporal) => (temporal ? listKeys(temporal, store) : []));
   const byName = ({ ref: a }: KeyEntry, { ref: b }: KeyEntry) =>

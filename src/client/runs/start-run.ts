@@ -12,6 +12,7 @@ import type { Plan } from '../../plan/plan.ts';
 import { misspeltSetting } from '../../plan/settings.ts';
 import { loadPlan } from '../../project/catalog/catalog.ts';
 import { logFile, type Project } from '../../project/folder/project.ts';
+import { variablesIn } from '../../project/folder/variable-kinds.ts';
 import { handOverLaunch, recallDirectory } from '../../project/supervisor/launch-context.ts';
 import type { Launch } from '../../project/supervisor/messages.ts';
 import { requireStandIn } from '../../project/supervisor/practice.ts';
@@ -89,7 +90,7 @@ function runIdFor(id: string, { key, dryRun }: StartOptions, realm?: string): st
 }
 
 export function launchOf({ env = process.env, cwd = '.' }: Pick<StartOptions, 'env' | 'cwd'>): Launch {
-  return { env: Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)), cwd: resolve(cwd) };
+  return { env: variablesIn(env), cwd: resolve(cwd) };
 }
 
 interface Start {

@@ -71,6 +71,6 @@ export class StepIndex {
   }
 }
 
-/** Undefined for a line that a crash or a full disk has torn. */
+/** Yields undefined for a line that a crash or a full disk has torn. */
 const parseHead = (line: string) =>
   orUndefined(() => headSchema.parse(JSON.parse(line)) as Omit<Head, 'offset' | 'length'>);

@@ -38,7 +38,7 @@ export async function* tailLog(file: string, until?: Promise<unknown>): AsyncGen
   }
 }
 
-/** Nothing for a line that a crash or a full disk has torn. */
+/** Yields no entry for a line that a crash or a full disk has torn. */
 function parseEntry(line: string): LogEntry[] {
   return line === '' ? [] : (orUndefined(() => [entrySchema.parse(JSON.parse(line)) as LogEntry]) ?? []);
 }

@@ -5,7 +5,7 @@ import type { Temporal } from '../../project/temporal/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { type LogEntry, type RunProgress, type RunRecord, STATUS_QUERY } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import type { Purpose, Session } from '../session.ts';
+import type { Access, Session } from '../session.ts';
 import type { LogOptions, WaitOptions } from '../types.ts';
 import { isOpen, noSuchRun, requireRun } from './find-run.ts';
 import { tailLog } from './tail-log.ts';
@@ -23,7 +23,7 @@ export async function waitForRun(session: Session, runId: string, { signal }: Wa
   return session.look(async (temporal) => awaitRecord(temporal ?? noSuchRun(runId), runId));
 }
 
-async function untilClosed(session: Session, purpose: Purpose, runId: string, signal?: AbortSignal): Promise<void> {
+async function untilClosed(session: Session, purpose: Access, runId: string, signal?: AbortSignal): Promise<void> {
   if (await session.pollUntil(purpose, (temporal) => hasClosed(temporal, runId), signal)) return;
   const wait = shellCommand('pawl', 'wait', runId);
   throw new PawlError(

@@ -63,7 +63,7 @@ export interface Question {
 }
 
 /** What the rules need from outside while an agent is at a state. */
-export interface Surroundings {
+export interface StateContext {
   scope: Scope;
   settings: Settings;
   /** Finds the workflow that a tag names from this scope. @throws Fault */
@@ -100,7 +100,7 @@ export function moved(agent: Agent, changes: Pick<Agent, 'state'> & Partial<Agen
 }
 
 /** Once a person lets it go on, the agent runs its state again with a clean slate. */
-export function pause(agent: Agent, reason: string, { say, settings }: Pick<Surroundings, 'say' | 'settings'>): Move {
+export function pause(agent: Agent, reason: string, { say, settings }: Pick<StateContext, 'say' | 'settings'>): Move {
   say(`[${agent.id}] Agent paused (${reason})`);
   const cleared = { ...agent, failures: 0, badOutputs: 0, complaint: null };
   return { kind: 'pause', agent: cleared, runId: settings.runId, reason };

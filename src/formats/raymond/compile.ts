@@ -96,7 +96,7 @@ function compileStates(survey: Survey, states: string[]): PlanPart {
   const outlineOf = outliner(survey);
   for (const state of states) {
     const source = survey.scope.placeOf(state);
-    // Without the extension, as a dot parts the names in a step's label.
+    // The name has no extension, as a dot separates the names in a step's label.
     const name = stemOf(state);
     const steps = isPrompt(state) ? promptSteps(name) : [scriptStep(name)];
     const whole: UnplacedNode = {

@@ -2,7 +2,7 @@ import { formatDuration } from '../../plan/duration.ts';
 import type { AgentRequest, AgentResult, UsageLimit } from '../../protocol/agent.ts';
 import { clip } from '../../protocol/clip.ts';
 import type { Usage } from '../../protocol/usage.ts';
-import { type Agent, expand, type Move, pause, type Surroundings } from './agent.ts';
+import { type Agent, expand, type Move, pause, type StateContext } from './agent.ts';
 import { Fault } from './fault.ts';
 import { type Policy, policyOf, reminder } from './frontmatter.ts';
 import { readOutput } from './read-output.ts';
@@ -26,7 +26,7 @@ export type ModelOutput = Pick<AgentResult, 'text' | 'conversation' | 'usage'>;
 export type Failure = { message: string } & Partial<UsageLimit>;
 
 /** What to send for the agent's state. @throws Fault */
-export function promptFor(agent: Agent, { scope, settings }: Pick<Surroundings, 'scope' | 'settings'>): Prompt {
+export function promptFor(agent: Agent, { scope, settings }: Pick<StateContext, 'scope' | 'settings'>): Prompt {
   const state = scope.read(agent.state);
   const policy = policyOf(agent.state, state);
   const { conversation, complaint } = agent;
@@ -56,7 +56,7 @@ function backendChoices(policy: Policy, settings: Settings, silenceMs: number): 
 }
 
 /** The agent's next move after the model failed, or its prompt could not be read. */
-export function afterFailure(failure: Failure, agent: Agent, around: Pick<Surroundings, 'settings' | 'say'>): Move {
+export function afterFailure(failure: Failure, agent: Agent, around: Pick<StateContext, 'settings' | 'say'>): Move {
   const { message, usageLimit, resetsInMs } = failure;
   if (usageLimit) {
     if (resetsInMs == null || !around.settings.waitsForLimits) return pause(agent, `usage limit: ${message}`, around);
@@ -74,7 +74,7 @@ export function afterFailure(failure: Failure, agent: Agent, around: Pick<Surrou
 export async function afterReply(
   { reply, policy, spent }: { reply: ModelOutput; policy: Policy; spent: Usage },
   before: Agent,
-  around: Surroundings,
+  around: StateContext,
 ): Promise<Move> {
   const { scope, settings, say } = around;
   const agent = { ...before, conversation: reply.conversation, borrowed: false, failures: 0 };

@@ -1,4 +1,4 @@
-import { type Agent, type Move, pause, type Surroundings } from './agent.ts';
+import { type Agent, type Move, pause, type StateContext } from './agent.ts';
 import { Fault } from './fault.ts';
 import { NO_POLICY } from './frontmatter.ts';
 import { readOutput } from './read-output.ts';
@@ -58,7 +58,7 @@ export function scriptEnvironment(
 }
 
 /** The agent's next move after its script has exited with 0. @throws Fault */
-export async function afterScript(stdout: string, agent: Agent, around: Surroundings): Promise<Move> {
+export async function afterScript(stdout: string, agent: Agent, around: StateContext): Promise<Move> {
   try {
     return await follow(readOutput(stdout, NO_POLICY, agent, around.scope), agent, around);
   } catch (error) {

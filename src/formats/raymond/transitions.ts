@@ -3,7 +3,7 @@ import { formatDuration, parseDuration } from '../../plan/duration.ts';
 import { clip } from '../../protocol/clip.ts';
 import { isPlainFileName, type QuestionFiles } from '../../protocol/question-files.ts';
 import { quote } from '../wording.ts';
-import type { Agent, Frame, Move, Question, Surroundings } from './agent.ts';
+import type { Agent, Frame, Move, Question, StateContext } from './agent.ts';
 import { moved, newAgent, pause, taskFolderOf } from './agent.ts';
 import { Fault } from './fault.ts';
 import { type Entry, stemOf } from './scope.ts';
@@ -20,7 +20,7 @@ const FRESH = { conversation: null, borrowed: false };
  *
  * @throws Fault
  */
-export async function follow(tags: Tag[], agent: Agent, around: Surroundings): Promise<Move> {
+export async function follow(tags: Tag[], agent: Agent, around: StateContext): Promise<Move> {
   const [tag] = tags;
   if (!tag || isFork(tag)) return fork(tags, agent, around);
   if (tag.name === 'result') return giveResult(tag.body, agent, around);
@@ -32,7 +32,7 @@ export async function follow(tags: Tag[], agent: Agent, around: Surroundings): P
   return { kind: 'enter', agent: moved(agent, { ...changes, scope: scope.location, state, input: inputOf(tag) }) };
 }
 
-export function giveResult(payload: string, agent: Agent, { say }: Surroundings): Move {
+export function giveResult(payload: string, agent: Agent, { say }: StateContext): Move {
   const caller = agent.stack.at(-1);
   if (caller) {
     say(`  return -> ${caller.state}`);
@@ -47,7 +47,7 @@ export function giveResult(payload: string, agent: Agent, { say }: Surroundings)
 const inputOf = ({ attributes }: Tag) => attributes.input || null;
 const folderOf = ({ attributes: { cd } }: Tag, { cwd }: Agent) => (cd ? resolve(cwd, cd) : undefined);
 
-async function destinationOf(tag: Tag, { scope, locate }: Surroundings): Promise<Entry> {
+async function destinationOf(tag: Tag, { scope, locate }: StateContext): Promise<Entry> {
   if (!targetsWorkflow(tag)) return { scope, state: tag.body, name: stemOf(tag.body) };
   return locate(tag.body).catch((error: unknown) => {
     throw error instanceof Fault
@@ -90,7 +90,7 @@ function reset(tag: Tag, agent: Agent): Partial<Agent> {
   };
 }
 
-async function fork(tags: Tag[], parent: Agent, around: Surroundings): Promise<Move> {
+async function fork(tags: Tag[], parent: Agent, around: StateContext): Promise<Move> {
   const counts = structuredClone(parent.counts);
   const workers: Agent[] = [];
   for (const tag of tags) {
@@ -124,7 +124,7 @@ async function fork(tags: Tag[], parent: Agent, around: Surroundings): Promise<M
 type Attributes = Tag['attributes'];
 
 /** @throws Fault */
-function ask({ body, attributes }: Tag, agent: Agent, around: Surroundings): Move {
+function ask({ body, attributes }: Tag, agent: Agent, around: StateContext): Move {
   const { next, timeout, timeout_next: timeoutNext = null } = attributes;
   if (next === undefined) throw new Fault('<ask> needs next="STATE", which gets the answer.');
   if (!around.settings.mayAsk) return pause(agent, 'It asks a question, but the run has --on-ask reject.', around);
@@ -188,7 +188,7 @@ function uploadOf(attributes: Attributes, folder: string): QuestionFiles['upload
   };
 }
 
-function shownFile(entry: string, { taskFolder }: Agent, { realPath }: Surroundings) {
+function shownFile(entry: string, { taskFolder }: Agent, { realPath }: StateContext) {
   const [written, label] = splitAtColon(entry);
   const path = realPath(resolve(taskFolder, written));
   if (path.startsWith(`${realPath(taskFolder)}/`)) return { path, label: label || basename(written) };

@@ -23,7 +23,7 @@ import { raymondFormat } from './formats/raymond.ts';
 import { readSource, shownPath } from './read-source.ts';
 import { isShipped, shippedProfiles } from './shipped.ts';
 
-/** Asked in this order. What none of them opens is a native or LocoAgent definition. */
+/** The catalog asks these formats in order. What none of them opens is a native or LocoAgent definition. */
 const FORMATS: Format[] = [flowFormat, pluginFormat, raymondFormat];
 
 export type { CatalogEntry };

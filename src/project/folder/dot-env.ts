@@ -6,13 +6,11 @@ import { readAnyText } from '../system/read-text.ts';
 import { statOf } from '../system/stat-of.ts';
 import { isDrill } from './drill-files.ts';
 import type { Project } from './project.ts';
-import { isOfMachine } from './variable-kinds.ts';
+import { isOfMachine, variablesIn } from './variable-kinds.ts';
 
 /** Merges `env` over the project's `.env`, which is read afresh. */
 export function withDotEnv(project: Project, env: NodeJS.ProcessEnv): Record<string, string> {
-  const merged = parse(readDotEnv(project) ?? '');
-  for (const [name, value] of Object.entries(env)) if (value !== undefined) merged[name] = value;
-  return merged;
+  return { ...parse(readDotEnv(project) ?? ''), ...variablesIn(env) };
 }
 
 /** Where values lie, metrics are served and so on. A drill takes none of these, so that it shares nothing. */

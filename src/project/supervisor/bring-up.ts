@@ -24,7 +24,8 @@ export async function bringUp(
 ): Promise<SupervisorStatus> {
   // A drill's server must leave the project's port to the project's own.
   const env = { ...withDotEnv(project, process.env), ...(isDrill(project) && { PAWL_PORT: '0' }) };
-  const build = withPlugins(currentBuild(), project);
+  // Plugins run inside the worker, so a change to one replaces it as a new build does.
+  const build: Build = { ...currentBuild(), plugins: fingerprintOf(pluginFiles(project)) };
   const idleMs = idleMinutes(env) * 60_000;
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const status = await ask(project, 'status', {});
@@ -35,11 +36,6 @@ export async function bringUp(
     if (ready) return ready;
   }
   throw new PawlError('environment', `pawl's supervisor keeps ending. See ${join(project.stateDir, 'logs')}.`);
-}
-
-/** Plugins run inside the worker, so a change to one replaces it as a new build does. */
-function withPlugins(build: Build, project: Project): Build {
-  return { ...build, plugins: fingerprintOf(pluginFiles(project)) };
 }
 
 function idleMinutes({ PAWL_IDLE_MINUTES: setting }: NodeJS.ProcessEnv): number {

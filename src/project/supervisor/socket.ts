@@ -23,7 +23,7 @@ export function latestTerm(project: Project): number {
 export async function withSocketPath<T>(project: Project, name: string, use: (path: string) => Promise<T>): Promise<T> {
   const path = join(socketFolder(project), name);
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return use(path);
-  // Not tmpdir(), which may itself be too long.
+  // The alias lies in /tmp, because tmpdir() may itself be too long.
   const scratch = mkdtempSync('/tmp/pawl-');
   const alias = join(scratch, 's');
   symlinkSync(socketFolder(project), alias);

@@ -9,13 +9,13 @@ const RETRY_INTERVAL_MS = 500;
 const MAX_ATTEMPTS = 120;
 const SLOW_CALL_MS = 3000;
 
-interface Diagnosis {
+interface Obstacle {
   reason: string;
   /** Whether waiting is pointless. */
   final: boolean;
 }
 
-type Diagnose = () => Promise<Diagnosis | undefined>;
+type Diagnose = () => Promise<Obstacle | undefined>;
 
 /**
  * Options for a connection to the embedded server at `address`. A killed server is back within seconds, so calls
@@ -45,7 +45,7 @@ function retryFailedCalls(diagnose: Diagnose): Interceptor {
   const retry = defaultGrpcRetryOptions({ maxIntervalMs: () => RETRY_INTERVAL_MS });
   return (options, nextCall) => {
     // `retryableDecider` cannot await, so each failure asks for a diagnosis, and the next failure goes by it.
-    let diagnosis: Diagnosis | undefined;
+    let diagnosis: Obstacle | undefined;
     return makeGrpcRetryInterceptor({
       ...retry,
       retryableDecider(attempt, status) {
@@ -82,7 +82,7 @@ function watchSlowCalls(diagnose: Diagnose): Interceptor {
   };
 }
 
-async function diagnose(project: Project, address: string, needsWorker: boolean): Promise<Diagnosis | undefined> {
+async function diagnose(project: Project, address: string, needsWorker: boolean): Promise<Obstacle | undefined> {
   const full = fullDisk(project);
   if (full) return { final: true, reason: `pawl cannot record anything: ${full}` };
   const status = await ask(project, 'status', {}).catch(() => undefined);

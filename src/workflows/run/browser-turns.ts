@@ -5,7 +5,7 @@ import type { RunSetting } from '../../protocol/activity-types.ts';
 import type { LeaseTicket } from '../../protocol/lease.ts';
 import { engine } from '../activities.ts';
 
-/** A run keeps the browser through a pause of up to this. */
+/** The longest pause through which a run keeps the browser. */
 const SHORT_PAUSE_MS = 5000;
 /** A terminated lease grants nothing until somebody asks again. */
 const ASK_AGAIN_MS = 20_000;

@@ -1,6 +1,6 @@
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 
-/** Generous, as only runs with large values recover later for it. */
+/** This allowance is generous, since it only delays the recovery of runs that hold large values. */
 const MS_PER_MILLION_CHARS = 500;
 
 export const sizeOf = (value: unknown) => JSON.stringify(value).length;

@@ -25,7 +25,7 @@ export const flowFormat: Format = {
 /** Where new Flows go. */
 export const flowFolder = ({ root, flowDir }: Project) => flowDir ?? join(root, 'Flow');
 
-/** In any case, as some file systems do not keep it. */
+/** The suffix may be in upper or lower case, as some file systems do not keep case. */
 const isFlowFile = (path: string) => path.toLowerCase().endsWith(FLOW_SUFFIX.toLowerCase());
 
 function flowsIn(project: Project, folder: string): CatalogEntry[] {

@@ -42,7 +42,7 @@ export interface CatalogEntry {
   file: string;
   /** As it is written; null if it cannot be read. */
   definition: Value;
-  /** Those found without compiling it. */
+  /** The problems that were found without compiling it. */
   problems: Problem[];
   /** Set if `call` can name it. */
   callable?: DefinitionFile;

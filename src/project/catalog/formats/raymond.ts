@@ -19,7 +19,7 @@ const LONGEST_ID = 120;
 export const raymondFormat: Format = {
   open(candidate) {
     const { path, source } = candidate;
-    // From the source, which may be an editor's text that is not saved yet.
+    // A YAML workflow is read from its source, which may be an editor's text that is not saved yet.
     if (source) {
       if (!isYaml(path) || !hasStates(source)) return undefined;
       return entryOf(

@@ -1,6 +1,6 @@
 import { Plus, Upload } from 'lucide-react';
 import { Fragment, useState } from 'react';
-import type { DefinitionFile, DefinitionText } from '../../../client/console/definition-text.ts';
+import type { DefinitionText, ListedFile } from '../../../client/console/definition-text.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { IDLE_MS, useAct, useRead } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
@@ -12,7 +12,7 @@ import { addComponent, type FlowEditing, flowText, idOf, kindOf, promptOf } from
 
 const GROUPS = ['Flows', 'Definitions', 'Building blocks', 'Shipped with pawl'] as const;
 
-function groupOf({ format, hidden, shipped }: DefinitionFile): (typeof GROUPS)[number] {
+function groupOf({ format, hidden, shipped }: ListedFile): (typeof GROUPS)[number] {
   if (shipped) return 'Shipped with pawl';
   if (traitsOf(format).hasComponents) return 'Flows';
   return hidden ? 'Building blocks' : 'Definitions';

@@ -12,7 +12,7 @@ const SMALLEST_FIT = 0.75;
 
 export interface GraphProps {
   graph: Graph;
-  /** By node. With these, a node that has none is drawn as not reached. */
+  /** Each node's state in a run. If this is given, a node that it lacks is drawn as not reached. */
   states?: Record<string, { state: string; visits: number }>;
   selected?: string;
   /** The node to keep in view while none is selected. */

@@ -48,7 +48,7 @@ export function layOut({ nodes, edges }: Graph): Drawing {
 /** Chinese, Japanese and Korean characters are about twice as wide. */
 const widthOf = (text: string) => (text.length + (text.match(/[\u2e80-\uffff]/g)?.length ?? 0)) * CHARACTER_WIDTH;
 
-/** Through the ends, with the bends between them rounded. */
+/** A path through the first and last points, with the bends between them rounded. */
 function smoothPath(points: Point[]): string {
   return points
     .map(({ x, y }, index) => {

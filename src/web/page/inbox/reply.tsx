@@ -5,7 +5,7 @@ import { toast } from '../parts/toasts.tsx';
 import { createStore } from '../store.ts';
 import { useKeys } from '../use-keys.ts';
 
-type Reply = Input<'settle'>['answer'];
+type SentAnswer = Input<'settle'>['answer'];
 
 const PAST = { approve: 'Approved', reject: 'Rejected', answer: 'Answered' };
 
@@ -19,7 +19,7 @@ export function useReply({ id, runId }: InboxItem, initial: string) {
   const field = useRef<HTMLTextAreaElement>(null);
   const settle = useAct('settle', { onDone: (_, { answer }) => toast(`${PAST[answer.kind]}.`) });
   const busy = settle.isPending || settle.isSuccess;
-  const send = (answer: Reply) => busy || settle.mutate({ id, runId, answer });
+  const send = (answer: SentAnswer) => busy || settle.mutate({ id, runId, answer });
   const reject = () => send({ kind: 'reject' });
 
   useKeys({

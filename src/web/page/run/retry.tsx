@@ -5,7 +5,7 @@ import { useAct } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { go } from '../routes.ts';
 
-/** Nothing for a run that is open, or for a dry run, which leaves nothing to go on from. */
+/** The retry button. There is none for a run that is open, or for a dry run, which leaves nothing to go on from. */
 export function Retry({ run: { runId, record, dryRun }, from }: { run: RunDetails; from?: string }) {
   const [asking, setAsking] = useState(false);
   const retry = useAct('retry', { showsError: true, onDone: (started) => go('run', started.runId) });

@@ -24,7 +24,7 @@ export function RunView({ runId, wanted }: { runId: string; wanted?: string }) {
   const { data: tally } = useRead('steps', { runId, limit: 0 }, { every });
   // The plan is compiled by the run's first activity, and a Raymond run's grows as it goes.
   const graph = useRead('runGraph', { runId }, { every: (graph) => open && (graph?.nodes.length ? IDLE_MS : LIVE_MS) });
-  // Their last read may have been just ahead of the run's end.
+  // The panes read once more when the run ends, as their last read may have come just ahead of that.
   useEffect(() => (open ? () => void queries.invalidateQueries() : undefined), [open]);
   if (!run) return <Pending error={error} />;
 

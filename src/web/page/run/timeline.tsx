@@ -18,7 +18,7 @@ export interface Filter {
 
 interface Props {
   run: RunDetails;
-  /** Those that any visit is in. */
+  /** The states that at least one visit is in. */
   states: StepState[];
   filter: Filter;
   onFilter(filter: Filter): void;

@@ -2,15 +2,52 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { InboxItem, Pawl } from '../client/index.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { takesAnswer } from '../protocol/inbox-kinds.ts';
 import { answerValue } from '../protocol/typed-values.ts';
-import { askLine, Interrupted } from './ask-line.ts';
 import { note } from './output.ts';
 import type { ProgressDisplay } from './progress-display.ts';
 import { stderrColors as c, plain } from './text.ts';
 import { itemView } from './views/inbox.ts';
+
+const DRAIN_MS = 30;
+
+interface Question {
+  /** Printed above the prompt. */
+  intro?: string;
+  prompt: string;
+  /** Put on the line, to be edited. */
+  draft?: string;
+  signal: AbortSignal;
+}
+
+/** Ctrl-C at a prompt, where the terminal sends no signal by itself. */
+class Interrupted extends Error {}
+
+/** One line from the terminal; undefined after Ctrl-D or `signal`. @throws Interrupted */
+async function askLine({ intro, prompt, draft, signal }: Question): Promise<string | undefined> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: '' });
+  const closed = new Promise<undefined>((resolve, reject) => {
+    terminal.once('close', () => resolve(undefined));
+    terminal.once('SIGINT', () => reject(new Interrupted()));
+  });
+  try {
+    // Keys that were typed ahead must not approve a text that nobody has seen.
+    if (!(await Promise.race([sleep(DRAIN_MS, true), closed])) || signal.aborted) return undefined;
+    terminal.write(null, { ctrl: true, name: 'u' });
+    if (intro) process.stderr.write(`${intro}\n`);
+    const answer = terminal.question(prompt, { signal }).catch(() => undefined);
+    if (draft) terminal.write(draft);
+    const line = await Promise.race([answer, closed]);
+    if (line === undefined && !signal.aborted) process.stderr.write('\n');
+    return line;
+  } finally {
+    terminal.close();
+  }
+}
 
 const CHOICES = '[a]pprove, [e]dit, [r]eject, [l]ater? ';
 

@@ -1,6 +1,6 @@
 import type { GlobalOptions } from './context.ts';
+import { reportError } from './output.ts';
 import { createProgram } from './program.ts';
-import { reportError } from './report-error.ts';
 
 const program = createProgram();
 

@@ -1,9 +1,12 @@
-import type { Command } from 'commander';
+import { inspect } from 'node:util';
+import { type Command, CommanderError } from 'commander';
 import { formatProblem } from '../client/definitions/saved-text.ts';
 import type { Problem } from '../client/index.ts';
-import type { ErrorCode } from '../protocol/errors.ts';
+import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import type { RunRecord } from '../protocol/run.ts';
-import { plain, shortPath } from './text.ts';
+import type { GlobalOptions } from './context.ts';
+import { withRaymondAdvice } from './raymond-options.ts';
+import { plain, shortPath, stderrColors } from './text.ts';
 
 /** Whether a program reads the result: `--json` was given, or stdout is not a terminal. */
 export function wantsJson(command: Command): boolean {
@@ -54,4 +57,30 @@ export function exitStatusOfError(code: ErrorCode): number {
 
 export function exitStatusOfRun(record: RunRecord): number {
   return record.reason === 'stopped' ? EXIT.partial : EXIT[record.status];
+}
+
+/** Tells the user what ended a command, and yields the exit status. */
+export function reportError(error: unknown, { json, verbose }: GlobalOptions): number {
+  if (error instanceof CommanderError) {
+    // Commander has printed its own message, or the help.
+    if (error.exitCode === 0) return EXIT.success;
+    const complaint = withRaymondAdvice(error.message.replace(/^error: /, ''));
+    const message = error.code === 'commander.help' ? 'Name a command.' : complaint;
+    if (json) printJson({ error: { code: 'usage', message } });
+    return EXIT.usage;
+  }
+
+  const code = error instanceof PawlError ? error.code : 'internal';
+  const message = error instanceof PawlError ? error.message : withCauses(error);
+  note(`${stderrColors.red('error:')} ${plain(message)}`);
+  if (verbose) note(plain(inspect(error)));
+  else if (code === 'internal') note('Add --verbose to see where it happened; `pawl doctor` checks the set-up.');
+  if (json) printJson({ error: { code, message } });
+  return exitStatusOfError(code);
+}
+
+/** Libraries wrap the telling message, such as a refused connection, in a general one. */
+function withCauses(error: unknown): string {
+  const cause = error instanceof Error ? error.cause : undefined;
+  return cause === undefined ? messageOf(error) : `${messageOf(error)}: ${withCauses(cause)}`;
 }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type InjectedSinks, NativeConnection, type WorkerOptions } from '@temporalio/worker';
-import { engineActivities, watchActivities } from '../activities/engine/engine-activities.ts';
-import { ledgerActivities } from '../activities/engine/ledger-activities.ts';
+import { engineActivities, ledgerActivities, watchActivities } from '../activities/engine/engine-activities.ts';
 import type { Host } from '../activities/host.ts';
 import { lendWorkerEnvironment } from '../activities/run-environment.ts';
 import { appendToRunLog, keepRunGraph } from '../activities/run-log.ts';

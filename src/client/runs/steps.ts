@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { runGraphFile, runJournalFile } from '../../project/folder/run-files.ts';
-import { PawlError } from '../../protocol/errors.ts';
+import { orUndefined, PawlError } from '../../protocol/errors.ts';
 import type { Graph } from '../../protocol/graph.ts';
 import type { StepState, StepVisit } from '../../protocol/step-visit.ts';
 import type { Session } from '../session.ts';
@@ -64,10 +64,7 @@ export async function readSteps(session: Session, runId: string, options: StepsO
 
 export async function readRunGraph(session: Session, runId: string): Promise<Graph> {
   await session.look((temporal) => requireRun(temporal, runId));
-  try {
-    return JSON.parse(await readFile(runGraphFile(session.project, runId), 'utf8'));
-  } catch {
-    // The run has no plan, another machine has its graph, or a power cut has torn the file.
-    return { nodes: [], edges: [] };
-  }
+  const text = await readFile(runGraphFile(session.project, runId), 'utf8').catch(() => '');
+  // The run may have no plan, another machine may have its graph, or a power cut may have torn the file.
+  return orUndefined((): Graph => JSON.parse(text)) ?? { nodes: [], edges: [] };
 }

@@ -10,7 +10,7 @@ const MOST_RESULT_CHARS = 16_000_000;
 const MOST_OPERATIONS = 3_000_000;
 /** How long the rest of a run is held up for a slow step. */
 const PATIENCE_MS = 20_000;
-/** Past this many times the usual size, a run waits for any slow step: Temporal ends a run at 51,200 events or 50 MB. */
+/** Past this many times the usual size, a run waits for any slow step. Temporal ends it at 51,200 events or 50 MB. */
 const MOST_OVERSIZE = 8;
 
 /** Says when a run starts nothing new, so that it can continue as new once its activities have ended. */

@@ -45,7 +45,7 @@ export async function performTask({ id, task }: PendingTask, run: RunSoFar, onLo
   }
 }
 
-/** Calls `onEnd` when the activity ends. `finally` would add a tick, and so change the order of replies in a run of version 1. */
+/** Calls `onEnd` as the activity ends. `finally` would add a tick, and so reorder the replies in a run of version 1. */
 function watched<T>(activity: Promise<T>, onEnd: () => void): Promise<T> {
   activity.then(onEnd, onEnd);
   return activity;

@@ -93,8 +93,8 @@ interface CursorPlace {
 }
 
 /**
- * Where in a half-written document the cursor is. The word there is replaced by a placeholder that makes it well-formed,
- * and the placeholder is then looked for. The YAML parser reads JSON too, and gets over most other slips.
+ * Finds the cursor in a half-written document. A placeholder takes the place of the word there, which makes the text
+ * well-formed, and is then looked for. The YAML parser reads JSON too, and gets over most other slips.
  */
 function cursorPlace(syntax: 'json' | 'yaml', text: string, position: number): CursorPlace | undefined {
   const [, quote = '', word = ''] = /("?)(\w*)$/.exec(text.slice(Math.max(0, position - 100), position)) ?? [];

@@ -4,7 +4,6 @@ import { formatProblem } from '../client/definitions/saved-text.ts';
 import type { Problem } from '../client/index.ts';
 import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import type { RunRecord } from '../protocol/run.ts';
-import type { GlobalOptions } from './context.ts';
 import { withRaymondAdvice } from './raymond-options.ts';
 import { plain, shortPath, stderrColors } from './text.ts';
 
@@ -60,7 +59,7 @@ export function exitStatusOfRun(record: RunRecord): number {
 }
 
 /** Tells the user what ended a command, and yields the exit status. */
-export function reportError(error: unknown, { json, verbose }: GlobalOptions): number {
+export function reportError(error: unknown, { json, verbose }: { json?: true; verbose?: true }): number {
   if (error instanceof CommanderError) {
     // Commander has printed its own message, or the help.
     if (error.exitCode === 0) return EXIT.success;

@@ -24,7 +24,7 @@ globalThis.process = new Proxy(process, {
 // Each `run` listens for Ctrl-C.
 process.setMaxListeners(0);
 
-const loading = Promise.all([import('../../dist/cli/program.js'), import('../../dist/cli/report-error.js')]);
+const loading = Promise.all([import('../../dist/cli/program.js'), import('../../dist/cli/output.js')]);
 
 process.on('message', async ({ id, args, cwd, stdin }) => {
   const [{ createProgram }, { reportError }] = await loading;

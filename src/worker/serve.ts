@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type InjectedSinks, NativeConnection, type WorkerOptions } from '@temporalio/worker';
-import { engineActivities, ledgerActivities, watchActivities } from '../activities/engine/engine-activities.ts';
+import { engineActivities, watchActivities } from '../activities/engine/engine-activities.ts';
+import { ledgerActivities } from '../activities/engine/ledger-activities.ts';
 import type { Host } from '../activities/host.ts';
 import { lendWorkerEnvironment } from '../activities/run-environment.ts';
 import { appendToRunLog, keepRunGraph } from '../activities/run-log.ts';

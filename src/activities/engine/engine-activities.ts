@@ -1,25 +1,22 @@
-import { ApplicationFailure, Context } from '@temporalio/activity';
-import { holdOf, isHeld } from '../../plan/keepers/key-transitions.ts';
+import { Context } from '@temporalio/activity';
+import { isHeld } from '../../plan/keepers/key-transitions.ts';
 import { readOwnStates, writeStateFile } from '../../project/folder/state-file.ts';
 import { passLaunchOn } from '../../project/supervisor/launch-context.ts';
 import { changeDefinition, listDefinitionIds, readDefinitionState } from '../../project/temporal/definition-state.ts';
 import { changeLease } from '../../project/temporal/leases.ts';
-import { changeKey, readKey, reserveSlot } from '../../project/temporal/ledger.ts';
-import { isRunOpen } from '../../project/temporal/run-outcome.ts';
+import { readKey } from '../../project/temporal/ledger.ts';
+import { describeRun } from '../../project/temporal/run-outcome.ts';
 import { INLINE_LIMIT_BYTES, storeValue } from '../../project/temporal/stored-values.ts';
-import type { Temporal } from '../../project/temporal/temporal.ts';
 import { lostValueIn } from '../../project/temporal/values/shelf.ts';
-import type { EngineActivities, LedgerActivities, WatchActivities } from '../../protocol/activity-types.ts';
+import type { EngineActivities, WatchActivities } from '../../protocol/activity-types.ts';
 import type { Finish } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { KeyRef } from '../../protocol/key-ref.ts';
-import type { KeyChange, KeyEntry } from '../../protocol/ledger.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
 import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
 import { begin } from './begin.ts';
-import { examineRun, recordLeftBehind } from './closed-run.ts';
+import { examineRun } from './closed-run.ts';
 
 const files = new Locks();
 
@@ -77,51 +74,8 @@ async function mirrorState({ project, temporal }: Host, id: string): Promise<voi
 async function awaitClose({ temporal }: Host, run: RunRef): Promise<void> {
   const { cancellationSignal, cancelled, sleep } = Context.current();
   const { client } = temporal;
-  while (await isRunOpen(temporal, run)) {
+  while ((await describeRun(temporal, run))?.status.name === 'RUNNING') {
     const closed = client.withAbortSignal(cancellationSignal, () => client.workflow.getHandle(run.runId).result());
     await Promise.race([closed.catch(() => sleep(50)), cancelled]);
   }
-}
-
-const SUSPICIOUS_MS = 3000;
-
-export function ledgerActivities({ temporal }: Host): LedgerActivities {
-  const peek = async (ref: KeyRef) => (await roundedEntry(temporal, ref)) ?? readKey(temporal, ref);
-  const apply = async (ref: KeyRef, change: KeyChange) =>
-    (change.kind === 'claim' && (await roundedEntry(temporal, ref))) || changeUnlessLost(temporal, ref, change);
-  return {
-    changeKey: (ref, change) => apply(ref, change).catch(giveUpIfLost),
-    peekKeys: (refs) => Promise.all(refs.map(peek)).catch(giveUpIfLost),
-    reserveSlot: (request) => reserveSlot(temporal, request),
-  };
-}
-
-/** Changes a key. One whose stored receipt is lost never answers, so a slow key is also read, to learn the cause. */
-function changeUnlessLost(temporal: Temporal, ref: KeyRef, change: KeyChange): Promise<KeyEntry> {
-  return new Promise((resolve, reject) => {
-    const look = () => readKey(temporal, ref).catch((error: unknown) => lostValueIn(error) && reject(error));
-    const timer = setTimeout(look, SUSPICIOUS_MS);
-    // Giving up a closed run's claim on an item would lose how far that run had got with it.
-    changeKey(temporal, ref, change, (holder) => recordLeftBehind(temporal, holder))
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  });
-}
-
-/** A stored value that is lost fails the activity for good. Temporal retries it after any other error. */
-function giveUpIfLost(error: unknown): never {
-  const lost = lostValueIn(error);
-  throw lost ? ApplicationFailure.nonRetryable(lost.message) : error;
-}
-
-/**
- * Release 0.1.0 rounded whole numbers beyond 2^53, so it stored the key of 1234567890123456789 as 1234567890123456800.
- * Yields such an entry, if the ledger has never seen the exact key. It answers in that key's place.
- */
-async function roundedEntry(temporal: Temporal, ref: KeyRef): Promise<KeyEntry | undefined> {
-  const key = ref.key.replace(/\d{16,}/g, (digits) => String(Number(digits)));
-  if (key === ref.key) return undefined;
-  const entry = await readKey(temporal, { ...ref, key });
-  if (entry.state === 'free' || holdOf(entry)?.isExact) return undefined;
-  return (await readKey(temporal, ref)).at === 0 ? entry : undefined;
 }

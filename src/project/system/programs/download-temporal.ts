@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, open, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { EnvHttpProxyAgent, fetch } from 'undici';
@@ -32,15 +32,15 @@ async function save(url: string, file: string): Promise<void> {
     headersTimeout: SILENCE_TIMEOUT_MS,
     bodyTimeout: SILENCE_TIMEOUT_MS,
   });
-
+  const output = await open(file, 'w');
   try {
     const response = await fetch(url, { dispatcher });
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-    await writeFile(file, response.body);
+    for await (const chunk of response.body) await output.appendFile(chunk);
   } catch (error) {
     // fetch says only "fetch failed", and keeps the reason in the cause.
     throw error instanceof TypeError && error.cause ? error.cause : error;
   } finally {
-    await dispatcher.destroy();
+    await Promise.all([output.close(), dispatcher.destroy()]);
   }
 }

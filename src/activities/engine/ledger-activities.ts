@@ -1,0 +1,53 @@
+import { ApplicationFailure } from '@temporalio/activity';
+import { holdOf } from '../../plan/keepers/key-transitions.ts';
+import { changeKey, readKey, reserveSlot } from '../../project/temporal/ledger.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
+import { lostValueIn } from '../../project/temporal/values/shelf.ts';
+import type { LedgerActivities } from '../../protocol/activity-types.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
+import type { KeyChange, KeyEntry } from '../../protocol/ledger.ts';
+import type { Host } from '../host.ts';
+import { recordLeftBehind } from './closed-run.ts';
+
+const SUSPICIOUS_MS = 3000;
+
+export function ledgerActivities({ temporal }: Host): LedgerActivities {
+  const peek = async (ref: KeyRef) => (await roundedEntry(temporal, ref)) ?? readKey(temporal, ref);
+  const apply = async (ref: KeyRef, change: KeyChange) =>
+    (change.kind === 'claim' && (await roundedEntry(temporal, ref))) || changeUnlessLost(temporal, ref, change);
+  return {
+    changeKey: (ref, change) => apply(ref, change).catch(giveUpIfLost),
+    peekKeys: (refs) => Promise.all(refs.map(peek)).catch(giveUpIfLost),
+    reserveSlot: (request) => reserveSlot(temporal, request),
+  };
+}
+
+/** Changes a key. One whose stored receipt is lost never answers, so a slow key is also read, to learn the cause. */
+function changeUnlessLost(temporal: Temporal, ref: KeyRef, change: KeyChange): Promise<KeyEntry> {
+  return new Promise((resolve, reject) => {
+    const look = () => readKey(temporal, ref).catch((error: unknown) => lostValueIn(error) && reject(error));
+    const timer = setTimeout(look, SUSPICIOUS_MS);
+    // Giving up a closed run's claim on an item would lose how far that run had got with it.
+    changeKey(temporal, ref, change, (holder) => recordLeftBehind(temporal, holder))
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+/** A stored value that is lost fails the activity for good. Temporal retries it after any other error. */
+function giveUpIfLost(error: unknown): never {
+  const lost = lostValueIn(error);
+  throw lost ? ApplicationFailure.nonRetryable(lost.message) : error;
+}
+
+/**
+ * Release 0.1.0 rounded whole numbers beyond 2^53, so it stored the key of 1234567890123456789 as 1234567890123456800.
+ * Yields such an entry, if the ledger has never seen the exact key. It answers in that key's place.
+ */
+async function roundedEntry(temporal: Temporal, ref: KeyRef): Promise<KeyEntry | undefined> {
+  const key = ref.key.replace(/\d{16,}/g, (digits) => String(Number(digits)));
+  if (key === ref.key) return undefined;
+  const entry = await readKey(temporal, { ...ref, key });
+  if (entry.state === 'free' || holdOf(entry)?.isExact) return undefined;
+  return (await readKey(temporal, ref)).at === 0 ? entry : undefined;
+}

@@ -50,11 +50,10 @@ export interface StepContext {
   once?: {
     /** Printable ASCII that is the same for every attempt at this effect, to offer to the other side. */
     key: string;
-    /**
-     * Await this just before the point of no return. If it rejects, do not act.
-     * @param secrets Texts that the step's proof must neither look for nor store.
-     */
-    intend(secrets?: string[]): Promise<void>;
+    /** Await this just before the point of no return. If it rejects, do not act. */
+    intend(): Promise<void>;
+    /** Present if the step has a proof. A browser step calls it ahead of `intend`, with the texts to keep out of it. */
+    lookAhead?(secrets: string[]): Promise<void>;
   };
   /** The step is one of its target's login steps. */
   logsIn?: true;

@@ -22,7 +22,7 @@ export interface StepResult extends StepReport {
   /** For a `once` step in a browser: no action after its commit saw a sign of success. */
   unconfirmed?: true;
   /** For a step with a proof: its look ahead of the effect, and its look afterwards unless that failed. */
-  proof?: { before: FirstLook; after?: ProofFinding };
+  looks?: { before: FirstLook; after?: ProofFinding };
 }
 
 export type FailureCode =

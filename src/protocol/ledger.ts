@@ -31,7 +31,8 @@ export type FirstLook =
       found?: string;
       /** A digest of all that the check's steps yielded; absent if they may have missed something. */
       seen?: string;
-      proof?: Sighting;
+      /** For a proof. */
+      sighting?: Sighting;
     };
 
 export type KeyState =

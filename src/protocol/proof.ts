@@ -14,14 +14,15 @@ export type ProofRequest = {
 export type Sighting = {
   /** In epoch milliseconds. */
   at: number;
-  /** Digests of the page's origin, and of its whole address. */
+  /** Digests of the step's place in its definition, of the page's origin, and of its whole address. */
+  step: string;
   site: string;
   page: string;
   /** The page's scripts were run, so every later look must run them too. */
   rendered: boolean;
   /** The start of each text that the step sends, as its words, so that another item can tell this one's post. */
   sends: string[];
-  /** Longest first. */
+  /** The most telling first. */
   sought: Sought[];
 };
 

@@ -6,19 +6,21 @@ import { type Action, controlOf, describeAction, givesInput, traits } from './ac
 import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
 import { FilledFields } from './filled-fields.ts';
 import { findElement, waitUntilEnabled } from './find-element.ts';
+import { InputOutcome } from './input-outcome.ts';
 import { LoginGuard } from './login-guard.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
 import { perform } from './perform.ts';
 import { followPopup } from './popups.ts';
 import { Responses } from './response.ts';
 import { RunningAction } from './running-action.ts';
-import { StepWrites, WriteError } from './step-writes.ts';
+import { StepWrites } from './step-writes.ts';
 import { noteRefusals } from './traffic.ts';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 const TRANSFER_TIMEOUT_MS = 30_000;
 /** Every run pays this for a banner that is not there. */
 const OPTIONAL_TIMEOUT_MS = 2000;
+const MOST_FIRST_LOOKS = 3;
 
 /** Takes one step through its actions, and keeps what is needed to tell how far it got. */
 export class BrowserStep {
@@ -27,13 +29,12 @@ export class BrowserStep {
   readonly warnings: string[] = [];
   readonly login: LoginGuard;
   readonly writes: StepWrites;
+  readonly outcome: InputOutcome;
   current?: Action;
   /** Whether the point of no return has been reached. */
   committed = false;
   /** The last picture that an action saved. */
   screenshot?: string;
-  /** For a `once` step: how the site said no to its commit. */
-  denial?: string;
 
   readonly #tab: OwnTab;
   readonly #context: StepContext;
@@ -42,13 +43,6 @@ export class BrowserStep {
   readonly #filled: FilledFields;
   /** Present while an action gives input. */
   #onInput?: () => void;
-  #lastInput?: Action;
-  /** Whether an action such as `waitFor` has succeeded since the last input. */
-  #confirmed = false;
-  /** When the last commit, or else the last input, was given. Unset once a later action has seen to how it went. */
-  #unjudged?: { at: number; isCommit: boolean };
-  /** Whether a `waitFor` or the like has succeeded since the commit. */
-  #commitConfirmed = false;
   #entered?: { url: string; at: number };
   #opened = false;
 
@@ -58,6 +52,7 @@ export class BrowserStep {
     this.#responses = new Responses(tab);
     this.login = new LoginGuard(tab, context);
     this.writes = new StepWrites(tab, context);
+    this.outcome = new InputOutcome(this.writes, context);
     this.#filled = new FilledFields(this.writes);
   }
 
@@ -68,7 +63,7 @@ export class BrowserStep {
       if (actions.some(givesInput)) await gate.open(page.frames().map((frame) => frame.url()));
       for (const [index, action] of actions.entries()) {
         // Leaving the page would call off what it is still sending.
-        if (action.verb === 'open') await this.#settle();
+        if (action.verb === 'open') await this.outcome.settle();
         this.current = action;
         if (action.commit && !(await this.#passCommit(action))) return this.#leaveOut(actions.slice(index));
         for (const next of actions.slice(index + 1)) {
@@ -77,7 +72,7 @@ export class BrowserStep {
         }
         await (action.optional ? this.#tryAct(action) : this.#act(action));
       }
-      await this.#settle();
+      await this.outcome.settle();
       // An `extract` that found nothing on a login page must not pass for "nothing new".
       if (!this.committed) this.login.checkUrl();
     } catch (error) {
@@ -106,10 +101,6 @@ export class BrowserStep {
     return { movedOn, enteredAt: entered && !isTaken(entered.at) ? entered.url : undefined };
   }
 
-  get isUnconfirmed(): boolean {
-    return this.committed && !this.#commitConfirmed;
-  }
-
   /** Takes out of the page what a dry run has put there. */
   discardDraft(): Promise<void> {
     return RunningAction.run(this.#tab, this.#context, TRANSFER_TIMEOUT_MS, (running) => this.#draft.discard(running));
@@ -122,11 +113,23 @@ export class BrowserStep {
     await this.#restoreFields(action);
     if (this.#context.rehearse) return false;
     await this.writes.prepare();
-    // A proof takes its first look now, and must see the draft that the page has saved.
-    if (this.#context.once) await this.writes.lull();
-    await this.#context.once?.intend(this.#filled.passwords);
+    await this.#lookAhead(action);
+    await this.#context.once?.intend();
     this.committed = true;
     return true;
+  }
+
+  /** A proof's first look must see the draft that the page saves by itself, or that would pass for the post. */
+  async #lookAhead(commit: Action): Promise<void> {
+    const lookAhead = this.#context.once?.lookAhead;
+    if (!lookAhead) return;
+    const saves = () => this.writes.sent.filter(({ kind, poll }) => kind === 'request' && !poll).length;
+    for (let looks = 0, known = -1; known < saves() && looks < MOST_FIRST_LOOKS; looks++) {
+      await this.writes.lull();
+      known = saves();
+      await lookAhead(this.#filled.passwords);
+      await this.#restoreFields(commit);
+    }
   }
 
   #restoreFields(action: Action): Promise<void> {
@@ -148,17 +151,6 @@ export class BrowserStep {
   #stalledOnDryRun(error: unknown): boolean {
     const isOwnFault = error instanceof StepError && error.failure.code !== 'error';
     return this.writes.withheld && !isOwnFault && !this.#context.signal.aborted && !this.#tab.link.closed.aborted;
-  }
-
-  /** Waits for the answers to the last input. A commit or a form that the site has turned down is no success. */
-  async #settle(): Promise<void> {
-    await this.writes.settle(this.#lastInput?.timeout ?? DEFAULT_TIMEOUT_MS, this.#confirmed);
-    const { once, planVersion } = this.#context;
-    const input = this.#unjudged;
-    this.#unjudged = undefined;
-    const denial = input && planVersion !== 1 && this.writes.denial(input.at, input.isCommit ? undefined : ['page']);
-    if (denial && once && input.isCommit) this.denial = denial;
-    else if (denial) throw new WriteError(denial);
   }
 
   /** An action that fails before its input has reached the page has done nothing, so the step can go on without it. */
@@ -184,10 +176,8 @@ export class BrowserStep {
     running.onInput = () => {
       if (given) return;
       given = true;
-      this.#lastInput = action;
-      this.#confirmed = false;
       this.#tab.gate.noteInput({ commit: action.commit });
-      if (!this.#unjudged?.isCommit) this.#unjudged = { at: this.#tab.gate.inputAt, isCommit: action.commit === true };
+      this.outcome.noteInput(action, this.#tab.gate.inputAt, action.timeout ?? DEFAULT_TIMEOUT_MS);
     };
     this.#onInput = running.onInput;
     running.signal.addEventListener('abort', () => {
@@ -217,7 +207,8 @@ export class BrowserStep {
     });
     // A banner's button has nothing to do with the form.
     if (usesFields && !action.optional) this.#filled.noteUse();
-    if (['open', 'type', 'eval'].includes(action.verb)) this.#filled.forget();
+    if (action.verb === 'select' || action.verb === 'check') this.#filled.noteChoice();
+    if (action.verb === 'open' || action.verb === 'eval') this.#filled.forget();
     this.#noteDone(action, value);
     this.calls.push(`${describeAction(action)} (${formatDuration(performance.now() - startedAt)})`);
     if (action.verb === 'open') await this.login.check();
@@ -236,17 +227,13 @@ export class BrowserStep {
   }
 
   #noteDone(action: Action, value: Value): void {
-    const { effect, confirms = false } = traits(action);
+    const { effect } = traits(action);
     if (action.as) this.values[action.as] = value;
     if (action.verb === 'open' || action.commit) this.#entered = undefined;
     else if (effect === 'types' || effect === 'chooses')
       this.#entered = { url: this.#tab.page.url(), at: performance.now() };
     this.#opened ||= action.verb === 'open' && action.position > 0;
-    this.#confirmed ||= confirms;
-    const showsSuccess = confirms && !(action.verb === 'waitFor' && action.state === 'hidden');
-    this.#commitConfirmed ||= this.committed && showsSuccess;
-    // A `response` takes any status, so a `once` step still needs to be told what it was.
-    if (showsSuccess && !(action.verb === 'response' && this.#context.once)) this.#unjudged = undefined;
+    this.outcome.noteDone(action);
     if (action.verb === 'screenshot' && isMap(value)) this.screenshot = String(value.path);
   }
 

@@ -16,7 +16,8 @@ export async function waitUntilActionable(running: RunningAction, action: Action
   }
   const target = controlOf(action);
   if (!target) return;
-  const matches = await waitUntilEnabled(running, target);
+  // A widget's "Post" must not stand in for a button that the page is slow to draw.
+  const matches = await waitUntilEnabled(running, target, { ownFirstMs: Number.POSITIVE_INFINITY });
   const count = (await matches.all.count()) + (await countElsewhere(matches, target));
   if (count > 1) {
     throw new Error(

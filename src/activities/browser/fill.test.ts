@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { buildSync } from 'esbuild';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { browserSteps } from '../../../test/support/browser-steps.ts';
 
 const bench = browserSteps();
@@ -157,12 +157,43 @@ describe('fill', () => {
     ['empties it, is undone', "field.value = ''", 'Ber'],
     ['picks a suggestion, stays', "field.value = 'Berlin'", 'Berlin'],
     ['makes a tag of it, stays', "this.textContent = field.value; field.value = ''", ''],
+    ['picks a suggestion and empties it, stays', "this.textContent = 'Dagobert'; field.value = ''", ''],
     ['brings the next field, stays', "field.outerHTML = '<input id=field>'", ''],
   ])('at the commit, a click that %s', async (_, onclick, sent) => {
     bench.site.on('POST /post', {});
     const html = `<input id=field><button id=first onclick="${onclick}">First</button>${sendsField}`;
     await run([page(html), { fill: 'input', text: 'Ber' }, { click: '#first' }, { click: '#send', commit: true }]);
     expect(posted()).toEqual([sent]);
+  });
+
+  test('fills again a field that is emptied while a proof looks, and has that look again after an autosave', async () => {
+    bench.site.on('POST /*', {});
+    let release = () => {};
+    bench.site.on('/wait', (visit) => {
+      release = () => visit.reply();
+      return 'hold';
+    });
+    const script = `fetch('/wait').then(() => { field.value = ''; fetch('/draft', { method: 'POST' }) })`;
+    const lookAhead = vi.fn(async () => {
+      release();
+      await bench.site.arrived('/draft');
+    });
+    const open = page(`<textarea id=field></textarea>${sendsField}<script>${script}</script>`);
+    await run([open, { fill: 'textarea', text: 'Mine' }, { click: '#send', commit: true }], {
+      once: { key: 'k', intend: async () => {}, lookAhead },
+    });
+    expect([posted(), lookAhead.mock.calls.length]).toEqual([['Mine'], 2]);
+  });
+
+  test('the text that an editor still holds is no sign that it was posted', async () => {
+    const open = page('<iframe srcdoc="<body contenteditable>"></iframe><button>Post</button>');
+    const actions = [
+      open,
+      { fill: 'iframe', text: 'Hello' },
+      { click: 'button' },
+      { waitFor: { text: 'Hello' }, timeout: 300 },
+    ];
+    expect((await fail(actions)).message).toContain('Action 4');
   });
 
   test('does not fill again a field that sent its text by itself', async () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { inPage, type Matches } from '../../project/chrome/in-page.ts';
-import { type Found, isForeign } from '../../project/chrome/locate.ts';
+import { isForeign } from '../../project/chrome/locate.ts';
 import { poll } from '../../project/system/poll.ts';
 import { StepError } from '../step-runner.ts';
 import { clearEditor, copyFromEditor, insertIntoEditor } from './editor-input.ts';
@@ -18,21 +18,19 @@ const TRIES = 3;
 const CODE_MARGIN_MS = 3000;
 
 /** The field that a target names. That of an `<iframe>` is the editor inside it. */
-export async function findField(running: RunningAction, target: Target, text = ''): Promise<Matches> {
+export async function findField(running: RunningAction, target: Target, forSecret = false): Promise<Matches> {
   const found = await findElement(running, target);
-  const isFrame = await inPage(found, ([match]) => match?.localName === 'iframe', null);
-  if (isFrame) {
-    const root = found.first.contentFrame().locator(':root');
+  const tag = await inPage(
+    found,
+    ([match]) => (match?.matches('[type=password]') ? 'password' : match?.localName),
+    null,
+  );
+  if (tag === 'iframe') {
     const body = found.first.contentFrame().locator('body');
-    return { all: body, first: body, root };
+    return { all: body, first: body, root: found.first.contentFrame().locator(':root') };
   }
-  refuseSecretForStranger(running, found, text);
-  return found;
-}
-
-function refuseSecretForStranger({ context }: RunningAction, { frame }: Found, text: string): void {
-  if (!isForeign(frame) || context.mask(text) === text) return;
-  const { origin } = new URL(frame.url());
+  if (!isForeign(found.frame) || !(forSecret || tag === 'password')) return found;
+  const { origin } = new URL(found.frame.url());
   throw new StepError(
     `The field is in a frame of ${origin}, and a secret goes to another site only if the target names its frame: ` +
       `"iframe[src^='${origin}'] >> SELECTOR".`,
@@ -86,7 +84,8 @@ export async function fill(running: RunningAction, field: Matches, text: string)
 /** Gives a field keystrokes, after what it holds. */
 export async function type(running: RunningAction, field: Matches, text: string): Promise<void> {
   const id = newFieldId();
-  const { kind, text: before } = await takeFocus(running, field, id);
+  const { kind, text: before, isPassword } = await takeFocus(running, field, id);
+  await running.fields?.noteEntry(isPassword ? text : undefined);
   const lines = text.split(/\r?\n/);
   if (lines.length > 1 && kind === 'input') {
     throw new StepError('The text has a line break, which would send the form. Use "press" for Enter.', {

@@ -9,6 +9,10 @@ import type { StepWrites } from './step-writes.ts';
 interface Entry extends Filled {
   /** A click or a key has come since, which may have been meant to change or clear the field. */
   isUsed?: true;
+  /** Another control has been set since, from which the page may have worked this field out anew. */
+  mayFollow?: true;
+  /** It holds a number, and has been looked at after losing the focus. */
+  wasLeft?: true;
 }
 
 /**
@@ -25,11 +29,16 @@ export class FilledFields {
     this.#writes = writes;
   }
 
-  /** The field has the focus, by which an earlier entry for the same field is known. */
   async add(filled: Filled): Promise<void> {
+    await this.noteEntry(filled.after.isPassword ? filled.text : undefined);
+    this.#entries.push(filled);
+  }
+
+  /** The field that has the focus gets another text, so what it was filled with before counts no more. */
+  async noteEntry(password?: string): Promise<void> {
     const states = await Promise.all(this.#entries.map(stateOf));
-    this.#entries = [...this.#entries.filter((_, index) => !states[index]?.hasFocus), filled];
-    if (filled.after.isPassword) this.passwords.push(filled.text);
+    this.#entries = this.#entries.filter((_, index) => !states[index]?.hasFocus);
+    if (password) this.passwords.push(password);
   }
 
   /** Whether a write has carried the text off. One whose body is not known may have. */
@@ -47,6 +56,14 @@ export class FilledFields {
 
   get hasUnused(): boolean {
     return this.#entries.some(({ isUsed }) => !isUsed);
+  }
+
+  get hasUsed(): boolean {
+    return this.#entries.some(({ isUsed }) => isUsed);
+  }
+
+  noteChoice(): void {
+    for (const entry of this.#entries) entry.mayFollow = true;
   }
 
   noteUse(): void {
@@ -81,24 +98,32 @@ export class FilledFields {
   }
 
   async #hasLostText(entry: Entry, leaves: boolean): Promise<boolean> {
-    const { field, text, before, after, at, isUsed } = entry;
-    if (leaves && after.kind === 'input' && isNumber(text)) await inPage(field, blur, null).catch(ignoreNavigation);
+    const { field, text, before, after, at, isUsed, mayFollow } = entry;
+    if (leaves && !isUsed && after.kind === 'input' && isNumber(text)) {
+      await inPage(field, blur, null).catch(ignoreNavigation);
+      entry.wasLeft = true;
+    }
     const now = await stateOf(entry);
     if (!now || now.isGone || stillHolds(now, entry)) return false;
     const isEmpty = holdsText(now, '');
+    // A mask that works as the field is left has had no turn yet, if only a key has come since.
+    if ((isUsed || mayFollow) && !isEmpty && now.text !== before) return !entry.wasLeft && !mayFollow && isNumber(text);
     if (!isUsed) return !(isEmpty && this.hasSent(entry));
-    // A click may have chosen a suggestion, made a tag of the text, or brought the next page of a form.
+    // A click may have sent the text, brought the next page of a form, or made a tag or a chosen suggestion of it.
     if (!now.isSame || this.#writes.sent.some(({ startedAt }) => startedAt > at)) return false;
-    if (!isEmpty && now.text !== before) return isNumber(text) && isNumber(now.text);
-    return !(await inPage(field, pageShows, text.trim()));
+    return now.kind !== 'input' || !(await inPage(field, isTakenUp, text.trim().toLowerCase()));
   }
 }
 
 const stateOf = ({ field, id }: Entry) => readField(field, { id }).catch(ignoreNavigation);
 
 const blur = ([match]: Element[]) => match instanceof HTMLElement && match.blur();
-// biome-ignore lint/performance/useDomNodeTextContent: only what a reader sees counts
-const pageShows = (_: Element[], text: string) => document.body.innerText.includes(text);
+
+function isTakenUp([match]: Element[], text: string): boolean {
+  if (match?.closest('[role=combobox], [aria-autocomplete]')) return true;
+  // biome-ignore lint/performance/useDomNodeTextContent: only what a reader sees counts
+  return document.body.innerText.toLowerCase().includes(text);
+}
 
 /** An editor that draws only the lines in view shows other lines once it has been scrolled. */
 function stillHolds(now: FieldState, { text, after }: Entry): boolean {

@@ -1,6 +1,6 @@
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { inPage } from '../../project/chrome/in-page.ts';
-import { describeTarget, type Found, ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
+import { describeTarget, type Found, ignoreNavigation, locateNow, type Search } from '../../project/chrome/locate.ts';
 import type { RunningAction } from './running-action.ts';
 
 /** The page did not come to the state that was waited for. */
@@ -22,11 +22,16 @@ const ENABLED = ':not(:disabled):not([aria-disabled="true"]):not([aria-disabled=
 /** The page gets this long to show a target itself, before one in another site's frame is taken for it. */
 const OWN_FIRST_MS = 1500;
 
+interface Finding extends Partial<Pick<Search, 'visible' | 'published'>> {
+  ownFirstMs?: number;
+}
+
 /** Waits for all of a target's alternatives together, and yields the matches of the earliest. */
-export async function findElement(running: RunningAction, target: Target, { visible = true } = {}): Promise<Found> {
-  const foreignFrom = performance.now() + Math.min(OWN_FIRST_MS, running.limits.timeout / 2);
+export async function findElement(running: RunningAction, target: Target, how: Finding = {}): Promise<Found> {
+  const { visible = true, published, ownFirstMs = OWN_FIRST_MS } = how;
+  const foreignFrom = performance.now() + Math.min(ownFirstMs, running.limits.timeout / 2);
   const look = (visible: boolean) =>
-    locateNow(running.page, target, { visible, foreign: performance.now() > foreignFrom });
+    locateNow(running.page, target, { visible, published, foreign: performance.now() > foreignFrom });
   const found = await running.poll(() => look(visible));
   if (found) return found;
   const what = describeTarget(target);
@@ -37,9 +42,9 @@ export async function findElement(running: RunningAction, target: Target, { visi
 export const isEnabled = async (found: Found) =>
   (await inPage(found, ([match], enabled) => match?.matches(enabled), ENABLED).catch(ignoreNavigation)) === true;
 
-export async function waitUntilEnabled(running: RunningAction, target: Target): Promise<Found> {
+export async function waitUntilEnabled(running: RunningAction, target: Target, how?: Finding): Promise<Found> {
   const enabled = await running.poll(async () => {
-    const found = await findElement(running, target);
+    const found = await findElement(running, target, how);
     return (await isEnabled(found)) && found;
   });
   if (enabled) return enabled;

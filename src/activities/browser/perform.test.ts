@@ -147,6 +147,7 @@ describe('frames', () => {
     expect((await fail([{ fill: '#card', text: '4242' }], { mask })).message).toContain(
       'only if the target names its frame',
     );
+    expect((await fail([{ fill: '#card', totp: 'GEZDGNBVGY3TQOJQ' }])).message).toContain('names its frame');
     const read = { extract: '#card', fields: { text: { attr: 'value' } }, as: 'card' };
     expect((await run([{ fill: 'iframe >> #card', text: '4242' }, read], { mask })).card).toEqual([{ text: '4242' }]);
   });

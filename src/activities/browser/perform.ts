@@ -30,7 +30,7 @@ const PERFORMERS: { [V in PageVerb]: (running: RunningAction, action: Action<V>)
   click: async (running, { click }) => (await findElement(running, click)).first.click(running.limits),
   hover: async (running, { hover }) => (await findElement(running, hover)).first.hover(running.limits),
   fill: fillField,
-  type: async (running, { type: target, text }) => type(running, await findField(running, target, text), text),
+  type: typeInto,
   check,
   drag,
   // Unlike the keyboard's, a locator's press waits for the navigation that it starts. The focus stays put.
@@ -59,7 +59,8 @@ async function waitFor(
   running: RunningAction,
   { waitFor: target, state = 'visible' }: Action<'waitFor'>,
 ): Promise<null> {
-  await { visible: findElement, hidden: waitUntilHidden, enabled: waitUntilEnabled }[state](running, target);
+  if (state === 'visible') await findElement(running, target, { published: running.fields?.hasUsed });
+  else await (state === 'hidden' ? waitUntilHidden : waitUntilEnabled)(running, target);
   return null;
 }
 
@@ -76,11 +77,18 @@ async function open(running: RunningAction, action: Action<'open'>): Promise<Val
 }
 
 async function fillField(running: RunningAction, { fill: target, text: given, totp }: Action<'fill'>): Promise<void> {
-  const field = await findField(running, target, given);
+  const field = await findField(running, target, totp !== undefined || isSecret(running, given));
   const text = totp === undefined ? (given ?? '') : await oneTimeCode(running, totp);
   const filled = await fill(running, field, text);
   await running.fields?.add(filled);
 }
+
+async function typeInto(running: RunningAction, { type: target, text }: Action<'type'>): Promise<void> {
+  const field = await findField(running, target, isSecret(running, text));
+  await type(running, field, text);
+}
+
+const isSecret = ({ context }: RunningAction, text = '') => context.mask(text) !== text;
 
 /** A page that draws its own box hides the real one, or lays the label over it. */
 async function check(running: RunningAction, { check: target, checked = true }: Action<'check'>): Promise<void> {

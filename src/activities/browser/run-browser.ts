@@ -65,7 +65,10 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
     rememberPlace(tab, context);
     const onlyRead = !step.committed && !context.rehearse && step.writes.sent.length === 0;
     const value = { url: tab.page.url(), ...step.values };
-    const doubts = { denial: step.denial, unconfirmed: (context.once && step.isUnconfirmed) || undefined };
+    const doubts = {
+      denial: step.outcome.denial,
+      unconfirmed: (context.once && step.outcome.isUnconfirmed) || undefined,
+    };
     return { value, screenshot: step.screenshot, warnings, ...doubts, ...(onlyRead && { onlyRead }) };
   } catch (error) {
     // Whatever the page does from here on, the failure must still be true of it.

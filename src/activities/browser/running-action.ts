@@ -17,7 +17,12 @@ export class RunningAction {
   /** An action calls this as it changes the page by other means than the mouse and the keyboard. */
   onInput = () => {};
   /** The step's account of the fields that it fills. */
-  fields?: { add(filled: Filled): Promise<void>; hasSent(filled: Filled): boolean };
+  fields?: {
+    readonly hasUsed: boolean;
+    add(filled: Filled): Promise<void>;
+    noteEntry(password?: string): Promise<void>;
+    hasSent(filled: Filled): boolean;
+  };
   readonly #timeoutMs: number;
   readonly #ended = new AbortController();
   #deadline = 0;

@@ -69,6 +69,8 @@ test('a write that is sent on to a login page has not succeeded, nor has a PUT t
   const to = async (location: string) => (await site((r) => r.writeHead(302, { location: url + location }).end())).url;
   const post = { url: await to('/wp-login.php'), method: 'POST' };
   expect((await failureOf(runHttp(post, stepContext()))).message).toContain('sent on to a login page');
+  const stored = await site((r) => r.writeHead(303, { location: post.url }).end());
+  expect(await failureOf(runHttp({ ...post, url: stored.url }, stepContext()))).toMatchObject({ doubt: 'wrote' });
   expect((await runHttp({ ...post, expect: { status: 302 } }, onceOnly())).denial).toContain('login page');
   expect((await runHttp({ ...post, url: `${post.url}/logout` }, stepContext())).value).toMatchObject({ status: 200 });
   expect(await failureOf(runHttp({ url: await to('/new'), method: 'PUT' }, stepContext()))).toMatchObject({

@@ -33,8 +33,8 @@ interface Call {
   transport: Transport;
   expect: HttpInput['expect'];
   saveTo: string | undefined;
-  /** Set if the request was redirected. */
-  redirectedTo?: string;
+  /** Where the request has been redirected, in order. */
+  hops: string[];
 }
 
 export const runHttp: StepRunner = (input, context) => runHttpAt(undefined, input, context);
@@ -52,7 +52,7 @@ export async function runHttpAt(
   chooseProxy(request.url, context);
   const repeatable = onlyReads(request) && !context.once;
   const transport = await Transport.open({ fresh: !repeatable, addresses });
-  const call = { context, transport, expect: input.expect, saveTo };
+  const call = { context, transport, expect: input.expect, saveTo, hops: [] };
 
   try {
     context.signal.throwIfAborted();
@@ -70,24 +70,28 @@ export async function runHttpAt(
 /** One uncached GET for a proof, whatever its status. */
 export async function fetchPage(input: HttpInput, context: StepContext) {
   const request = await buildRequest({ ...input, headers: { 'cache-control': 'no-cache', ...input.headers } }, context);
-  const call: Call = { context, transport: await Transport.open({ fresh: false }), expect: null, saveTo: undefined };
+  const call: Call = {
+    context,
+    transport: await Transport.open({ fresh: false }),
+    expect: null,
+    saveTo: undefined,
+    hops: [],
+  };
   const { status, headers, text } = (await exchange(request, call).catch((error) => {
     if (error instanceof StepError && (error.failure.status ?? 0) >= 400) return error.failure.value;
     throw error;
   })) as ReplyValue;
-  return { status, served: { url: call.redirectedTo ?? input.url, type: String(headers['content-type']), text } };
+  return { status, served: { url: call.hops.at(-1) ?? input.url, type: String(headers['content-type']), text } };
 }
 
 /** A write that is sent on to a login page was not let in, although the page itself comes with a 200. */
-function refuseLoginPage(value: ReplyValue, request: HttpRequest, { context, redirectedTo }: Call): void {
-  if (onlyReads(request) || !redirectedTo || concernsLogin(request.url.href) || context.planVersion === 1) return;
-  if (!isLoginUrl(redirectedTo) && !asksForPassword(value.text)) return;
-  const message = `${describeRequest(request)} was sent on to a login page, ${redirectedTo.replace(/[?#].*/, '')}.`;
-  // A password field alone may also be a part of the page that shows success.
-  throw new StepError(`${message} Renew its credentials.`, {
-    value,
-    doubt: isLoginUrl(redirectedTo) ? undefined : 'wrote',
-  });
+function refuseLoginPage(value: ReplyValue, request: HttpRequest, { context, hops }: Call): void {
+  const [first] = hops;
+  if (onlyReads(request) || !first || concernsLogin(request.url.href) || context.planVersion === 1) return;
+  if (!hops.some(isLoginUrl) && !asksForPassword(value.text)) return;
+  const message = `${describeRequest(request)} was sent on to a login page. Renew its credentials.`;
+  // It may be only the page that shows success that wants a login, or that has a password field.
+  throw new StepError(message, { value, doubt: isLoginUrl(first) ? undefined : 'wrote' });
 }
 
 function denialIn({ status, headers, json, text }: ReplyValue, request: HttpRequest, { mask }: StepContext) {
@@ -138,7 +142,7 @@ async function exchange(first: HttpRequest, call: Call): Promise<Value> {
           : redirectOf(request, head.status, head.headers.location, context.planVersion);
       if (!next) return await accept(reply, call, describe()).finally(() => reply.body.destroy());
       reply.body.destroy();
-      call.redirectedTo = next.url.href;
+      call.hops.push(next.url.href);
       request = next;
     }
     throw new Error(`there were more than ${MAX_REDIRECTS} redirects`);

@@ -27,7 +27,7 @@ export async function lookInBrowser(url: string, render: boolean, target: Browse
   const tab = known && !known.link.closed.aborted ? known : await openHiddenTab(target, context);
   kept.set(target.profile, tab);
   tab.idle.refresh();
-  const answer = await untilAborted(fetchPage(tab, url), AbortSignal.any([context.signal, tab.link.closed])).catch(
+  const answer = await untilAborted(fetchInTab(tab, url), AbortSignal.any([context.signal, tab.link.closed])).catch(
     (error) => {
       tab.link.close();
       throw error;
@@ -52,7 +52,7 @@ async function openHiddenTab(target: BrowserTarget, context: StepContext): Promi
 }
 
 /** Goes to the URL as a person would, takes the answer, and calls the visit off before any of it is shown. */
-async function fetchPage({ link, sessionId }: HiddenTab, url: string): Promise<Answer> {
+async function fetchInTab({ link, sessionId }: HiddenTab, url: string): Promise<Answer> {
   const call = <Result>(method: string, params: CdpMessage['params']) => link.call<Result>(method, params, sessionId);
   const unreached = (why = 'no answer') => new StepError(`${url} could not be loaded (${why}).`);
   let hear = (_: CdpMessage) => {};

@@ -9,18 +9,18 @@ import { type Answer, isHtml, type Page, shownWords } from './shown-words.ts';
 /** A page with a password field and fewer words than this shows nothing else. */
 const LOGIN_PAGE_WORDS = 100;
 
-export const placeSchema = z.object({
+export const proofPageSchema = z.object({
   url: z.url({ protocol: /^https?$/, error: 'A proof needs a whole URL, such as https://example.com/my-posts' }),
   within: z.string().optional(),
   sender: httpSchema.optional(),
 });
-export type Place = z.output<typeof placeSchema>;
+export type ProofPage = z.output<typeof proofPageSchema>;
 
 /**
  * Loads a proof's page: in the step's browser if it has one, and else with the step's own credentials.
  * @throws StepError unless the answer is that page, or a 404.
  */
-export async function look({ url, sender }: Place, render: boolean, context: StepContext): Promise<Answer> {
+export async function look({ url, sender }: ProofPage, render: boolean, context: StepContext): Promise<Answer> {
   const { target } = context;
   const answer: Answer = target
     ? await (await import('./look-in-browser.ts')).lookInBrowser(url, render, target, context)

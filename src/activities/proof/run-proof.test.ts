@@ -12,7 +12,7 @@ const LOGIN = { html: '<form><input name=user><input type=password></form>' };
 describe.each(['a browser', 'an http'])('%s step', (kind) => {
   const context = () => ({ ...bench.context, target: kind === 'a browser' ? bench.target : undefined });
   const ahead = async (path = '/list') =>
-    ((await lookAhead({ url: bench.site.url + path }, texts, context())) as any).proof;
+    ((await lookAhead({ url: bench.site.url + path }, texts, context())) as any).sighting;
   const again = async (before, path = '/list') =>
     (await runProof({ url: bench.site.url + path, before, key: {} }, context())).value;
 
@@ -59,7 +59,7 @@ test("a browser runs the page's scripts with its login, and fails if they cannot
     '/app',
   );
   const context = { ...bench.context, target: bench.target };
-  const before = ((await lookAhead({ url }, texts, context)) as any).proof;
+  const before = ((await lookAhead({ url }, texts, context)) as any).sighting;
   expect(before.sought).toMatchObject([{ count: 1 }]);
   posts.push('Fresh news');
   expect((await runProof({ url, before, key: {} }, context)).value).toMatchObject({
@@ -96,7 +96,6 @@ test('no secret is looked for or kept', async () => {
   const context = { ...bench.context, mask: (text: string) => text.replace('s3cret', '***') };
   const request = { url: `${bench.site.url}/list`, texts: { own, fixed: [] } };
   const proof = new StepProof({ env: {} } as any, request, context);
-  expect(await proof.lookAhead(['typed into a password field'])).toMatchObject({
-    proof: { sends: ['fresh news', 'title'] },
-  });
+  await proof.lookAhead(['typed into a password field']);
+  expect(proof.before).toMatchObject({ sighting: { sends: ['fresh news', 'title'] } });
 });

@@ -22,6 +22,8 @@ export interface Answer {
 /** A word, and the post or row that it is in as far as a link tells. */
 export interface ShownWord extends Word {
   link?: string;
+  /** It begins an element or a field. */
+  isFirst: boolean;
 }
 
 type Passage = { text: string; link?: string };
@@ -38,7 +40,7 @@ export const isHtml = ({ type, text }: Page) => /html/.test(type) || /^\s*<(!doc
 export function shownWords(page: Page, within?: string): ShownWord[] {
   return passagesOf(page, within).flatMap(({ text, link }) => {
     const url = link && URL.canParse(link, page.url) ? new URL(link, page.url).href : undefined;
-    return wordsOf(text).map((word) => ({ ...word, link: url }));
+    return wordsOf(text).map((word, index) => ({ ...word, link: url, isFirst: index === 0 }));
   });
 }
 
@@ -77,7 +79,7 @@ function inHtml(root: AnyNode): Passage[] {
       if (passages.at(-1) !== open) passages.push(open);
       open.text += node.data;
     }
-    if (!hasChildren(node) || (isTag(node) && UNREAD.has(node.name))) return;
+    if (!hasChildren(node) || (isTag(node) && isUnread(node))) return;
     const partsWords = !isTag(node) || !INSIDE_WORDS.has(node.name);
     const link = (isTag(node) && linkOf(node)) || outerLink;
     if (partsWords) open = undefined;
@@ -86,6 +88,11 @@ function inHtml(root: AnyNode): Passage[] {
   };
   visit(root);
   return passages;
+}
+
+function isUnread({ name, attribs }: Element): boolean {
+  const isEditor = attribs.role === 'textbox' || (attribs.contenteditable ?? 'false') !== 'false';
+  return UNREAD.has(name) || isEditor || (name === 'template' && attribs.shadowrootmode === undefined);
 }
 
 function linkOf(element: Element): string | undefined {

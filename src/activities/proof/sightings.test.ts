@@ -15,6 +15,7 @@ const list = (...titles: string[]) =>
   );
 const sighting = (shown, own: string[], fixed: string[] = []) => ({
   at: 0,
+  step: 'post',
   site: 'site',
   page: 'list',
   rendered: false,
@@ -23,10 +24,10 @@ const sighting = (shown, own: string[], fixed: string[] = []) => ({
 
 test('an older post with the same words proves nothing, and the new one gives the link', () => {
   const before = sighting(list('Hello'), ['A body that this page does not show', 'Hello there']);
-  expect(newMatch(list('Hello', 'Hello there'), before, [])).toEqual({ link: `${SITE}/1` });
+  expect(newMatch(list('Hello', 'Hello there'), before, [])).toMatchObject({ link: `${SITE}/1` });
   const again = sighting(list('Hello there'), ['A body that this page does not show', 'Hello there']);
   expect(newMatch(list('Hello there', 'Other'), again, [])).toBeUndefined();
-  expect(newMatch(list('Hello there', 'Hello there'), again, [before])).toEqual({ link: `${SITE}/1` });
+  expect(newMatch(list('Hello there', 'Hello there'), again, [before])).toMatchObject({ link: `${SITE}/1` });
 });
 
 test.each([
@@ -44,7 +45,7 @@ test('our own post counts beside such an item, whether that came ahead of it or 
   const other = sighting(list(), ['Release 1.1 beta']);
   const page = list('Release 1.1 beta', 'Release 1.1');
   for (const before of [list(), list('Release 1.1 beta')]) {
-    expect(newMatch(page, sighting(before, ['Release 1.1']), [other])).toEqual({ link: `${SITE}/1` });
+    expect(newMatch(page, sighting(before, ['Release 1.1']), [other])).toMatchObject({ link: `${SITE}/1` });
   }
 });
 
@@ -54,11 +55,32 @@ test("a status or a category that every post has does not make a stranger's post
   expect(newMatch(list(post('Old'), post('Theirs')), before, [])).toBeUndefined();
 });
 
+test.each([
+  [['3'], [], '2 minutes ago', '3 minutes ago'],
+  [[], ['bug'], 'Old', 'Theirs bug'],
+  [['Some body', 'bug'], [], 'Old', 'Theirs bug'],
+  [['Product News'], [], 'Product News. '.repeat(3), 'Product News. '.repeat(4)],
+  [
+    [],
+    ['See the changelog for all the details'],
+    'See the changelog for all the details',
+    'See the changelog for all the details. '.repeat(2),
+  ],
+])('beside a title that never shows, %j and the constants %j prove nothing', (own, fixed, first, later) => {
+  expect(newMatch(list(later), sighting(list(first), ['Blue ceramic vase', ...own], fixed), [])).toBeUndefined();
+});
+
+test('the same words from another step explain a match, but not from the same step on another thread', () => {
+  const ours = sighting(list(), ['Thank you']);
+  expect(newMatch(list('Thank you'), ours, [{ ...ours, page: 'thread' }])).toBeDefined();
+  expect(newMatch(list('Thank you'), ours, [{ ...ours, page: 'all', step: 'other' }])).toBeUndefined();
+});
+
 test('of two items with one body, each is told by its title', () => {
   const body = 'The same long words under every title';
   const [first, second] = ['First', 'Second'].map((title) => sighting(list(), [title, body]));
   const page = list(`Second</a><p>${body}`);
-  expect([newMatch(page, first!, [second!]), newMatch(page, second!, [first!])]).toEqual([
+  expect([newMatch(page, first!, [second!]), newMatch(page, second!, [first!])]).toMatchObject([
     undefined,
     { link: `${SITE}/0` },
   ]);
@@ -87,12 +109,12 @@ test.each([
   ],
   ['text/html', `<article><a href=/me>Me</a><a href=/7><time>now</time></a><p>It's out</p></article>`],
 ])('finds the link in %s', (type, text) => {
-  expect(newMatch(words(text, type), sighting([], ["It's out"]), [])).toEqual({ link: `${SITE}/7` });
+  expect(newMatch(words(text, type), sighting([], ["It's out"]), [])).toMatchObject({ link: `${SITE}/7` });
 });
 
 test('what only a field, a script or another part of the page holds is not shown', () => {
   const html =
-    '<title>Ours</title><textarea>Ours</textarea><script>"Ours"</script><aside>Ours</aside><main>Theirs</main>';
+    '<title>Ours</title><textarea>Ours</textarea><script>"Ours"</script><p contenteditable>Ours</p><template>Ours</template><aside>Ours</aside><main>Theirs</main>';
   expect(words(html).map(({ text }) => text)).toEqual(['ours', 'theirs']);
   expect(words(html, 'text/html', 'main').map(({ text }) => text)).toEqual(['theirs']);
 });

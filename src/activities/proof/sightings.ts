@@ -10,6 +10,8 @@ const SOUGHT_WORDS = 40;
 /** If the page shows this many of a text's first words already, the text may be an edit that adds to that page. */
 const KNOWN_START = 5;
 const MOST_TEXTS = 6;
+/** A text that the page shows more often than this is no title. */
+const MOST_NAMESAKES = 2;
 const MOST_SPOTS = 50;
 const SENT_CHARS = 4000;
 
@@ -19,22 +21,31 @@ export interface Texts {
 }
 
 export function noteSighting(shown: ShownWord[], { own, fixed }: Texts): Pick<Sighting, 'sends' | 'sought'> {
-  const texts = [...new Set([...own, ...fixed])]
-    .map((text) => ({ text, words: soughtIn(text) }))
-    .filter(({ words }) => words.length > 0)
-    .sort((a, b) => b.words.join(' ').length - a.words.join(' ').length)
-    .slice(0, MOST_TEXTS);
-  const sought = texts.flatMap(({ text, words }, rank) =>
+  const longestFirst = (texts: string[], isFixed: boolean) =>
+    [...new Set(texts)]
+      .map((text) => ({ text, words: soughtIn(text), isFixed }))
+      .filter(({ words }) => words.length > 0)
+      .sort((a, b) => b.words.join(' ').length - a.words.join(' ').length);
+  const owned = longestFirst(own, false);
+  const texts = [...owned, ...longestFirst(fixed, owned.length > 0)].slice(0, MOST_TEXTS);
+  const sought = texts.flatMap(({ text, words, isFixed }, rank) =>
     partsToSeek(shown, text, words).flatMap((part): Sought[] => {
       const spans = findWords(shown, part);
-      // A status or a category is on every post, so anybody's next post would pass for this one.
-      const isCommon = part.length === 1 || (own.length > 0 && !own.includes(text));
-      if (rank > 0 && spans.length > 0 && isCommon) return [];
+      if (rank > 0 && !canStandIn(part, spans.length, rank === 1 && !isFixed)) return [];
       const spots = spans.slice(0, MOST_SPOTS).map((span) => spotOf(shown, span));
       return [{ words: part.join(' '), count: spans.length, spots }];
     }),
   );
   return { sends: texts.map(({ words }) => words.join(' ').slice(0, SENT_CHARS)), sought };
+}
+
+/**
+ * Whether a shorter text may prove a post whose longest text the page does not show. A quantity, a status or a category
+ * would make anybody's next post pass for ours. The second longest is most often the title, and so gets more credit.
+ */
+function canStandIn(words: string[], count: number, mayBeTitle: boolean): boolean {
+  if (!/\p{L}/u.test(words.join(''))) return false;
+  return mayBeTitle ? count === 0 || (words.length > 1 && count <= MOST_NAMESAKES) : count === 0 && words.length > 1;
 }
 
 /** The stretch of the text at which it starts to differ from the page; for an edit, its last line too. */
@@ -57,22 +68,28 @@ function spotOf(shown: ShownWord[], { start, end }: Span): string {
 /**
  * Whether the longest text that the page shows is there more often than before. What other items have sent meanwhile
  * does not count.
- * @returns The link of the new match, if there is a new match.
+ * @returns The new match: its link, and whether it is all that its element or field says.
  */
-export function newMatch(shown: ShownWord[], before: Sighting, others: Sighting[]): { link?: string } | undefined {
+export function newMatch(shown: ShownWord[], before: Sighting, others: Sighting[]) {
   const gains = before.sought
-    .filter((sought) => !others.some((other) => isTwin(other, before.page, sought)))
+    .filter((sought) => !others.some((other) => isTwin(other, before, sought)))
     .map((sought) => gainOf(shown, sought, others))
     .filter(({ count }) => count > 0);
   if (!gains[0]?.hasGrown) return undefined;
   // A body is seldom a link, but its title often is.
   const spans = gains.flatMap(({ hasGrown, fresh }) => (hasGrown ? fresh : []));
-  return { link: spans.map(({ start }) => shown[start]?.link).find(Boolean) };
+  const standsAlone = spans.some(({ start, end }) => shown[start]?.isFirst && (shown[end]?.isFirst ?? true));
+  return { link: spans.map(({ start }) => shown[start]?.link).find(Boolean), standsAlone };
 }
 
-/** Whether another item sent the same words to the same page, and its post may have come after our first look. */
-function isTwin(other: Sighting, page: string, { words, count }: Sought): boolean {
-  return other.page === page && other.sought.some((theirs) => theirs.words === words && theirs.count >= count);
+/**
+ * Whether another item sent the same words, and its post may have come to our page after our first look. One step that
+ * looks at two pages, such as two threads, posts to two places. Two steps may name one list in two ways.
+ */
+function isTwin(other: Sighting, ours: Sighting, { words, count }: Sought): boolean {
+  const theirs = other.sought.find((sought) => sought.words === words);
+  if (other.page === ours.page) return theirs !== undefined && theirs.count >= count;
+  return other.step !== ours.step && (theirs !== undefined || other.sends.includes(words));
 }
 
 function gainOf(shown: ShownWord[], { words, count: countBefore, spots }: Sought, others: Sighting[]) {

@@ -8,47 +8,53 @@ import type { ProofRequest } from '../../protocol/proof.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { StepContext } from '../step-runner.ts';
 import { jsonOrNull } from '../value-text.ts';
-import { lookAgain, lookAhead } from './run-proof.ts';
+import { lookAhead, seekEffect } from './run-proof.ts';
 
 const LONGEST_LOOK_MS = 15_000;
 const GAP = '\0';
 
 /** The looks that a step with a proof makes within its own attempt. Neither can fail the step. */
 export class StepProof {
+  /** The latest look ahead, which is stored with the step's intent. */
+  before?: FirstLook;
   readonly #step: StepRequest;
   readonly #request: Value;
   readonly #context: StepContext;
-  readonly #warnings: string[] = [];
-  #before?: FirstLook;
+  #warnings: string[] = [];
 
   /** @param request The step's `ProofRequest`, with its `${NAME}`s filled in, but for those in its texts. */
   constructor(step: StepRequest, request: Value, context: StepContext) {
     this.#step = step;
     this.#request = request;
     this.#context = context;
-    // A second attempt is judged against what was there ahead of the first.
-    this.#before = step.once?.before;
+    this.before = step.once?.before;
   }
 
   /** @param secrets What the step has typed into password fields. */
-  async lookAhead(secrets: string[]): Promise<FirstLook> {
+  async lookAhead(secrets: string[] = []): Promise<void> {
+    // A second attempt is judged against what was there ahead of the first.
+    if (this.#step.once?.before) return;
     const { own, fixed } = (this.#request as ProofRequest).texts;
     const texts = { own: this.#textsIn(own, secrets), fixed: this.#textsIn(fixed, secrets) };
-    this.#before ??= await lookAhead(this.#request, texts, this.#limited()).catch((error) => {
-      const warning = `The proof of step "${this.#step.label}" could not look, and so settles nothing. ${messageOf(error)}`;
-      this.#context.log(warning);
-      this.#warnings.push(warning);
+    this.#warnings = [];
+    this.before = await lookAhead(this.#request, texts, this.#limited()).catch((error) => {
+      this.#warnings = [
+        `The proof of step "${this.#step.label}" could not look, and so settles nothing. ${messageOf(error)}`,
+      ];
+      this.#context.log(`Its proof could not look. ${messageOf(error)}`);
       return 'failed' as const;
     });
-    return this.#before;
   }
 
   /** Adds to a result what the page shows now. */
   async lookAfter(result: StepResult): Promise<StepResult> {
-    const before = this.#before ?? 'failed';
-    const sighting = before === 'failed' || result.denial !== undefined ? undefined : before.proof;
-    const after = sighting && (await lookAgain(this.#request, sighting, this.#limited()).catch(() => undefined));
-    return { ...result, proof: { before, after }, warnings: [...(result.warnings ?? []), ...this.#warnings] };
+    const before = this.before ?? 'failed';
+    const key = this.#step.once?.ref;
+    const sighting = before === 'failed' || result.denial !== undefined ? undefined : before.sighting;
+    const search =
+      key && sighting && seekEffect(this.#request, { key, before: sighting, isExpected: true }, this.#limited());
+    const after = await search?.catch(() => undefined);
+    return { ...result, looks: { before, after }, warnings: [...(result.warnings ?? []), ...this.#warnings] };
   }
 
   #limited(): StepContext {

@@ -18,8 +18,9 @@ export function onceOf(host: Host, request: StepRequest, signal: AbortSignal, pr
   const identity = JSON.stringify([ref.store, ref.key, ref.path ?? null, generation]);
   return {
     key: createHash('sha256').update(identity).digest('hex').slice(0, 32),
-    async intend(secrets = []) {
-      const before = (await proof?.lookAhead(secrets)) ?? request.once?.before;
+    lookAhead: proof && ((secrets) => proof.lookAhead(secrets)),
+    async intend() {
+      const before = proof?.before ?? request.once?.before;
       signal.throwIfAborted();
       const by = [hostname(), process.pid, randomUUID()].join('/');
       const entry = await changeKey(host.temporal, ref, { kind: 'intend', token, by, before }).catch(

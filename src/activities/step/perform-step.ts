@@ -96,7 +96,7 @@ export async function performStep(
       });
     const perform = async () => {
       // Only a browser step has work ahead of its intent. For the others, the look costs none of their timeout.
-      if (request.activity !== 'browser') await proof?.lookAhead([]);
+      if (request.activity !== 'browser') await proof?.lookAhead();
       return proof ? proof.lookAfter(await attempt()) : attempt();
     };
     const result = await (target ? profiles.hold(target.profile, perform) : perform());
@@ -114,12 +114,12 @@ export async function performStep(
 
 function masked(outcome: StepOutcome, mask: Mask): StepOutcome {
   if ('result' in outcome) {
-    const { value, warnings, denial, proof } = outcome.result;
-    const after = proof?.after && { ...proof.after, url: mask(proof.after.url) };
+    const { value, warnings, denial, looks } = outcome.result;
+    const after = looks?.after && { ...looks.after, url: mask(looks.after.url) };
     const hidden = {
       value: maskValue(value, mask),
       denial: denial && mask(denial),
-      proof: proof && { ...proof, after },
+      looks: looks && { ...looks, after },
     };
     return { result: { ...outcome.result, ...hidden, warnings: warnings?.map(mask) } };
   }

@@ -42,6 +42,7 @@ const MAX_FAULTS_SHOWN = 10;
 const time = z.iso.datetime({ offset: true });
 const sightingSchema = z.strictObject({
   at: z.number(),
+  step: z.string(),
   site: z.string(),
   page: z.string(),
   rendered: z.boolean(),
@@ -50,7 +51,7 @@ const sightingSchema = z.strictObject({
 });
 const firstLookSchema = z.union([
   z.literal('failed'),
-  z.strictObject({ found: z.string(), seen: z.string(), proof: sightingSchema }).partial(),
+  z.strictObject({ found: z.string(), seen: z.string(), sighting: sightingSchema }).partial(),
 ]);
 const refSchema = z.strictObject({
   kind: z.enum(['dedup', 'once']),

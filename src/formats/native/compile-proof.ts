@@ -82,9 +82,17 @@ function partsOf(template: Template | undefined): Record<string, Template> {
 
 function leavesOf(template: Template | undefined): Template[] {
   if (!template) return [];
-  if ('expr' in template || 'text' in template) return [template];
+  if ('expr' in template || 'text' in template) return namesSecret(template) ? [] : [template];
   if ('value' in template && typeof template.value === 'string') return [template];
   return Object.entries(partsOf(template)).flatMap(([key, part]) => (SECRET_NAME.test(key) ? [] : leavesOf(part)));
+}
+
+/** As `{{ row.password }}` does. */
+function namesSecret(text: Template): boolean {
+  const parts = 'text' in text ? text.text : [text];
+  return parts.some(
+    (part) => typeof part === 'object' && 'expr' in part && /passw|secret|token|api_?key/i.test(part.expr),
+  );
 }
 
 const isFixed = (text: Template) => 'value' in text || ('expr' in text && /^\s*config\.[\w.]+\s*$/.test(text.expr));

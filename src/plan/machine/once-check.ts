@@ -83,7 +83,7 @@ function lookInDoubt(step: OnceStep): Move | Verdict {
   if (machine.plan.version === 1) return lookOnce(step);
   if (!check || machine.state.stop === 'now') return unknown('');
   if (once.firstSteps) once.before = baselineOf(judge(step, check, { steps: once.firstSteps }));
-  if (once.before === 'failed' || (rules.proof && !once.before?.proof)) {
+  if (once.before === 'failed' || (rules.proof && !once.before?.sighting)) {
     return unknown(`Its ${nounFor(step)} settles nothing, as it could not look ahead of the step.`);
   }
   if (once.before?.found !== undefined && !check.receipt) {
@@ -186,7 +186,7 @@ function look(step: OnceStep, check: Check, self?: Value): Move {
   const { thread, once } = step;
   if (check.usesSelf && self !== undefined) thread.scope.names.self = self;
   if (once.proof && typeof once.before === 'object') {
-    thread.scope.names.self = { ...once.proof, before: once.before.proof ?? null, key: { ...once.ref } };
+    thread.scope.names.self = { ...once.proof, before: once.before.sighting ?? null, key: { ...once.ref } };
   }
   once.look = { seen: [] };
   return { enter: check.body };
@@ -255,7 +255,7 @@ const nounFor = ({ rules }: OnceStep) => (rules.proof ? 'proof' : 'check');
 /** A proof's usual fault is a page that shows none of the step's texts, so its messages say what it looked for. */
 function whereProofLooked({ machine, once: { proof, before } }: OnceStep): string {
   if (!proof || typeof before !== 'object') return '';
-  const texts = before.proof?.sought.map(({ words }) => `"${clip(words, SOUGHT_CHARS)}"`);
+  const texts = before.sighting?.sought.map(({ words }) => `"${clip(words, SOUGHT_CHARS)}"`);
   return ` It looked for ${texts?.join(' or ')} at ${showEnvMarks(proof.url, machine.plan.env)}.`;
 }
 

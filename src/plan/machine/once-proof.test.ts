@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
 import { fails, World, yields } from '../../../test/support/simulation.ts';
 
-const BEFORE = { seen: 'empty', proof: { sought: [{ words: 'hello' }] } };
+const BEFORE = { seen: 'empty', sighting: { sought: [{ words: 'hello' }] } };
 const MISSING = { found: false, url: 'https://site/list', seen: 'empty' };
 const FOUND = { found: true, url: 'https://site/1', seen: 'one' };
 
@@ -13,14 +13,14 @@ beforeEach(() => {
   look = MISSING;
   world.respond = (_, call) => {
     if (call.activity === 'proof') return { ...yields(look), beforeIntent: true };
-    call.once.before ??= post.result?.proof?.before ?? BEFORE;
+    call.once.before ??= post.result?.looks?.before ?? BEFORE;
     return post;
   };
 });
 
 const posting = (once = {}, proof: any = 'https://site/list') =>
   JSON.stringify({ steps: [{ id: 'post', exec: ['post', 'Hello'], once: { key: 'k', proof, ...once } }] });
-const succeeds = (more: object, proof: object) => yields({ id: 7 }, { ...more, proof: { before: BEFORE, ...proof } });
+const succeeds = (more: object, proof: object) => yields({ id: 7 }, { ...more, looks: { before: BEFORE, ...proof } });
 
 test('the receipt is the link, on the confirmed path and in doubt, unless the step has its own', () => {
   post = succeeds({}, { after: FOUND });
@@ -61,6 +61,12 @@ test.each([
   expect(world.run(posting()).status).toBe(status);
 });
 
+test('`absentAfter` sends nothing again that the site has answered', () => {
+  post = succeeds({ unconfirmed: true }, { after: MISSING });
+  const { reason } = world.run(posting({}, { url: 'https://site/typo', absentAfter: '2m' }));
+  expect([reason, world.acted]).toEqual(['unknown-effect', ['post Hello']]);
+});
+
 test('`confirmed` overrules an answer that seems to say no', () => {
   post = succeeds({ denial: 'no' }, {});
   expect(world.run(posting({ confirmed: '{{ self.id == 7 }}' })).status).toBe('success');
@@ -83,6 +89,7 @@ test('after a failed first look, a find settles nothing', () => {
 test.each([
   [{ exec: ['post'], once: { proof: 'https://a', check: { steps: [], found: true } } }, 'Keep only one'],
   [{ http: { url: 'https://a', method: 'POST' }, once: { proof: 'https://a' } }, 'no text for its proof'],
+  [{ http: { url: 'https://a', body: '{{ input.password }}' }, once: { proof: 'https://a' } }, 'no text for its proof'],
   [{ id: 'me', exec: ['post', '{{ steps.me.url }}'] }, 'inside that very step'],
   [{ id: 'me', exec: ['post'], once: { check: { steps: [], found: '{{ steps.me != null }}' } } }, 'is "self"'],
 ])('%j is refused', (step, advice) => {

@@ -182,19 +182,20 @@ function failed(step: OnceStep, failure: StepFailure): Move {
 
 function succeeded(step: OnceStep, result: StepResult): Move {
   const { rules, once } = step;
-  const { value, proof } = result;
-  if (proof) once.before = proof.before;
+  const { value, looks } = result;
+  if (looks) once.before = looks.before;
   const objection = objectionTo(step, result);
   if (objection) return unclear(step, objection);
-  const usual = proof ? { url: proof.after?.url ?? once.proof?.url ?? null } : value;
+  const usual = looks ? { url: looks.after?.url ?? once.proof?.url ?? null } : value;
   const receipt = orError(() => (rules.receipt ? compute(step, rules.receipt, { self: value }) : usual));
   if (receipt instanceof ExpressionError) return unclear(step, receipt.message);
-  const mayTestCheck = !proof || (proof.before !== 'failed' && !proof.after?.found);
+  const mayTestCheck = !looks || isUnseen(result);
   return done(step, receipt, mayTestCheck ? value : undefined);
 }
 
 /** Why a step that did not fail is not taken at its word. */
-function objectionTo(step: OnceStep, { value, denial, unconfirmed, proof }: StepResult): string | undefined {
+function objectionTo(step: OnceStep, result: StepResult): string | undefined {
+  const { value, denial, unconfirmed } = result;
   const { confirmed } = step.rules;
   if (confirmed) {
     const isConfirmed = holds(step, confirmed, 'once.confirmed', value);
@@ -204,9 +205,14 @@ function objectionTo(step: OnceStep, { value, denial, unconfirmed, proof }: Step
   if (denial !== undefined && step.machine.plan.version > 1) {
     return `${denial}\nIf such an answer always means that nothing happened, say so with "refused".`;
   }
-  const isUnseen = unconfirmed && proof && proof.before !== 'failed' && !proof.after?.found;
-  return isUnseen ? 'Its commit was made, but nothing showed that it worked.' : undefined;
+  if (!unconfirmed || !isUnseen(result)) return undefined;
+  // A proof that looks in the wrong place would otherwise have every item sent twice.
+  step.once.caution = 'the site had answered its commit without an error';
+  return 'Its commit was made, but nothing showed that it worked.';
 }
+
+/** The step's proof was able to look ahead, and has not found the effect since. */
+const isUnseen = ({ looks }: StepResult) => looks !== undefined && looks.before !== 'failed' && !looks.after?.found;
 
 /** From here on the failed attempt can no longer record intent, so the key tells for sure whether it did. */
 function retracted(step: OnceStep, entry: KeyEntry): Move {

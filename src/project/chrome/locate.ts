@@ -15,6 +15,8 @@ export interface Search {
   visible: boolean;
   /** Also look into the frames of other sites, which may be anybody's advertisement. */
   foreign?: boolean;
+  /** Words that an editor still holds as a draft do not count. */
+  published?: boolean;
   /** Take a name that only contains the words together with those that are whole. */
   loosely?: boolean;
   /** Throw if the page navigates meanwhile, where by default nothing is found. */
@@ -46,11 +48,10 @@ export function wholeOf(frame: Frame): Matches {
 /** What the earliest alternative that matches anything matches right now, in the page or else in a frame. It does not wait. */
 export async function locateNow(page: Page, target: Target, search: Search): Promise<Found | undefined> {
   const frames = page.frames().filter((frame) => search.foreign || entered.has(frame) || !isForeign(frame));
-  const candidates = alternativesOf(target).flatMap((alternative) =>
-    frames.flatMap((frame) =>
-      (search.loosely ? [alternative] : exactFirst(alternative)).map((one) => matchesOf(frame, one, search.visible)),
-    ),
+  const wanted = alternativesOf(target).flatMap((alternative) =>
+    search.loosely ? [alternative] : exactFirst(alternative),
   );
+  const candidates = frames.flatMap((frame) => wanted.map((one) => matchesOf(frame, one, search)));
   const earliest = async (among: Found[]) => {
     for (const found of among) if (await hasMatch(found)) return found;
   };
@@ -71,7 +72,7 @@ export async function countElsewhere({ frame }: Found, target: Target): Promise<
   const others = frame.parentFrame() ? frame.page().frames() : [];
   const counts = others
     .filter((other) => other !== frame && other.parentFrame())
-    .flatMap((other) => alternativesOf(target).map((one) => hasMatch(matchesOf(other, one, true))));
+    .flatMap((other) => alternativesOf(target).map((one) => hasMatch(matchesOf(other, one, { visible: true }))));
   return (await Promise.all(counts)).filter(Boolean).length;
 }
 
@@ -81,11 +82,13 @@ async function hasMatch({ frame, all, root }: Found): Promise<boolean> {
   return frame.url() !== '' && (await bestEffort(isShown(), FRAME_PATIENCE_MS)) === true;
 }
 
-function matchesOf(frame: Frame, target: OneTarget, visible: boolean): Found {
+function matchesOf(frame: Frame, target: OneTarget, { visible, published }: Search): Found {
   const way = typeof target === 'string' ? target.split(INTO_FRAME) : [];
   const scope = way.slice(0, -1).reduce<Frame | FrameLocator>((outer, inner) => outer.frameLocator(inner), frame);
   const any = toLocator(scope, way.at(-1) ?? target);
-  const all = visible ? any.filter({ visible }) : any;
+  const isText = typeof target === 'string' ? /\btext\b/.test(target) : 'text' in target;
+  const outside = published && isText ? any.and(scope.locator(':not(:read-write)')) : any;
+  const all = visible ? outside.filter({ visible }) : outside;
   return { frame, all, first: all.first(), root: scope.locator(':root').first() };
 }
 

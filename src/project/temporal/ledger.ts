@@ -93,7 +93,7 @@ export async function sightingsBeside(temporal: Temporal, ref: KeyRef, since: nu
   const stored = await storedKeys(temporal, `${inStore} OR StartTime > '${new Date(since).toISOString()}'`);
   stored.delete(keyWorkflowId(ref));
   return [...stored.values()].flatMap(({ state, at, before }) =>
-    state !== 'free' && at >= since && typeof before === 'object' && before.proof ? [before.proof] : [],
+    state !== 'free' && at >= since && typeof before === 'object' && before.sighting ? [before.sighting] : [],
   );
 }
 

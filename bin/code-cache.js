@@ -3,8 +3,12 @@ import { closeSync, fstatSync, openSync, readFileSync, renameSync, rmSync, write
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { Script } from 'node:vm';
+import { threadId } from 'node:worker_threads';
 
-/** Runs a CommonJS file of ASCII. V8 compiles a function at its first call, so each new `command` adds to the cache. */
+/**
+ * Runs a CommonJS file of ASCII. V8 compiles a function at its first call, so each new `command` adds to the cache.
+ * @returns A function that writes the cache now. Otherwise it is written at exit.
+ */
 export function runWithCodeCache(file, command = '') {
   const descriptor = openSync(file);
   const { size, mtimeMs } = fstatSync(descriptor);
@@ -15,15 +19,19 @@ export function runWithCodeCache(file, command = '') {
   // V8 itself compares only the length of the source.
   const stamp = `${size} ${mtimeMs}`;
   const cache = readCache(cacheFile, stamp);
-  const script = new Script(`(function (require, __filename, __dirname) {${source}\n})`, {
+  const script = new Script(`(function (exports, require, __filename, __dirname) {${source}\n})`, {
     filename: file,
     cachedData: cache?.code,
   });
   const commands = cache && !script.cachedDataRejected ? cache.commands : [];
-  if (!commands.includes(command)) {
-    process.once('exit', () => writeCache(cacheFile, { stamp, commands: [...commands, command] }, script));
-  }
-  script.runInThisContext()(createRequire(file), file, dirname(file));
+  const save = () => {
+    if (commands.includes(command)) return;
+    commands.push(command);
+    writeCache(cacheFile, { stamp, commands }, script);
+  };
+  process.once('exit', save);
+  script.runInThisContext()({}, createRequire(file), file, dirname(file));
+  return save;
 }
 
 function readCache(cacheFile, stamp) {
@@ -39,7 +47,7 @@ function readCache(cacheFile, stamp) {
 
 /** A package that may not be written to goes without. */
 function writeCache(cacheFile, head, script) {
-  const draft = `${cacheFile}.${process.pid}`;
+  const draft = `${cacheFile}.${process.pid}.${threadId}`;
   let descriptor;
   try {
     descriptor = openSync(draft, 'w');

@@ -33,7 +33,7 @@ export async function compile() {
     await bundleWorkflows();
     run(process.execPath, ['scripts/build-practice.js']);
     bundleConsole();
-    run(process.execPath, ['scripts/bundle-cli.js']);
+    run(process.execPath, ['scripts/bundle-programs.js']);
     choosePackedFiles();
     write('dist/build-id', id);
   });

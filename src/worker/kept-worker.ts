@@ -1,4 +1,4 @@
-// The process of the worker that the supervisor keeps.
+// The process of the worker that the supervisor keeps. The build bundles it, and dist/worker/main.js runs the bundle.
 import { projectAt } from '../project/folder/project.ts';
 import { ORDERS } from '../project/supervisor/messages.ts';
 import { ask } from '../project/supervisor/socket.ts';
@@ -25,22 +25,22 @@ process.on(ORDERS.cut, () => {
   void endAllTethered().finally(() => process.exit(0));
 });
 
-try {
-  await serve(project, {
-    signal: stopping.signal,
-    steps,
-    standby: mode === 'standby',
-    hasSuccessor: () => hasSuccessor,
-    // The supervisor waits for this line.
-    onReady: () => console.log(`The worker is ready, pid ${process.pid}`),
-    onFinishing(left) {
-      reported = reported.then(() => ask(project, 'finishing', { pid: process.pid, steps: left })).catch(() => {});
-    },
-    beforeEnd: async () =>
-      hasSuccessor || ask(project, 'outlast', { pid: process.pid }, { patient: true }).catch(() => {}),
-  });
-  process.exit(0);
-} catch (error) {
-  if (!(error instanceof PawlError)) console.error(error);
-  process.stderr.write(`Error: ${messageOf(error)}\n`, () => process.exit(1));
-}
+serve(project, {
+  signal: stopping.signal,
+  steps,
+  standby: mode === 'standby',
+  hasSuccessor: () => hasSuccessor,
+  // The supervisor waits for this line.
+  onReady: () => console.log(`The worker is ready, pid ${process.pid}`),
+  onFinishing(left) {
+    reported = reported.then(() => ask(project, 'finishing', { pid: process.pid, steps: left })).catch(() => {});
+  },
+  beforeEnd: async () =>
+    hasSuccessor || ask(project, 'outlast', { pid: process.pid }, { patient: true }).catch(() => {}),
+}).then(
+  () => process.exit(0),
+  (error: unknown) => {
+    if (!(error instanceof PawlError)) console.error(error);
+    process.stderr.write(`Error: ${messageOf(error)}\n`, () => process.exit(1));
+  },
+);

@@ -7,12 +7,14 @@ import { inCheckout } from './checkout.js';
 const LEFT_OUT = [
   '.*',
   '*.d.*',
+  '*.cache*',
   '/cli/*',
   '!/cli/bundle.cjs',
   '/generate/',
   '/practice/dom.js',
   '/practice/*/page/',
   '/web/*.js',
+  '/worker/kept-worker.js',
   '/workflows/*',
   '!/workflows/payload-converter.cjs',
 ];

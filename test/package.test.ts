@@ -27,6 +27,7 @@ test('holds what pawl opens by its path', () => {
   const entries = ['cli/bundle.cjs', 'client/index.js', 'client/index.d.ts', 'worker/main.js', 'practice/main.js'];
   const built = [
     ...entries,
+    ...['main-bundle.cjs', 'thread.js', 'thread-bundle.cjs', 'mappings.wasm'].map((file) => `worker/${file}`),
     'build-id',
     'workflow-bundle.js',
     'workflow-bundle-remote.js',

@@ -32,7 +32,12 @@ async function occupy(port: number) {
 const portOf = (address: string) => Number(address.split(':').at(-1));
 
 describe('a project whose path is too long for a socket', () => {
-  const project = new TestProject({ folder: `it's 100% a #1 project? ${'long '.repeat(25)}é`, ownProcesses: true });
+  const project = new TestProject({
+    folder: `it's 100% a #1 project? ${'long '.repeat(25)}é`,
+    // The server is started exactly as a user's is, without the short cut of support/quick-temporal.ts.
+    env: { PAWL_TEMPORAL_BIN: process.env.PAWL_TEST_PLAIN_TEMPORAL },
+    ownProcesses: true,
+  });
   afterAll(() => project.close());
 
   const supervisors = () =>

@@ -23,7 +23,7 @@ export class CommandHost {
     private readonly cwd: string,
     env: NodeJS.ProcessEnv,
   ) {
-    const entry = new URL('command-host.mjs', import.meta.url);
+    const entry = new URL('start-command-host.mjs', import.meta.url);
     this.child = fork(entry, { cwd, env, execArgv: [], stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
     let stderr = '';
     this.child.stderr?.setEncoding('utf8').on('data', (text) => {

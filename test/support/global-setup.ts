@@ -2,11 +2,17 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setUpForTests } from '../../scripts/set-up.js';
+import { quickTemporal } from './quick-temporal.ts';
 
 export default async function globalSetup() {
   await setUpForTests();
+  // Imported only now, as the set-up may have just installed esbuild.
+  const { bundleCommands } = await import('../../scripts/bundle.js');
+  await bundleCommands('test/support/command-host.mjs', 'dist/cli/command-host.cjs');
   // A supervisor ends when its project is deleted, so this also catches what a crashed test file left running.
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'pawl-test-')));
   process.env.PAWL_TEST_TMP = folder;
+  process.env.PAWL_TEST_PLAIN_TEMPORAL ??= process.env.PAWL_TEMPORAL_BIN!;
+  process.env.PAWL_TEMPORAL_BIN = quickTemporal(process.env.PAWL_TEST_PLAIN_TEMPORAL, folder);
   return () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }

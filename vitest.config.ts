@@ -10,6 +10,9 @@ const endToEnd = { ...unit, globalSetup: 'test/support/global-setup.ts' };
 /** Unit tests share their processes, and so load each module once. These mock a module, or keep Chrome's tabs in one. */
 const ISOLATED = ['src/client/session.test.ts', 'src/activities/browser/**/*.test.ts', 'src/**/run-proof.test.ts'];
 
+/** So do end-to-end tests. These mock a module, or install Temporal's runtime, which a process can do only once. */
+const ISOLATED_END_TO_END = ['test/pipelines/*.test.ts', 'test/*replay.test.ts'];
+
 export default defineConfig(({ mode }) => ({
   test: {
     // Many tests wait for a timer or a restart, and leave their core to the third.
@@ -17,7 +20,16 @@ export default defineConfig(({ mode }) => ({
     sequence: { sequencer: LongestFirst },
     tags,
     projects: [
-      { test: { ...endToEnd, name: 'end-to-end', include: ['test/**/*.test.ts'] } },
+      {
+        test: {
+          ...endToEnd,
+          name: 'end-to-end',
+          include: ['test/**/*.test.ts'],
+          exclude: ISOLATED_END_TO_END,
+          isolate: false,
+        },
+      },
+      { test: { ...endToEnd, name: 'isolated end-to-end', include: ISOLATED_END_TO_END } },
       ...(mode === 'soak'
         ? [{ test: { ...endToEnd, name: 'soak', include: ['test/soak/**/*.soak.ts'], testTimeout: 0 } }]
         : [

@@ -10,8 +10,8 @@ const endToEnd = { ...unit, globalSetup: 'test/support/global-setup.ts' };
 /** Unit tests share their processes, and so load each module once. These mock a module, or keep Chrome's tabs in one. */
 const ISOLATED = ['src/client/session.test.ts', 'src/activities/browser/**/*.test.ts', 'src/**/run-proof.test.ts'];
 
-/** So do end-to-end tests. These mock a module, or install Temporal's runtime, which a process can do only once. */
-const ISOLATED_END_TO_END = ['test/pipelines/*.test.ts', 'test/*replay.test.ts'];
+/** So do end-to-end tests. These mock a module, import one that has hooks, or install Temporal's runtime. */
+const ISOLATED_END_TO_END = ['test/pipelines/*.test.ts', 'test/docs/examples.test.ts', 'test/*replay.test.ts'];
 
 export default defineConfig(({ mode }) => ({
   test: {

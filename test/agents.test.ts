@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startChrome } from './support/chrome.ts';
 import { installClaude } from './support/claude.ts';
@@ -102,4 +103,14 @@ test('the browser tool works in the tab of the run that holds the lease', async 
   const visits = site.received().filter(({ path }) => path !== '/favicon.ico');
   expect(visits.map(({ path }) => path)).toEqual(['/', '/post', '/', '/post']);
   expect(visits.map(({ body }) => body).sort()).toEqual(['', '', 'text=one', 'text=two']);
+});
+
+test("the built worker reaches an MCP server, whose SDK lies outside the worker's bundle", async () => {
+  const model = await startModel(calling(['counter__count', {}]), 'Done.');
+  const command = ['node', fileURLToPath(new URL('support/counter-server.mjs', import.meta.url))];
+  const tools = [{ mcp: 'counter', command, env: { UNIT: 'sheep' } }];
+  project.define({ id: 'counts', steps: [{ agent: { prompt: 'Count.', tools } }] });
+  const { json } = await project.pawl(['run', 'counts'], { env: model.env });
+  expect(json.status, json.error).toBe('success');
+  expect(model.requests.at(-1)!.body.messages.at(-1).content).toContain('1 sheep');
 });

@@ -1,0 +1,56 @@
+import type { StepContext } from '../step-runner.ts';
+import { type Action, traits } from './action.ts';
+import { type StepWrites, WriteError } from './step-writes.ts';
+
+/** Follows whether a step's input has worked: by the site's answers, and by the signs of success that actions see. */
+export class InputOutcome {
+  /** For a `once` step: how the site said no to its commit. */
+  denial?: string;
+  /** The commit has been made, and no action has seen a sign of success since. */
+  isUnconfirmed = false;
+
+  readonly #writes: StepWrites;
+  readonly #context: StepContext;
+  #timeoutMs = 0;
+  /** An action has seen what it waited for since the last input, so a request that stays open is no cause for doubt. */
+  #hasWaited = false;
+  /** The commit, or else the last input, whose answers have yet to be judged. */
+  #open?: { at: number; isCommit: boolean };
+
+  constructor(writes: StepWrites, context: StepContext) {
+    this.#writes = writes;
+    this.#context = context;
+  }
+
+  /** @param timeoutMs How long its answers may take. */
+  noteInput({ commit = false }: Action, at: number, timeoutMs: number): void {
+    this.#timeoutMs = timeoutMs;
+    this.#hasWaited = false;
+    this.isUnconfirmed ||= commit;
+    if (!this.#open?.isCommit) this.#open = { at, isCommit: commit };
+  }
+
+  noteDone(action: Action): void {
+    if (!traits(action).confirms) return;
+    this.#hasWaited = true;
+    // A dialog also closes when its form has failed.
+    if (action.verb === 'waitFor' && action.state === 'hidden') return;
+    this.isUnconfirmed = false;
+    // A `response` takes any status, so a `once` step still needs to be told what it was.
+    if (action.verb !== 'response' || !this.#context.once) this.#open = undefined;
+  }
+
+  /**
+   * Waits for the answers to the last input. A commit or a form that the site has turned down is no success.
+   * @throws WriteError
+   */
+  async settle(): Promise<void> {
+    await this.#writes.settle(this.#timeoutMs, this.#hasWaited);
+    const { once, planVersion } = this.#context;
+    const input = this.#open;
+    this.#open = undefined;
+    const denial = input && planVersion !== 1 && this.#writes.denial(input.at, input.isCommit ? undefined : ['page']);
+    if (denial && once && input.isCommit) this.denial = denial;
+    else if (denial) throw new WriteError(denial);
+  }
+}

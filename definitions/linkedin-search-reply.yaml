@@ -10,7 +10,7 @@ config:
   commentSystemPrompt: >-
     You comment on LinkedIn posts as a thoughtful engineer. Write two to four sentences, under 500 characters, that add
     to what the post says. Use the language of the post, and no hashtags or emoji.
-  maxTokens: 300 # a model that reasons needs more
+  maxTokens: 4096 # a model's reasoning counts too
   approve: true
   outputDir: .tmp # under workflows/
 

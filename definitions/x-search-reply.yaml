@@ -11,7 +11,7 @@ config:
   replySystemPrompt: >-
     You reply to posts on X as a curious engineer. Write one or two sentences, under 200 characters, that add to what
     the post says. Use the language of the post, and no hashtags or emoji.
-  maxTokens: 256 # a model that reasons needs more
+  maxTokens: 4096 # a model's reasoning counts too
   approve: true
   outputDir: .tmp # under workflows/
 

@@ -5,7 +5,7 @@ hidden: true
 config:
   post: { url: "", author: "", text: "" }
   system: ""
-  maxTokens: 256
+  maxTokens: 4096
   maxLength: 280
   approve: true
 

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { flawIn } from './conversation-rules.ts';
+import { eventsOf, flawInResponsesBody, responseOf } from './responses-api.ts';
 
 export interface ModelRequest {
   path: string;
@@ -14,10 +15,11 @@ export interface ModelRequest {
   at: number;
 }
 
-/** An answer's text; a completion in detail; any HTTP response; or a connection that is cut. */
+/** An answer's text; a completion in detail; a stream's deltas; any HTTP response; or a connection that is cut. */
 export type ModelReply =
   | string
   | { message: Record<string, unknown>; finish?: string; usage?: Record<string, unknown> | null }
+  | { deltas: Record<string, unknown>[] }
   | { status: number; body?: unknown; headers?: Record<string, string> }
   | { drop: true };
 
@@ -34,7 +36,7 @@ export function calling(...calls: [name: string, args?: unknown][]) {
 }
 
 /**
- * An OpenAI-compatible server on loopback, closed when the test ends. It plays one turn for each request and then
+ * An OpenAI-compatible server on loopback, with both APIs, closed when the test ends. It plays one turn for each request and then
  * repeats the last. A completion counts 10 tokens in and 5 out, unless it has its own `usage`. Like the real ones, it
  * answers a malformed conversation with 400; that takes no turn, and is told in `rejected`.
  */
@@ -51,7 +53,7 @@ export async function serveModel(...script: ModelTurn[]) {
   const server = createServer(async (incoming, response) => {
     const body = await json(incoming).catch(() => null);
     const request = { path: incoming.url!, headers: incoming.headers, body, at: performance.now() };
-    const flaw = flawIn(body);
+    const flaw = isForResponses(request) ? flawInResponsesBody(body) : flawIn(body);
     if (flaw) {
       rejected.push(flaw);
       return respond(
@@ -78,16 +80,28 @@ export async function serveModel(...script: ModelTurn[]) {
   };
 }
 
+const isForResponses = ({ path }: ModelRequest) => path.endsWith('/responses');
+
 function respond(response: ServerResponse, reply: ModelReply, request: ModelRequest): void {
   if (typeof reply === 'string') {
     respond(response, { message: { content: reply } }, request);
   } else if ('drop' in reply) {
     response.destroy();
+  } else if ('deltas' in reply) {
+    sendDeltas(response, reply.deltas, 'stop', null);
   } else if ('message' in reply) {
     const { message, finish = 'stop', usage = { prompt_tokens: 10, completion_tokens: 5 } } = reply;
     const choices = [{ index: 0, message: { role: 'assistant', ...message }, finish_reason: finish }];
     const body = { object: 'chat.completion', model: request.body?.model, choices, usage };
-    if (request.body?.stream) stream(response, message, finish, usage);
+    if (isForResponses(request)) {
+      const whole = responseOf(request.body, message, finish, usage);
+      if (request.body.stream)
+        sendEvents(
+          response,
+          eventsOf(whole).map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}`),
+        );
+      else respond(response, { status: 200, body: whole }, request);
+    } else if (request.body?.stream) stream(response, message, finish, usage);
     else respond(response, { status: 200, body }, request);
   } else {
     const isText = typeof reply.body === 'string';
@@ -108,11 +122,19 @@ function stream(response: ServerResponse, { content, tool_calls = [], ...rest }:
       return pieces.map((piece) => ({ tool_calls: [{ index, ...piece }] }));
     }),
   ];
+  sendDeltas(response, deltas, finish, usage);
+}
+
+function sendDeltas(response: ServerResponse, deltas: unknown[], finish: string, usage: unknown) {
   const chunks = [
     ...deltas.map((delta) => ({ choices: [{ delta }] })),
     { choices: [{ delta: {}, finish_reason: finish }] },
     { choices: [], usage },
   ];
+  sendEvents(response, [...chunks.map((chunk) => `data: ${JSON.stringify(chunk)}`), 'data: [DONE]']);
+}
+
+function sendEvents(response: ServerResponse, events: string[]) {
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  response.end(`${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`);
+  response.end(events.map((event) => `${event}\n\n`).join(''));
 }

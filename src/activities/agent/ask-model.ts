@@ -1,7 +1,8 @@
 import { answerOf, isCutOff } from '../llm/answer.ts';
 import { RequestTooLong } from '../llm/chat.ts';
+import { hasReasoning } from '../llm/reasoning-echo.ts';
 import type { Reply } from '../llm/reply.ts';
-import type { StreamWatch } from '../llm/stream-chat.ts';
+import type { StreamWatch } from '../llm/watch-stream.ts';
 import { printTagged } from '../printed-tags.ts';
 import { StepError } from '../step-runner.ts';
 import { type Ending, endTurn, stoppedBy } from './end-turn.ts';
@@ -41,25 +42,28 @@ export async function askModel(turn: Turn, toolbox: Toolbox): Promise<Ending | u
   return takeReply(turn, reply, toolbox, before);
 }
 
-function complete(turn: Turn, toolbox: Toolbox, { skipTools }: Merged): Promise<Reply> {
-  const { request, role, transcript, chat, observers } = turn;
+async function complete(turn: Turn, toolbox: Toolbox, { skipTools }: Merged): Promise<Reply> {
+  const { request, role, transcript, state, chat, observers } = turn;
   const tools = wireTools(toolbox, turn.context.mask);
-  return chat.complete({
-    messages: wireMessages(transcript.system, transcript.messages),
+  const messages = wireMessages(transcript.system, transcript.messages);
+  // An endpoint may leave out tools that cannot be called, and the reasoning from before the user's last words.
+  const onlyAdds = !skipTools && !(messages.at(-1)?.role === 'user' && messages.some(hasReasoning));
+  const reply = await chat.complete({
+    messages,
     tools,
     // Some endpoints call no tool once they are given a format.
     schema: tools ? undefined : request.schema,
     temperature: request.temperature ?? role?.temperature,
     maxTokens: request.maxTokens ?? role?.maxTokens,
-    extra: {
-      ...(tools && skipTools && { tool_choice: 'none' }),
-      ...(request.effort && { reasoning_effort: request.effort }),
-      ...(request.endpoint?.topP !== undefined && { top_p: request.endpoint.topP }),
-      ...request.endpoint?.extraBody,
-    },
+    topP: request.endpoint?.topP,
+    effort: request.effort || undefined,
+    extra: { ...(tools && skipTools && { tool_choice: 'none' }), ...request.endpoint?.extraBody },
+    earlier: onlyAdds && state.lastRequest?.tools === toolbox.size ? state.lastRequest : undefined,
     onAttempt: (attempt) => observers.notify((observer, view) => observer.onLlmAttempt?.(view, attempt)),
     watch: watchOf(turn),
   });
+  state.lastRequest = { ...reply.count, tools: toolbox.size };
+  return reply;
 }
 
 /** A loop streams replies only if it has a use for that, since endpoints differ most in how they stream. */

@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../protocol/agent-plugins.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import type { ValueMap } from '../../protocol/value.ts';
+import type { Count } from '../llm/cut-prompt.ts';
 
 /** A tool call in the model's latest reply. One that is not to run, such as a denied one, is `settled` already. */
 export interface OpenCall extends ToolCall {
@@ -31,6 +32,8 @@ export interface LoopState {
   repairs: number;
   /** How many more tokens the endpoint counted than the estimate. */
   undercount: number;
+  /** The size of the latest request, and how many tools it offered. Absent if messages were taken out since. */
+  lastRequest?: Count & { tools: number };
   compactions: number;
   compactedAt: number;
   /** A summary was asked for since the last reply. */

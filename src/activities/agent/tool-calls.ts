@@ -29,8 +29,12 @@ export function readCalls(reply: Reply, earlier: readonly Message[]): { message:
       : refused({ id, name, args: {} }, 'The arguments are not a whole JSON object. If they were cut off, send less.');
     return { call, kept: { id, name, arguments: JSON.stringify(call.args), echo: given.echo } };
   });
-  const withCalls = read.length > 0 && { calls: read.map(({ kept }) => kept), echo: reply.echo };
-  return { message: { role: 'assistant', content: reply.text, ...withCalls }, calls: read.map(({ call }) => call) };
+  const withCalls = read.length > 0 && { calls: read.map(({ kept }) => kept) };
+  const echo = reply.echo && { echo: reply.echo };
+  return {
+    message: { role: 'assistant', content: reply.text, ...withCalls, ...echo },
+    calls: read.map(({ call }) => call),
+  };
 }
 
 /** Checks each tool call, and gives one that must not run its result at once. */

@@ -1,10 +1,9 @@
 import type { Message } from '../../protocol/agent-plugins.ts';
 import type { ChatRequest } from '../llm/dialect.ts';
+import type { WireMessage } from '../llm/reasoning-echo.ts';
 import type { Toolbox } from './toolbox.ts';
 
 /* A conversation and its tools, as chat completions spell them. */
-
-type WireMessage = ChatRequest['messages'][number];
 
 export function wireMessages(system: string, messages: readonly Message[]): WireMessage[] {
   return [...(system ? [{ role: 'system' as const, content: system }] : []), ...messages.map(wireMessage)];

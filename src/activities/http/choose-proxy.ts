@@ -13,7 +13,7 @@ export function chooseProxy(url: URL, { target, env }: Pick<StepContext, 'target
   const proxy = parseHttpUrl(address.includes('://') ? address : `http://${address}`);
   if (proxy) return proxy;
   const source = target?.proxy ? `The proxy of the target "${target.platform}"` : variable;
-  throw new StepError(`${source} is not an http:// or https:// URL, and an http step can use no other proxy.`, {
+  throw new StepError(`${source} is not an http:// or https:// URL, and pawl can use no other proxy.`, {
     code: 'permanent',
   });
 }

@@ -7,7 +7,7 @@ import type { HttpRequest } from './request.ts';
 type Undici = Pick<typeof import('undici'), 'Agent' | 'Pool' | 'ProxyAgent'>;
 
 /** The step's own timeout is the only one, once a connection is open. */
-const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+export const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 
 /** Kept-alive connections, by proxy. */
 const sharedDispatchers = new Map<string | undefined, Dispatcher>();
@@ -84,7 +84,7 @@ function lookupOf(addresses: LookupAddress[]): LookupFunction {
   };
 }
 
-function proxyAgent({ Pool, ProxyAgent }: Undici, proxy: URL): Dispatcher {
+export function proxyAgent({ Pool, ProxyAgent }: Undici, proxy: URL): Dispatcher {
   // When a proxy hangs up on CONNECT, undici reconnects without end unless the error loses its socket code.
   const clientFactory = (origin: URL, options: object) => {
     const pool = new Pool(origin, options);

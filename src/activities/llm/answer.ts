@@ -14,7 +14,8 @@ export function answerOf(reply: Reply, maxTokens?: number): string {
   if (isCutOff(reply)) {
     const limit = maxTokens ? `the token limit (maxTokens: ${maxTokens})` : "the endpoint's token limit";
     const cause = reasoned && !text ? ' It spent every token on reasoning.' : '';
-    throw new StepError(`The model's answer was cut off at ${limit}.${cause} Raise maxTokens, or ask for less.`);
+    const other = reasoned ? 'lower effort' : 'ask for less';
+    throw new StepError(`The model's answer was cut off at ${limit}.${cause} Raise maxTokens, or ${other}.`);
   }
   if (['error', 'abort', 'insufficient_system_resource'].includes(finishReason)) {
     throw new StepError(`The model's answer was cut off by the endpoint (${finishReason}). Try again.`);

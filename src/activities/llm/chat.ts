@@ -5,6 +5,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import { mapStrings, type Value } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
+import { type Count, leastTokens, lengthened, mayFillContext, uncutTokens } from './cut-prompt.ts';
 import { diagnose, retryAfterMs } from './diagnose.ts';
 import { type ChatRequest, Dialect } from './dialect.ts';
 import { type Endpoint, readEndpoint } from './endpoint.ts';
@@ -13,6 +14,8 @@ import type { Reply } from './reply.ts';
 
 const FIRST_DELAY_MS = 500;
 const MAX_WAIT_MS = 120_000;
+/** The Responses API takes no lower limit. */
+const FEWEST_TOKENS = 16;
 
 export interface Patience {
   tries: number;
@@ -41,7 +44,7 @@ export class Chat {
     this.#model = model;
     this.#context = context;
     this.#endpoint = readEndpoint(context.env);
-    this.#dialect = new Dialect(this.#endpoint);
+    this.#dialect = new Dialect(this.#endpoint, model);
     this.#prices = readPrices(context.project);
     this.#patience = patience;
     if (context.needsPrice) requirePrice(this.#prices, model);
@@ -59,8 +62,38 @@ export class Chat {
     }
   }
 
-  /** @throws StepError if no reply can be had. Whether a reply is a usable answer is for the caller to judge. */
-  async complete(request: ChatRequest): Promise<Reply> {
+  /**
+   * Whether a reply is a usable answer is for the caller to judge.
+   * @throws StepError if no reply to the whole prompt can be had.
+   */
+  async complete(request: ChatRequest): Promise<Reply & { count: Count }> {
+    const reply = await this.#send(request);
+    const count = { counted: promptTokens(reply), least: leastTokens(request.messages) };
+    // Behind a provider's address, the model and its way of counting may change from one request to the next.
+    const { isLocal, host } = this.#endpoint;
+    const uncut = uncutTokens(count, isLocal ? request.earlier : undefined);
+    if (!uncut && !(isLocal && (await this.#fillsContext(request, count)))) return { ...reply, count };
+    const read = uncut ? `${count.counted} tokens of at least ${uncut}` : `only ${count.counted} tokens`;
+    throw new RequestTooLong(
+      `The request is too long for "${this.#model}". ${host} cut it without saying so, and the model read ${read}.\n` +
+        "Raise the server's context size (OLLAMA_CONTEXT_LENGTH for Ollama), or shorten the prompt.",
+      { code: 'permanent' },
+    );
+  }
+
+  async #fillsContext({ messages, tools, schema, extra }: ChatRequest, count: Count): Promise<boolean> {
+    if (!mayFillContext(count)) return false;
+    try {
+      const longer = { messages: lengthened(messages), tools, schema, extra, maxTokens: FEWEST_TOKENS };
+      return promptTokens(await this.#send(longer)) <= count.counted;
+    } catch (error) {
+      // An endpoint that refuses is not one that cuts in silence.
+      if (error instanceof StepError) return false;
+      throw error;
+    }
+  }
+
+  async #send(request: ChatRequest): Promise<Reply> {
     const { sendChat } = await import('./send-chat.ts');
     const { signal, log, mask, once } = this.#context;
     const { tries: mostTries, waitMs, requestMs } = this.#patience;
@@ -69,14 +102,14 @@ export class Chat {
     const described = mapStrings({ schema, tools } as unknown as Value, mask) as Partial<ChatRequest>;
     for (let tries = 1; ; ) {
       await request.onAttempt?.(tries);
-      const body = this.#dialect.write(this.#model, { ...request, ...described });
-      const outcome = await sendChat(this.#endpoint, body, this.#context, {
+      const written = this.#dialect.write({ ...request, ...described });
+      const outcome = await sendChat(this.#endpoint, written, this.#context, {
         timeoutMs: requestMs,
         watch: request.watch,
       });
       if ('reply' in outcome) {
-        if (body.temperature !== request.temperature) {
-          this.warnings.add(`"${this.#model}" does not take this temperature, so its default was used.`);
+        for (const setting of this.#dialect.dropped) {
+          this.warnings.add(`"${this.#model}" does not take this ${setting}, so its default was used.`);
         }
         this.#count(outcome.reply);
         return outcome.reply;
@@ -85,7 +118,9 @@ export class Chat {
       const { rejection } = outcome;
       const { status } = rejection;
       const { kind, message, tooLong } = diagnose(rejection, this.#endpoint, this.#model);
-      const change = kind !== 'final' && this.#dialect.adapt(request, rejection, kind === 'request');
+      const change =
+        this.#dialect.switchApi(request, rejection) ??
+        (kind !== 'final' && this.#dialect.adapt(request, rejection, kind === 'request'));
       if (change) {
         log(`${message}\nAsking again ${change}.`);
         continue;
@@ -117,4 +152,10 @@ export class Chat {
       usd: usd === undefined || this.usage.usd === null ? null : Number((this.usage.usd + usd).toFixed(12)),
     };
   }
+}
+
+/** Some gateways leave out what came from their cache, and count that apart. */
+function promptTokens({ usage }: Reply): number {
+  const { inputTokens = 0, cachedTokens = 0 } = usage ?? {};
+  return cachedTokens > inputTokens ? inputTokens + cachedTokens : inputTokens;
 }

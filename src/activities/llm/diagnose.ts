@@ -10,9 +10,10 @@ export interface Diagnosis {
 
 // Not the bare words "billing" or "quota": plain rate limits use them too, to advertise a higher tier.
 const BILLING =
-  /insufficient[_ ](quota|balance|credits?|funds)|billing_(hard_limit|not_active)|credit balance|exceeded_current_quota/i;
+  /insufficient[_ ](quota|balance|credits?|funds)|billing_(hard_limit|not_active)|credit[_ ]balance|exceeded_current_quota|(spend|organization_usage)_limit_exceeded/i;
 const BAD_KEY = /invalid[_ ]api[_ ]key|api key not valid|incorrect api key/i;
-const TOO_LONG = /context[_ ](length|size|window)|prompt is too long/i;
+const TOO_LONG =
+  /context[_ ](length|size|window)|prompt is too long|input token count.* exceeds|maximum prompt length/i;
 
 export function diagnose({ status, detail, isError }: Rejection, endpoint: Endpoint, model: string): Diagnosis {
   const { host } = endpoint;
@@ -56,12 +57,13 @@ export function diagnose({ status, detail, isError }: Rejection, endpoint: Endpo
 }
 
 /** How long the endpoint asks to be left alone, if it says. */
-export function retryAfterMs({ headers }: Rejection): number | undefined {
+export function retryAfterMs({ headers, waitMs = Number.NaN }: Rejection): number | undefined {
   const header = headers?.get('retry-after') ?? '';
   const wait = [
     Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
     header ? Number(header) * 1000 : Number.NaN,
     Date.parse(header) - Date.now(),
+    waitMs,
   ].find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
 }

@@ -1,11 +1,13 @@
 import { isLoopback } from '../../project/system/loopback.ts';
 import { StepError } from '../step-runner.ts';
 
-/** A server that speaks OpenAI's chat completions. */
+/** A server that speaks OpenAI's chat completions, its Responses API, or both. */
 export interface Endpoint {
   baseUrl: string;
   /** The name by which messages call the endpoint. */
   host: string;
+  /** Whether it looks like a server of the user's own. */
+  isLocal: boolean;
   apiKey?: string;
   organization?: string;
   project?: string;
@@ -42,8 +44,9 @@ export function readEndpoint(env: Record<string, string>): Endpoint {
     throw misconfigured('OPENAI_API_KEY holds a line break or another character that no key has. Copy it again.');
   }
   return {
-    baseUrl: address.replace(/(\/chat\/completions)?\/*$/, ''),
+    baseUrl: address.replace(/(\/chat\/completions|\/responses)?\/*$/, ''),
     host: url.host,
+    isLocal,
     apiKey,
     organization: setting('OPENAI_ORG_ID'),
     project: setting('OPENAI_PROJECT_ID'),

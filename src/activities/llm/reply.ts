@@ -11,14 +11,14 @@ export interface Reply {
   reasoned: boolean;
   thinking: string;
   calls: WrittenCall[];
-  /** Reasoning that some endpoints want back beside the calls that it led to. */
+  /** Reasoning that some endpoints want back beside the reply that it led to. */
   echo?: ValueMap;
   refusal?: string;
   finishReason?: string;
   /** The model that answered, which may be a dated version of the one asked for. */
   model?: string;
   /** Absent if the endpoint did not count. */
-  usage?: { inputTokens: number; outputTokens: number; usd?: number };
+  usage?: { inputTokens: number; cachedTokens: number; outputTokens: number; usd?: number };
 }
 
 /** Compatible servers differ in what they leave out or set to null. */
@@ -48,7 +48,11 @@ const completion = z.object({
       prompt_tokens: amount,
       completion_tokens: amount,
       total_tokens: lenient(amount),
+      prompt_tokens_details: lenient(z.object({ cached_tokens: amount })),
+      cache_read_input_tokens: lenient(amount),
       cost: lenient(amount),
+      is_byok: lenient(z.boolean()),
+      cost_details: lenient(z.object({ upstream_inference_cost: amount })),
     }),
   ),
 });
@@ -79,15 +83,28 @@ export function parseReply(body: unknown): Reply | undefined {
     model,
     usage: usage && {
       inputTokens: usage.prompt_tokens,
+      cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.cache_read_input_tokens ?? 0,
       // Some endpoints bill reasoning but count it only in the total.
       outputTokens: Math.max(usage.completion_tokens, (usage.total_tokens ?? 0) - usage.prompt_tokens),
-      usd: usage.cost,
+      usd: costOf(usage),
     },
   };
 }
 
+/** With the user's own key for a provider, OpenRouter's `cost` is only its fee. Otherwise it includes the provider's. */
+function costOf({
+  cost,
+  is_byok,
+  cost_details,
+}: NonNullable<z.output<typeof completion>['usage']>): number | undefined {
+  return is_byok ? cost_details && cost_details.upstream_inference_cost + (cost ?? 0) : cost;
+}
+
+/** Empty text counts: DeepSeek wants even that back. */
 function present(fields: Record<string, Value | undefined>): ValueMap | undefined {
-  const entries = Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value] as const] : []));
+  const entries = Object.entries(fields).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, value] as const],
+  );
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 

@@ -18,6 +18,7 @@ const inputSchema = z.object({
   schema: optional(z.custom<ValueMap>(isMap, 'Expected a JSON Schema object.')),
   temperature: optional(z.number().nonnegative()),
   maxTokens: optional(z.int().positive()),
+  effort: optional(z.string()),
 });
 
 export const runLlm: StepRunner = async (raw, context) => {
@@ -28,7 +29,7 @@ export const runLlm: StepRunner = async (raw, context) => {
 
 async function ask(
   chat: Chat,
-  { prompt, system, schema, temperature, maxTokens }: z.output<typeof inputSchema>,
+  { prompt, system, schema, temperature, maxTokens, effort }: z.output<typeof inputSchema>,
   context: StepContext,
 ): Promise<{ text: string; json: Value }> {
   const check = schema && (await compileAnswerCheck(schema));
@@ -38,9 +39,10 @@ async function ask(
 
   await context.once?.intend();
   for (let repairs = 0; ; repairs++) {
-    const text = answerOf(await chat.complete({ messages, schema, temperature, maxTokens }), maxTokens);
+    const reply = await chat.complete({ messages, schema, temperature, maxTokens, effort: effort || undefined });
+    const text = answerOf(reply, maxTokens);
     const judged = judgeAnswer(text, check, repairs, context);
     if ('json' in judged) return { text, json: judged.json };
-    messages.push({ role: 'assistant', content: text }, { role: 'user', content: judged.repair });
+    messages.push({ ...reply.echo, role: 'assistant', content: text }, { role: 'user', content: judged.repair });
   }
 }

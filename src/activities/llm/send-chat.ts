@@ -1,17 +1,24 @@
 import OpenAI, { APIError, type ClientOptions } from 'openai';
 import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
-import { Agent, fetch } from 'undici';
+import * as undici from 'undici';
 import { formatDuration } from '../../plan/duration.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
+import { chooseProxy } from '../http/choose-proxy.ts';
+import { NO_TIMEOUTS, proxyAgent } from '../http/transport.ts';
 import type { Mask } from '../step/secrets.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import { headOf } from '../value-text.ts';
 import type { Endpoint } from './endpoint.ts';
 import { parseReply, type Reply } from './reply.ts';
-import { gatherStream, type StreamWatch } from './stream-chat.ts';
+import { parseResponse } from './responses/reply.ts';
+import type { ResponsesBody } from './responses/request.ts';
+import { ResponseGatherer } from './responses/stream.ts';
+import { ChatGatherer } from './stream-chat.ts';
+import { type StreamWatch, watchStream } from './watch-stream.ts';
 
 export type ChatBody = ChatCompletionCreateParamsNonStreaming;
+export type Written = { api: 'chat'; body: ChatBody } | { api: 'responses'; body: ResponsesBody; author: string };
 
 /** Why a request brought no reply. */
 export interface Rejection {
@@ -22,14 +29,30 @@ export interface Rejection {
   /** The endpoint's own words, with its error code. */
   detail: string;
   headers?: Headers;
+  /** The wait that the body asks for. */
+  waitMs?: number;
 }
 
 const MAX_DETAIL = 500;
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+const PATHS = { chat: '/chat/completions', responses: '/responses' };
+const RETRY_DELAY = /(?:Please retry in |retryDelay[\\": ]+)([\d.]+)s/;
+
+/** Kept-alive connections, by proxy. */
+const dispatchers = new Map<string | undefined, undici.Dispatcher>();
+
+function dispatcherFor(proxy: URL | undefined): undici.Dispatcher {
+  const dispatcher =
+    dispatchers.get(proxy?.href) ??
+    (proxy ? proxyAgent(undici, proxy) : new undici.Agent()).compose(
+      (dispatch) => (options, handler) => dispatch({ ...options, ...NO_TIMEOUTS }, handler),
+    );
+  dispatchers.set(proxy?.href, dispatcher);
+  return dispatcher;
+}
 
 /** The package's client, kept from reading the worker's environment and from retrying by itself. */
 class Client extends OpenAI {
-  constructor({ baseUrl, apiKey, organization, project }: Endpoint) {
+  constructor({ baseUrl, apiKey, organization, project }: Endpoint, proxy: URL | undefined) {
     super({
       baseURL: baseUrl,
       apiKey: apiKey ?? 'none',
@@ -39,7 +62,7 @@ class Client extends OpenAI {
       logLevel: 'off',
       maxRetries: 0,
       timeout: LONGEST_TIMER_MS,
-      ...({ fetch, fetchOptions: { dispatcher } } as unknown as ClientOptions),
+      ...({ fetch: undici.fetch, fetchOptions: { dispatcher: dispatcherFor(proxy) } } as unknown as ClientOptions),
     });
     this._options.defaultHeaders = apiKey ? {} : { Authorization: null };
   }
@@ -50,52 +73,78 @@ class Client extends OpenAI {
   }
 }
 
-/** Makes exactly one request. It throws only when the signal aborts. */
+/**
+ * Makes exactly one request.
+ * @throws StepError if the proxy setting is not valid, and the signal's reason if it aborts.
+ */
 export async function sendChat(
   endpoint: Endpoint,
-  body: ChatBody,
-  { signal: stop, mask }: StepContext,
+  written: Written,
+  { signal: stop, mask, env }: StepContext,
   { timeoutMs = LONGEST_TIMER_MS, watch }: { timeoutMs?: number; watch?: StreamWatch } = {},
 ): Promise<{ reply: Reply } | { rejection: Rejection }> {
+  const client = new Client(endpoint, chooseProxy(new URL(endpoint.baseUrl), { env }));
   const overdue = new AbortController();
   const timer = setTimeout(() => overdue.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
   const signal = AbortSignal.any([stop, overdue.signal]);
-  const { completions } = new Client(endpoint).chat;
   try {
-    if (watch) {
-      const streamed = { ...body, stream: true as const, stream_options: { include_usage: true } };
-      const reply = parseReply(await gatherStream((signal) => completions.create(streamed, { signal }), watch, signal));
-      return reply ? { reply } : { rejection: { detail: 'its stream is not a chat completion' } };
-    }
-    const { data, response } = await completions.create(body, { signal }).withResponse();
-    const reply = parseReply(data);
+    const { data, response } = watch
+      ? { data: await stream(client, written, watch, signal), response: undefined }
+      : await client.post(PATHS[written.api], { body: written.body, signal }).withResponse();
+    const reply = written.api === 'chat' ? parseReply(data) : parseResponse(data, written.author);
     return reply ? { reply } : { rejection: rejectionIn(data, response, mask) };
   } catch (error) {
     stop.throwIfAborted();
     if (overdue.signal.aborted) return { rejection: { detail: `it took over ${formatDuration(timeoutMs)}` } };
     if (error instanceof APIError && error.status) {
-      return { rejection: { status: error.status, detail: detailOf(error.error, mask), headers: error.headers } };
+      return { rejection: { status: error.status, ...faultIn(error.error, mask), headers: error.headers } };
     }
+    // The package throws an error that comes as an event of a stream.
+    if (error instanceof APIError && error.error)
+      return { rejection: rejectionIn({ error: error.error }, error, mask) };
     return { rejection: { detail: rootCause(error) } };
   } finally {
     clearTimeout(timer);
   }
 }
 
-/** Gateways report a provider's failure inside a 200, with the true status as the error's code. */
-function rejectionIn(body: unknown, { status, headers }: Response, mask: Mask): Rejection {
-  const isError = isMap(body) && isMap(body.error);
-  const code = isMap(body) && isMap(body.error) ? Number(body.error.code) : 0;
-  return { status: code >= 400 && code < 600 ? code : status, detail: detailOf(body, mask), headers, isError };
+function stream(client: Client, { api, body }: Written, watch: StreamWatch, outer: AbortSignal): Promise<unknown> {
+  if (api === 'responses') {
+    const open = (signal: AbortSignal) => client.responses.create({ ...body, stream: true }, { signal });
+    return watchStream(open, new ResponseGatherer(), watch, outer);
+  }
+  const open = (signal: AbortSignal) =>
+    client.chat.completions.create({ ...body, stream: true, stream_options: { include_usage: true } }, { signal });
+  return watchStream(open, new ChatGatherer(), watch, outer);
 }
 
-function detailOf(body: unknown, mask: Mask): string {
+/** Gateways report a provider's failure inside a 200, with the true status as the error's code. */
+function rejectionIn(body: unknown, response: { headers?: Headers } | undefined, mask: Mask): Rejection {
+  const isError = isMap(body) && isMap(body.error);
+  const code = isMap(body) && isMap(body.error) ? Number(body.error.code) : 0;
+  return {
+    status: code >= 400 && code < 600 ? code : 200,
+    ...faultIn(body, mask),
+    headers: response?.headers,
+    isError,
+  };
+}
+
+function faultIn(body: unknown, mask: Mask): Pick<Rejection, 'detail' | 'waitMs'> {
   const outer = (Array.isArray(body) ? body[0] : body) as Value | undefined;
   const error = isMap(outer) ? (outer.error ?? outer) : outer;
   const words = (isMap(error) ? (error.message ?? error.detail ?? error) : error) ?? '';
-  const code = isMap(error) ? [error.code, error.type].find((name) => typeof name === 'string') : undefined;
+  const codes = isMap(error)
+    ? new Set([error.code, error.type].filter((name) => name && typeof name === 'string'))
+    : [];
+  const named = [...codes].join(', ');
   const text = (typeof words === 'string' ? words : JSON.stringify(words)).replace(/\s+/g, ' ').trim();
-  return `${headOf(text, MAX_DETAIL, mask) || 'no reason given'}${code ? ` (${code})` : ''}`;
+  // A gateway passes Gemini's error on as text inside its own.
+  const seconds = RETRY_DELAY.exec(JSON.stringify(error ?? ''))?.[1];
+  return {
+    detail: `${headOf(text, MAX_DETAIL, mask) || 'no reason given'}${named && ` (${named})`}`,
+    waitMs: seconds === undefined ? undefined : Math.ceil(Number(seconds) * 1000),
+  };
 }
 
 function rootCause(error: unknown): string {

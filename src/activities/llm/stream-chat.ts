@@ -1,64 +1,68 @@
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
-import { formatDuration } from '../../plan/duration.ts';
+import { jsonOrNull } from '../value-text.ts';
+import type { Gatherer, Piece } from './watch-stream.ts';
 
-/** Asks for a reply in pieces, and gives it up at these limits. */
-export interface StreamWatch {
-  firstChunkTimeoutMs?: number;
-  reasoningOnlyTimeoutMs?: number;
-  reasoningOnlyMaxTokens?: number;
-  onDelta?(delta: { text: string; thinking: string }): Promise<void>;
-}
+const TEXTS = ['content', 'refusal', 'reasoning_content', 'reasoning'] as const;
 
-type Delta = ChatCompletionChunk.Choice.Delta & { reasoning_content?: string; reasoning?: string };
-type Call = { id?: string; function: { name: string; arguments: string } };
+type Detail = { type?: string; text?: string; summary?: string; signature?: string };
+type Texts = Partial<Record<(typeof TEXTS)[number], string | null>>;
+type Delta = ChatCompletionChunk.Choice.Delta & Texts & { reasoning_details?: Detail[] };
+type CallPiece = ChatCompletionChunk.Choice.Delta.ToolCall;
+type Call = { index?: number; id?: string; function: { name: string; arguments: string } };
 
-const CHARS_A_TOKEN = 4;
+/** Puts a chat completion's chunks together. */
+export class ChatGatherer implements Gatherer<ChatCompletionChunk> {
+  readonly #texts: Texts = {};
+  readonly #calls: Call[] = [];
+  readonly #details: Detail[] = [];
+  #about: Pick<Partial<ChatCompletionChunk>, 'model' | 'usage'> = {};
+  #finish?: string | null;
 
-/** Puts the pieces together as the body of a plain completion. */
-export async function gatherStream(
-  open: (signal: AbortSignal) => Promise<AsyncIterable<ChatCompletionChunk>>,
-  watch: StreamWatch,
-  outer: AbortSignal,
-): Promise<unknown> {
-  const limit = new AbortController();
-  const signal = AbortSignal.any([outer, limit.signal]);
-  const giveUp = (why: string) => limit.abort(new Error(why));
-  const after = (ms: number | undefined, what: string) =>
-    ms ? setTimeout(() => giveUp(`it ${what} for ${formatDuration(ms)}`), ms) : undefined;
-  const silence = after(watch.firstChunkTimeoutMs, 'sent nothing');
-  const musing = after(watch.reasoningOnlyTimeoutMs, 'only reasoned');
-
-  const message = { content: '', reasoning_content: '', refusal: '' };
-  const calls: Call[] = [];
-  const whole: Partial<ChatCompletionChunk> & { finish?: string | null } = {};
-  try {
-    for await (const { model, usage, choices } of await open(signal)) {
-      clearTimeout(silence);
-      const [choice] = choices ?? [];
-      const delta: Delta = choice?.delta ?? {};
-      const [text, thinking] = [delta.content ?? '', delta.reasoning_content ?? delta.reasoning ?? ''];
-      Object.assign(whole, { model, usage: usage ?? whole.usage, finish: choice?.finish_reason ?? whole.finish });
-      message.content += text;
-      message.reasoning_content += thinking;
-      message.refusal += delta.refusal ?? '';
-      for (const { index = calls.length, function: piece, ...rest } of delta.tool_calls ?? []) {
-        const { name = '', arguments: args = '' } = calls[index]?.function ?? {};
-        const joined = { name: piece?.name || name, arguments: args + (piece?.arguments ?? '') };
-        calls[index] = { ...rest, ...calls[index], function: joined };
-      }
-      if (message.content || calls.length > 0) clearTimeout(musing);
-      else if (message.reasoning_content.length / CHARS_A_TOKEN > (watch.reasoningOnlyMaxTokens ?? Infinity)) {
-        giveUp(`it only reasoned for ${watch.reasoningOnlyMaxTokens} tokens`);
-      }
-      if (text || thinking) await watch.onDelta?.({ text, thinking });
+  add({ model, usage, choices }: ChatCompletionChunk): Piece {
+    const [choice] = choices ?? [];
+    const delta: Delta = choice?.delta ?? {};
+    this.#about = { model: model || this.#about.model, usage: usage ?? this.#about.usage };
+    this.#finish = choice?.finish_reason ?? this.#finish;
+    for (const name of TEXTS) {
+      if (typeof delta[name] === 'string') this.#texts[name] = (this.#texts[name] ?? '') + delta[name];
     }
-  } finally {
-    clearTimeout(silence);
-    clearTimeout(musing);
-    // The package ends an aborted stream as if it were whole, or with an error of its own.
-    signal.throwIfAborted();
+    for (const piece of delta.tool_calls ?? []) this.#addToCall(piece);
+    for (const piece of delta.reasoning_details ?? []) this.#addToDetail(piece);
+    const thinking = delta.reasoning_content || delta.reasoning || '';
+    return { text: delta.content ?? '', thinking, calls: this.#calls.length > 0 };
   }
-  if (!whole.finish) throw new Error('its stream ended halfway');
-  const choice = { message: { ...message, tool_calls: calls.filter(Boolean) }, finish_reason: whole.finish };
-  return { model: whole.model, usage: whole.usage, choices: [choice] };
+
+  whole(): unknown {
+    const details = this.#details.length > 0 ? this.#details : undefined;
+    const message = { ...this.#texts, tool_calls: this.#calls, reasoning_details: details };
+    return this.#finish && { ...this.#about, choices: [{ message, finish_reason: this.#finish }] };
+  }
+
+  /** Gemini gives each of its parallel calls the index 0, or none, and at times no id either. */
+  #addToCall({ function: piece, ...rest }: CallPiece): void {
+    const open = this.#calls.findLast(({ index }) => index === rest.index);
+    const [name, args] = [piece?.name ?? '', piece?.arguments ?? ''];
+    const beginsAnother =
+      name && (rest.id && open?.id ? rest.id !== open.id : /^\s*\{/.test(args) && isWhole(open?.function.arguments));
+    if (!open || beginsAnother) {
+      this.#calls.push({ ...rest, function: { name, arguments: args } });
+      return;
+    }
+    const joined = { name: name || open.function.name, arguments: open.function.arguments + args };
+    Object.assign(open, { ...rest, ...open, id: open.id || rest.id, function: joined });
+  }
+
+  /** OpenRouter sends a block in pieces and its signature last. Its index may be 0 for every block. */
+  #addToDetail(piece: Detail): void {
+    const open = this.#details.at(-1);
+    const field = piece.type === 'reasoning.text' ? 'text' : piece.type === 'reasoning.summary' ? 'summary' : undefined;
+    if (!field || !open || open.type !== piece.type || (open.signature && piece[field])) {
+      this.#details.push({ ...piece });
+      return;
+    }
+    const given = Object.fromEntries(Object.entries(piece).filter(([, value]) => value));
+    Object.assign(open, given, { [field]: (open[field] ?? '') + (piece[field] ?? '') });
+  }
 }
+
+const isWhole = (args = '') => jsonOrNull(args) !== null;

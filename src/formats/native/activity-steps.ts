@@ -56,6 +56,7 @@ const llm = z.strictObject({
   schema: mapOrExpression.optional().describe('A JSON Schema that the answer must fit.'),
   temperature: orExpression(z.number().min(0), 'a number').optional().describe('How freely the model samples.'),
   maxTokens: positiveCount.optional().describe('The most tokens that the answer may take.'),
+  effort: text.optional().describe('How hard a model that reasons thinks, such as low or high.'),
 });
 
 const path = filledText.describe("The file's path. A relative one follows the run's directory.");
@@ -122,7 +123,9 @@ export const ACTIVITY_STEPS = {
     compile: (step, place, context) => compileBrowser(step.browser, Boolean(step.once), place.at('browser'), context),
   }),
   llm: kind({
-    schema: step({ llm: llm.describe('Asks a model: {prompt, system, model, schema, temperature, maxTokens}.') }),
+    schema: step({
+      llm: llm.describe('Asks a model: {prompt, system, model, schema, temperature, maxTokens, effort}.'),
+    }),
     minutes: 5,
     compile: (step, place, context) => ({ input: compileValue(step.llm, place.at('llm'), context), reads: true }),
   }),

@@ -111,7 +111,7 @@ test('a loop compacts when it is due, and not at every turn after that', async (
 test('the count that the endpoint reports sets it off, and the model can read what was spilled', async () => {
   const lab = await agentLab(
     reading(),
-    { ...calling(['list']), usage: { prompt_tokens: 9000, completion_tokens: 1 } },
+    { ...calling(['list']), usage: { prompt_tokens: 9007, completion_tokens: 1 } },
     ({ body }) => calling(['read', { path: /is in (.*)\]/.exec(body.messages[2].content)![1] }]),
     'Done.',
   );

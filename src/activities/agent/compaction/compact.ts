@@ -122,6 +122,7 @@ export async function compactIfDue(turn: Turn): Promise<'asked-model' | undefine
   if (compacted) {
     const report = { ...compacted.report, turn: state.turn, seq: ++state.compactions };
     transcript.replace(compacted.messages);
+    state.lastRequest = undefined;
     state.undercount = Math.max(0, report.tokensAfter - estimateOf(turn));
     context.log(`Compacted from about ${tokens} tokens to ${report.tokensAfter} (${report.selected}).`);
     await observers.notify((observer, view) => observer.onCompaction?.(view, report));

@@ -27,7 +27,35 @@ const earlier = calls.findLast(({ session, cwd }) => session === resumed && cwd 
 if (resumed && !earlier) refuse(`No conversation found with session ID: ${resumed}`);
 const session = resumed && !args.includes('--fork-session') ? resumed : randomUUID();
 const history = earlier ? [...earlier.history, earlier.prompt] : [];
+const script = JSON.parse(readFileSync(`${__filename}.script`, 'utf8')).map((turn) =>
+  typeof turn === 'string' ? { result: turn } : turn,
+);
+const matching = (text) => script.find(({ when }) => when && text.includes(when));
+const inOrder = script.filter(({ when }) => !when);
+const turn = matching(prompt) ?? inOrder[calls.filter((one) => !matching(one.prompt)).length] ?? inOrder.at(-1);
+const {
+  result,
+  say = result ? [result] : [],
+  isError = false,
+  cost = 0.01,
+  lines = [],
+  stderr,
+  exit,
+  waitFor,
+} = turn ?? {};
+const { errors, interim = [], version = '2.1.290', subAgentTokens = 0 } = turn ?? {};
+const results = [...interim, ...(result === undefined && !errors ? [] : [result])];
+
+// From 2.1.277 on, a resumed or forked session goes on from the totals that it had saved.
+const zero = { usd: 0, turns: 0, subAgentTokens: 0 };
+const saved = (version.localeCompare('2.1.277', 'en', { numeric: true }) >= 0 && earlier?.totals) || zero;
+const totalsAfter = (turns) => ({
+  usd: saved.usd + (turns && (cost * turns) / results.length),
+  turns: saved.turns + turns,
+  subAgentTokens: saved.subAgentTokens + subAgentTokens,
+});
 const call = {
+  totals: totalsAfter(results.length),
   args,
   prompt,
   cwd: process.cwd(),
@@ -38,16 +66,9 @@ const call = {
 };
 appendFileSync(log, `${JSON.stringify(call)}\n`);
 
-const script = JSON.parse(readFileSync(`${__filename}.script`, 'utf8')).map((turn) =>
-  typeof turn === 'string' ? { result: turn } : turn,
-);
-const matching = (text) => script.find(({ when }) => when && text.includes(when));
-const inOrder = script.filter(({ when }) => !when);
-const turn = matching(prompt) ?? inOrder[calls.filter((one) => !matching(one.prompt)).length] ?? inOrder.at(-1);
 if (!turn) refuse(`The script has no turn for: ${prompt}`);
-const { result, say = result ? [result] : [], isError = false, cost = 0.01, lines = [], stderr, exit, waitFor } = turn;
 
-print({ type: 'system', subtype: 'init', session_id: session });
+print({ type: 'system', subtype: 'init', session_id: session, claude_code_version: version });
 for (const text of say)
   print({ type: 'assistant', message: { content: [{ type: 'text', text }] }, session_id: session });
 for (const name of turn.uses ?? [])
@@ -57,18 +78,24 @@ function finish() {
   if (waitFor && !existsSync(waitFor)) return setTimeout(finish, 50);
   lines.forEach(print);
   const usage = { input_tokens: 10, cache_creation_input_tokens: 20, cache_read_input_tokens: 30, output_tokens: 5 };
-  if (result !== undefined) {
+  for (const [index, text] of results.entries()) {
+    const { usd, turns, subAgentTokens } = totalsAfter(index + 1);
+    const isLast = index === results.length - 1;
+    const main = { inputTokens: 10, cacheCreationInputTokens: 20, cacheReadInputTokens: 30, outputTokens: 5 };
+    for (const name in main) main[name] *= turns;
     print({
       type: 'result',
-      is_error: isError,
-      result,
+      ...(isLast && errors
+        ? { subtype: 'error_during_execution', is_error: true, errors }
+        : { subtype: 'success', is_error: isLast && isError, result: text }),
       num_turns: 1,
       session_id: session,
-      total_cost_usd: cost,
+      total_cost_usd: usd,
       usage,
+      modelUsage: { main, small: { inputTokens: subAgentTokens, outputTokens: 0 } },
     });
   }
   if (stderr) console.error(stderr);
-  process.exitCode = exit ?? (isError ? 1 : 0);
+  process.exitCode = exit ?? (isError || errors ? 1 : 0);
 }
 finish();

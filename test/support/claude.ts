@@ -11,7 +11,13 @@ export type ClaudeTurn =
       say?: string[];
       result?: string;
       isError?: boolean;
-      /** Default: 0.01. */
+      /** Results that come ahead of the last, as when it waits for a sub-agent. */
+      interim?: string[];
+      /** It fails with these, and no `result`. */
+      errors?: string[];
+      subAgentTokens?: number;
+      version?: string;
+      /** Of this call alone. Default: 0.01. */
       cost?: number;
       stderr?: string;
       exit?: number;

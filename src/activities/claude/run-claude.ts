@@ -10,6 +10,7 @@ import { compileAnswerCheck, judgeAnswer, schemaInstruction } from '../llm/struc
 import { printTagged } from '../printed-tags.ts';
 import { runProgram } from '../process/run-program.ts';
 import { parseInput, type StepContext, StepError, type StepRunner } from '../step-runner.ts';
+import { ownUsage } from './session-totals.ts';
 import { ClaudeStream } from './stream.ts';
 import { UnfinishedSession } from './unfinished-session.ts';
 import { isUsageLimit, resetTime } from './usage-limit.ts';
@@ -35,7 +36,8 @@ export const runClaude: StepRunner = async (input, context) => {
   const check = schema && (await compileAnswerCheck(schema));
   const streams: ClaudeStream[] = [];
   const sum = (part: 'turns' | 'toolCalls') => streams.reduce((total, stream) => total + stream[part], 0);
-  const spent = (): Usage => streams.map(({ usage }) => usage).reduce(addUsage);
+  const usages: Usage[] = [];
+  const spent = () => usages.reduce(addUsage);
   const unfinished = new UnfinishedSession(request, context);
   const resumed = unfinished.read();
   let call: Call = {
@@ -51,7 +53,9 @@ export const runClaude: StepRunner = async (input, context) => {
     for (let repairs = 0; ; repairs++) {
       const stream = new ClaudeStream(context, request.printTag ? printTagged(request.printTag, context) : undefined);
       streams.push(stream);
-      await callClaude(call, request, stream, unfinished, context);
+      await callClaude(call, request, stream, unfinished, context).finally(() =>
+        usages.push(ownUsage(context.project, stream, call.session)),
+      );
       const { text, session = call.session } = stream;
       if (!session) throw new StepError('claude named no session. Check that `claude --version` is Claude Code.');
       const judged = judgeAnswer(text, check, repairs, context);
@@ -65,8 +69,8 @@ export const runClaude: StepRunner = async (input, context) => {
     }
   } catch (error) {
     // A call that failed before it told its cost counts as free, so that the other calls' cost is still reported.
-    const usage = streams
-      .map(({ usage }) => ({ ...usage, usd: usage.usd ?? 0 }))
+    const usage = usages
+      .map((usage) => ({ ...usage, usd: usage.usd ?? 0 }))
       .reduce<Usage>(addUsage, { inputTokens: 0, outputTokens: 0, usd: 0 });
     throw error instanceof StepError ? new StepError(error.message, { ...error.failure, usage }) : error;
   }
@@ -138,7 +142,7 @@ async function callClaude(
 
   const limit = [stream.error, problem && stderr].find((said) => said && isUsageLimit(said));
   if (limit) {
-    const value = { usageLimit: true, resetsAt: resetTime(limit, Date.now()) };
+    const value = { usageLimit: true, resetsAt: resetTime(limit, Date.now(), env.TZ || undefined) };
     throw new StepError(`claude has hit its usage limit: ${limit.trim()}`, { code: 'permanent', status: 429, value });
   }
   if (!problem && !stream.error) return;

@@ -23,7 +23,10 @@ const line = z.object({
   type: text,
   session_id: text,
   metadata: lenient(z.object({ session_id: text })),
+  claude_code_version: text,
+  subtype: text,
   result: text,
+  errors: lenient(z.array(z.string())),
   is_error: lenient(z.boolean()),
   num_turns: lenient(z.number()),
   total_cost_usd: lenient(z.number().nonnegative()),
@@ -35,20 +38,35 @@ const line = z.object({
       output_tokens: amount,
     }),
   ),
+  modelUsage: lenient(
+    z.record(
+      z.string(),
+      z.object({
+        inputTokens: amount,
+        cacheCreationInputTokens: amount,
+        cacheReadInputTokens: amount,
+        outputTokens: amount,
+      }),
+    ),
+  ),
   message: lenient(z.object({ content: z.array(item) })),
 });
 
 /** Reads the `stream-json` output of one call as it comes. Lines that are not JSON objects are skipped. */
 export class ClaudeStream {
   session?: string;
-  usage: Usage = { inputTokens: 0, outputTokens: 0, usd: null };
-  turns = 1;
+  version?: string;
+  /** With its sub-agents, and perhaps with the session's earlier calls. */
+  totals: Usage = { inputTokens: 0, outputTokens: 0, usd: null };
+  /** The tokens of this call alone, without its sub-agents. */
+  readonly mainLoop = { inputTokens: 0, outputTokens: 0 };
   toolCalls = 0;
   /** Whether claude has called a tool that does more than read. */
   acted = false;
-  /** The words of a result that is marked as an error. */
+  /** The words of its last result, if that is marked as an error. */
   error?: string;
-  readonly #results: string[] = [];
+  #result?: string;
+  #turns = 0;
   readonly #said: string[] = [];
   readonly #decoder = new StringDecoder();
   #unfinished = '';
@@ -61,7 +79,11 @@ export class ClaudeStream {
   }
 
   get text(): string {
-    return (this.#results.length > 0 ? this.#results : this.#said).join('\n');
+    return this.#result ?? this.#said.join('\n');
+  }
+
+  get turns(): number {
+    return this.#turns || 1;
   }
 
   add(chunk: Buffer): void {
@@ -79,16 +101,32 @@ export class ClaudeStream {
     const { data } = line.safeParse(jsonOrNull(written));
     if (!data) return;
     this.session = data.session_id ?? data.metadata?.session_id ?? this.session;
-    this.turns = data.num_turns ?? this.turns;
-    this.usage.usd = data.total_cost_usd ?? this.usage.usd;
-    if (data.usage) {
-      const { output_tokens: output, ...inputs } = data.usage;
-      this.usage.inputTokens = Object.values(inputs).reduce((sum, tokens) => sum + tokens);
-      this.usage.outputTokens = output;
-    }
-    if (data.result !== undefined) this.#results.push(data.result);
-    if (data.type === 'result' && data.is_error) this.error = data.result ?? 'It gave no reason.';
+    this.version = data.claude_code_version ?? this.version;
+    if (data.type === 'result') this.#takeResult(data);
     for (const part of data.message?.content ?? []) this.#follow(part, data.type === 'assistant');
+  }
+
+  /** claude also gives a result each time that it stops to wait for a sub-agent. Only the last is its answer. */
+  #takeResult(data: z.output<typeof line>): void {
+    const { result, errors = [], subtype = '', usage, modelUsage = {} } = data;
+    const hasFailed = data.is_error || subtype.startsWith('error');
+    const words = [result, ...errors].filter(Boolean).join('\n');
+    this.error = hasFailed ? words || `It gave no reason${subtype && ` (${subtype})`}.` : undefined;
+    this.#result = result || (this.#result ?? result);
+    this.#turns += data.num_turns ?? 0;
+    if (usage) {
+      this.mainLoop.inputTokens +=
+        usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+      this.mainLoop.outputTokens += usage.output_tokens;
+    }
+    const all = { inputTokens: 0, outputTokens: 0 };
+    for (const model of Object.values(modelUsage)) {
+      all.inputTokens += model.inputTokens + model.cacheCreationInputTokens + model.cacheReadInputTokens;
+      all.outputTokens += model.outputTokens;
+    }
+    // The result of a crash has zeros.
+    if (this.totals.usd && !data.total_cost_usd) return;
+    this.totals = { ...(all.inputTokens > 0 ? all : this.mainLoop), usd: data.total_cost_usd ?? null };
   }
 
   #follow(part: z.output<typeof item>, isOwn: boolean): void {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pruneSessionTotals } from '../../activities/claude/session-totals.ts';
 import { pruneAppends } from '../../activities/files/append-journal.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { runFolder, runsFolder } from '../../project/folder/run-files.ts';
@@ -13,6 +14,7 @@ import { runIdInKey } from '../../protocol/run-ref.ts';
 import { pruneValues } from './prune-values.ts';
 
 export const DAY_MS = 86_400_000;
+const CLAUDE_KEEPS_SESSIONS_MS = 30 * DAY_MS;
 
 /** How many of each kind were removed. */
 export type Pruned = Record<'runs' | 'keys' | 'appends' | 'values', number>;
@@ -44,6 +46,7 @@ export async function prune(project: Project, temporal: Temporal, now = Date.now
     return entry.state === 'done' || entry.state === 'rejected' || entry.generation > generation;
   };
 
+  pruneSessionTotals(project, Math.min(before, now - CLAUDE_KEEPS_SESSIONS_MS));
   return {
     runs: pruneRunFolders(project, runIds, before),
     keys: await pruneKeys(temporal, isOver, before),

@@ -23,7 +23,7 @@ export function registerInit(program: Command): void {
       const project = locateProject(command.optsWithGlobals<GlobalOptions>().project ?? '.');
       const files = [...initProject(project), ...(agent ? setUpAgent(project, agent) : [])];
       const next = agent
-        ? `start ${agent} in this folder, and let it use the "pawl" server and hook`
+        ? `start ${agent} in this folder, and let it use the "pawl" server and hook${agent === 'codex' ? ' (trust that in /hooks)' : ''}`
         : 'pawl run hello';
       printResult(command, { root: project.root, files }, () => `${fileTable(files, SHIPPED_FOLDER)}\n\nNext: ${next}`);
     });

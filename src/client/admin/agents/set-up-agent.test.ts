@@ -52,10 +52,13 @@ test("a project gets what the plugin has, and the plugin's manifests fit the pac
     expect(parseYaml(frontMatter)).toEqual({ name, description: expect.any(String) });
   }
   const { version, files } = JSON.parse(shipped('package.json'));
-  for (const folder of ['.claude-plugin', '.codex-plugin']) {
+  for (const [folder, servers] of [
+    ['.claude-plugin', '.mcp.json'],
+    ['.codex-plugin', '.codex-mcp.json'],
+  ]) {
     const manifest = JSON.parse(shipped(`${folder}/plugin.json`));
-    expect(manifest).toMatchObject({ name: 'pawl', version, skills: './skills/', mcpServers: './.mcp.json' });
-    expect(files).toEqual(expect.arrayContaining([folder, 'skills', 'hooks', '.mcp.json']));
+    expect(manifest).toMatchObject({ name: 'pawl', version, skills: './skills/', mcpServers: `./${servers}` });
+    expect(files).toEqual(expect.arrayContaining([folder, 'skills', 'hooks', servers]));
   }
 });
 
@@ -94,7 +97,7 @@ test('nothing that was there is lost: entries, comments, edits, links and modes'
   expect(read('.codex/config.toml')).toContain(toml);
   expect(parseToml(read('.codex/config.toml')).mcp_servers).toEqual({
     db: { command: 'db' },
-    pawl: { command: 'pawl', args: ['mcp'] },
+    pawl: JSON.parse(shipped('.codex-mcp.json')).mcpServers.pawl,
   });
   expect(read('opencode.jsonc')).toContain('\t// mine\n');
   expect(parseJsonc(read('opencode.jsonc')).mcp).toEqual({
@@ -115,10 +118,36 @@ test.each([
   expect(['.mcp.json', '.codex/hooks.json'].map(path).filter(existsSync)).toEqual([]);
 });
 
-test("OpenCode's plugin adds the summary to each request, and makes it once a session", async () => {
-  const { path } = projectWith({ 'plugin.mjs': opencodePlugin(['sh', '-c', 'echo x >> calls; cat calls']) });
-  const hooks = await (await import(path('plugin.mjs'))).PawlSummary({ directory: path('.') });
-  const system = [];
-  for (const sessionID of ['a', 'a', 'b']) await hooks['experimental.chat.system.transform']({ sessionID }, { system });
-  expect(system).toEqual(['x\n', 'x\n', 'x\nx\n']);
+test('Codex is told to pass on every setting of the manual', () => {
+  const { setUp, read } = projectWith();
+  setUp('codex');
+  const pages = ['reference/server.md', 'how-to/ask-a-model.md'].map((page) => shipped(`docs/${page}`)).join('\n');
+  const settings = [...pages.matchAll(/^\| `((?:PAWL|OPENAI)_\w+)`/gm)].map(([, name]) => name);
+  expect(settings).toContain('PAWL_STATE_DIR');
+  expect(parseToml(read('.codex/config.toml')).mcp_servers).toMatchObject({
+    pawl: { env_vars: expect.arrayContaining([...settings, 'TEMPORAL_ADDRESS', 'TEMPORAL_NAMESPACE']) },
+  });
 });
+
+test.each([1, 2])(
+  'OpenCode %i gets the summary within its one system message, made once a session',
+  async (version) => {
+    const { path } = projectWith({ 'plugin.mjs': opencodePlugin(['sh', '-c', 'echo x >> calls; cat calls']) });
+    const { default: plugin } = await import(path('plugin.mjs'));
+    const location = { directory: path('.') };
+    const hooks = version === 1 ? await plugin.server(location) : {};
+    if (version === 2) await plugin.setup({ location, session: { hook: async (name, hook) => (hooks[name] = hook) } });
+    const part = (text: string) => (version === 1 ? text : { type: 'text', text });
+    for (const [sessionID, summary] of [
+      ['a', 'x\n'],
+      ['a', 'x\n'],
+      ['b', 'x\nx\n'],
+    ]) {
+      const system = [part('Be brief.')];
+      if (version === 1) await hooks['experimental.chat.system.transform']({ sessionID }, { system });
+      else await hooks.context({ sessionID, system });
+      expect(system).toEqual([part(`Be brief.\n\n${summary}`)]);
+    }
+    expect(plugin.id).toBe('pawl');
+  },
+);

@@ -23,7 +23,7 @@ const FILES: Record<AgentProgram, (pawl: Argv, root: string) => Merges> = {
     ...skillsIn('.claude/skills'),
   }),
   codex: ([command, ...args]) => ({
-    '.codex/config.toml': addTomlServer({ command, args: [...args, 'mcp'] }),
+    '.codex/config.toml': addTomlServer({ command, args: [...args, 'mcp'], env_vars: settingsForCodex() }),
     '.codex/hooks.json': addSessionHook(shellCommand(command, ...args, 'summary')),
     ...skillsIn('.agents/skills'),
   }),
@@ -68,6 +68,11 @@ function pawlCommand(env: NodeJS.ProcessEnv): Argv {
   // npm and npx put node_modules/.bin on the PATH of their own children only.
   const isLasting = found && !found.includes('/node_modules/.bin/') && realpathSync(found) === own;
   return isLasting ? ['pawl'] : ['node', own];
+}
+
+/** Codex gives a server little but HOME and PATH. Without pawl's settings, that would use another ledger than the shell. */
+function settingsForCodex(): string[] {
+  return JSON.parse(readText(join(packageRoot, '.codex-mcp.json'))).mcpServers.pawl.env_vars;
 }
 
 function skillsIn(folder: string): Merges {

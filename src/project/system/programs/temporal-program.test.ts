@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { TestProject } from '../../../../test/support/project.ts';
 import { type Site, startSite } from '../../../../test/support/site.ts';
 import { provideTemporal } from './temporal-program.ts';
+import { TEMPORAL_RELEASE } from './temporal-release.ts';
 
 const PROGRAM = '#!/bin/sh\necho temporal version 9\n';
 
@@ -35,10 +37,22 @@ test('the setting comes before PATH, and PATH before the cache', async () => {
   expect(site.received()).toEqual([]);
 });
 
+function serveRelease(version: string, program: string) {
+  project.write('temporal', program);
+  const body = execFileSync('tar', ['-czf', '-', '-C', project.root, 'temporal']);
+  site.on(`/cli/archive/v${version}`, { body });
+  const sum = createHash('sha256').update(body).digest('hex');
+  return { version, sha256: Object.fromEntries(Object.keys(TEMPORAL_RELEASE.sha256).map((machine) => [machine, sum])) };
+}
+
+test('a download that is not the pinned release is neither run nor kept', async () => {
+  serveRelease(TEMPORAL_RELEASE.version, `#!/bin/sh\ntouch "${project.path('ran')}"\n`);
+  await expect(provideTemporal(env)).rejects.toThrow(`something other than release ${TEMPORAL_RELEASE.version}`);
+  expect([existsSync(project.path('ran')), readdirSync(join(cached, '..'))]).toEqual([false, []]);
+});
+
 test('a missing program is downloaded once', async () => {
-  project.write('temporal', PROGRAM);
-  site.on('/cli/archive/latest', { body: execFileSync('tar', ['-czf', '-', '-C', project.root, 'temporal']) });
-  expect(await provideTemporal(env)).toBe(cached);
+  expect(await provideTemporal(env, serveRelease('9.0.0', PROGRAM))).toBe(cached);
   expect(await provideTemporal(env)).toBe(cached);
   expect(execFileSync(cached, { encoding: 'utf8' })).toBe('temporal version 9\n');
   expect(site.received().map(({ query }) => query.platform)).toEqual([process.platform]);
@@ -50,11 +64,15 @@ test('a failed download falls through to conda-forge, and no other channel', asy
   project.write(join(project.bin, 'mamba'), installer);
   expect(await provideTemporal(env)).toBe(cached);
   expect(execFileSync(cached, { encoding: 'utf8' })).toBe('temporal version 9\n');
-  expect(project.read(join(project.home, 'args'))).toMatch(/--override-channels -c conda-forge temporalio-cli\n$/);
+  expect(project.read(join(project.home, 'args'))).toMatch(
+    /--override-channels -c conda-forge temporalio-cli=[\d.]+\n$/,
+  );
 });
 
 test("a captive portal's page is not kept, and the error tells what was tried", async () => {
   site.on('*', { html: 'Please log in' });
-  await expect(provideTemporal(env)).rejects.toThrow(/127\.0\.0\.1.*tar.*\n.*none of micromamba.*\nInstall it/);
+  await expect(provideTemporal(env)).rejects.toThrow(
+    /127\.0\.0\.1.*something other.*\n.*none of micromamba.*\nInstall it/,
+  );
   expect(readdirSync(join(cached, '..'))).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { messageOf, PawlError } from '../../../protocol/errors.ts';
 import { cachedProgram, findOnPath, isProgram } from '../find-program.ts';
 import { provideFromCondaForge } from './conda-forge.ts';
+import { TEMPORAL_RELEASE } from './temporal-release.ts';
 
 const OFFICIAL_DOWNLOAD = 'https://temporal.download';
 
@@ -17,7 +18,7 @@ export function findTemporal(env: NodeJS.ProcessEnv): string | undefined {
 }
 
 /** Finds the `temporal` program, or else installs it in pawl's cache and says so on stderr. */
-export async function provideTemporal(env: NodeJS.ProcessEnv): Promise<string> {
+export async function provideTemporal(env: NodeJS.ProcessEnv, release = TEMPORAL_RELEASE): Promise<string> {
   const found = findTemporal(env);
   if (found) return found;
 
@@ -25,17 +26,17 @@ export async function provideTemporal(env: NodeJS.ProcessEnv): Promise<string> {
   const base = env.PAWL_TEMPORAL_DOWNLOAD || OFFICIAL_DOWNLOAD;
   if (base !== 'off') {
     const file = cachedProgram('temporal', env);
-    process.stderr.write(`Downloading temporal from ${base}, as ${file}\n`);
+    process.stderr.write(`Downloading temporal ${release.version} from ${base}, as ${file}\n`);
     try {
       const { downloadTemporal } = await import('./download-temporal.ts');
-      await downloadTemporal(base, file);
+      await downloadTemporal(base, file, release);
       return file;
     } catch (error) {
       tried.push(`${base}: ${messageOf(error).trim().split('\n').at(-1)}`);
     }
   }
   try {
-    return await provideFromCondaForge('temporal', 'temporalio-cli', env);
+    return await provideFromCondaForge('temporal', `temporalio-cli=${release.version}`, env);
   } catch (error) {
     tried.push(`conda-forge: ${messageOf(error)}`);
   }

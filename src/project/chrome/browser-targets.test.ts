@@ -1,5 +1,5 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stepContext } from '../../../test/support/step-context.ts';
 import { findTarget, readTargets } from './browser-targets.ts';
@@ -24,6 +24,29 @@ test('fills in profiles, devices and proxies', () => {
   });
   expect(a).toEqual({ platform: 'a', cdpPort: 9223, proxy: null, device: 'android', profile: `${x!.profile}-a` });
   expect(b).toMatchObject({ device: 'ios', profile: '~/b' });
+});
+
+test.runIf(process.platform === 'linux')('a snap gets a folder that it may use, and a used profile stays', () => {
+  const project = projectWith('{"targets": {"x": {"cdpPort": 9222}}}');
+  const at = (path: string) => join(project.root, path);
+  const add = (file: string) => {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, '', { mode: 0o755 });
+  };
+  const profile = (env = {}) => findTarget(project, 'x', { HOME: project.root, PATH: at('bin'), ...env }).profile;
+  const [usual, ofSnap] = ['.local/share', 'snap/chromium/common'].map((base) =>
+    at(`${base}/locoagent-chrome-profile-x`),
+  );
+  add(at('bin/snap'));
+  symlinkSync('snap', at('bin/chromium'));
+  add(`${usual}/pawl-chrome.log`);
+  expect([profile(), profile({ CHROME_BIN: '/usr/bin/chromium-browser' })]).toEqual([ofSnap, ofSnap]);
+  add(at('bin/google-chrome'));
+  expect(profile()).toBe(usual);
+  add(`${ofSnap}/Local State`);
+  expect(profile()).toBe(ofSnap);
+  add(`${usual}/Local State`);
+  expect(profile({ CHROME_BIN: 'chromium' })).toBe(usual);
 });
 
 test.each([

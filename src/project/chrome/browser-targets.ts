@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
@@ -10,6 +9,7 @@ import { parseDuration } from '../../plan/duration.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import type { Project } from '../folder/project.ts';
 import { readText } from '../system/read-text.ts';
+import { defaultProfile } from './default-profile.ts';
 
 /** One entry of `config/browser-targets.json`, with its defaults filled in. */
 export interface BrowserTarget {
@@ -84,14 +84,14 @@ const targetsFile = (project: Project) => join(project.root, 'config', 'browser-
 export function readTargets(project: Project, env: Env): Record<string, BrowserTarget> {
   const file = targetsFile(project);
   if (!existsSync(file)) return {};
-  const base = join(dataFolder(env), 'locoagent-chrome-profile');
+  const base = 'locoagent-chrome-profile';
   return Object.fromEntries(
     Object.entries(readRegistry(file).targets).map(([platform, entry]) => [
       platform,
       {
         platform,
         cdpPort: entry.cdpPort,
-        profile: entry.profile ?? (entry.useLegacyProfile === true ? base : `${base}-${platform}`),
+        profile: entry.profile ?? defaultProfile(entry.useLegacyProfile === true ? base : `${base}-${platform}`, env),
         proxy: entry.proxy,
         device: entry.device ?? defaultDevice(env),
         ...(entry.login && { login: entry.login }),
@@ -136,10 +136,4 @@ export function defaultDevice(env: Env): BrowserTarget['device'] {
   const device = deviceSchema.safeParse(env.DEVICE_PROFILE?.trim().toLowerCase() || 'desktop');
   if (device.success) return device.data;
   throw new PawlError('environment', `DEVICE_PROFILE is "${env.DEVICE_PROFILE}". Set it to desktop, ios or android.`);
-}
-
-function dataFolder(env: Env): string {
-  const home = env.HOME || homedir();
-  if (process.platform === 'darwin') return join(home, 'Library', 'Application Support');
-  return env.XDG_DATA_HOME || join(home, '.local', 'share');
 }

@@ -19,7 +19,7 @@ export function isDisconnection(error: unknown): boolean {
 export const isUnreachable = (error: unknown) => codesOf(error).includes(GRPC.unavailable);
 
 /** The errors that led to `error`, itself first. */
-function causesOf(error: unknown): Error[] {
+export function causesOf(error: unknown): Error[] {
   return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
 }
 

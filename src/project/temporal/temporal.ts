@@ -8,6 +8,7 @@ import { ask, hold } from '../supervisor/socket.ts';
 import { rideOutRestarts } from './ride-out-restarts.ts';
 import { describeServer, embeddedServer, externalServer, type ServerLocation } from './server-location.ts';
 import { dataConverter, valuesPlace } from './stored-values.ts';
+import { retryOtherFaults, waitForRoom } from './wait-for-room.ts';
 
 export interface Temporal extends Omit<ServerLocation, 'connection'> {
   client: Client;
@@ -77,11 +78,12 @@ export async function connectTo(
   const { namespace, ledgerNamespace } = location;
   const converter = dataConverter(project);
   const connection = await openConnection(project, server, needsWorker);
+  const shared = { connection, dataConverter: converter, interceptors: { workflow: [waitForRoom] } };
   return {
-    client: new Client({ connection, namespace, dataConverter: converter }),
-    ledger: new Client({ connection, namespace: ledgerNamespace, dataConverter: converter }),
     address: settings.address,
     ...location,
+    client: new Client({ ...shared, namespace }),
+    ledger: new Client({ ...shared, namespace: ledgerNamespace }),
     close: () => connection.close(),
   };
 }
@@ -90,7 +92,9 @@ async function openConnection(project: Project, server: ServerLocation, needsWor
   const connectTimeout = server.embedded ? EMBEDDED_TIMEOUT_MS : EXTERNAL_TIMEOUT_MS;
   let connection: Connection | undefined;
   try {
-    const patience = server.embedded ? rideOutRestarts(project, server.connection.address, needsWorker) : {};
+    const patience = server.embedded
+      ? rideOutRestarts(project, server.connection.address, needsWorker)
+      : { interceptors: [retryOtherFaults()] };
     connection = Connection.lazy({ ...server.connection, ...patience, connectTimeout });
     await connection.ensureConnected();
     if (!server.embedded) await checkNamespaces(connection, server);

@@ -18,6 +18,7 @@ import { post } from './measures/post.ts';
 import { doubt, proof } from './measures/proof.ts';
 import { raymond } from './measures/raymond.ts';
 import { recovery } from './measures/recovery.ts';
+import { rows } from './measures/rows.ts';
 import { step } from './measures/step.ts';
 import { submit } from './measures/submit.ts';
 import { throughput } from './measures/throughput.ts';
@@ -29,6 +30,7 @@ const MEASURES: Record<string, Measure> = {
   throughput,
   commands,
   each,
+  rows,
   memory,
   raymond,
   recovery,

@@ -11,7 +11,7 @@ export async function workflowBundle({ remote }) {
     payloadConverterPath: inCheckout('dist/workflows/payload-converter.cjs'),
     logger: new DefaultLogger('ERROR'),
     // Loaded once and shared, instead of for each workflow.
-    preloadModules: ['@marcbachmann/cel-js'],
+    preloadModules: ['@marcbachmann/cel-js', 'htmlparser2', 'jsonc-parser'],
     webpackConfigHook: (config) => ({
       ...config,
       // Each thread keeps a copy of the source map, so it has only lines, and names no folder of this machine.

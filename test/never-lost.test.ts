@@ -8,6 +8,7 @@ import { untilDoing } from './support/runs.ts';
 
 const { project, site, json, post, posted, start, inboxOf } = projectAndSite();
 const dedup = (store: string) => ({ store, key: '{{ item }}' });
+const forms = (text: string) => ({ NFC: text.normalize('NFC'), NFD: text.normalize('NFD') });
 let chromes: TestChrome[];
 
 beforeAll(async () => {
@@ -98,6 +99,27 @@ describe.concurrent('a run', () => {
       expect.stringContaining('"1234567890123456789" is held back'),
     ]);
     expect(posted('/long')).toEqual(['2000000000000000000', '2000000000000000001']);
+
+    // An export says which keys were not rounded, so that they hold no neighbour back where it is imported.
+    const { keys } = JSON.parse((await project.pawl(['ledger', 'export', 'long'])).stdout);
+    const moved = keys.map((key) => ({ ...key, store: 'moved' }));
+    await project.pawl(['ledger', 'import'], { stdin: JSON.stringify({ version: 1, keys: moved }) });
+    const each = ['1234567890123456789', '2000000000000000002'];
+    project.define({ id: 'moved', steps: [{ each, dedup: dedup('moved'), steps: [{ return: '{{ item }}' }] }] });
+    expect((await json('run', 'moved')).output).toEqual(['2000000000000000002']);
+  });
+
+  test('knows a key in every Unicode form, also one that 0.1.0 stored decomposed', async ({ expect }) => {
+    const [cafe, zoe] = [forms('Café'), forms('Zoë')];
+    const old = { kind: 'dedup', store: 'names', key: cafe.NFD, state: 'done', changedAt: '2026-01-01T00:00:00Z' };
+    await project.pawl(['ledger', 'import'], { stdin: JSON.stringify({ version: 1, keys: [old] }) });
+    const steps = [{ http: post('/names', '{{ item }}'), once: true }];
+    project.define({ id: 'names', steps: [{ each: '{{ input }}', dedup: dedup('names'), steps }] });
+    const run = (...names: string[]) => json('run', 'names', '--input', JSON.stringify(names));
+    expect(await run(cafe.NFC, zoe.NFD, zoe.NFC)).toMatchObject({ status: 'success' });
+    await project.pawl(['ledger', 'forget', 'names', cafe.NFC]);
+    expect((await run(zoe.NFC, cafe.NFC)).warnings ?? []).toEqual([]);
+    expect(posted('/names')).toEqual([zoe.NFD, cafe.NFC]);
   });
 
   test("sends Ann's invoice to Ann", async ({ expect }) => {

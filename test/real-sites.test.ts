@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { runHttp } from '../src/activities/http/run-http.ts';
 import { startChrome, type TestChrome } from './support/chrome.ts';
 import { type DokuWiki, startDokuWiki } from './support/dokuwiki.ts';
 import { eventually } from './support/eventually.ts';
@@ -9,7 +10,10 @@ import { type Gitea, startGitea, withoutGitea } from './support/gitea.ts';
 import { withoutPhpSites } from './support/php.ts';
 import { TestProject } from './support/project.ts';
 import { onDokuWiki, onGitea, onWordPress, type Posting, postRows, targetFor } from './support/real-sites.ts';
+import { startSite } from './support/site.ts';
+import { stepContext } from './support/step-context.ts';
 import { startWordPress, type WordPress } from './support/wordpress.ts';
+import { workbook } from './support/workbook.ts';
 
 const project = new TestProject();
 let chrome: TestChrome;
@@ -32,6 +36,10 @@ async function run(workflow: string, rows: object[], ...flags: string[]) {
   const { json, stderr } = await project.pawl(['run', workflow, '--json', ...flags]);
   return { ...json, stderr };
 }
+
+const shipped = (id: string) => readFileSync(new URL(`../definitions/${id}.yaml`, import.meta.url), 'utf8');
+const ISO_TIME = expect.stringMatching(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/);
+const feedAt = async (url: string) => ((await runHttp({ url, parse: 'feed' }, stepContext())).value as any).items;
 
 /** Posts rows of which each meets a fault, starting logged out, and counts in the site's own store. */
 async function postThroughFaults(front: Front, { isCommit, titles }: Posting, isReceipt: RegExp) {
@@ -91,6 +99,41 @@ describe.skipIf(withoutPhpSites)('on a real WordPress', () => {
     ]);
   });
 
+  test('rows-to-wordpress posts each row of a workbook once, and the feeds have it as it was typed', async () => {
+    const [title, body] = ['Q&A: <b>Zoë</b> 🎉', '1 < 2 & [gallery] 01067\n\nC:\\new'];
+    project.write(
+      'posts.xlsx',
+      workbook({ Posts: [['For March'], [], ['title', 'body'], ['Plain', 'Text.'], [title, body]] }),
+    );
+    project.write('definitions/rows-to-wordpress.yaml', shipped('rows-to-wordpress'));
+    project.write('config/rows-to-wordpress.json', { file: 'posts.xlsx', status: 'publish' });
+    const env = { WORDPRESS_URL: site.url.replace('//', `//${site.user}:${await site.applicationPassword()}@`) };
+    site.front.onNext(
+      ({ body }) => body.includes('Zoë'),
+      (write) => write.store().then(write.drop),
+    );
+    const before = (await site.posts()).length;
+    const runs = [
+      await project.pawl(['run', 'rows-to-wordpress'], { env }),
+      await project.pawl(['run', 'rows-to-wordpress'], { env }),
+    ];
+    expect(
+      runs.map(({ json }) => [json.status, json.output?.posted]),
+      runs[0]!.stderr,
+    ).toEqual([
+      ['success', ['Plain', title]],
+      ['success', []],
+    ]);
+    const added = (await site.posts()).slice(before);
+    expect([added.length, site.front.pending()]).toEqual([2, 0]);
+
+    const url = `${site.url}/?p=${added[1]!.id}`;
+    for (const format of ['rss2', 'atom', 'rdf']) {
+      const item = (await feedAt(`${site.url}/?feed=${format}`)).find((item) => item.url === url);
+      expect(item, format).toMatchObject({ id: url, title, text: body, author: site.user, date: ISO_TIME });
+    }
+  });
+
   test('the block editor takes 300 lines as they are', async () => {
     const paragraphs = Array.from({ length: 100 }, (_, n) => [`- line ${n}`, `${n}. *not bold*`]);
     const body = paragraphs.map((lines) => lines.join('\n')).join('\n\n');
@@ -125,6 +168,48 @@ describe.skipIf(withoutPhpSites)('on a real DokuWiki', () => {
 
   test('a one-line proof sees each row posted once', async () => {
     await postThroughFaults(wiki.front, onDokuWiki(wiki), /doku\.php/);
+  });
+
+  test("feed-to-wiki adds each item of a feed once, and the wiki's own feeds list the page", async () => {
+    const items = [1, 2].map((id) => ({
+      id,
+      url: `https://example.com/${id}`,
+      title: `Q&A ]] {{logo.png}} part ${id}`,
+    }));
+    const feed = await startSite({
+      '/': () => ({ json: { version: 'https://jsonfeed.org/version/1.1', items: items.toReversed() } }),
+    });
+    onTestFinished(feed.close);
+    project.write(
+      'definitions/feed-to-wiki.yaml',
+      shipped('feed-to-wiki').replace('platform: web', 'platform: dokuwiki'),
+    );
+    project.write('config/feed-to-wiki.json', { feedUrl: feed.url, wikiUrl: wiki.url, page: 'links' });
+    const add = async () => {
+      const { json, stderr } = await project.pawl(['run', 'feed-to-wiki']);
+      expect(json?.status, stderr).toBe('success');
+    };
+    await add();
+    items.push({ id: 3, url: 'https://example.com/3', title: 'Zoë 🎉' });
+    wiki.front.onNext(onDokuWiki(wiki).isCommit, (write) => write.store().then(write.drop));
+    await add();
+    expect(wiki.page('links').split('\n').filter(Boolean)).toEqual([
+      '  * [[https://example.com/1|Q&A )) ((logo.png)) part 1]]',
+      '  * [[https://example.com/2|Q&A )) ((logo.png)) part 2]]',
+      '  * [[https://example.com/3|Zoë 🎉]]',
+    ]);
+
+    for (const type of ['rss1', 'rss2', 'atom1']) {
+      const item = (await feedAt(`${wiki.url}/feed.php?type=${type}&linkto=current`)).find(({ url }) =>
+        url.endsWith('id=links'),
+      );
+      expect(item, type).toMatchObject({
+        id: expect.any(String),
+        title: expect.stringMatching(/^links/),
+        text: expect.stringContaining('Q&A'),
+        date: ISO_TIME,
+      });
+    }
   });
 
   test('a retry adds its line to the page as that is now', async () => {
@@ -188,6 +273,24 @@ describe.skipIf(withoutGitea)('on a real Gitea', () => {
     const { json } = await project.pawl(['run', 'api']);
     const issues = await gitea.api(`/repos/${gitea.user}/private/issues`);
     expect([json.status, [json.output.url]]).toEqual(['success', issues.map(({ html_url }) => html_url)]);
+  });
+
+  test('its feeds are read', async () => {
+    await gitea.api('/user/repos', { name: 'feed', auto_init: true });
+    const release = { tag_name: 'v1.10', name: 'Q&A <1.10>', body: '**Tea** & cake' };
+    const { html_url: url } = await gitea.api(`/repos/${gitea.user}/feed/releases`, release);
+    for (const format of ['rss', 'atom']) {
+      expect(await feedAt(`${gitea.url}/${gitea.user}/feed/releases.${format}`), format).toMatchObject([
+        {
+          id: expect.stringContaining(url),
+          url,
+          title: release.name,
+          text: 'Tea & cake',
+          author: gitea.user,
+          date: ISO_TIME,
+        },
+      ]);
+    }
   });
 
   test('a logged-in definition opens an issue and reads it back', async () => {

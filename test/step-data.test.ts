@@ -145,6 +145,18 @@ const pipeline = (id: string, prompt_template: string) =>
     nodes: [{ node_id: 'ask', prompt_template, output_fields: ['report'] }],
   });
 
+test('a large table is parsed, and its cells pass through expressions into another', async () => {
+  const lines = Array.from({ length: 5000 }, (_, at) => `0${at};"<p>Tea &amp; cake ${at}</p>"`);
+  site.on('/rows.csv', { body: `Orders\nzip;note\n${lines.join('\n')}` });
+  site.on('/broken.csv', { body: `zip;note\n${lines.join('\n')};more` });
+  const table = (name: string) => ({ url: `${site.url}/${name}.csv`, parse: 'table' });
+  const rows = `{{ steps.list.rows.slice(-1).map(r, {'zip': r.zip, 'text': htmlText(r.note), 'id': fromJson('1850000000000000001')}) }}`;
+  const steps = [{ id: 'list', http: table('rows') }, { write: { path: 'last.csv', rows } }, { http: table('broken') }];
+  project.define({ id: 'table', steps });
+  expect((await project.pawl(['run', 'table'])).json.error).toContain('row 5001 has a cell in column 3');
+  expect(project.read('last.csv')).toContain('zip,text,id\r\n04999,Tea & cake 4999,1850000000000000001\r\n');
+});
+
 test('awkward text reaches a URL, a header and the prompts of every format unchanged, or is refused', async () => {
   const line = `"a" 'b' $(touch ran) $& \${HOME} {{ 1 + 1 }} {{input}} {% if %} {#prompt#} a&b=c#d ../ é`;
   const text = `${line}\n${line}`;

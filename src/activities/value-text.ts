@@ -14,7 +14,7 @@ export function jsonOrNull(text: string): Value {
   // Most text is no JSON, and a failed parse is slow.
   if (!/^\s*([[{"\d-]|true|false|null)/.test(text)) return null;
   try {
-    return parseExactly(text);
+    return parseExactly(text.trim());
   } catch {
     return null;
   }

@@ -82,6 +82,8 @@ function reportIssue(schema: z.ZodType, issue: Issue, root: Value, place: Place,
 /** The usual slips behind a value of the wrong type. */
 function slipBehind(value: Value, expected: string): string | undefined {
   if (value === null) return 'Give it a value, or leave the key out. In YAML, text that starts with # needs quotes.';
+  if (typeof value === 'string' && /^(0|\+)\d+$/.test(value) && expected.includes('number'))
+    return 'Write it without quotes, a leading zero or a plus sign.';
   if (typeof value !== 'string')
     return expected === 'text' && typeof value !== 'object' ? 'Put it in quotes.' : undefined;
   if (/^(true|false|\d+)$/.test(value) && /true|number/.test(expected)) return 'Leave out the quotes.';

@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { orUndefined } from '../protocol/errors.ts';
+import { parseExactly } from '../protocol/exact-json.ts';
 import { isMap } from '../protocol/value.ts';
 
 const MAX_LINE_LENGTH = 10_000_000;
@@ -58,7 +59,7 @@ export class LineTransport implements Transport {
 
   #receive(line: string): void {
     if (line.trim() === '') return;
-    const json = line.length > MAX_LINE_LENGTH ? undefined : orUndefined((): unknown => JSON.parse(line));
+    const json = line.length > MAX_LINE_LENGTH ? undefined : orUndefined((): unknown => parseExactly(line));
     const { data: message } = JSONRPCMessageSchema.safeParse(json);
     if (!message) {
       this.#write(rejectionOf(json));

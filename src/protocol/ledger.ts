@@ -58,6 +58,8 @@ export type KeyEntry = KeyState & {
   before?: FirstLook;
   /** The token of the last `doubt`, which must not apply again once a person has settled it. */
   doubted?: string;
+  /** On an imported key, which has no hold to say so. See `Hold.isExact`. */
+  isExact?: true;
 };
 
 /** What the key of a `dedup` item that has acted or was approved, but did not finish, keeps for the next run. */

@@ -20,3 +20,8 @@ test("the response to a Flow's dialog is text", () => {
   expect(answerValue('1.10', { details: { flowStep: 'dialog' } })).toBe('1.10');
   expect(answerValue('true', { details: { flowStep: 'logic' }, schema: { type: 'boolean' } })).toBe(true);
 });
+
+test('a number that would not read back as typed stays text, unless a number is wanted', () => {
+  expect(['1.10', '12345e3', '1.5'].map((text) => jsonOrText(text))).toEqual(['1.10', '12345e3', 1.5]);
+  expect([settingValue('0.50', 1), answerValue('0.50', { schema: { type: 'number' } })]).toEqual([0.5, 0.5]);
+});

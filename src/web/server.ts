@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import type { ConsoleClient } from '../client/console/console-client.ts';
 import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
+import { parseExactly } from '../protocol/exact-json.ts';
 import { foreignness } from '../protocol/foreignness.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { withHeadStart } from './overview.ts';
@@ -111,7 +112,7 @@ async function readJson(request: IncomingMessage): Promise<unknown> {
   }
   if (size > MAX_BODY_BYTES) throw new PawlError('usage', `A request may hold ${MAX_BODY_BYTES / 2 ** 20} MB at most.`);
   try {
-    return JSON.parse(Buffer.concat(chunks).toString());
+    return parseExactly(Buffer.concat(chunks).toString());
   } catch (cause) {
     throw new PawlError('usage', `The request is not JSON: ${messageOf(cause)}`, { cause });
   }

@@ -2,6 +2,7 @@ type Excuses = Record<string, Record<string, string>>;
 
 const ITSELF = 'It would run the tests from within the tests.';
 const REAL_SITE = 'It reaches X or HuggingFace. test/automations runs it against the stand-ins.';
+const OWN_SITE = 'It needs WordPress or DokuWiki. The tests that start those run these workflows.';
 const BENCH = 'It takes minutes, on an idle machine.';
 const INSTALL = 'It installs packages. test/install.test.ts runs it in a folder of its own.';
 
@@ -19,6 +20,12 @@ export const NOT_RUN: Excuses = {
     'pawl run hf-papers-to-x --dry-run': REAL_SITE,
     'pawl run hf-papers-to-x': REAL_SITE,
     'pawl run post-hf-paper': REAL_SITE,
+  },
+  'docs/how-to/work-through-a-spreadsheet-or-feed.md': {
+    WORDPRESS_URL: OWN_SITE,
+    'pawl run rows-to-wordpress': OWN_SITE,
+    'config/feed-to-wiki.json': OWN_SITE,
+    'pawl run feed-to-wiki': OWN_SITE,
   },
   'docs/reference/flows.md': { 'pawl run parallel-research': 'It needs SymPy, and a model that can use it.' },
   'docs/reference/server.md': { 'Supply TOKEN': 'It is what a terminal shows after a restart.' },

@@ -104,6 +104,12 @@ export async function startWordPress() {
         .filter(Boolean)
         .map((row) => JSON.parse(row));
     },
+    /** Makes one for the REST API. */
+    async applicationPassword(): Promise<string> {
+      const make = `echo WP_Application_Passwords::create_new_application_password(1, ['name' => 'pawl'])[0];`;
+      return (await run('php', ['-r', `$_SERVER['HTTP_HOST'] = '127.0.0.1'; require 'wp-load.php'; ${make}`], www))
+        .stdout;
+    },
     close,
   };
 }

@@ -1,5 +1,5 @@
 import { ApplicationFailure } from '@temporalio/activity';
-import { holdOf } from '../../plan/keepers/key-transitions.ts';
+import { isExact } from '../../plan/keepers/key-transitions.ts';
 import { changeKey, readKey, reserveSlot } from '../../project/temporal/ledger.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { lostValueIn } from '../../project/temporal/values/shelf.ts';
@@ -12,15 +12,19 @@ import { recordLeftBehind } from './closed-run.ts';
 const SUSPICIOUS_MS = 3000;
 
 export function ledgerActivities({ temporal }: Host): LedgerActivities {
-  const peek = async (ref: KeyRef) => (await roundedEntry(temporal, ref)) ?? readKey(temporal, ref);
+  const peek = async (ref: KeyRef) => (await roundedEntry(temporal, ref)) ?? asAsked(ref, await readKey(temporal, ref));
   const apply = async (ref: KeyRef, change: KeyChange) =>
-    (change.kind === 'claim' && (await roundedEntry(temporal, ref))) || changeUnlessLost(temporal, ref, change);
+    (change.kind === 'claim' && (await roundedEntry(temporal, ref))) ||
+    asAsked(ref, await changeUnlessLost(temporal, ref, change));
   return {
     changeKey: (ref, change) => apply(ref, change).catch(giveUpIfLost),
     peekKeys: (refs) => Promise.all(refs.map(peek)).catch(giveUpIfLost),
     reserveSlot: (request) => reserveSlot(temporal, request),
   };
 }
+
+/** The ledger may keep a key in another Unicode form, which a run need not know. */
+const asAsked = ({ key }: KeyRef, entry: KeyEntry): KeyEntry => ({ ...entry, ref: { ...entry.ref, key } });
 
 /** Changes a key. One whose stored receipt is lost never answers, so a slow key is also read, to learn the cause. */
 function changeUnlessLost(temporal: Temporal, ref: KeyRef, change: KeyChange): Promise<KeyEntry> {
@@ -48,6 +52,6 @@ async function roundedEntry(temporal: Temporal, ref: KeyRef): Promise<KeyEntry |
   const key = ref.key.replace(/\d{16,}/g, (digits) => String(Number(digits)));
   if (key === ref.key) return undefined;
   const entry = await readKey(temporal, { ...ref, key });
-  if (entry.state === 'free' || holdOf(entry)?.isExact) return undefined;
+  if (entry.state === 'free' || isExact(entry)) return undefined;
   return (await readKey(temporal, ref)).at === 0 ? entry : undefined;
 }

@@ -8,19 +8,30 @@ import type { StepContext } from '../step-runner.ts';
 import { AppendJournal, hashOf, type PendingAppend } from './append-journal.ts';
 
 const NEWLINE = 0x0a;
+/** An editor may leave a byte order mark and a few line breaks in an empty file. */
+const BLANK_BYTES = 64;
 
 const files = new Locks();
 
-/** Appends the text, unless this visit to the step already has. */
-export async function appendOnce(path: string, text: string, context: StepContext): Promise<void> {
-  // A device or a pipe cannot be read back, so nothing can be promised for it.
-  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return appendFile(path, text);
-
-  const target = followLinks(path);
-  await files.hold(target, () => appendInTurn(target, text, context));
+export interface Addition {
+  text: string;
+  /** For a file of lines: what an empty one begins with, and what ends a last line that was left open. */
+  lines?: { header: string; newline: string };
 }
 
-async function appendInTurn(path: string, text: string, context: StepContext): Promise<void> {
+/**
+ * Appends a text, unless this visit to the step already has.
+ * @param compose Has the file to itself, and must yield the same text at every attempt.
+ */
+export async function appendOnce(path: string, compose: () => Promise<Addition>, context: StepContext): Promise<void> {
+  // A device or a pipe cannot be read back, so nothing can be promised for it.
+  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return appendFile(path, (await compose()).text);
+
+  const target = followLinks(path);
+  await files.hold(target, async () => appendInTurn(target, await compose(), context));
+}
+
+async function appendInTurn(path: string, { text, lines }: Addition, context: StepContext): Promise<void> {
   context.signal.throwIfAborted();
   await mkdir(dirname(path), { recursive: true });
   const journal = new AppendJournal(context.project, path);
@@ -39,6 +50,7 @@ async function appendInTurn(path: string, text: string, context: StepContext): P
       return;
     }
 
+    if (lines) await startLine(file, lines);
     const place = { offset: (await file.stat()).size, bytes: Buffer.byteLength(text) };
     const append = {
       key,
@@ -53,6 +65,15 @@ async function appendInTurn(path: string, text: string, context: StepContext): P
   } finally {
     await file.close();
   }
+}
+
+/** The file itself shows whether this is needed, so it takes no entry in the journal. */
+async function startLine(file: FileHandle, { header, newline }: Required<Addition>['lines']): Promise<void> {
+  const { size } = await file.stat();
+  const end = (await readFrom(file, Math.max(0, size - BLANK_BYTES))).toString();
+  if (size <= BLANK_BYTES && end.trim() === '')
+    await appendWhole(file, Buffer.from(size > 0 ? header.trimStart() : header));
+  else if (!/[\r\n]$/.test(end)) await appendWhole(file, Buffer.from(newline));
 }
 
 /** The text of an append that the journal could not keep, if all of it reached the file. */

@@ -15,10 +15,17 @@ test('a write makes folders, and a read parses what it can', async () => {
   expect((await runRead({ path }, context)).value).toEqual({ text: 'plain', json: null });
 });
 
-test('a read warns of bytes that are not UTF-8', async () => {
-  const context = stepContext();
+test('a read fails on bytes that are not UTF-8, unless the file declares them or the run began on 0.1.0', async () => {
+  const [context, input] = [stepContext(), { path: { path: 'old' } }];
   writeFileSync(`${context.cwd}/old`, 'café', 'latin1');
-  expect((await runRead({ path: { path: 'old' } }, context)).warnings).toEqual([expect.stringContaining('not UTF-8')]);
+  expect((await failureOf(runRead(input, context))).message).toContain('line 1 is not UTF-8');
+  expect((await runRead(input, { ...context, planVersion: 1 })).warnings).toEqual([
+    expect.stringContaining('not UTF-8'),
+  ]);
+  for (const encoding of ['latin1', 'utf8'] as const) {
+    writeFileSync(`${context.cwd}/old`, '<meta charset=latin1>café', encoding);
+    expect((await runRead(input, context)).value).toMatchObject({ text: '<meta charset=latin1>café' });
+  }
 });
 
 test('a write keeps a link and the mode of its file', async () => {

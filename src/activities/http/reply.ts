@@ -1,9 +1,15 @@
+import { isUtf8 } from 'node:buffer';
 import { STATUS_CODES } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
+import type { StepResult } from '../../plan/step-outcome.ts';
+import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
+import { type Content, decode, decodeLoosely } from '../data/decode.ts';
+import { parseContent } from '../data/parse-content.ts';
+import type { Parsing } from '../data/readers.ts';
 import { jsonOrNull } from '../value-text.ts';
 import type { HttpInput } from './request.ts';
 
@@ -13,9 +19,17 @@ export type ReplyValue = { status: number; headers: ValueMap; text: string; json
 
 const DECOMPRESSORS = new Map<unknown, () => Transform>([
   ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
   ['deflate', createUnzip],
   ['br', createBrotliDecompress],
 ]);
+
+/** Servers name these as the encoding of a body that is not compressed. */
+const UNCOMPRESSED = /^(|identity|none|binary|utf-?8|aws-chunked)$/;
+const NOT_TEXT = /^(image|audio|video|font)\/(?!svg)|^application\/(pdf|zip|gzip)$/;
+
+/** The reply came, but its body cannot be made sense of. */
+export class UnreadableReplyError extends Error {}
 
 /** The value of a reply as far as its headers. `set-cookie` is a list; any other repeated header is joined. */
 export function replyHead({ statusCode, headers }: RawReply): ReplyValue {
@@ -27,19 +41,33 @@ export function replyHead({ statusCode, headers }: RawReply): ReplyValue {
 }
 
 export async function* bodyOf({ body, headers }: RawReply): AsyncGenerator<Buffer> {
-  const decompressor = DECOMPRESSORS.get(headers['content-encoding']);
-  if (!decompressor) return yield* body;
+  const encodings = String(headers['content-encoding'] ?? '')
+    .split(',')
+    .map((name) => name.trim().toLowerCase())
+    .filter((name) => !UNCOMPRESSED.test(name));
+  try {
+    yield* encodings.reduceRight(decompress, body as AsyncIterable<Buffer>);
+  } catch (cause) {
+    if (cause === body.errored) throw cause;
+    throw new UnreadableReplyError(`it cannot be decompressed as ${encodings.join(', ')}: ${messageOf(cause)}.`, {
+      cause,
+    });
+  }
+}
+
+async function* decompress(source: AsyncIterable<Buffer>, encoding: string): AsyncIterable<Buffer> {
   // A reply to HEAD, or a 204, names its encoding but has nothing to decompress.
-  const chunks = body[Symbol.asyncIterator]();
+  const chunks = source[Symbol.asyncIterator]();
   const first = await chunks.next();
   if (first.done) return;
-  const decompressing = decompressor();
+  const decompressing = DECOMPRESSORS.get(encoding)?.();
+  if (!decompressing) throw new Error('pawl knows only gzip, deflate and br. Name no other in "accept-encoding"');
   decompressing.write(first.value);
-  const decompressed: Readable = pipeline(chunks, decompressing, () => {});
+  const decompressed: Readable = pipeline({ [Symbol.asyncIterator]: () => chunks }, decompressing, () => {});
   yield* decompressed;
 }
 
-export async function readReply(reply: RawReply): Promise<ReplyValue> {
+async function contentOf(reply: RawReply): Promise<Required<Content>> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of bodyOf(reply)) {
@@ -48,17 +76,33 @@ export async function readReply(reply: RawReply): Promise<ReplyValue> {
       throw new Error(`the reply is over ${megabytes(LIMITS.valueBytes)}. Download it with "saveTo".`);
     chunks.push(chunk);
   }
-  const text = decodeBody(Buffer.concat(chunks), String(reply.headers['content-type']));
-  return { ...replyHead(reply), text, json: jsonOrNull(text) };
+  return { bytes: Buffer.concat(chunks), contentType: String(reply.headers['content-type'] ?? '') };
 }
 
-export const decodeBody = (bytes: Buffer, contentType: string) => decoderFor(contentType).decode(bytes);
+const withText = (reply: RawReply, text: string): ReplyValue => ({ ...replyHead(reply), text, json: jsonOrNull(text) });
 
-function decoderFor(contentType: string): TextDecoder {
+/** For a reply that is only shown or searched, such as an error page. A byte that does not fit becomes U+FFFD. */
+export const readReply = async (reply: RawReply) => withText(reply, decodeLoosely(await contentOf(reply)));
+
+/** The result of a step that got the reply which it expects. @throws UnreadableReplyError */
+export async function resultOf(
+  reply: RawReply,
+  parsing: Parsing | undefined,
+  signal: AbortSignal,
+): Promise<StepResult> {
+  const [head, content] = [replyHead(reply), await contentOf(reply)];
+  const type = mediaType(content.contentType);
   try {
-    return new TextDecoder(/charset="?([\w-]+)/i.exec(contentType)?.[1]);
-  } catch {
-    return new TextDecoder();
+    // What comes with an expected 404 or 304 is not the document.
+    if (parsing && head.status < 300 && head.status !== 204) {
+      const { value, warnings } = await parseContent(content, parsing, signal);
+      return { value: { ...head, ...value }, ...(warnings && { warnings }) };
+    }
+    if (!NOT_TEXT.test(type) || isUtf8(content.bytes)) return { value: withText(reply, decode(content)) };
+    return { value: head, warnings: [`The reply is ${type} and not text, so "text" is empty. Keep it with "saveTo".`] };
+  } catch (cause) {
+    signal.throwIfAborted();
+    throw new UnreadableReplyError(messageOf(cause), { cause });
   }
 }
 

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import mime from 'mime';
 import { z } from 'zod';
-import { guardedPathSchema, urlText } from '../../formats/native/schema/evaluated.ts';
+import { guardedPathSchema, parsingKeys, urlText } from '../../formats/native/schema/evaluated.ts';
 import type { GuardedPath } from '../../plan/guarded-path.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { fileFailure, resolveFile } from '../files/file-failure.ts';
@@ -28,6 +28,7 @@ export const httpSchema = z.object({
   form: z.record(z.string(), valueSchema).optional(),
   formFiles: z.record(z.string(), guardedPathSchema).optional(),
   saveTo: guardedPathSchema.optional(),
+  ...parsingKeys,
   expect: z
     .object({ status: z.union([status, z.array(status).min(1)]).nullish(), contentType: z.string().nullish() })
     .nullish(),

@@ -2,8 +2,9 @@ import type { LookupAddress } from 'node:dns';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { formatDuration } from '../../plan/duration.ts';
+import type { StepResult } from '../../plan/step-outcome.ts';
 import { GATEWAY_STATUSES } from '../../protocol/http.ts';
-import type { Value } from '../../protocol/value.ts';
+import type { Parsing } from '../data/readers.ts';
 import { fileFailure, resolveFile } from '../files/file-failure.ts';
 import { checkReplaceable, replaceFile } from '../files/replace-file.ts';
 import { asksForPassword, concernsLogin, isLoginUrl } from '../login-page.ts';
@@ -12,7 +13,16 @@ import { parseInput, type StepContext, StepError, type StepRunner } from '../ste
 import { headOf } from '../value-text.ts';
 import { chooseProxy } from './choose-proxy.ts';
 import { isDropped, networkCause, provesUnsent } from './network-cause.ts';
-import { bodyOf, expectsStatus, mismatchOf, type ReplyValue, readReply, replyHead } from './reply.ts';
+import {
+  bodyOf,
+  expectsStatus,
+  mismatchOf,
+  type ReplyValue,
+  readReply,
+  replyHead,
+  resultOf,
+  UnreadableReplyError,
+} from './reply.ts';
 import {
   buildRequest,
   describeRequest,
@@ -33,6 +43,9 @@ interface Call {
   transport: Transport;
   expect: HttpInput['expect'];
   saveTo: string | undefined;
+  parsing?: Parsing;
+  /** Bytes that are not text do not fail the request. */
+  loosely?: boolean;
   /** Where the request has been redirected, in order. */
   hops: string[];
 }
@@ -52,16 +65,18 @@ export async function runHttpAt(
   chooseProxy(request.url, context);
   const repeatable = onlyReads(request) && !context.once;
   const transport = await Transport.open({ fresh: !repeatable, addresses });
-  const call = { context, transport, expect: input.expect, saveTo, hops: [] };
+  const parsing = input.parse && { parse: input.parse, sheet: input.sheet };
+  const loosely = context.planVersion === 1;
+  const call = { context, transport, expect: input.expect, saveTo, parsing, loosely, hops: [] };
 
   try {
     context.signal.throwIfAborted();
     await context.aboutToAct?.();
     await context.once?.intend();
-    const value = await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call));
-    refuseLoginPage(value as ReplyValue, request, call);
-    const denial = context.once && denialIn(value as ReplyValue, request, context);
-    return { value, ...(onlyReads(request) && { onlyRead: true }), ...(denial && { denial }) };
+    const result = await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call));
+    refuseLoginPage(result.value as ReplyValue, request, call);
+    const denial = context.once && denialIn(result.value as ReplyValue, request, context);
+    return { ...result, ...(onlyReads(request) && { onlyRead: true }), ...(denial && { denial }) };
   } finally {
     await transport.close();
   }
@@ -70,17 +85,15 @@ export async function runHttpAt(
 /** One uncached GET for a proof, whatever its status. */
 export async function fetchPage(input: HttpInput, context: StepContext) {
   const request = await buildRequest({ ...input, headers: { 'cache-control': 'no-cache', ...input.headers } }, context);
-  const call: Call = {
-    context,
-    transport: await Transport.open({ fresh: false }),
-    expect: null,
-    saveTo: undefined,
-    hops: [],
-  };
-  const { status, headers, text } = (await exchange(request, call).catch((error) => {
-    if (error instanceof StepError && (error.failure.status ?? 0) >= 400) return error.failure.value;
-    throw error;
-  })) as ReplyValue;
+  const transport = await Transport.open({ fresh: false });
+  const call: Call = { context, transport, expect: null, saveTo: undefined, loosely: true, hops: [] };
+  const { status, headers, text } = (await exchange(request, call).then(
+    ({ value }) => value,
+    (error) => {
+      if (error instanceof StepError && (error.failure.status ?? 0) >= 400) return error.failure.value;
+      throw error;
+    },
+  )) as ReplyValue;
   return { status, served: { url: call.hops.at(-1) ?? input.url, type: String(headers['content-type']), text } };
 }
 
@@ -102,7 +115,7 @@ function denialIn({ status, headers, json, text }: ReplyValue, request: HttpRequ
   if (status < 300 && saysNo(json)) return `${describeRequest(request)} answered ${headOf(text, EXCERPT_LENGTH, mask)}`;
 }
 
-async function exchangeWithRetries(request: HttpRequest, call: Call): Promise<Value> {
+async function exchangeWithRetries(request: HttpRequest, call: Call): Promise<StepResult> {
   const { signal, log } = call.context;
   for (let attempt = 1; ; attempt++) {
     try {
@@ -117,7 +130,7 @@ async function exchangeWithRetries(request: HttpRequest, call: Call): Promise<Va
 }
 
 /** One request, the redirects that it leads to, and the last reply. */
-async function exchange(first: HttpRequest, call: Call): Promise<Value> {
+async function exchange(first: HttpRequest, call: Call): Promise<StepResult> {
   const { context, transport, expect } = call;
   let request = first;
   let proxy: URL | undefined;
@@ -140,7 +153,7 @@ async function exchange(first: HttpRequest, call: Call): Promise<Value> {
         context.once || expectsStatus(expect, head.status)
           ? undefined
           : redirectOf(request, head.status, head.headers.location, context.planVersion);
-      if (!next) return await accept(reply, call, describe()).finally(() => reply.body.destroy());
+      if (!next) return await accept(reply, request.url, call, describe()).finally(() => reply.body.destroy());
       reply.body.destroy();
       call.hops.push(next.url.href);
       request = next;
@@ -154,15 +167,20 @@ async function exchange(first: HttpRequest, call: Call): Promise<Value> {
     const fate =
       request === first && provesUnsent(cause) ? ({ code: 'unsent' } as const) : ({ doubt: 'lost' } as const);
     const details = { ...fate, status: head?.status, value: head };
-    throw new StepError(`${describe()} failed: ${networkCause(cause)}.`, details, { cause });
+    const what =
+      cause instanceof UnreadableReplyError
+        ? `answered ${head?.status}, but its reply cannot be read: ${cause.message}`
+        : `failed: ${networkCause(cause)}.`;
+    throw new StepError(`${describe()} ${what}`, details, { cause });
   }
 }
 
 async function accept(
   reply: Dispatcher.ResponseData,
-  { context, expect, saveTo }: Call,
+  { origin, pathname }: URL,
+  { context, expect, saveTo, parsing, loosely }: Call,
   description: string,
-): Promise<Value> {
+): Promise<StepResult> {
   const head = replyHead(reply);
   const mismatch = mismatchOf(head, expect);
   if (mismatch) {
@@ -173,14 +191,16 @@ async function accept(
     const doubt = GATEWAY_STATUSES.includes(value.status) ? 'lost' : undefined;
     throw new StepError(message.trim(), { status: value.status, value, doubt });
   }
-  if (!saveTo) return readReply(reply);
+  if (!saveTo && loosely) return { value: await readReply(reply) };
+  if (!saveTo) return resultOf(reply, parsing && { ...parsing, url: origin + pathname }, context.signal);
 
   try {
     await replaceFile(saveTo, bodyOf(reply));
   } catch (error) {
-    throw error === reply.body.errored ? error : fileFailure('write', saveTo, error);
+    const isOfReply = error === reply.body.errored || error instanceof UnreadableReplyError;
+    throw isOfReply ? error : fileFailure('write', saveTo, error);
   }
-  return { ...head, path: saveTo };
+  return { value: { ...head, path: saveTo } };
 }
 
 function adviseOnRedirect(status: number): string {

@@ -82,10 +82,7 @@ function explain({ instancePath, message, params }: ErrorObject, subject: string
 export function wholeJson(text: string): Value | undefined {
   try {
     const fenced = /^```(?:json)?(.*)```$/is.exec(text)?.[1];
-    // A number too large for a double would come back as Infinity, which no JSON value holds.
-    return parseExactly(fenced ?? text, (_, value) =>
-      typeof value === 'number' && !Number.isFinite(value) ? null : value,
-    );
+    return parseExactly(fenced ?? text);
   } catch {
     return undefined;
   }

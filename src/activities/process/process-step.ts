@@ -29,8 +29,11 @@ async function runProcessStep(
   const { problem, doubt, ...output } = await runProgram({ ...command, cwd, env, stdin }, context);
   const value = { ...output, json: jsonOrNull(lastLine(output.stdout)) };
   if (problem === undefined) {
-    const isDenied = context.once && saysNo(value.json);
-    return isDenied ? { value, denial: `It printed ${headOf(asText(value.json), 300, context.mask)}` } : { value };
+    // The program has acted, so its step does not fail for this. No key is made of such text.
+    const warning = `The output of ${command.name} is not all UTF-8, and has U+FFFD in those places. Convert it with iconv.`;
+    const warnings = context.planVersion !== 1 && output.stdout.includes('\ufffd') && [warning];
+    const denial = context.once && saysNo(value.json) && `It printed ${headOf(asText(value.json), 300, context.mask)}`;
+    return { value, ...(warnings && { warnings }), ...(denial && { denial }) };
   }
   const status = output.exitCode || undefined;
   throw new StepError(problem, { value, status, doubt: doubt ?? curlDoubt(command, output) });

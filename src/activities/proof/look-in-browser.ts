@@ -4,7 +4,7 @@ import type { CdpLink, CdpMessage, TabInfo } from '../../project/chrome/cdp-link
 import { untilAborted } from '../../project/system/poll.ts';
 import type { Paused } from '../browser/gate/requests.ts';
 import { RESTART_WAIT_MS, reachChrome } from '../browser/ready-chrome.ts';
-import { decodeBody } from '../http/reply.ts';
+import { decodeLoosely } from '../data/decode.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { askSiteItself, renderPage } from './render-page.ts';
 import { type Answer, isHtml } from './shown-words.ts';
@@ -79,6 +79,10 @@ async function fetchInTab({ link, sessionId }: HiddenTab, url: string): Promise<
   const type = responseHeaders.find(({ name }) => name.toLowerCase() === 'content-type')?.value ?? '';
   return {
     status,
-    served: { url: request.url, type, text: base64Encoded ? decodeBody(Buffer.from(body, 'base64'), type) : body },
+    served: {
+      url: request.url,
+      type,
+      text: base64Encoded ? decodeLoosely({ bytes: Buffer.from(body, 'base64'), contentType: type }) : body,
+    },
   };
 }

@@ -5,6 +5,7 @@ import { decodeText } from '../../client/definitions/saved-text.ts';
 import type { ImportOptions, LedgerEntry, ProjectImport } from '../../client/index.ts';
 import { count } from '../../protocol/clip.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
+import { parseExactly } from '../../protocol/exact-json.ts';
 import { runIdInKey } from '../../protocol/run-ref.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { withClient } from '../context.ts';
@@ -60,7 +61,7 @@ function keyTable(keys: LedgerEntry[]): string {
 async function readDocument(file: string): Promise<unknown> {
   if (file === '-' && process.stdin.isTTY) throw new PawlError('usage', 'Name a file: `pawl ledger import FILE`.');
   try {
-    return JSON.parse(decodeText(await (file === '-' ? buffer(process.stdin) : readFile(file))));
+    return parseExactly(decodeText(await (file === '-' ? buffer(process.stdin) : readFile(file))));
   } catch (cause) {
     const source = file === '-' ? 'stdin' : file;
     throw new PawlError('usage', `Nothing was imported. Cannot read ${source} as JSON: ${messageOf(cause)}`, { cause });

@@ -41,7 +41,7 @@ export async function importProject(session: Session, folder: string, options: I
   let before = 0;
   for (const { store, file, items } of stores) {
     const keys = items.map(
-      ({ key, at = now }) => ({ kind: 'dedup', store, key, state: 'done', changedAt: at }) as const,
+      ({ key, at = now }) => ({ kind: 'dedup', store, key, state: 'done', changedAt: at, isExact: true }) as const,
     );
     const counts = await importLedger(session, { version: 1, keys } satisfies LedgerExport, {
       onProgress: ({ done }) => options.onProgress?.({ done: before + done, total }),

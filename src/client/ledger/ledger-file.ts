@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isExact } from '../../plan/keepers/key-transitions.ts';
 import { changeKey, createKey, readKey } from '../../project/temporal/ledger.ts';
 import { awaitListing } from '../../project/temporal/listing.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
@@ -28,6 +29,8 @@ export interface LedgerExport {
     receipt?: Value;
     reason?: string;
     expiresAt?: string;
+    /** On a key with a long number: it was not rounded, so it holds back no other id. */
+    isExact?: true;
     /** For an unknown key: what its check needs to settle it. */
     before?: FirstLook;
     self?: Value;
@@ -92,6 +95,7 @@ const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
         receipt: z.json().optional(),
         reason: z.string().optional(),
         expiresAt: time.optional(),
+        isExact: z.literal(true).optional(),
         before: firstLookSchema.optional(),
         self: z.json().optional(),
       })
@@ -118,7 +122,8 @@ export async function exportLedger(session: Session, store?: string): Promise<Le
 }
 
 function toExportedKey(entry: KeyEntry): ExportedKey[] {
-  const common = { ...entry.ref, under: entry.under, changedAt: new Date(entry.at).toISOString() };
+  const exactness = /\d{16}/.test(entry.ref.key) && isExact(entry) && { isExact: true as const };
+  const common = { ...entry.ref, ...exactness, under: entry.under, changedAt: new Date(entry.at).toISOString() };
   const expiry = 'expiresAt' in entry && entry.expiresAt ? { expiresAt: new Date(entry.expiresAt).toISOString() } : {};
   switch (entry.state) {
     case 'free':
@@ -143,7 +148,7 @@ function toExportedKey(entry: KeyEntry): ExportedKey[] {
 }
 
 /** One text for each key, by which to compare keys. */
-export const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key, path]);
+export const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key.normalize(), path]);
 
 export async function importLedger(
   session: Session,
@@ -196,7 +201,14 @@ async function importUnfinished(temporal: Temporal, item: NonNullable<LedgerExpo
 async function importKey(temporal: Temporal, exported: ExportedKey, likelyNew: boolean): Promise<boolean> {
   const { kind, store, key, path, under, before } = exported;
   const ref = { kind, store, key, ...(path !== undefined && { path }) };
-  const given = { ...toKeyState(exported), ref, under, before, at: Date.parse(exported.changedAt) };
+  const given = {
+    ...toKeyState(exported),
+    ref,
+    under,
+    before,
+    isExact: exported.isExact,
+    at: Date.parse(exported.changedAt),
+  };
   if (likelyNew && under === undefined && (await createKey(temporal, { ...given, generation: 0 }))) return true;
   const present = await readKey(temporal, ref);
   if (present.state !== 'free') return false;

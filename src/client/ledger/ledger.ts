@@ -101,7 +101,9 @@ async function readNamed(temporal: Temporal, store: string, key: string): Promis
 
 /** The `once` keys of a `dedup` item's steps, which may lie in any store. */
 async function readUnder(temporal: Temporal, store: string, key: string): Promise<KeyEntry[]> {
-  return (await listKeys(temporal)).filter(({ under, ref }) => under === store && ref.key === key);
+  return (await listKeys(temporal)).filter(
+    ({ under, ref }) => under === store && ref.key.normalize() === key.normalize(),
+  );
 }
 
 function noSuchKey(store: string, key: string): PawlError {

@@ -6,6 +6,7 @@ import { compileBrowser } from './compile-browser.ts';
 import { compileHttp, http } from './compile-http.ts';
 import type { Context } from './context.ts';
 import { activity, common, once, platform, retry } from './schema/modifiers.ts';
+import { parseKeys, parseKeysFit } from './schema/parse.ts';
 import {
   anyValue,
   filledText,
@@ -61,14 +62,19 @@ const llm = z.strictObject({
 
 const path = filledText.describe("The file's path. A relative one follows the run's directory.");
 
+const read = z.strictObject({ path, ...parseKeys }).check(parseKeysFit);
+
 const write = z
   .strictObject({
     path,
     text: text.optional().describe('Text to write as it is.'),
     json: anyValue.optional().describe('A value to write as JSON.'),
+    rows: orExpression(z.array(mapOrExpression), 'a list of maps')
+      .optional()
+      .describe('Maps to write as the rows of a CSV file.'),
     append: flag.optional().describe('Add to the end of the file instead of replacing it.'),
   })
-  .check(oneKeyOf(['text', 'json'], 'required'));
+  .check(oneKeyOf(['text', 'json', 'rows'], 'required'));
 
 const compileScript = compileCode('Pass the value through "env", and read it in the script as "$NAME".');
 
@@ -130,15 +136,16 @@ export const ACTIVITY_STEPS = {
     compile: (step, place, context) => ({ input: compileValue(step.llm, place.at('llm'), context), reads: true }),
   }),
   read: kind({
-    schema: step({ read: z.strictObject({ path }).describe('Reads a file: {path}.') }),
+    schema: step({ read: read.describe('Reads a file: {path, parse, sheet}.') }),
     minutes: 0.5,
-    compile: ({ read }, place, context) => ({
-      input: mapTemplate({ path: compilePath(read.path, place.at('read', 'path'), context) }),
-      reads: true,
-    }),
+    compile(step, place, context) {
+      const field = fieldsOf(step.read, place.at('read'), context);
+      const parsing = { parse: field('parse', compileValue), sheet: field('sheet', compileValue) };
+      return { input: mapTemplate({ path: field('path', compilePath), ...parsing }), reads: true };
+    },
   }),
   write: kind({
-    schema: step({ write: write.describe('Writes a file: {path, text or json, append}.') }),
+    schema: step({ write: write.describe('Writes a file: {path, text or json or rows, append}.') }),
     minutes: 0.5,
     compile(step, place, context) {
       const field = fieldsOf(step.write, place.at('write'), context);
@@ -146,6 +153,7 @@ export const ACTIVITY_STEPS = {
       const input = mapTemplate({
         path: field('path', compilePath),
         ...content,
+        rows: field('rows', compileTyped),
         append: field('append', compileTyped),
       });
       // A write replaces its file whole, and an append keeps a journal.

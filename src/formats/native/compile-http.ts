@@ -4,6 +4,7 @@ import { isIdempotentMethod } from '../../protocol/http.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { Place } from '../source/place.ts';
 import type { Context } from './context.ts';
+import { parseKeys, parseKeysFit } from './schema/parse.ts';
 import { anyValue, filledText, mapOrExpression, oneKeyOf, orExpression, text } from './schema/values.ts';
 import {
   compileEntries,
@@ -28,6 +29,7 @@ export const http = z
     bodyFile: filledText.optional().describe('The path of a file to send.'),
     form: mapOrExpression.optional().describe('Form fields. A file is {file: PATH}.'),
     saveTo: filledText.optional().describe('The path to save the reply to.'),
+    ...parseKeys,
     expect: z
       .strictObject({
         status: z
@@ -39,7 +41,7 @@ export const http = z
       .optional()
       .describe('The step fails unless the reply fits: {status, contentType}.'),
   })
-  .check(oneKeyOf(['json', 'body', 'bodyFile', 'form'], 'optional'));
+  .check(oneKeyOf(['json', 'body', 'bodyFile', 'form'], 'optional'), parseKeysFit);
 
 type HttpRequest = z.infer<typeof http>;
 
@@ -59,6 +61,8 @@ export function compileHttp(request: HttpRequest, place: Place, context: Context
     bodyFile: field('bodyFile', compilePath),
     ...compileForm(request.form, place.at('form'), context),
     saveTo: field('saveTo', compilePath),
+    parse: field('parse', compileValue),
+    sheet: field('sheet', compileValue),
     expect: field('expect', compileValue),
   });
   return { input, reads: method === 'GET' || method === 'HEAD', repeatable: isIdempotentMethod(method ?? '') };

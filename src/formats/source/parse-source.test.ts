@@ -50,3 +50,25 @@ test.each([
 ])('a long id in %s keeps every digit', (file, text, value) => {
   expect(parseSource(file, text)).toMatchObject({ value, problems: [] });
 });
+
+test.each([
+  ['[08989, +4930123456, 12345e3, 0e12, 1e999, 0x1F]', ['08989', '+4930123456', '12345e3', '0e12', '1e999', '0x1F']],
+  ['[1.1, 1.9, 1.10]', [1.1, 1.9, '1.10']],
+  [
+    '{version: 2.0, env: {V: 1.10}, 01067: a, 1.10: b}',
+    { version: '2.0', env: { V: '1.10' }, '01067': 'a', '1.10': 'b' },
+  ],
+  [
+    '{temperature: 1.0, usd: 0.50, maxTokens: 1e4, n: !!float 1.0, m: -2.5}',
+    { temperature: 1, usd: 0.5, maxTokens: 1e4, n: 1, m: -2.5 },
+  ],
+])('in YAML, %s is what was meant', (text, value) => {
+  expect(parseSource('a.yaml', text)).toMatchObject({ value, problems: [] });
+});
+
+test('a YAML number that may have been meant as text is warned of', () => {
+  expect(parseSource('a.yaml', 'a: [9.95, 9.90]')).toMatchObject({
+    value: { a: [9.95, 9.9] },
+    problems: [{ severity: 'warning', message: 'YAML reads 9.90 as the number 9.9.' }],
+  });
+});

@@ -25,6 +25,8 @@ export interface Source {
   locate(path: Path): LineAndColumn;
 }
 
+const MOST_WARNINGS = 100;
+
 const NOT_FINITE: Finding = {
   severity: 'error',
   message: 'This is not a finite number.',
@@ -38,11 +40,15 @@ export function parseSource(file: string, written: string): Source {
   const problems: Problem[] = [];
   const repeatedKeys: Problem[] = [];
   const longIds = new Set<string>();
+  let lines: string[] | undefined;
   const place = (finding: Finding, offset: number): Problem => ({ ...finding, file, ...positionAt(offset) });
 
   const listener: SyntaxListener = {
     finding(finding, offset) {
-      const hint = pastingSlip(text.split('\n')[positionAt(offset).line - 1] ?? '') ?? finding.hint;
+      // Placing each takes a pass over the lines, and a data file may earn one on every line.
+      if (finding.severity === 'warning' && problems.length >= MOST_WARNINGS) return;
+      lines ??= text.split('\n');
+      const hint = pastingSlip(lines[positionAt(offset).line - 1] ?? '') ?? finding.hint;
       problems.push(place({ ...finding, hint }, offset));
     },
     number(value, written, offset) {

@@ -18,12 +18,16 @@ const EXPLANATIONS: Partial<Record<ReturnType<typeof printParseErrorCode>, [what
   CloseBraceExpected: ['a closing } is missing', UNCLOSED],
   CloseBracketExpected: ['a closing ] is missing', UNCLOSED],
   EndOfFileExpected: ['there is more after the last closing bracket', 'A file holds one value.'],
+  InvalidCommentToken: ['this is a comment', 'Remove it.'],
   UnexpectedEndOfComment: ['this comment never ends', 'Close it with */.'],
   UnexpectedEndOfString: ['this text has no closing quote', 'Close it on the same line; write a line break as \\n.'],
   InvalidUnicode: ['this text has a bad \\u escape', ESCAPES],
   InvalidEscapeCharacter: ['this text has a stray backslash', ESCAPES],
   InvalidCharacter: ['this text holds a control character', ESCAPES],
 };
+
+export const explainJsonError = (code: ParseError['error']) =>
+  EXPLANATIONS[printParseErrorCode(code)] ?? ['it cannot be read here', UNCLOSED];
 
 /** JSON, with comments and trailing commas. */
 export const readJson: SyntaxReader = (text, listener) => {
@@ -32,7 +36,7 @@ export const readJson: SyntaxReader = (text, listener) => {
   // Later errors mostly follow from the first.
   const [first] = errors;
   if (first) {
-    const [what, hint] = EXPLANATIONS[printParseErrorCode(first.error)] ?? ['it cannot be read here', UNCLOSED];
+    const [what, hint] = explainJsonError(first.error);
     listener.finding({ severity: 'error', message: `This is not valid JSON: ${what}.`, hint }, first.offset);
     return undefined;
   }

@@ -107,7 +107,6 @@ describe('lists and maps', () => {
     [`[1, 'a'].sort()`, 'Cannot compare'],
     ['config.none.map(x, x)', 'config.none must be a list or a map'],
     [`fromJson('{')`, 'as JSON'],
-    [`fromJson('1e999')`, 'too large'],
     ['range(1e9)', 'at most'],
     ['[range(2000)].map(all, all.map(a, all.exists(b, false)))', 'more than 2,000,000 operations'],
   ]);
@@ -133,6 +132,18 @@ describe('text', () => {
     [`'日本語です'.truncateWeighted(7, '...')`, '日本...'],
     [`urlEncode("a b&c/é'")`, 'a%20b%26c%2F%C3%A9%27'],
     ['outside.trim()', scope.outside],
+  ]);
+});
+
+describe('JSON and HTML', () => {
+  yields([
+    [`fromJson('[1850000000000000001, 1e999, 1.5]')`, ['1850000000000000001', '1e999', 1.5]],
+    [`htmlEscape('<a b="c">&amp;\\'')`, '&lt;a b=&quot;c&quot;&gt;&amp;amp;&#39;'],
+    [
+      `htmlText('<style>p{}</style><h1>A &amp;\\n B</h1>x<b>y</b> <br> z<ul><li>1<li>2</ul><pre>a\\n b</pre>')`,
+      'A & B\n\nxy\nz\n\n1\n2\n\na\n b',
+    ],
+    [`htmlText('<tr><td>1 < 2</td><td>it&rsquo;s</td></tr><!-- no -->')`, '1 < 2 it’s'],
   ]);
 });
 
@@ -210,7 +221,7 @@ test('any call yields JSON or an ExpressionError', () => {
     'steps',
   ];
   const names = `size contains indexOf lastIndexOf slice reverse take first last flatten sort distinct join range keys
-    values merge min max sum round floor ceil abs string int double bool type toJson fromJson formatDate addDate trim
+    values merge min max sum round floor ceil abs string int double bool type toJson fromJson htmlEscape htmlText formatDate addDate trim
     substring charAt split replace matches capture truncate weightedLength truncateWeighted urlEncode has orValue`;
   let results = 0;
   for (let round = 0; round < 20_000; round++) {

@@ -11,6 +11,9 @@ export function holdOf(entry: KeyEntry): Hold | undefined {
   return entry.state === 'free' ? undefined : entry.hold;
 }
 
+/** Whether a long number in the key surely has its own digits, and so stands for no other. */
+export const isExact = (entry: KeyEntry) => entry.isExact ?? holdOf(entry)?.isExact;
+
 /** The entry as it reads at `now`: past its `remember`, a key is forgotten. */
 export function keyAt(entry: KeyEntry, now: number): KeyEntry {
   const expired = 'expiresAt' in entry && entry.expiresAt !== undefined && entry.expiresAt <= now;
@@ -100,8 +103,8 @@ function forgotten({ ref, generation, under, doubted }: KeyEntry, now: number): 
 }
 
 function become(entry: KeyEntry, state: KeyState, now: number): KeyEntry {
-  const { ref, generation, under, halfway, before, doubted } = entry;
-  return { ref, generation, under, halfway, before, doubted, at: now, ...state };
+  const { ref, generation, under, halfway, before, doubted, isExact } = entry;
+  return { ref, generation, under, halfway, before, doubted, isExact, at: now, ...state };
 }
 
 export function without(keys: KeyRef[], unwanted: KeyRef[]): KeyRef[] {

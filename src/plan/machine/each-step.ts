@@ -14,7 +14,7 @@ import { keepItem, reuseItem } from './reuse.ts';
 import { passTurnOn } from './shared-vars.ts';
 import type { ChildEnd, EachProgress, Event, ItemRecord, Join, Move } from './state.ts';
 import { addTrouble, keepItemOpen, log, threadCount, type Visit, warn } from './threads.ts';
-import { computeCount, computeDuration, computeList, computeName, computeStore } from './values.ts';
+import { computeCount, computeDuration, computeKey, computeList, computeStore } from './values.ts';
 import { warnIfRounded } from './version-1/keys.ts';
 import { loopName } from './waiting-items.ts';
 
@@ -76,9 +76,10 @@ function begin(visit: Visit, each: EachItem): EachProgress {
     if (operationsSpent() > tooMuchWork)
       throw new ExpressionError('"dedup.key" is too much work for a list this long. Simplify it.');
     try {
-      record.key = computeName(visit, dedup.key, 'dedup.key', { [each.as]: record.item, index });
-      if (seen.has(record.key)) record.status = 'duplicate';
-      seen.add(record.key);
+      record.key = computeKey(visit, dedup.key, 'dedup.key', { [each.as]: record.item, index });
+      const compared = visit.machine.plan.version === 1 ? record.key : record.key.normalize();
+      if (seen.has(compared)) record.status = 'duplicate';
+      seen.add(compared);
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
       fail(

@@ -28,7 +28,7 @@ import { keepKey, reuse } from './reuse.ts';
 import type { Ending, Event, Move, OnceVisit, Verdict } from './state.ts';
 import { enclosingClaim, isInNotice, isStopped, log, nextId, type OnceStep, type Visit, warn } from './threads.ts';
 import { endIfItemHeld, holdFor, keyByLabel, noteSettled, reportUnknown } from './unknown-effects.ts';
-import { compute, computeDuration, computeName, computeStore, holds, orError } from './values.ts';
+import { compute, computeDuration, computeKey, computeStore, holds, orError } from './values.ts';
 import { keyOfSameInput, warnIfRounded } from './version-1/keys.ts';
 
 /** A larger `self` is not kept with an unknown key, so a later run's check goes without it. */
@@ -264,7 +264,7 @@ function ownKey(visit: Visit, rules: Once): KeyRef {
   if (!rules.key) return keyByLabel(visit, store);
   // In a key, `run.id` stands for a run and all its retries. A notice is the exception: a retry has its own news.
   const firstRunId = (origin && !isInNotice(machine, thread) && runIdInKey(origin)) || runId;
-  const key = computeName(visit, rules.key, 'once.key').replaceAll(runId, () => firstRunId);
+  const key = computeKey(visit, rules.key, 'once.key').replaceAll(runId, () => firstRunId);
   return { kind: 'once', store: store ?? realm + machine.plan.id, key };
 }
 

@@ -1,6 +1,7 @@
 import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { DURATION_HINT, parseDuration } from '../duration.ts';
 import { showEnvMarks } from '../env-refs.ts';
+import { underVersion } from '../expressions/cel/plan-version.ts';
 import { ExpressionError, evaluate } from '../expressions/evaluate.ts';
 import type { Template } from '../template.ts';
 import type { Machine, Scope, Thread } from './state.ts';
@@ -39,7 +40,7 @@ export function compute(place: Place, template: Template, extra?: ValueMap): Val
   const merged = (part: 'steps' | 'errors' | 'items' | 'names'): ValueMap =>
     Object.assign({}, ...scopes.map((scope) => scope[part]));
   const { input, previous } = place.machine.state.facts;
-  return evaluate(template, {
+  const names = {
     ...rootOf(place),
     input,
     previous,
@@ -49,7 +50,8 @@ export function compute(place: Place, template: Template, extra?: ValueMap): Val
     items: merged('items'),
     ...merged('names'),
     ...extra,
-  });
+  };
+  return underVersion(place.machine.plan.version, () => evaluate(template, names));
 }
 
 /** Each `compute…` below throws an ExpressionError that names `what` unless the value is of its kind. */
@@ -104,6 +106,18 @@ export function computeName(place: Place, template: Template, what: string, extr
   if (showEnvMarks(value, place.machine.plan.env) === value) return value;
   throw new ExpressionError(
     `"${what}" cannot hold \${NAME}, which is only filled in inside a step. Use a config value.`,
+  );
+}
+
+/** A key of the ledger. U+FFFD stands for any bytes that were not text, so several items could share a key with it. */
+export function computeKey(place: Place, template: Template, what: string, extra?: ValueMap): string {
+  const key = computeName(place, template, what, extra);
+  if (place.machine.plan.version === 1 || !key.includes('\ufffd')) return key;
+  throw wrong(
+    what,
+    'sound text',
+    key,
+    'Its U+FFFD stands for bytes that were not UTF-8. Convert them at their source.',
   );
 }
 

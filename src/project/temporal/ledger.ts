@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { abandoned, freeKey, isHeld, keyAt } from '../../plan/keepers/key-transitions.ts';
+import { abandoned, freeKey, holdOf, isHeld, keyAt } from '../../plan/keepers/key-transitions.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import { CHECK_STORE, type KeyChange, type KeyEntry, type RateReply, type RateRequest } from '../../protocol/ledger.ts';
 import { INTERNAL_PREFIX, KEY_TYPE, LEDGER_QUEUE, RATE_TYPE } from '../../protocol/names.ts';
@@ -50,7 +50,8 @@ export async function changeKey(
   change: KeyChange,
   windUp?: (holder: RunRef) => Promise<unknown>,
 ): Promise<KeyEntry> {
-  const send = (change: KeyChange) => changeKeeper<KeyEntry, KeyEntry>(keeperOf(temporal, ref), change);
+  const spelt = await spellingFor(temporal, ref, change);
+  const send = (change: KeyChange) => changeKeeper<KeyEntry, KeyEntry>(keeperOf(temporal, spelt), change);
   const entry = await send(change);
   if ('token' in change || !isHeld(entry)) return entry;
   if (change.kind === 'claim' && change.hold.token === entry.hold.token) return entry;
@@ -108,7 +109,11 @@ export async function listKeys(temporal: Temporal, store?: string): Promise<KeyE
       // The list lags, and a key in flux is the one most likely to have moved on.
       if (isHeld(entry) || entry.state === 'unknown') return readKey(temporal, entry.ref);
       const parent = parentOf(entry);
-      return asItReads(temporal, entry, parent && stored.get(keyWorkflowId(parent)));
+      return asItReads(
+        temporal,
+        entry,
+        parent && chooseSpelling(spellingsOf(parent).flatMap((ref) => stored.get(keyWorkflowId(ref)) ?? [])),
+      );
     }),
   );
   return entries.filter(({ state, halfway }) => state !== 'free' || halfway).sort((a, b) => a.at - b.at);
@@ -127,8 +132,35 @@ export function reserveSlot(temporal: Temporal, request: RateRequest): Promise<R
   );
 }
 
+/** A key is the same in every Unicode form. A new one is stored composed, but 0.1.0 stored each as it came. */
+function spellingsOf(ref: KeyRef): KeyRef[] {
+  return [...new Set([ref.key.normalize('NFC'), ref.key.normalize('NFD'), ref.key])].map((key) => ({ ...ref, key }));
+}
+
+/** Of the spellings that 0.1.0 stored of one key, the one that counts: above all one that a run is working on. */
+function chooseSpelling(entries: KeyEntry[]): KeyEntry | undefined {
+  const current = entries.map((entry) => keyAt(entry, Date.now()));
+  const tests = [
+    isHeld,
+    ({ state }: KeyEntry) => state === 'unknown',
+    ({ state }: KeyEntry) => state !== 'free',
+    ({ halfway }: KeyEntry) => halfway,
+  ];
+  return entries[tests.map((test) => current.findIndex(test)).find((index) => index >= 0) ?? 0];
+}
+
 async function storedKey(temporal: Temporal, ref: KeyRef): Promise<KeyEntry> {
-  return memoOf<KeyEntry>(await describeIfExists(temporal.ledger, keyWorkflowId(ref))) ?? freeKey(ref);
+  const read = async (spelt: KeyRef) =>
+    memoOf<KeyEntry>(await describeIfExists(temporal.ledger, keyWorkflowId(spelt))) ?? [];
+  const entries = await Promise.all(spellingsOf(ref).map(read));
+  return chooseSpelling(entries.flat()) ?? freeKey({ ...ref, key: ref.key.normalize() });
+}
+
+async function spellingFor(temporal: Temporal, ref: KeyRef, change: KeyChange): Promise<KeyRef> {
+  if (spellingsOf(ref).length === 1) return ref;
+  // A run that began on 0.1.0 may hold two spellings at once.
+  const own = 'token' in change && memoOf<KeyEntry>(await describeIfExists(temporal.ledger, keyWorkflowId(ref)));
+  return own && holdOf(own)?.token === change.token ? ref : (await storedKey(temporal, ref)).ref;
 }
 
 function parentOf({ under, ref }: KeyEntry): KeyRef | undefined {

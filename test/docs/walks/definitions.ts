@@ -27,6 +27,15 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     ]);
   },
 
+  async 'docs/how-to/work-through-a-spreadsheet-or-feed.md'(page) {
+    page.save('Customers, March', 'customers.csv');
+    page.save('id: send-cards', 'definitions/send-cards.yaml');
+    page.site.on('POST /cards', { body: '{"id": 1850000000000000001}' });
+    await page.run('send-cards');
+    expect(page.site.received().map(({ json }) => json)).toEqual([{ to: 'Zoë', zip: '01067' }]);
+    expect(page.project.read('sent.csv')).toContain('name,card\r\nZoë,1850000000000000001\r\n');
+  },
+
   async 'docs/how-to/ask-a-model.md'(page) {
     await page.model('{"severity": "high"}');
     page.env.OPENAI_MODEL = 'my-model';

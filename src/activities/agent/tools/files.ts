@@ -19,7 +19,7 @@ const CUT_NOTE = /^\[(\d+ characters left out|Cut to save room).*\]$/m;
 const UNSEARCHED = ['.git', 'node_modules'];
 
 async function textOf(path: string, context: StepContext): Promise<string> {
-  const { value } = await runRead({ path: { path } }, context);
+  const { value } = await runRead({ path: { path }, loosely: true }, context);
   const text = isMap(value) ? String(value.text) : '';
   if (text.includes('\0')) throw new StepError(`${path} is not a text file.`);
   return text;

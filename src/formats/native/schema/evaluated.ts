@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseKind } from './parse.ts';
 
 // The values that a runner gets, once their expressions have been evaluated. values.ts has them as they are written.
 
@@ -28,3 +29,6 @@ export const urlText = z
     (url) => url.startsWith('data:') || !/[\t\r\n]/.test(url.trim()),
     'The URL holds a line break or a tab. Put text into it with urlEncode()',
   );
+
+/** How a `read` or an `http` step is to parse what it gets. */
+export const parsingKeys = { parse: parseKind.optional(), sheet: z.coerce.string().nullish() };

@@ -1,9 +1,11 @@
 import { messageOf } from '../../../protocol/errors.ts';
+import { parseExactly } from '../../../protocol/exact-json.ts';
 import type { Value } from '../../../protocol/value.ts';
 import { builtin } from './builtin.ts';
 import { describe, ExpressionError } from './expression-error.ts';
 import { finite, readable, toText } from './operands.ts';
 import { spend, spendOnWhole } from './operations.ts';
+import { isVersion1 } from './plan-version.ts';
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
@@ -33,6 +35,7 @@ function typeOf(value: Value): string {
 function fromJson(text: string): Value {
   spend(text.length / 16);
   try {
+    if (!isVersion1()) return parseExactly(text);
     return JSON.parse(text, (_, value) => (typeof value === 'number' ? finite(value) : value));
   } catch (error) {
     throw new ExpressionError(`Cannot read ${describe(text)} as JSON: ${messageOf(error)}`);

@@ -1,11 +1,11 @@
+import { MONTHS, parseIsoTime, parseTime } from '../../parse-time.ts';
 import { builtin } from './builtin.ts';
 import { describe, ExpressionError, quote } from './expression-error.ts';
+import { isVersion1 } from './plan-version.ts';
 
-const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|([+-]\d\d):?(\d\d)?)?)?$/i;
-/** As in HTTP headers and feeds. The zone is required, as `Date` would assume the worker's. */
+/** The only worded dates that a plan of version 1 reads. */
 const RFC_2822 = /^(\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(:\d\d)? (GMT|UTC?|[ECMP][SD]T|[+-]\d{4})$/;
 
-const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const UNIT_MS = new Map(Object.entries({ second: 1e3, minute: 6e4, hour: 36e5, day: 864e5, week: 6048e5 }));
 const UNIT_MONTHS = new Map(Object.entries({ month: 1, year: 12 }));
@@ -13,16 +13,13 @@ const SHORT_UNITS = new Map(Object.entries({ s: 'second', m: 'minute', h: 'hour'
 
 const TOKEN = /\[([^[\]]*)\]|'([^']*)'|YYYY|yyyy|YY|yy|M{1,4}|dddd|ddd|dd|DD?|HH?|mm|ss|SSS|\b[Xx]\b/g;
 
-function parseTime(text: string): number {
-  if (RFC_2822.test(text)) return Date.parse(text);
-  const [, day, time = '00:00', hours = '+00', minutes = '00'] = ISO.exec(text) ?? [];
-  // Date.parse would roll 30 February over into March.
-  const exists = day && new Date(day).getUTCDate() === Number(day.slice(8));
-  return exists ? Date.parse(`${day}T${time}${hours}:${minutes}`) : Number.NaN;
+function timeOf(text: string): number {
+  if (!isVersion1()) return parseTime(text);
+  return RFC_2822.test(text) ? Date.parse(text) : parseIsoTime(text);
 }
 
 function toDate(time: string | number): Date {
-  const date = new Date(typeof time === 'number' ? time : parseTime(time.trim()));
+  const date = new Date(typeof time === 'number' ? time : timeOf(time.trim()));
   if (date.getUTCFullYear() >= 0 && date.getUTCFullYear() <= 9999) return date;
   throw new ExpressionError(
     `Cannot read ${describe(time)} as a date. Give text such as "2025-01-31T09:00:00Z", or milliseconds since 1970.`,

@@ -1,4 +1,5 @@
 import { grouped, LIMITS } from '../../../protocol/limits.ts';
+import { htmlEscape, htmlText } from '../../html.ts';
 import { findWords, soughtIn, wordsOf } from '../../words.ts';
 import { builtin } from './builtin.ts';
 import { sliceText, truncate } from './characters.ts';
@@ -85,6 +86,8 @@ export const TEXT_FUNCTIONS = {
   truncate: builtin('text.truncate(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>
     truncate(text, max, suffix),
   ),
+  htmlEscape: builtin('htmlEscape(text)', ['scalar'], (text) => htmlEscape(String(text))),
+  htmlText: builtin('htmlText(html)', ['text'], slow(htmlText)),
   links: builtin('text.links()', ['text'], slow(links)),
   weightedLength: builtin('text.weightedLength()', ['text'], slow(weightedLength)),
   truncateWeighted: builtin('text.truncateWeighted(n, suffix?)', ['text', 'count', 'text'], (text, max, suffix = '') =>

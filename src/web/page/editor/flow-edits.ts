@@ -1,4 +1,5 @@
 import { orUndefined } from '../../../protocol/errors.ts';
+import { parseExactly } from '../../../protocol/exact-json.ts';
 import { isMap, type Value, type ValueMap } from '../../../protocol/value.ts';
 
 /* Edits to a Flow as it is written, so that keys which pawl does not know stay as they are. */
@@ -16,7 +17,7 @@ export const kindOf = ({ type, mode }: ValueMap) =>
 
 /** Reads a Flow with its components in id order. Undefined for text that the form cannot show. */
 export function parseFlow(text: string): WrittenFlow | undefined {
-  const flow = orUndefined((): Value => JSON.parse(text));
+  const flow = orUndefined((): Value => parseExactly(text));
   const components = isMap(flow) ? (flow.components ?? []) : undefined;
   if (!isMap(flow) || !Array.isArray(components) || !components.every(isMap)) return undefined;
   if (!components.every((component) => Number.isInteger(component.id ?? 0))) return undefined;

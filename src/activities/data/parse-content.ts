@@ -1,0 +1,29 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { Content } from './decode.ts';
+import { isZip, type Parsed, type Parsing, runReader } from './readers.ts';
+
+/** A larger content could keep the worker from its heartbeats, and so cut off the steps of other runs. */
+const MOST_BYTES_IN_PLACE = 100_000;
+const THREAD_HEAP_MB = 3072;
+
+/** What `parse` makes of a file or a reply. @throws Error with the cause, as the end of a sentence. */
+export async function parseContent(content: Content, parsing: Parsing, signal: AbortSignal): Promise<Parsed> {
+  // A small workbook may unpack to any size.
+  if (content.bytes.length <= MOST_BYTES_IN_PLACE && !isZip(content)) return runReader(content, parsing);
+  signal.throwIfAborted();
+  const thread = new Worker(new URL('reader-thread.js', import.meta.url), {
+    workerData: [content, parsing],
+    resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
+  });
+  try {
+    const [json] = await once(thread, 'message', { signal });
+    return JSON.parse(json);
+  } catch (error) {
+    signal.throwIfAborted();
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+    throw new Error('it is too large to parse. Split it, or give its path to a script.', { cause: error });
+  } finally {
+    void thread.terminate();
+  }
+}

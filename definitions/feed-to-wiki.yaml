@@ -41,7 +41,7 @@ steps:
           - fill: "#wiki__text"
             text: "{{ steps.editor.box[0].text }}\n  * [[{{ steps.link.url }}|{{ steps.link.title }}]]"
           - { click: "#edbtn__save", commit: true }
-          - waitFor: .mode_show
+          - { waitFor: .mode_show, timeout: 3s } # past that, the proof decides
         once:
           proof:
             url: "{{ config.wikiUrl }}/doku.php?id={{ config.page }}"

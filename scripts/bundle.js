@@ -4,10 +4,13 @@ import { root } from './checkout.js';
 
 const EXTERNAL = [
   '@aws-sdk/client-s3',
+  '@borgar/xlsx-convert',
   '@modelcontextprotocol/sdk',
   '@temporalio/external-storage-s3*',
   'playwright-core',
   'ajv',
+  'feedsmith',
+  'numfmt',
   'ws',
   'undici',
 ];

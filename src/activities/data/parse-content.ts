@@ -1,18 +1,22 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { packageRoot } from '../../project/folder/build.ts';
 import type { Content } from './decode.ts';
 import { isZip, type Parsed, type Parsing, runReader } from './readers.ts';
 
 /** A larger content could keep the worker from its heartbeats, and so cut off the steps of other runs. */
 const MOST_BYTES_IN_PLACE = 100_000;
 const THREAD_HEAP_MB = 3072;
+/** By its place in the package, as the worker runs from a bundle. */
+const THREAD_FILE = join(packageRoot, 'dist/activities/data/reader-thread.js');
 
 /** What `parse` makes of a file or a reply. @throws Error with the cause, as the end of a sentence. */
 export async function parseContent(content: Content, parsing: Parsing, signal: AbortSignal): Promise<Parsed> {
   // A small workbook may unpack to any size.
   if (content.bytes.length <= MOST_BYTES_IN_PLACE && !isZip(content)) return runReader(content, parsing);
   signal.throwIfAborted();
-  const thread = new Worker(new URL('reader-thread.js', import.meta.url), {
+  const thread = new Worker(THREAD_FILE, {
     workerData: [content, parsing],
     resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
   });

@@ -9,7 +9,7 @@ export function flawInResponsesBody(body: any): string | undefined {
   const unknown = Object.keys(body).find((name) => !FIELDS.includes(name));
   if (unknown) return `Unknown parameter: '${unknown}'.`;
   if (body.max_output_tokens < 16) return "Invalid 'max_output_tokens': integer below minimum value.";
-  if (body.tools?.some(({ name }) => !name)) return "Missing required parameter: 'tools[0].name'.";
+  if (body.tools?.some(({ name }: any) => !name)) return "Missing required parameter: 'tools[0].name'.";
   const { type, name, schema } = body.text?.format ?? {};
   if (type === 'json_schema' && !(name && schema)) return "Missing required parameter: 'text.format.name'.";
 
@@ -46,7 +46,7 @@ export function responseOf(request: any, message: any, finish: string, usage: an
     output: [
       ...(thought ? [{ type: 'reasoning', id: 'rs_1', summary: [], ...encrypted }] : []),
       ...(content || refusal ? [{ type: 'message', id: 'msg_1', role: 'assistant', phase, content: [part] }] : []),
-      ...calls.map(({ id, function: call }) => ({ type: 'function_call', id: `fc_${id}`, call_id: id, ...call })),
+      ...calls.map(({ id, function: call }: any) => ({ type: 'function_call', id: `fc_${id}`, call_id: id, ...call })),
     ],
     usage: usage && { input_tokens: usage.prompt_tokens, output_tokens: usage.completion_tokens },
   };

@@ -318,6 +318,18 @@ describe('response', () => {
     expect(reply).toEqual({ status: 403, text: '{"method":"POST"}', json: { method: 'POST' } });
   });
 
+  test('is decoded as it says, and keeps every digit of a long id, as does a function', async () => {
+    const body = Buffer.from('{"id": 9007199254740993, "name": "Zoë"}', 'latin1');
+    bench.site.on('/api', { body, headers: { 'content-type': 'application/json; charset=iso-8859-1' } });
+    const { reply, id } = await run([
+      page(`<button onclick="fetch('/api')">Go</button>`),
+      { click: 'button' },
+      { response: '/api', as: 'reply' },
+      { eval: '() => 9007199254740993n', as: 'id' },
+    ]);
+    expect([reply.json, id]).toEqual([{ id: '9007199254740993', name: 'Zoë' }, '9007199254740993']);
+  });
+
   test('keeps the body when the page leaves at once', async () => {
     bench.site.on('/api', { json: { id: 7 } });
     page('Done', '/done');

@@ -3,6 +3,7 @@ import { type AttachedTab, openSession } from '../../project/chrome/attach-tab.t
 import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
 import { matchesUrl } from '../../project/chrome/url-glob.ts';
 import type { ValueMap } from '../../protocol/value.ts';
+import { decodeLoosely } from '../data/decode.ts';
 import { jsonOrNull } from '../value-text.ts';
 import type { Action } from './action.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
@@ -12,7 +13,7 @@ const HELD_TYPES = ['XHR', 'Fetch', 'Document'];
 
 interface Watch {
   sent: Set<Request>;
-  heldBody?: string;
+  heldBody?: Buffer;
   reply?: Promise<ValueMap>;
 }
 
@@ -104,11 +105,11 @@ export class Responses {
   };
 
   /** Undefined for a redirect or a failed request. */
-  async #readHeld(requestId: string): Promise<string | undefined> {
+  async #readHeld(requestId: string): Promise<Buffer | undefined> {
     const held = await this.#call('Fetch.getResponseBody', { requestId }).catch(() => undefined);
     if (!held) return undefined;
     const { body, base64Encoded } = held as { body: string; base64Encoded: boolean };
-    return base64Encoded ? Buffer.from(body, 'base64').toString() : body;
+    return Buffer.from(body, base64Encoded ? 'base64' : 'utf8');
   }
 
   readonly #onResponse = (response: Response) => {
@@ -122,9 +123,11 @@ export class Responses {
 
 const describe = (request: Request) => `${request.method()} ${request.url().replace(/\?.*/, '')}`;
 
-async function readReply(response: Response, heldBody?: string): Promise<ValueMap> {
+async function readReply(response: Response, heldBody?: Buffer): Promise<ValueMap> {
   const status = response.status();
   const hasBody = status !== 204 && (status < 300 || status >= 400);
-  const text = heldBody ?? (hasBody ? await response.text() : '');
+  const contentType = response.headers()['content-type'] ?? '';
+  // Chrome has decoded a body that was not held back. A reply to a commit must not fail the step for a stray byte.
+  const text = heldBody ? decodeLoosely({ bytes: heldBody, contentType }) : hasBody ? await response.text() : '';
   return { status, text, json: jsonOrNull(text) };
 }

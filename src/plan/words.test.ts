@@ -17,6 +17,9 @@ test.each([
   ['The quick brown fox jumps', 'The quick brown fox [&hellip;]'],
   ['Release 1.1', 'Out now: Release 1.1.'],
   ['🎉', 'a 🎉'],
+  ['Paper: https://www.example.com/a today', 'Paper: example.com/a today'],
+  ['See www.example.com', 'See https://example.com'],
+  ['Paper: https://example.com/2026/first', 'Paper: example.com/2026/fi…'],
 ])('%j is shown by %j', (text, shown) => {
   expect(matches(shown, text)).toBe(true);
 });
@@ -35,6 +38,9 @@ test.each([
   ['The quick brown fox jumps', 'The quick brown fox'],
   ['The quick brown fox jumps', 'The quick…'],
   ['🎉', '🎈'],
+  ['https://example.com/a', 'example.com/a/b'],
+  ['https://example.com/a', 'https://blog.example.com/a'],
+  ['https://example.com/2026/first', 'example.com/2026/se…'],
   ['', 'anything'],
 ])('%j is not shown by %j', (text, shown) => {
   expect(matches(shown, text)).toBe(false);

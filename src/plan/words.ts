@@ -29,6 +29,8 @@ const INLINE_TAG = /<\/?(?:b|i|u|s|em|strong|mark|code|sub|sup|wbr)(?:\s[^<>]*)?
 const OTHER_TAG = /<(?:\/?[a-z][\w:-]*(?:\s[^<>]*)?\/?|!--[^<>]*)>/gi;
 /** The address in `[text](address)` and in `[[address|text]]`. */
 const LINK_ADDRESS = /\]\([^()\s]*\)|\[\[[^[\]|]*\|/g;
+/** Sites show a link without this start. */
+const LINK_START = /\bhttps?:\/\/(?:www\.)?|(?<![\w./@-])www\./gi;
 const EMOJI = /\p{Extended_Pictographic}|\p{Emoji_Modifier}|\p{Regional_Indicator}|\((?:c|r|tm)\)/giu;
 const UNSEEN = /\p{Default_Ignorable_Code_Point}|\u20e3/gu;
 const APOSTROPHE = /['‘’ʼ′`´]/g;
@@ -49,6 +51,7 @@ export function wordsOf(text: string): Word[] {
     .replace(INLINE_TAG, '')
     .replace(OTHER_TAG, ' ')
     .replace(LINK_ADDRESS, ' ')
+    .replace(LINK_START, ' ')
     .replace(EMOJI, ' ')
     .replace(UNSEEN, '')
     .replace(APOSTROPHE, '')

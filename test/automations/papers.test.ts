@@ -327,6 +327,7 @@ test('x-find-my-post finds only the whole text, and calls nothing absent that ma
   const cases = [
     [{ text: '烤面包机：学会规划早餐 ❤️' }, { url: chinese, absent: false }],
     [{ text: '烤面包机：学会规划午餐' }, absent],
+    [{ text: '烤面包机？学会规划早餐' }, unknown],
     [{ text: 'New on the blog: https://blog.example/2026/01/second' }, unknown],
     [{ text: 'Paper: https://papers.example/one', replyTo: chinese }, unknown],
     [{ text: 'Something else', replyTo: `${project.sites.x}/example_user/status/1` }, unknown],

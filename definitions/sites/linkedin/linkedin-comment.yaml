@@ -46,23 +46,18 @@ steps:
           - id: post
             call: linkedin-read-post
             with: { url: "{{ config.url }}" }
+          # An ellipsis is dropped, or an older comment that trails off would pass for the start of this one.
           - id: same
             set:
               comments: >-
                 {{ steps.post.myComments.filter(comment,
-                     config.text.replace('\n', ' ').split(' ').all(word, comment.text.orValue('').contains(word))) }}
-          # Emoji and links may not read back as typed, and a long comment is cut short.
-          - id: opening
-            set:
-              words: >-
-                {{ config.text.replace('\n', ' ').split(' ').filter(word, !word.contains('/'))
-                     .map(word, word.capture(r'[\pL\pN]{1,10}')).filter(word, word != null).take(5) }}
+                     comment.text.orValue('').replace('…', ' ').replace('..', ' ').matchesText(config.text)) }}
         found: "{{ size(steps.same.comments) > 0 }}"
         # LinkedIn takes the same comment twice and folds long threads, so a comment that is not seen may be there.
         # So may one that seems to be another's, since only its author's name tells whose it is.
         absent: >-
           {{ steps.post.showsAllComments && size(steps.post.myComments) == 0
-             && !steps.post.comments.exists(comment, steps.opening.words.all(word, comment.text.contains(word))) }}
+             && !steps.post.comments.exists(comment, comment.text.matchesText(config.text)) }}
         receipt:
           url: "{{ config.url }}?commentUrn={{ urlEncode(steps.same.comments[0].urn) }}"
 

@@ -31,37 +31,30 @@ steps:
       parentAt: '{{ steps.page.map(post, post.id).indexOf(config.replyTo.orValue("").capture(r"/status/(\d+)")) }}'
   - if: "{{ config.replyTo != null && vars.parentAt == -1 }}"
     return: { url: null, absent: false }
-  - set:
-      mine: "{{ steps.page.slice(vars.parentAt + 1).filter(post, post.mine) }}"
 
-  # X shows emoji as pictures and links without their scheme, so both sides are compared without these.
+  # `matchesText` ignores case and punctuation, so it can raise a doubt but cannot tell an older post from this one.
+  # For that, the words must be equal but for emoji and a link's start, which X does not show as text.
   - set:
-      texts: >-
-        {{ ([config.text] + vars.mine.map(post, post.text)).map(text,
-             text.replace('https://', '').replace('http://', '').replace('www.', '').replace('\n', ' ').split('')
-               .filter(c, c.matches(r'[ \pL\pM\pN\pP\p{Sc}\p{Sm}]') && c != '\ufe0f').join('')
-               .split(' ').filter(word, word != '')) }}
+      posts: >-
+        {{ ([{'text': config.text}] + steps.page.slice(vars.parentAt + 1).filter(post, post.mine)).map(post, merge(post,
+             {'words': post.text.replace('https://', '').replace('http://', '').replace('www.', '').replace('\n', ' ')
+               .split('').filter(c, c.matches(r'[ \pL\pM\pN\pP\p{Sc}\p{Sm}]') && c != '\ufe0f').join('')
+               .split(' ').filter(word, word != '')})) }}
+  - set: { typed: "{{ vars.posts[0].words }}", mine: "{{ vars.posts.slice(1) }}" }
+  # A long link is cut off with "…". An earlier post may differ only past that cut, so it does not count.
   - set:
-      typed: "{{ vars.texts[0] }}"
-      letters: "{{ vars.texts[0].join('') }}"
-      posts: "{{ range(size(vars.mine)).map(n, merge(vars.mine[n], {'words': vars.texts[n + 1]})) }}"
-
-  - set:
-      # A long link is cut off with "…". An earlier post may differ only past that cut, so it does not count.
       same: >-
-        {{ vars.posts.filter(post, size(post.words) > 0 && size(post.words) == size(vars.typed)
+        {{ vars.mine.filter(post, size(post.words) > 0 && size(post.words) == size(vars.typed)
              && range(size(vars.typed)).all(n, post.words[n] == vars.typed[n]
-               || (config.replyTo != null || post.at >= run.startedAt)
-                  && vars.typed[n].contains('/') && post.words[n].endsWith('…')
-                  && vars.typed[n].startsWith(post.words[n].slice(0, -1)))) }}
-      # A post that says little but what was typed may be that text, shown in some way that is not foreseen here.
-      alike: >-
-        {{ vars.posts.filter(post, size(post.words) == 0 ? vars.letters == ''
-             : size(post.words.filter(word, vars.letters.contains(word.replace('…', '')))) >= size(post.words) * 0.75) }}
+               || (config.replyTo != null || post.at >= run.startedAt) && vars.typed[n].contains('/')
+                  && post.words[n].endsWith('…') && vars.typed[n].startsWith(post.words[n].slice(0, -1)))) }}
 
 result:
   # The newest, since a pinned post with the same words would hide it.
   url: "{{ vars.same.sortBy(post, post.at).last().?url }}"
-  # Any reply of ours leaves a doubt, and so does a thread that, with its adverts, may go on past what was read.
+  # A doubt is left by any reply of ours, by a thread that may go on past what was read, and by a post much like this.
   absent: >-
-    {{ config.replyTo == null ? size(vars.same + vars.alike) == 0 : size(vars.mine) == 0 && size(steps.page) <= 20 }}
+    {{ config.replyTo != null ? size(vars.mine) == 0 && size(steps.page) <= 20
+       : size(vars.same) == 0 && !vars.mine.exists(post, size(post.words) == 0 ? size(vars.typed) == 0
+           : size(post.words.filter(word, word.endsWith('…') ? config.text.contains(word.slice(0, -1))
+               : config.text.matchesText(word))) >= size(post.words) * 0.75) }}

@@ -20,12 +20,11 @@ steps:
     browser:
       - open: "{{ config.replyTo.orValue(steps.x.url + '/home') }}"
       - { waitFor: "{{ steps.x.selectors.editor }}", timeout: "{{ steps.x.pageTimeout }}" }
-      - waitFor: "{{ steps.x.selectors.profileLink }}"
+      - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, min: 1, as: me }
       - if: "{{ config.account != '' }}"
         waitFor: ":is({{ steps.x.selectors.profileLink }})[href={{ toJson('/' + config.account.replace('@', '')) }} i]"
         timeout: 2s
         login: true
-      - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
       # An upload is a write, which a dry run would block and then wait for.
       - {
           if: "{{ config.image != null && !run.dryRun }}",

@@ -17,8 +17,7 @@ steps:
       # A redesigned page shows none of these, and fails here instead of passing for empty.
       - waitFor: "{{ [steps.x.selectors.post, steps.x.selectors.noPosts, steps.x.selectors.loadError] }}"
         timeout: "{{ steps.x.pageTimeout }}"
-      - waitFor: "{{ steps.x.selectors.profileLink }}"
-      - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, as: me }
+      - { extract: "{{ steps.x.selectors.profileLink }}", fields: { path: { attr: href } }, min: 1, as: me }
       - extract: "{{ steps.x.selectors.post }}"
         fields:
           path: { selector: "{{ steps.x.selectors.permalink }}", attr: href }

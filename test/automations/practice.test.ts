@@ -64,7 +64,7 @@ test("the real target's signs of a login are not asked of a stand-in", { tags: '
   project.write('config/browser-targets.json', { targets });
   await project.switch({ account: 'logged-out' });
   const run = project.begin('post-hf-paper', paper);
-  expect(await project.inbox(run, 1)).toMatchObject([{ text: expect.stringContaining('/i/flow/login') }]);
+  expect(await project.inbox(run, 1)).toMatchObject([{ text: expect.stringContaining('/i/jf/onboarding/web') }]);
   await project.pawl(['login', 'x', '--practice']);
   expect((await run.done).json.output.status).toBe('success');
 });
@@ -80,7 +80,8 @@ test.each(['x', 'linkedin'])('the shipped signs of a login fit the stand-in for 
   await runBrowser({ actions: [{ open: url }] }, context);
   for (const account of ['logged-out', 'locked'] as const) {
     await project.switch({ account });
-    expect((await failureOf(runBrowser({ actions: [{ open: url }] }, context))).code).toBe('login');
+    const failure = await failureOf(runBrowser({ actions: [{ open: url }] }, context));
+    expect(failure).toMatchObject({ code: 'login', message: expect.stringContaining('the site led to') });
   }
 });
 

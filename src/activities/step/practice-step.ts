@@ -25,7 +25,7 @@ export function practiceEnv(env: Env, sites: Sites): Env {
 
 /** Where each stand-in sends a visitor who is not logged in. A real target's signs may name a real account. */
 const LOGGED_OUT: Record<string, string[]> = {
-  x: ['/i/flow/login', '/account/access'],
+  x: ['/i/jf/onboarding/web', '/account/access'],
   linkedin: ['/uas/login', '/checkpoint/challenge'],
 };
 

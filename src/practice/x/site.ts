@@ -17,7 +17,7 @@ import { createTweet } from './create-tweet.ts';
 import type { PageSettings, ShownPost } from './page-data.ts';
 import { OWN_HANDLE, SEED_POSTS, search } from './posts.ts';
 
-const LOGIN_PATHS = { loggedOut: '/i/flow/login', locked: '/account/access', home: '/home' };
+const LOGIN_PATHS = { loggedOut: '/i/jf/onboarding/web', locked: '/account/access', home: '/home' };
 const IMAGE_TYPES: Record<string, string> = { '8950': 'image/png', ffd8: 'image/jpeg', '4749': 'image/gif' };
 
 export function xSite(world: World): Routes {

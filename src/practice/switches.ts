@@ -10,7 +10,7 @@ const sendFate = z.enum([
   'lose',
   /** Turns the request away to the login page. */
   'log-out',
-  /** X: the daily limit, inside HTTP 200. LinkedIn: 429. */
+  /** X: the daily limit, inside HTTP 200. LinkedIn: 429, or inside HTTP 200 on its new layout. */
   'refuse',
   /** X: "looks automated", as 403. LinkedIn: 999. */
   'forbid',
@@ -27,6 +27,8 @@ const fields = z.strictObject({
   /** Searches and timelines fail to load. */
   throttled: z.boolean(),
   markup: z.enum(['usual', 'changed']),
+  /** Which of its two layouts LinkedIn serves. */
+  layout: z.enum(['old', 'new']),
   language: z.enum(['en', 'de']),
   /** New X handles, by original handle. */
   renamed: z.record(z.string(), z.string().regex(/^\w+$/)),
@@ -46,6 +48,7 @@ export const USUAL_SWITCHES: Switches = {
   account: 'logged-in',
   throttled: false,
   markup: 'usual',
+  layout: 'old',
   language: 'en',
   renamed: {},
   byline: null,

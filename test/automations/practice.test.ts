@@ -77,7 +77,10 @@ test.each(['x', 'linkedin'])('the shipped signs of a login fit the stand-in for 
   const target = { ...shipped, cdpPort: cdpPort!, profile: practiceProfile(project), login: { ...shipped.login, url } };
   const context = { ...stepContext(), target };
   onTestFinished(async () => void (await closeTab(context.project, context.target)));
-  await runBrowser({ actions: [{ open: url }] }, context);
+  for (const layout of platform === 'linkedin' ? (['old', 'new'] as const) : (['old'] as const)) {
+    await project.switch({ layout });
+    await runBrowser({ actions: [{ open: url }] }, context);
+  }
   for (const account of ['logged-out', 'locked'] as const) {
     await project.switch({ account });
     const failure = await failureOf(runBrowser({ actions: [{ open: url }] }, context));

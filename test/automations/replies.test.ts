@@ -236,6 +236,35 @@ describe('linkedin-search-reply', () => {
     expect(sendCount).toBe(4);
   });
 
+  test('the new layout gives the same keys and receipts, and its 200 confirms only what it holds', async () => {
+    await project.switch({ layout: 'new', sends: ['accept', 'refuse', 'store-and-fail'] });
+    const run = await project.begin('linkedin-search-reply', { ...unattended, maxPosts: 2 }).done;
+    const { comments, sendCount, chats } = await project.seen();
+    const posts = open.slice(0, 2);
+    expect(run.json, run.stderr).toMatchObject({ status: 'success', output: { commented: 2 } });
+    expect([comments.map(({ post }) => post), sendCount]).toEqual([posts.map(({ activity }) => activity), 3]);
+    expect(chats.map((chat) => JSON.parse(chat.messages[1]!.content).post)).toEqual(posts.map(({ text }) => text));
+    expect(
+      run.json.output.posts.map(({ url, commentUrl }) => [url, new URL(commentUrl).searchParams.get('commentUrn')]),
+    ).toEqual(posts.map((post, at) => [project.sites.linkedin + postPath(post), comments[at]!.id]));
+    // The first comment was confirmed by its answer.
+    expect(run.stderr.match(/It is unclear whether the step acted/g)).toHaveLength(2);
+  });
+
+  test("a page that does not show the account's name fails the search, until myName gives it", async () => {
+    project.define({
+      id: 'whose',
+      practice: {},
+      steps: [{ id: 'found', call: 'linkedin-search', with: { query: 'llm', max: 2 } }],
+      result: { authors: '{{ steps.found.map(post, post.author) }}' },
+    });
+    const nameless = { pageTimeout: '2s', selectors: { myPhoto: 'img.gone' } };
+    project.override('linkedin-site', nameless);
+    expect(await project.practise('whose')).toMatchObject(failedWith('Set myName'));
+    project.override('linkedin-site', { ...nameless, myName: 'Example User' });
+    expect((await project.practise('whose')).output).toEqual({ authors: ['Example Founder'] });
+  });
+
   test.each([
     ['Example User • You', { commented: 1, unknown: 0 }],
     ['E. User', { commented: 0, unknown: 1 }],

@@ -8,21 +8,22 @@ config:
   text: ""
 
 steps:
-  - if: "{{ config.text.trim() == '' || size(config.text) > 1250 }}"
-    fail: LinkedIn takes 1 to 1250 characters, and this comment has {{ size(config.text.trim()) }}.
-
   - { id: site, call: linkedin-site }
+
+  - if: "{{ config.text.trim() == '' || size(config.text) > steps.site.maxLength }}"
+    fail: LinkedIn takes 1 to {{ steps.site.maxLength }} characters, and this comment has {{ size(config.text.trim()) }}.
 
   - id: send
     browser:
       - open: "{{ config.url }}"
-      - fill: { role: textbox, name: "{{ steps.site.labels.editor }}" }
+      - fill: { role: "{{ steps.site.roles.editor }}", name: "{{ steps.site.labels.editor }}" }
         text: "{{ config.text }}"
         timeout: "{{ steps.site.pageTimeout }}"
-      # The post's action bar has a button of the same name. The one that submits follows the photo button.
-      - click: >-
-          xpath=//button[@aria-label={{ toJson(steps.site.labels.photo) }}]
-          /following::button[normalize-space()={{ toJson(steps.site.labels.submit) }}][1]
+      - click:
+          - "{{ steps.site.selectors.submit }}"
+          - >-
+            {{ steps.site.selectors.oldSubmit.replace('{photo}', toJson(steps.site.labels.photo))
+                 .replace('{submit}', toJson(steps.site.labels.submit)) }}
         commit: true
       - {
           response: "{{ steps.site.createComment }}",
@@ -36,10 +37,15 @@ steps:
       per: "{{ steps.site.rate.per }}"
       gap: "{{ steps.site.rate.gap }}"
     once:
-      confirmed: "{{ self.answer.status == 201 }}"
+      # The new layout's status says only that the request was dealt with. Its answer must hold this comment, and no other.
+      confirmed: >-
+        {{ self.answer.status in steps.site.createdStatuses
+           || self.answer.status in steps.site.answeredStatuses && self.answer.text.contains(toJson(config.text.trim()))
+              && [self.answer.text.capture(steps.site.patterns.commentUrn)].all(urn,
+                   urn != null && !self.answer.text.replace(urn, '').matches(steps.site.patterns.commentUrn)) }}
       refused: "{{ self.?answer.status in steps.site.refusalStatuses }}"
       receipt:
-        url: "{{ config.url }}?commentUrn={{ urlEncode(self.answer.text.capture(r'urn:li:comment:\\([^)]+\\)')) }}"
+        url: "{{ config.url + steps.site.commentLink + urlEncode(self.answer.text.capture(steps.site.patterns.commentUrn)) }}"
       settle: "{{ steps.site.settle }}"
       check:
         steps:
@@ -59,7 +65,7 @@ steps:
           {{ steps.post.showsAllComments && size(steps.post.myComments) == 0
              && !steps.post.comments.exists(comment, comment.text.matchesText(config.text)) }}
         receipt:
-          url: "{{ config.url }}?commentUrn={{ urlEncode(steps.same.comments[0].urn) }}"
+          url: "{{ config.url + steps.site.commentLink + urlEncode(steps.same.comments[0].urn) }}"
 
 result:
   url: "{{ run.dryRun ? null : steps.send.?url }}"

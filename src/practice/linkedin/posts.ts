@@ -33,3 +33,6 @@ export const POSTS: LinkedInPost[] = SEEDS.map((seed, index) => ({
 
 export const postPath = ({ author, share }: LinkedInPost) =>
   `/posts/${author.toLowerCase().replaceAll(' ', '-')}_llm-share-${share}-AbCd/`;
+
+/** What the new layout copies in place of a post's link. It holds neither of the post's ids. */
+export const shortPath = ({ share }: LinkedInPost) => `/p/${BigInt(share).toString(36)}`;

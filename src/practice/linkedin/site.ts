@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { loginWall } from '../login.ts';
 import { handleSend } from '../send.ts';
 import {
+  content,
   type Handler,
   html,
   json,
@@ -13,8 +14,9 @@ import {
   redirect,
   type SiteResponse,
 } from '../web.ts';
-import type { World } from '../world.ts';
-import { POSTS } from './posts.ts';
+import type { LinkedInComment, World } from '../world.ts';
+import { ACTION_PATH, ACTIONS } from './actions.ts';
+import { POSTS, postPath, shortPath } from './posts.ts';
 import { busyResultsPage, commentCard, postPage, resultsPage } from './views.ts';
 
 const LOGIN_PATHS = { loggedOut: '/uas/login', locked: '/checkpoint/challenge', home: '/feed/' };
@@ -23,6 +25,11 @@ const commentSchema = z.object({
   commentary: z.object({ text: z.string().min(1).max(1250) }),
   threadUrn: z.string(),
 });
+
+type NewComment = z.infer<typeof commentSchema>;
+
+/** How the new layout answers an action, whatever came of it: one row of a React Server Components stream. */
+const actionReply = (row: object) => content('text/x-component', `0:${JSON.stringify(row)}\n`);
 
 export function linkedInSite(world: World): Routes {
   const { routes: loginRoutes, guard } = loginWall(world, 'Practice LinkedIn', LOGIN_PATHS);
@@ -34,15 +41,26 @@ export function linkedInSite(world: World): Routes {
     );
 
   /** The same comment is accepted any number of times. */
-  function storeComment({ commentary: { text }, threadUrn }: z.infer<typeof commentSchema>): SiteResponse {
+  function storeComment(
+    { commentary: { text }, threadUrn }: NewComment,
+    reply: (stored: LinkedInComment) => SiteResponse,
+  ) {
     const post = POSTS.find(({ activity }) => threadUrn === `urn:li:activity:${activity}`);
     if (!post || post.commentsOff) return json({ status: 403 }, 403);
     const number = 7400000000000001001n + BigInt(world.state.comments.length);
     const id = `urn:li:comment:(activity:${post.activity},${number})`;
     const comment = { id, post: post.activity, text, at: new Date().toISOString() };
     world.change(({ comments }) => comments.push(comment));
-    return json({ data: { urn: id }, html: commentCard(world, comment).markup }, 201);
+    return reply(comment);
   }
+
+  const send = (comment: NewComment, reply: (stored: LinkedInComment) => SiteResponse, refuse: SiteResponse) =>
+    handleSend(world, {
+      loginPath: LOGIN_PATHS.loggedOut,
+      store: () => storeComment(comment, reply),
+      refuse,
+      forbid: json({ status: 999 }, 999),
+    });
 
   return {
     ...loginRoutes,
@@ -57,14 +75,24 @@ export function linkedInSite(world: World): Routes {
       const post = POSTS.find((candidate) => candidate.share === share);
       return post ? page(postPage(world, post)) : notFound();
     }),
-    'POST /voyager/api/voyagerSocialDashNormComments': (request) => {
+    'GET (/p/\\w+)': ({ params: [path] }) => {
+      const post = POSTS.find((candidate) => shortPath(candidate) === path);
+      return post ? redirect(`${postPath(post)}?utm_source=share`) : notFound();
+    },
+    'POST /voyager/api/voyagerSocialDashNormComments': (request) =>
+      send(
+        parseBody(commentSchema, request),
+        (stored) => json({ data: { urn: stored.id }, html: commentCard(world, stored).markup }, 201),
+        json({ status: 429 }, 429),
+      ),
+    [`POST ${ACTION_PATH}`]: (request) => {
+      if (request.url.searchParams.get('sduiid') !== ACTIONS.comment) return actionReply({});
       const comment = parseBody(commentSchema, request);
-      return handleSend(world, {
-        loginPath: LOGIN_PATHS.loggedOut,
-        store: () => storeComment(comment),
-        refuse: json({ status: 429 }, 429),
-        forbid: json({ status: 999 }, 999),
-      });
+      return send(
+        comment,
+        (stored) => actionReply({ text: stored.text, html: commentCard(world, stored).markup }),
+        actionReply({ draft: comment.commentary.text }),
+      );
     },
   };
 }

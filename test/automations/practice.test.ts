@@ -74,9 +74,7 @@ test.each(['x', 'linkedin'])('the shipped signs of a login fit the stand-in for 
   const url = project.sites[platform]!;
   const shipped = findTarget(project, platform, project.env);
   expect(shipped.login).toMatchObject({ loggedIn: expect.anything(), timeout: '30s' });
-  // A step that opens the login's own address is not watched.
-  const login = { ...shipped.login, url: `${url}/login` };
-  const target = { ...shipped, cdpPort: cdpPort!, profile: practiceProfile(project), login };
+  const target = { ...shipped, cdpPort: cdpPort!, profile: practiceProfile(project), login: { ...shipped.login, url } };
   const context = { ...stepContext(), target };
   onTestFinished(async () => void (await closeTab(context.project, context.target)));
   for (const layout of platform === 'linkedin' ? (['old', 'new'] as const) : (['old'] as const)) {

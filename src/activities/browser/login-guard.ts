@@ -12,6 +12,10 @@ import { RunningAction } from './running-action.ts';
 
 const DEFAULT_WAIT_MS = 10_000;
 
+/** The step is one of the target's login steps, which may also be run by themselves. */
+const isLoggingIn = ({ logsIn, runId, target }: StepContext) =>
+  logsIn || (target?.login?.steps !== undefined && runId.startsWith(`${target.login.steps}/`));
+
 /** Watches over one step for signs that its target is logged out. */
 export class LoginGuard {
   readonly #tab: OwnTab;
@@ -22,14 +26,13 @@ export class LoginGuard {
   constructor(tab: OwnTab, context: StepContext) {
     this.#tab = tab;
     this.#context = context;
-    this.#login = context.logsIn ? undefined : context.target?.login;
+    this.#login = isLoggingIn(context) ? undefined : context.target?.login;
   }
 
   /** A step that opens a logged-out page means to be there, as to log in, so it is not watched until its next `open`. */
   opening(url: string): void {
     const login = this.#context.target?.login;
-    const isMeant = this.#context.logsIn || (login && (isLoggedOutUrl(login, url) || url === login.url));
-    this.#login = isMeant ? undefined : login;
+    this.#login = login && !isLoggingIn(this.#context) && !isLoggedOutUrl(login, url) ? login : undefined;
     this.#opened = url;
   }
 

@@ -276,6 +276,15 @@ describe('login', () => {
     await run([open, { waitFor: '[href="/grace"]', login: true }]);
   });
 
+  test('steps go on from each other, and the step that needed them goes back to its own page', async () => {
+    const [own, form] = [page('<h1>Own</h1>', '/own'), page('<h1>Code</h1>', '/code')];
+    const heading = { extract: 'h1', as: 'rows' };
+    await run([own]);
+    await run([form], { logsIn: true });
+    expect((await run([heading], { logsIn: true })).rows).toEqual([{ text: 'Code' }]);
+    expect((await run([heading])).rows).toEqual([{ text: 'Own' }]);
+  });
+
   test('is not asked of another site, nor of a step that opens the login page itself', async () => {
     withLogin();
     await run([{ open: bench.target.login!.url }, { fill: 'input', text: 'me' }]);

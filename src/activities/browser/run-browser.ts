@@ -91,7 +91,7 @@ function takeUpPlace(tab: OwnTab, context: BrowserContext, actions: Action[]): A
   const memory = tabMemory(project, target);
   const left = memory.read();
   memory.write({ targetId: tab.targetId, url: left?.url });
-  if (actions[0]?.verb === 'open' || (left?.settledBy === runId && !resumeAt)) return [];
+  if (actions[0]?.verb === 'open' || context.logsIn || (left?.settledBy === runId && !resumeAt)) return [];
   const url = resumeAt ?? placeMemory(context, target).read() ?? (left?.settledBy ? undefined : left?.url);
   if (!url || url === tab.page.url() || url === mask(tab.page.url())) return [];
   if (url.includes(MASK)) {

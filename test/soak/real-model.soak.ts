@@ -142,5 +142,6 @@ test(`an agent ends when Ollama drops its task to stay within ${CONTEXT_TOKENS} 
   const loop = { noTool: 'nudge', nudge: `${filler(30)} ${question.prompt}`, noToolLimit: 9, maxContinuations: 9 };
   const record = await run({ agent: { ...question, prompt: `${filler(50)} ${question.prompt}`, loop } }, env);
   expect(record).toMatchObject({ status: 'failed', error: expect.stringMatching(/cut it without saying so/) });
-  expect(requests.map(({ status }) => status)).toEqual([200, 200, 200]);
+  // Three turns, and two requests that confirm the cut.
+  expect(requests.map(({ status }) => status)).toEqual([200, 200, 200, 200, 200]);
 });

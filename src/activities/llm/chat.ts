@@ -5,17 +5,21 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import { mapStrings, type Value } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import { type Count, leastTokens, lengthened, mayFillContext, uncutTokens } from './cut-prompt.ts';
+import { type Count, confirmCut, isRound, isTooFew, leastTokens } from './cut-prompt.ts';
 import { diagnose, retryAfterMs } from './diagnose.ts';
 import { type ChatRequest, Dialect } from './dialect.ts';
 import { type Endpoint, readEndpoint } from './endpoint.ts';
 import { type Prices, readPrices, requirePrice } from './prices.ts';
+import type { WireMessage } from './reasoning-echo.ts';
 import type { Reply } from './reply.ts';
 
 const FIRST_DELAY_MS = 500;
 const MAX_WAIT_MS = 120_000;
 /** The Responses API takes no lower limit. */
 const FEWEST_TOKENS = 16;
+
+/** The endpoints and models that count too few tokens for a whole prompt. To find that out anew would double each bill. */
+const undercounting = new Set<string>();
 
 export interface Patience {
   tries: number;
@@ -69,28 +73,34 @@ export class Chat {
   async complete(request: ChatRequest): Promise<Reply & { count: Count }> {
     const reply = await this.#send(request);
     const count = { counted: promptTokens(reply), least: leastTokens(request.messages) };
-    // Behind a provider's address, the model and its way of counting may change from one request to the next.
-    const { isLocal, host } = this.#endpoint;
-    const uncut = uncutTokens(count, isLocal ? request.earlier : undefined);
-    if (!uncut && !(isLocal && (await this.#fillsContext(request, count)))) return { ...reply, count };
-    const read = uncut ? `${count.counted} tokens of at least ${uncut}` : `only ${count.counted} tokens`;
+    if (!(await this.#wasCut(request, count))) return { ...reply, count };
     throw new RequestTooLong(
-      `The request is too long for "${this.#model}". ${host} cut it without saying so, and the model read ${read}.\n` +
+      `The request is too long for "${this.#model}". ${this.#endpoint.host} cut it without saying so, and the model ` +
+        `read only ${count.counted} tokens.\n` +
         "Raise the server's context size (OLLAMA_CONTEXT_LENGTH for Ollama), or shorten the prompt.",
       { code: 'permanent' },
     );
   }
 
-  async #fillsContext({ messages, tools, schema, extra }: ChatRequest, count: Count): Promise<boolean> {
-    if (!mayFillContext(count)) return false;
+  async #wasCut({ messages, earlier, onAttempt, watch, ...settings }: ChatRequest, count: Count): Promise<boolean> {
+    const { isLocal, baseUrl, host } = this.#endpoint;
+    // Behind a provider's address, the model and its way of counting may change from one request to the next.
+    if (!(isLocal ? isTooFew(count, earlier) || isRound(count) : isTooFew(count))) return false;
+    const key = `${baseUrl} ${this.#model}`;
+    const isImpossible = count.counted < count.least;
+    const recount = async (others: WireMessage[]) =>
+      promptTokens(await this.#send({ ...settings, messages: others, maxTokens: FEWEST_TOKENS }));
     try {
-      const longer = { messages: lengthened(messages), tools, schema, extra, maxTokens: FEWEST_TOKENS };
-      return promptTokens(await this.#send(longer)) <= count.counted;
+      if (!undercounting.has(key) && (await confirmCut(messages, count, recount))) return true;
+      if (isImpossible) undercounting.add(key);
     } catch (error) {
       // An endpoint that refuses is not one that cuts in silence.
-      if (error instanceof StepError) return false;
-      throw error;
+      if (!(error instanceof StepError)) throw error;
     }
+    if (isImpossible) {
+      this.warnings.add(`${host} counts too few tokens, so a budget may trip late, and a cut prompt may go unnoticed.`);
+    }
+    return false;
   }
 
   async #send(request: ChatRequest): Promise<Reply> {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { WireMessage } from './reasoning-echo.ts';
 
 /* Ollama and its kind drop what does not fit their context, and say nothing. Only their count of tokens shows it. */
@@ -18,7 +19,6 @@ const MARGIN = 0.8;
 const SMALLEST_CONTEXT = 500;
 /** Some gateways give a token or two in place of a count. */
 const SMALLEST_COUNT = 16;
-const FILLER = ' and so on'.repeat(20);
 
 /** Templates differ in what they show of a reply that calls tools, so it counts as nothing. */
 export function leastTokens(messages: readonly WireMessage[]): number {
@@ -31,20 +31,38 @@ export function leastTokens(messages: readonly WireMessage[]): number {
 }
 
 /**
- * The fewest tokens that the whole prompt has, if the endpoint counted fewer.
+ * Whether the endpoint counted fewer tokens than the whole prompt has.
  * @param earlier The count of a request to which this one only adds.
  */
-export function uncutTokens({ counted, least }: Count, earlier?: Count): number | undefined {
+export function isTooFew({ counted, least }: Count, earlier?: Count): boolean {
   const needed = Math.max(least, earlier ? earlier.counted + least - earlier.least : 0);
-  return counted >= SMALLEST_COUNT && needed >= SMALLEST_CONTEXT && counted < needed ? needed : undefined;
+  return counted >= SMALLEST_COUNT && needed >= SMALLEST_CONTEXT && counted < needed;
 }
 
-/** A prompt that was cut only a little fills the context, whose size is a round number. So may a whole one, by chance. */
-export const mayFillContext = ({ counted }: Count) =>
-  counted >= SMALLEST_CONTEXT && [512, 1000].some((round) => (counted + 1) % round <= 1);
+/** A context's size is a round number. A cut prompt has from one token less than that, or than half, to three more. */
+export const isRound = ({ counted }: Count) =>
+  counted >= SMALLEST_CONTEXT && [512, 1000].some((round) => (counted + 1) % round <= 4);
 
-/** The same messages and a little more. An endpoint that counts no more for them is at its limit. */
-export const lengthened = (messages: readonly WireMessage[]): WireMessage[] =>
-  messages.map((message, index) =>
-    index === messages.length - 1 ? { ...message, content: `${message.content}${FILLER}` } : message,
-  );
+/**
+ * Tells a cut from an endpoint that only counts low. Text that is added to a part that was dropped leaves the count as
+ * it was. That text is new each time and begins its message, since some endpoints count only what they have not cached.
+ *
+ * @param recount Asks the endpoint for its count of other messages.
+ */
+export async function confirmCut(
+  messages: readonly WireMessage[],
+  { counted }: Count,
+  recount: (messages: WireMessage[]) => Promise<number>,
+): Promise<boolean> {
+  const inputs = messages.filter(({ role }) => role === 'user' || role === 'tool');
+  // Endpoints drop the oldest messages, but some spare the first.
+  for (const dropped of inputs.slice(0, 2)) {
+    const longer = messages.map((message) =>
+      message === dropped ? { ...message, content: `${randomUUID()} ${message.content}` } : message,
+    );
+    if ((await recount(longer)) !== counted) continue;
+    // Some gateways give every prompt the same count.
+    return (await recount([{ role: 'user', content: 'Hi' }])) !== counted;
+  }
+  return false;
+}

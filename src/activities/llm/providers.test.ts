@@ -241,24 +241,36 @@ describe('OpenRouter', () => {
 });
 
 describe('Ollama, with a context of 4,096 tokens,', () => {
-  const sizeOf = (messages: any[]) =>
-    messages.reduce((sum, { content }) => sum + 5 + (content ?? '').split(' ').length, 20);
-  /** It drops the oldest messages but for the system's and the last, and then cuts what is left. */
+  /** Its tokenizer is poor at Russian. */
+  const tokensOf = (text: string) => text.split(' ').reduce((sum, word) => sum + (/^[а-я]/.test(word) ? 3 : 1), 0);
+  const sizeOf = (messages: any[]) => messages.reduce((sum, { content }) => sum + 5 + tokensOf(content ?? ''), 20);
+  const counting = (reply: any, prompt_tokens: number) => ({
+    ...reply,
+    usage: { prompt_tokens, completion_tokens: 5 },
+  });
+  /**
+   * It drops the oldest messages but for the system's and the last. What is still too long it cuts to half the context
+   * and two tokens (ollama/ollama 17427), or in other versions to the whole context.
+   */
   const ollama =
-    (reply: any, context = 4096) =>
+    (reply: any, { cutTo = 2050, keeps = 0 } = {}) =>
     ({ body }: ModelRequest) => {
       const kept = [...body.messages];
-      const first = kept[0].role === 'system' ? 1 : 0;
-      while (sizeOf(kept) > context && kept.length > first + 1) kept.splice(first, 1);
-      return { ...reply, usage: { prompt_tokens: Math.min(context, sizeOf(kept)), completion_tokens: 5 } };
+      const first = keeps + (kept[0].role === 'system' ? 1 : 0);
+      while (sizeOf(kept) > 4096 && kept.length > first + 1) kept.splice(first, 1);
+      return counting(reply, sizeOf(kept) > 4096 ? cutTo : sizeOf(kept));
     };
   const hello = { message: { content: 'Hello.' } };
-  const words = (count: number) => Array(count).fill('word').join(' ');
+  const words = (count: number, word = 'word') => Array(count).fill(word).join(' ');
 
-  test.each([20_000, 4100])('fails a step whose prompt of %i words it cuts', async (count) => {
-    const { fail } = await setUp(ollama(hello));
-    const message = expect.stringMatching(/cut it without saying so.* 4096 tokens.*OLLAMA_CONTEXT_LENGTH/s);
-    expect(await fail({ prompt: words(count) })).toMatchObject({ code: 'permanent', message });
+  test.each([
+    [20_000, 'word', 2050],
+    [4100, 'word', 4096],
+    [1500, 'слово', 2050],
+  ])('fails a step whose prompt of %i times "%s" it cuts to %i tokens', async (count, word, cutTo) => {
+    const { fail } = await setUp(ollama(hello, { cutTo }));
+    const message = expect.stringMatching(`cut it without saying so.* ${cutTo} tokens.\n.*OLLAMA_CONTEXT_LENGTH`);
+    expect(await fail({ prompt: words(count, word) })).toMatchObject({ code: 'permanent', message });
   });
 
   test.each([
@@ -274,7 +286,15 @@ describe('Ollama, with a context of 4,096 tokens,', () => {
     lab.write('page', words(450));
     const { output } = await lab.run({ prompt: words(300), tools: ['read'], ifIncomplete: 'return' });
     expect(output).toMatchObject({ complete: false, stoppedBy: 'context_limit_reached', toolCalls: output.turns - 1 });
-    expect([-2, -1].map((request) => sizeOf(lab.sent(request)) > 4096)).toEqual([false, true]);
+    const lastTurns = [output.turns - 2, output.turns - 1];
+    expect(lastTurns.map((request) => sizeOf(lab.sent(request)) > 4096)).toEqual([false, true]);
+  });
+
+  test('fails an agent too if it keeps the task and drops what follows', async () => {
+    const lab = await agentLab(ollama(calling(['read', { path: 'page' }]), { keeps: 1 }));
+    lab.write('page', words(1500));
+    const { output } = await lab.run({ tools: ['read'], ifIncomplete: 'return' });
+    expect(output).toMatchObject({ stoppedBy: 'context_limit_reached' });
   });
 
   test('serves an agent that compacts in time', async () => {
@@ -293,8 +313,35 @@ describe('Ollama, with a context of 4,096 tokens,', () => {
     ['a cached prompt', words(5000), { prompt_tokens: 30, prompt_tokens_details: { cached_tokens: 5003 } }],
     ['no real count', words(5000), { prompt_tokens: 0 }],
   ])('is not mistaken for an endpoint that has few tokens for %s', async (_, prompt, usage) => {
-    const { run } = await setUp({ ...hello, usage: { ...usage, completion_tokens: 5 } });
-    expect((await run({ prompt })).value.text).toBe('Hello.');
+    const { run, requests } = await setUp({ ...hello, usage: { ...usage, completion_tokens: 5 } });
+    expect([(await run({ prompt })).value.text, requests.length]).toEqual(['Hello.', 1]);
+  });
+
+  test.each<[string, (messages: any[]) => number, number]>([
+    ['a part of the tokens', (messages) => sizeOf(messages) * 0.5, 1],
+    ['the same for every prompt', () => 100, 2],
+  ])('is not mistaken for an endpoint that counts %s, which is checked only once', async (model, count, checks) => {
+    const { run, requests } = await setUp(({ body }) => counting(hello, count(body.messages)));
+    for (const _ of [1, 2]) {
+      const warnings = [expect.stringContaining('counts too few tokens')];
+      expect(await run({ model, prompt: words(5000) })).toMatchObject({ value: { text: 'Hello.' }, warnings });
+    }
+    expect(requests).toHaveLength(2 + checks);
+  });
+
+  // Ollama itself did so for a time (ollama/ollama 16428).
+  test('is not mistaken for an endpoint that counts only what it has not cached', async () => {
+    let cached: any[] = [];
+    const lab = await agentLab(({ body: { messages } }) => {
+      const firstNew = messages.findIndex(({ content }, index) => !cached[index] || content !== cached[index].content);
+      cached = messages;
+      const reply = messages.length < 10 ? calling(['read', { path: 'page' }]) : hello;
+      return counting(reply, sizeOf(messages.slice(firstNew)));
+    });
+    lab.write('page', words(450));
+    const { output } = await lab.run({ model: 'caching', prompt: words(900), tools: ['read'] });
+    expect(output).toMatchObject({ text: 'Hello.', turns: 6 });
+    expect(lab.model.requests).toHaveLength(6 + 2);
   });
 });
 

@@ -13,7 +13,7 @@ const BILLING =
   /insufficient[_ ](quota|balance|credits?|funds)|billing_(hard_limit|not_active)|credit[_ ]balance|exceeded_current_quota|(spend|organization_usage)_limit_exceeded/i;
 const BAD_KEY = /invalid[_ ]api[_ ]key|api key not valid|incorrect api key/i;
 const TOO_LONG =
-  /context[_ ](length|size|window)|prompt is too long|input token count.* exceeds|maximum prompt length/i;
+  /context[_ ](length|size|window)|(prompt|input) (is )?too long|(input|prompt) token count.* exceeds|(maximum( allowed)?|range of) (prompt|input) length|too many (input )?tokens|exceeded model token limit|reduce the length of the (messages|prompt)/i;
 
 export function diagnose({ status, detail, isError }: Rejection, endpoint: Endpoint, model: string): Diagnosis {
   const { host } = endpoint;

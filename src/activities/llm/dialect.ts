@@ -36,7 +36,9 @@ const UNKNOWN_FIELD = /unsupported|not (supported|permitted|allowed)|unknown|unr
 const LACKS_SETTING = /unsupported|not support|deprecated|only|unrecognized/i;
 /** The model has levels of effort, and the one asked for is none of them. */
 const LISTS_LEVELS = /supported values|must be one of|(unsupported|invalid)[_ ]value/i;
-const WANTS_RESPONSES = /v1\/responses|responses (api|endpoint)|not supported.* in (the )?\/?v1\/chat\/completions/i;
+/** OpenAI and LiteLLM name that API. Copilot and Azure only refuse the other. */
+const WANTS_RESPONSES =
+  /v1\/responses|responses (api|endpoint)|not (supported|accessible).* (in|via) (the )?\/?(v1\/)?chat\/completions|chatCompletion operation does not work|requested operation is unsupported/i;
 const KEY_LACKS_RESPONSES = /missing scopes.*responses/i;
 
 /** How one endpoint wants one model's requests written, learnt from what it rejects. */

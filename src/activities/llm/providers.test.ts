@@ -137,6 +137,41 @@ describe('OpenAI', () => {
   );
 });
 
+describe('each provider has its own words', () => {
+  test.each([
+    'The chatCompletion operation does not work with the specified model, o3-pro. Please choose different model.',
+    'The requested operation is unsupported.',
+    'model gpt-5.2-codex is not accessible via the /chat/completions endpoint',
+  ])('for a model that needs Responses: %s', async (words) => {
+    const { run, requests } = await setUp(refusal(words), 'Hi.');
+    expect([(await run()).value.text, requests[1]!.path]).toEqual(['Hi.', '/v1/responses']);
+  });
+
+  test.each([
+    'The input token count (1200293) exceeds the maximum number of tokens allowed (1048576).',
+    'Input is too long for requested model.',
+    'Too many input tokens. Max input tokens: 8192, request input token count: 9279',
+    'Please reduce the length of the messages or completion.',
+    'prompt token count of 131835 exceeds the limit of 128000',
+    'Your request exceeded model token limit: 262144',
+    'Range of input length should be [1, 129024]',
+  ])('for a long prompt: %s', async (words) => {
+    const { fail } = await setUp(refusal(words));
+    expect((await fail()).message).toMatch(/^The request is too long/);
+  });
+
+  test.each([
+    ['Please try again in 2m59.56s. Visit the docs.', 'wait of 3m'],
+    ['Please retry after 86400 seconds.', 'wait of 1d'],
+    ['Rate limit is exceeded. Try again in 5 minutes.', 'wait of 5m'],
+    ['Please try again in 6ms.', 'again in 6ms'],
+    ['Please retry after 7 milliseconds.', 'again in 7ms'],
+  ])('for a wait: %s', async (words, wait) => {
+    const { fail, context } = await setUp(refusal(words, 429));
+    expect([(await fail()).message, ...context.logged].join()).toContain(wait);
+  });
+});
+
 describe('reasoning_content', () => {
   const replies = (body: any) => body.messages.filter(({ role }) => role === 'assistant');
   const deepSeek =
@@ -182,13 +217,6 @@ describe('Gemini', () => {
     const { fail, context } = await setUp(limited('0.02s'), limited('3600s'));
     expect((await fail()).message).toContain('wait of 1h');
     expect(context.logged).toEqual([expect.stringContaining('Trying again in 20ms')]);
-  });
-
-  test('has its own words for a long prompt', async () => {
-    const { fail } = await setUp(
-      refusal('The input token count (1200293) exceeds the maximum number of tokens allowed (1048576).'),
-    );
-    expect((await fail()).message).toContain('too long');
   });
 
   test.each([

@@ -1,7 +1,7 @@
 import OpenAI, { APIError, type ClientOptions } from 'openai';
 import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
 import * as undici from 'undici';
-import { formatDuration } from '../../plan/duration.ts';
+import { formatDuration, parseDuration } from '../../plan/duration.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { chooseProxy } from '../http/choose-proxy.ts';
@@ -35,7 +35,9 @@ export interface Rejection {
 
 const MAX_DETAIL = 500;
 const PATHS = { chat: '/chat/completions', responses: '/responses' };
-const RETRY_DELAY = /(?:Please retry in |retryDelay[\\": ]+)([\d.]+)s/;
+/** Such as "Please try again in 1m0.4s", "retry after 45 seconds", or Gemini's field `retryDelay`. */
+const WAIT = /(?:(?:retry|try again) (?:in|after) |retryDelay[\\": ]+)((?:[\d.]+ ?[hms][a-z]*)+)/i;
+const WAIT_PART = /[\d.]+ ?(ms|[hms])/g;
 
 /** Kept-alive connections, by proxy. */
 const dispatchers = new Map<string | undefined, undici.Dispatcher>();
@@ -139,12 +141,17 @@ function faultIn(body: unknown, mask: Mask): Pick<Rejection, 'detail' | 'waitMs'
     : [];
   const named = [...codes].join(', ');
   const text = (typeof words === 'string' ? words : JSON.stringify(words)).replace(/\s+/g, ' ').trim();
-  // A gateway passes Gemini's error on as text inside its own.
-  const seconds = RETRY_DELAY.exec(JSON.stringify(error ?? ''))?.[1];
   return {
     detail: `${headOf(text, MAX_DETAIL, mask) || 'no reason given'}${named && ` (${named})`}`,
-    waitMs: seconds === undefined ? undefined : Math.ceil(Number(seconds) * 1000),
+    // A gateway passes a provider's error on as text inside its own, and drops the headers.
+    waitMs: waitIn(JSON.stringify(error ?? '')),
   };
+}
+
+function waitIn(text: string): number | undefined {
+  const wait = WAIT.exec(text)?.[1]?.toLowerCase().replace('milli', 'ms');
+  if (!wait) return undefined;
+  return (wait.match(WAIT_PART) ?? []).reduce((sum, part) => sum + (parseDuration(part) ?? 0), 0);
 }
 
 function rootCause(error: unknown): string {

@@ -171,6 +171,7 @@ test.each([
   ['resets Aug 4 at 11pm (UTC)', '2030-08-04T23:01:00Z', '2030-08-04T23:00:00.000Z'],
   ['resets Jan 2, 2031, 12pm (UTC)', '2030-12-30T00:00:00Z', '2031-01-02T12:00:00.000Z'],
   ['resets Mon 12:00am (UTC)', '2030-01-01T00:00:00Z', '2030-01-07T00:00:00.000Z'],
+  ['Your limit will reset at 9am (America/Chicago).', '2030-01-01T00:00:00Z', '2030-01-01T15:00:00.000Z'],
   ['resets soon', '2030-01-01T00:00:00Z', null],
   ['resets 3pm (Nowhere/Land)', '2030-01-01T00:00:00Z', null],
 ])('"%s" at %s', (message, now, expected) => {
@@ -182,6 +183,10 @@ test.each([
   ["You've hit your weekly limit · resets Oct 28, 2am (America/Denver)", true],
   ["You've reached your Opus 4.5 limit", true],
   ["You're out of usage credits", true],
+  ['5-hour limit reached ∙ resets 5am', true],
+  ['Claude usage limit reached. Your limit will reset at 9am (America/Chicago).', true],
+  ['Context limit reached', false],
+  ['API Error: Rate limit reached', false],
   ['API Error: 429 rate limit', false],
 ])('"%s" is a usage limit: %s', (message, expected) => {
   expect(isUsageLimit(message)).toBe(expected);

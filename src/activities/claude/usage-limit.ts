@@ -1,8 +1,9 @@
-const LIMIT = /(hit|reached) your [\w .'-]{0,30}limit|out of (extra usage|usage credits)|org is out of usage/i;
+const LIMIT =
+  /(hit|reached) your [\w .'-]{0,30}limit|(usage|session|weekly|-hour) limit reached|out of (extra usage|usage credits)|org is out of usage/i;
 const DAY =
   /(?:(?<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?(?:(?<month>[a-z]{3})[a-z]*\s+(?<day>\d{1,2}),?\s+(?:\d{4},?\s+)?)?/;
 const TIME = /(?:at\s+)?(?<hour>\d{1,2})(?::(?<minute>\d\d))?\s*(?<dayPeriod>[ap]m)(?:\s*\((?<zone>[^)]+)\))?/;
-const RESETS = new RegExp(`resets\\s+(?:on\\s+)?${DAY.source}${TIME.source}`, 'i');
+const RESETS = new RegExp(`resets?\\s+(?:on\\s+)?${DAY.source}${TIME.source}`, 'i');
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 /** Every zone is a whole number of these from UTC. */

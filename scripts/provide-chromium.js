@@ -4,7 +4,7 @@ import { inCheckout, load, run, say } from './checkout.js';
 /** The path of a Chrome or Chromium, which is installed if the machine has none. */
 export async function provideChromium() {
   const { findOnPath } = await load('dist/project/system/find-program.js');
-  const { findChrome } = await load('dist/project/chrome/chrome.js');
+  const { findChrome } = await load('dist/project/chrome/find-chrome.js');
   const found = findChrome(process.env);
   if (found) return found;
 

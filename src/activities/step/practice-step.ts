@@ -1,6 +1,6 @@
 import type { ActivityKind } from '../../plan/plan.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
-import { findChrome, missingChromeAdvice } from '../../project/chrome/chrome.ts';
+import { findChrome, missingChromeAdvice } from '../../project/chrome/find-chrome.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { practiceProfile, startPractice } from '../../project/supervisor/practice.ts';
 import { isMap, type Value } from '../../protocol/value.ts';

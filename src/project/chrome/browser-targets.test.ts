@@ -40,8 +40,10 @@ test.runIf(process.platform === 'linux')('a snap gets a folder that it may use, 
   add(at('bin/snap'));
   symlinkSync('snap', at('bin/chromium'));
   add(`${usual}/pawl-chrome.log`);
-  expect([profile(), profile({ CHROME_BIN: '/usr/bin/chromium-browser' })]).toEqual([ofSnap, ofSnap]);
-  add(at('bin/google-chrome'));
+  for (const program of ['bin/chromium-browser', 'own/chromium']) add(at(program));
+  const chosen = ['', 'chromium-browser', at('own/chromium')];
+  expect(chosen.map((CHROME_BIN) => profile({ CHROME_BIN }))).toEqual([ofSnap, ofSnap, usual]);
+  add(at('bin/google-chrome-stable'));
   expect(profile()).toBe(usual);
   add(`${ofSnap}/Local State`);
   expect(profile()).toBe(ofSnap);

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { isOfMachine, isProxy, type Variables, variablesIn } from '../folder/variable-kinds.ts';
 import { isProgram } from '../system/find-program.ts';
 import type { BrowserTarget } from './browser-targets.ts';
-import { findChrome, launchChrome } from './chrome.ts';
+import { launchChrome } from './chrome.ts';
+import { findChrome } from './find-chrome.ts';
 import { memoryFile } from './memory-file.ts';
 
 /** The record of `pawl setup-chrome`. It lies in the profile, so that it is deleted with the logins there. */

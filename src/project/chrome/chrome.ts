@@ -1,51 +1,17 @@
 import { spawn } from 'node:child_process';
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { PawlError } from '../../protocol/errors.ts';
-import { isProgram } from '../system/find-program.ts';
 import { poll } from '../system/poll.ts';
 import type { BrowserTarget } from './browser-targets.ts';
+import { findChrome, missingChromeAdvice } from './find-chrome.ts';
 import { chromeEnv, HEADLESS_FLAGS } from './start-settings.ts';
 
 const START_TIMEOUT_MS = 60_000;
 /** Chrome's own output, kept in its profile. */
 export const CHROME_LOG = 'pawl-chrome.log';
-
-const PROGRAM_NAMES = ['google-chrome', 'google-chrome-stable', 'chromium', 'chromium-browser', 'chrome'];
-const MAC_APPS = ['Google Chrome.app/Contents/MacOS/Google Chrome', 'Chromium.app/Contents/MacOS/Chromium'];
-const LINUX_FOLDERS = ['/opt/google/chrome', '/usr/bin', '/usr/local/bin', '/snap/bin'];
-const PLAYWRIGHT_BUILDS = [
-  'chrome-linux64/chrome',
-  'chrome-linux-arm64/chrome',
-  'chrome-linux/chrome',
-  'chrome-mac-arm64/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing',
-  'chrome-mac-x64/Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing',
-  'chrome-mac/Chromium.app/Contents/MacOS/Chromium',
-];
-
-/** `CHROME_BIN` if that is set (and then nothing else), or the first on PATH, in a usual place, or in Playwright's cache. */
-export function findChrome(env: NodeJS.ProcessEnv): string | undefined {
-  const path = (env.PATH ?? '').split(delimiter).filter(Boolean);
-  const chosen = env.CHROME_BIN?.trim();
-  if (chosen) return (chosen.includes('/') ? [resolve(chosen)] : within(path, [chosen])).find(isProgram);
-  const home = env.HOME || homedir();
-  return [
-    ...within(path, PROGRAM_NAMES),
-    ...within(['/Applications', join(home, 'Applications')], MAC_APPS),
-    ...within(LINUX_FOLDERS, PROGRAM_NAMES),
-    ...within(playwrightFolders(env, home), PLAYWRIGHT_BUILDS),
-  ].find(isProgram);
-}
-
-/** What to tell a user for whom `findChrome` finds nothing. */
-export function missingChromeAdvice(env: NodeJS.ProcessEnv): string {
-  return env.CHROME_BIN?.trim()
-    ? `CHROME_BIN is ${env.CHROME_BIN}, which is not a program. Correct it or unset it.`
-    : 'Chrome was not found. Install Chrome or Chromium, or set CHROME_BIN to its path.';
-}
 
 const versionSchema = z.object({ Browser: z.string(), 'User-Agent': z.string(), webSocketDebuggerUrl: z.string() });
 
@@ -132,21 +98,6 @@ export async function launchChrome(
     ...readFileSync(logFile, 'utf8').trim().split('\n').slice(-3),
   ];
   throw new PawlError('environment', lines.join('\n').trim());
-}
-
-const within = (folders: string[], names: string[]) =>
-  names.flatMap((name) => folders.map((folder) => resolve(folder, name)));
-
-/** Newest first. */
-function playwrightFolders(env: NodeJS.ProcessEnv, home: string): string[] {
-  const caches =
-    process.platform === 'darwin' ? join(home, 'Library', 'Caches') : env.XDG_CACHE_HOME || join(home, '.cache');
-  const cache = env.PLAYWRIGHT_BROWSERS_PATH || join(caches, 'ms-playwright');
-  if (!existsSync(cache)) return [];
-  return readdirSync(cache)
-    .filter((name) => /^chromium-\d+$/.test(name))
-    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
-    .map((name) => join(cache, name));
 }
 
 const preferencesSchema = z.looseObject({ net: z.looseObject({}).optional() });

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { findOnPath } from '../system/find-program.ts';
+import { findChrome } from './find-chrome.ts';
 
 /**
  * The folder of a target that names none. A snap may use no hidden folder in the home, so Ubuntu's Chromium gets one
@@ -21,8 +22,8 @@ const wasUsed = (profile: string) =>
 
 /** Ubuntu's `chromium-browser` only starts the snap, whose command is a link to `snap`. */
 function usesSnap(env: NodeJS.ProcessEnv): boolean {
-  const chosen = env.CHROME_BIN?.trim() || findOnPath('google-chrome', env) || 'chromium';
-  if (!/^chromium(-browser)?$/.test(basename(chosen))) return false;
-  const chromium = findOnPath('chromium', { PATH: `${env.PATH ?? ''}:/snap/bin` });
-  return chromium !== undefined && basename(realpathSync(chromium)) === 'snap';
+  const chrome = findChrome(env);
+  const isStarter = chrome && basename(chrome) === 'chromium-browser';
+  const started = isStarter ? findOnPath('chromium', { PATH: `${env.PATH ?? ''}:/snap/bin` }) : chrome;
+  return started !== undefined && basename(realpathSync(started)) === 'snap';
 }

@@ -1,15 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BrowserTarget, findTarget, readTargets } from '../../../project/chrome/browser-targets.ts';
-import {
-  CHROME_LOG,
-  findChrome,
-  launchChrome,
-  missingChromeAdvice,
-  probeChrome,
-} from '../../../project/chrome/chrome.ts';
+import { CHROME_LOG, launchChrome, probeChrome } from '../../../project/chrome/chrome.ts';
 import { foreignChromeAdvice, holderOf } from '../../../project/chrome/chrome-process.ts';
 import { noteSetup, wasSetUp } from '../../../project/chrome/chrome-setup.ts';
+import { findChrome, missingChromeAdvice } from '../../../project/chrome/find-chrome.ts';
 import { withDotEnv } from '../../../project/folder/dot-env.ts';
 import type { Project } from '../../../project/folder/project.ts';
 import { messageOf, PawlError } from '../../../protocol/errors.ts';

@@ -2,7 +2,7 @@ import type { Block, CallNode, Plan, PlanNode } from '../plan/plan.ts';
 import { misspeltSetting } from '../plan/settings.ts';
 import { blocksOf, stepsWithin, walk } from '../plan/walk.ts';
 import { isMap } from '../protocol/value.ts';
-import { namesReadBy } from './names-read.ts';
+import { fieldsReadBy, namesReadBy } from './names-read.ts';
 import type { Place } from './source/place.ts';
 import { didYouMean, quote } from './wording.ts';
 
@@ -26,6 +26,7 @@ export function checkPlan(plan: Plan, placeOf: PlaceOf): void {
     }
     if (node.kind === 'call') wantKnownConfig(plan, node, placeOf);
     forbidOwnValue(plan, node, placeOf);
+    if (node.kind === 'do' && node.once?.proof && !node.once.receipt) wantOnlyUrlRead(plan, node, placeOf);
   }
   wantOwnKeys(plan, placeOf);
 }
@@ -55,6 +56,20 @@ function forbidOwnValue(plan: Plan, step: PlanNode, placeOf: PlaceOf): void {
     `This reads steps.${step.id} inside that very step, where it has no value yet.`,
     'To use what an earlier action yields, split the step in two there. Inside "once", the value is "self".',
   );
+}
+
+/** Reports a read of the raw answer of a step with a proof, which would fail only once the step had acted. */
+function wantOnlyUrlRead(plan: Plan, step: PlanNode, placeOf: PlaceOf): void {
+  const others = plan.nodes.filter(({ source }) => source.file === step.source.file);
+  if (step.id === undefined || others.some((node) => node !== step && node.id === step.id)) return;
+  for (const reader of others) {
+    const name = fieldsReadBy(reader).find((name) => name.startsWith(`steps.${step.id}.`) && !name.endsWith('.url'));
+    if (!name) continue;
+    placeOf(reader)?.error(
+      `There is no ${name}: a step with a "proof" yields only {url}.`,
+      'To keep more of its answer, give its "once" a "receipt" such as {"id": "{{ self.json.id }}"}. If the proof finds the effect, it is still {url}.',
+    );
+  }
 }
 
 /** A `config/<id>.json`, with the keys that it gives and those that its definition has. */

@@ -6,29 +6,41 @@ import { isMap } from '../protocol/value.ts';
 export const namesReadBy = (node: PlanNode) => namesIn(Object.values(node));
 
 /** The names, such as `steps.list` and `vars.to`, that the expressions in some templates read. */
-export function namesIn(templates: unknown): string[] {
-  if (Array.isArray(templates)) return templates.flatMap(namesIn);
+export const namesIn = (templates: unknown) =>
+  pathsIn(templates).map((path) => path.split('.', 2).join('.').replace('?', ''));
+
+/** The fields, such as `steps.list.rows`, that a step's expressions cannot do without. */
+export const fieldsReadBy = (node: PlanNode) =>
+  pathsIn(Object.values(node)).flatMap((path) => /^\w+\.\w+\.\w+/.exec(path) ?? []);
+
+/** Each chain of members as it is written, such as `steps.list.?rows`. */
+function pathsIn(templates: unknown): string[] {
+  if (Array.isArray(templates)) return templates.flatMap(pathsIn);
   if (!isMap(templates) || 'value' in templates) return [];
-  if (typeof templates.expr === 'string') return namesInExpression(templates.expr);
-  return namesIn(Object.values(isMap(templates.map) ? templates.map : templates));
+  if (typeof templates.expr === 'string') return pathsInExpression(templates.expr);
+  return pathsIn(Object.values(isMap(templates.map) ? templates.map : templates));
 }
 
 /** An expression that does not parse reads nothing. The compiler reports it where it stands. */
-function namesInExpression(source: string): string[] {
+function pathsInExpression(source: string): string[] {
   try {
-    return namesInTree(parseExpression(source));
+    return pathsInTree(parseExpression(source));
   } catch (error) {
     if (error instanceof ExpressionError) return [];
     throw error;
   }
 }
 
-function namesInTree(part: unknown): string[] {
-  if (Array.isArray(part)) return part.flatMap(namesInTree);
+function pathsInTree(part: unknown): string[] {
+  if (Array.isArray(part)) return part.flatMap(pathsInTree);
   if (!isMap(part) || !('op' in part)) return [];
   const node = part as unknown as Node;
-  if (node.op === 'id') return [node.args];
-  if ((node.op === '.' || node.op === '.?') && node.args[0].op === 'id')
-    return [`${node.args[0].args}.${node.args[1]}`];
-  return node.op === 'value' ? [] : namesInTree(node.args);
+  const path = pathOf(node);
+  return path ? [path] : node.op === 'value' ? [] : pathsInTree(node.args);
+}
+
+function pathOf(node: Node): string | undefined {
+  if (node.op === 'id') return node.args;
+  const owner = (node.op === '.' || node.op === '.?') && pathOf(node.args[0]);
+  return owner ? `${owner}${node.op}${node.args[1]}` : undefined;
 }

@@ -46,7 +46,9 @@ export async function compileAnswerCheck(schema: ValueMap): Promise<AnswerCheck>
     const json = findJson(text);
     if (json === undefined) return { problems: ['the answer is not JSON'] };
     const problems = check(json);
-    return problems.length === 0 ? { json } : { problems };
+    // A long id has become text to keep its digits, and is an integer all the same.
+    const fits = problems.length === 0 || check(findJson(text, JSON.parse) ?? null).length === 0;
+    return fits ? { json } : { problems };
   };
 }
 
@@ -79,19 +81,19 @@ function explain({ instancePath, message, params }: ErrorObject, subject: string
 }
 
 /** The JSON that is the whole answer, with or without a code fence. */
-export function wholeJson(text: string): Value | undefined {
+export function wholeJson(text: string, parse = parseExactly): Value | undefined {
   try {
     const fenced = /^```(?:json)?(.*)```$/is.exec(text)?.[1];
-    return parseExactly(fenced ?? text);
+    return parse(fenced ?? text);
   } catch {
     return undefined;
   }
 }
 
 /** Models that are only asked for JSON like to put a sentence before or after it. */
-function findJson(text: string): Value | undefined {
+function findJson(text: string, parse = parseExactly): Value | undefined {
   const between = (open: number, close: string) => text.slice(open, text.lastIndexOf(close) + close.length);
   const start = text.search(/[[{]/);
   const candidates = [text, between(text.indexOf('```'), '```'), between(start, text[start] === '[' ? ']' : '}')];
-  return candidates.map(wholeJson).find((json) => json !== undefined);
+  return candidates.map((candidate) => wholeJson(candidate, parse)).find((json) => json !== undefined);
 }

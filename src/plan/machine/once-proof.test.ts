@@ -96,6 +96,13 @@ test.each([
   expect(() => world.start(JSON.stringify({ steps: [step] }))).toThrow(advice);
 });
 
+test('a later step may read only the link of a step with a proof', () => {
+  const reading = (field: string) =>
+    `steps: [{id: post, exec: [post], once: {proof: "https://a"}}, {set: {a: "{{ steps.post.${field} }}"}}]`;
+  expect(() => world.start(reading('json.id'))).toThrow('There is no steps.post.json');
+  expect(() => [world.start(reading('url')), world.start(reading('?json'))]).not.toThrow();
+});
+
 test('a step that a `goto` brings round may read its last value', () => {
   world.respond = (args) => yields(args.length);
   const steps = `[{id: page, exec: [get, "{{ steps.page }}"], readOnly: true}, {goto: page, if: "{{ false }}"}]`;

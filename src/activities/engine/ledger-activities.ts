@@ -1,5 +1,4 @@
 import { ApplicationFailure } from '@temporalio/activity';
-import { isExact } from '../../plan/keepers/key-transitions.ts';
 import { changeKey, readKey, reserveSlot } from '../../project/temporal/ledger.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { lostValueIn } from '../../project/temporal/values/shelf.ts';
@@ -8,13 +7,14 @@ import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyChange, KeyEntry } from '../../protocol/ledger.ts';
 import type { Host } from '../host.ts';
 import { recordLeftBehind } from './closed-run.ts';
+import { formerKeys, mayBeFormer } from './former-keys.ts';
 
 const SUSPICIOUS_MS = 3000;
 
 export function ledgerActivities({ temporal }: Host): LedgerActivities {
-  const peek = async (ref: KeyRef) => (await roundedEntry(temporal, ref)) ?? asAsked(ref, await readKey(temporal, ref));
+  const peek = async (ref: KeyRef) => (await formerEntry(temporal, ref)) ?? asAsked(ref, await readKey(temporal, ref));
   const apply = async (ref: KeyRef, change: KeyChange) =>
-    (change.kind === 'claim' && (await roundedEntry(temporal, ref))) ||
+    (change.kind === 'claim' && (await formerEntry(temporal, ref))) ||
     asAsked(ref, await changeUnlessLost(temporal, ref, change));
   return {
     changeKey: (ref, change) => apply(ref, change).catch(giveUpIfLost),
@@ -44,14 +44,9 @@ function giveUpIfLost(error: unknown): never {
   throw lost ? ApplicationFailure.nonRetryable(lost.message) : error;
 }
 
-/**
- * Release 0.1.0 rounded whole numbers beyond 2^53, so it stored the key of 1234567890123456789 as 1234567890123456800.
- * Yields such an entry, if the ledger has never seen the exact key. It answers in that key's place.
- */
-async function roundedEntry(temporal: Temporal, ref: KeyRef): Promise<KeyEntry | undefined> {
-  const key = ref.key.replace(/\d{16,}/g, (digits) => String(Number(digits)));
-  if (key === ref.key) return undefined;
-  const entry = await readKey(temporal, { ...ref, key });
-  if (entry.state === 'free' || isExact(entry)) return undefined;
-  return (await readKey(temporal, ref)).at === 0 ? entry : undefined;
+/** The entry that 0.1.0 stored under a former key, if the ledger has never seen this one. It answers in its place. */
+async function formerEntry(temporal: Temporal, ref: KeyRef): Promise<KeyEntry | undefined> {
+  const entries = await Promise.all(formerKeys(ref.key).map((key) => readKey(temporal, { ...ref, key })));
+  const entry = entries.find(mayBeFormer);
+  return entry && (await readKey(temporal, ref)).at === 0 ? entry : undefined;
 }

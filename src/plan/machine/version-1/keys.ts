@@ -35,12 +35,12 @@ export function keyOfSameInput(visit: Visit, own: KeyRef): KeyRef | undefined {
   return edited;
 }
 
-/** The ledger may answer for a key with the rounded one that 0.1.0 stored, which several ids can share. */
+/** The ledger may answer for a key with the rounded or misread one that 0.1.0 stored, which several items can share. */
 export function warnIfRounded(machine: Machine, key: string, { ref }: KeyEntry): void {
   if (ref.key === key) return;
   const forget = shellCommand('pawl', 'ledger', 'forget', ref.store, ref.key);
   warn(
     machine,
-    `"${key}" is held back by the key that 0.1.0 rounded to "${ref.key}". If that was another id, use \`${forget}\`.`,
+    `"${key}" is held back by the key that 0.1.0 stored as "${ref.key}". If that was another item, use \`${forget}\`.`,
   );
 }

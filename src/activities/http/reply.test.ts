@@ -60,6 +60,14 @@ test('bytes that are no text are saved, or left out with a warning', async () =>
   expect(readFileSync(`${context.cwd}/a.png`)).toEqual(image);
 });
 
+test('a write does not fail on a binary receipt, or on the page of an expected redirect', async () => {
+  const [type, body] = ['application/octet-stream', bytes('\x08\x96')];
+  expect((await get(type, body, { method: 'POST' })).value).toMatchObject({ status: 200, text: '' });
+  expect((await failureOf(get(type, body))).message).toContain('saveTo');
+  const moved = await get('text/html', bytes('Gr\xfcn'), { method: 'POST', status: 302, expect: { status: 302 } });
+  expect(moved.value.status).toBe(302);
+});
+
 test('an error page, and a reply to a run of 0.1.0, may hold any bytes', async () => {
   expect((await failureOf(get('text/plain', bytes('B\xe5d'), { status: 400 }))).message).toContain('400 Bad Request');
   expect((await get('text/plain', bytes('B\xe5d'), {}, stepContext({ planVersion: 1 }))).value.text).toBe('B\ufffdd');

@@ -27,6 +27,7 @@ const DECOMPRESSORS = new Map<unknown, () => Transform>([
 /** Servers name these as the encoding of a body that is not compressed. */
 const UNCOMPRESSED = /^(|identity|none|binary|utf-?8|aws-chunked)$/;
 const NOT_TEXT = /^(image|audio|video|font)\/(?!svg)|^application\/(pdf|zip|gzip)$/;
+const MAY_BE_TEXT = /^$|^text\/|[/+](json|xml)$/;
 
 /** The reply came, but its body cannot be made sense of. */
 export class UnreadableReplyError extends Error {}
@@ -87,18 +88,21 @@ export const readReply = async (reply: RawReply) => withText(reply, decodeLoosel
 /** The result of a step that got the reply which it expects. @throws UnreadableReplyError */
 export async function resultOf(
   reply: RawReply,
-  parsing: Parsing | undefined,
+  { parsing, isWrite }: { parsing?: Parsing; isWrite: boolean },
   signal: AbortSignal,
 ): Promise<StepResult> {
   const [head, content] = [replyHead(reply), await contentOf(reply)];
   const type = mediaType(content.contentType);
+  // What comes with an expected redirect or 404 is not the document.
+  if (head.status >= 300) return { value: withText(reply, decodeLoosely(content)) };
+  // A write has acted, so only a reply that claims to be text may fail it.
+  const isBinary = NOT_TEXT.test(type) || (isWrite && !MAY_BE_TEXT.test(type));
   try {
-    // What comes with an expected 404 or 304 is not the document.
-    if (parsing && head.status < 300 && head.status !== 204) {
+    if (parsing && head.status !== 204) {
       const { value, warnings } = await parseContent(content, parsing, signal);
       return { value: { ...head, ...value }, ...(warnings && { warnings }) };
     }
-    if (!NOT_TEXT.test(type) || isUtf8(content.bytes)) return { value: withText(reply, decode(content)) };
+    if (!isBinary || isUtf8(content.bytes)) return { value: withText(reply, decode(content)) };
     return { value: head, warnings: [`The reply is ${type} and not text, so "text" is empty. Keep it with "saveTo".`] };
   } catch (cause) {
     signal.throwIfAborted();

@@ -44,6 +44,7 @@ interface Call {
   expect: HttpInput['expect'];
   saveTo: string | undefined;
   parsing?: Parsing;
+  isWrite: boolean;
   /** Bytes that are not text do not fail the request. */
   loosely?: boolean;
   /** Where the request has been redirected, in order. */
@@ -67,7 +68,16 @@ export async function runHttpAt(
   const transport = await Transport.open({ fresh: !repeatable, addresses });
   const parsing = input.parse && { parse: input.parse, sheet: input.sheet };
   const loosely = context.planVersion === 1;
-  const call = { context, transport, expect: input.expect, saveTo, parsing, loosely, hops: [] };
+  const call = {
+    context,
+    transport,
+    expect: input.expect,
+    saveTo,
+    parsing,
+    isWrite: !onlyReads(request),
+    loosely,
+    hops: [],
+  };
 
   try {
     context.signal.throwIfAborted();
@@ -86,7 +96,7 @@ export async function runHttpAt(
 export async function fetchPage(input: HttpInput, context: StepContext) {
   const request = await buildRequest({ ...input, headers: { 'cache-control': 'no-cache', ...input.headers } }, context);
   const transport = await Transport.open({ fresh: false });
-  const call: Call = { context, transport, expect: null, saveTo: undefined, loosely: true, hops: [] };
+  const call: Call = { context, transport, expect: null, saveTo: undefined, isWrite: false, loosely: true, hops: [] };
   const { status, headers, text } = (await exchange(request, call).then(
     ({ value }) => value,
     (error) => {
@@ -178,7 +188,7 @@ async function exchange(first: HttpRequest, call: Call): Promise<StepResult> {
 async function accept(
   reply: Dispatcher.ResponseData,
   { origin, pathname }: URL,
-  { context, expect, saveTo, parsing, loosely }: Call,
+  { context, expect, saveTo, parsing, isWrite, loosely }: Call,
   description: string,
 ): Promise<StepResult> {
   const head = replyHead(reply);
@@ -192,7 +202,8 @@ async function accept(
     throw new StepError(message.trim(), { status: value.status, value, doubt });
   }
   if (!saveTo && loosely) return { value: await readReply(reply) };
-  if (!saveTo) return resultOf(reply, parsing && { ...parsing, url: origin + pathname }, context.signal);
+  if (!saveTo)
+    return resultOf(reply, { parsing: parsing && { ...parsing, url: origin + pathname }, isWrite }, context.signal);
 
   try {
     await replaceFile(saveTo, bodyOf(reply));

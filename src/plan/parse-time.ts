@@ -9,38 +9,13 @@ export const MONTHS = 'January February March April May June July August Septemb
 );
 
 /** Hours ahead of UTC. A name with several meanings, such as IST, is left out, unless RFC 2822 fixes it. */
+// biome-ignore format: One line for each part of the world.
 const ZONES: Record<string, number> = {
-  ...{
-    Z: 0,
-    UT: 0,
-    UTC: 0,
-    GMT: 0,
-    WET: 0,
-    WEST: 1,
-    BST: 1,
-    CET: 1,
-    CEST: 2,
-    MEZ: 1,
-    MESZ: 2,
-    EET: 2,
-    EEST: 3,
-    MSK: 3,
-  },
-  ...{ EST: -5, EDT: -4, CST: -6, CDT: -5, MST: -7, MDT: -6, PST: -8, PDT: -7, AKST: -9, AKDT: -8, HST: -10 },
-  ...{
-    SAST: 2,
-    HKT: 8,
-    SGT: 8,
-    AWST: 8,
-    JST: 9,
-    KST: 9,
-    ACST: 9.5,
-    ACDT: 10.5,
-    AEST: 10,
-    AEDT: 11,
-    NZST: 12,
-    NZDT: 13,
-  },
+  Z: 0, UT: 0, UTC: 0, GMT: 0,
+  WET: 0, WEST: 1, BST: 1, CET: 1, CEST: 2, MEZ: 1, MESZ: 2, EET: 2, EEST: 3, MSK: 3, SAST: 2,
+  EST: -5, EDT: -4, CST: -6, CDT: -5, MST: -7, MDT: -6, PST: -8, PDT: -7, AKST: -9, AKDT: -8, HST: -10,
+  HKT: 8, SGT: 8, JST: 9, KST: 9,
+  AWST: 8, ACST: 9.5, ACDT: 10.5, AEST: 10, AEDT: 11, NZST: 12, NZDT: 13,
 };
 
 /** Milliseconds since 1970, or NaN. Without a zone, the time is in UTC. */

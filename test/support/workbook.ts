@@ -12,7 +12,10 @@ const links = (targets: [type: string, target: string][]) =>
     .join('')}</Relationships>`;
 
 /** An xlsx file with these sheets, of at most 26 columns. A name in brackets is a hidden sheet's. */
-export function workbook(sheets: Record<string, Cell[][]>, { date1904 = false, activeTab = 0 } = {}): Buffer {
+export function workbook(
+  sheets: Record<string, Cell[][]>,
+  { date1904 = false, activeTab = 0, merges = [] as string[] } = {},
+): Buffer {
   const formats: string[] = [];
   const cell = (value: Cell, address: string) => {
     if (value === null) return '';
@@ -24,11 +27,12 @@ export function workbook(sheets: Record<string, Cell[][]>, { date1904 = false, a
   };
   const row = (cells: Cell[], at: number) =>
     `<row r="${at + 1}">${cells.map((value, column) => cell(value, String.fromCharCode(65 + column) + (at + 1))).join('')}</row>`;
+  const merged = merges.map((range) => `<mergeCell ref="${range}"/>`).join('');
   const names = Object.keys(sheets);
   const files: Record<string, string> = {};
   for (const [at, rows] of Object.values(sheets).entries())
     files[`xl/worksheets/sheet${at + 1}.xml`] =
-      `<worksheet xmlns="${MAIN}"><sheetData>${rows.map(row).join('')}</sheetData></worksheet>`;
+      `<worksheet xmlns="${MAIN}"><sheetData>${rows.map(row).join('')}</sheetData><mergeCells>${merged}</mergeCells></worksheet>`;
   const listed = names.map(
     (name, at) =>
       `<sheet name="${escaped(name)}" sheetId="${at + 1}" r:id="rId${at + 1}"${name.startsWith('(') ? ' state="hidden"' : ''}/>`,

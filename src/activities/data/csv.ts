@@ -10,7 +10,8 @@ export interface Layout {
   newline: string;
 }
 
-const DELIMITERS = [',', ';', '\t', '|'];
+/** Of two that fit equally well the first is taken. A comma is the likelier to be part of a cell, as in `1,50`. */
+const DELIMITERS = ['\t', ';', ',', '|'];
 /** Enough of a file's start to hold its header. */
 export const TOP_LENGTH = 2 ** 16;
 
@@ -19,8 +20,8 @@ const FORMULA = /^(?!-\d[\d.,]*(e[+-]?\d+)?%?$)'*(\s*[=+\-@]|[\t\r])/i;
 
 const unescaped = (cell: string) => (cell.startsWith("'") && FORMULA.test(cell.slice(1)) ? cell.slice(1) : cell);
 
-/** Files that several programs have added to mix their line endings. */
-const withLineFeeds = (text: string) => text.replace(/\r\n?/g, '\n');
+/** Files that were joined mix their line endings, and each brings its byte order mark. */
+const withLineFeeds = (text: string) => text.replace(/(\r\n?|\n)\ufeff?/g, '\n');
 
 /** @throws Error if a quote is out of place, since it would join rows or split them. */
 export function readCsv(written: string): Line[] {
@@ -41,6 +42,8 @@ export function readCsv(written: string): Line[] {
 
 /** A title misleads the library's guess, so it guesses from the first line that starts a table. */
 function delimiterOf(text: string): string | undefined {
+  const declared = /^"?sep=([^"\n])"?\n/.exec(text)?.[1];
+  if (declared) return declared;
   const lines = text.slice(0, TOP_LENGTH).split('\n');
   for (const start of lines.slice(0, HEADER_REACH).keys()) {
     const { data, errors, meta } = Papa.parse<string[]>(lines.slice(start).join('\n'), {

@@ -26,6 +26,7 @@ describe('a table', () => {
     ['a short last row', clean.slice(0, -2)],
     ['a padded header', clean.replace('name,zip', 'name ,zip ')],
     ['a repeated header', clean.replace('Bo', 'name,zip,note\nBo')],
+    ['the header of a file that was joined on', clean.replace('Bo', '\ufeff"name",zip,note\nBo')],
     ['a title', `Customers\n${semicolons}`],
     ['a title with a comma', `Customers, March\n${clean}`],
     ['a title with a comma over semicolons', `Customers, March\n${semicolons}`],
@@ -43,6 +44,8 @@ describe('a table', () => {
     ['a,b\n', []],
     ['a, b\n1, 2', [{ a: '1', b: '2' }]],
     ['sep=;\n# Source: shop\na\n1', [{ a: '1' }]],
+    ['sep=;\nname\nLee,J\nDoe,K', [{ name: 'Lee,J' }, { name: 'Doe,K' }]],
+    ['name;price, net\nTea;1,50', [{ name: 'Tea', 'price, net': '1,50' }]],
     ['email\na@b.c\n\nd@e.f', [{ email: 'a@b.c' }, { email: 'd@e.f' }]],
     ['Prices\nname;price\nTea;1,50\n', [{ name: 'Tea', price: '1,50' }]],
     [
@@ -63,6 +66,9 @@ describe('a table', () => {
     ['a,a\n1,2', '"a" twice'],
     ['1,2\n3,4', 'holds no names'],
     ['Guests\n\nname\nAda\nBo', 'may be its header or a title'],
+    ['name\nLee, J\nDoe, K', 'one column whose cells hold commas'],
+    ['{"error": "Log in"}', 'it is JSON'],
+    [workbook({ A: [['id'], [1.85000000000001e18]] }), 'the number in A2 has more digits'],
     ['a,b\n1,2\n"3,4\n5,6', 'line 3 has a quote that is never closed'],
     ['a,b\n"5" disk,2\n', 'line 2 has text after a closing quote'],
     [Buffer.from('a\nZoë', 'latin1'), 'line 2 is not UTF-8'],
@@ -81,6 +87,21 @@ describe('a table', () => {
     });
   });
 
+  test('a merged cell counts for each row that has cells beside it', async () => {
+    const grid = [
+      ['team', 'name'],
+      ['Red', 'Ada'],
+      [null, 'Bo'],
+      ['Blue', 'Cy'],
+      [null, null],
+    ];
+    expect(await rowsOf(workbook({ A: grid }, { merges: ['A2:A3', 'A4:A5', 'B4:B5'] }))).toEqual([
+      { team: 'Red', name: 'Ada' },
+      { team: 'Red', name: 'Bo' },
+      { team: 'Blue', name: 'Cy' },
+    ]);
+  });
+
   test('a cell of a workbook is text as it is shown, and a date is in ISO form', async () => {
     const cases: [any, string][] = [
       [[1067, '00000'], '01067'],
@@ -88,6 +109,9 @@ describe('a table', () => {
       [[1.1, '0.00'], '1.10'],
       [0.1 + 0.2, '0.3'],
       [4930123456789, '4930123456789'],
+      [[4930123456789, '0.00E+00'], '4930123456789'],
+      [6.02e23, '6.02e+23'],
+      [[90 / 86_400, 'mm:ss'], '01:30'],
       [-5, '-5'],
       [true, 'TRUE'],
       [[45352, 'd/m/yy'], '2024-03-01'],
@@ -164,6 +188,7 @@ test('JSON and YAML keep their values', async () => {
   expect((await parsed('json', '\ufeff{"id": 1850000000000000001.0, "zip": "08989", "n": 1.50}')).value.json).toEqual(
     json,
   );
+  expect((await parsed('yaml', 'null: 1')).value.json).toEqual({ null: 1 });
   expect(await parsed('yaml', 'id: 1850000000000000001\nzip: 08989\nn: 1.50')).toMatchObject({
     value: { json },
     warnings: [expect.stringContaining('line 3: YAML reads 1.50 as the number 1.5')],

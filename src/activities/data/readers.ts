@@ -27,6 +27,8 @@ const READERS: Record<ParseKind, (text: string, parsing: Parsing) => Parsed | Pr
     if (sheet) throw new Error(`it is not a workbook, so it has no sheet "${sheet}". Leave "sheet" out.`);
     if (/^\s*<(!doctype|html|head|\?xml)/i.test(text))
       throw new Error("it is a web page or XML, not a table. It may be a login page: use the export's own address.");
+    if (/^\s*(\{\s*"[^"\n]*"\s*:|\[\s*\{)/.test(text))
+      throw new Error('it is JSON, not a table. It may be an error message.');
     if (text.startsWith('```')) throw new Error('it starts with ```. Remove those lines around the table.');
     return tableOf(text, (await import('./csv.ts')).readCsv(text));
   },

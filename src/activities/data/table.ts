@@ -16,6 +16,9 @@ const REMARK = /^sep=.?$|^# [^,]*: /;
 
 const isFilled = (cell: string) => cell.trim() !== '';
 
+/** As in `name, zip`, or in a sentence that was split at its commas. */
+const hasSpacedCells = ({ cells }: Line) => cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' '));
+
 export function linesOf(grid: Iterable<[index: number, cells: string[]]>): Line[] {
   const lines: Line[] = [];
   for (const [index, cells] of grid) {
@@ -31,8 +34,8 @@ export function rowsOf(lines: Line[]): ValueMap[] {
   if (!header) return [];
   const names = namesIn(header);
   const columns = [...names.entries()].filter(([, name]) => name !== '');
-  // As in `name, zip`, where the space belongs to the delimiter.
-  const isSpaced = names.length > 1 && header.cells.slice(1).every((cell) => cell.startsWith(' '));
+  // In such a file the space belongs to the delimiter.
+  const isSpaced = hasSpacedCells(header);
   const unspaced = (cell: string, column: number) => (isSpaced && column > 0 ? cell.replace(/^ /, '') : cell);
   // Files that were joined repeat their header.
   const isRow = ({ number, cells }: Line) =>
@@ -69,7 +72,14 @@ export function headerOf(lines: Line[]): Line | undefined {
       `it has one column, and row ${first.number} may be its header or a title. Remove the title, or the empty row under it.`,
     );
   }
-  return top.find((line, at) => !isTitle(line, top.slice(at)));
+  const header = top.find((line, at) => !isTitle(line, top.slice(at)));
+  if (first?.cells.length === 1 && header && header !== first && !isApart(first, header) && hasSpacedCells(header)) {
+    throw new Error(
+      `row ${first.number} may be a title, or the header of one column whose cells hold commas. ` +
+        'Leave an empty row under a title, or put quotes around those cells.',
+    );
+  }
+  return header;
 }
 
 const isApart = (above: Line, below: Line) => below.number > above.number + 1;

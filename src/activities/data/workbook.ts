@@ -12,6 +12,10 @@ type Cell = Sheet['cells'][string];
 const DAYS_TO_1904 = 1462;
 /** The digits that a spreadsheet keeps. Those beyond are the noise of binary fractions. */
 const PRECISION = 15;
+/** The formats `[h]:mm` and `mm:ss`, which show a length of time and no time of day. */
+const DURATION = /\[(h+|m+|s+)\]|^m+:s/i;
+/** A number from here on is a measure such as 6.02e23, and too long for an id. */
+const BEYOND_IDS = 1e21;
 
 /** The rows of one sheet of an xlsx file, with each cell as the sheet shows it. */
 export async function readSheet(bytes: Uint8Array, name?: string | null): Promise<{ lines: Line[]; warning?: string }> {
@@ -26,14 +30,39 @@ export async function readSheet(bytes: Uint8Array, name?: string | null): Promis
       throw new Error(
         `the formula in ${address} has no saved result. Open the workbook in a spreadsheet, and save it.`,
       );
-    const [, letters = '', digits] = /^([A-Z]+)(\d+)$/.exec(address) ?? [];
-    const column = [...letters].reduce((sum, letter) => sum * 26 + Number.parseInt(letter, 36) - 9, 0) - 1;
-    const cells = grid.get(Number(digits) - 1) ?? [];
-    while (cells.length < column) cells.push('');
-    cells[column] = shown(cell, book);
-    grid.set(Number(digits) - 1, cells);
+    if (typeof cell.v === 'number' && Math.abs(cell.v) > Number.MAX_SAFE_INTEGER && Math.abs(cell.v) < BEYOND_IDS)
+      throw new Error(
+        `the number in ${address} has more digits than a workbook keeps. Format its column as text, and enter it again.`,
+      );
+    const { row, column } = placeOf(address);
+    grid.set(row, put(grid.get(row) ?? [], column, shown(cell, book)));
   }
+  for (const range of sheet?.merges ?? []) fillDown(grid, range);
   return { lines: linesOf([...grid].sort(([a], [b]) => a - b)), warning };
+}
+
+/** Counts from 0, so `B1` is column 1 of row 0. */
+function placeOf(address: string): { row: number; column: number } {
+  const [, letters = '', digits] = /^([A-Z]+)(\d+)$/.exec(address) ?? [];
+  const column = [...letters].reduce((sum, letter) => sum * 26 + Number.parseInt(letter, 36) - 9, 0) - 1;
+  return { row: Number(digits) - 1, column };
+}
+
+function put(cells: string[], column: number, text: string): string[] {
+  while (cells.length < column) cells.push('');
+  cells[column] = text;
+  return cells;
+}
+
+/** A merged cell stands beside each row that it spans. A row with nothing of its own only makes the first one taller. */
+function fillDown(grid: Map<number, string[]>, range: string): void {
+  const [from = '', to = ''] = range.split(':');
+  const [{ row: top, column }, { row: bottom }] = [placeOf(from), placeOf(to)];
+  const text = grid.get(top)?.[column] ?? '';
+  for (let row = top + 1; row <= bottom; row++) {
+    const cells = grid.get(row);
+    if (cells?.some((cell) => cell !== '')) put(cells, column, text);
+  }
 }
 
 function chooseSheet({ sheets, views }: Workbook, name?: string | null): { sheet?: Sheet; warning?: string } {
@@ -64,10 +93,10 @@ function shown({ v: value, s: style = 0 }: Cell, book: Workbook): string {
   if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
   if (typeof value !== 'number') return (value ?? '').replace(/\r\n?/g, '\n');
   const pattern = book.styles?.[style]?.numberFormat ?? 'General';
-  // "General" would show a long number as 1.23457E+11.
-  if (/^(general|@)$/i.test(pattern))
-    return String(Number.isInteger(value) ? BigInt(value) : Number(value.toPrecision(PRECISION)));
-  if (!isDateFormat(pattern) || /\[(h+|m+|s+)\]/i.test(pattern)) return format(pattern, value).trim();
+  // These would show a long number as 1.23E+11, which many ids share.
+  if (/^(general|@|[#0.]+E\+0+)$/i.test(pattern))
+    return String(Number.isInteger(value) ? value : Number(value.toPrecision(PRECISION)));
+  if (!isDateFormat(pattern) || DURATION.test(pattern)) return format(pattern, value).trim();
 
   // How a date is shown depends on the reader's country, so it is given in ISO form.
   const { year, month, day, hours, minutes, seconds } = getFormatDateInfo(pattern);

@@ -58,7 +58,8 @@ function walk(node: unknown, path: Path, listener: SyntaxListener, parent?: unkn
   if (isSeq(node)) return node.items.map((item, index) => enter(index, item, item)).every(Boolean);
   if (!isMap(node)) return true;
   if (!node.items.some(({ key }) => isCollection(key))) {
-    for (const { key } of node.items) if (isScalar(key) && typeof key.value === 'number') key.value = key.source;
+    for (const { key } of node.items)
+      if (isScalar(key) && (typeof key.value === 'number' || key.value === null)) key.value = key.source;
     return node.items.map(({ key, value }) => enter(String(key), key, value)).every(Boolean);
   }
   const message = 'YAML reads this as a map whose key is a map or a list.';

@@ -87,6 +87,10 @@ describe('a table', () => {
     });
   });
 
+  test('of two columns may have a caption of two cells', async () => {
+    expect(await rowsOf('Exported:;01.03.2026\nid;title\n1;a\n')).toEqual([{ id: '1', title: 'a' }]);
+  });
+
   test('a merged cell counts for each row that has cells beside it', async () => {
     const grid = [
       ['team', 'name'],
@@ -113,6 +117,8 @@ describe('a table', () => {
       [6.02e23, '6.02e+23'],
       [[90 / 86_400, 'mm:ss'], '01:30'],
       [-5, '-5'],
+      [[-5.5, '0.00;[Red]0.00'], '-5.50'],
+      [[-5.5, '0.00;(0.00)'], '(5.50)'],
       [true, 'TRUE'],
       [[45352, 'd/m/yy'], '2024-03-01'],
       [[45352.75, 'm/d/yy h:mm'], '2024-03-01T18:00'],

@@ -86,6 +86,8 @@ const isApart = (above: Line, below: Line) => below.number > above.number + 1;
 
 /** A title is narrower than the table under it. So is a header above rows that have a stray delimiter. */
 function isTitle({ cells }: Line, fromHere: Line[]): boolean {
+  // As wide as a table of two columns, but no header: "Exported:,2026-03-01".
+  if (cells.length === 2 && cells[0]?.trimEnd().endsWith(':') && /\d/.test(cells[1] ?? '')) return true;
   const isWider = (line: Line) => line.cells.length > cells.length;
   const start = fromHere.findIndex(isWider);
   const [above, header] = [fromHere[start - 1], fromHere[start]];

@@ -96,7 +96,11 @@ function shown({ v: value, s: style = 0 }: Cell, book: Workbook): string {
   // These would show a long number as 1.23E+11, which many ids share.
   if (/^(general|@|[#0.]+E\+0+)$/i.test(pattern))
     return String(Number.isInteger(value) ? value : Number(value.toPrecision(PRECISION)));
-  if (!isDateFormat(pattern) || DURATION.test(pattern)) return format(pattern, value).trim();
+  if (!isDateFormat(pattern) || DURATION.test(pattern)) {
+    const text = format(pattern, value).trim();
+    // A format may mark a debit by its colour alone.
+    return value < 0 && /[1-9]/.test(text) && text === format(pattern, -value).trim() ? `-${text}` : text;
+  }
 
   // How a date is shown depends on the reader's country, so it is given in ISO form.
   const { year, month, day, hours, minutes, seconds } = getFormatDateInfo(pattern);

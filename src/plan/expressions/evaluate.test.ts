@@ -238,3 +238,7 @@ test('any call yields JSON or an ExpressionError', () => {
   }
   expect(results).toBeGreaterThan(1000);
 });
+
+test('double() does not round a long id', () => {
+  expect(() => evaluate({ expr: "double('1234567890123456789')" }, {})).toThrow('Keep long ids as text');
+});

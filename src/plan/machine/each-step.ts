@@ -15,7 +15,7 @@ import { passTurnOn } from './shared-vars.ts';
 import type { ChildEnd, EachProgress, Event, ItemRecord, Join, Move } from './state.ts';
 import { addTrouble, keepItemOpen, log, threadCount, type Visit, warn } from './threads.ts';
 import { computeCount, computeDuration, computeKey, computeList, computeStore } from './values.ts';
-import { warnIfRounded } from './version-1/keys.ts';
+import { warnIfFormerKey } from './version-1/keys.ts';
 import { loopName } from './waiting-items.ts';
 
 const MOST_AT_ONCE = 500;
@@ -119,7 +119,7 @@ function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
     const hold = entry && holdOf(entry);
     const isOwn = hold?.owner.chain === chain && hold.step === labelOf(visit, progress, index);
     const isFree = entry?.state === 'free' || isOwn;
-    if (entry) warnIfRounded(visit.machine, record.key ?? '', entry);
+    if (entry) warnIfFormerKey(visit.machine, record.key ?? '', entry);
     // `remember` may have run out between a run and its retry.
     if ((!isFree || progress.dedup?.rememberMs !== undefined) && reuseItem(visit, record)) {
       if (progress.allowance) progress.allowance--;

@@ -29,7 +29,7 @@ import type { Ending, Event, Move, OnceVisit, Verdict } from './state.ts';
 import { enclosingClaim, isInNotice, isStopped, log, nextId, type OnceStep, type Visit, warn } from './threads.ts';
 import { endIfItemHeld, holdFor, keyByLabel, noteSettled, reportUnknown } from './unknown-effects.ts';
 import { compute, computeDuration, computeKey, computeStore, holds, orError } from './values.ts';
-import { keyOfSameInput, warnIfRounded } from './version-1/keys.ts';
+import { keyOfSameInput, warnIfFormerKey } from './version-1/keys.ts';
 
 /** A larger `self` is not kept with an unknown key, so a later run's check goes without it. */
 const LARGEST_KEPT_SELF = 16_000;
@@ -132,7 +132,7 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
 
 function claimed(step: OnceStep, entry: KeyEntry): Move {
   const { machine, once } = step;
-  warnIfRounded(machine, once.ref.key, entry);
+  warnIfFormerKey(machine, once.ref.key, entry);
   once.ref = { ...once.ref, key: entry.ref.key };
   if (entry.state === 'done') return storedReceipt(step, entry.receipt);
   if (entry.state !== 'unknown' && holdOf(entry)?.token !== once.token) {

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../protocol/errors.ts';
-import { parseExactly } from '../../../protocol/exact-json.ts';
+import { isLongId, parseExactly } from '../../../protocol/exact-json.ts';
 import type { Value } from '../../../protocol/value.ts';
 import { builtin } from './builtin.ts';
 import { describe, ExpressionError } from './expression-error.ts';
@@ -12,6 +12,10 @@ const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 function toNumber(value: string | number): number {
   if (typeof value === 'number' || DECIMAL.test(value.trim())) return finite(Number(value));
   throw new ExpressionError(`Cannot read ${describe(value)} as a number. Pick out its digits with capture or replace.`);
+}
+
+function toDouble(value: string | number): number {
+  return typeof value === 'string' && isLongId(value.trim()) && !isVersion1() ? toInteger(value) : toNumber(value);
 }
 
 function toInteger(value: string | number): number {
@@ -45,7 +49,7 @@ function fromJson(text: string): Value {
 export const CONVERSION_FUNCTIONS = {
   string: builtin('string(x)', ['any'], toText),
   int: builtin('int(x)', ['scalar'], toInteger),
-  double: builtin('double(x)', ['scalar'], toNumber),
+  double: builtin('double(x)', ['scalar'], toDouble),
   bool: builtin('bool(x)', ['any'], toBoolean),
   type: builtin('type(x)', ['any'], typeOf),
   // A value filled in later would not be escaped.

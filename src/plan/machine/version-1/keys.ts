@@ -36,7 +36,7 @@ export function keyOfSameInput(visit: Visit, own: KeyRef): KeyRef | undefined {
 }
 
 /** The ledger may answer for a key with the rounded or misread one that 0.1.0 stored, which several items can share. */
-export function warnIfRounded(machine: Machine, key: string, { ref }: KeyEntry): void {
+export function warnIfFormerKey(machine: Machine, key: string, { ref }: KeyEntry): void {
   if (ref.key === key) return;
   const forget = shellCommand('pawl', 'ledger', 'forget', ref.store, ref.key);
   warn(

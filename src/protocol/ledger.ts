@@ -31,6 +31,8 @@ export type FirstLook =
       found?: string;
       /** A digest of all that the check's steps yielded; absent if they may have missed something. */
       seen?: string;
+      /** The digest of the check that looked. What an edited one finds cannot be compared with this. */
+      check?: string;
       /** For a proof. */
       sighting?: Sighting;
     };

@@ -20,6 +20,8 @@ export type Sighting = {
   page: string;
   /** The page's scripts were run, so every later look must run them too. */
   rendered: boolean;
+  /** The page answered 404. */
+  wasMissing: boolean;
   /** The start of each text that the step sends, as its words, so that another item can tell this one's post. */
   sends: string[];
   /** The most telling first. */

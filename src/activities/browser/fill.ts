@@ -108,7 +108,12 @@ export async function type(running: RunningAction, field: Matches, text: string)
     state = await readField(field, { id });
     return kind === 'editor' || !state.hasFocus || holdsText(state, before + text) || holdsText(state, text);
   };
-  if (!(await poll(isTaken, REDRAW_MS, running.signal))) throw await notHeld(running, field, state, text);
+  if (!(await poll(isTaken, REDRAW_MS, running.signal))) {
+    const sizes = `it should have ${[...(before + text)].length} characters and has ${[...state.text].length}`;
+    throw new Error(
+      `The field does not hold the text: ${sizes}. If the page adds to what is typed, as at a line break, use "fill".`,
+    );
+  }
 }
 
 /** The current one-time code for a Base32 secret or an `otpauth://` address. */

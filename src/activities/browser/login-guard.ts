@@ -1,6 +1,6 @@
 import { parseDuration } from '../../plan/duration.ts';
 import type { Login } from '../../project/chrome/browser-targets.ts';
-import { describeTarget } from '../../project/chrome/locate.ts';
+import { describeTarget, locateNow } from '../../project/chrome/locate.ts';
 import { isLoggedOutUrl, isOnSite, showsLogin } from '../../project/chrome/login-state.ts';
 import { refusedPage } from '../../project/chrome/tab-memory.ts';
 import { poll } from '../../project/system/poll.ts';
@@ -45,8 +45,13 @@ export class LoginGuard {
       const decided = await RunningAction.run(this.#tab, this.#context, waitMs + DEFAULT_WAIT_MS, ({ signal }) =>
         poll(async () => isLoggedOutUrl(login, page.url()) || showsLogin(page, login), waitMs, signal),
       );
-      if (!decided)
-        throw new StepError(`${page.url()} does not show ${describeTarget(login.loggedIn)}`, { code: 'login' });
+      if (!decided) {
+        const isHidden = await locateNow(page, login.loggedIn, { visible: false });
+        const hint = isHidden
+          ? ', which is there but hidden. If it is logged in, choose a "loggedIn" that every page shows'
+          : '';
+        throw new StepError(`${page.url()} does not show ${describeTarget(login.loggedIn)}${hint}`, { code: 'login' });
+      }
     }
     this.checkUrl();
   }

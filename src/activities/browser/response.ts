@@ -2,6 +2,7 @@ import type { Request, Response } from 'playwright-core';
 import { type AttachedTab, openSession } from '../../project/chrome/attach-tab.ts';
 import type { CdpMessage } from '../../project/chrome/cdp-link.ts';
 import { matchesUrl } from '../../project/chrome/url-glob.ts';
+import { bestEffort } from '../../project/system/poll.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { decodeLoosely } from '../data/decode.ts';
 import { jsonOrNull } from '../value-text.ts';
@@ -10,6 +11,7 @@ import { frontOf, type OwnTab } from './own-tab.ts';
 import type { RunningAction } from './running-action.ts';
 
 const HELD_TYPES = ['XHR', 'Fetch', 'Document'];
+const WORKER_PATIENCE_MS = 1000;
 
 interface Watch {
   sent: Set<Request>;
@@ -30,7 +32,7 @@ export class Responses {
   readonly #watches = new Map<Action<'response'>, Watch>();
   readonly #others = new Set<string>();
   /** A session pauses by one set of patterns, and the tab's own is the gate's. */
-  #sessionId?: string;
+  #sessionIds: string[] = [];
 
   constructor(tab: OwnTab) {
     this.#own = tab;
@@ -52,8 +54,14 @@ export class Responses {
       this.#tab.page.on('request', this.#onRequest).on('response', this.#onResponse);
       this.#tab.link.on('message', this.#onMessage);
       const patterns = HELD_TYPES.map((resourceType) => ({ resourceType, requestStage: 'Response' }));
-      this.#sessionId = await openSession(this.#tab.link, this.#tab.targetId);
-      await this.#call('Fetch.enable', { patterns });
+      const holdIn = async (targetId: string) => {
+        const sessionId = await openSession(this.#tab.link, targetId);
+        this.#sessionIds.push(sessionId);
+        await this.#tab.link.call('Fetch.enable', { patterns }, sessionId);
+      };
+      // What a service worker fetches for the page passes only through that worker.
+      const workers = this.#own.gate.serviceWorkers.map((id) => bestEffort(holdIn(id), WORKER_PATIENCE_MS));
+      await Promise.all([holdIn(this.#tab.targetId), ...workers]);
     }
     return watch;
   }
@@ -77,11 +85,8 @@ export class Responses {
     if (this.#watches.size === 0) return;
     this.#tab.page.off('request', this.#onRequest).off('response', this.#onResponse);
     this.#tab.link.off('message', this.#onMessage);
-    this.#tab.link.call('Target.detachFromTarget', { sessionId: this.#sessionId }).catch(() => {});
-  }
-
-  #call(method: string, params: CdpMessage['params']): Promise<unknown> {
-    return this.#tab.link.call(method, params, this.#sessionId);
+    for (const sessionId of this.#sessionIds.splice(0))
+      this.#tab.link.call('Target.detachFromTarget', { sessionId }).catch(() => {});
   }
 
   #awaiting(method: string, url: string): Watch[] {
@@ -95,18 +100,18 @@ export class Responses {
     if (['xhr', 'fetch', 'document'].includes(request.resourceType())) this.#others.add(describe(request));
   };
 
-  readonly #onMessage = async ({ method, params, sessionId }: CdpMessage) => {
-    if (method !== 'Fetch.requestPaused' || sessionId !== this.#sessionId) return;
+  readonly #onMessage = async ({ method, params, sessionId = '' }: CdpMessage) => {
+    if (method !== 'Fetch.requestPaused' || !this.#sessionIds.includes(sessionId)) return;
     const { requestId, request } = params as Paused;
     const watches = request.method === 'OPTIONS' ? [] : this.#awaiting(request.method, request.url);
-    const body = watches.length > 0 ? await this.#readHeld(requestId) : undefined;
+    const body = watches.length > 0 ? await this.#readHeld(requestId, sessionId) : undefined;
     for (const watch of watches) watch.heldBody ??= body;
-    await this.#call('Fetch.continueRequest', { requestId }).catch(() => {});
+    await this.#tab.link.call('Fetch.continueRequest', { requestId }, sessionId).catch(() => {});
   };
 
   /** Undefined for a redirect or a failed request. */
-  async #readHeld(requestId: string): Promise<Buffer | undefined> {
-    const held = await this.#call('Fetch.getResponseBody', { requestId }).catch(() => undefined);
+  async #readHeld(requestId: string, sessionId: string): Promise<Buffer | undefined> {
+    const held = await this.#tab.link.call('Fetch.getResponseBody', { requestId }, sessionId).catch(() => undefined);
     if (!held) return undefined;
     const { body, base64Encoded } = held as { body: string; base64Encoded: boolean };
     return Buffer.from(body, base64Encoded ? 'base64' : 'utf8');

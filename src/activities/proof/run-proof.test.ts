@@ -39,6 +39,11 @@ describe.each(['a browser', 'an http'])('%s step', (kind) => {
     expect((await failureOf(ahead())).message).toContain(cause);
   });
 
+  test('does not judge another page by what the first one showed', async () => {
+    bench.site.on('/list', { html: '<p>Fresh news' });
+    expect((await failureOf(again(await ahead('/typo')))).message).toContain('another page');
+  });
+
   test('is not taken in by an error message that repeats the text', async () => {
     bench.site.on('/list', { html: '<p>Nothing yet' });
     const before = await ahead();

@@ -32,11 +32,14 @@ export async function lookAhead(request: Value, texts: Texts, context: StepConte
   const where = {
     step,
     site: fingerprint(new URL(page.url).origin, 12),
-    page: fingerprint([page.url, page.within ?? null], 12),
+    page: addressOf(page),
   };
   // A page that is not there yet may turn out to need its scripts.
   const isRendered = rendered !== undefined || (status === 404 && mayNeedScripts);
-  return { seen: digestOf(shown), sighting: { at, ...where, rendered: isRendered, sends, sought } };
+  return {
+    seen: digestOf(shown),
+    sighting: { at, ...where, rendered: isRendered, wasMissing: status === 404, sends, sought },
+  };
 }
 
 interface Search {
@@ -52,6 +55,11 @@ export async function seekEffect(
   context: StepContext,
 ): Promise<ProofFinding> {
   const page = parseInput(proofPageSchema, request);
+  if (addressOf(page) !== before.page) {
+    throw new StepError(
+      'It names another page than when the step acted, and an older post there would pass for this one.',
+    );
+  }
   const read = async () => {
     const { served, rendered } = await look(page, before.rendered, context);
     const [asServed, shown] = [shownWords(served, page.within), rendered && shownWords(rendered, page.within)];
@@ -74,6 +82,7 @@ export async function seekEffect(
   return { found: match !== undefined, url: match?.link ?? page.url, seen: digestOf(shown) };
 }
 
+const addressOf = ({ url, within }: ProofPage) => fingerprint([url, within ?? null], 12);
 const digestOf = (shown: ShownWord[]) => fingerprint(shown.map(({ text }) => text).join(' '), 12);
 
 const searchSchema = z.object({ before: z.custom<Sighting>(), key: z.custom<KeyRef>() });

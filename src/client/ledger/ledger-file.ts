@@ -49,12 +49,13 @@ const sightingSchema = z.strictObject({
   site: z.string(),
   page: z.string(),
   rendered: z.boolean(),
+  wasMissing: z.boolean(),
   sends: z.array(z.string()),
   sought: z.array(z.strictObject({ words: z.string(), count: z.int(), spots: z.array(z.string()) })),
 });
 const firstLookSchema = z.union([
   z.literal('failed'),
-  z.strictObject({ found: z.string(), seen: z.string(), sighting: sightingSchema }).partial(),
+  z.strictObject({ found: z.string(), seen: z.string(), check: z.string(), sighting: sightingSchema }).partial(),
 ]);
 const refSchema = z.strictObject({
   kind: z.enum(['dedup', 'once']),

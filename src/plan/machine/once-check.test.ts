@@ -181,3 +181,10 @@ test.each([
   expect(run.stop(now).finish().status).toBe('partial');
   expect([posts(), world.states()]).toEqual([['post a'], { ...(!now && { a: 'done' }), 'a#post': state }]);
 });
+
+test('a check that is edited afterwards does not take an older post for the lost one', () => {
+  store('a');
+  post = () => LOST;
+  world.run(posting({ check: { found: '{{ false }}', absent: undefined } }));
+  expect(world.run(posting())).toMatchObject({ output: ['unknown'], error: expect.stringContaining('was edited') });
+});

@@ -48,7 +48,7 @@ export function noteFirstLook(step: OnceStep, check: Check, ending: Ending): voi
   if (check.usesSelf === 'to-judge' && hasLooked) once.firstSteps = visibleSteps(step);
   // A check that looks where `self` points has nowhere to look yet, and cannot come upon an older effect there.
   const isBlind = check.usesSelf === 'to-look' && finding.kind === 'failed';
-  once.before = isBlind ? {} : baselineOf(finding);
+  once.before = isBlind ? {} : baselineOf(finding, check);
   if (once.before === 'failed' && !once.firstSteps) log(step, 'note', 'Its check failed, and will settle nothing.');
 }
 
@@ -82,9 +82,14 @@ function lookInDoubt(step: OnceStep): Move | Verdict {
   const { check } = rules;
   if (machine.plan.version === 1) return lookOnce(step);
   if (!check || machine.state.stop === 'now') return unknown('');
-  if (once.firstSteps) once.before = baselineOf(judge(step, check, { steps: once.firstSteps }));
+  if (once.firstSteps) once.before = baselineOf(judge(step, check, { steps: once.firstSteps }), check);
   if (once.before === 'failed' || (rules.proof && !once.before?.sighting)) {
     return unknown(`Its ${nounFor(step)} settles nothing, as it could not look ahead of the step.`);
+  }
+  if ((once.before?.check ?? check.digest) !== check.digest || (once.before?.sighting && !rules.proof)) {
+    return unknown(
+      'Its check settles nothing: it was edited after the step acted, and might take an older effect for this one.',
+    );
   }
   if (once.before?.found !== undefined && !check.receipt) {
     return unknown(
@@ -245,9 +250,9 @@ function judge(step: OnceStep, { found, absent, receipt }: Check, names: ValueMa
   return finding instanceof ExpressionError ? { kind: 'failed', why: `failed: ${finding.message}` } : finding;
 }
 
-function baselineOf(finding: Finding): FirstLook {
+function baselineOf(finding: Finding, { digest: check }: Check): FirstLook {
   if (finding.kind === 'failed') return 'failed';
-  return finding.kind === 'found' ? { found: finding.receiptDigest } : { seen: finding.seen };
+  return finding.kind === 'found' ? { check, found: finding.receiptDigest } : { check, seen: finding.seen };
 }
 
 const nounFor = ({ rules }: OnceStep) => (rules.proof ? 'proof' : 'check');
@@ -256,7 +261,8 @@ const nounFor = ({ rules }: OnceStep) => (rules.proof ? 'proof' : 'check');
 function whereProofLooked({ machine, once: { proof, before } }: OnceStep): string {
   if (!proof || typeof before !== 'object') return '';
   const texts = before.sighting?.sought.map(({ words }) => `"${clip(words, SOUGHT_CHARS)}"`);
-  return ` It looked for ${texts?.join(' or ')} at ${showEnvMarks(proof.url, machine.plan.env)}.`;
+  const missing = before.sighting?.wasMissing ? ', which answered 404 ahead of the step' : '';
+  return ` It looked for ${texts?.join(' or ')} at ${showEnvMarks(proof.url, machine.plan.env)}${missing}.`;
 }
 
 const unknown = (why: string): Verdict => ({ verdict: 'unknown', why });

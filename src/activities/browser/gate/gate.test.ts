@@ -370,7 +370,9 @@ describe('the gate reaches', () => {
 
   test('a service worker that the user’s visit has left idle', async () => {
     bench.site.on('POST /post', { json: { id: 1 } });
-    const open = page(ready(button(POST)) + serviceWorker(`${ENABLE}; fetch('/ready')`));
+    page('Done', '/done');
+    const leaves = button(`${POST}.then((reply) => reply.json()).then(() => location = '/done')`);
+    const open = page(ready(leaves) + serviceWorker(`${ENABLE}; fetch('/ready')`));
     const { id } = await bench.chrome.openTab(open.open);
     await bench.site.arrived('/ready');
     const link = (await openLink(bench.chrome.cdpPort))!;
@@ -379,8 +381,10 @@ describe('the gate reaches', () => {
     await link.call('ServiceWorker.stopAllWorkers', {}, sessionId);
     await removeTab(link, id);
     link.close();
-    const { value } = await run([open, commit, { response: '/post', as: 'reply' }]);
-    expect([(value as any).reply.json, posts().length]).toEqual([{ id: 1 }, 1]);
+    for (const count of [1, 2, 3]) {
+      const { value } = await run([open, commit, { response: '/post', as: 'reply' }, { waitFor: { text: 'Done' } }]);
+      expect([(value as any).reply.json, posts().length]).toEqual([{ id: 1 }, count]);
+    }
   });
 
   test('no tab of the user’s, though it shares a service worker', async () => {

@@ -69,6 +69,11 @@ export class Gate {
     return this.#touched;
   }
 
+  /** The ids of the service workers that serve pawl's pages. */
+  get serviceWorkers(): string[] {
+    return this.#senders.all.filter(({ type }) => type === 'service_worker').map(({ targetId }) => targetId);
+  }
+
   /** @param urls Where the tab and its frames are now. */
   open(urls: string[]): Promise<void> {
     return this.#senders.widen(urls);

@@ -88,15 +88,17 @@ async function waitForPerson(
     const isShown = async () =>
       (login.loggedIn !== undefined || isOnSite(login, page.url())) && showsLogin(page, login);
     // Some sites show their login form to whoever is logged in already, so another page has to tell.
-    const otherPage = refused ?? (login.loggedIn && new URL('.', login.url).href);
+    const otherPages = [refused, login.loggedIn && new URL('.', login.url).href].filter((url) => url !== undefined);
     const tryAfresh = async () => {
       await page.goto(login.url);
-      if (!otherPage || (await isShown())) return false;
-      const hasLoaded = (await page.goto(otherPage).catch(() => undefined))?.ok();
-      // A page's script may yet draw the sign, or lead to the login page.
-      await sleep(GLANCE_MS);
-      if (hasLoaded && (await isShown())) return true;
-      await page.goto(login.url);
+      if (await isShown()) return true;
+      for (const url of otherPages) {
+        const hasLoaded = (await page.goto(url).catch(() => undefined))?.ok();
+        // A page's script may yet draw the sign, or lead to the login page.
+        await sleep(GLANCE_MS);
+        if (hasLoaded && (await isShown())) return true;
+      }
+      if (otherPages.length > 0) await page.goto(login.url);
       return false;
     };
     let isLoggedIn = await tryAfresh();

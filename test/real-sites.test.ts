@@ -95,7 +95,7 @@ describe.skipIf(withoutPhpSites)('on a real WordPress', () => {
     expect(receipts).toEqual(posts.map(({ id }) => `${site.url}/?p=${id}`));
     expect(posts[0]!.content.match(/<p>.*<\/p>/g)).toEqual([
       '<p>Row 0, with a comma.</p>',
-      '<p>And &lt;b>more&lt;/b> &amp; more.</p>',
+      '<p>And &lt;b&gt;more&lt;/b&gt; &amp; more.</p>',
     ]);
   });
 

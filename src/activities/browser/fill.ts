@@ -41,7 +41,7 @@ export async function findField(running: RunningAction, target: Target, forSecre
 /** Replaces what a field or a rich-text editor holds, and checks that it then holds `text`. */
 export async function fill(running: RunningAction, field: Matches, text: string): Promise<Filled> {
   const [id, at] = [newFieldId(), performance.now()];
-  let state = await takeFocus(running, field, id);
+  let state = await takeFocus(running, field, { id, select: true });
   const before = state.text;
   const comesToHold = (wanted: string, afterPaste = false) => {
     const holds = async () => {
@@ -56,7 +56,10 @@ export async function fill(running: RunningAction, field: Matches, text: string)
     running.signal.throwIfAborted();
     running.onInput();
     if (state.kind !== 'editor') {
-      await field.first.fill(text, withGrace(running));
+      // Playwright's `fill` knows dates and numbers, but takes five more round trips.
+      await (state.isSelected && text
+        ? running.page.keyboard.insertText(text)
+        : field.first.fill(text, withGrace(running)));
       if (await comesToHold(text)) return filled();
     } else {
       // In an empty block, "select all" would take in the blocks around it.
@@ -76,7 +79,7 @@ export async function fill(running: RunningAction, field: Matches, text: string)
     // A field for a barcode sends its text at once and empties itself, and must not get it twice.
     if (holdsText(state, '') && running.fields?.hasSent(filled())) return filled();
     if (tries === TRIES) break;
-    state = await takeFocus(running, field, id);
+    state = await takeFocus(running, field, { id, select: true });
   }
   throw await notHeld(running, field, state, text);
 }
@@ -84,7 +87,7 @@ export async function fill(running: RunningAction, field: Matches, text: string)
 /** Gives a field keystrokes, after what it holds. */
 export async function type(running: RunningAction, field: Matches, text: string): Promise<void> {
   const id = newFieldId();
-  const { kind, text: before, isPassword } = await takeFocus(running, field, id);
+  const { kind, text: before, isPassword } = await takeFocus(running, field, { id });
   await running.fields?.noteEntry(isPassword ? text : undefined);
   const lines = text.split(/\r?\n/);
   if (lines.length > 1 && kind === 'input') {
@@ -151,10 +154,14 @@ async function notHeld(running: RunningAction, field: Matches, { text: held, isS
 const withGrace = ({ limits }: RunningAction) => ({ ...limits, timeout: limits.timeout + REDRAW_MS });
 
 /** Playwright's `fill` types wherever the focus is: behind a modal dialog, a password would land in the dialog's field. */
-async function takeFocus(running: RunningAction, field: Matches, id: number): Promise<FieldState> {
+async function takeFocus(
+  running: RunningAction,
+  field: Matches,
+  reading: { id: number; select?: true },
+): Promise<FieldState> {
   let obstacle: string | undefined;
   const state = await running.poll(async () => {
-    const focused = await readField(field, { id, focus: true });
+    const focused = await readField(field, { ...reading, focus: true });
     obstacle = focused.obstacle;
     return !obstacle && focused;
   });

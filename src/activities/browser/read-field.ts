@@ -21,6 +21,8 @@ export interface FieldState {
   isGone?: true;
   isPassword?: boolean;
   hasFocus?: boolean;
+  /** The field has been focused with all its text selected, so that what is entered replaces that. */
+  isSelected?: boolean;
   /** Why the field would not get what is typed now. */
   obstacle?: string;
 }
@@ -41,6 +43,8 @@ interface Reading {
   /** Names the field from the reading that focuses it on. */
   id: number;
   focus?: boolean;
+  /** With `focus`, also select the text of a field that takes any text. */
+  select?: boolean;
   /** Follow the caret, if a paste has taken it out of the field. */
   afterPaste?: boolean;
 }
@@ -50,7 +54,7 @@ export const newFieldId = () => ++lastId;
 
 export const readField = (field: Matches, reading: Reading) => inPage(field, readInPage, reading);
 
-function readInPage([match]: Element[], { id, focus, afterPaste }: Reading): FieldState {
+function readInPage([match]: Element[], { id, focus, select, afterPaste }: Reading): FieldState {
   type Known = { element: Element; names: string; ancestors: Element[]; spread?: Element };
   const memory = globalThis as { knownFields?: Map<number, Known> };
   memory.knownFields ??= new Map();
@@ -105,7 +109,13 @@ function readInPage([match]: Element[], { id, focus, afterPaste }: Reading): Fie
       obstacle = `the page still moved the focus to ${other}. Fill that, or close what it lies in`;
     else obstacle = 'the field still did not keep the focus';
   }
-  const state = { isSame: isSame || spread !== undefined, hasFocus, obstacle };
+  const isSelected =
+    select &&
+    !obstacle &&
+    isField &&
+    /^(text|search|url|tel|password|textarea)$/.test((element as HTMLInputElement).type);
+  if (isSelected) (element as HTMLInputElement).select();
+  const state = { isSelected, isSame: isSame || spread !== undefined, hasFocus, obstacle };
   if (element instanceof HTMLInputElement) {
     return { ...state, kind: 'input', text: element.value, isPassword: element.type === 'password' };
   }
@@ -131,8 +141,8 @@ function readInPage([match]: Element[], { id, focus, afterPaste }: Reading): Fie
     for (const child of element.childNodes) visit(child);
     return text;
   };
-  // From plain text, ProseMirror drops the blank lines and WordPress's block editor makes Markdown.
-  const takesParagraphs = element.closest('.block-editor-rich-text__editable');
+  // From plain text ProseMirror drops blank lines, WordPress makes Markdown, and TinyMCE waits for a real paste.
+  const takesParagraphs = element.closest('.block-editor-rich-text__editable, .mce-content-body');
   const pasteForm = element.closest('.ProseMirror') ? 'lines' : takesParagraphs ? 'paragraphs' : 'text';
   return {
     ...state,

@@ -26,7 +26,9 @@ function engine() {
       }
       const matches = gathered;
       gathered = [];
-      const [source, argument] = JSON.parse(decodeURIComponent(call));
+      const [source, argument] = JSON.parse(
+        new TextDecoder().decode(Uint8Array.from(atob(call), (byte) => byte.charCodeAt(0))),
+      );
       const output = document.createElement('output');
       output.textContent = JSON.stringify(new Function(`return ${source}`)()(matches, argument) ?? null);
       return [output];
@@ -48,7 +50,7 @@ export async function inPage<Argument, Result>(
   work: (matches: Element[], argument: Argument) => Result,
   argument: Argument,
 ): Promise<Result> {
-  const call = encodeURIComponent(JSON.stringify([String(work), argument])).replaceAll("'", '%27');
+  const call = Buffer.from(JSON.stringify([String(work).replace(/^ +/gm, ''), argument])).toString('base64');
   const output = all.locator(`${ENGINE}=gather`).or(root).locator(`${ENGINE}=${call}`);
   const text = await output.textContent({ timeout: PATIENCE_MS }).catch((error: Error) => {
     // Its call log quotes the argument and the result, in a form that would not be masked.

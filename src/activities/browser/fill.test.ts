@@ -196,6 +196,18 @@ describe('fill', () => {
     expect((await fail(actions)).message).toContain('Action 4');
   });
 
+  test('keeps to the last text that a field was given', async () => {
+    bench.site.on('POST /post', {});
+    const open = page(`<input id=field>${sendsField}`);
+    const entries = [
+      { fill: '#field', text: 'one' },
+      { fill: 'input', text: 'two' },
+      { type: 'input', text: '!' },
+    ];
+    await run([open, ...entries, { click: '#send', commit: true }]);
+    expect(posted()).toEqual(['two!']);
+  });
+
   test('does not fill again a field that sent its text by itself', async () => {
     bench.site.on('POST /post', {});
     const html = `<input oninput="fetch('/post', { method: 'POST', body: this.value }).then(() => { this.value = ''; ok.hidden = false })">

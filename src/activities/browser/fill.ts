@@ -87,8 +87,9 @@ export async function fill(running: RunningAction, field: Matches, text: string)
 /** Gives a field keystrokes, after what it holds. */
 export async function type(running: RunningAction, field: Matches, text: string): Promise<void> {
   const id = newFieldId();
-  const { kind, text: before, isPassword } = await takeFocus(running, field, { id });
-  await running.fields?.noteEntry(isPassword ? text : undefined);
+  const focused = await takeFocus(running, field, { id });
+  const { kind, text: before } = focused;
+  running.fields?.noteEntry(focused, text);
   const lines = text.split(/\r?\n/);
   if (lines.length > 1 && kind === 'input') {
     throw new StepError('The text has a line break, which would send the form. Use "press" for Enter.', {

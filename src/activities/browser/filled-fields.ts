@@ -29,16 +29,15 @@ export class FilledFields {
     this.#writes = writes;
   }
 
-  async add(filled: Filled): Promise<void> {
-    await this.noteEntry(filled.after.isPassword ? filled.text : undefined);
+  add(filled: Filled): void {
+    this.noteEntry(filled.after, filled.text);
     this.#entries.push(filled);
   }
 
-  /** The field that has the focus gets another text, so what it was filled with before counts no more. */
-  async noteEntry(password?: string): Promise<void> {
-    const states = await Promise.all(this.#entries.map(stateOf));
-    this.#entries = this.#entries.filter((_, index) => !states[index]?.hasFocus);
-    if (password) this.passwords.push(password);
+  /** A field gets another text, so what it was filled with before counts no more. */
+  noteEntry({ formerIds, isPassword }: FieldState, text: string): void {
+    this.#entries = this.#entries.filter(({ id }) => !formerIds?.includes(id));
+    if (isPassword) this.passwords.push(text);
   }
 
   /** Whether a write has carried the text off. One whose body is not known may have. */

@@ -80,7 +80,7 @@ async function fillField(running: RunningAction, { fill: target, text: given, to
   const field = await findField(running, target, totp !== undefined || isSecret(running, given));
   const text = totp === undefined ? (given ?? '') : await oneTimeCode(running, totp);
   const filled = await fill(running, field, text);
-  await running.fields?.add(filled);
+  running.fields?.add(filled);
 }
 
 async function typeInto(running: RunningAction, { type: target, text }: Action<'type'>): Promise<void> {

@@ -18,6 +18,8 @@ export interface FieldState {
   isSpread?: boolean;
   /** Whether this is the element that was focused under that `id`, and not another that the target matches now. */
   isSame?: boolean;
+  /** The ids under which this element has been focused before. */
+  formerIds?: number[];
   isGone?: true;
   isPassword?: boolean;
   hasFocus?: boolean;
@@ -52,104 +54,115 @@ interface Reading {
 let lastId = 0;
 export const newFieldId = () => ++lastId;
 
-export const readField = (field: Matches, reading: Reading) => inPage(field, readInPage, reading);
+export const readField = (field: Matches, reading: Reading) =>
+  inPage(field, readInPage, reading, [findInPage, obstacleTo, editorText, namesOf, activeBeside, isEditor]);
 
-function readInPage([match]: Element[], { id, focus, select, afterPaste }: Reading): FieldState {
-  type Known = { element: Element; names: string; ancestors: Element[]; spread?: Element };
-  const memory = globalThis as { knownFields?: Map<number, Known> };
-  memory.knownFields ??= new Map();
-  const EDITABLE = 'input, textarea, :read-write';
-  const namesOf = (one: Element) => ['id', 'name', 'placeholder'].map((name) => one.getAttribute(name)).join();
-  const activeIn = (one: Element) => (one.getRootNode() as Document | ShadowRoot).activeElement;
-  const isEditor = (one: unknown): one is HTMLElement => one instanceof HTMLElement && one.isContentEditable;
+/* The functions below run in the page. */
 
-  const known = focus ? undefined : memory.knownFields.get(id);
+/** What the page's isolated world remembers of a field that pawl has focused. */
+interface Known {
+  element: Element;
+  names: string;
+  ancestors: Element[];
+  /** The element that holds all the blocks that a paste has made. */
+  spread?: Element;
+}
+
+function readInPage([match]: Element[], reading: Reading): FieldState {
+  const { element, isSame, isSpread, formerIds } = findInPage(match, reading);
+  if (!element?.isConnected) return { kind: 'input', text: '', isGone: true, obstacle: 'the field was gone' };
+  const active = activeBeside(element);
+  const hasFocus = document.hasFocus() && (active === element || (isEditor(active) && active.contains(element)));
+  const state = { isSame, formerIds, hasFocus, obstacle: obstacleTo(element, hasFocus) };
+
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    const { type, value: text } = element;
+    const isSelected = reading.select && !state.obstacle && /^(text|search|url|tel|password|textarea)$/.test(type);
+    if (isSelected) element.select();
+    return { ...state, kind: type === 'textarea' ? type : 'input', text, isSelected, isPassword: type === 'password' };
+  }
+  // Playwright says what is wrong with anything else.
+  if (!isSpread && !isEditor(element)) return { kind: 'input', text: '' };
+  // From plain text ProseMirror drops blank lines, WordPress makes Markdown, and TinyMCE waits for a real paste.
+  const takesParagraphs = element.closest('.block-editor-rich-text__editable, .mce-content-body');
+  const pasteForm = element.closest('.ProseMirror') ? 'lines' : takesParagraphs ? 'paragraphs' : 'text';
+  const [text, spacedText] = [editorText(element, ''), editorText(element, '\n')];
+  return { ...state, kind: 'editor', text, spacedText, pasteForm, isSpread };
+}
+
+/** The field that was focused under this id if it is still there, or else the one that the match stands for. */
+function findInPage(match: Element | undefined, { id, focus, afterPaste }: Reading) {
+  const world = globalThis as { knownFields?: Map<number, Known> };
+  world.knownFields ??= new Map();
+  const known = focus ? undefined : world.knownFields.get(id);
   const isSame = known?.element.isConnected === true && namesOf(known.element) === known.names;
-  let element = isSame
-    ? known.element
-    : match?.matches(EDITABLE)
-      ? match
-      : (match?.closest('label')?.control ?? match?.querySelector('[contenteditable]:read-write') ?? match);
+  const inner = () => match?.closest('label')?.control ?? match?.querySelector('[contenteditable]:read-write');
+  let element = isSame ? known.element : match?.matches('input, textarea, :read-write') ? match : (inner() ?? match);
 
   if (focus && element instanceof HTMLElement) {
-    const [root, before] = [element.getRootNode() as Document | ShadowRoot, activeIn(element)];
+    const [root, before] = [element.getRootNode() as Document | ShadowRoot, activeBeside(element)];
     element.focus();
     // A block editor's placeholder makes way for a real block when it gets the focus.
-    if (!element.isConnected && root.activeElement !== before && isEditor(root.activeElement))
-      element = root.activeElement;
+    const after = root.activeElement;
+    if (!element.isConnected && after !== before && isEditor(after)) element = after;
     const ancestors = [];
     for (let outer = element.parentElement; outer; outer = outer.parentElement) ancestors.push(outer);
-    memory.knownFields.set(id, { element, names: namesOf(element), ancestors });
-    memory.knownFields.delete(id - 500);
+    world.knownFields.set(id, { element, names: namesOf(element), ancestors });
+    for (const old of [...world.knownFields.keys()].slice(0, -500)) world.knownFields.delete(old);
   }
   const caret = document.getSelection()?.anchorNode;
   if (afterPaste && known && caret && !(isSame && known.element.contains(caret))) {
     known.spread = known.ancestors.find((outer) => outer.isConnected && outer.contains(caret));
   }
-  const spread = known?.spread?.isConnected ? known.spread : undefined;
-  element = spread ?? element;
-  if (!element?.isConnected) return { kind: 'input', text: '', isGone: true, obstacle: 'the field was gone' };
-  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  // Playwright says what is wrong with anything else.
-  if (!isField && !spread && !isEditor(element)) return { kind: 'input', text: '' };
+  if (known?.spread?.isConnected) return { element: known.spread, isSame: true, isSpread: true };
+  const former = [...world.knownFields].filter(([other, one]) => other !== id && one.element === element);
+  return { element, isSame, isSpread: false, formerIds: former.map(([other]) => other) };
+}
 
-  const active = activeIn(element);
-  const hasFocus = document.hasFocus() && (active === element || (isEditor(active) && active.contains(element)));
-  let obstacle: string | undefined;
-  if (element.matches(':disabled') || element.closest('[aria-disabled=true]')) {
-    obstacle = 'the field was still disabled';
-  } else if (element.matches('input[readonly], textarea[readonly]')) {
-    obstacle = 'the field was still read-only. If it opens a picker, click it and choose there';
-  } else if (!hasFocus) {
-    const dialog = document.querySelector(':modal');
-    const other = active && active !== document.body && `${active.localName}${active.id && `#${active.id}`}`;
-    if (dialog && !dialog.contains(element)) obstacle = 'a modal dialog was still open. Close that first';
-    else if (element.closest('[inert]')) obstacle = 'the field was still inert. Close what lies over it first';
-    else if (other && active !== element)
-      obstacle = `the page still moved the focus to ${other}. Fill that, or close what it lies in`;
-    else obstacle = 'the field still did not keep the focus';
+function obstacleTo(field: Element, hasFocus: boolean): string | undefined {
+  if (field.matches(':disabled') || field.closest('[aria-disabled=true]')) return 'the field was still disabled';
+  if (field.matches('input[readonly], textarea[readonly]')) {
+    return 'the field was still read-only. If it opens a picker, click it and choose there';
   }
-  const isSelected =
-    select &&
-    !obstacle &&
-    isField &&
-    /^(text|search|url|tel|password|textarea)$/.test((element as HTMLInputElement).type);
-  if (isSelected) (element as HTMLInputElement).select();
-  const state = { isSelected, isSame: isSame || spread !== undefined, hasFocus, obstacle };
-  if (element instanceof HTMLInputElement) {
-    return { ...state, kind: 'input', text: element.value, isPassword: element.type === 'password' };
-  }
-  if (element instanceof HTMLTextAreaElement) return { ...state, kind: 'textarea', text: element.value };
+  if (hasFocus) return undefined;
+  const [dialog, active] = [document.querySelector(':modal'), activeBeside(field)];
+  if (dialog && !dialog.contains(field)) return 'a modal dialog was still open. Close that first';
+  if (field.closest('[inert]')) return 'the field was still inert. Close what lies over it first';
+  if (!active || active === field || active === document.body) return 'the field still did not keep the focus';
+  const other = `${active.localName}${active.id && `#${active.id}`}`;
+  return `the page still moved the focus to ${other}. Fill that, or close what it lies in`;
+}
 
-  // Not innerText, which leaves out the emoji that an editor draws as images.
-  const textOf = (paragraphEnd: string) => {
-    let text = '';
-    const endLine = () => {
-      if (text !== '' && !text.endsWith('\n')) text += '\n';
-    };
-    const visit = (node: Node) => {
-      if (node instanceof Text) text += node.data;
-      else if (node instanceof HTMLImageElement) text += node.alt;
-      else if (node.nodeName === 'BR') text += '\n';
-      if (!(node instanceof Element) || node.matches('[aria-hidden=true]')) return;
-      const isBlock = /^(P|DIV|LI|H\d|PRE|BLOCKQUOTE)$/.test(node.nodeName);
-      if (isBlock) endLine();
-      for (const child of node.childNodes) visit(child);
-      if (isBlock) endLine();
-      if (node.nodeName === 'P') text += paragraphEnd;
-    };
-    for (const child of element.childNodes) visit(child);
-    return text;
+/** Not innerText, which leaves out the emoji that an editor draws as images. */
+function editorText(editor: Element, paragraphEnd: string): string {
+  let text = '';
+  const endLine = () => {
+    if (text !== '' && !text.endsWith('\n')) text += '\n';
   };
-  // From plain text ProseMirror drops blank lines, WordPress makes Markdown, and TinyMCE waits for a real paste.
-  const takesParagraphs = element.closest('.block-editor-rich-text__editable, .mce-content-body');
-  const pasteForm = element.closest('.ProseMirror') ? 'lines' : takesParagraphs ? 'paragraphs' : 'text';
-  return {
-    ...state,
-    kind: 'editor',
-    text: textOf(''),
-    spacedText: textOf('\n'),
-    pasteForm,
-    isSpread: spread !== undefined,
+  const visit = (node: Node) => {
+    if (node instanceof Text) text += node.data;
+    else if (node instanceof HTMLImageElement) text += node.alt;
+    else if (node.nodeName === 'BR') text += '\n';
+    if (!(node instanceof Element) || node.matches('[aria-hidden=true]')) return;
+    const isBlock = /^(P|DIV|LI|H\d|PRE|BLOCKQUOTE)$/.test(node.nodeName);
+    if (isBlock) endLine();
+    for (const child of node.childNodes) visit(child);
+    if (isBlock) endLine();
+    if (node.nodeName === 'P') text += paragraphEnd;
   };
+  for (const child of editor.childNodes) visit(child);
+  return text;
+}
+
+/** A form with several pages may reuse one element for another field, which then has other names. */
+function namesOf(field: Element): string {
+  return ['id', 'name', 'placeholder'].map((name) => field.getAttribute(name)).join();
+}
+
+function activeBeside(element: Element): Element | null {
+  return (element.getRootNode() as Document | ShadowRoot).activeElement;
+}
+
+function isEditor(element: unknown): element is HTMLElement {
+  return element instanceof HTMLElement && element.isContentEditable;
 }

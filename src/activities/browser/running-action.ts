@@ -3,7 +3,7 @@ import { formatDuration } from '../../plan/duration.ts';
 import { poll, untilAborted } from '../../project/system/poll.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
-import type { Filled } from './read-field.ts';
+import type { FieldState, Filled } from './read-field.ts';
 
 /** An action is cut off this long after its deadline, so that its own wait, with a better message, fails first. */
 const OVERRUN_MS = 3000;
@@ -19,8 +19,8 @@ export class RunningAction {
   /** The step's account of the fields that it fills. */
   fields?: {
     readonly hasUsed: boolean;
-    add(filled: Filled): Promise<void>;
-    noteEntry(password?: string): Promise<void>;
+    add(filled: Filled): void;
+    noteEntry(field: FieldState, text: string): void;
     hasSent(filled: Filled): boolean;
   };
   readonly #timeoutMs: number;

@@ -30,7 +30,7 @@ function engine() {
         new TextDecoder().decode(Uint8Array.from(atob(call), (byte) => byte.charCodeAt(0))),
       );
       const output = document.createElement('output');
-      output.textContent = JSON.stringify(new Function(`return ${source}`)()(matches, argument) ?? null);
+      output.textContent = JSON.stringify(new Function(source)()(matches, argument) ?? null);
       return [output];
     },
   };
@@ -44,13 +44,18 @@ export function prepareInPage(selectors: Selectors): Promise<void> {
   return registered;
 }
 
-/** Calls a function with the matches as they are now. It may refer to nothing outside itself, and takes and yields JSON. */
+/**
+ * Calls a function with the matches as they are now. It takes and yields JSON.
+ * @param helpers The declared functions that it calls. It may refer to nothing else outside itself.
+ */
 export async function inPage<Argument, Result>(
   { all, root }: Matches,
   work: (matches: Element[], argument: Argument) => Result,
   argument: Argument,
+  helpers: ((...args: never[]) => unknown)[] = [],
 ): Promise<Result> {
-  const call = Buffer.from(JSON.stringify([String(work).replace(/^ +/gm, ''), argument])).toString('base64');
+  const source = `${helpers.join('\n')}\nreturn ${work}`.replace(/^ +/gm, '');
+  const call = Buffer.from(JSON.stringify([source, argument])).toString('base64');
   const output = all.locator(`${ENGINE}=gather`).or(root).locator(`${ENGINE}=${call}`);
   const text = await output.textContent({ timeout: PATIENCE_MS }).catch((error: Error) => {
     // Its call log quotes the argument and the result, in a form that would not be masked.

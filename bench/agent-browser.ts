@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { npmPackage } from '../test/support/npm-package.ts';
 import { signal, untilGone } from '../test/support/processes.ts';
-import { npmPackage } from './npm-package.ts';
 import type { BenchProject } from './project.ts';
 
 const VERSION = '0.24.0';
 
 /** The `agent-browser` CLI on a running Chrome, in the project's HOME. */
-export function agentBrowser(project: BenchProject, cdpPort: number) {
-  const program = install();
+export async function agentBrowser(project: BenchProject, cdpPort: number) {
+  const program = await install();
   return {
     /** Its stdout. */
     async call(args: string[]): Promise<string> {
@@ -29,9 +29,9 @@ export function agentBrowser(project: BenchProject, cdpPort: number) {
 }
 
 /** The native program, which a global install puts on PATH. The package's Node wrapper would slow every call. */
-function install(): string {
+async function install(): Promise<string> {
   const program = join(
-    npmPackage('agent-browser', VERSION),
+    await npmPackage('agent-browser', VERSION),
     'bin',
     `agent-browser-${process.platform}-${process.arch}`,
   );

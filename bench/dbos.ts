@@ -5,8 +5,8 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { provideFromCondaForge } from '../src/project/system/programs/conda-forge.ts';
 import { freePort } from '../test/support/chrome.ts';
+import { npmPackage } from '../test/support/npm-package.ts';
 import type { Lab } from './lab.ts';
-import { npmPackage } from './npm-package.ts';
 import type { BenchProject } from './project.ts';
 
 const VERSION = '5.3.0';
@@ -23,7 +23,7 @@ interface Dbos {
 /** Yields a DBOS workflow that reads a file `count` times, each read a step. It runs in this process. */
 export async function dbosReads(lab: Lab, project: BenchProject, path: string) {
   const systemDatabaseUrl = await startPostgres(lab, project);
-  const { DBOS }: { DBOS: Dbos } = createRequire(import.meta.url)(npmPackage('@dbos-inc/dbos-sdk', VERSION));
+  const { DBOS }: { DBOS: Dbos } = createRequire(import.meta.url)(await npmPackage('@dbos-inc/dbos-sdk', VERSION));
   const reads = async (count: number) => {
     for (let done = 0; done < count; done++)
       await DBOS.runStep(async () => readFileSync(path, 'utf8'), { name: 'read' });

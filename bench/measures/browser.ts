@@ -65,7 +65,7 @@ export const browser: Measure = async (lab) => {
   const site = lab.own(await startSite({ '/': { html: FORM }, '/done': { html: '<p id=receipt>Thanks</p>' } }));
   const chrome = lab.own(await startChrome());
   const project = lab.project();
-  const cli = lab.own(agentBrowser(project, chrome.cdpPort));
+  const cli = lab.own(await agentBrowser(project, chrome.cdpPort));
   const actions = tenActions(site.url);
   const web = { cdpPort: chrome.cdpPort, profile: chrome.profile };
   project.write('config/browser-targets.json', { targets: { web } });

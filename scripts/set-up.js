@@ -21,6 +21,8 @@ export async function setUpForTests() {
   env.PAWL_TEST_GITEA ??= await provideForTests('gitea', 'gitea', env);
   env.PAWL_TEST_WEED ??= await provideForTests('weed', 'seaweedfs', env);
   env.PAWL_TEST_COMPOSE ??= await provideForTests('docker-compose', 'docker-compose', env);
+  env.PAWL_TEST_NTFY ??= await provideForTests('ntfy', 'ntfy', env);
+  env.PAWL_TEST_MAILPIT ??= await provideForTests('mailpit', 'mailpit', env);
 }
 
 async function provideForTests(program, from, env) {

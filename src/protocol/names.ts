@@ -10,6 +10,7 @@ export const DEFINITION_TYPE = 'pawl:definition';
 export const LEASE_TYPE = 'pawl:lease';
 export const KEY_TYPE = 'pawl:key';
 export const RATE_TYPE = 'pawl:rate';
+export const NOTICE_TYPE = 'pawl:notice';
 export const DAEMON_TYPE = 'pawl:daemon';
 export const BATCH_TYPE = 'pawl:batch';
 /** The internal workflows that start runs by themselves. While one is open, the project is not idle. */
@@ -19,6 +20,7 @@ export const SCHEDULE_PREFIX = 'pawl:schedule/';
 
 export const definitionWorkflowId = (id: string) => `${DEFINITION_TYPE}/${id}`;
 export const leaseWorkflowId = (profile: string) => `${LEASE_TYPE}/${profile}`;
+export const noticeWorkflowId = (id: string) => `${NOTICE_TYPE}/${id}`;
 export const daemonWorkflowId = (id: string) => `${DAEMON_TYPE}/${id}`;
 export const scheduleId = (id: string) => `${SCHEDULE_PREFIX}${id}`;
 

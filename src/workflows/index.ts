@@ -1,6 +1,7 @@
 import { definition } from './definition.ts';
 import { lease } from './lease.ts';
 import { key, rate } from './ledger.ts';
+import { notice } from './notices.ts';
 import { batch } from './starters/batch.ts';
 import { daemon } from './starters/daemon.ts';
 import { slot } from './starters/slot.ts';
@@ -14,6 +15,7 @@ export {
   definition as 'pawl:definition',
   key as 'pawl:key',
   lease as 'pawl:lease',
+  notice as 'pawl:notice',
   rate as 'pawl:rate',
   slot as 'pawl:slot',
 };

@@ -13,6 +13,7 @@ const LEFT_OUT = [
   '/generate/',
   '/practice/dom.js',
   '/practice/*/page/',
+  '/project/chrome/page-reader/',
   '/web/*.js',
   '/worker/kept-worker.js',
   '/workflows/*',

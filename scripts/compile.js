@@ -32,6 +32,7 @@ export async function compile() {
     removeOrphans();
     await bundleWorkflows();
     run(process.execPath, ['scripts/build-practice.js']);
+    run(process.execPath, ['scripts/build-page-scripts.js']);
     bundleConsole();
     run(process.execPath, ['scripts/bundle-programs.js']);
     choosePackedFiles();

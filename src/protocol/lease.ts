@@ -16,3 +16,7 @@ export type LeaseChange = { kind: 'request'; ticket: LeaseTicket } | { kind: 're
 
 /** Signal from a lease to the run that has moved to the head of the line, with its ticket. */
 export const LEASE_GRANTED_SIGNAL = 'pawl:lease-granted';
+
+/** Signal from a command that holds a lease to its visit, which closes if it hears none for this long. */
+export const STILL_VISITING_SIGNAL = 'pawl:still-visiting';
+export const VISIT_PATIENCE_MS = 15_000;

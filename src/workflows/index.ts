@@ -5,6 +5,7 @@ import { notice } from './notices.ts';
 import { batch } from './starters/batch.ts';
 import { daemon } from './starters/daemon.ts';
 import { slot } from './starters/slot.ts';
+import { visit } from './visit.ts';
 
 // A run's workflow type is its definition's id, which only the default export can stand for.
 export { run as default } from './run/run.ts';
@@ -18,4 +19,5 @@ export {
   notice as 'pawl:notice',
   rate as 'pawl:rate',
   slot as 'pawl:slot',
+  visit as 'pawl:visit',
 };

@@ -48,13 +48,17 @@ export function prepareInPage(selectors: Selectors): Promise<void> {
  * Calls a function with the matches as they are now. It takes and yields JSON.
  * @param helpers The declared functions that it calls. It may refer to nothing else outside itself.
  */
-export async function inPage<Argument, Result>(
-  { all, root }: Matches,
+export function inPage<Argument, Result>(
+  matches: Matches,
   work: (matches: Element[], argument: Argument) => Result,
   argument: Argument,
   helpers: ((...args: never[]) => unknown)[] = [],
 ): Promise<Result> {
-  const source = `${helpers.join('\n')}\nreturn ${work}`.replace(/^ +/gm, '');
+  return runInPage(matches, `${helpers.join('\n')}\nreturn ${work}`.replace(/^ +/gm, ''), argument);
+}
+
+/** @param source A function body that returns the function to call. */
+export async function runInPage<Result>({ all, root }: Matches, source: string, argument: unknown): Promise<Result> {
   const call = Buffer.from(JSON.stringify([source, argument])).toString('base64');
   const output = all.locator(`${ENGINE}=gather`).or(root).locator(`${ENGINE}=${call}`);
   const text = await output.textContent({ timeout: PATIENCE_MS }).catch((error: Error) => {

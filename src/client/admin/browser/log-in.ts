@@ -2,14 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { attachTab, openSession, removeTab } from '../../../project/chrome/attach-tab.ts';
 import { type BrowserTarget, findTarget, type Login } from '../../../project/chrome/browser-targets.ts';
 import { CdpLink } from '../../../project/chrome/cdp-link.ts';
-import { launchChrome, probeChrome } from '../../../project/chrome/chrome.ts';
-import { foreignChromeAdvice } from '../../../project/chrome/chrome-process.ts';
-import { noteSetup, startAsSetUp, wasSetUp } from '../../../project/chrome/chrome-setup.ts';
+import { probeChrome } from '../../../project/chrome/chrome.ts';
 import { isLoggedOutUrl, isOnSite, showsLogin } from '../../../project/chrome/login-state.ts';
 import { refusedPage } from '../../../project/chrome/tab-memory.ts';
 import { withDotEnv } from '../../../project/folder/dot-env.ts';
 import { poll, untilAborted } from '../../../project/system/poll.ts';
 import { messageOf, PawlError } from '../../../protocol/errors.ts';
+import { startChrome } from '../../browser/start-chrome.ts';
 import { listInbox, settleItem } from '../../inbox/inbox.ts';
 import { logInToPractice } from '../../runs/practice.ts';
 import type { Session } from '../../session.ts';
@@ -49,14 +48,7 @@ async function logInByHand(session: Session, platform: string, options: LoginOpt
         '"login": {"url": …, "loggedIn": …, "loggedOut": […]}, or just log in by hand in its Chrome.',
     );
   }
-  const running = await probeChrome(target.cdpPort);
-  const foreign = running && (await foreignChromeAdvice(target, running.endpoint));
-  if (foreign) throw new PawlError('refused', `Did not log in to "${platform}": ${foreign}`);
-  if (!running && wasSetUp(target)) await startAsSetUp(target, env);
-  else if (!running) {
-    await launchChrome(target, { env });
-    noteSetup(target, env);
-  }
+  await startChrome(target, env);
   await waitForPerson(target, target.login, refusedPage(session.project, target).read()?.url, options);
 }
 

@@ -1,0 +1,13 @@
+// Bundles the code that pawl runs inside pages, with its libraries, so that those stay dev dependencies.
+import { build } from 'esbuild';
+import { root } from './checkout.js';
+
+await build({
+  absWorkingDir: root,
+  entryPoints: [{ in: 'src/project/chrome/page-reader/index.ts', out: 'reader' }],
+  outdir: 'dist/page-scripts',
+  bundle: true,
+  minify: true,
+  globalName: 'pawl',
+  logLevel: 'warning',
+});

@@ -1,4 +1,5 @@
 import type { Target } from '../../formats/native/schema/evaluated.ts';
+import { inPage, type Matches } from '../../project/chrome/in-page.ts';
 import { ignoreNavigation, locateNow } from '../../project/chrome/locate.ts';
 import { StepError } from '../step-runner.ts';
 import type { Action } from './action.ts';
@@ -97,7 +98,7 @@ async function clickMore(running: RunningAction, more: Target, traffic: Traffic)
   const control = await running.poll(async () => {
     const quiet = traffic.quietFor(QUIET_MS.forControl);
     const found = await locateNow(running.page, more, { visible: true });
-    if (found && (await isEnabled(found))) return found.first;
+    if (found && (await isEnabled(found)) && !(await looksDisabled(found))) return found.first;
     return quiet && 'none';
   });
   if (!control || control === 'none') return false;
@@ -105,3 +106,7 @@ async function clickMore(running: RunningAction, more: Target, traffic: Traffic)
   await control.click(running.limits);
   return true;
 }
+
+/** Many pagers disable their last link by a class alone. */
+const looksDisabled = (control: Matches) =>
+  inPage(control, ([match]) => match?.matches('.disabled, .disabled > *'), null).catch(ignoreNavigation);

@@ -1,6 +1,11 @@
 // The code that reads a page from inside it. scripts/build-page-scripts.js bundles it, and `askPage` calls these.
+import { findLists, listAround } from './lists.ts';
 import { type Naming, nameElement, nameFrame } from './name-element.ts';
 
 export const nameElements = (matches: Element[], naming: Naming) => matches.map((match) => nameElement(match, naming));
 
 export const nameFrames = (matches: Element[]) => matches.map((match) => nameFrame(match) ?? null);
+
+export const readLists = () => findLists();
+
+export const listsAround = (matches: Element[]) => matches.map((match) => listAround(match) ?? null);

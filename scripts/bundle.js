@@ -11,6 +11,8 @@ const EXTERNAL = [
   'ajv',
   'feedsmith',
   'numfmt',
+  'standardwebhooks',
+  'tinyglobby',
   'ws',
   'undici',
 ];

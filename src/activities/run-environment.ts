@@ -128,3 +128,9 @@ function lastingIn({ machine }: Seal): Variables {
   if (!lasting.PATH || !workerEnv.PATH) return lasting;
   return { ...lasting, PATH: [...new Set(`${lasting.PATH}:${workerEnv.PATH}`.split(':'))].join(':') };
 }
+
+/** What a run that has no shell would be given now. */
+export async function environmentWithoutShell(project: Project): Promise<Variables> {
+  const { lent } = (await ask(project, 'getLaunch', { runId: '' })) ?? {};
+  return withoutShell(project, ownLoan ?? lent ?? {});
+}

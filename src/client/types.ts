@@ -103,9 +103,25 @@ export interface WorkflowStatus extends DefinitionInfo {
   nextRunAt: string | null;
   /** While a workflow has a daemon, its `status` is `running` between cycles too. */
   daemon: DaemonState | null;
+  /** Each is set while that key of its `on` is applied. */
+  webhook?: ListenerStatus;
+  files?: ListenerStatus;
   /** The browser profiles that its runs hold or wait for. */
   browsers: BrowserQueue[];
   unknownEffects: UnknownEffect[];
+}
+
+export interface ListenerStatus {
+  /** What was applied, in words. */
+  when: string;
+  paused: boolean;
+  /** Where a webhook listens. */
+  url?: string;
+  /** Why events cannot arrive, and what to do. */
+  problem?: string;
+  /** How many runs of the workflow's events wait to begin, and the id of the first. */
+  queued: number;
+  nextQueued?: string;
 }
 
 /** With `outputOmitted`, the output was large and reads as null here. `history` and `wait` have it. */

@@ -5,6 +5,7 @@ import { type ConfigFile, checkConfigFile, checkPlan } from './check-plan.ts';
 import { shown } from './check-shape.ts';
 import { noteDataFlow } from './data-flow.ts';
 import { readsEnv } from './env-marks.ts';
+import { eventSettingsOf, splitPattern } from './events/on.ts';
 import { compileExecutor } from './locoagent/compile-executor.ts';
 import { compileNotify, withinDefinition } from './native/compile-steps.ts';
 import type { Context, Linker } from './native/context.ts';
@@ -140,6 +141,8 @@ class PlanCompiler {
     const defaults = this.#defaultsOf(definition);
     const config = mergeDeep(defaults, this.#overridesOf(file.id, variant.name, Object.keys(defaults)));
     for (const name of definition.secrets ?? []) this.#secrets.add(name);
+    const { webhook } = eventSettingsOf(definition.on ?? undefined);
+    if (webhook) this.#secrets.add(webhook.secretName);
     if (definition.platform) linker.checkPlatform(definition.platform, place.at('platform'));
 
     return withinDefinition(linker, Object.keys(config), (context): Procedure => {
@@ -169,9 +172,11 @@ class PlanCompiler {
   }
 
   #linker(platform: string | undefined): Linker {
+    const { files } = eventSettingsOf(this.#root.definition?.on ?? undefined);
     return {
       draft: this.#draft,
       platform,
+      watchedFolder: files && splitPattern(files.pattern).folder,
       awaitsCaller: this.#surroundings.purpose === 'check' && this.#root.definition?.hidden === true,
       link: (id, inherited, place) => this.#link(id, inherited, place),
       addProcedure: (name, procedure) => this.#procedures.set(name, procedure),

@@ -1,5 +1,6 @@
 import { isMap, type Value } from '../protocol/value.ts';
 import { checkShape, shown } from './check-shape.ts';
+import { checkOn } from './events/on.ts';
 import {
   definitionId,
   type ExecutorDefinition,
@@ -61,6 +62,7 @@ export function readDefinition(source: Source): DefinitionFile {
     misplaced: (key, path) => (path.length === 0 ? MISPLACED.get(key) : undefined),
   });
   if (definition?.schedule) checkSchedule(definition.schedule, place.at('schedule'));
+  if (definition?.on) checkOn(definition.on, place.at('on'));
   return { id: definitionId.safeParse(value[idKey]).data ?? stem, format, source, definition, problems };
 }
 

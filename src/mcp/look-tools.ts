@@ -60,12 +60,14 @@ const logs = tool('pawl_logs', {
 
 export const LOOK_TOOLS = [list, summary, status, logs];
 
-function overview({ id, name, description, schedule, broken, state, running }: WorkflowStatus) {
+function overview({ id, name, description, schedule, webhook, files, broken, state, running }: WorkflowStatus) {
   return {
     id,
     name: name === id ? undefined : name,
     description,
     schedule,
+    webhook,
+    files,
     broken: broken || undefined,
     status: state.status,
     openRuns: running.length,

@@ -4,6 +4,7 @@ import type { StepCall } from '../plan/machine/effects.ts';
 import type { Inheritance, RunFacts } from '../plan/machine/state.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { DefinitionChange, Finish, OpenRun } from './definition.ts';
+import type { QueueChange, QueueMemo } from './events.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { LeaseChange, LeaseMemo } from './lease.ts';
 import type { KeyChange, KeyEntry, RateReply, RateRequest } from './ledger.ts';
@@ -37,9 +38,25 @@ export type Beginning =
   | { invalid: string }
   | { refused: Refusal };
 
+export interface BeginRequest {
+  id: string;
+  run: OpenRun;
+  input: unknown;
+}
+
+/** The run is an event's, and cannot begin yet. */
+export interface Queued {
+  queued: true;
+}
+
 export interface EngineActivities {
   /** Compiles the definition and asks it to admit the run. */
-  begin(request: { id: string; run: OpenRun; input: unknown }): Promise<Beginning>;
+  begin(request: BeginRequest): Promise<Beginning | Queued>;
+  /** `begin` for the run at the front of a queue. It fails, and so is tried again, until that run can begin. */
+  beginWhenFree(request: BeginRequest): Promise<Beginning>;
+  /** Notes that a queued run was stopped, so that its event gets no other. */
+  dropEvent(request: BeginRequest): Promise<void>;
+  changeQueue(id: string, change: QueueChange): Promise<QueueMemo>;
   finish(id: string, change: Finish): Promise<void>;
   changeDefinition(id: string, change: DefinitionChange): Promise<void>;
   noticeClosedRuns(id: string): Promise<void>;

@@ -1,3 +1,4 @@
+import type { EventKind } from './events.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { RunRecord } from './run.ts';
 import type { RunRef } from './run-ref.ts';
@@ -8,6 +9,7 @@ export interface OpenRun extends RunRef {
   dryRun?: true;
   practice?: true;
   stopping?: true;
+  event?: EventKind;
 }
 
 /** A record whose large output was left out, as null, to keep the memo small. The run's own result has it. */
@@ -28,6 +30,8 @@ export interface DefinitionMemo {
   importedRuns?: number;
   /** The slots of its schedules that were refused a run. `last` is the id of the latest, so that none counts twice. */
   refusedSlots?: { count: number; last: string };
+  /** How many of `runCount` each kind of event started. */
+  eventRuns?: Partial<Record<EventKind, number>>;
 }
 
 /** A workflow's state as `status` shows it. It has all the fields of an entry in LocoAgent's `workflows/state.json`. */

@@ -12,6 +12,8 @@ export const VISIT_TYPE = 'pawl:visit';
 export const KEY_TYPE = 'pawl:key';
 export const RATE_TYPE = 'pawl:rate';
 export const NOTICE_TYPE = 'pawl:notice';
+export const LISTENERS_TYPE = 'pawl:listeners';
+export const QUEUE_TYPE = 'pawl:queue';
 export const DAEMON_TYPE = 'pawl:daemon';
 export const BATCH_TYPE = 'pawl:batch';
 /** The internal workflows that start runs by themselves. While one is open, the project is not idle. */

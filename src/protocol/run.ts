@@ -1,4 +1,5 @@
 import type { AgentDefaults } from './agent.ts';
+import type { RunEvent } from './events.ts';
 import type { InboxKind } from './inbox-kinds.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { QuestionFiles } from './question-files.ts';
@@ -21,6 +22,8 @@ export interface RunInput {
   retry?: RetryRequest;
   /** `run-due` or a daemon started it. Like a schedule's slot it is a new occasion, and no repeat of an earlier run. */
   due?: boolean;
+  /** An event started it, so it is queued where another run would be refused. */
+  event?: RunEvent;
 }
 
 export type RunStatus = 'success' | 'partial' | 'failed';

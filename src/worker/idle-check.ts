@@ -1,10 +1,12 @@
-// Prints `idle` if the project has no schedule, daemon or open run, and no run that closed after the given time.
-import type { Client } from '@temporalio/client';
+// Prints `idle` if the project has no schedule, listener, daemon or open run, and no run that closed after the given time.
 import { projectAt } from '../project/folder/project.ts';
-import { connectTo, locateServer } from '../project/temporal/temporal.ts';
+import { readListeners } from '../project/temporal/listeners.ts';
+import { connectTo, locateServer, type Temporal } from '../project/temporal/temporal.ts';
 import { INTERNAL_PREFIX, RUN_QUEUE, STANDING_STARTER_TYPES } from '../protocol/names.ts';
 
-async function hasWork(client: Client, since: string): Promise<boolean> {
+async function hasWork(temporal: Temporal, since: string): Promise<boolean> {
+  const { client } = temporal;
+  if ((await readListeners(temporal)).length > 0) return true;
   for await (const _ of client.schedule.list({ pageSize: 1 })) return true;
   const query = `TaskQueue = '${RUN_QUEUE}' AND (ExecutionStatus = 'Running' OR CloseTime > '${since}')`;
   for await (const { type } of client.workflow.list({ query })) {
@@ -16,5 +18,5 @@ async function hasWork(client: Client, since: string): Promise<boolean> {
 const [root = '.', stateDir, since = new Date().toISOString()] = process.argv.slice(2);
 const project = projectAt(root, stateDir);
 const temporal = await connectTo(project, await locateServer(project));
-console.log((await hasWork(temporal.client, since)) ? 'busy' : 'idle');
+console.log((await hasWork(temporal, since)) ? 'busy' : 'idle');
 await temporal.close();

@@ -10,10 +10,12 @@ import { stepActivities } from '../activities/step/step-activities.ts';
 import { isDrill } from '../project/folder/drill-files.ts';
 import type { Project } from '../project/folder/project.ts';
 import type { RunningStep } from '../project/supervisor/messages.ts';
+import { bestEffort } from '../project/system/poll.ts';
 import { dataConverter } from '../project/temporal/stored-values.ts';
 import { connectTo, locateServer } from '../project/temporal/temporal.ts';
 import type { RunSinks } from '../protocol/activity-types.ts';
 import { LEDGER_QUEUE, platformQueue, RUN_QUEUE, WATCH_QUEUE } from '../protocol/names.ts';
+import { keepListening } from './events/keep-listening.ts';
 import { keepHouse } from './housekeeping/keep-house.ts';
 import { Pollers } from './pollers.ts';
 import { RunningSteps } from './running-steps.ts';
@@ -43,6 +45,9 @@ const ACTIVITY_SLOTS = 2000;
 
 /** How long to wait for the ledger's last tasks. They take milliseconds, unless the server is gone. */
 const CLOSING_MS = 3000;
+
+/** How long the worker's being ready waits for its webhooks' port to open. */
+const LISTENING_PATIENCE_MS = 5000;
 
 const built = (file: string) => fileURLToPath(new URL(`../${file}`, import.meta.url));
 
@@ -126,6 +131,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   try {
     await Promise.all([
       options.standby || serveRuns(),
+      options.standby || bestEffort(keepListening(host, signal), LISTENING_PATIENCE_MS),
       // The ledger has a worker of its own, because runs hold their workflow task slots while they wait for a key.
       pollers.add({ ...common, ...workflows, taskQueue: LEDGER_QUEUE, namespace: server.ledgerNamespace }),
     ]);

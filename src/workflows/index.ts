@@ -1,7 +1,9 @@
 import { definition } from './definition.ts';
 import { lease } from './lease.ts';
 import { key, rate } from './ledger.ts';
+import { listeners } from './listeners.ts';
 import { notice } from './notices.ts';
+import { queue } from './queue.ts';
 import { batch } from './starters/batch.ts';
 import { daemon } from './starters/daemon.ts';
 import { slot } from './starters/slot.ts';
@@ -16,7 +18,9 @@ export {
   definition as 'pawl:definition',
   key as 'pawl:key',
   lease as 'pawl:lease',
+  listeners as 'pawl:listeners',
   notice as 'pawl:notice',
+  queue as 'pawl:queue',
   rate as 'pawl:rate',
   slot as 'pawl:slot',
   visit as 'pawl:visit',

@@ -30,6 +30,7 @@ export async function startGitea() {
     database: { DB_TYPE: 'sqlite3', PATH: join(folder, 'gitea.db'), SQLITE_JOURNAL_MODE: 'WAL' },
     api: { MAX_RESPONSE_ITEMS: 500 },
     security: { INSTALL_LOCK: true },
+    webhook: { ALLOWED_HOST_LIST: 'loopback' },
     'cron.update_checker': { ENABLED: false },
   };
   const lines = Object.entries(settings).flatMap(([section, values]) => [
@@ -55,6 +56,23 @@ export async function startGitea() {
     if (!reply.ok) throw new Error(`Gitea answered ${path} with ${reply.status}: ${await reply.text()}`);
     return reply.json();
   }
+  /** Logs in as a browser would, and sends a form that the API has no call for. */
+  async function submit(path: string): Promise<void> {
+    const cookies = new Map<string, string>();
+    const visit = async (target: string, fields?: Record<string, string>) => {
+      const reply = await fetch(url + target, {
+        method: fields ? 'POST' : 'GET',
+        redirect: 'manual',
+        headers: { cookie: [...cookies].map((pair) => pair.join('=')).join('; ') },
+        body: fields && new URLSearchParams({ ...fields, _csrf: decodeURIComponent(cookies.get('_csrf') ?? '') }),
+      });
+      for (const line of reply.headers.getSetCookie()) cookies.set(...(line.split(/[=;]/, 2) as [string, string]));
+      if (reply.status >= 400) throw new Error(`Gitea answered ${target} with ${reply.status}.`);
+    };
+    await visit('/user/login', { user_name: user, password });
+    await visit('/');
+    await visit(path, {});
+  }
   async function close() {
     server.kill('SIGKILL');
     await Promise.all([exited, front.close()]);
@@ -75,6 +93,7 @@ export async function startGitea() {
     password,
     /** A GET, or with `json` a POST, as that user. */
     api,
+    submit,
     repo: `${url}/${user}/news`,
     /** The repository's issues as Gitea's API has them, oldest first. */
     async issues(): Promise<{ title: string; body: string; html_url: string }[]> {

@@ -2,7 +2,11 @@ import { applyDefinitionChange, isOpenRun } from '../../plan/keepers/definition-
 import type { RunFacts } from '../../plan/machine/state.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { isLasting, loopOf } from '../../plan/walk.ts';
-import { changeDefinition, recordMissedFinishes } from '../../project/temporal/definition-state.ts';
+import {
+  changeDefinition,
+  readDefinitionState,
+  recordMissedFinishes,
+} from '../../project/temporal/definition-state.ts';
 import { readKey } from '../../project/temporal/ledger.ts';
 import { describeRun, readRunMemo } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
@@ -55,6 +59,15 @@ export async function admit(temporal: Temporal, applicant: Applicant): Promise<A
   return { refused };
 }
 
+/** What `admit` would refuse the run for. It changes no history, so a queued run can ask as often as it likes. */
+export async function foreseeRefusal(temporal: Temporal, applicant: Omit<Applicant, 'mirrored'>) {
+  const { id, run, plan } = applicant;
+  const memo = await readDefinitionState(temporal, id);
+  const { idle } = await survey(temporal, memo.running);
+  const change = { kind: 'admit', run, concurrency: plan?.concurrency ?? null, mirrored: false, idle } as const;
+  return isOpenRun(applyDefinitionChange(memo, change), run) ? heldBack(temporal, applicant, memo) : noPlace(id, memo);
+}
+
 async function survey(temporal: Temporal, runs: OpenRun[]) {
   const described = await Promise.all(runs.map(async (run) => ({ run, state: await describeRun(temporal, run) })));
   const closed: OpenRun[] = [];
@@ -72,7 +85,7 @@ async function survey(temporal: Temporal, runs: OpenRun[]) {
 }
 
 /** Refuses a start that would repeat a run whose effect is unknown. That run's key would not stop a new run. */
-async function heldBack(temporal: Temporal, applicant: Applicant, { unsettled }: DefinitionMemo) {
+async function heldBack(temporal: Temporal, applicant: Omit<Applicant, 'mirrored'>, { unsettled }: DefinitionMemo) {
   const { id, run, repeats, origin } = applicant;
   if (run.dryRun) return undefined;
   const holds = repeats === undefined ? [ANY_OCCASION] : [ANY_OCCASION, repeats];

@@ -6,10 +6,11 @@ import { wentOnAt } from '../../project/folder/state-identity.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/supervisor/practice.ts';
 import { changeDefinition } from '../../project/temporal/definition-state.ts';
 import { loadValue } from '../../project/temporal/stored-values.ts';
-import type { Beginning, EngineActivities, RunSetting } from '../../protocol/activity-types.ts';
+import type { Beginning, BeginRequest, RunSetting } from '../../protocol/activity-types.ts';
 import { BACKENDS } from '../../protocol/agent.ts';
 import type { OpenRun, Previous } from '../../protocol/definition.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
+import type { RunEvent } from '../../protocol/events.ts';
 import { HEARTBEAT_MS, isSlotRunId, slotTimeOf } from '../../protocol/names.ts';
 import type { Refusal, RunInput } from '../../protocol/run.ts';
 import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
@@ -32,10 +33,20 @@ const runInputSchema: z.ZodType<RunInput> = z.strictObject({
     .optional(),
   file: z.string().optional(),
   due: z.boolean().optional(),
+  event: z
+    .strictObject({
+      kind: z.enum(['webhook', 'files']),
+      key: z.string().optional(),
+      file: z.strictObject({ path: z.string(), digest: z.string() }).optional(),
+    })
+    .optional(),
   retry: z.strictObject({ runId: z.string(), from: z.string().optional() }).optional(),
 });
 
-type BeginRequest = Parameters<EngineActivities['begin']>[0];
+/** The event that started the run, if one did and the run's input is valid. */
+export function eventOf({ input }: BeginRequest): RunEvent | undefined {
+  return (input as RunInput | null | undefined)?.event && runInputSchema.safeParse(input).data?.event;
+}
 
 export async function begin(host: Host, request: BeginRequest): Promise<Beginning> {
   const { runId } = request.run;
@@ -67,7 +78,12 @@ async function prepare(host: Host, { id, run, input: argument }: BeginRequest): 
   } catch (error) {
     return refuse(error instanceof PawlError ? error.message : `Cannot read the run to retry: ${messageOf(error)}`);
   }
-  const opening = { ...run, dryRun: dryRun || undefined, practice: input.practice || undefined };
+  const opening = {
+    ...run,
+    dryRun: dryRun || undefined,
+    practice: input.practice || undefined,
+    event: input.event?.kind,
+  };
   const applicant = { id, run: opening, mirrored: loaded.mirrored, origin: earlier?.origin };
   if ('invalid' in loaded) {
     const admission = await admit(host.temporal, applicant);
@@ -77,7 +93,7 @@ async function prepare(host: Host, { id, run, input: argument }: BeginRequest): 
   const { plan, config, realm, setting } = loaded;
   const wholeConfig = mergeDeep(plan.procedures[plan.id]?.config ?? {}, config);
   const occasion = fingerprint([wholeConfig, input.input ?? null, realm ?? null], 16);
-  const isByHand = !input.retry && !input.due && !isSlotRunId(run.runId);
+  const isByHand = !input.retry && !input.due && !input.event && !isSlotRunId(run.runId);
   const admission = await admit(host.temporal, { ...applicant, plan, repeats: isByHand ? occasion : undefined });
   if ('refused' in admission) return admission;
   const budget = { ...plan.budget, ...input.budget };
@@ -134,4 +150,4 @@ async function previousFor({ project }: Host, plan: Plan, kept: Previous = { val
   return JSON.stringify(plan).includes('previous') ? loadValue(project, kept.stored) : null;
 }
 
-const refuse = (message: string): { refused: Refusal } => ({ refused: { code: 'refused', message } });
+export const refuse = (message: string): { refused: Refusal } => ({ refused: { code: 'refused', message } });

@@ -3,6 +3,7 @@ import { isHeld } from '../../plan/keepers/key-transitions.ts';
 import { readOwnStates, writeStateFile } from '../../project/folder/state-file.ts';
 import { passLaunchOn } from '../../project/supervisor/launch-context.ts';
 import { changeDefinition, listDefinitionIds, readDefinitionState } from '../../project/temporal/definition-state.ts';
+import { changeQueue } from '../../project/temporal/events.ts';
 import { changeLease } from '../../project/temporal/leases.ts';
 import { readKey } from '../../project/temporal/ledger.ts';
 import { describeRun } from '../../project/temporal/run-outcome.ts';
@@ -15,7 +16,7 @@ import type { RunRef } from '../../protocol/run-ref.ts';
 import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
-import { begin } from './begin.ts';
+import { beginOrQueue, beginWhenFree, noteEvent } from './begin-event.ts';
 import { examineRun } from './closed-run.ts';
 
 const files = new Locks();
@@ -23,7 +24,10 @@ const files = new Locks();
 export function engineActivities(host: Host): EngineActivities {
   const { temporal } = host;
   return {
-    begin: (request) => withHeartbeat(() => begin(host, request)),
+    begin: (request) => withHeartbeat(() => beginOrQueue(host, request)),
+    beginWhenFree: (request) => withHeartbeat(() => beginWhenFree(host, request)),
+    dropEvent: (request) => withHeartbeat(() => noteEvent(host, request)),
+    changeQueue: (id, change) => withHeartbeat(() => changeQueue(temporal, id, change)),
     finish: (id, change) => withHeartbeat(() => finish(host, id, change)),
     changeDefinition: (id, change) => withHeartbeat(async () => void (await changeDefinition(temporal, id, change))),
     noticeClosedRuns: (id) => withHeartbeat(async () => void (await readDefinitionState(temporal, id))),

@@ -9,7 +9,7 @@ export function registerSchedule(program: Command): void {
 
   const apply = schedule
     .command('apply')
-    .description("make the schedules match the definitions' `schedule`")
+    .description("make the schedules match the definitions' `schedule` and `on`")
     .argument('[workflows...]', 'ids, aliases or paths (default: all)')
     .option('--id <id>', 'the same as an argument')
     .option('--dry-run', 'only show what would change');
@@ -19,7 +19,11 @@ export function registerSchedule(program: Command): void {
     printResult(apply, changes, () => changesView(changes));
     if (dryRun) note('This was a dry run: nothing has changed.');
     else if (changes.some(({ change }) => change === 'created')) {
-      note(stderrColors.dim('Schedules fire while pawl is up. `pawl up --at-login` brings it back after a restart.'));
+      note(
+        stderrColors.dim(
+          'Schedules and events start runs while pawl is up. `pawl up --at-login` brings it back after a restart.',
+        ),
+      );
     }
     if (changes.some(({ broken }) => broken)) process.exitCode = EXIT.usage;
   });

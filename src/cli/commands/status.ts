@@ -38,6 +38,8 @@ function toRow(workflow: WorkflowStatus) {
     ...(state.lastRun?.dryRun && { dryRun: true }),
     ...(state.lastRun?.practice && { practice: true }),
     nextRunAt: workflow.nextRunAt,
+    webhook: workflow.webhook,
+    files: workflow.files,
     file,
     shipped: workflow.shipped,
     ...(broken && { problems }),

@@ -1,5 +1,6 @@
 import { count } from '../../protocol/clip.ts';
 import type { WorkflowStatus } from '../types.ts';
+import { listenerLines } from './events/listener-lines.ts';
 
 /** How `list` and `status` name a trigger. Every command loads these words, so they lie apart from `TRIGGERS`. */
 interface TriggerWords {
@@ -12,6 +13,14 @@ interface TriggerWords {
 const WORDS = {
   schedule: {
     label: ({ schedule }) => !!schedule && (typeof schedule === 'string' ? schedule : JSON.stringify(schedule)),
+  },
+  webhook: {
+    label: ({ webhook }) => !!webhook && `on webhook${webhook.paused ? ', paused' : ''}`,
+    line: ({ webhook }) => listenerLines({ webhook }).join(),
+  },
+  files: {
+    label: ({ files }) => !!files && `on files${files.paused ? ', paused' : ''}`,
+    line: ({ files }) => listenerLines({ files }).join(),
   },
   daemon: {
     label: ({ daemon }) => !!daemon && 'daemon',

@@ -1,10 +1,12 @@
 import type { CatalogEntry } from '../../project/catalog/catalog.ts';
+import type { Project } from '../../project/folder/project.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
+import type { EventKind, ListenerReport } from '../../protocol/events.ts';
 import type { OpenRunStatus, StopOptions, WorkflowStatus } from '../types.ts';
 import type { ScheduleStatus } from './schedules/types.ts';
 
 /** The fields of a workflow's status that its triggers fill in. */
-export type TriggerFields = Pick<WorkflowStatus, 'nextRunAt' | 'daemon'>;
+export type TriggerFields = Pick<WorkflowStatus, 'nextRunAt' | 'daemon' | EventKind>;
 
 /** A standing way to start a workflow's runs. The commands that serve all of them know of one only through this. */
 export interface Trigger {
@@ -23,7 +25,7 @@ export interface Trigger {
   summary: {
     /** A few words for the workflow's own line. */
     fact(status: WorkflowStatus, applied?: ScheduleStatus): string | undefined;
-    /** Completes "The workflow …", if one of its runs keeps the trigger from starting more. */
+    /** Completes "The workflow …", if something keeps the trigger from starting runs. */
     heldUp?(status: WorkflowStatus, applied?: ScheduleStatus): string | undefined;
     /** A line below all workflows. */
     footnote?(statuses: WorkflowStatus[], applied: ScheduleStatus[]): string | undefined;
@@ -46,6 +48,8 @@ export interface Declared<Setting = unknown> {
   /** `put` and `remove` must be safe to repeat, and to run beside another `apply`. */
   put(temporal: Temporal, id: string, setting: Setting): Promise<void>;
   remove(temporal: Temporal, id: string): Promise<void>;
+  /** Set if a worker has to take the trigger up. It waits for that, and yields what `apply` tells of it. */
+  confirm?(temporal: Temporal, id: string, project: Project): Promise<ListenerReport>;
   setPaused(temporal: Temporal, id: string, paused: boolean): Promise<void>;
 }
 

@@ -1,11 +1,17 @@
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import type { StopOptions } from '../types.ts';
+import { filesTrigger, webhookTrigger } from './events/event-trigger.ts';
 import { scheduleTrigger } from './schedules/schedule-trigger.ts';
 import { daemonTrigger } from './starters/daemon.ts';
 import type { Trigger, TriggerFields } from './trigger.ts';
 import type { TriggerKind } from './trigger-words.ts';
 
-const KINDS: Record<TriggerKind, Trigger> = { schedule: scheduleTrigger, daemon: daemonTrigger };
+const KINDS: Record<TriggerKind, Trigger> = {
+  schedule: scheduleTrigger,
+  webhook: webhookTrigger,
+  files: filesTrigger,
+  daemon: daemonTrigger,
+};
 
 export const TRIGGERS = Object.values(KINDS);
 

@@ -19,6 +19,8 @@ export interface Linker {
   pipelineRoles(name: string): Map<string, Role>;
   /** The platform of its browser steps: the definition's own, else the nearest caller's. */
   platform?: string;
+  /** The folder of the running definition's `on.files`. */
+  watchedFolder?: string;
   /** Whether a caller that is not known yet may bring the platform. */
   awaitsCaller: boolean;
 }

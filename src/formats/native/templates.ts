@@ -88,6 +88,11 @@ export const compileUrl: Compile<unknown> = (written, place, context) => {
 export const compilePath: Compile<string> = (written, place, context) => {
   const path = compileText(written, place, context);
   if ('value' in path) return mapTemplate({ path });
+  // The definition has named that folder itself, so the file of its event may be read although it lies outside.
+  const { watchedFolder = '' } = context.unit;
+  if ('expr' in path && path.expr === 'input.path' && /^(\/|\.\.(\/|$))/.test(watchedFolder)) {
+    return mapTemplate({ path, within: { value: watchedFolder } });
+  }
   const [lead] = 'text' in path ? path.text : [];
   const folder = typeof lead === 'string' ? lead.slice(0, lead.lastIndexOf('/') + 1) : '';
   return mapTemplate({ path, within: { value: folder.replace(/(?<=.)\/$/, '') || '.' } });

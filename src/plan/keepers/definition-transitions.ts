@@ -42,6 +42,7 @@ export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionCh
         ...memo,
         running: allBut(memo.running, change.run),
         runCount: memo.runCount + 1,
+        ...countedEvent(memo, change.run),
         history: [...memo.history, listed(change.record)].slice(-HISTORY_LENGTH),
         unsettled: including(memo.unsettled, change.unsettled),
         unexamined: change.missed ? [...(memo.unexamined ?? []), change.run] : memo.unexamined,
@@ -55,6 +56,11 @@ export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionCh
     case 'reset':
       return { ...memo, stopped: false };
   }
+}
+
+function countedEvent({ running, eventRuns }: DefinitionMemo, run: RunRef): Pick<DefinitionMemo, 'eventRuns'> {
+  const kind = running.find(({ chain }) => chain === run.chain)?.event;
+  return kind ? { eventRuns: { ...eventRuns, [kind]: (eventRuns?.[kind] ?? 0) + 1 } } : {};
 }
 
 /** Only the first import can stop a workflow, so that a later one does not undo a `reset`. */

@@ -41,8 +41,13 @@ export function changeDefinition(temporal: Temporal, id: string, change: Definit
  * finished, and the definition's workflow is told so.
  */
 export async function readDefinitionState(temporal: Temporal, id: string): Promise<DefinitionMemo> {
-  const memo = memoOf<DefinitionMemo>(await describeIfExists(temporal.client, definitionWorkflowId(id))) ?? NEVER_RUN;
+  const memo = await readDefinitionMemo(temporal, id);
   return (await recordMissedFinishes(temporal, id, memo.running)).reduce(applyDefinitionChange, memo);
+}
+
+/** Like `readDefinitionState` in one call, but a run that closed without reporting still reads as open. */
+export async function readDefinitionMemo({ client }: Temporal, id: string): Promise<DefinitionMemo> {
+  return memoOf<DefinitionMemo>(await describeIfExists(client, definitionWorkflowId(id))) ?? NEVER_RUN;
 }
 
 /** Every definition that has run or been stopped, whether or not its file still exists. */

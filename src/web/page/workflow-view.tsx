@@ -1,4 +1,5 @@
 import { FilePen } from 'lucide-react';
+import { listenerLines } from '../../client/triggers/events/listener-lines.ts';
 import { LIVE_MS, useRead } from './api.ts';
 import { GraphView } from './graph/graph-view.tsx';
 import { Controls, statusWord } from './home/controls.tsx';
@@ -32,7 +33,8 @@ export function WorkflowView({ id }: { id: string }) {
           <>
             It next runs <When time={nextRunAt} />.
           </>
-        )}
+        )}{' '}
+        {listenerLines(workflow).join(' ')}
       </p>
       {problems.length > 0 && (
         <section className="card">

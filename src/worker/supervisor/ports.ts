@@ -56,7 +56,7 @@ async function barredPort(host: string, except?: number): Promise<HostAndPort | 
   return undefined;
 }
 
-async function firstFree(preferred: (number | undefined)[], except?: number): Promise<number> {
+export async function firstFree(preferred: (number | undefined)[], except?: number): Promise<number> {
   // These lie below the ports of outgoing connections, one of which could take ours while the server restarts.
   const others = Array.from({ length: 100 }, () => randomInt(20_000, 30_000));
   for (const port of [...preferred, ...others]) {

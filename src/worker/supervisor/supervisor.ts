@@ -296,7 +296,9 @@ export class Supervisor {
       (await this.#hasWork(wanted.build, lastUsed));
     this.#checkingIdle = false;
     if (hasWork) {
-      this.#log('The supervisor stays: there is a schedule, a daemon, or a run that is open or has just ended');
+      this.#log(
+        'The supervisor stays: there is a schedule, an event to listen for, a daemon, or a run that is open or has just ended',
+      );
       this.#lastUsed = Date.now();
     } else if (isUnused() && this.#wanted === wanted) {
       // No command came during the check, which would have missed the run that it started.

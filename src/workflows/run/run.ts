@@ -30,6 +30,9 @@ import { patientEngine } from '../activities.ts';
 import { publish } from '../keeper.ts';
 import { Driver, type RunSnapshot } from './driver.ts';
 import { extraMsFor } from './large-values.ts';
+import { beginInTurn } from './queued.ts';
+
+const QUEUED = { step: 'on', doing: 'waiting in the queue of events' };
 
 const CONTINUED = 'pawl:continued';
 type Continued = { [CONTINUED]: RunSnapshot };
@@ -47,14 +50,15 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
   let snapshot = (argument as Partial<Continued> | null | undefined)?.[CONTINUED];
   let admission: Admission | undefined = snapshot && { admitted: true };
   let driver: Driver | undefined;
+  let isQueued = false;
 
   setHandler(defineUpdate<Admission>(ADMISSION_UPDATE), async () => {
     await condition(() => admission !== undefined);
     return admission as Admission;
   });
   setHandler(defineQuery<RunProgress>(STATUS_QUERY), () => {
-    const starting = { stepsCompleted: 0, stepsTotal: 0, active: [], inbox: [] };
-    return driver?.progress() ?? { id, runId, status: 'running', ...starting };
+    const starting = { stepsCompleted: 0, stepsTotal: 0, active: isQueued ? [QUEUED] : [], inbox: [] };
+    return driver?.progress() ?? { id, runId, status: isQueued ? 'waiting' : 'running', ...starting };
   });
   setHandler(defineQuery<unknown>(INPUT_QUERY), () => argument ?? null);
   setHandler(
@@ -65,7 +69,13 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
 
   if (!snapshot) {
     const opened = { runId, chain, startedAt: startTime.toISOString() };
-    const begun = await patientEngine(extraMsFor(argument ?? null)).begin({ id, run: opened, input: argument });
+    const request = { id, run: opened, input: argument };
+    let begun = await patientEngine(extraMsFor(argument ?? null)).begin(request);
+    if ('queued' in begun) {
+      isQueued = true;
+      begun = await beginInTurn(request, cancelled);
+      isQueued = false;
+    }
     if ('refused' in begun) {
       admission = { admitted: false, ...begun.refused };
       await condition(allHandlersFinished);

@@ -82,6 +82,7 @@ async function statusOf(temporal: Temporal, id: string, schedule: ScheduleDescri
   const timing = appliedTiming(schedule);
   return {
     id,
+    kind: 'schedule',
     timing,
     when: inWords(timing),
     state,

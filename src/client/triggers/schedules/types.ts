@@ -1,21 +1,31 @@
 import type { Timing } from '../../../project/temporal/schedules.ts';
+import type { EventKind } from '../../../protocol/events.ts';
 
 export type { Timing };
 
+/** A definition's `schedule`, or one key of its `on`, as it was applied. */
 export interface ScheduleStatus {
   /** The definition's id. */
   id: string;
+  kind: 'schedule' | EventKind;
+  /** Empty for an event. */
   timing: Timing;
-  /** `timing` in words. */
+  /** What was applied, in words. */
   when: string;
   /** `stopped`: the workflow refuses its slots until `reset`. */
   state: 'active' | 'paused' | 'stopped';
-  /** The next three firing times, as Temporal has them. Empty unless it is active. */
+  /** The next three firing times, as Temporal has them. Empty unless it is an active schedule. */
   next: string[];
-  /** Slots that started a run. */
+  /** Slots or events that started a run. */
   fired: number;
   /** Slots that came while the workflow was running, stopped or gone, or that were missed and not made up for. */
   skipped: number;
+  /** Where a webhook listens. */
+  url?: string;
+  /** How many runs of the workflow's events wait to begin. */
+  queued?: number;
+  /** What is amiss, and what to do. */
+  problem?: string;
   /** The definition has changed or is gone, so `apply` would update or remove the schedule. */
   outdated: boolean;
 }
@@ -28,11 +38,15 @@ export interface ScheduleChange {
   from?: string;
   to?: string;
   reason?: string;
+  /** Where a webhook listens. */
+  url?: string;
+  /** It is applied, but events cannot arrive until this is mended. */
+  problem?: string;
   /** It was skipped because a definition has an error. */
   broken?: true;
 }
 
-/** The Temporal Schedules that are made from the definitions' `schedule`. */
+/** What is made from the definitions' `schedule` and `on`. */
 export interface Schedules {
   /**
    * Lists the schedules that have been applied, by id.

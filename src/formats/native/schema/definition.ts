@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { SIGNATURES } from '../../../protocol/events.ts';
 import { INTERNAL_PREFIX } from '../../../protocol/names.ts';
 import {
   anyValue,
   duration,
   filledText,
   fixedDuration,
+  flag,
   listOf,
   name,
   oneKeyOf,
@@ -35,6 +37,27 @@ const timetable = z
   })
   .check(oneKeyOf(['cron', 'every'], 'required'));
 
+const webhook = z.strictObject({
+  secret: filledText.describe('The variable that holds the secret, such as "${HOOK_SECRET}".'),
+  signature: z.enum(SIGNATURES).optional().describe('How the sender shows the secret. Default: "bearer".'),
+  key: filledText.optional().describe("What a repeat is known by. It sees `input`. Default: the delivery's id."),
+  if: flag.optional().describe('An event starts a run only if this is true. It sees `input`.'),
+});
+
+const filePattern = filledText.describe('A pattern from the project\'s root, such as "inbox/*.csv".');
+const files = z.strictObject({
+  path: filePattern,
+  settle: fixedDuration.optional().describe('How long a file must have stayed the same. Default: 3s.'),
+});
+
+const events = z.strictObject({
+  webhook: webhook.optional().describe('Starts a run for each request to /hooks/<id>: {secret, signature, key, if}.'),
+  files: z
+    .union([filePattern, files], 'a pattern or {path, settle}')
+    .optional()
+    .describe('Starts a run for each file that fits a pattern, such as "inbox/*.csv".'),
+});
+
 const budget = z.strictObject({
   usd: z.number().min(0).optional().describe('The most that model calls may cost.'),
   tokens: z.int().min(0).optional().describe('The most tokens that model calls may use.'),
@@ -57,6 +80,7 @@ export const header = {
     .union([text, timetable], 'text or a map')
     .nullish()
     .describe('"hourly", "daily", "weekly", a cron string, or {cron or every, timezone, jitter, catchUp}.'),
+  on: events.nullish().describe('The events that start a run: {webhook, files}.'),
   concurrency: positiveInteger
     .nullish()
     .describe(

@@ -1,3 +1,4 @@
+import type { On } from '../../../formats/events/on.ts';
 import type { Problem } from '../../../formats/problem.ts';
 import type { DefinitionFile } from '../../../formats/read-definition.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
@@ -35,6 +36,7 @@ export interface CatalogEntry {
   aliases: string[];
   hidden: boolean;
   schedule?: string | { cron?: string; every?: string; timezone?: string; jitter?: string; catchUp?: boolean | string };
+  on?: On;
   platform?: string;
   format: FormatName;
   traits: FormatTraits;

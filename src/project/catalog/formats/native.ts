@@ -21,6 +21,7 @@ export function openNative(project: Project, path: string, source: Source): Cata
     aliases: definition?.aliases ?? [],
     hidden: definition?.hidden ?? false,
     schedule: definition?.schedule ?? undefined,
+    on: definition?.on ?? undefined,
     platform: definition?.platform || undefined,
     format,
     traits: traitsOf(format),

@@ -67,15 +67,20 @@ export function Home() {
 }
 
 /** Workflows in use come first, then the user's others and building blocks, and last the unused shipped ones. */
-function rank({ hidden, unusedExample, lastRun, running, nextRunAt }: ListedWorkflow): number {
+function rank({ hidden, unusedExample, lastRun, running, nextRunAt, webhook, files }: ListedWorkflow): number {
   if (unusedExample) return hidden ? 4 : 3;
   if (hidden) return 2;
-  return lastRun || running.length > 0 || nextRunAt ? 0 : 1;
+  return lastRun || running.length > 0 || nextRunAt || webhook || files ? 0 : 1;
+}
+
+function listenerLabel(kind: string, { paused, problem, queued }: NonNullable<ListedWorkflow['webhook']>): string {
+  const note = paused ? 'paused' : problem ? 'needs attention' : queued > 0 && `${queued} queued`;
+  return note ? `on ${kind}, ${note}` : `on ${kind}`;
 }
 
 /** A read keeps the objects of workflows that have not changed, so most rows are drawn once. */
 const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
-  const { id, name, description, lastRun, outcomes, running, nextRunAt } = workflow;
+  const { id, name, description, lastRun, outcomes, running, nextRunAt, webhook, files } = workflow;
   const [only, ...others] = running;
   const badge = <Badge word={statusWord(workflow)} />;
   return (
@@ -115,6 +120,8 @@ const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
             next <When time={nextRunAt} />
           </span>
         )}
+        {webhook && <span title={webhook.problem ?? webhook.url}>{listenerLabel('webhook', webhook)}</span>}
+        {files && <span title={files.problem ?? files.when}>{listenerLabel('files', files)}</span>}
       </div>
       <Controls workflow={workflow} />
     </li>

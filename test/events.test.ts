@@ -231,7 +231,7 @@ test.skipIf(withoutGitea)("a real Gitea's webhook starts a run, and its replay s
 });
 
 async function watch(id: string, path: string, rest: object = {}): Promise<void> {
-  const steps = [{ id: 'file', read: { path: '{{ input.path }}' } }, post(`/${id}`, '{{ steps.file }}')];
+  const steps = [{ id: 'file', read: { path: '{{ input.path }}' } }, post(`/${id}`, '{{ steps.file.text }}')];
   project.define({ id, on: { files: { path, settle: '1s' } }, steps, ...rest });
   await pawl.schedules.apply([id]);
 }

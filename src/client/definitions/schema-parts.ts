@@ -17,7 +17,7 @@ const UNIONS = ['step', 'action'];
 
 /** The pages under docs/ that a model needs in order to write a definition. */
 export const MANUAL = [
-  ...['definitions', 'expressions', 'data', 'side-effects', 'browser'].map((page) => `reference/${page}`),
+  ...['definitions', 'expressions', 'data', 'side-effects', 'events', 'browser'].map((page) => `reference/${page}`),
   ...['avoid-duplicates', 'ask-for-approval', 'automate-a-website'].map((page) => `how-to/${page}`),
 ];
 

@@ -23,7 +23,7 @@ interface Answer {
 
 /** GitHub waits 10 s for an answer. */
 const START_PATIENCE_MS = 8000;
-const RETRY_AFTER_S = 5;
+const RETRY_AFTER_S = '5';
 
 const refusal = (status: number, error: string): Answer => ({ status, json: { error } });
 const TOO_LARGE = refusal(413, `The body is larger than ${megabytes(EVENT_LIMITS.bodyBytes)}.`);

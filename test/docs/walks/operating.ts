@@ -1,8 +1,11 @@
+import { createHmac } from 'node:crypto';
 import { expect } from 'vitest';
+import { withDotEnv } from '../../../src/project/folder/dot-env.ts';
 import { externalServer } from '../../../src/project/temporal/server-location.ts';
 import { valuesPlace } from '../../../src/project/temporal/stored-values.ts';
 import { freePort } from '../../support/chrome.ts';
 import { eventually } from '../../support/eventually.ts';
+import { send } from '../../support/webhooks.ts';
 import type { Walk } from '../page.ts';
 
 export const OPERATING_WALKS: Record<string, Walk> = {
@@ -25,6 +28,29 @@ export const OPERATING_WALKS: Record<string, Walk> = {
   async 'docs/reference/client.md'(page) {
     const source = page.take('new Pawl', { '/srv/automations': page.project.root });
     expect(await page.program(source)).toBe('success { added: 2 }\n');
+  },
+
+  async 'docs/how-to/start-on-a-webhook-or-a-file.md'(page) {
+    const { project, pawl } = page;
+    const ids = ['orders', 'new-issue', 'receipts'];
+    for (const id of ids) page.save(`definitions/${id}.yaml`);
+    await page.sh('HOOK_SECRET=%s');
+    const secret = withDotEnv(project, {}).HOOK_SECRET!;
+    const [{ url }] = (await page.sh('pawl schedule apply orders')).json;
+    const sent = await page.sh('curl', { 'http://127.0.0.1:8787/hooks/orders': url, SECRET: secret });
+    await page.outputOf(JSON.parse(sent.stdout));
+    expect(project.read('orders.txt')).toBe('1042\n');
+
+    const [hub] = await pawl.schedules.apply(['new-issue']);
+    const body = JSON.stringify({ action: 'opened', issue: { title: 'It broke' } });
+    const signature = `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
+    await page.outputOf(await send(hub!.url!, body, { 'x-github-event': 'issues', 'x-hub-signature-256': signature }));
+    expect(project.read('issues.txt')).toBe('It broke\n');
+
+    project.write('inbox/march.csv', 'a,b\n');
+    await page.sh('pawl schedule apply receipts');
+    await eventually(() => expect(project.read('receipts.txt')).toBe('a,b\n'));
+    for (const id of ids) await pawl.schedules.remove(id);
   },
 
   async 'docs/how-to/use-the-console.md'(page) {

@@ -4,6 +4,7 @@ import type { BrowserTarget } from '../project/chrome/browser-targets.ts';
 import type { Project } from '../project/folder/project.ts';
 import type { KeyRef } from '../protocol/key-ref.ts';
 import type { Sighting } from '../protocol/proof.ts';
+import type { RepairRules } from '../protocol/repair.ts';
 import type { Value } from '../protocol/value.ts';
 
 /**
@@ -57,6 +58,8 @@ export interface StepContext {
   };
   /** The step is one of its target's login steps. */
   logsIn?: true;
+  /** Present on a browser step that remembers its targets. */
+  repairs?: RepairRules;
   /** What the proofs of other keys than this one saw, if those have changed since that time and may have acted. */
   sightingsBeside?(key: KeyRef, since: number): Promise<Sighting[]>;
 }

@@ -49,7 +49,7 @@ async function askLine({ intro, prompt, draft, signal }: Question): Promise<stri
   }
 }
 
-const CHOICES = '[a]pprove, [e]dit, [r]eject, [l]ater? ';
+const choicesFor = ({ repair }: InboxItem) => `[a]pprove, ${repair ? '' : '[e]dit, '}[r]eject, [l]ater? `;
 
 const canBeTyped = (item: InboxItem) => takesAnswer(item, 'approve') || takesAnswer(item, 'answer');
 
@@ -107,11 +107,11 @@ export class InlinePrompts {
     for (let showText = true; ; ) {
       const text = edited ?? item.text;
       const intro = showText ? `\n${itemView({ ...item, text }, c)}` : undefined;
-      const choice = (await askLine({ intro, prompt: CHOICES, signal }))?.trim().toLowerCase() ?? 'later';
+      const choice = (await askLine({ intro, prompt: choicesFor(item), signal }))?.trim().toLowerCase() ?? 'later';
       if (['a', 'approve', 'y', 'yes'].includes(choice)) return this.#pawl.approve(item, { text: edited });
       if (['r', 'reject', 'n', 'no'].includes(choice)) return this.#pawl.reject(item);
       if (['l', 'later'].includes(choice)) return undefined;
-      showText = ['e', 'edit'].includes(choice);
+      showText = (item.repair ? [] : ['e', 'edit']).includes(choice);
       if (showText) edited = (await editText(text, signal)) ?? edited;
     }
   }

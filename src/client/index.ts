@@ -18,6 +18,7 @@ export type {
 } from '../protocol/flow.ts';
 export type { Graph, GraphEdge, GraphNode } from '../protocol/graph.ts';
 export type { AnswerFile, QuestionFiles } from '../protocol/question-files.ts';
+export type { Repair, TargetChange } from '../protocol/repair.ts';
 export type { InboxItem, LogEntry, RunProgress, RunReason, RunRecord, RunStatus } from '../protocol/run.ts';
 export type { BatchResult, BatchState, DaemonState, RunOutcome } from '../protocol/starters.ts';
 export type { StepState, StepVisit } from '../protocol/step-visit.ts';

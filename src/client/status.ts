@@ -1,4 +1,5 @@
 import { including } from '../plan/keepers/key-transitions.ts';
+import { leftRepairs } from '../project/catalog/repairs/repair-records.ts';
 import { readTargets } from '../project/chrome/browser-targets.ts';
 import { withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
@@ -11,6 +12,7 @@ import type { Temporal } from '../project/temporal/temporal.ts';
 import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/definition.ts';
 import { ignoring, PawlError } from '../protocol/errors.ts';
 import { displayKey, type KeyRef, resolveCommand } from '../protocol/key-ref.ts';
+import { unawaited } from '../protocol/repair.ts';
 import type { RunRecord } from '../protocol/run.ts';
 import { describeAll, describeEntry } from './definitions/definitions.ts';
 import { inBatches } from './in-batches.ts';
@@ -93,14 +95,14 @@ function neverRun(info: DefinitionInfo): WorkflowStatus {
 /** What is read once for all workflows. */
 async function readShared(project: Project, temporal: Temporal) {
   const [queues, triggersOf] = await Promise.all([readBrowserQueues(project, temporal), readTriggers(temporal)]);
-  return { queues, triggersOf };
+  return { queues, triggersOf, left: leftRepairs(project) };
 }
 
 async function readStatus(
   temporal: Temporal,
   info: DefinitionInfo,
   memo: DefinitionMemo,
-  { queues, triggersOf }: Awaited<ReturnType<typeof readShared>>,
+  { queues, triggersOf, left }: Awaited<ReturnType<typeof readShared>>,
   runsToQuery: number,
 ): Promise<WorkflowStatus> {
   const queried = new Set(memo.running.slice(0, runsToQuery));
@@ -108,8 +110,11 @@ async function readStatus(
   const state = toWorkflowState(memo);
   const { fields, keptRunning } = triggersOf(info.id);
   const open = await inBatches(memo.running, (run) => readOpenRun(temporal, run, queried.has(run)));
+  const waiting = open.flatMap(({ status }) => status.inbox);
+  const repairs = unawaited(left, waiting).filter(({ workflow }) => workflow === info.id);
   return {
     ...info,
+    ...(repairs.length > 0 && { repairs }),
     state: keptRunning && state.status === 'idle' ? { ...state, status: 'running' } : state,
     running: open.map(({ status }) => status),
     ...fields,

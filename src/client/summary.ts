@@ -47,9 +47,10 @@ function unknownEffects({ id, unknownEffects }: WorkflowStatus): string[] {
   return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` has ${more} more unknown effects: ${status}`);
 }
 
-function waitingItems({ id, running }: WorkflowStatus): string[] {
+function waitingItems({ id, running, repairs = [] }: WorkflowStatus): string[] {
   const lines = running
     .flatMap(({ inbox }) => inbox)
+    .concat(repairs)
     .map(
       (item) =>
         `- \`${id}\` waits for ${INBOX_KINDS[item.kind].waitsFor}: ${quoted(item.title ?? item.text)}. \`${item.command}\``,

@@ -109,6 +109,8 @@ export interface WorkflowStatus extends DefinitionInfo {
   /** The browser profiles that its runs hold or wait for. */
   browsers: BrowserQueue[];
   unknownEffects: UnknownEffect[];
+  /** The repairs that its steps have left, and that no run waits for. Absent if there are none. */
+  repairs?: InboxItem[];
 }
 
 export interface ListenerStatus {

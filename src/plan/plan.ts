@@ -1,3 +1,4 @@
+import type { StepTargets } from '../protocol/repair.ts';
 import type { Budget } from '../protocol/usage.ts';
 import type { ValueMap } from '../protocol/value.ts';
 import type { EnvRefs } from './env-refs.ts';
@@ -127,6 +128,8 @@ export interface DoNode extends Step {
   platform?: string;
   once?: Once;
   rate?: Rate;
+  /** For a browser step: the targets that it remembers, and that a repair can change. */
+  targets?: StepTargets;
   /** For a step that may be a read: the steps with an effect whose input has its value, and those whose `if` has. */
   usedBy?: { inputs: string[]; conditions: string[] };
   /** The step reads a loop's list from a file that the plan does not write, so a retry follows the user's edits to it. */

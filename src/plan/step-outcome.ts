@@ -1,5 +1,6 @@
 import type { FirstLook } from '../protocol/ledger.ts';
 import type { ProofFinding } from '../protocol/proof.ts';
+import type { Repair } from '../protocol/repair.ts';
 import type { Usage } from '../protocol/usage.ts';
 import type { Value } from '../protocol/value.ts';
 
@@ -11,6 +12,8 @@ interface StepReport {
   warnings?: string[];
   /** The path of a picture of the page. */
   screenshot?: string;
+  /** The guesses of a browser step: those that it only read with, or with the code `repair`, those that it stopped at. */
+  repair?: Repair;
 }
 
 export interface StepResult extends StepReport {
@@ -37,6 +40,8 @@ export type FailureCode =
   | 'login'
   /** The step did not start, as the values that the run's shell gave its `${NAME}`s are not at hand. */
   | 'environment'
+  /** The step has guessed at an element, and stopped before that could send anything. */
+  | 'repair'
   | 'cancelled';
 
 /** Why a step that failed may have acted all the same. */

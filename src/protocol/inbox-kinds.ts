@@ -45,6 +45,14 @@ const KINDS = {
     heading: 'Question',
     noun: 'question',
   },
+  repair: {
+    answers: ['approve', 'reject'],
+    command: ({ id }) => `pawl approve ${id}`,
+    needs: 'a repair',
+    waitsFor: 'a repair',
+    heading: 'Repair?',
+    noun: 'repair',
+  },
   login: {
     answers: ['login'],
     command: ({ platform = '', practice }) =>

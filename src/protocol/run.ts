@@ -3,6 +3,7 @@ import type { RunEvent } from './events.ts';
 import type { InboxKind } from './inbox-kinds.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { QuestionFiles } from './question-files.ts';
+import type { Repair } from './repair.ts';
 import type { RetryRequest } from './retry.ts';
 import type { Budget, Usage } from './usage.ts';
 import type { Value, ValueMap } from './value.ts';
@@ -81,6 +82,8 @@ export interface InboxItem {
   platform?: string;
   /** The environment variables that must be supplied as the run's shell had them. */
   variables?: string[];
+  /** The old and the new targets of a browser step. */
+  repair?: Repair;
   since: string;
   expiresAt?: string;
   practice?: true;

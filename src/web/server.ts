@@ -64,6 +64,9 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
     }
     const given = (key: string) => url.searchParams.get(key) ?? '';
     if (route === 'screenshot') return client.screenshot(given('run'), Number(given('visit')));
+    if (route === 'marked') {
+      return client.markedPage(await client.waitingItem(given('run'), given('item')), Number(given('change')));
+    }
     if (route === 'attachment') {
       const item = await client.waitingItem(given('run'), given('item'));
       return download(await client.shownFile(item, Number(given('file'))));

@@ -1,8 +1,8 @@
 import type { TurnInput } from '../../plan/agent-turn.ts';
-import { addUsage } from '../../plan/machine/activity-step.ts';
 import { loadPlugins } from '../../project/catalog/plugins.ts';
 import type { Role } from '../../protocol/agent.ts';
 import type { TurnContext } from '../../protocol/agent-plugins.ts';
+import { addUsage } from '../../protocol/usage.ts';
 import { Chat } from '../llm/chat.ts';
 import { chooseModel } from '../llm/endpoint.ts';
 import { type AnswerCheck, compileAnswerCheck, schemaInstruction } from '../llm/structured-answer.ts';

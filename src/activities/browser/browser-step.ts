@@ -11,6 +11,7 @@ import { LoginGuard } from './login-guard.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
 import { perform } from './perform.ts';
 import { followPopup } from './popups.ts';
+import { GuessGuard } from './repair/guess-guard.ts';
 import { Responses } from './response.ts';
 import { RunningAction } from './running-action.ts';
 import { StepWrites } from './step-writes.ts';
@@ -35,6 +36,8 @@ export class BrowserStep {
   committed = false;
   /** The last picture that an action saved. */
   screenshot?: string;
+  /** Present if the step remembers its targets. */
+  guard?: GuessGuard;
 
   readonly #tab: OwnTab;
   readonly #context: StepContext;
@@ -56,34 +59,70 @@ export class BrowserStep {
     this.#filled = new FilledFields(this.writes);
   }
 
-  async run(actions: Action[]): Promise<void> {
+  /** @throws StepError with the code `repair`, if the step has stopped at a guess. */
+  async run(written: Action[]): Promise<void> {
     const { page, gate } = this.#tab;
+    const { repairs } = this.#context;
+    this.guard = repairs && new GuessGuard(this.#tab, written, repairs, this.writes, this.#context);
+    const actions = this.guard?.watch.guesses.actions ?? written;
+    let rest = actions;
     const stopNoting = noteRefusals(page, (text) => this.calls.push(text));
     try {
       if (actions.some(givesInput)) await gate.open(page.frames().map((frame) => frame.url()));
-      for (const [index, action] of actions.entries()) {
-        // Leaving the page would call off what it is still sending.
-        if (action.verb === 'open') await this.outcome.settle();
-        this.current = action;
-        if (action.commit && !(await this.#passCommit(action))) return this.#leaveOut(actions.slice(index));
-        for (const next of actions.slice(index + 1)) {
-          if (next.verb !== 'response') break;
-          await this.#within(action, () => this.#responses.listenFor(next));
-        }
-        await (action.optional ? this.#tryAct(action) : this.#act(action));
-      }
-      await this.outcome.settle();
+      while (rest[0] && (await this.#take(rest[0], rest.slice(1)))) rest = rest.slice(1);
+      if (rest.length === 0) await this.outcome.settle();
       // An `extract` that found nothing on a login page must not pass for "nothing new".
-      if (!this.committed) this.login.checkUrl();
+      if (rest.length === 0 && !this.committed) this.login.checkUrl();
     } catch (error) {
-      if (!this.current || !this.#stalledOnDryRun(error)) throw error;
+      if (!this.current || !this.#stalledOnBlock(error)) throw error;
       const why = `${describeAction(this.current)} failed, as it may without what was blocked`;
-      this.warnings.push(`The dry run ended early: ${why}. ${messageOf(error).split('\n')[0]}`);
-      this.#leaveOut(actions.slice(actions.indexOf(this.current)));
+      const what = this.#context.rehearse ? 'dry run' : 'step';
+      this.warnings.push(`The ${what} ended early: ${why}. ${messageOf(error).split('\n')[0]}`);
     } finally {
       stopNoting();
       this.#responses.stop();
     }
+    if (this.guard?.hasGuessed) await this.#endGuessing(this.guard, rest.length > 0);
+    else this.guard?.watch.save();
+    if (rest.length > 0) this.#leaveOut(rest);
+  }
+
+  /** Carries out an action, with a guess if its target misses. Yields false if the step must end ahead of it. */
+  async #take(written: Action, later: Action[]): Promise<boolean> {
+    const { guard } = this;
+    // Leaving the page would call off what it is still sending.
+    if (written.verb === 'open') await this.outcome.settle();
+    const action = guard?.watch.guesses.mended(written) ?? written;
+    this.current = action;
+    if (guard?.bars(action)) {
+      await guard.lookAhead(action, timeoutOf(action));
+      return false;
+    }
+    try {
+      await guard?.admit(action);
+      if (action.commit && !(await this.#passCommit(action))) return false;
+      for (const next of later) {
+        if (next.verb !== 'response') break;
+        await this.#within(action, () => this.#responses.listenFor(next));
+      }
+      await (action.optional ? this.#tryAct(action) : this.#act(action));
+      return true;
+    } catch (error) {
+      if (this.login.explain(error, action) || !(await guard?.recovers(action, error))) throw error;
+      return this.#take(written, later);
+    }
+  }
+
+  /** A step that has only read leaves its repair in the inbox, and so does a dry run. Any other must wait for it. */
+  async #endGuessing(guard: GuessGuard, hasStopped: boolean): Promise<void> {
+    const { repairs, rehearse } = this.#context;
+    if (!guard.canStartOver)
+      throw new Error(`It had written already, and cannot start over. ${guard.watch.guesses.leave()}`);
+    const waits = (hasStopped || guard.needsPerson) && !repairs?.isDryRun;
+    // The page would otherwise send later what was blocked, or keep as a draft what a guess had entered.
+    if ((guard.needsPerson || guard.hasGivenInput) && !rehearse) await this.discardDraft();
+    if (waits) throw new StepError('The site has changed, and the step needs a repair.', { code: 'repair' });
+    this.warnings.push(guard.watch.guesses.leave());
   }
 
   /** Hears of each mouse or keyboard event on its way to the page. */
@@ -109,13 +148,15 @@ export class BrowserStep {
   /** Waits until the commit can be made, and records the intent. Yields false in a dry run, which must not make it. */
   async #passCommit(action: Action): Promise<boolean> {
     if (action.verb !== 'open') await this.login.check();
-    await this.#within(action, (running) => waitUntilActionable(running, action));
+    const found = await this.#within(action, (running) => waitUntilActionable(running, action));
+    await this.guard?.vetCommit(action, found, timeoutOf(action));
     await this.#restoreFields(action);
     if (this.#context.rehearse) return false;
     await this.writes.prepare();
     await this.#lookAhead(action);
     await this.#context.once?.intend();
     this.committed = true;
+    if (this.guard) this.guard.committed = true;
     return true;
   }
 
@@ -148,7 +189,7 @@ export class BrowserStep {
   }
 
   /** Whether the failure may be the page's way of saying that it cannot go on without a write that was blocked. */
-  #stalledOnDryRun(error: unknown): boolean {
+  #stalledOnBlock(error: unknown): boolean {
     const isOwnFault = error instanceof StepError && error.failure.code !== 'error';
     return this.writes.withheld && !isOwnFault && !this.#context.signal.aborted && !this.#tab.link.closed.aborted;
   }
@@ -198,7 +239,7 @@ export class BrowserStep {
     if (maySend && !this.#context.rehearse) await this.#tab.gate.connections.closeIdle();
     const value = await this.#within(action, async (running) => {
       if (givesInput(action)) this.#expectInput(running, action);
-      if (this.#context.rehearse) await this.#draft.noteBefore(running, action);
+      if (this.#context.rehearse || this.guard?.hasGuessed) await this.#draft.noteBefore(running, action);
       if (action.commit) allowOneClick(running);
       running.fields = this.#filled;
       const result = await this.#perform(running, action);
@@ -238,11 +279,14 @@ export class BrowserStep {
   }
 
   #within<T>(action: Action, work: (running: RunningAction) => Promise<T>): Promise<T> {
-    const usual = traits(action).transfers
-      ? TRANSFER_TIMEOUT_MS
-      : action.optional
-        ? OPTIONAL_TIMEOUT_MS
-        : DEFAULT_TIMEOUT_MS;
-    return RunningAction.run(this.#tab, this.#context, action.timeout ?? usual, work);
+    return RunningAction.run(this.#tab, this.#context, timeoutOf(action), (running) => {
+      running.targets = this.guard?.listenTo(action);
+      return work(running);
+    });
   }
+}
+
+function timeoutOf(action: Action): number {
+  const usual = action.optional ? OPTIONAL_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
+  return action.timeout ?? (traits(action).transfers ? TRANSFER_TIMEOUT_MS : usual);
 }

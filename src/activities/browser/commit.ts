@@ -9,13 +9,13 @@ import { newFieldId, readField } from './read-field.ts';
 import type { RunningAction } from './running-action.ts';
 
 /** Waits until the action could be carried out, so that what can fail does so while nothing has been sent. */
-export async function waitUntilActionable(running: RunningAction, action: Action): Promise<void> {
+export async function waitUntilActionable(running: RunningAction, action: Action): Promise<Matches | undefined> {
   if (action.verb === 'upload') {
     filesToUpload(running, action);
     await findElement(running, action.upload, { visible: false });
   }
   const target = controlOf(action);
-  if (!target) return;
+  if (!target) return undefined;
   // A widget's "Post" must not stand in for a button that the page is slow to draw.
   const matches = await waitUntilEnabled(running, target, { ownFirstMs: Number.POSITIVE_INFINITY });
   const count = (await matches.all.count()) + (await countElsewhere(matches, target));
@@ -27,6 +27,7 @@ export async function waitUntilActionable(running: RunningAction, action: Action
   // Hovering needs the element at rest and uncovered. Playwright's trial click would press the button for real,
   // and rely on stopping the events inside the page.
   await matches.first.hover(running.limits);
+  return matches;
 }
 
 /** Playwright clicks again when it thinks that a click missed. A commit gets one press, and fails on a second. */

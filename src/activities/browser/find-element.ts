@@ -33,7 +33,10 @@ export async function findElement(running: RunningAction, target: Target, how: F
   const look = (visible: boolean) =>
     locateNow(running.page, target, { visible, published, foreign: performance.now() > foreignFrom });
   const found = await running.poll(() => look(visible));
-  if (found) return found;
+  if (found) {
+    await running.targets?.found(target, found);
+    return found;
+  }
   const what = describeTarget(target);
   if (await look(false)) throw new UnmetWaitError(`${what} is on the page, but stayed hidden for ${running.allowed}.`);
   throw new NoMatchError(target, `Nothing matched ${what} within ${running.allowed}.`);

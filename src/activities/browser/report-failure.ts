@@ -63,7 +63,7 @@ export function describeFailure(doing: string, error: unknown, calls: string[], 
   ].join('\n');
 }
 
-async function saveScreenshot(tab: AttachedTab, { project, runId, step }: StepContext): Promise<string> {
+export async function saveScreenshot(tab: AttachedTab, { project, runId, step }: StepContext): Promise<string> {
   // A navigation that the site never answers would hold up the picture.
   await tab.call('Page.stopLoading').catch(() => {});
   const { data } = (await tab.call('Page.captureScreenshot')) as { data: string };

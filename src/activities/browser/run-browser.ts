@@ -69,10 +69,17 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
       denial: step.outcome.denial,
       unconfirmed: (context.once && step.outcome.isUnconfirmed) || undefined,
     };
-    return { value, screenshot: step.screenshot, warnings, ...doubts, ...(onlyRead && { onlyRead }) };
+    return {
+      value,
+      screenshot: step.screenshot,
+      warnings,
+      ...doubts,
+      ...guessesOf(step),
+      ...(onlyRead && { onlyRead }),
+    };
   } catch (error) {
     // Whatever the page does from here on, the failure must still be true of it.
-    if (mustEndPage(tab, context)) tab.gate.shut();
+    if (mustEndPage(tab, context, step)) tab.gate.shut();
     const evidence = await gatherEvidence(tab, context, error);
     // Popups are closed first, since handling the failure may close the link to Chrome.
     await Promise.all([tab.gate.closePopups(), closePopups()]);
@@ -83,6 +90,13 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
     tab.dialogs.logTo(undefined);
     await Promise.all([tab.gate.close(), closePopups()]);
   }
+}
+
+function guessesOf({ guard }: BrowserStep) {
+  return {
+    ...(guard?.hasGuessed && { repair: guard.repair }),
+    ...(guard?.watch.usage && { usage: guard.watch.usage }),
+  };
 }
 
 /** A step without `open` goes on where its run left off. If the tab is no longer there, this is the way back. */
@@ -122,8 +136,8 @@ function rememberPlace(tab: OwnTab, context: BrowserContext): void {
 const isHarmless = ({ aboutToAct, once }: StepContext) => !aboutToAct && !once;
 
 /** A page that has had input may act on it at any later time, by a timer or by trying again. */
-const mustEndPage = (tab: OwnTab, context: StepContext) =>
-  tab.gate.touched && !context.rehearse && !isHarmless(context);
+const mustEndPage = (tab: OwnTab, context: StepContext, step: BrowserStep) =>
+  tab.gate.touched && !context.rehearse && (!isHarmless(context) || step.guard?.hasGuessed === true);
 
 /** Leaves the tab so that nothing of the step can still happen, and words the failure. */
 async function fail(
@@ -134,7 +148,7 @@ async function fail(
   evidence: Evidence,
 ): Promise<StepError> {
   const { project, target, signal } = context;
-  const endsPage = mustEndPage(tab, context);
+  const endsPage = mustEndPage(tab, context, step);
   const lost = tab.link.closed.aborted;
   const error = signal.aborted
     ? signal.reason
@@ -148,9 +162,12 @@ async function fail(
   const doubt = context.rehearse ? undefined : doubtOf(step, lost && tab.gate.touched);
   // To wait for a login is to run the step again, which must not follow a write.
   const mayRunAgain = !doubt || (isHarmless(context) && !step.committed);
+  // A `once` step has a key to tell whether it acted.
+  const mustNotWait = !mayRunAgain && (loggedOut || (details?.code === 'repair' && !context.once));
   const code: FailureCode =
-    lost && !signal.aborted ? 'interrupted' : loggedOut && !mayRunAgain ? 'error' : (details?.code ?? 'error');
-  if (!lost && !loggedOut && !signal.aborted) rememberPlace(tab, context);
+    lost && !signal.aborted ? 'interrupted' : mustNotWait ? 'error' : (details?.code ?? 'error');
+  // A step that starts over goes back to where it began, and none goes on from where a guess led.
+  if (!lost && !loggedOut && !signal.aborted && !step.guard?.hasGuessed) rememberPlace(tab, context);
 
   const { current } = step;
   const [sent, warnings] = [step.writes.describe(), step.writes.warnings()];
@@ -189,6 +206,7 @@ async function fail(
     status: details?.status,
     value,
     screenshot: evidence.screenshot,
+    ...guessesOf(step),
     ...(doubt && code !== 'login' && { doubt }),
     ...(warnings.length > 0 && { warnings }),
   });

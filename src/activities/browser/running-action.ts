@@ -1,5 +1,7 @@
 import type { Page } from 'playwright-core';
+import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { formatDuration } from '../../plan/duration.ts';
+import type { Matches } from '../../project/chrome/in-page.ts';
 import { poll, untilAborted } from '../../project/system/poll.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
@@ -22,6 +24,10 @@ export class RunningAction {
     add(filled: Filled): void;
     noteEntry(field: FieldState, text: string): void;
     hasSent(filled: Filled): boolean;
+  };
+  /** Hears of what the action's targets match. */
+  targets?: {
+    found(target: Target, matches: Matches): Promise<void>;
   };
   readonly #timeoutMs: number;
   readonly #ended = new AbortController();

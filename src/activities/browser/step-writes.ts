@@ -30,10 +30,12 @@ export class StepWrites {
   /** The writes to another site than that of the page which sent them. */
   readonly #thirdParty = new Set<Outgoing>();
   #watching = false;
+  #blocking: boolean;
 
   constructor(tab: OwnTab, context: StepContext) {
     this.#tab = tab;
     this.#context = context;
+    this.#blocking = context.rehearse;
   }
 
   /** The writes that went, or may have. */
@@ -54,10 +56,22 @@ export class StepWrites {
   /** Gets leave to act, and has the gate watch the page. Await this ahead of every input. */
   async prepare(): Promise<void> {
     if (this.#watching) return;
-    const { rehearse, once, aboutToAct } = this.#context;
-    await aboutToAct?.();
+    await this.#context.aboutToAct?.();
+    await this.#watch();
+  }
+
+  /** From here on no write goes, as in a dry run. */
+  async block(): Promise<void> {
+    const { gate, page } = this.#tab;
+    this.#blocking = true;
+    await gate.open(page.frames().map((frame) => frame.url()));
+    await this.#watch();
+  }
+
+  async #watch(): Promise<void> {
     const onWrite = (write: Outgoing) => this.#note(write);
-    await this.#tab.gate.watch({ verdict: rehearse ? 'block' : 'pass', readsJson: once !== undefined, onWrite });
+    const readsJson = this.#context.once !== undefined;
+    await this.#tab.gate.watch({ verdict: this.#blocking ? 'block' : 'pass', readsJson, onWrite });
     this.#watching = true;
   }
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { formatDuration } from '../../plan/duration.ts';
-import { addUsage } from '../../plan/machine/activity-step.ts';
 import { type AgentResult, LATEST_CLAUDE_SESSION } from '../../protocol/agent.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Usage } from '../../protocol/usage.ts';
+import { addUsage } from '../../protocol/usage.ts';
 import { earlierConversation, handleOf } from '../agent/handle.ts';
 import { type Request, requestSchema } from '../agent/request.ts';
 import { compileAnswerCheck, judgeAnswer, schemaInstruction } from '../llm/structured-answer.ts';

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { AnswerFile, InboxItem } from '../../client/index.ts';
 import { PawlError } from '../../protocol/errors.ts';
+import { isRenaming } from '../../protocol/repair.ts';
 import { answerValue } from '../../protocol/typed-values.ts';
 import { clientAction, withClient } from '../context.ts';
 import { exitStatusOfError, note, printJson, printResult, printText, wantsJson } from '../output.ts';
@@ -11,7 +12,7 @@ import { unknownEffectsView } from '../views/status.ts';
 export function registerInbox(program: Command): void {
   const command = program
     .command('inbox')
-    .description('list the approvals, questions, logins and variables that wait for you');
+    .description('list the approvals, questions, repairs, logins and variables that wait for you');
   clientAction(command, async (pawl) => {
     const items = await pawl.inbox();
     if (wantsJson(command)) return printJson(items);
@@ -85,6 +86,12 @@ async function settleItems(
   }
   if (settled.length === 0 && !wantsJson(command)) return;
   printResult(command, { [outcome]: settled.map(({ id, runId }) => ({ id, runId })), refused }, () =>
-    settled.map(({ id, runId }) => `${oneLine(id)} ${outcome}; run ${oneLine(runId)} goes on.`).join('\n'),
+    settled.map((item) => `${oneLine(item.id)} ${outcome}; ${oneLine(sequelOf(item, outcome))}.`).join('\n'),
   );
+}
+
+function sequelOf({ runId, repair }: InboxItem, outcome: Outcome): string {
+  if (repair && outcome === 'rejected') return repair.isLeft ? 'that guess is not made again' : 'its step fails';
+  const files = new Set(repair?.changes.filter(isRenaming).map(({ holder }) => `${holder.file} is repaired`));
+  return [...files, ...(repair?.isLeft ? [] : [`run ${runId} goes on`])].join(', and ');
 }

@@ -25,7 +25,11 @@ export const itemWithCommand = (item: InboxItem) => `${itemView(item, colors)}\n
 
 const isAnyText = (schema: Value) => JSON.stringify(schema) === '{"type":"string"}';
 
-function fileLines({ files }: InboxItem): string[] {
+function fileLines({ files, repair }: InboxItem): string[] {
+  if (repair)
+    return repair.changes.flatMap(({ spot, screenshot }) =>
+      screenshot ? [`Action ${spot.action}, marked: ${screenshot}`] : [],
+    );
   const shown = files?.shown.map(({ label, path }) => `${label}: ${path}`) ?? [];
   if (!files?.upload) return shown;
   const { slots, types } = files.upload;

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { definitionJsonSchema } from '../../formats/native/schema/json-schema.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
+import { leftRepairs } from '../../project/catalog/repairs/repair-records.ts';
 import { type Project, stateFolder } from '../../project/folder/project.ts';
 import { ask } from '../../project/supervisor/socket.ts';
 import { PawlError } from '../../protocol/errors.ts';
@@ -25,7 +26,7 @@ import {
 } from './definition-text.ts';
 import { listProfiles } from './profiles.ts';
 import { answerWithFiles, readShownFile, type SentFile } from './question-files.ts';
-import { readRunDetails, readScreenshot } from './run-details.ts';
+import { readPicture, readRunDetails, readScreenshot } from './run-details.ts';
 
 /** A client, and what only the console needs beside it. It is not part of the package's API. */
 export class ConsoleClient {
@@ -74,12 +75,14 @@ export class ConsoleClient {
 
   /** Asks the run itself for the item, since Temporal's list of all runs lags behind. */
   async waitingItem(runId: string, id: string): Promise<InboxItem> {
-    const item = (await this.pawl.progress(runId)).inbox.find((each) => each.id === id);
+    const isMeant = (each: InboxItem) => each.id === id;
+    const item = leftRepairs(this.#project).find(isMeant) ?? (await this.pawl.progress(runId)).inbox.find(isMeant);
     if (item) return item;
     throw new PawlError('already-settled', 'Nothing changed: this was settled meanwhile, or timed out.');
   }
 
   shownFile = readShownFile;
+  markedPage = ({ repair }: InboxItem, index: number) => readPicture(repair?.changes[index]?.screenshot);
   answer = (item: InboxItem, value: Value, files: SentFile[] = []) => answerWithFiles(this.pawl, item, value, files);
 
   schema = definitionJsonSchema;

@@ -42,7 +42,10 @@ export function readRunDetails(session: Session, runId: string): Promise<RunDeta
 
 /** The picture that a visit to a step took. Its path comes from the journal, never from the caller. */
 export async function readScreenshot(session: Session, runId: string, index: number) {
-  const path = (await readSteps(session, runId, { index })).visits[0]?.screenshot;
+  return readPicture((await readSteps(session, runId, { index })).visits[0]?.screenshot);
+}
+
+export async function readPicture(path: string | undefined) {
   const body = path === undefined ? undefined : await readFile(path).catch(() => undefined);
   const type = IMAGE_TYPES.find(({ signature }) => body?.toString('hex', 0, 4).startsWith(signature))?.type;
   if (!body || !type) throw new PawlError('not-found', 'That step has no screenshot on this machine.');

@@ -57,7 +57,8 @@ export class DrillGround {
       const record = await Promise.race([ended, sleep(INBOX_POLL_MS)]);
       if (record) return record;
       for (const item of await this.#pawl.inbox()) {
-        if (!takesAnswer(item, 'approve')) {
+        if (item.repair?.isLeft) continue;
+        if (item.repair || !takesAnswer(item, 'approve')) {
           throw new PawlError(
             'refused',
             `Step "${item.step}" waits for ${INBOX_KINDS[item.kind].waitsFor}, which a drill cannot give: ${item.text}`,

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
+import { leftRepairs } from '../../project/catalog/repairs/repair-records.ts';
 import { withDotEnv } from '../../project/folder/dot-env.ts';
 import { variablesIn } from '../../project/folder/variable-kinds.ts';
 import { readSeal, unseal } from '../../project/supervisor/seal.ts';
@@ -10,18 +11,20 @@ import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { type Answer, takesAnswer } from '../../protocol/inbox-kinds.ts';
 import { INTERNAL_PREFIX, RUN_QUEUE } from '../../protocol/names.ts';
 import type { AnswerFile } from '../../protocol/question-files.ts';
+import { unawaited } from '../../protocol/repair.ts';
 import { ANSWER_UPDATE, type InboxItem } from '../../protocol/run.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { inBatches } from '../in-batches.ts';
 import { findRun, isOpen } from '../runs/find-run.ts';
 import type { Session } from '../session.ts';
+import { settleRepair } from './repairs.ts';
 
 const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
 
-/** The items that open runs wait for, oldest first. */
+/** The items that open runs wait for, and the repairs that steps have left, oldest first. */
 export async function listInbox(session: Session): Promise<InboxItem[]> {
   const items = await session.look(async (temporal) => (temporal ? readInboxes(temporal) : []));
-  return items.sort((a, b) => a.since.localeCompare(b.since));
+  return [...items, ...unawaited(leftRepairs(session.project), items)].sort((a, b) => a.since.localeCompare(b.since));
 }
 
 async function readInboxes(temporal: Temporal): Promise<InboxItem[]> {
@@ -47,6 +50,12 @@ export async function settleItem(
     // The run goes on as soon as it has the answer, so its files are stored first, but only if the item still waits.
     if (given === item) await requireItem(session, item.id);
     await (await import('./answer-files.ts')).storeAnswerFiles(item, files);
+  }
+  if (item.repair) {
+    // Only what pawl itself has stored may be written to a file, and only while it waits.
+    const { repair = item.repair } = given === item ? await requireItem(session, item.id) : item;
+    settleRepair(session.project, { ...item, repair }, answer);
+    if (repair.isLeft) return item;
   }
 
   // The update keeps one id, so that Temporal counts it once if it is sent again after an outage.

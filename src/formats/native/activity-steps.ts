@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ActivityKind } from '../../plan/plan.ts';
 import type { Template } from '../../plan/template.ts';
+import type { TargetSpot } from '../../protocol/repair.ts';
 import type { Place } from '../source/place.ts';
 import { compileBrowser } from './compile-browser.ts';
 import { compileHttp, http } from './compile-http.ts';
@@ -29,6 +30,7 @@ export interface CompiledStep {
   repeatable?: boolean;
   /** The step has a browser action marked `commit`. */
   commits?: boolean;
+  spots?: TargetSpot[];
 }
 
 const step = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject({ ...shape, ...common, retry, ...activity });

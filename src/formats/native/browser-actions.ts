@@ -23,6 +23,8 @@ interface Key<Evaluated extends z.ZodType = z.ZodType> {
   /** Checks the value when the step runs, after its expressions have been evaluated. */
   evaluated: Evaluated;
   compile: Compile<never>;
+  /** The key may name an element. */
+  isTarget?: true;
 }
 
 function key<E extends z.ZodType>(written: z.ZodType, evaluated: E, compile: Compile<never> = compileValue): Key<E> {
@@ -31,10 +33,15 @@ function key<E extends z.ZodType>(written: z.ZodType, evaluated: E, compile: Com
 /** A key that takes no expression. */
 const fixed = <E extends z.ZodType>(schema: E) => key(schema, schema);
 
-const required = <E extends z.ZodType>({ written, evaluated, compile }: Key<E>, description: string) =>
-  key(written.describe(description), evaluated, compile);
-const optional = <E extends z.ZodType>({ written, evaluated, compile }: Key<E>, description: string) =>
-  key(written.optional().describe(description), evaluated.optional(), compile);
+const required = <E extends z.ZodType>(plain: Key<E>, description: string): Key<E> => ({
+  ...plain,
+  written: plain.written.describe(description),
+});
+const optional = <E extends z.ZodType>(plain: Key<E>, description: string): Key<z.ZodOptional<E>> => ({
+  ...plain,
+  written: plain.written.optional().describe(description),
+  evaluated: plain.evaluated.optional(),
+});
 
 export const isUrl = (target: unknown): target is `http${string}` =>
   typeof target === 'string' && /^https?:\/\//.test(target);
@@ -72,11 +79,12 @@ const milliseconds = z
   .transform((value) => parseDuration(value))
   .pipe(z.number(DURATION_HINT).positive());
 
-const TARGET = key(target, targetSchema);
-const TARGET_OR_URL = key(target, targetSchema, (written, ...rest) =>
+const targetKey: typeof key = (...parts) => ({ ...key(...parts), isTarget: true });
+const TARGET = targetKey(target, targetSchema);
+const TARGET_OR_URL = targetKey(target, targetSchema, (written, ...rest) =>
   (isUrl(String(written)) ? compileUrl : compileValue)(written, ...rest),
 );
-const TARGET_OR_PIXELS = key(
+const TARGET_OR_PIXELS = targetKey(
   z.union([z.number(), ...target.options], `a number, ${A_TARGET}`),
   z.union([z.number(), targetSchema]),
 );

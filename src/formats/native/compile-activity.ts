@@ -39,6 +39,9 @@ export function compileActivity(
   return {
     ...node,
     once: once ? compileOnce(once === true ? {} : once, node, place.at('once'), context) : undefined,
+    targets: own.spots?.length
+      ? { path: [...place.path, activity], spots: own.spots, readOnly: step.readOnly || undefined }
+      : undefined,
     rate: step.rate && compileRate(step.rate, place.at('rate'), context),
   };
 }

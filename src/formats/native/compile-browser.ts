@@ -5,6 +5,7 @@ import type { Place } from '../source/place.ts';
 import { actionTraits, BROWSER_ACTIONS, VERBS, type Verb } from './browser-actions.ts';
 import type { Context } from './context.ts';
 import { type Family, readKind } from './read-kind.ts';
+import { spotsOf } from './target-spots.ts';
 import { listTemplate, mapTemplate } from './templates.ts';
 
 type Action = Record<string, unknown>;
@@ -34,6 +35,7 @@ export function compileBrowser(written: Value[], once: boolean, place: Place, co
     }),
     reads: !commit && actions.every(({ verb, action }) => actionTraits(verb, action[verb]).effect === 'looks'),
     commits: commit !== undefined,
+    spots: actions.flatMap(({ verb, action }, index) => spotsOf(verb, action, index + 1)),
   };
 }
 

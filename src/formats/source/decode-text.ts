@@ -20,3 +20,11 @@ function encodingOf([first, second]: Uint8Array): string {
   if (first === 0xff && second === 0xfe) return 'utf-16le';
   return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }
+
+/** The text in the encoding of a file's former bytes, with a byte order mark if those had one. */
+export function encodeLike(bytes: Uint8Array, text: string): Buffer {
+  const encoding = encodingOf(bytes);
+  if (encoding === 'utf-8') return Buffer.from(bytes[0] === 0xef && bytes[1] === 0xbb ? `\ufeff${text}` : text);
+  const littleEndian = Buffer.from(`\ufeff${text}`, 'utf16le');
+  return encoding === 'utf-16le' ? littleEndian : littleEndian.swap16();
+}

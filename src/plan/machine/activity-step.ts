@@ -1,6 +1,6 @@
 import { isIdempotentMethod } from '../../protocol/http.ts';
 import { runKeyOf } from '../../protocol/run-ref.ts';
-import type { Usage } from '../../protocol/usage.ts';
+import { addUsage } from '../../protocol/usage.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
 import type { DoNode } from '../plan.ts';
@@ -13,6 +13,7 @@ import { inboxItem, inboxOf } from './inbox.ts';
 import { logIn, noteLoggedIn } from './logins.ts';
 import { fingerprintOf, steadyPartOf } from './memory.ts';
 import { awaitSlot, rateLimit, reserveRate } from './rate.ts';
+import { applyRepairs, awaitGuessedPage, awaitRepair, noteGuessedPage, repairRules } from './repairs.ts';
 import { reuse } from './reuse.ts';
 import type { ActivityVisit, Event, Machine, Move } from './state.ts';
 import {
@@ -71,7 +72,12 @@ function start(visit: Visit, node: DoNode): Move {
   // A dry run really logs in, or it could rehearse nothing.
   if (visit.machine.state.facts.dryRun && !isLoggingIn(visit.machine, visit.thread))
     return dryRun(visit, node, activity);
-  return reasonNotToAct(visit, node) ?? reserveRate(visit, activity) ?? act(visit, node, activity);
+  return (
+    reasonNotToAct(visit, node) ??
+    awaitGuessedPage(visit, node) ??
+    reserveRate(visit, activity) ??
+    act(visit, node, activity)
+  );
 }
 
 /** The move to make in place of acting: the step was cut off before, its item is held, or its approval has lapsed. */
@@ -103,6 +109,7 @@ export function prepare(visit: Visit, node: DoNode): ActivityVisit {
     rate: node.rate && rateLimit(visit, node.rate),
   };
   visit.frame.input = visit.frame.activity.input;
+  applyRepairs(visit, visit.frame.activity);
   return visit.frame.activity;
 }
 
@@ -115,6 +122,7 @@ export function dryRun(visit: Visit, node: ActivityRules, activity: ActivityVisi
 }
 
 export function act(visit: Visit, node: ActivityRules, activity: ActivityVisit): Move {
+  applyRepairs(visit, activity);
   const { input, timeoutMs, once } = activity;
   const { machine, thread, frame } = visit;
   const { facts, now } = machine.state;
@@ -156,6 +164,7 @@ export function act(visit: Visit, node: ActivityRules, activity: ActivityVisit):
       proof: once.proof,
     },
     logsIn,
+    repairs: repairRules(visit),
   } as const;
   return { wait: { kind: 'step', call } };
 }
@@ -177,6 +186,7 @@ export function afterFailure(visit: Visit, node: ActivityRules, failure: StepFai
   if (frame.activity?.starts && code !== 'error' && code !== 'interrupted') frame.activity.starts--;
   if (code === 'cancelled') return { exit: { kind: 'stopped' } };
   if (code === 'login') return logIn(visit, node.platform, message);
+  if (code === 'repair' && failure.repair) return awaitRepair(visit, failure.repair);
   if (code === 'environment') return { wait: environmentWait(visit, failure), afterwards: { restart: true } };
   if (code === 'interrupted' && ++frame.interruptions <= MOST_INTERRUPTIONS) {
     log(visit, 'note', `${message} Running the step again.`);
@@ -205,7 +215,10 @@ export function account(visit: Visit, outcome: StepOutcome): void {
   const { state } = machine;
   const { usage, counts, screenshot, warnings = [] } = 'result' in outcome ? outcome.result : outcome.failure;
   const node = nodeOf(visit);
-  if ('result' in outcome && node.kind === 'do') noteLoggedIn(visit, node.platform);
+  if ('result' in outcome && node.kind === 'do') {
+    noteLoggedIn(visit, node.platform);
+    noteGuessedPage(visit, node, outcome.result.repair);
+  }
   if (usage) state.spent.usage = addUsage(state.spent.usage, usage);
   if (usage) frame.usage = addUsage(frame.usage, usage);
   if (screenshot) frame.screenshot = screenshot;
@@ -225,15 +238,6 @@ export function account(visit: Visit, outcome: StepOutcome): void {
     state.overBudget ??=
       'The price of a model is not known, so the dollar budget cannot be kept. Add it to config/models.json.';
   }
-}
-
-export function addUsage(sum: Usage | undefined, more: Usage): Usage {
-  if (!sum) return more;
-  return {
-    inputTokens: sum.inputTokens + more.inputTokens,
-    outputTokens: sum.outputTokens + more.outputTokens,
-    usd: sum.usd === null || more.usd === null ? null : sum.usd + more.usd,
-  };
 }
 
 export function withinBudget({ machine, thread }: Visit): boolean {

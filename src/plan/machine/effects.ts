@@ -2,6 +2,7 @@ import type { Answer } from '../../protocol/inbox-kinds.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { FirstLook, KeyChange, KeyEntry, RateReply, RateRequest } from '../../protocol/ledger.ts';
 import type { ProofRequest } from '../../protocol/proof.ts';
+import type { RepairRules } from '../../protocol/repair.ts';
 import type { InboxItem } from '../../protocol/run.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { ActivityKind, DoNode, NodeId } from '../plan.ts';
@@ -56,6 +57,7 @@ export interface StepCall {
   once?: { ref: KeyRef; token: string; generation: number; before?: FirstLook; proof?: ProofRequest };
   /** The step is part of a target's `login.steps`. */
   logsIn?: true;
+  repairs?: RepairRules;
 }
 
 export type Reply =

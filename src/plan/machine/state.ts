@@ -2,6 +2,7 @@ import type { AgentDefaults, AgentRequest } from '../../protocol/agent.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Draft, FirstLook, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
 import type { ProofRequest } from '../../protocol/proof.ts';
+import type { Repair } from '../../protocol/repair.ts';
 import type { FinishedWork, NumberedItems, Passed, UnfinishedLoop, Work } from '../../protocol/retry.ts';
 import type { LogEntry, RunReason } from '../../protocol/run.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
@@ -92,10 +93,20 @@ export interface RunState {
   cutOff?: Record<string, Pick<KeyUpdate, 'ref'> & Partial<KeyUpdate>>;
   /** The platforms whose login steps have run, and on which no other step has succeeded since. */
   triedLogins?: string[];
+  /** The changes of targets that people have approved, and the ids of those that they have rejected. */
+  repairs?: { approved: { id: string; origin: string; from: Value; to: Value }[]; rejected: string[] };
+  /** By platform: the guess with which a step read the page that the tab is at. */
+  guessedPages?: Record<string, Guessed>;
   /** A dry run has left out a step, so later values may be missing. */
   leftOut?: true;
   /** How the main thread ended. The run is over once its notices have ended too. */
   ending?: Ending;
+}
+
+/** A repair, and the step that proposed it. */
+export interface Guessed {
+  repair: Repair;
+  node: NodeId;
 }
 
 /** What earlier runs did, as a retry or a `dedup` item that was left halfway knows it. */
@@ -224,6 +235,8 @@ export interface Frame {
   handling?: { outer: Value; message: string };
   /** Set while its target's login steps run: why it needs them. */
   loggingIn?: { platform: string; need: string };
+  /** Set while it waits for a person to settle a repair. */
+  repairing?: Guessed;
   activity?: ActivityVisit;
   agent?: AgentVisit;
   /** Set if the frame is not the step itself, but a part of an agent's work. */

@@ -14,6 +14,7 @@ import { noteEnd, noteUnderWay } from './journal.ts';
 import { afterLoginSteps } from './logins.ts';
 import { sendNotice } from './notices.ts';
 import { returnUnusedSlot } from './rate.ts';
+import { afterRepairAnswer } from './repairs.ts';
 import { keepValue, watchForFrom } from './reuse.ts';
 import { mustWaitItsTurn } from './shared-vars.ts';
 import type { Ending, Event, Exit, Frame, Machine, Move, StepErrorExit, Thread } from './state.ts';
@@ -107,6 +108,8 @@ function decide(visit: Visit, event: Event): Move {
   frame.afterwards = undefined;
   if (event.kind === 'reply' && event.reply.kind === 'ledger-failed') return ledgerFailed(visit, event.reply);
   if (afterwards && event.kind === 'reply') return afterwards;
+  if (frame.repairing && event.kind === 'reply') return afterRepairAnswer(visit, event.reply);
+  if (frame.repairing && event.kind === 'block-ended') return event.ending;
   if (frame.handling && event.kind === 'block-ended') return event.ending;
   if (frame.loggingIn && event.kind === 'block-ended') return afterLoginSteps(visit, event.ending);
   // Between two attempts there is nothing for the step itself to clean up.
@@ -213,6 +216,7 @@ function recover(visit: Visit, error: StepErrorExit): boolean {
   if (claim?.approvals && !check && arisesHere) noteSetback(visit, claim, error);
   frame.deadline = undefined;
   frame.join = undefined;
+  frame.repairing = undefined;
 
   const retrying = retry && frame.attempt < retry.attempts && !error.permanent && !isStopped(machine, thread);
   const delay = retrying && guarded(visit, () => computeDuration(visit, retry.delay, 'retry.delay'));

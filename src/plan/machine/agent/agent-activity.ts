@@ -1,7 +1,8 @@
 import type { Usage } from '../../../protocol/usage.ts';
+import { addUsage } from '../../../protocol/usage.ts';
 import type { Value } from '../../../protocol/value.ts';
 import type { StepOutcome } from '../../step-outcome.ts';
-import { type ActivityRules, account, act, addUsage } from '../activity-step.ts';
+import { type ActivityRules, account, act } from '../activity-step.ts';
 import type { AgentVisit, Move } from '../state.ts';
 import { lineage, type Visit } from '../threads.ts';
 

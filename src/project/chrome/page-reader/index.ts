@@ -9,3 +9,4 @@ export const nameFrames = (matches: Element[]) => matches.map((match) => nameFra
 export const readLists = () => findLists();
 
 export const listsAround = (matches: Element[]) => matches.map((match) => listAround(match) ?? null);
+export { isCandidate, listCandidates, nameCandidate } from './successors.ts';

@@ -8,6 +8,7 @@ import { useKeys } from '../use-keys.ts';
 import { Draft, Pause } from './draft.tsx';
 import { Login } from './login.tsx';
 import { Question } from './question.tsx';
+import { Repair } from './repair.tsx';
 import { Unknown } from './unknown.tsx';
 import { Variables } from './variables.tsx';
 import { isPause, type Waiting, waitingIn } from './waiting.ts';
@@ -15,6 +16,7 @@ import { isPause, type Waiting, waitingIn } from './waiting.ts';
 const VIEWS: Record<InboxItem['kind'], ComponentType<{ item: InboxItem }>> = {
   approve: Draft,
   ask: Question,
+  repair: Repair,
   login: Login,
   environment: Variables,
 };
@@ -33,7 +35,7 @@ export function Inbox({ wanted }: { wanted?: string }) {
   if (all.length === 0) {
     return (
       <Empty title="Nothing waits for you">
-        Drafts to approve, questions, logins and side effects that could not be confirmed arrive here.
+        Drafts to approve, questions, repairs, logins and side effects that could not be confirmed arrive here.
       </Empty>
     );
   }

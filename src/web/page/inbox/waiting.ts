@@ -20,7 +20,7 @@ export function waitingIn(workflows: ListedWorkflow[]): Waiting[] {
     }),
   );
   const items = workflows
-    .flatMap(({ running }) => running.flatMap(({ inbox }) => inbox))
+    .flatMap(({ running, repairs = [] }) => [...running.flatMap(({ inbox }) => inbox), ...repairs])
     .map((item) => {
       const { id, kind, title, text, workflow, since } = item;
       return {

@@ -1,0 +1,133 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Target } from '../../../formats/native/schema/evaluated.ts';
+import type { Matches } from '../../../project/chrome/in-page.ts';
+import { alternativesOf, ignoreNavigation, type OneTarget } from '../../../project/chrome/locate.ts';
+import type { Remembered } from '../../../project/chrome/page-reader/fingerprint.ts';
+import { isUnlike, lettersOf, saysTheSame } from '../../../project/chrome/repair/likeness.ts';
+import { proposeTarget } from '../../../project/chrome/repair/propose-target.ts';
+import { describeElement, type Hide, rememberMatch } from '../../../project/chrome/repair/remember-element.ts';
+import { messageOf } from '../../../protocol/errors.ts';
+import type { RepairRules } from '../../../protocol/repair.ts';
+import type { Usage } from '../../../protocol/usage.ts';
+import { addUsage } from '../../../protocol/usage.ts';
+import type { Value } from '../../../protocol/value.ts';
+import type { StepContext } from '../../step-runner.ts';
+import { type Action, givesInput } from '../action.ts';
+import type { OwnTab } from '../own-tab.ts';
+import type { RunningAction } from '../running-action.ts';
+import { askModel } from './ask-model.ts';
+import { type Guess, Guesses } from './guesses.ts';
+import { hiderFor } from './private-text.ts';
+import { mayMiss, type Spot } from './spots.ts';
+import { TargetMemory } from './target-memory.ts';
+
+/** Once a person has accepted this many other wordings of a commit's element, its words are taken to vary. */
+const WORDINGS_THAT_VARY = 2;
+
+/** Remembers what a step's targets match, and guesses where one misses. `GuessGuard` decides when it may. */
+export class TargetWatch {
+  readonly guesses: Guesses;
+  /** What the model has cost. */
+  usage?: Usage;
+  readonly #context: StepContext;
+  readonly #memory: TargetMemory;
+  readonly #hide: Hide;
+
+  constructor(tab: OwnTab, actions: Action[], rules: RepairRules, context: StepContext) {
+    this.#context = context;
+    this.guesses = new Guesses(actions, rules, context);
+    this.#memory = new TargetMemory(context.project, context.target?.platform ?? '', rules);
+    this.#hide = hiderFor(tab, actions, context.mask);
+  }
+
+  /** The spot of the action that has this target, unless nothing is to be guessed there. */
+  spotOf(action: Action, target: Target): Spot | undefined {
+    return mayMiss(action)
+      ? undefined
+      : this.guesses.open(action).find((spot) => isDeepStrictEqual(spot.target, target));
+  }
+
+  async noteFound(spot: Spot, found: Matches): Promise<void> {
+    if (!this.#memory.isDue(spot.key)) return;
+    const element = await rememberMatch(found, this.#hide).catch(ignoreNavigation);
+    if (element) this.#memory.note(spot.key, { element });
+  }
+
+  /** Looks for the element that the target used to match, and yields whether it has made a guess. */
+  async guess(running: RunningAction, spot: Spot): Promise<boolean> {
+    const was = this.#memory.recall(spot.key).element;
+    if (!was || !this.guesses.holderOf(spot)) return false;
+    const twins = this.guesses.twinsOf(spot);
+    // To wait for "In stock" is to ask a question, which "Sold out" in its place does not answer.
+    const isQuestion = spot.place.key[0] === 'waitFor' && !twins.some(({ action }) => givesInput(action));
+    const guess = await this.#propose(running, spot, was, isQuestion);
+    return guess !== undefined && this.guesses.add(running, twins, guess);
+  }
+
+  /**
+   * Yields whether the commit's target matches another thing than it did, which counts as a guess.
+   * @throws Error if a person has rejected that thing.
+   */
+  async vetCommit(running: RunningAction, spot: Spot, found: Matches): Promise<boolean> {
+    const now = await rememberMatch(found, this.#hide);
+    if (!now) return false;
+    const { element: was, wordings = [] } = this.#memory.recall(spot.key);
+    if (!was || !isStrange(was, now, wordings) || !this.guesses.holderOf(spot)) {
+      if (this.#memory.isDue(spot.key)) this.#memory.note(spot.key, { element: now, wordings });
+      return false;
+    }
+    const asItIs = { to: spot.target, matches: found, was: describeElement(was), now: describeElement(now) };
+    if (this.guesses.verdictOn(spot, asItIs) === 'approve') {
+      this.#memory.note(spot.key, { element: now, wordings: [...wordings, lettersOf(was.words)] });
+      return false;
+    }
+    const moved = await this.#propose(running, spot, was, true);
+    if (await this.guesses.add(running, [spot], moved ?? asItIs)) return true;
+    throw new Error(
+      `Its target matched ${asItIs.was}, and now matches ${asItIs.now}. If that is right, change the target to say so.`,
+    );
+  }
+
+  /** Only a step that has succeeded shows that its targets matched the right things. */
+  save(): void {
+    try {
+      this.#memory.save();
+    } catch (error) {
+      // What the step did is done, and must not be done again for want of a note.
+      this.#context.log(`Could not note what its targets matched: ${messageOf(error)}`);
+    }
+  }
+
+  async #propose(running: RunningAction, spot: Spot, was: Remembered, sameWords: boolean): Promise<Guess | undefined> {
+    const proposal = await proposeTarget(running.page, was, {
+      hide: this.#hide,
+      choose: async (candidates) => {
+        if (sameWords) return undefined;
+        const { choice, usage } = await askModel({ ...this.#context, signal: running.signal }, was, candidates);
+        if (usage) this.usage = addUsage(this.usage, usage);
+        return choice;
+      },
+    }).catch(ignoreNavigation);
+    if (!proposal || (sameWords && !saysTheSame(was, proposal.element))) return undefined;
+    const { target, found, element } = proposal;
+    if ((was.type === 'password') !== (element.type === 'password')) return undefined;
+    // Such a target would put a secret into the file, or fit this item alone.
+    const texts = typeof target === 'string' ? [target] : Object.values(target).map(String);
+    if (texts.some((text) => this.#hide(text) !== text)) return undefined;
+    return {
+      to: inPlaceOf(spot.target, target),
+      matches: found,
+      was: describeElement(was),
+      now: describeElement(element),
+    };
+  }
+}
+
+function isStrange(was: Remembered, now: Remembered, wordings: string[]): boolean {
+  if (wordings.length < WORDINGS_THAT_VARY) return isUnlike(was, now) && !wordings.includes(lettersOf(now.words));
+  return isUnlike({ ...was, words: '' }, { ...now, words: '' });
+}
+
+/** The other alternatives of a list may be other states of the page, so they stay. */
+const inPlaceOf = (old: Value, target: OneTarget) =>
+  (Array.isArray(old) ? [target, ...alternativesOf(old as Target)] : target) as Value;

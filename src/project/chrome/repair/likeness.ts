@@ -1,0 +1,115 @@
+import { editDistance } from '../../../plan/nearest.ts';
+import type { Fingerprint, Remembered } from '../page-reader/fingerprint.ts';
+
+/*
+ * How alike two fingerprints are: a weighted mean of similarities, after Similo (Nass and others). What an element says
+ * and is called counts most, as redesigns change its place and its classes first.
+ */
+
+/** A candidate is proposed if it scores this much, and leads the next by this much. */
+const LEAST_SCORE = 0.45;
+const LEAST_LEAD = 0.1;
+/** Below this, an element without words is not the one that was there. */
+const UNLIKE_BELOW = 0.4;
+
+type Text = { [Key in keyof Fingerprint]: Fingerprint[Key] extends string ? Key : never }[keyof Fingerprint];
+
+/** From 0 to 1, or undefined if the feature says nothing of this pair. */
+type Similarity = (was: Fingerprint, now: Fingerprint) => number | undefined;
+
+const by =
+  (key: Text, compare: (a: string, b: string) => number): Similarity =>
+  (was, now) =>
+    was[key] === '' ? undefined : compare(was[key], now[key]);
+
+const FEATURES: [weight: number, similarity: Similarity][] = [
+  [3, by('words', spelling)],
+  [2, by('name', spelling)],
+  [1, by('testId', spelling)],
+  [1, by('id', spelling)],
+  [1, by('hints', overlap)],
+  [1, by('href', spelling)],
+  [1.5, by('near', overlap)],
+  [0.5, by('type', (a, b) => Number(a === b))],
+  [0.5, by('tag', (a, b) => Number(a === b))],
+  [0.5, by('classes', overlap)],
+  [0.5, by('within', overlap)],
+  // A name often moves, as from an id to a class, or from a text to a tooltip.
+  [1.5, (was, now) => overlap(namesOf(was), namesOf(now))],
+  [0.75, ({ box: [x, y] }, { box }) => Math.max(0, 1 - Math.hypot(x - box[0], y - box[1]) / 500)],
+  [0.25, ({ box: [, , width, height] }, { box }) => ratio(width, box[2]) * ratio(height, box[3])],
+];
+
+export function likeness(was: Fingerprint, now: Fingerprint): number {
+  let [sum, weights] = [0, 0];
+  for (const [weight, similarity] of FEATURES) {
+    const value = similarity(was, now);
+    if (value === undefined) continue;
+    sum += weight * value;
+    weights += weight;
+  }
+  return sum / weights;
+}
+
+export interface Scored<Candidate> {
+  candidate: Candidate;
+  score: number;
+}
+
+/** The best first. What stood beside the remembered element is left out, however alike it is. */
+export function rank<Candidate extends Fingerprint>(was: Remembered, candidates: Candidate[]): Scored<Candidate>[] {
+  return candidates
+    .filter((candidate) => !stoodBeside(was, candidate))
+    .map((candidate) => ({ candidate, score: likeness(was, candidate) }))
+    .sort((a, b) => b.score - a.score);
+}
+
+/** @param isOne Whether two candidates are the same thing to a person, as a link and the text inside it are. */
+export function clearBest<Candidate>(
+  [best, ...others]: Scored<Candidate>[],
+  isOne: (a: Candidate, b: Candidate) => boolean = () => false,
+): Candidate | undefined {
+  if (!best || best.score < LEAST_SCORE) return undefined;
+  const next = others.find(({ candidate }) => !isOne(candidate, best.candidate));
+  return best.score - (next?.score ?? 0) >= LEAST_LEAD ? best.candidate : undefined;
+}
+
+export const stoodBeside = ({ beside }: Remembered, { marks }: Fingerprint) =>
+  marks.some((mark) => beside.includes(mark));
+
+/** Whether a target has come to match another thing. "Save" may grow into "Save changes", and numbers may differ. */
+export function isUnlike(was: Remembered, now: Fingerprint): boolean {
+  if (lettersOf(was.words) === '' || lettersOf(now.words) === '') return likeness(was, now) < UNLIKE_BELOW;
+  const [before, after] = [`${lettersOf(was.words)} `, `${lettersOf(now.words)} `];
+  if (before === after) return false;
+  return stoodBeside(was, now) || !(after.startsWith(before) || before.startsWith(after));
+}
+
+/** Whether the element says what it said, and perhaps more. */
+export const saysTheSame = (was: Fingerprint, now: Fingerprint) =>
+  ` ${lettersOf(now.words)} `.startsWith(` ${lettersOf(was.words)} `);
+
+export const lettersOf = (text: string) => (text.toLowerCase().match(/\p{L}+/gu) ?? []).join(' ');
+
+const namesOf = ({ words, hints, id, name, testId }: Fingerprint) => [words, hints, id, name, testId].join(' ');
+
+function wordsIn(text: string): string[] {
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');
+  return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** The share of their words that two texts have in common. */
+export function overlap(a: string, b: string): number {
+  const [ours, theirs] = [new Set(wordsIn(a)), new Set(wordsIn(b))];
+  return (2 * [...ours].filter((word) => theirs.has(word)).length) / (ours.size + theirs.size || 1);
+}
+
+/** Any two words share some letters, so only what lies above that counts. */
+function spelling(a: string, b: string): number {
+  if (a === b) return 1;
+  const [ours, theirs] = [wordsIn(a).join(' '), wordsIn(b).join(' ')];
+  const shared = 1 - editDistance(ours, theirs) / Math.max(ours.length, theirs.length, 1);
+  return ours && theirs ? Math.max(overlap(a, b), (shared - 0.3) / 0.7) : 0;
+}
+
+export const ratio = (a: number, b: number) => (a === b ? 1 : Math.min(a, b) / Math.max(a, b));

@@ -219,7 +219,7 @@ describe('the other tools', () => {
     const namesWith = (hint) => tools.filter(({ annotations }) => annotations![hint]).map(({ name }) => name);
     expect(namesWith('destructiveHint')).toEqual(['pawl_start', 'pawl_stop', 'pawl_signal', 'pawl_answer']);
     expect(namesWith('readOnlyHint')).toHaveLength(11);
-    expect(tools.map(({ inputSchema }) => inputSchema.additionalProperties)).toEqual(Array(18).fill(false));
+    expect(tools.map(({ inputSchema }) => inputSchema.additionalProperties)).toEqual(Array(19).fill(false));
     expect(JSON.stringify(tools).length).toBeLessThan(16_000);
   });
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import type { Mask } from '../project/folder/mask.ts';
 import { parseExactly } from '../protocol/exact-json.ts';
 import { isMap, type Value } from '../protocol/value.ts';
-import type { Mask } from './step/secrets.ts';
 
 /** Input arrives as JSON, so any value that is present will do. */
 export const valueSchema = z.custom<Value>((value) => value !== undefined);

@@ -24,6 +24,7 @@ export type { BatchResult, BatchState, DaemonState, RunOutcome } from '../protoc
 export type { StepState, StepVisit } from '../protocol/step-visit.ts';
 export type { Budget, Usage } from '../protocol/usage.ts';
 export type { Value, ValueMap } from '../protocol/value.ts';
+export type * from './browser/inspect/types.ts';
 export type { FlowBridge } from './flows/flow-sessions.ts';
 export type { Flows } from './flows/flows.ts';
 export type * from './flows/types.ts';

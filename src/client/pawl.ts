@@ -5,6 +5,8 @@ import type { InboxItem, LogEntry, RunProgress, RunRecord } from '../protocol/ru
 import type { Value } from '../protocol/value.ts';
 import { logIn } from './admin/browser/log-in.ts';
 import { locateProject } from './admin/locate-project.ts';
+import { inspect } from './browser/inspect/inspect.ts';
+import type { Inspection, InspectOptions } from './browser/inspect/types.ts';
 import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } from './control.ts';
 import { createDefinition } from './definitions/create-definition.ts';
 import { definitionDetails, definitionGraph, validateDefinitions } from './definitions/definitions.ts';
@@ -338,6 +340,14 @@ export class Pawl {
    */
   login(platform: string, options: LoginOptions = {}): Promise<LoginResult> {
     return logIn(this.#session, platform, options);
+  }
+
+  /**
+   * Opens a page in a target's Chrome, and gives its controls and lists as targets and `extract` actions.
+   * @example const { controls, lists } = await pawl.inspect('https://example.com/news', { platform: 'web' });
+   */
+  inspect(url: string, options: InspectOptions = {}): Promise<Inspection> {
+    return inspect(this.#session, url, options);
   }
 
   /**

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { runLlm } from '../activities/llm/run-llm.ts';
-import { masker } from '../activities/step/secrets.ts';
 import { type StepContext, StepError } from '../activities/step-runner.ts';
 import { MANUAL } from '../client/definitions/schema-parts.ts';
 import { formatProblem, inReadingOrder, isError, type Problem } from '../formats/problem.ts';
@@ -9,6 +8,7 @@ import { type CatalogEntry, checkDefinition, listDefinitions } from '../project/
 import { openNative } from '../project/catalog/formats/native.ts';
 import { packageRoot } from '../project/folder/build.ts';
 import { withDotEnv } from '../project/folder/dot-env.ts';
+import { masker } from '../project/folder/mask.ts';
 import type { Project } from '../project/folder/project.ts';
 import { readText } from '../project/system/read-text.ts';
 import { PawlError } from '../protocol/errors.ts';

@@ -29,4 +29,17 @@ const schema = tool('pawl_schema', {
   run: async ({ part }) => (part === undefined ? schemaOutline() : schemaPart(part)),
 });
 
-export const AUTHORING_TOOLS = [validate, schema];
+/** It is not marked read-only, so that the agent's program asks before a page is opened with the user's logins. */
+const inspect = tool('pawl_inspect', {
+  description:
+    "Open a page in the user's logged-in browser, and get its controls as targets and its lists as `extract` actions, " +
+    'to paste into a browser step. It clicks nothing. Open only pages that the task needs, and no link that acts.',
+  effect: 'browses',
+  input: {
+    url: z.string().describe('An http(s) address.'),
+    platform: z.string().optional().describe('A target in config/browser-targets.json. Default: web.'),
+  },
+  run: ({ url, platform }, { pawl, signal }) => pawl.inspect(url, { platform, signal }),
+});
+
+export const AUTHORING_TOOLS = [validate, schema, inspect];

@@ -25,6 +25,7 @@ export type McpTool = (server: McpServer, context: McpContext) => void;
 const ANNOTATIONS = {
   reads: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
   records: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+  browses: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
   acts: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 } satisfies Record<string, ToolAnnotations>;
 

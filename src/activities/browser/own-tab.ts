@@ -8,6 +8,7 @@ import {
 } from '../../project/chrome/attach-tab.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 import type { CdpLink } from '../../project/chrome/cdp-link.ts';
+import { emulateDevice } from '../../project/chrome/emulate-device.ts';
 import { tabMemory } from '../../project/chrome/tab-memory.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { poll, untilAborted } from '../../project/system/poll.ts';
@@ -104,20 +105,6 @@ async function takeTab(link: CdpLink, target: BrowserTarget, context: StepContex
     emulateDevice(tab, target.device),
   ]);
   return { ...tab, device: target.device, platform: target.platform, dialogs, gate };
-}
-
-const MODELS = { ios: 'iPhone 15', android: 'Pixel 7' } as const;
-
-/** Gives this one tab a phone's screen, touch and user agent. */
-async function emulateDevice(tab: AttachedTab, device: BrowserTarget['device']): Promise<void> {
-  if (device === 'desktop') return;
-  const { devices } = await import('playwright-core');
-  const { viewport, deviceScaleFactor, userAgent } = devices[MODELS[device]];
-  await Promise.all([
-    tab.call('Emulation.setDeviceMetricsOverride', { ...viewport, deviceScaleFactor, mobile: true }),
-    tab.call('Emulation.setTouchEmulationEnabled', { enabled: true }),
-    tab.call('Emulation.setUserAgentOverride', { userAgent }),
-  ]);
 }
 
 const UNSEEN = { format: 'jpeg', quality: 0, maxWidth: 1, maxHeight: 1, everyNthFrame: 2 ** 30 };

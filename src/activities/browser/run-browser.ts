@@ -1,9 +1,9 @@
 import type { Doubt, FailureCode } from '../../plan/step-outcome.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 import { tabMemory } from '../../project/chrome/tab-memory.ts';
+import { MASK } from '../../project/folder/mask.ts';
 import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { MASK } from '../step/secrets.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';
 import { type Action, describeAction, parseActions } from './action.ts';
 import { BrowserStep } from './browser-step.ts';

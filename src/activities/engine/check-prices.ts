@@ -7,7 +7,7 @@ import type { AgentDefaults } from '../../protocol/agent.ts';
 import { isMap, mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
 import { readPrices, requirePrice } from '../llm/prices.ts';
 import { modelsOfPipeline } from '../pipeline/fill-profile.ts';
-import { resolveEnv } from '../step/secrets.ts';
+import { resolveEnv } from '../step/resolve-env.ts';
 
 interface Start {
   plan: Plan;

@@ -2,6 +2,7 @@ import { formatDuration } from '../../plan/duration.ts';
 import type { Doubt, StepFailure, StepOutcome } from '../../plan/step-outcome.ts';
 import { excessOf } from '../../plan/weigh.ts';
 import { findTarget } from '../../project/chrome/browser-targets.ts';
+import { type Mask, masker, maskValue } from '../../project/folder/mask.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { startPractice } from '../../project/supervisor/practice.ts';
 import { sightingsBeside } from '../../project/temporal/ledger.ts';
@@ -17,7 +18,7 @@ import { LONGEST_TIMER_MS, type StepContext, StepError } from '../step-runner.ts
 import { onceOf } from './intent.ts';
 import { killPoint } from './kill-point.ts';
 import { keepToSites, practiceEnv, practiceTarget } from './practice-step.ts';
-import { type Mask, masker, maskValue, resolveEnv } from './secrets.ts';
+import { resolveEnv } from './resolve-env.ts';
 import { STEP_KINDS } from './step-kinds.ts';
 
 /** Each browser profile runs one step at a time: a terminated run's step goes on briefly after losing its lease. */

@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
 import type { ChromeSetup, SetupOptions } from '../../client/admin/browser/setup-chrome.ts';
+import { PawlError } from '../../protocol/errors.ts';
 import { clientAction, projectOf } from '../context.ts';
+import { untilInterrupted } from '../interrupts.ts';
 import { EXIT, note, printJson, printResult, wantsJson } from '../output.ts';
 import { oneLine } from '../text.ts';
+import { inspectionView } from '../views/inspection.ts';
 
 export function registerSetupChrome(program: Command): void {
   program
@@ -38,14 +41,42 @@ export function registerLogin(program: Command): void {
       practice,
       onPage({ url, headless, cdpPort }) {
         note(`Log in at ${url}, which is open in the Chrome for "${platform}". Waiting…`);
-        if (headless) {
-          const steps = `open chrome://inspect, add 127.0.0.1:${cdpPort} under Configure, and click "inspect"`;
-          note(`That Chrome has no window. To see the page in your everyday Chrome, ${steps}.`);
-        }
+        if (headless) noteNoWindow(cdpPort);
       },
     });
     printResult(command, result, () =>
       [`"${platform}" is logged in.`, ...result.resumed.map((runId) => `Resumed ${oneLine(runId)}`)].join('\n'),
     );
   });
+}
+
+export function registerInspect(program: Command): void {
+  const command = program
+    .command('inspect')
+    .description("print a page's controls and lists as actions to paste")
+    .argument('<url>', 'the page')
+    .option('--platform <platform>', 'a target in config/browser-targets.json (default: web)')
+    .option('--pick', 'print only the element that you click, and the list around it');
+  clientAction(command, async (pawl, url: string, { platform, pick }: { platform?: string; pick?: true }) => {
+    const signal = untilInterrupted();
+    const inspecting = pawl.inspect(url, {
+      platform,
+      pick,
+      signal,
+      onBusy: (runId) => note(`Waiting for the browser, which ${oneLine(runId)} is using…`),
+      onPick({ headless, cdpPort }) {
+        note('Click an element in the page. To use the page first, as to open a menu, press F2 before and after.');
+        if (headless) noteNoWindow(cdpPort);
+      },
+    });
+    const inspection = await inspecting.catch((error) => {
+      throw signal.aborted ? new PawlError('refused', 'Interrupted.') : error;
+    });
+    printResult(command, inspection, () => inspectionView(inspection));
+  });
+}
+
+function noteNoWindow(cdpPort: number): void {
+  const steps = `open chrome://inspect, add 127.0.0.1:${cdpPort} under Configure, and click "inspect"`;
+  note(`That Chrome has no window. To see the page in your everyday Chrome, ${steps}.`);
 }

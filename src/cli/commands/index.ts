@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { registerLogin, registerSetupChrome } from './browser.ts';
+import { registerInspect, registerLogin, registerSetupChrome } from './browser.ts';
 import { registerDelete, registerNew, registerValidate } from './definition-files.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerDrill } from './drill.ts';
@@ -69,6 +69,7 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   ],
   Write: [
     registerNew,
+    registerInspect,
     registerGen,
     registerSum,
     registerValidate,

@@ -1,8 +1,8 @@
-import { masker, maskValue } from '../../activities/step/secrets.ts';
 import { jsonOrNull } from '../../activities/value-text.ts';
 import { ExpressionError, evaluate } from '../../plan/expressions/evaluate.ts';
 import { parseText } from '../../plan/expressions/parse-template.ts';
 import { excessOf } from '../../plan/weigh.ts';
+import { masker, maskValue } from '../../project/folder/mask.ts';
 import type { WebhookSetting } from '../../protocol/events.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import { type Delivery, SCHEMES } from './signatures.ts';

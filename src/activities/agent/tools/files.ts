@@ -1,13 +1,13 @@
 import { readdir } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
+import { MASK } from '../../../project/folder/mask.ts';
 import { clip } from '../../../protocol/clip.ts';
 import { isMap } from '../../../protocol/value.ts';
 import { fileFailure } from '../../files/file-failure.ts';
 import { runRead } from '../../files/run-read.ts';
 import { runWrite } from '../../files/run-write.ts';
 import { followLinks } from '../../guarded-path.ts';
-import { MASK } from '../../step/secrets.ts';
 import { type StepContext, StepError } from '../../step-runner.ts';
 import { spillFolder } from '../compaction/spill.ts';
 import { confine, confineForWriting, isPrivate } from './confine.ts';

@@ -28,13 +28,13 @@ const FIELD = 'input:not([type=checkbox]), textarea, select';
 
 /** The document's lists, the weightiest first. */
 export function findLists(): PageList[] {
-  const lists = listsInPage();
+  const lists = rowsOfLists();
   return lists.slice(0, MAX_LISTS).map((rows) => describe(rows, lists));
 }
 
 /** The list that has the element in a row or in its header, or that the element holds. A menu counts too. */
 export function listAround(element: Element): PageList | undefined {
-  const lists = listsInPage();
+  const lists = rowsOfLists();
   const header = element.closest('tr, [role=row]');
   const holder = (header && isHeaderRow(header) && header.closest('table, [role=table], [role=grid]')) || element;
   for (const outer of lineOf(element)) {
@@ -57,7 +57,7 @@ function groupAround(element: Element): Rows | undefined {
 }
 
 /** A list inside another's rows is left to that one's fields. */
-function listsInPage(): Rows[] {
+export function rowsOfLists(): Rows[] {
   const lists: Rows[] = [];
   const search = (parent: Element) => {
     if (parent.matches(FURNITURE) || !isSeen(parent)) return;

@@ -1,5 +1,5 @@
 import type { OneTarget } from '../locate.ts';
-import { ancestorsOf, elementsIn, hasOwnText, isVisible, oneLine, parentOf, textOf } from './elements.ts';
+import { ancestorsOf, elementsIn, hasOwnText, isVisible, oneLine, textOf } from './elements.ts';
 import { isAriaHidden, labelsOf, nameOf, roleOf } from './roles.ts';
 import { quoted, stableClasses, stableSelector, stableSelectors } from './stable-selectors.ts';
 
@@ -115,7 +115,9 @@ function withoutOrnaments(element: Element, name: string): string {
 function nameScope(scope: Element, everything: Element[], { knownTexts = [] }: Naming): string | undefined {
   const [kind] = stableClasses(scope);
   const css = `${CSS.escape(scope.localName)}${kind ? `.${kind}` : ''}`;
-  const siblings = [...(parentOf(scope)?.children ?? [])].filter((other) => other !== scope && other.matches(css));
+  const siblings = everything.filter(
+    (other) => other !== scope && other.parentNode === scope.parentNode && other.matches(css),
+  );
   const isRow = scope.matches('tr, li, article, [role=row], [role=listitem]') || (kind && siblings.length > 0);
   const own = stableSelector(scope, everything);
   if (!isRow) return own === 'html' || own === 'div' || own === 'span' ? undefined : own;

@@ -27,7 +27,9 @@ export function labelsOf(element: Element): string[] {
   const named = ids.flatMap((id) => root.getElementById(id) ?? []);
   if (named.length > 0) return named.map(textOf);
   const own = element.getAttribute('aria-label')?.trim();
-  return own ? [oneLine(own)] : [...((element as HTMLInputElement).labels ?? [])].map(textOf);
+  if (own) return [oneLine(own)];
+  // A form's `labels` is its field of that name.
+  return element instanceof HTMLFormElement ? [] : [...((element as HTMLInputElement).labels ?? [])].map(textOf);
 }
 
 /** Whether a person would work this element itself, and not something around it. */

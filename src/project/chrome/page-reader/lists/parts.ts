@@ -10,7 +10,10 @@ export function stepsFor(element: Element): string[] {
   return [...marks, ...stableClasses(element).map((name) => `.${name}`), CSS.escape(element.localName)];
 }
 
-export const childrenOf = (element: Element) => [...(element.shadowRoot?.children ?? []), ...element.children];
+/** Not by `children`, which in a form is its field of that name. */
+export const childrenOf = (element: Element) => nodesOf(element).filter((node) => node instanceof Element);
+
+export const nodesOf = (element: Element) => [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes];
 
 /** The element and those around it, from the inside out. */
 export const lineOf = (element: Element) => [element, ...ancestorsOf(element)];
@@ -32,12 +35,15 @@ export function isSeen(element: Element): boolean {
 /** The words that a person sees in it, without what they could have typed. */
 export function seenText(element: Element): string {
   if (element.matches('textarea, select, script, style') || !isSeen(element)) return '';
-  const nodes = [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes];
-  const parts = nodes.map((node) => (node instanceof Element ? seenText(node) : node instanceof Text ? node.data : ''));
+  const parts = nodesOf(element).map((node) =>
+    node instanceof Element ? seenText(node) : node instanceof Text ? node.data : '',
+  );
   return parts.join(' ').replace(/\s+/g, ' ').trim();
 }
 
 export function placeOf(element: Element): string {
-  const sameTag = [...(element.parentNode?.children ?? [])].filter((one) => one.localName === element.localName);
+  const sameTag = [...(element.parentNode?.querySelectorAll(CSS.escape(element.localName)) ?? [])].filter(
+    (one) => one.parentNode === element.parentNode,
+  );
   return sameTag.length > 1 ? `${element.localName}:nth-of-type(${sameTag.indexOf(element) + 1})` : element.localName;
 }

@@ -26,7 +26,7 @@ export function selectorFor(rows: Rows): string {
   const exact = steps.find((step) => strays(step).length === 0);
   const shown = steps.find((step) => !strays(step).some((stray) => stray.checkVisibility()));
   const fewest = steps.toSorted((one, other) => strays(one).length - strays(other).length)[0];
-  return [containerSelector(container), ...sections, exact ?? (shown ? `${shown}:visible` : fewest)].join(' > ');
+  return [pathTo(container), ...sections, exact ?? (shown ? `${shown}:visible` : fewest)].join(' > ');
 }
 
 function rowSteps(row: Element): string[] {
@@ -43,20 +43,20 @@ function rowSteps(row: Element): string[] {
   ];
 }
 
-/** By its own id or class if it can, else by those of an element around it, and only then by its place. */
-function containerSelector(container: Element, everything = elementsIn()): string {
-  const nameOf = (element: Element) => {
-    const selector = stableSelector(element, everything);
-    return selector === element.localName && !element.matches('body, main') ? undefined : selector;
+/** A selector for one element: by its own id or class if it can, else by those of an element around it, and only then by its place. */
+export function pathTo(element: Element, everything = elementsIn()): string {
+  const ownSelector = (one: Element) => {
+    const selector = stableSelector(one, everything);
+    return selector === one.localName && !one.matches('body, main') ? undefined : selector;
   };
-  const own = nameOf(container);
+  const own = ownSelector(element);
   if (own) return own;
-  for (const outer of ancestorsOf(container)) {
-    const anchor = nameOf(outer);
-    const inner = anchor && stableSelector(container, elementsIn(outer));
+  for (const outer of ancestorsOf(element)) {
+    const anchor = ownSelector(outer);
+    const inner = anchor && stableSelector(element, elementsIn(outer));
     if (inner) return `${anchor} ${inner}`;
   }
-  const parent = parentOf(container);
+  const parent = parentOf(element);
   if (!parent) return ':root';
-  return `${containerSelector(parent, everything)} > ${stableSelector(container, childrenOf(parent)) ?? placeOf(container)}`;
+  return `${pathTo(parent, everything)} > ${stableSelector(element, childrenOf(parent)) ?? placeOf(element)}`;
 }

@@ -1,5 +1,5 @@
 import { stableClasses } from '../stable-selectors.ts';
-import { childrenOf, isSeen, seenText } from './parts.ts';
+import { childrenOf, isSeen, nodesOf, seenText } from './parts.ts';
 
 /** Elements that are alike and follow one another. They are siblings, or the siblings of several such groups. */
 export type Rows = [Element, ...Element[]];
@@ -70,10 +70,10 @@ const isRecord = (element: Element) =>
 
 function showsSomething(element: Element): boolean {
   if (element.matches('textarea, select') || !isSeen(element)) return false;
-  const nodes = [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes];
+
   const shows = (node: Node) =>
     node instanceof Element ? showsSomething(node) : node instanceof Text && /\S/.test(node.data);
-  return element.matches('img') || nodes.some(shows);
+  return element.matches('img') || nodesOf(element).some(shows);
 }
 
 function isAlike(first: Element, other: Element, shapes: Set<string>[], shape: Set<string>): boolean {

@@ -1,7 +1,6 @@
-import { type EnvRefs, replaceEnvMarks } from '../../plan/env-refs.ts';
+import type { EnvRefs } from '../../plan/env-refs.ts';
 import { SECRET_NAME } from '../../plan/settings.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
-import { StepError } from '../step-runner.ts';
 
 /** `API_KEY` or `APIKEY_2`, but not `KEYWORD` or `MAX_TOKENS`. */
 const SURELY_SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)(_|$)/i;
@@ -15,15 +14,6 @@ const BASIC_LOGIN = /\b(Basic )([A-Za-z\d+/]{4,2000}={0,2})/gi;
 export const MASK = '***';
 
 export type Mask = (text: string) => string;
-
-export function resolveEnv(input: Value, refs: EnvRefs, env: Record<string, string>): Value {
-  return replaceEnvMarks(input, refs, ({ name, fallback }) => {
-    const value = env[name] || (fallback ?? env[name]);
-    if (value !== undefined) return value;
-    const advice = `Export it, add it to the project's .env, or write \${${name}:-default}.`;
-    throw new StepError(`\${${name}} is not set. ${advice}`, { code: 'permanent' });
-  });
-}
 
 /** Hides secrets in text: as they are, and as a URL, JSON or a page would spell them. */
 export function masker(env: Record<string, string>, refs: EnvRefs, listed: string[]): Mask {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { masker, maskValue } from './secrets.ts';
+import { masker, maskValue } from './mask.ts';
 
 test.each([
   ['KEYWORD', 'ai', 'referenced', false],

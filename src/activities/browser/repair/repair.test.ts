@@ -168,9 +168,9 @@ test('a commit whose words vary is asked about twice, and a changed number is no
 test('neither a secret nor a typed text is remembered, wherever the page shows it', async () => {
   const [secret, typed] = [`sk-${'s3cr3t'.repeat(30)}`, 'A private letter to the landlord about the rent'];
   const mask = (text: string) => text.replaceAll(secret, '***');
-  const visit = step([{ fill: '#text', text: typed }, { click: 'a' }, { waitFor: '#text' }], { mask });
+  const visit = step([{ fill: '#letter', text: typed }, { hover: 'a' }, { waitFor: '#letter' }], { mask });
   const echo = `shown.textContent = 'Keep ' + value.slice(0, 20); shown.href = '#' + value.replaceAll(' ', '-')`;
-  await visit(`<p>Key ${secret} <textarea id=text oninput="${echo}"></textarea><a id=shown></a></p>`);
+  await visit(`<p>Key ${secret} <textarea id=letter oninput="${echo}"></textarea><a id=shown></a></p>`);
   const filesWith = (text: string) => stateFilesWith(new RegExp(text), bench.context.project);
   expect([filesWith('Keep').length, filesWith('s3cr3t'), filesWith('private')]).toEqual([1, [], []]);
 });

@@ -280,7 +280,7 @@ export class BrowserStep {
 
   #within<T>(action: Action, work: (running: RunningAction) => Promise<T>): Promise<T> {
     return RunningAction.run(this.#tab, this.#context, timeoutOf(action), (running) => {
-      running.targets = this.guard?.listenTo(action);
+      running.targets = this.guard?.listenTo(running, action);
       return work(running);
     });
   }

@@ -41,6 +41,7 @@ async function gatherRows(running: RunningAction, action: Action<'extract'>): Pr
   };
   let screen = (await running.poll(hasEnough)) ?? (await look());
   if (!screen) throw new Error(`The page was still navigating after ${running.allowed}.`);
+  await running.targets?.rows(screen);
   if (!more && uniqueBy === undefined) return screen.rows.slice(0, action.max);
 
   const gathered = new Map<string, Row>();
@@ -55,11 +56,13 @@ async function gatherRows(running: RunningAction, action: Action<'extract'>): Pr
 
   const max = action.max ?? DEFAULT_MAX;
   const traffic = watchTraffic(running);
-  for (let barren = 0; gathered.size < max && barren < MAX_BARREN_ROUNDS; ) {
+  for (let barren = 0, round = 1; gathered.size < max && barren < MAX_BARREN_ROUNDS; round++) {
     running.renew();
     traffic.restart();
     const moved: boolean =
       more === 'scroll' ? await scrollAround(screen.matches, 'past') : await clickMore(running, more, traffic);
+    // The last page never has the control, so only the first tells whether it is gone.
+    if (!moved && more !== 'scroll' && round === 1) await running.targets?.noMore();
     if (!moved && more !== 'scroll') break;
     const quietMs = more !== 'scroll' ? QUIET_MS.clicked : moved ? QUIET_MS.scrolled : QUIET_MS.atEnd;
     const before: string = JSON.stringify(screen.rows);
@@ -98,12 +101,13 @@ async function clickMore(running: RunningAction, more: Target, traffic: Traffic)
   const control = await running.poll(async () => {
     const quiet = traffic.quietFor(QUIET_MS.forControl);
     const found = await locateNow(running.page, more, { visible: true });
-    if (found && (await isEnabled(found)) && !(await looksDisabled(found))) return found.first;
+    if (found && (await isEnabled(found)) && !(await looksDisabled(found))) return found;
     return quiet && 'none';
   });
   if (!control || control === 'none') return false;
+  await running.targets?.found(more, control);
   traffic.restart();
-  await control.click(running.limits);
+  await control.first.click(running.limits);
   return true;
 }
 

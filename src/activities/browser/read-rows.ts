@@ -2,16 +2,16 @@ import type { Page } from 'playwright-core';
 import type { Target } from '../../formats/native/schema/evaluated.ts';
 import { inPage, type Matches } from '../../project/chrome/in-page.ts';
 import { locateNow, wholeOf } from '../../project/chrome/locate.ts';
-import type { Action } from './action.ts';
 
-type Fields = NonNullable<Action<'extract'>['fields']>;
 type Cell = string | null;
 export type Row = Record<string, Cell | Cell[]>;
 type Column = { name: string; selector?: string; attr?: string; absolute?: boolean; all?: boolean };
+type Fields = Record<string, string | Omit<Column, 'name'>>;
+export type Screen = { matches: Matches; rows: Row[] };
 type Reading = { rows: Row[]; notCss: string[] };
 
 /** One row for each match of the earliest alternative that has any, as the page is now. */
-export async function readRows(page: Page, target: Target, fields: Fields): Promise<{ matches: Matches; rows: Row[] }> {
+export async function readRows(page: Page, target: Target, fields: Fields): Promise<Screen> {
   const columns = Object.entries(fields).map(([name, field]) => ({
     name,
     ...(typeof field === 'string' ? { selector: field } : field),

@@ -6,6 +6,7 @@ import { poll, untilAborted } from '../../project/system/poll.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
 import type { FieldState, Filled } from './read-field.ts';
+import type { Screen } from './read-rows.ts';
 
 /** An action is cut off this long after its deadline, so that its own wait, with a better message, fails first. */
 const OVERRUN_MS = 3000;
@@ -28,6 +29,10 @@ export class RunningAction {
   /** Hears of what the action's targets match. */
   targets?: {
     found(target: Target, matches: Matches): Promise<void>;
+    /** The first screen of an `extract`. */
+    rows(screen: Screen): Promise<void>;
+    /** That screen has no "next" control. */
+    noMore(): Promise<void>;
   };
   readonly #timeoutMs: number;
   readonly #ended = new AbortController();
@@ -89,6 +94,14 @@ export class RunningAction {
     clearTimeout(this.#watchdog);
     const overrun = () => this.end(new Error(`It did not finish within ${this.allowed}.`));
     this.#watchdog = setTimeout(overrun, Math.min(this.#timeoutMs + OVERRUN_MS, LONGEST_TIMER_MS));
+  }
+
+  /** Does work that has a time limit of its own, and then starts the allowed time afresh. */
+  async apart<T>(work: () => Promise<T>): Promise<T> {
+    clearTimeout(this.#watchdog);
+    const result = await work();
+    this.renew();
+    return result;
   }
 
   /** Asks again and again, and yields the first answer, or undefined at the deadline. */

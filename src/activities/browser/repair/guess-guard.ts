@@ -1,5 +1,6 @@
 import type { Target } from '../../../formats/native/schema/evaluated.ts';
 import type { Matches } from '../../../project/chrome/in-page.ts';
+import { messageOf } from '../../../protocol/errors.ts';
 import type { Repair, RepairRules } from '../../../protocol/repair.ts';
 import type { StepContext } from '../../step-runner.ts';
 import { type Action, givesInput } from '../action.ts';
@@ -66,12 +67,25 @@ export class GuessGuard {
     return this.watch.guesses.repair(this.#sent);
   }
 
-  listenTo(action: Action): RunningAction['targets'] {
+  listenTo(running: RunningAction, action: Action): RunningAction['targets'] {
     if (this.committed) return undefined;
+    // An action that works must not fail for want of a note.
+    const excuse = (error: unknown) => this.#context.log(`Could not note what it matched: ${messageOf(error)}`);
+    const guessList = async () => {
+      if (await running.apart(() => this.#guessList(action))) throw new Guessed();
+    };
     return {
       found: async (target, matches) => {
         const spot = this.watch.spotOf(action, target);
-        if (spot && !action.commit) await this.watch.noteFound(spot, matches);
+        if (spot && !action.commit) await this.watch.noteFound(spot, matches).catch(excuse);
+      },
+      rows: async (screen) => {
+        if (action.verb !== 'extract') return;
+        if (this.watch.lists.misses(action, screen)) await guessList();
+        await this.watch.lists.note(action, screen).catch(excuse);
+      },
+      noMore: async () => {
+        if (action.verb === 'extract' && this.watch.lists.hadMore(action)) await guessList();
       },
     };
   }
@@ -103,6 +117,7 @@ export class GuessGuard {
   /** Tries the targets of an action that is barred, so that a person is asked about them at the same time. */
   async lookAhead(action: Action, timeoutMs: number): Promise<void> {
     for (const spot of this.#elementsOf(action)) if (!(await this.#appears(spot, timeoutMs))) await this.#guess(spot);
+    await this.#guessList(action);
   }
 
   /** Whether the action is to be begun again after this error, since there is a guess for it. */
@@ -142,14 +157,23 @@ export class GuessGuard {
     return !this.committed && this.#guessing((running) => this.watch.guess(running, spot));
   }
 
+  async #guessList(action: Action): Promise<boolean> {
+    return action.verb === 'extract' && this.#guessing((running) => this.watch.guessList(running, action));
+  }
+
   async #guessing(guess: (running: RunningAction) => Promise<boolean>): Promise<boolean> {
     const isFirst = !this.hasGuessed;
-    if (!(await RunningAction.run(this.#tab, this.#context, GUESSING_MS, guess))) return false;
-    if (!isFirst) return true;
+    try {
+      return await RunningAction.run(this.#tab, this.#context, GUESSING_MS, guess);
+    } finally {
+      if (isFirst && this.hasGuessed) await this.#block();
+    }
+  }
+
+  async #block(): Promise<void> {
     await this.#writes.block();
     this.#guessedAt = performance.now();
     this.#sent = this.#writes.describe();
-    return true;
   }
 }
 

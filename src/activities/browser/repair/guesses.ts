@@ -88,6 +88,7 @@ export class Guesses {
       this.#context.log(`The site has changed, but the guess at ${now} was rejected before.`);
       return false;
     }
+    const before = this.changes.length;
     const screenshot = await markedScreenshot(running, matches);
     for (const spot of spots) {
       const { place, action, target: from } = spot;
@@ -98,7 +99,7 @@ export class Guesses {
         this.changes.push({ id: idOf(holder, from, guess), spot: place, verb, from, to, holder, was, now, ...picture });
     }
     this.#context.log(`The site has changed. Guessing that ${was} is now ${now}.`);
-    return true;
+    return this.changes.length > before;
   }
 
   repair(sent: string[] = []): Repair {

@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Target } from '../../../formats/native/schema/evaluated.ts';
 import { entryAt } from '../../../formats/source/replace-entry.ts';
+import { alternativesOf, type OneTarget } from '../../../project/chrome/locate.ts';
 import type { TargetSpot } from '../../../protocol/repair.ts';
 import type { Value } from '../../../protocol/value.ts';
 import { fingerprint } from '../../value-text.ts';
@@ -49,3 +51,7 @@ export function withTarget(action: Action, [name = '', field]: string[], target:
   const value = field === undefined ? target : { ...(action as Action<'extract'>).fields, [field]: target };
   return { ...action, [name]: value };
 }
+
+/** The other alternatives of a list may be other states of the page, so they stay. */
+export const inPlaceOf = (old: Value, target: OneTarget) =>
+  (Array.isArray(old) ? [target, ...alternativesOf(old as Target)] : target) as Value;

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { memoryFile } from '../../../project/chrome/memory-file.ts';
 import type { Remembered } from '../../../project/chrome/page-reader/fingerprint.ts';
+import type { FieldShape, ListShape } from '../../../project/chrome/page-reader/list-shape.ts';
 import type { Project } from '../../../project/folder/project.ts';
 import type { RepairRules } from '../../../protocol/repair.ts';
 import { fingerprint } from '../../value-text.ts';
@@ -16,6 +17,8 @@ const FRESH_MS = 10 * 60_000;
 /** What one target matched. */
 export interface Match {
   element?: Remembered;
+  list?: ListShape;
+  field?: FieldShape;
   /** For a commit: the other wordings of its element that a person has accepted. */
   wordings?: string[];
 }

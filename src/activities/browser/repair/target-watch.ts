@@ -1,24 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Target } from '../../../formats/native/schema/evaluated.ts';
 import type { Matches } from '../../../project/chrome/in-page.ts';
-import { alternativesOf, ignoreNavigation, type OneTarget } from '../../../project/chrome/locate.ts';
+import { ignoreNavigation, locateNow } from '../../../project/chrome/locate.ts';
 import type { Remembered } from '../../../project/chrome/page-reader/fingerprint.ts';
 import { isUnlike, lettersOf, saysTheSame } from '../../../project/chrome/repair/likeness.ts';
 import { proposeTarget } from '../../../project/chrome/repair/propose-target.ts';
 import { describeElement, type Hide, rememberMatch } from '../../../project/chrome/repair/remember-element.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { RepairRules } from '../../../protocol/repair.ts';
-import type { Usage } from '../../../protocol/usage.ts';
-import { addUsage } from '../../../protocol/usage.ts';
-import type { Value } from '../../../protocol/value.ts';
+import { addUsage, type Usage } from '../../../protocol/usage.ts';
 import type { StepContext } from '../../step-runner.ts';
 import { type Action, givesInput } from '../action.ts';
 import type { OwnTab } from '../own-tab.ts';
 import type { RunningAction } from '../running-action.ts';
 import { askModel } from './ask-model.ts';
 import { type Guess, Guesses } from './guesses.ts';
+import { ListWatch } from './list-watch.ts';
 import { hiderFor } from './private-text.ts';
-import { mayMiss, type Spot } from './spots.ts';
+import { inPlaceOf, mayMiss, type Spot } from './spots.ts';
 import { TargetMemory } from './target-memory.ts';
 
 /** Once a person has accepted this many other wordings of a commit's element, its words are taken to vary. */
@@ -27,6 +26,7 @@ const WORDINGS_THAT_VARY = 2;
 /** Remembers what a step's targets match, and guesses where one misses. `GuessGuard` decides when it may. */
 export class TargetWatch {
   readonly guesses: Guesses;
+  readonly lists: ListWatch;
   /** What the model has cost. */
   usage?: Usage;
   readonly #context: StepContext;
@@ -38,6 +38,7 @@ export class TargetWatch {
     this.guesses = new Guesses(actions, rules, context);
     this.#memory = new TargetMemory(context.project, context.target?.platform ?? '', rules);
     this.#hide = hiderFor(tab, actions, context.mask);
+    this.lists = new ListWatch(this.guesses, this.#memory, this.#hide);
   }
 
   /** The spot of the action that has this target, unless nothing is to be guessed there. */
@@ -55,13 +56,27 @@ export class TargetWatch {
 
   /** Looks for the element that the target used to match, and yields whether it has made a guess. */
   async guess(running: RunningAction, spot: Spot): Promise<boolean> {
-    const was = this.#memory.recall(spot.key).element;
-    if (!was || !this.guesses.holderOf(spot)) return false;
+    if (!this.guesses.holderOf(spot)) return false;
     const twins = this.guesses.twinsOf(spot);
-    // To wait for "In stock" is to ask a question, which "Sold out" in its place does not answer.
-    const isQuestion = spot.place.key[0] === 'waitFor' && !twins.some(({ action }) => givesInput(action));
-    const guess = await this.#propose(running, spot, was, isQuestion);
-    return guess !== undefined && this.guesses.add(running, twins, guess);
+    const rows = twins.find(({ place }) => place.key[0] === 'extract');
+    const was = this.#memory.recall((rows ?? spot).key).element;
+    // To look for "In stock" is to ask a question, which "Sold out" in its place does not answer.
+    const asks = rows !== undefined || spot.place.key[0] === 'waitFor';
+    const isQuestion = asks && !twins.some(({ action }) => givesInput(action));
+    const guess = was && (await this.#propose(running, spot, was, isQuestion));
+    if (guess) return this.guesses.add(running, twins, guess);
+    return rows !== undefined && this.lists.guessRows(running, rows, twins);
+  }
+
+  /** Guesses at all that an `extract` has lost, so that a person is asked once. Yields whether it has guessed. */
+  async guessList(running: RunningAction, action: Action<'extract'>): Promise<boolean> {
+    const before = this.guesses.changes.length;
+    const rows = this.spotOf(action, action.extract);
+    const isThere = await locateNow(running.page, action.extract, { visible: false });
+    if (rows && !isThere) await this.guess(running, rows);
+    await this.lists.guessFields(running, action).catch(ignoreNavigation);
+    await this.lists.guessMore(running, action).catch(ignoreNavigation);
+    return this.guesses.changes.length > before;
   }
 
   /**
@@ -69,9 +84,9 @@ export class TargetWatch {
    * @throws Error if a person has rejected that thing.
    */
   async vetCommit(running: RunningAction, spot: Spot, found: Matches): Promise<boolean> {
-    const now = await rememberMatch(found, this.#hide);
-    if (!now) return false;
     const { element: was, wordings = [] } = this.#memory.recall(spot.key);
+    const now = await rememberMatch(found, this.#hide).catch((error) => (was ? Promise.reject(error) : undefined));
+    if (!now) return false;
     if (!was || !isStrange(was, now, wordings) || !this.guesses.holderOf(spot)) {
       if (this.#memory.isDue(spot.key)) this.#memory.note(spot.key, { element: now, wordings });
       return false;
@@ -127,7 +142,3 @@ function isStrange(was: Remembered, now: Remembered, wordings: string[]): boolea
   if (wordings.length < WORDINGS_THAT_VARY) return isUnlike(was, now) && !wordings.includes(lettersOf(now.words));
   return isUnlike({ ...was, words: '' }, { ...now, words: '' });
 }
-
-/** The other alternatives of a list may be other states of the page, so they stay. */
-const inPlaceOf = (old: Value, target: OneTarget) =>
-  (Array.isArray(old) ? [target, ...alternativesOf(old as Target)] : target) as Value;

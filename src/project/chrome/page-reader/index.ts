@@ -11,7 +11,7 @@ export const nameFrames = (matches: Element[]) => matches.map((match) => nameFra
 export const readLists = () => findLists();
 
 export const listsAround = (matches: Element[]) => matches.map((match) => listAround(match) ?? null);
-export { isCandidate, listCandidates, nameCandidate } from './successors.ts';
+export { fieldSelectors, isCandidate, listCandidates, nameCandidate } from './successors.ts';
 
 export const readControls = (_: Element[], naming: Naming) => listControls(naming);
 

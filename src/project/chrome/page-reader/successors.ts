@@ -1,6 +1,7 @@
 import type { OneTarget } from '../locate.ts';
 import { ancestorsOf, elementsIn, hasOwnText, isVisible } from './elements.ts';
 import { type Fingerprint, fingerprintOf, kindOf } from './fingerprint.ts';
+import { fieldsOf } from './lists/fields.ts';
 import { nameElement } from './name-element.ts';
 
 /** An element that may be the successor of a remembered one. */
@@ -44,3 +45,9 @@ export function nameCandidate(_: Element[], { index }: { index: number }): OneTa
 /** Whether the matches are that candidate and no other. */
 export const isCandidate = (matches: Element[], { index }: { index: number }) =>
   matches.length === 1 && matches[0] === world.candidates?.[index];
+
+/** The selectors, within a row, of all that these rows show. */
+export function fieldSelectors([first, ...rest]: Element[]): string[] {
+  const fields = first ? Object.values(fieldsOf([first, ...rest]).fields) : [];
+  return [...new Set(fields.map((field) => (typeof field === 'string' ? field : field.selector)))].filter(Boolean);
+}

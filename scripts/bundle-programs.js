@@ -10,6 +10,9 @@ const SDK_THREAD = 'workflow-worker-thread';
 
 await bundleCommands('dist/cli/main.js', 'dist/cli/bundle.cjs');
 
+// Only a worker whose project asks for notices loads this.
+await bundle({ entryPoints: ['dist/notices/courier.js'], outfile: 'dist/notices/courier.cjs' });
+
 // The SDK runs workflow code in threads, each of which loads much of the SDK again. So they get a bundle too.
 await bundle({
   entryPoints: { 'main-bundle': 'dist/worker/kept-worker.js', 'thread-bundle': `${SDK}/workflow/${SDK_THREAD}` },
@@ -18,6 +21,7 @@ await bundle({
   // Node prints the line of an uncaught error, and that goes into the worker's log.
   lineLimit: 200,
   plugins: [
+    leaveOut(/notices\/courier\.js$/, () => '../notices/courier.cjs'),
     leaveOut(/\.node$/, ({ path }) => posix.join('@temporalio/core-bridge', path)),
     // The SDK's bundler brings webpack with it, and no worker calls it.
     leaveOut(/\/bundler\.js$/, () => `${SDK}/workflow/bundler`),

@@ -10,6 +10,7 @@ const EXTERNAL = [
   'playwright-core',
   'ajv',
   'feedsmith',
+  'nodemailer',
   'numfmt',
   'standardwebhooks',
   'tinyglobby',
@@ -48,8 +49,13 @@ export const bundleCommands = (entry, outfile) =>
     entryPoints: [entry],
     outfile,
     external: [...EXTERNAL, 'openai'],
-    // Temporal's worker and the MCP SDK are large, and only one command needs each.
-    plugins: [leaveOut(/(worker|mcp)\/serve\.js$/, ({ path }) => `../${path.split('/').slice(-2).join('/')}`)],
+    // Temporal's worker and the MCP SDK are large, and only one command needs each. So it is with the channels.
+    plugins: [
+      leaveOut(
+        /((worker|mcp)\/serve|notices\/try-channels)\.js$/,
+        ({ path }) => `../${path.split('/').slice(-2).join('/')}`,
+      ),
+    ],
   });
 
 /** A plugin that leaves the imports that match `filter` out of a bundle, if `locate` says where it finds them. */

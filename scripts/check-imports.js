@@ -14,12 +14,13 @@ const MAY_IMPORT = {
   workflows: ['plan'],
   project: ['plan', 'formats'],
   activities: ['plan', 'formats', 'project'],
-  worker: ['plan', 'formats', 'workflows', 'project', 'activities'],
+  worker: ['plan', 'formats', 'workflows', 'project', 'activities', 'lazy notices'],
   client: ['plan', 'formats', 'project'],
   web: ['client'],
   generate: ['formats', 'project', 'activities', 'client'],
+  notices: ['plan', 'formats', 'project', 'activities', 'client'],
   mcp: ['client'],
-  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy mcp'],
+  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy mcp', 'lazy notices'],
   practice: [],
 };
 

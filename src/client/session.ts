@@ -26,8 +26,14 @@ export class Session {
   /** Aborted and renewed at each `pawl down`: a new call may start the server again, but one under way may not. */
   #down = new AbortController();
   readonly #heedsStandby: boolean;
+  readonly #borrowed: Temporal | undefined;
 
-  constructor(project: Project, { heedsStandby = true } = {}) {
+  /** With `borrowed`, the session uses that connection, starts nothing, and leaves it open. */
+  constructor(
+    project: Project,
+    { heedsStandby = true, borrowed }: { heedsStandby?: boolean; borrowed?: Temporal } = {},
+  ) {
+    this.#borrowed = borrowed;
     this.project = project;
     this.#heedsStandby = heedsStandby;
   }
@@ -53,7 +59,7 @@ export class Session {
 
   /** Runs `work` that needs no worker. In a project where nothing has ever run, `work` is given no connection. */
   async look<T>(work: (temporal: Temporal | undefined) => Promise<T>): Promise<T> {
-    const used = this.#connections.size > 0 || (await isUsed(this.project));
+    const used = this.#borrowed || this.#connections.size > 0 || (await isUsed(this.project));
     return used ? this.#attemptTwice('look', work) : work(undefined);
   }
 
@@ -105,6 +111,7 @@ export class Session {
     const standby = purpose === 'act' && this.#heedsStandby && (await this.standby());
     if (standby) throw new PawlError('refused', standby);
     this.#closed.signal.throwIfAborted();
+    if (this.#borrowed) return work(this.#borrowed);
     const connection = this.#connections.get(purpose) ?? this.#connections.get('act') ?? this.#open(purpose);
     const temporal = await connection.catch(async (error) => {
       await this.#drop(connection);

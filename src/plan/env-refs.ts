@@ -34,6 +34,9 @@ export function aroundEnvMarks(text: string, rewrite: (plain: string) => string)
 
 export const withoutEnvMarks = (text: string) => text.replace(MARK, '');
 
+/** Like `showEnvMarks`, for text whose plan is not at hand. */
+export const withBareEnvMarks = (text: string) => text.replace(MARK, (mark) => mark.replace(/#\w+/, ''));
+
 export function replaceEnvMarks(value: Value, refs: EnvRefs, resolve: (ref: EnvRef) => string): Value {
   if (Object.keys(refs).length === 0) return value;
   return mapStrings(value, (text) =>

@@ -99,6 +99,7 @@ export type ActivityKind =
   | 'shell'
   | 'executor'
   | 'http'
+  | 'email'
   | 'browser'
   | 'llm'
   | 'read'

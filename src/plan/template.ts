@@ -5,8 +5,8 @@ export type Template =
   | { value: Value }
   /** Keeps the type of its result. */
   | { expr: string }
-  /** Always yields text. In a `url`, a value cannot leave the place where it stands. */
-  | { text: (string | { expr: string })[]; url?: true }
+  /** Always yields text. In a `url`, a value cannot leave the place where it stands, and in `html` it is escaped. */
+  | { text: (string | { expr: string })[]; url?: true; html?: true }
   /** Yields `otherwise`, and leaves `use` unevaluated, unless `when` is true. */
   | { when: Template; use: Template; otherwise: Value }
   | { list: Template[] }

@@ -54,7 +54,7 @@ export const isLasting = (node: PlanNode) =>
   node.kind === 'do' ? Boolean(node.once || node.repeat === 'never' || node.writesBack) : node.kind === 'agent';
 
 /** pawl can see what such a step sends. A script or a plugin may do anything, or nothing. */
-export const isRemote = (node: PlanNode) => node.kind === 'do' && ['http', 'browser'].includes(node.activity);
+export const isRemote = (node: PlanNode) => node.kind === 'do' && ['http', 'email', 'browser'].includes(node.activity);
 
 /** The ledger stores in which a run of the plan can come upon another run's `once` key; `any` if one is computed. */
 export function onceStores({ id, nodes }: Plan): string[] | 'any' {

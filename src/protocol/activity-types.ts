@@ -79,6 +79,11 @@ export interface WatchActivities {
   awaitClose(run: RunRef): Promise<void>;
 }
 
+export interface CourierActivities {
+  /** Goes on until its worker ends. */
+  carryNotices(): Promise<never>;
+}
+
 export interface RunSinks extends Sinks {
   runLog: {
     append(entries: LogEntry[], visits: StepVisit[]): void;

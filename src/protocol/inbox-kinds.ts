@@ -14,6 +14,8 @@ interface KindOfItem {
   answers: Answer['kind'][];
   /** Set if the other items of an `each` go on while one waits here. A missing login would stop them all alike. */
   letsOthersGoOn?: true;
+  /** Set if its text is a draft, which a person may rewrite before approving it. */
+  takesEdit?: true;
   /** What to type to settle one. */
   command(item: { id: string; platform?: string; practice?: boolean }): string;
   /** Completes "The step needs …", in a run's log and notices. */
@@ -30,6 +32,7 @@ const KINDS = {
   approve: {
     answers: ['approve', 'reject'],
     letsOthersGoOn: true,
+    takesEdit: true,
     command: ({ id }) => `pawl approve ${id}`,
     needs: 'approval',
     waitsFor: 'approval',

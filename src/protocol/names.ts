@@ -2,6 +2,8 @@ export const RUN_QUEUE = 'pawl';
 /** Watchers wait for as long as a run lasts, so they must not take the slots of steps. */
 export const WATCH_QUEUE = 'pawl:watch';
 export const LEDGER_QUEUE = 'pawl:ledger';
+/** Only a worker whose project has `config/notify.json` serves this. */
+export const COURIER_QUEUE = 'pawl:courier';
 export const platformQueue = (platform: string) => `pawl-${platform}`;
 
 /** No definition's id can start with this. */
@@ -12,6 +14,7 @@ export const VISIT_TYPE = 'pawl:visit';
 export const KEY_TYPE = 'pawl:key';
 export const RATE_TYPE = 'pawl:rate';
 export const NOTICE_TYPE = 'pawl:notice';
+export const COURIER_TYPE = 'pawl:courier';
 export const LISTENERS_TYPE = 'pawl:listeners';
 export const QUEUE_TYPE = 'pawl:queue';
 export const DAEMON_TYPE = 'pawl:daemon';

@@ -1,9 +1,19 @@
 import type { KeyRef } from './key-ref.ts';
 
+/** What needs no answer. */
+export interface News {
+  title: string;
+  text: string;
+  /** What to do next. It is kept when a long text is cut. */
+  advice?: string;
+  /** The run that it is about, and that run's definition. Their secrets are masked in it. */
+  runId?: string;
+  workflow?: string;
+}
+
 /** What a notice tells of. A draft or a doubt is not copied here, but read where it is kept. */
 export type Subject =
-  /** News that needs no answer. With a `runId`, that run's secrets are masked in it too. */
-  | { kind: 'plain'; title: string; text: string; runId?: string }
+  | ({ kind: 'plain' } & News)
   /** An inbox item, for as long as its text has this digest. */
   | { kind: 'item'; runId: string; itemId: string; digest: string }
   /** An unknown effect, for as long as the attempt that `doubt` names is the one in question. */
@@ -21,8 +31,8 @@ export interface Notice {
   edit?: { text: string; by: string };
   /** The buttons that count. They are stored before any is sent. */
   tokens?: { byChoice: Partial<Record<Choice, string>>; at: number };
-  /** The channels that have the notice as it now stands. */
-  told: string[];
+  /** When each channel got the notice as it now stands. */
+  told: Record<string, number>;
   /** Every message that showed it. */
   messages: { channel: string; id: string }[];
 }

@@ -14,9 +14,10 @@ import { bestEffort } from '../project/system/poll.ts';
 import { dataConverter } from '../project/temporal/stored-values.ts';
 import { connectTo, locateServer } from '../project/temporal/temporal.ts';
 import type { RunSinks } from '../protocol/activity-types.ts';
-import { LEDGER_QUEUE, platformQueue, RUN_QUEUE, WATCH_QUEUE } from '../protocol/names.ts';
+import { COURIER_QUEUE, LEDGER_QUEUE, platformQueue, RUN_QUEUE, WATCH_QUEUE } from '../protocol/names.ts';
 import { keepListening } from './events/keep-listening.ts';
 import { keepHouse } from './housekeeping/keep-house.ts';
+import { offerNoticeDuty } from './notice-duty.ts';
 import { Pollers } from './pollers.ts';
 import { RunningSteps } from './running-steps.ts';
 import { chosenPlatforms, installRuntime, knownPlatforms } from './worker-settings.ts';
@@ -61,6 +62,9 @@ const WORKFLOWS = {
    */
   isolateExecutionTimeout: '2m',
 } satisfies Partial<WorkerOptions> & { isolateExecutionTimeout: string };
+
+/** For activities that only wait, and that the next worker can take over at any time. */
+const WAITING = { maxHeartbeatThrottleInterval: '2s', shutdownGraceTime: 0 } satisfies Partial<WorkerOptions>;
 
 /** Polls every queue of pawl's until `signal` aborts or one of the pollers fails. The process should then exit. */
 export async function serve(project: Project, options: ServeOptions): Promise<void> {
@@ -118,13 +122,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   const serveRuns = () =>
     Promise.all([
       pollers.add({ ...common, ...workflows, taskQueue: RUN_QUEUE, activities, sinks }),
-      pollers.add({
-        ...common,
-        taskQueue: WATCH_QUEUE,
-        activities: watchActivities(host),
-        maxHeartbeatThrottleInterval: '2s',
-        shutdownGraceTime: 0,
-      }),
+      pollers.add({ ...common, ...WAITING, taskQueue: WATCH_QUEUE, activities: watchActivities(host) }),
       host.servePlatforms(platforms ?? knownPlatforms(project)),
     ]);
 
@@ -137,6 +135,10 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
     ]);
     options.onReady?.();
     if (!options.standby) void keepHouse(project, temporal, signal);
+    if (!options.standby)
+      void offerNoticeDuty(host, signal, (activities) =>
+        pollers.add({ ...common, ...WAITING, taskQueue: COURIER_QUEUE, activities }),
+      );
     await pollers.runUntil(signal);
   } finally {
     metrics?.close();

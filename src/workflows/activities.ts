@@ -1,6 +1,11 @@
 import { proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
-import type { EngineActivities, LedgerActivities, WatchActivities } from '../protocol/activity-types.ts';
-import { HEARTBEAT_MS, REMOTE_FLAG, WATCH_QUEUE } from '../protocol/names.ts';
+import type {
+  CourierActivities,
+  EngineActivities,
+  LedgerActivities,
+  WatchActivities,
+} from '../protocol/activity-types.ts';
+import { COURIER_QUEUE, HEARTBEAT_MS, REMOTE_FLAG, WATCH_QUEUE } from '../protocol/names.ts';
 
 /** All of these are idempotent, and a run cannot go on without them, so they are tried until they work. */
 const untilItWorks = { initialInterval: 100, maximumInterval: 2000 };
@@ -23,6 +28,13 @@ export const ledger = proxyLocalActivities<LedgerActivities>({ startToCloseTimeo
 export const watch = proxyActivities<WatchActivities>({
   taskQueue: WATCH_QUEUE,
   startToCloseTimeout: '1d',
+  heartbeatTimeout: 2 * heartbeatMs,
+  retry: untilItWorks,
+});
+
+export const couriers = proxyActivities<CourierActivities>({
+  taskQueue: COURIER_QUEUE,
+  startToCloseTimeout: '365d',
   heartbeatTimeout: 2 * heartbeatMs,
   retry: untilItWorks,
 });

@@ -2,7 +2,7 @@ import { definition } from './definition.ts';
 import { lease } from './lease.ts';
 import { key, rate } from './ledger.ts';
 import { listeners } from './listeners.ts';
-import { notice } from './notices.ts';
+import { courier, notice } from './notices.ts';
 import { queue } from './queue.ts';
 import { batch } from './starters/batch.ts';
 import { daemon } from './starters/daemon.ts';
@@ -14,6 +14,7 @@ export { run as default } from './run/run.ts';
 
 export {
   batch as 'pawl:batch',
+  courier as 'pawl:courier',
   daemon as 'pawl:daemon',
   definition as 'pawl:definition',
   key as 'pawl:key',

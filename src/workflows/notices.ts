@@ -1,5 +1,6 @@
 import { allHandlersFinished, condition } from '@temporalio/workflow';
-import type { Notice, NoticeChange } from '../protocol/notices.ts';
+import type { CourierMemo, Notice, NoticeChange } from '../protocol/notices.ts';
+import { couriers } from './activities.ts';
 import { keep, publish } from './keeper.ts';
 
 /** Holds one notice until the courier closes it. Its ID keeps the same news from being told twice. */
@@ -11,4 +12,15 @@ export function notice(first: Notice): Promise<void> {
   }
   const closed = condition(() => state === null && allHandlersFinished());
   return Promise.race([closed, keep({ change, snapshot: () => ({ memo: state, seed: state }) })]);
+}
+
+/** Keeps one worker carrying the project's notices, however many there are, and holds how far it has read. */
+export function courier(first: CourierMemo): Promise<never> {
+  let lines = first;
+  function change(more: CourierMemo): CourierMemo {
+    lines = { ...lines, ...more };
+    publish(lines);
+    return lines;
+  }
+  return Promise.race([couriers.carryNotices(), keep({ change, snapshot: () => ({ memo: lines, seed: lines }) })]);
 }

@@ -18,6 +18,7 @@ import type { Host } from '../host.ts';
 import { Locks } from '../locks.ts';
 import { beginOrQueue, beginWhenFree, noteEvent } from './begin-event.ts';
 import { examineRun } from './closed-run.ts';
+import { tellOfEnd } from './end-notice.ts';
 
 const files = new Locks();
 
@@ -46,6 +47,7 @@ export function watchActivities(host: Host): WatchActivities {
 async function finish(host: Host, id: string, change: Finish): Promise<void> {
   const { temporal } = host;
   const { memo } = await changeDefinition(temporal, id, await withOutputStored(host, change));
+  await tellOfEnd(host, change);
   const tags = { workflow: id, status: change.record.status };
   Context.current().metricMeter.createCounter('pawl_runs', undefined, 'Runs that have ended').add(1, tags);
   const unlessLost = (error: unknown) => (lostValueIn(error) ? [] : Promise.reject(error));

@@ -47,7 +47,8 @@ export function keepToSites(kind: ActivityKind, input: Value, sites: Sites): voi
   const addresses = STEP_KINDS[kind].reaches(isMap(input) ? input : {});
   if (addresses === 'anything') {
     const advice = 'Skip the step with `if: "{{ !run.practice }}"`';
-    throw refusal('starts no program, since that could reach a real account', advice);
+    const rule = kind === 'email' ? 'sends no mail' : 'starts no program, since that could reach a real account';
+    throw refusal(rule, advice);
   }
   for (const address of addresses) {
     if (URL.canParse(address) && Object.values(sites).includes(new URL(address).origin)) continue;

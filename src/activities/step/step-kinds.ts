@@ -61,6 +61,12 @@ export const STEP_KINDS: Record<ActivityKind, StepKind> = {
     reaches: ({ url }) => [String(url)],
     variables: () => [isProxy],
   },
+  email: {
+    load: async () => (await import('../mail/run-email.ts')).runEmail,
+    announces: true,
+    reaches: anything,
+    variables: () => [(name) => name === 'SMTP_URL' || name === 'SMTP_FROM'],
+  },
   browser: {
     load: async () => (await import('../browser/run-browser.ts')).runBrowser,
     announces: true,

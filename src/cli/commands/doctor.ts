@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Diagnosis } from '../../client/admin/doctor.ts';
 import { projectOf } from '../context.ts';
@@ -14,7 +16,11 @@ export function registerDoctor(program: Command): void {
     .option('--check-cdp', "also check that each browser target's Chrome answers")
     .action(async ({ checkCdp = false }: { checkCdp?: boolean }, command: Command) => {
       const { examine } = await import('../../client/admin/doctor.ts');
-      const checks = await examine(projectOf(command), { checkCdp });
+      const project = projectOf(command);
+      const checks = await examine(project, { checkCdp });
+      if (existsSync(join(project.root, 'config', 'notify.json'))) {
+        checks.push(...(await (await import('../../notices/try-channels.ts')).examineChannels(project)));
+      }
       const ok = checks.every(({ status }) => status !== 'critical');
       if (!ok) process.exitCode = EXIT.failed;
       // The report is text even when piped, because scripts look for the last line.

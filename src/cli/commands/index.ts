@@ -9,6 +9,7 @@ import { registerAnswer, registerApprove, registerInbox, registerReject, registe
 import { registerInit } from './init.ts';
 import { registerImport, registerLedger, registerResolve } from './ledger.ts';
 import { registerMcp } from './mcp.ts';
+import { registerNotify } from './notify.ts';
 import {
   registerReset,
   registerRetry,
@@ -88,5 +89,6 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     registerWorker,
     registerSetupChrome,
     registerLogin,
+    registerNotify,
   ],
 };

@@ -6,7 +6,7 @@ import type { ImportOptions, LedgerEntry, ProjectImport } from '../../client/ind
 import { count } from '../../protocol/clip.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { parseExactly } from '../../protocol/exact-json.ts';
-import { runIdInKey } from '../../protocol/run-ref.ts';
+import { afterResolving } from '../../protocol/resolution-words.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { withClient } from '../context.ts';
 import { note, noteProblem, printJson, printResult } from '../output.ts';
@@ -134,7 +134,7 @@ export function registerResolve(program: Command): void {
     const value = receipt === undefined ? undefined : parseJson(receipt, '--receipt');
     await withClient(command, async (pawl) => {
       const resolved = await pawl.ledger.resolve(store, key, done ? { done, receipt: value } : { done: false });
-      if (!retry) return printResult(command, resolved, () => `${verdictOn(resolved)} ${whatFollows(resolved)}`);
+      if (!retry) return printResult(command, resolved, () => `${verdictOn(resolved)} ${afterResolving(resolved)}`);
       note(verdictOn(resolved));
       if (!resolved.runId)
         throw new PawlError('not-found', 'It was imported, so there is no run to retry. Start a new one.');
@@ -149,13 +149,3 @@ export function registerResolve(program: Command): void {
 }
 
 const verdictOn = ({ key, state }: LedgerEntry) => `${oneLine(key, 100)} is ${state === 'done' ? 'done' : 'not done'}.`;
-
-function whatFollows({ key, state, runId }: LedgerEntry): string {
-  const isDone = state === 'done';
-  // A key that belongs to one run means nothing to the next.
-  if (runId === undefined || !runIdInKey(key.slice(0, key.lastIndexOf('#')))) {
-    return isDone ? 'It will not be repeated.' : 'The next run may do it.';
-  }
-  const retry = `\`${shellCommand('pawl', 'retry', runId)}\` ${isDone ? 'goes on past it' : 'runs it again'}.`;
-  return `${retry} A new run starts from the top, and does every step anew.`;
-}

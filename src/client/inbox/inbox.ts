@@ -19,7 +19,7 @@ import { findRun, isOpen } from '../runs/find-run.ts';
 import type { Session } from '../session.ts';
 import { settleRepair } from './repairs.ts';
 
-const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
+export const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
 
 /** The items that open runs wait for, and the repairs that steps have left, oldest first. */
 export async function listInbox(session: Session): Promise<InboxItem[]> {

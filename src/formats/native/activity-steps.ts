@@ -4,6 +4,7 @@ import type { Template } from '../../plan/template.ts';
 import type { TargetSpot } from '../../protocol/repair.ts';
 import type { Place } from '../source/place.ts';
 import { compileBrowser } from './compile-browser.ts';
+import { compileEmail, email } from './compile-email.ts';
 import { compileHttp, http } from './compile-http.ts';
 import type { Context } from './context.ts';
 import { activity, common, once, platform, retry } from './schema/modifiers.ts';
@@ -120,6 +121,14 @@ export const ACTIVITY_STEPS = {
     schema: step({ http: http.describe('Sends an HTTP request: {url, method, query, headers, json, …}.'), once }),
     minutes: 1,
     compile: (step, place, context) => compileHttp(step.http, place.at('http'), context),
+  }),
+  email: kind({
+    schema: step({
+      email: email.describe('Sends a mail through SMTP_URL: {to, subject, text, html, attach, …}.'),
+      once,
+    }),
+    minutes: 2,
+    compile: (step, place, context) => ({ input: compileEmail(step.email, place.at('email'), context) }),
   }),
   browser: kind({
     schema: step({

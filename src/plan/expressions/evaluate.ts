@@ -1,4 +1,5 @@
 import type { Value, ValueMap } from '../../protocol/value.ts';
+import { htmlEscape } from '../html.ts';
 import type { Template } from '../template.ts';
 import { describe, ExpressionError } from './cel/expression-error.ts';
 import { interpret } from './cel/interpret.ts';
@@ -23,7 +24,8 @@ function fill(template: Exclude<Template, { value: Value }>, scope: ValueMap): V
   if ('text' in template) {
     const textOf = (part: { expr: string }) => toText(evaluate(part, scope));
     if (template.url) return joinUrl(template.text, textOf);
-    return template.text.map((part) => (typeof part === 'string' ? part : textOf(part))).join('');
+    const shown = template.html ? (part: { expr: string }) => htmlEscape(textOf(part)) : textOf;
+    return template.text.map((part) => (typeof part === 'string' ? part : shown(part))).join('');
   }
   if ('map' in template) {
     return Object.fromEntries(Object.entries(template.map).map(([key, item]) => [key, evaluate(item, scope)]));

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { orUndefined } from '../../protocol/errors.ts';
 import { isDrill } from '../folder/drill-files.ts';
 import type { Project } from '../folder/project.ts';
 import { statOf } from '../system/stat-of.ts';
@@ -7,7 +8,8 @@ import { listDefinitions } from './catalog.ts';
 export const notifyFile = (project: Project) => join(project.root, 'config', 'notify.json');
 
 /** A workflow with the id "notify" reads that same file as its config. */
-export const isNotifyFileTaken = (project: Project) => listDefinitions(project).some(({ id }) => id === 'notify');
+export const isNotifyFileTaken = (project: Project) =>
+  orUndefined(() => listDefinitions(project).some(({ id }) => id === 'notify')) ?? false;
 
 const LOOK_KEPT_MS = 60_000;
 let lastLook: { file: string; at: number; isTaken: boolean } | undefined;

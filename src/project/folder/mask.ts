@@ -9,7 +9,7 @@ const MIN_SECRET_LENGTH = 8;
 /** A shorter number is an exit code, a status or a count. */
 const MIN_SECRET_DIGITS = 4;
 const HTML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
-const PASSWORD_IN_URL = /^[\w+.:-]+:\/\/[^\s:/@]*:([^\s/]+)@/;
+const PASSWORD_IN_URL = /^[\w+.:-]+:\/\/[^\s:/]*:([^\s/]+)@/;
 const BASIC_LOGIN = /\b(Basic )([A-Za-z\d+/]{4,2000}={0,2})/gi;
 export const MASK = '***';
 

@@ -34,6 +34,8 @@ export async function practiceRealm({ sites }: PracticeAddresses, fresh = false)
   return `practice-${sessionSchema.parse(await reply.json()).session}`;
 }
 
+export const isPracticeStore = (store: string) => /^practice-[^:]+:/.test(store);
+
 /** @throws PawlError `usage` unless the definition says how it is to be practised. */
 export function requireStandIn({ id, procedures }: Plan): void {
   if (procedures[id]?.practice) return;

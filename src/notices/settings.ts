@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { resolveEnv } from '../activities/step/secrets.ts';
+import { checkShape } from '../formats/check-shape.ts';
+import { EnvMarks } from '../formats/env-marks.ts';
+import { formatProblem, isError } from '../formats/problem.ts';
+import { Place } from '../formats/source/place.ts';
+import { notifyFile } from '../project/catalog/notify-file.ts';
+import { readSource } from '../project/catalog/read-source.ts';
+import type { Project } from '../project/folder/project.ts';
+import type { Variables } from '../project/folder/variable-kinds.ts';
+import { messageOf, PawlError } from '../protocol/errors.ts';
+import { isMap, mapStrings, type Value } from '../protocol/value.ts';
+import type { Channel } from './channels/channel.ts';
+import { ntfy } from './channels/ntfy.ts';
+import { telegram } from './channels/telegram.ts';
+
+const text = z.string();
+
+const settingsSchema = z.strictObject({
+  ntfy: z.strictObject({ url: text, token: text.optional() }).optional(),
+  telegram: z
+    .strictObject({ token: text, chat: z.union([z.int(), text], 'a number').optional(), url: text.optional() })
+    .optional(),
+  email: z
+    .strictObject({ to: z.union([text, z.array(text).min(1)], 'an address or a list of them'), from: text.optional() })
+    .optional(),
+});
+
+/** `config/notify.json` as it is written, with `${NAME}` not yet filled in. */
+export type Settings = z.infer<typeof settingsSchema>;
+type ChannelName = keyof Settings;
+
+/** @throws PawlError `usage` with each fault of the file. */
+export function readSettings(project: Project): Settings {
+  const source = readSource(project, notifyFile(project));
+  const problems = [...source.problems, ...source.repeatedKeys];
+  const place = new Place(source, (problem) => problems.push(problem));
+  const { value } = source;
+  const settings = isMap(value) ? checkShape(settingsSchema, value, place, { subject: 'this file' }) : {};
+  if (value && !isMap(value)) place.error('This file must hold a map.', 'Write {"ntfy": {"url": "…"}}.');
+  const errors = problems.filter(isError);
+  if (!settings || errors.length > 0) throw new PawlError('usage', errors.map(formatProblem).join('\n'));
+  return settings;
+}
+
+/** @throws if a variable is not set. */
+export function filledIn<Written extends Value>(written: Written, env: Variables): Written {
+  const marks = new EnvMarks();
+  const marked = mapStrings(written, (each) => marks.mark(each));
+  return mapStrings(resolveEnv(marked, marks.refs, env), (each) => each.trim()) as Written;
+}
+
+export function variablesNamedIn(settings: Settings): string[] {
+  const marks = new EnvMarks();
+  mapStrings(settings, (each) => marks.mark(each));
+  return [...Object.values(marks.refs).map(({ name }) => name), ...(settings.email ? ['SMTP_URL', 'SMTP_FROM'] : [])];
+}
+
+const OPENERS: {
+  [Name in ChannelName]-?: (settings: NonNullable<Settings[Name]>, env: Variables) => Channel | Promise<Channel>;
+} = {
+  ntfy,
+  telegram,
+  email: async (settings, env) => (await import('./channels/mail.ts')).mail(settings, env),
+};
+
+/** A channel that is set up wrongly is one that is down: its notices wait, and the others go on. */
+export function openChannels(settings: Settings, env: Variables): Promise<(Channel & { fault?: string })[]> {
+  const opening = Object.entries(settings).map(async ([name, written]) => {
+    try {
+      return await OPENERS[name as ChannelName](filledIn(written, env) as never, env);
+    } catch (error) {
+      const send = () => Promise.reject(error);
+      return { name, key: name, secrets: [], fits: () => true, send, fault: messageOf(error) };
+    }
+  });
+  return Promise.all(opening);
+}

@@ -1,0 +1,89 @@
+import { timingSafeEqual } from 'node:crypto';
+import { settleItem } from '../client/inbox/inbox.ts';
+import { resolveKey } from '../client/ledger/ledger.ts';
+import { Session } from '../client/session.ts';
+import { wentOnAt } from '../project/folder/state-identity.ts';
+import { isDisconnection, isOutage } from '../project/temporal/outage.ts';
+import { clip } from '../protocol/clip.ts';
+import { messageOf, PawlError } from '../protocol/errors.ts';
+import { INBOX_KINDS, takesAnswer } from '../protocol/inbox-kinds.ts';
+import { displayKey } from '../protocol/key-ref.ts';
+import type { Choice, Notice } from '../protocol/notices.ts';
+import { afterResolving } from '../protocol/resolution-words.ts';
+import { answerValue } from '../protocol/typed-values.ts';
+import type { Channel, Deed } from './channels/channel.ts';
+import { closeNotice, isFromBefore, type Post, retireMessages, withoutButtons } from './post.ts';
+import { matterOf } from './subjects.ts';
+
+const DEAD_BUTTON =
+  'That button did nothing. It was used already, its text has been edited, or what it was for no longer waits.';
+const STRAY_REPLY = 'That did nothing. To edit a draft or answer a question, reply to a notice that still waits.';
+
+/**
+ * Does what a person asked for, and yields what to tell them, if anything. Calls must come one at a time. After a crash
+ * the same deed may come again, and then changes nothing.
+ */
+export async function takeAnswer(post: Post, channel: Channel, deed: Deed): Promise<string | undefined> {
+  const session = new Session(post.project, { borrowed: post.temporal });
+  try {
+    return await (deed.kind === 'press' ? pressed(post, session, deed.token) : replied(post, session, channel, deed));
+  } catch (error) {
+    if (isOutage(error) || isDisconnection(error) || post.signal.aborted) throw error;
+    // Any other fault is this answer's own, and must not hold up those behind it.
+    return error instanceof PawlError ? error.message : `That may not have counted: ${messageOf(error)}`;
+  }
+}
+
+function choiceOf({ tokens }: Notice, token: string): Choice | undefined {
+  const given = Buffer.from(token);
+  const isGiven = (own: Buffer) => own.length === given.length && timingSafeEqual(own, given);
+  return Object.entries(tokens?.byChoice ?? {}).find(([, own]) => isGiven(Buffer.from(own)))?.[0] as Choice | undefined;
+}
+
+async function pressed(post: Post, session: Session, token: string): Promise<string> {
+  const standbyEnded = wentOnAt(post.project);
+  const notice = await post.notices.find((each) => !!choiceOf(each, token) && !isFromBefore(each, standbyEnded));
+  const choice = notice && choiceOf(notice, token);
+  const matter = notice && (await matterOf(post.temporal, notice.subject));
+  let outcome: string;
+  if (notice && matter?.kind === 'effect') {
+    const { ref } = matter.entry;
+    const done = choice === 'done';
+    const resolved = await resolveKey(session, ref.store, displayKey(ref), { done });
+    outcome = `${clip(resolved.key, 100)} is ${done ? 'done' : 'not done'}. ${afterResolving(resolved)}`;
+  } else if (notice && matter?.kind === 'item') {
+    const { item } = matter;
+    await settleItem(
+      session,
+      item,
+      choice === 'approve' ? { kind: choice, text: notice.edit?.text } : { kind: 'reject' },
+    );
+    outcome = `${choice === 'approve' ? 'Approved' : 'Rejected'}: step "${item.step}" of ${item.runId}.`;
+  } else {
+    return DEAD_BUTTON;
+  }
+  await closeNotice(post, notice.id);
+  return outcome;
+}
+
+async function replied(post: Post, session: Session, { key }: Channel, reply: Extract<Deed, { kind: 'reply' }>) {
+  const { text, toMessage, token = '' } = reply;
+  const notice = await post.notices.find(
+    (each) => each.messages.some(({ channel, id }) => channel === key && id === toMessage) || !!choiceOf(each, token),
+  );
+  const matter = notice && (await matterOf(post.temporal, notice.subject));
+  if (!notice || matter?.kind !== 'item') return STRAY_REPLY;
+  const { item } = matter;
+  if (takesAnswer(item, 'answer')) {
+    await settleItem(session, item, { kind: 'answer', value: answerValue(text, item) });
+    await closeNotice(post, notice.id);
+    return `Answered: step "${item.step}" of ${item.runId}.`;
+  }
+  if (!INBOX_KINDS[item.kind].takesEdit) return `That did nothing, as this takes no text. Use \`${item.command}\`.`;
+  // A reply may be a slip, or a remark such as "no". So it approves nothing, and comes back with buttons of its own.
+  const by = `${key}/${reply.id}`;
+  if (notice.edit?.by === by) return undefined;
+  retireMessages(post, notice);
+  await post.notices.change(notice.id, (now) => ({ ...withoutButtons(post, now), edit: { text, by } }));
+  return undefined;
+}

@@ -1,0 +1,324 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { packageRoot } from '../src/project/folder/build.ts';
+import { changeCourier, sendPlainNotice } from '../src/project/temporal/notices.ts';
+import { eventually } from './support/eventually.ts';
+import { type Mailpit, startMailpit, withoutMailpit } from './support/mailpit.ts';
+import { type Ntfy, startNtfy, withoutNtfy } from './support/ntfy.ts';
+import { TestProject } from './support/project.ts';
+import { type Site, startSite } from './support/site.ts';
+import { startTelegram, type Telegram } from './support/telegram.ts';
+
+const TOPIC = `pawl-${randomBytes(16).toString('hex')}`;
+const API_KEY = 'practice-only-api-key';
+const DEAD = 'That button did nothing';
+
+describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
+  const project = new TestProject();
+  let ntfy: Ntfy;
+  let telegram: Telegram;
+  let mailpit: Mailpit;
+  let site: Site;
+  let settings: object;
+
+  beforeAll(async () => {
+    const starting = [startNtfy(), startTelegram(), startMailpit(), startSite({ 'POST /*': { json: {} } })] as const;
+    [ntfy, telegram, mailpit, site] = await Promise.all([...starting, project.up()]);
+    const variables = { TOPIC, BOT: telegram.token, API_KEY, SMTP_URL: `smtp://${mailpit.address}` };
+    project.write(
+      '.env',
+      Object.entries(variables)
+        .map(([name, value]) => `${name}=${value}\n`)
+        .join(''),
+    );
+    settings = {
+      ntfy: { url: `${ntfy.url}/\${TOPIC}` },
+      telegram: { token: '${BOT}', chat: telegram.chat, url: telegram.url },
+      email: { to: 'me@example.com' },
+    };
+    project.define({
+      id: 'reply',
+      practice: {},
+      concurrency: 20,
+      steps: [
+        { id: 'ok', approve: { title: '{{ input.name }}', about: 'Is it any good?', text: '{{ input.text }}' } },
+        { http: { url: `${site.url}/{{ input.name }}`, json: { text: '{{ steps.ok.text }}' } }, once: true },
+      ],
+    });
+    project.define({ id: 'fails', steps: [{ fail: '{{ input }}' }] });
+  });
+  afterAll(() => Promise.all([project, ntfy, telegram, mailpit, site].map((each) => each.close())));
+
+  const json = async (...args: string[]) => (await project.pawl(args)).json;
+  const draft = async (name: string, text: string, ...flags: string[]): Promise<string> =>
+    (await json('start', 'reply', '-i', JSON.stringify({ name, text }), ...flags)).runId;
+  const posted = (name: string) => site.received(`POST /${name}`).map(({ json }) => json.text);
+  const allOnNtfy = async (text: string) =>
+    (await ntfy.messages(TOPIC)).filter(({ title, message }) => `${title}\n${message}`.includes(text));
+  const allOnTelegram = (text: string) => telegram.messages().filter((message) => message.text.includes(text));
+  const onNtfy = (text: string, nth = 1) => eventually(async () => (await allOnNtfy(text))[nth - 1] ?? false);
+  const onTelegram = (text: string, nth = 1) => eventually(() => allOnTelegram(text)[nth - 1] ?? false);
+  const byMail = (subject: string) => eventually(async () => (await mailpit.messages(subject))[0] ?? false);
+  /** Waits until every open notice is noted as sent, so that a `down` repeats none. */
+  const allNoted = () =>
+    eventually(async () => {
+      const query = `WorkflowType = 'pawl:notice' AND ExecutionStatus = 'Running'`;
+      for await (const { memo } of (await project.connect()).client.workflow.list({ query })) {
+        if (Object.keys((memo as any).pawl.told).length < 3) return false;
+      }
+    });
+
+  test('ntfy: a button that is pressed while pawl is down posts exactly that text, once', async () => {
+    const text = 'Yes — "very" <good> & \\n cheap.\n\n*Really* 👍 {{ 1 }}';
+    const runId = await draft('first', text);
+    // The draft waits already, and pawl is up, when the channels are set up.
+    project.write('config/notify.json', settings);
+    const notice = await onNtfy('first');
+    expect(notice.message).toContain(`> Is it any good?\n\n${text}\n\n`);
+    expect(notice.actions!.map(({ label }) => label)).toEqual(['Approve', 'Reject']);
+    const mail = await byMail('first');
+    expect(mail.Text.replaceAll('\r', '')).toContain(text);
+    expect(mail.Text).toMatch(/pawl approve \w{8}/);
+    expect(mail.Text).not.toContain('http');
+
+    await allNoted();
+    await project.pawl(['down']);
+    await ntfy.press(notice, 'Approve', 'A'.repeat(24));
+    await ntfy.press(notice, 'Approve');
+    await ntfy.press(notice, 'Approve');
+    await ntfy.press(notice, 'Reject');
+    expect(posted('first')).toEqual([]);
+    await project.up();
+    expect(await json('wait', runId)).toMatchObject({ status: 'success' });
+    await onNtfy(DEAD, 3);
+    const said = (await ntfy.messages(TOPIC)).slice(1).map(({ message }) => message.split(/[:.]/)[0]);
+    expect(said).toEqual([DEAD, 'Approved', DEAD, DEAD]);
+    expect(posted('first')).toEqual([text]);
+    await eventually(() => expect(allOnTelegram('first')[0]!.buttons).toEqual({}));
+  });
+
+  test('Telegram: a reply edits the draft and outdates its buttons, and a stranger is not heard', async () => {
+    const runId = await draft('edited', 'A first try');
+    const [notice, onOther] = [await onTelegram('A first try'), await onNtfy('A first try')];
+    await allNoted();
+    await project.pawl(['down']);
+    await telegram.press(notice.buttons.Approve!, 666);
+    await telegram.write('Buy my coin', notice, 666);
+    await telegram.write('A *better* one', notice);
+    await telegram.press(notice.buttons.Approve!);
+    await project.up();
+
+    const edited = await onTelegram('A *better* one');
+    await onTelegram(DEAD);
+    await onNtfy('A *better* one');
+    await ntfy.press(onOther, 'Approve');
+    await onNtfy(DEAD, 4);
+    expect(posted('edited')).toEqual([]);
+
+    await project.kill('worker');
+    await telegram.press(edited.buttons.Approve!);
+    await telegram.write('Too late', edited);
+    expect(await json('wait', runId)).toMatchObject({ status: 'success' });
+    await onTelegram('That did nothing');
+    expect(posted('edited')).toEqual(['A *better* one']);
+    expect(allOnTelegram('coin')).toEqual([]);
+    expect(telegram.messages().every(({ chat }) => chat === telegram.chat)).toBe(true);
+    expect(await mailpit.messages('edited')).toHaveLength(1);
+  });
+
+  test('Telegram: a reply answers a question, if it fits', async () => {
+    project.define({
+      id: 'count',
+      steps: [{ id: 'n', ask: { prompt: 'How many?', schema: { type: 'integer' } } }],
+      result: '{{ steps.n }}',
+    });
+    const { runId } = await json('start', 'count');
+    const notice = await onTelegram('How many?');
+    expect(Object.keys(notice.buttons)).toEqual(['Reject']);
+    await allNoted();
+    await telegram.write('a few', notice);
+    await onTelegram('still waits: the answer must be integer');
+    await telegram.write('3', notice);
+    expect(await json('wait', runId)).toMatchObject({ output: 3 });
+  });
+
+  test('a worker that dies between sending and noting sends again, and the first copy still works', async () => {
+    let killed: Promise<void> | undefined;
+    telegram.front.onNext(
+      ({ body }) => body.includes('Sent twice'),
+      (write) => {
+        killed = write.store().then(() => project.kill('worker'));
+      },
+    );
+    const runId = await draft('twice', 'Sent twice');
+    const second = await onTelegram('Sent twice', 2);
+    await killed;
+    const first = await onTelegram('Sent twice');
+    expect(second.buttons).toEqual(first.buttons);
+    await telegram.write('Edited on the first copy', first);
+    await telegram.press((await onTelegram('Edited on the first copy')).buttons.Reject!);
+    expect(await json('wait', runId)).toMatchObject({ reason: 'rejected' });
+  });
+
+  test('a channel that is down delays its notices, and holds up no run and no other channel', async () => {
+    await ntfy.stop();
+    const runId = await draft('delayed', 'Worth the wait');
+    expect(await json('run', 'fails', '-i', 'Out of paper')).toMatchObject({ status: 'failed' });
+    const news = { id: 'quiet/feed', title: 'Quiet', text: 'Nothing new has come.' };
+    for (let time = 0; time < 2; time++) await sendPlainNotice(project, await project.connect(), news);
+    await Promise.all(['Worth the wait', 'Out of paper', 'Nothing new'].map((text) => onTelegram(text)));
+    await eventually(() => project.read('.pawl/logs/worker.log').includes('Notices wait for ntfy'));
+    await project.kill('worker', 'server');
+    await ntfy.start();
+
+    expect((await onNtfy('Out of paper')).message).toContain('pawl logs fails/');
+    await onNtfy('Nothing new');
+    await ntfy.press(await onNtfy('Worth the wait'), 'Approve');
+    expect(await json('wait', runId)).toMatchObject({ status: 'success' });
+    expect(await allOnNtfy('Nothing new')).toHaveLength(1);
+  });
+
+  test('no secret is in a notice, a text that cannot be shown has no Approve, and a rehearsal tells nobody', async () => {
+    const practice = await draft('rehearsal', 'Only a rehearsal', '--practice');
+    await json('run', 'fails', '-i', 'A dry rehearsal', '--dry-run');
+    const secrets = [API_KEY, TOPIC, telegram.token];
+    const runs = [await draft('leaky', `Use ${secrets.join(' or ')}`), await draft('long', 'ä'.repeat(2500))];
+    const env = { SHOP_TOKEN: 'practice-only-in-shell' };
+    await project.pawl(['run', 'fails', '-i', `Denied for ${API_KEY} and ${env.SHOP_TOKEN}`], { env });
+
+    const labels = async (name: string) => (await onNtfy(name)).actions!.map(({ label }) => label);
+    expect(await labels('Use *** or *** or ***')).toEqual(['Reject']);
+    expect(await labels('too long to be shown whole')).toEqual(['Reject']);
+    expect(Object.keys((await onTelegram('ä'.repeat(2500))).buttons)).toEqual(['Approve', 'Reject']);
+    await onNtfy('Denied for *** and ***');
+    await allNoted();
+    const shown = (await ntfy.messages(TOPIC)).map(({ title, message, actions }) => [title, message, actions]);
+    const everything = JSON.stringify([shown, telegram.messages(), await mailpit.messages('')]);
+    for (const hidden of [...secrets, env.SHOP_TOKEN, 'rehearsal']) expect(everything).not.toContain(hidden);
+    for (const hidden of [TOPIC, telegram.token]) expect(project.read('.pawl/logs/worker.log')).not.toContain(hidden);
+    for (const runId of [practice, ...runs]) await json('stop', runId);
+  });
+
+  test('an unknown effect is settled with a button', async () => {
+    const lossy = await startSite({ 'POST /*': { status: 502 } });
+    project.define({
+      id: 'pay',
+      steps: [{ id: 'send', http: { url: lossy.url, json: {} }, once: { key: '{{ input }}' } }],
+    });
+    for (const bill of ['bill-1', 'bill-2']) await json('run', 'pay', '-i', bill);
+    await ntfy.press(await onNtfy('acted for bill-1'), 'It happened');
+    await telegram.press((await onTelegram('acted for bill-2')).buttons['It did not']!);
+    await Promise.all([onNtfy('bill-1 is done'), onTelegram('bill-2 is not done')]);
+    expect(await json('ledger', 'list', 'pay')).toMatchObject([{ key: 'bill-1', state: 'done' }]);
+
+    // The same key is in doubt anew, and the buttons of the first doubt do not settle the second.
+    await json('run', 'pay', '-i', 'bill-2');
+    await onNtfy('acted for bill-2', 2);
+    await ntfy.press(await onNtfy('acted for bill-2'), 'It happened');
+    await onNtfy(DEAD, 5);
+    expect((await json('ledger', 'list', 'pay'))[1]).toMatchObject({ key: 'bill-2', state: 'unknown' });
+    await lossy.close();
+  });
+
+  test('after a standby, a press from before counts for nothing, and the draft comes with new buttons', async () => {
+    const runId = await draft('standby', 'From a copy');
+    const old = await onNtfy('From a copy');
+    await allNoted();
+    await project.pawl(['down', '--standby']);
+    await ntfy.press(old, 'Approve');
+    await project.pawl(['up', '--go-on']);
+    await onNtfy(DEAD, 6);
+    const renewed = await onNtfy('From a copy', 2);
+    expect(posted('standby')).toEqual([]);
+    await ntfy.press(renewed, 'Approve');
+    expect(await json('wait', runId)).toMatchObject({ status: 'success' });
+  });
+
+  test('after longer than ntfy keeps an answer, an open notice is sent again', async () => {
+    await draft('forgotten', 'Long ago');
+    await onNtfy('Long ago');
+    await allNoted();
+    // pawl's notes are set back by 13 hours, which is past ntfy's memory and within Telegram's.
+    const temporal = await project.connect();
+    const back = (time: number) => time - 13 * 3_600_000;
+    const query = `WorkflowType = 'pawl:notice' AND ExecutionStatus = 'Running'`;
+    for await (const { workflowId, memo } of temporal.client.workflow.list({ query })) {
+      const notice = (memo as any).pawl;
+      for (const key in notice.told) notice.told[key] = back(notice.told[key]);
+      await temporal.client.workflow.getHandle(workflowId).executeUpdate('change', { args: [notice] });
+    }
+    const lines = await changeCourier(temporal, {});
+    for (const line of Object.values(lines)) line.heardAt = back(line.heardAt);
+    await changeCourier(temporal, lines);
+    await project.kill('worker');
+
+    await ntfy.press(await onNtfy('Long ago', 2), 'Approve');
+    await eventually(() => expect(posted('forgotten')).toEqual(['Long ago']));
+    expect(allOnTelegram('Long ago')).toHaveLength(1);
+  });
+
+  test('pawl does not count as idle while a notice waits for its answer', async () => {
+    const check = [join(packageRoot, 'dist/worker/idle-check.js'), project.root, project.stateDir];
+    const verdict = async () => (await project.start('node', check).done).stdout.trim();
+    await eventually(async () => (await json('inbox')).length === 0);
+    expect(await verdict()).toBe('busy');
+    await json('resolve', 'pay', 'bill-2', '--done');
+    await eventually(async () => (await verdict()) === 'idle', { intervalMs: 1000 });
+  });
+
+  describe('`pawl notify test`', () => {
+    const newcomer = new TestProject();
+    afterAll(() => newcomer.close());
+    const tryWith = async (settings: unknown) => {
+      newcomer.write('config/notify.json', settings);
+      return newcomer.pawl(['notify', 'test']);
+    };
+
+    test('leads from nothing to a channel that works', async () => {
+      const { code, stderr } = await newcomer.pawl(['notify', 'test']);
+      expect(code).toBe(1);
+      const [line, topic] = /NTFY_TOPIC=(\S+)/.exec(stderr)!;
+      const file = /\{"ntfy".*/.exec(stderr)![0].replace('https://ntfy.sh', ntfy.url);
+      expect((await tryWith(file)).json[0].problem).toContain('${NTFY_TOPIC} is not set');
+      expect((await newcomer.pawl(['doctor'])).stdout).toMatch(/XX notices by ntfy .*NTFY_TOPIC/);
+      newcomer.write('.env', line);
+      expect(await tryWith(file)).toMatchObject({ code: 0, json: [{ channel: 'ntfy', sent: true, buttons: true }] });
+      expect(await ntfy.messages(topic!)).toMatchObject([{ title: 'pawl: a test' }]);
+      expect((await tryWith({ nfty: {} })).stderr).toMatch(/notify\.json:2:3: error: .*\n.*"ntfy"/);
+    });
+
+    test("finds a newcomer's chat", async () => {
+      const own = await startTelegram();
+      const bot = { token: own.token, url: own.url };
+      await own.write('/start');
+      expect(await tryWith({ telegram: bot })).toMatchObject({
+        code: 1,
+        json: [{ sent: false, problem: expect.stringContaining(`"chat": ${own.chat}`) }],
+      });
+      expect((await tryWith({ telegram: { ...bot, chat: own.chat } })).json).toMatchObject([{ sent: true }]);
+      expect(own.messages()).toHaveLength(1);
+      await own.close();
+    });
+
+    test('a topic with a plain name has buttons only if a stranger cannot read it, and a button can publish', async () => {
+      const token = await ntfy.addUser();
+      const trial = async () => (await tryWith({ ntfy: { url: `${ntfy.url}/my-company-alerts-2026`, token } })).json[0];
+      expect(await trial()).toMatchObject({ sent: true, buttons: false, problem: expect.stringContaining('guesses') });
+      await ntfy.access('everyone', '*', 'deny');
+      const { problem } = await trial();
+      expect(problem).toContain("ntfy access everyone 'pawl-reply-*' read-write");
+      await ntfy.access('everyone', 'pawl-reply-*', 'read-write');
+      expect(await trial()).toMatchObject({ sent: true, buttons: true });
+
+      project.write('config/notify.json', { ntfy: { url: `${ntfy.url}/my-company-alerts-2026`, token } });
+      const runId = await draft('private', 'Behind a login');
+      const notice = await eventually(
+        async () => (await ntfy.messages('my-company-alerts-2026', token)).find(({ actions }) => actions) ?? false,
+      );
+      expect(JSON.stringify(notice)).not.toContain(token);
+      await ntfy.press(notice, 'Approve');
+      expect(await json('wait', runId)).toMatchObject({ status: 'success' });
+    });
+  });
+});

@@ -1,6 +1,8 @@
-// Rewrites definition.schema.json. Run it with `npx tsx schema/generate.ts`.
+// Rewrites the schemas in this folder. Run it with `npx tsx schema/generate.ts`.
 import { writeFileSync } from 'node:fs';
 import { definitionJsonSchema } from '../src/formats/native/schema/json-schema.ts';
+import { settingsJsonSchema } from '../src/notices/settings.ts';
 
-const file = new URL('definition.schema.json', import.meta.url);
-writeFileSync(file, `${JSON.stringify(definitionJsonSchema(), null, 2)}\n`);
+for (const [name, schema] of Object.entries({ definition: definitionJsonSchema(), notify: settingsJsonSchema() })) {
+  writeFileSync(new URL(`${name}.schema.json`, import.meta.url), `${JSON.stringify(schema, null, 2)}\n`);
+}

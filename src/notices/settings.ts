@@ -16,15 +16,29 @@ import { telegram } from './channels/telegram.ts';
 
 const text = z.string();
 
-const settingsSchema = z.strictObject({
-  ntfy: z.strictObject({ url: text, token: text.optional() }).optional(),
-  telegram: z
-    .strictObject({ token: text, chat: z.union([z.int(), text], 'a number').optional(), url: text.optional() })
-    .optional(),
-  email: z
-    .strictObject({ to: z.union([text, z.array(text).min(1)], 'an address or a list of them'), from: text.optional() })
-    .optional(),
+const ntfySchema = z.strictObject({
+  url: text.describe("The topic's address, such as https://ntfy.sh/${NTFY_TOPIC}."),
+  token: text.optional().describe('An access token, if the server wants one.'),
 });
+
+const telegramSchema = z.strictObject({
+  token: text.describe("The bot's token, such as ${TELEGRAM_TOKEN}."),
+  chat: z
+    .union([z.int(), text], 'a number')
+    .optional()
+    .describe('The number of the chat. `pawl notify test` finds it.'),
+  url: text.optional().describe('The Bot API server. Default: https://api.telegram.org.'),
+});
+
+const emailSchema = z.strictObject({
+  to: z.union([text, z.array(text).min(1)], 'an address or a list of them').describe('Who gets the notices.'),
+  from: text.optional().describe('The sender. Default: SMTP_FROM, else the user in SMTP_URL.'),
+});
+
+const settingsSchema = z.strictObject({ ntfy: ntfySchema, telegram: telegramSchema, email: emailSchema }).partial();
+const fileSchema = settingsSchema.extend({ $schema: text.optional() });
+
+export const settingsJsonSchema = () => z.toJSONSchema(fileSchema, { target: 'draft-7' });
 
 /** `config/notify.json` as it is written, with `${NAME}` not yet filled in. */
 export type Settings = z.infer<typeof settingsSchema>;
@@ -36,11 +50,12 @@ export function readSettings(project: Project): Settings {
   const problems = [...source.problems, ...source.repeatedKeys];
   const place = new Place(source, (problem) => problems.push(problem));
   const { value } = source;
-  const settings = isMap(value) ? checkShape(settingsSchema, value, place, { subject: 'this file' }) : {};
+  const settings = isMap(value) ? checkShape(fileSchema, value, place, { subject: 'this file' }) : {};
   if (value && !isMap(value)) place.error('This file must hold a map.', 'Write {"ntfy": {"url": "…"}}.');
   const errors = problems.filter(isError);
   if (!settings || errors.length > 0) throw new PawlError('usage', errors.map(formatProblem).join('\n'));
-  return settings;
+  const { $schema: _, ...channels } = settings;
+  return channels;
 }
 
 /** @throws if a variable is not set. */

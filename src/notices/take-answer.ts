@@ -4,7 +4,6 @@ import { resolveKey } from '../client/ledger/ledger.ts';
 import { Session } from '../client/session.ts';
 import { wentOnAt } from '../project/folder/state-identity.ts';
 import { isDisconnection, isOutage } from '../project/temporal/outage.ts';
-import { clip } from '../protocol/clip.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INBOX_KINDS, takesAnswer } from '../protocol/inbox-kinds.ts';
 import { displayKey } from '../protocol/key-ref.ts';
@@ -50,7 +49,7 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
     const { ref } = matter.entry;
     const done = choice === 'done';
     const resolved = await resolveKey(session, ref.store, displayKey(ref), { done });
-    outcome = `${clip(resolved.key, 100)} is ${done ? 'done' : 'not done'}. ${afterResolving(resolved)}`;
+    outcome = `${resolved.key} is ${done ? 'done' : 'not done'}. ${afterResolving(resolved)}`;
   } else if (notice && matter?.kind === 'item') {
     const { item } = matter;
     await settleItem(

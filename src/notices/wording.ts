@@ -39,8 +39,10 @@ const UNSEEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]|\p{Cs}/gu;
 
 interface Parts {
   title: string;
-  /** Cautions, and what the text answers. */
+  /** Cautions, which come first. */
   asides: string[];
+  /** What the text answers. */
+  about?: string;
   text: string;
   advice: string[];
 }
@@ -59,6 +61,8 @@ export function word(matter: Matter, edit: string | undefined, medium: Medium, m
   const safe = (text: string) => readable(mask(text)).replace(UNSEEN, '\ufffd');
   const title = clip(safe(parts.title), TITLE_CHARS);
   const [text, asides, advice] = [safe(parts.text), parts.asides.map(safe), parts.advice.map(safe)];
+  // That is often a stranger's text, and must not pass for the draft.
+  if (parts.about) asides.push(safe(parts.about).replace(/^/gm, '> '));
   const choices = medium.hasButtons ? choicesFor(matter) : [];
   const layOut = (shown: string, asideChars: number, warning?: string): Worded => {
     const closing = [choices.includes('approve') && warning, ...advice, medium.remark].filter(Boolean).join('\n');
@@ -129,8 +133,8 @@ function partsOfItem(item: InboxItem, edit: string | undefined, { takesReplies }
     title: [`${item.workflow}: ${heading}`, !isLong && headline]
       .filter(Boolean)
       .join(heading.endsWith('?') ? ' ' : ': '),
-    // What a text answers is often a stranger's, and must not pass for the draft.
-    asides: [isLong ? headline : '', ...cautions, item.about?.replace(/^/gm, '> ') ?? ''],
+    asides: [isLong ? headline : '', ...cautions],
+    about: item.about,
     text: edit ?? item.text,
     advice: Object.values(lines).filter(Boolean),
   };

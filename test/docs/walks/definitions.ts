@@ -1,9 +1,23 @@
 import { expect } from 'vitest';
 import { eventually } from '../../support/eventually.ts';
+import { startMailpit, withoutMailpit } from '../../support/mailpit.ts';
 import type { Walk } from '../page.ts';
 
 export const DEFINITION_WALKS: Record<string, Walk> = {
   async 'docs/reference/definitions.md'(page) {
+    const mailing = { steps: page.data('Your invoice') };
+    if (!withoutMailpit) {
+      const mailpit = await startMailpit();
+      page.project.write('invoices/17.pdf', '%PDF');
+      const env = { ...page.env, SMTP_URL: `smtp://${mailpit.address}` };
+      try {
+        await page.run(mailing, { input: { to: 'ann@example.com', number: 17 }, env });
+        expect(await mailpit.messages('Your invoice')).toMatchObject([{ Attachments: [{ FileName: '17.pdf' }] }]);
+      } finally {
+        await mailpit.close();
+      }
+    }
+
     page.save('id: greet', 'definitions/greet.yaml');
     expect(await page.run('greet')).toEqual({ written: 2 });
     expect(page.project.read('out/Grace.txt')).toBe('Hello, Grace\n');

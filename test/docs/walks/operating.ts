@@ -1,12 +1,21 @@
 import { createHmac } from 'node:crypto';
 import { expect } from 'vitest';
+import { openChannels, readSettings } from '../../../src/notices/settings.ts';
 import { withDotEnv } from '../../../src/project/folder/dot-env.ts';
 import { externalServer } from '../../../src/project/temporal/server-location.ts';
 import { valuesPlace } from '../../../src/project/temporal/stored-values.ts';
 import { freePort } from '../../support/chrome.ts';
 import { eventually } from '../../support/eventually.ts';
+import { TestProject } from '../../support/project.ts';
 import { send } from '../../support/webhooks.ts';
+import { wordsOf } from '../markdown.ts';
 import type { Walk } from '../page.ts';
+
+/** What is wrong with each channel of this `config/notify.json`. It sends nothing. */
+async function faultsOf(project: TestProject, file: string, env: Record<string, string>) {
+  project.write('config/notify.json', file);
+  return (await openChannels(readSettings(project), env)).map(({ fault }) => fault);
+}
 
 export const OPERATING_WALKS: Record<string, Walk> = {
   async 'docs/reference/cli.md'(page) {
@@ -23,6 +32,24 @@ export const OPERATING_WALKS: Record<string, Walk> = {
     expect((await page.sh('workflow query', { RUNID: open.runId })).stdout).toContain('"stepsTotal":1');
     await page.sh('workflow signal', { RUNID: open.runId });
     expect(await page.pawl.wait(open.runId)).toMatchObject({ reason: 'stopped' });
+  },
+
+  async 'docs/how-to/approve-from-a-phone.md'(page) {
+    // The pages share a project, which must not get channels. test/notices.test.ts sends through the real ones.
+    const project = new TestProject();
+    const { stderr } = await project.pawl(wordsOf(page.take('pawl notify test')).slice(1));
+    const NTFY_TOPIC = /NTFY_TOPIC=(\S+)/.exec(stderr)![1]!;
+    expect(await faultsOf(project, page.take('"ntfy"'), { NTFY_TOPIC })).toEqual([undefined]);
+    const [fault] = await faultsOf(project, page.take('"telegram"'), { TELEGRAM_TOKEN: '1:a' });
+    expect(fault).toContain('`pawl notify test` finds that');
+    await project.close();
+  },
+
+  async 'docs/reference/notices.md'(page) {
+    const project = new TestProject();
+    const env = { NTFY_TOPIC: 'a', NTFY_TOKEN: 'b', TELEGRAM_TOKEN: '1:a', SMTP_URL: 'smtp://127.0.0.1' };
+    expect(await faultsOf(project, page.take('"ntfy"'), env)).toEqual([undefined, undefined, undefined]);
+    await project.close();
   },
 
   async 'docs/reference/client.md'(page) {

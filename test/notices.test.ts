@@ -1,7 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { tellOfEnd } from '../src/activities/engine/end-notice.ts';
+import { keepRepair } from '../src/project/catalog/repairs/repair-records.ts';
 import { packageRoot } from '../src/project/folder/build.ts';
+import { describeIfExists } from '../src/project/temporal/keepers.ts';
 import { changeCourier, sendPlainNotice } from '../src/project/temporal/notices.ts';
 import { eventually } from './support/eventually.ts';
 import { type Mailpit, startMailpit, withoutMailpit } from './support/mailpit.ts';
@@ -60,6 +64,12 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
   const onNtfy = (text: string, nth = 1) => eventually(async () => (await allOnNtfy(text))[nth - 1] ?? false);
   const onTelegram = (text: string, nth = 1) => eventually(() => allOnTelegram(text)[nth - 1] ?? false);
   const byMail = (subject: string) => eventually(async () => (await mailpit.messages(subject))[0] ?? false);
+  /** Does something that presses a button on ntfy, and waits until pawl says that it did nothing. */
+  async function inVain(pressing: () => Promise<unknown>) {
+    const before = (await allOnNtfy(DEAD)).length;
+    await pressing();
+    await onNtfy(DEAD, before + 1);
+  }
   /** Waits until every open notice is noted as sent, so that a `down` repeats none. */
   const allNoted = () =>
     eventually(async () => {
@@ -72,6 +82,8 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
   test('ntfy: a button that is pressed while pawl is down posts exactly that text, once', async () => {
     const text = 'Yes — "very" <good> & \\n cheap.\n\n*Really* 👍 {{ 1 }}';
     const runId = await draft('first', text);
+    expect(await describeIfExists((await project.connect()).client, 'pawl:courier')).toBeUndefined();
+    expect(readFileSync(join(packageRoot, 'dist/worker/main-bundle.cjs'), 'utf8').includes('pawl-reply-')).toBe(false);
     // The draft waits already, and pawl is up, when the channels are set up.
     project.write('config/notify.json', settings);
     const notice = await onNtfy('first');
@@ -112,8 +124,7 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     const edited = await onTelegram('A *better* one');
     await onTelegram(DEAD);
     await onNtfy('A *better* one');
-    await ntfy.press(onOther, 'Approve');
-    await onNtfy(DEAD, 4);
+    await inVain(() => ntfy.press(onOther, 'Approve'));
     expect(posted('edited')).toEqual([]);
 
     await project.kill('worker');
@@ -215,10 +226,42 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     // The same key is in doubt anew, and the buttons of the first doubt do not settle the second.
     await json('run', 'pay', '-i', 'bill-2');
     await onNtfy('acted for bill-2', 2);
-    await ntfy.press(await onNtfy('acted for bill-2'), 'It happened');
-    await onNtfy(DEAD, 5);
+    await inVain(async () => ntfy.press(await onNtfy('acted for bill-2'), 'It happened'));
     expect((await json('ledger', 'list', 'pay'))[1]).toMatchObject({ key: 'bill-2', state: 'unknown' });
     await lossy.close();
+  });
+
+  test('a repair that a step has left takes no edit, and is approved with a button', async () => {
+    const file = 'config/buttons.json';
+    project.write(file, { save: '#old' });
+    const change: any = { from: '#old', to: '#new', holder: { file, path: ['save'], fills: 'nothing' } };
+    const origin = { runId: 'reply/ended', workflow: 'reply', step: 'post', since: new Date().toISOString() };
+    const repair = { id: 'left', changes: [change], isLeft: true as const };
+    const item = { id: 'left', kind: 'repair' as const, text: 'new: "#new"', command: 'pawl approve left' };
+    keepRepair(project, { item: { ...item, ...origin, repair } });
+    const notice = await onTelegram('Repair?');
+    await telegram.write('#other', notice);
+    await onTelegram('this takes no text');
+    await telegram.press(notice.buttons.Approve!);
+    await eventually(() => expect(JSON.parse(project.read(file))).toEqual({ save: '#new' }));
+  });
+
+  test('a schedule that keeps failing in the same way says so once an hour', async () => {
+    const host: any = { project, temporal: await project.connect() };
+    for (const time of ['09:00', '09:01', '09:59', '10:00']) {
+      const runId = `poll/scheduled-2026-03-01T${time}:00Z`;
+      const record: any = {
+        id: 'poll',
+        runId,
+        status: 'failed',
+        error: 'No feed',
+        finishedAt: `2026-03-01T${time}:01Z`,
+      };
+      await tellOfEnd(host, { kind: 'finish', run: { runId, chain: time }, record, unsettled: [] });
+    }
+    await onNtfy('T10:00');
+    await allNoted();
+    expect(await allOnNtfy('No feed')).toHaveLength(2);
   });
 
   test('after a standby, a press from before counts for nothing, and the draft comes with new buttons', async () => {
@@ -227,8 +270,7 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     await allNoted();
     await project.pawl(['down', '--standby']);
     await ntfy.press(old, 'Approve');
-    await project.pawl(['up', '--go-on']);
-    await onNtfy(DEAD, 6);
+    await inVain(() => project.pawl(['up', '--go-on']));
     const renewed = await onNtfy('From a copy', 2);
     expect(posted('standby')).toEqual([]);
     await ntfy.press(renewed, 'Approve');

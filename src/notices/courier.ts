@@ -78,7 +78,7 @@ async function workShift(project: Project, temporal: Temporal, settings: Setting
     void repeat({ failing, pauseMs, isPaced, signal, mask: post.mask }, work);
   const lookForItems = async () => {
     await takeStock(post);
-    await keepUp(post, 'item', await waitingItems(temporal));
+    await keepUp(post, 'item', await waitingItems(project, temporal));
   };
   loop('Notices cannot read the inbox', LOOK_MS, lookForItems, true);
   const lookForEffects = async () => keepUp(post, 'effect', await unknownEffects(temporal));
@@ -127,7 +127,7 @@ async function keepUp(post: Post, kind: Subject['kind'], found: Found): Promise<
   for (const [id, subject] of found) await post.notices.open(id, subject);
   for (const { id, subject } of post.notices.all) {
     if (subject.kind !== kind || found.has(id)) continue;
-    if (!(await matterOf(post.temporal, subject))) await closeNotice(post, id);
+    if (!(await matterOf(post, subject))) await closeNotice(post, id);
   }
 }
 

@@ -12,9 +12,9 @@ import { choicesFor, LABELS, word } from './wording.ts';
  * stored first, the buttons of both copies work, and only one press counts.
  */
 export async function deliver(post: Post, channel: Channel, { id, subject }: Notice): Promise<void> {
-  const { project, temporal, notices, env, signal } = post;
+  const { project, notices, env, signal } = post;
   const { key, answers } = channel;
-  const matter = await matterOf(temporal, subject);
+  const matter = await matterOf(post, subject);
   if (!matter) return closeNotice(post, id);
   const offered = choicesFor(matter);
   const objection = offered.length > 0 ? await answers?.objection(signal) : undefined;

@@ -1,5 +1,5 @@
-import { type Mask, masker } from '../activities/step/secrets.ts';
 import { findDefinition, previewPlan } from '../project/catalog/catalog.ts';
+import { type Mask, masker } from '../project/folder/mask.ts';
 import type { Project } from '../project/folder/project.ts';
 import { type Variables, variablesIn } from '../project/folder/variable-kinds.ts';
 import { fetchLaunch } from '../project/supervisor/launch-context.ts';

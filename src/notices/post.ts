@@ -1,4 +1,4 @@
-import type { Mask } from '../activities/step/secrets.ts';
+import type { Mask } from '../project/folder/mask.ts';
 import type { Project } from '../project/folder/project.ts';
 import type { Variables } from '../project/folder/variable-kinds.ts';
 import type { Temporal } from '../project/temporal/temporal.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Mask } from '../activities/step/secrets.ts';
+import type { Mask } from '../project/folder/mask.ts';
 import { untilAborted } from '../project/system/poll.ts';
 import { messageOf } from '../protocol/errors.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { resolveEnv } from '../activities/step/secrets.ts';
+import { resolveEnv } from '../activities/step/resolve-env.ts';
 import { checkShape } from '../formats/check-shape.ts';
 import { EnvMarks } from '../formats/env-marks.ts';
 import { formatProblem, isError } from '../formats/problem.ts';

@@ -2,6 +2,8 @@ import { fingerprint } from '../activities/value-text.ts';
 import { inBatches } from '../client/in-batches.ts';
 import { OPEN_RUNS } from '../client/inbox/inbox.ts';
 import { findRun, isOpen } from '../client/runs/find-run.ts';
+import { leftRepairs } from '../project/catalog/repairs/repair-records.ts';
+import type { Project } from '../project/folder/project.ts';
 import { isPracticeStore } from '../project/supervisor/practice.ts';
 import { listDefinitionMemos } from '../project/temporal/definition-state.ts';
 import { readKey } from '../project/temporal/ledger.ts';
@@ -12,6 +14,7 @@ import { lostValueIn } from '../project/temporal/values/shelf.ts';
 import { displayKey, type KeyRef } from '../protocol/key-ref.ts';
 import type { KeyEntry } from '../protocol/ledger.ts';
 import type { Subject } from '../protocol/notices.ts';
+import { unawaited } from '../protocol/repair.ts';
 import type { InboxItem } from '../protocol/run.ts';
 
 /*
@@ -36,12 +39,14 @@ const doubtOf = ({ hold, at }: UnknownKey) => hold?.token ?? String(at);
 /** A question with `details` is a step that a coding agent is working on. */
 const isForPhone = ({ practice, kind, details }: InboxItem) => !practice && !(kind === 'ask' && details);
 
-export async function waitingItems({ client }: Temporal): Promise<Found> {
+export async function waitingItems(project: Project, { client }: Temporal): Promise<Found> {
   const items: InboxItem[] = [];
   for await (const run of client.workflow.list({ query: OPEN_RUNS })) items.push(...readRunMemo(run).inbox);
+  items.push(...unawaited(leftRepairs(project), items));
   const found: Found = new Map();
   for (const item of items.filter(isForPhone).sort((a, b) => a.since.localeCompare(b.since))) {
-    const subject = { kind: 'item', runId: item.runId, itemId: item.id, digest: digestOf(item) } as const;
+    const runId = item.repair?.isLeft ? undefined : item.runId;
+    const subject = { kind: 'item', runId, itemId: item.id, digest: digestOf(item) } as const;
     found.set(noticeIdFor(JSON.stringify(subject)), subject);
   }
   return found;
@@ -74,14 +79,22 @@ export async function unknownEffects(temporal: Temporal): Promise<Found> {
 }
 
 /** Reads a subject afresh. Undefined once it is settled, or is no longer what the notice was made for. */
-export async function matterOf(temporal: Temporal, subject: Subject): Promise<Matter | undefined> {
+export async function matterOf(
+  { project, temporal }: { project: Project; temporal: Temporal },
+  subject: Subject,
+): Promise<Matter | undefined> {
   if (subject.kind === 'plain') return subject;
   if (subject.kind === 'effect') {
     const entry = await readKey(temporal, subject.ref);
     const isInDoubt = entry.state === 'unknown' && doubtOf(entry) === subject.doubt;
     return isInDoubt ? { kind: 'effect', workflow: subject.workflow, entry } : undefined;
   }
-  const run = await findRun(temporal, subject.runId);
-  const item = run && isOpen(run) ? readRunMemo(run).inbox.find(({ id }) => id === subject.itemId) : undefined;
+  const items = subject.runId === undefined ? leftRepairs(project) : await inboxOf(temporal, subject.runId);
+  const item = items.find(({ id }) => id === subject.itemId);
   return item && digestOf(item) === subject.digest ? { kind: 'item', item } : undefined;
+}
+
+async function inboxOf(temporal: Temporal, runId: string): Promise<InboxItem[]> {
+  const run = await findRun(temporal, runId);
+  return run && isOpen(run) ? readRunMemo(run).inbox : [];
 }

@@ -43,7 +43,7 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
   const standbyEnded = wentOnAt(post.project);
   const notice = await post.notices.find((each) => !!choiceOf(each, token) && !isFromBefore(each, standbyEnded));
   const choice = notice && choiceOf(notice, token);
-  const matter = notice && (await matterOf(post.temporal, notice.subject));
+  const matter = notice && (await matterOf(post, notice.subject));
   let outcome: string;
   if (notice && matter?.kind === 'effect') {
     const { ref } = matter.entry;
@@ -70,7 +70,7 @@ async function replied(post: Post, session: Session, { key }: Channel, reply: Ex
   const notice = await post.notices.find(
     (each) => each.messages.some(({ channel, id }) => channel === key && id === toMessage) || !!choiceOf(each, token),
   );
-  const matter = notice && (await matterOf(post.temporal, notice.subject));
+  const matter = notice && (await matterOf(post, notice.subject));
   if (!notice || matter?.kind !== 'item') return STRAY_REPLY;
   const { item } = matter;
   if (takesAnswer(item, 'answer')) {

@@ -1,5 +1,5 @@
-import type { Mask } from '../activities/step/secrets.ts';
 import { withBareEnvMarks } from '../plan/env-refs.ts';
+import type { Mask } from '../project/folder/mask.ts';
 import { clip } from '../protocol/clip.ts';
 import { INBOX_KINDS, takesAnswer } from '../protocol/inbox-kinds.ts';
 import { displayKey, resolveCommand } from '../protocol/key-ref.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { masker } from '../step/secrets.ts';
+import { masker } from '../../project/folder/mask.ts';
 import { mailServerIn } from './smtp.ts';
 
 test('a password leaves the machine only over TLS', () => {

@@ -31,7 +31,12 @@ export function noteDataFlow(plan: Plan): void {
     const loop = loopOf(node);
     if (loop) describeLoop(plan, loop);
   }
+  if (plan.nodes.some(hasDedup)) {
+    plan.listFetchers = plan.nodes.flatMap((node, id) => (hasEffect(node) && flow.fetchesList(node) ? [id] : []));
+  }
 }
+
+const hasDedup = (node: PlanNode) => loopOf(node)?.dedup !== undefined;
 
 /** Whether a request or a browser step wrote anything is only known once it has run. */
 const mayRead = (node: DoNode) =>
@@ -73,6 +78,27 @@ class DataFlow {
       if (step.kind !== 'do' || step.repeat !== 'after-crash') continue;
       if (step.activity === (read.activity === 'read' ? 'write' : 'http')) step.writesBack = true;
     }
+  }
+
+  /** Whether the step's value leads to the list of a `dedup` loop, or of a loop around one. */
+  fetchesList(source: PlanNode): boolean {
+    if (source.kind === 'do' && source.once) return false;
+    const carriers = new Set([source]);
+    for (const carrier of carriers) {
+      const names = namesSetBy(carrier);
+      for (const reader of this.#readersOf(carrier)) {
+        const loop = loopOf(reader);
+        const isList = loop && namesIn(loop.items).some((name) => names.includes(name));
+        if (isList && [reader, ...stepsWithin(this.#plan, loop.body)].some(hasDedup)) return true;
+        if (!loop?.dedup) carriers.add(reader);
+      }
+      for (const outer of this.#yieldersOf(carrier)) carriers.add(outer);
+      // A plain loop yields the last value of each item.
+      const { parent, loop } = this.#positions.get(carrier) ?? {};
+      if (loop && parent === loop && carrier.next === null) carriers.add(loop);
+      if (carriers.size > MOST_FED) break;
+    }
+    return false;
   }
 
   sequelOf(approval: PlanNode): Sequel {

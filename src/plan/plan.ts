@@ -29,6 +29,8 @@ export interface Plan {
   logins?: Record<string, Block>;
   /** One of its steps has `usedBy`. No other plan's runs need note which steps they passed over. */
   readsAfresh?: true;
+  /** Set if the plan has `dedup`: the steps with an effect whose value leads to such a loop's list. */
+  listFetchers?: NodeId[];
   env: EnvRefs;
   /** Environment names to mask besides those that look secret. */
   secrets: string[];
@@ -299,7 +301,7 @@ export interface EachItem {
   /** Default: 1. */
   concurrency?: Template;
   /** `key` sees the item and `index`. */
-  dedup?: { store: Template; key: Template; remember?: Template; hasCheck?: true };
+  dedup?: { store: Template; key: Template; remember?: Template; skipsFirstRun?: true; hasCheck?: true };
   /**
    * Set if items can wait side by side and set `vars`. `users` are the steps that read or set those variables. An item
    * that has reached the step `clearFrom` of its body, or a later one, uses them no more.

@@ -30,8 +30,22 @@ export interface DefinitionMemo {
   importedRuns?: number;
   /** The slots of its schedules that were refused a run. `last` is the id of the latest, so that none counts twice. */
   refusedSlots?: { count: number; last: string };
+  quiet?: QuietRuns;
+  /** When the last run that found something new began. */
+  newsAt?: string;
   /** How many of `runCount` each kind of event started. */
   eventRuns?: Partial<Record<EventKind, number>>;
+}
+
+/** `nothing`: the run succeeded, took up no `dedup` item, and did nothing but look for one. */
+export type Findings = 'news' | 'nothing';
+
+/** The scheduled runs that found nothing. They count in `runCount`, but are not in `history`. */
+export interface QuietRuns {
+  count: number;
+  last: { run: RunRef; record: ListedRecord };
+  /** The one ahead of `last`, which is kept no longer. */
+  former?: RunRef;
 }
 
 /** A workflow's state as `status` shows it. It has all the fields of an entry in LocoAgent's `workflows/state.json`. */
@@ -41,6 +55,8 @@ export interface WorkflowState {
   /** The last real run; a dry or practice run only if there is none. */
   lastRun: ListedRecord | null;
   runCount: number;
+  /** How many of those were scheduled and found nothing new. Such a run can be `lastRun`, but is not in `history`. */
+  quietRuns?: number;
   /** The last 30, oldest first. */
   history: ListedRecord[];
 }
@@ -57,6 +73,7 @@ export interface Finish {
   run: RunRef;
   record: ListedRecord;
   unsettled: KeyRef[];
+  found?: Findings;
   /** Names the stored value that stands for a large output, which the definition would else load at every replay. */
   storedOutput?: string;
   /** The run did not send this itself, as when it was terminated. */

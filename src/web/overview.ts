@@ -12,6 +12,7 @@ export function toListed(workflow: WorkflowStatus) {
     status: state.status,
     unusedExample: isUnusedExample(workflow),
     runCount: state.runCount,
+    quietRuns: state.quietRuns ?? 0,
     lastRun: lastRun && { ...outcome(lastRun), reason: lastRun.reason, error: lastRun.error },
     outcomes: history.slice(-12).map(outcome),
   };

@@ -7,11 +7,13 @@ import { changeQueue } from '../../project/temporal/events.ts';
 import { changeLease } from '../../project/temporal/leases.ts';
 import { readKey } from '../../project/temporal/ledger.ts';
 import { describeRun } from '../../project/temporal/run-outcome.ts';
+import { noticeSilence } from '../../project/temporal/silence.ts';
 import { INLINE_LIMIT_BYTES, storeValue } from '../../project/temporal/stored-values.ts';
 import { lostValueIn } from '../../project/temporal/values/shelf.ts';
 import type { EngineActivities, WatchActivities } from '../../protocol/activity-types.ts';
 import type { Finish } from '../../protocol/definition.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { isSlotRunId } from '../../protocol/names.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
 import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
@@ -19,6 +21,7 @@ import { Locks } from '../locks.ts';
 import { beginOrQueue, beginWhenFree, noteEvent } from './begin-event.ts';
 import { examineRun } from './closed-run.ts';
 import { tellOfEnd } from './end-notice.ts';
+import { forgetQuietRun } from './quiet-runs.ts';
 
 const files = new Locks();
 
@@ -57,6 +60,13 @@ async function finish(host: Host, id: string, change: Finish): Promise<void> {
     .filter((entry) => entry.state !== 'unknown' && !isHeld(entry))
     .map(({ ref }) => ref);
   if (keys.length > 0) await changeDefinition(temporal, id, { kind: 'settled', keys });
+  if (!isSlotRunId(change.run.runId)) return;
+  const isQuiet = memo.quiet?.last.run.chain === change.run.chain;
+  // Neither is worth holding up the run's end: a server may forbid deleting, and the next slot looks again.
+  await Promise.all([
+    isQuiet && memo.quiet && forgetQuietRun(host, memo.quiet),
+    noticeSilence(host.project, temporal, id),
+  ]).catch((error: unknown) => console.error(`Cannot tidy up after ${change.run.runId}: ${messageOf(error)}`));
 }
 
 async function withOutputStored({ project }: Host, change: Finish): Promise<Finish> {

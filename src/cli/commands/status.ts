@@ -59,11 +59,13 @@ export function registerStatus(program: Command): void {
   });
 }
 
+const NO_HISTORY = 'No run has ended yet, other than scheduled ones that found nothing new.';
+
 export function registerHistory(program: Command): void {
   const command = workflowCommand(program, 'history').description("show a workflow's last 30 runs");
   command.action(async () => {
     const records = await withClient(command, (pawl) => pawl.history(workflowOf(command)));
-    printResult(command, records, () => (records.length > 0 ? historyView(records) : 'No run has ended yet.'));
+    printResult(command, records, () => (records.length > 0 ? historyView(records) : NO_HISTORY));
   });
 }
 

@@ -52,6 +52,7 @@ export function oneStatusView(status: WorkflowStatus): string {
   const head = [
     `${c.bold(oneLine(id))}: ${tinted(statusWord(status))}, ${count(state.runCount, 'run')}`,
     c.dim(file === null ? 'It has no file in the project.' : shortPath(file)),
+    state.quietRuns && `${count(state.quietRuns, 'scheduled run')} found nothing new. History leaves those out.`,
     state.status === 'stopped' && `It stays stopped until \`${shellCommand('pawl', 'reset', id)}\`.`,
     ...TRIGGER_WORDS.map(({ line }) => line?.(status)),
     nextRunAt && `Next run: ${clockTime(nextRunAt)}`,

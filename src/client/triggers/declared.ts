@@ -105,7 +105,7 @@ async function apply(session: Session, kinds: Declared[], workflows: string[], d
       await session.use(async (temporal) => {
         if (change.change === 'removed') await kind.remove(temporal, id);
         else if (setting && change.change !== 'unchanged') await kind.put(temporal, id, setting);
-        if (setting) Object.assign(change, await kind.confirm?.(temporal, id, project));
+        if (setting) Object.assign(change, await kind.confirm?.({ project, temporal, id }, setting));
       });
     }
   }

@@ -48,8 +48,8 @@ export interface Declared<Setting = unknown> {
   /** `put` and `remove` must be safe to repeat, and to run beside another `apply`. */
   put(temporal: Temporal, id: string, setting: Setting): Promise<void>;
   remove(temporal: Temporal, id: string): Promise<void>;
-  /** Set if a worker has to take the trigger up. It waits for that, and yields what `apply` tells of it. */
-  confirm?(temporal: Temporal, id: string, project: Project): Promise<ListenerReport>;
+  /** Waits until an applied trigger works, if that takes a worker, and yields what `apply` tells of it. */
+  confirm?(where: { project: Project; temporal: Temporal; id: string }, setting: Setting): Promise<ListenerReport>;
   setPaused(temporal: Temporal, id: string, paused: boolean): Promise<void>;
 }
 

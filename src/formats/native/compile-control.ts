@@ -55,6 +55,7 @@ function compileEach(step: Kind<'each'>, place: Place, context: Context): EachIt
       store: compileName(dedup.store, place.at('dedup', 'store'), context),
       key: compileItemKey(dedup.key, as, place.at('dedup', 'key'), seeing(context, names)),
       remember: fieldsOf(dedup, place.at('dedup'), context)('remember', compileDuration),
+      skipsFirstRun: dedup.firstRun === 'skip' || undefined,
     },
     body: context.compileSteps(step.steps, place.at('steps'), apart(context, names)),
   };

@@ -1,4 +1,5 @@
-import type { DefinitionChange, DefinitionMemo, ListedRecord, PastRuns } from '../../protocol/definition.ts';
+import type { DefinitionChange, DefinitionMemo, Finish, ListedRecord, PastRuns } from '../../protocol/definition.ts';
+import { isSlotRunId } from '../../protocol/names.ts';
 import type { RunRecord } from '../../protocol/run.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
 import { including, without } from './key-transitions.ts';
@@ -43,7 +44,8 @@ export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionCh
         running: allBut(memo.running, change.run),
         runCount: memo.runCount + 1,
         ...countedEvent(memo, change.run),
-        history: [...memo.history, listed(change.record)].slice(-HISTORY_LENGTH),
+        ...(change.found === 'news' && { newsAt: later(memo.newsAt, change.record.startedAt) }),
+        ...recorded(memo, change),
         unsettled: including(memo.unsettled, change.unsettled),
         unexamined: change.missed ? [...(memo.unexamined ?? []), change.run] : memo.unexamined,
       };
@@ -56,6 +58,15 @@ export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionCh
     case 'reset':
       return { ...memo, stopped: false };
   }
+}
+
+const later = (time = '', other: string) => (time > other ? time : other);
+
+function recorded({ history, quiet }: DefinitionMemo, { run, record, found }: Finish): Partial<DefinitionMemo> {
+  if (found !== 'nothing' || !isSlotRunId(run.runId)) {
+    return { history: [...history, listed(record)].slice(-HISTORY_LENGTH) };
+  }
+  return { quiet: { count: (quiet?.count ?? 0) + 1, last: { run, record: listed(record) }, former: quiet?.last.run } };
 }
 
 function countedEvent({ running, eventRuns }: DefinitionMemo, run: RunRef): Pick<DefinitionMemo, 'eventRuns'> {
@@ -83,6 +94,14 @@ function listed(record: RunRecord): ListedRecord {
   const short = { ...record, error: record.error?.slice(0, LISTED_ERROR_CHARS) };
   const small = JSON.stringify(record.output).length <= LISTED_OUTPUT_CHARS;
   return small ? short : { ...short, output: null, outputOmitted: true };
+}
+
+/** The records that a definition has, with the last quiet run's, oldest first. */
+export function recordsOf({ history, quiet }: DefinitionMemo): ListedRecord[] {
+  if (!quiet) return history;
+  const { record } = quiet.last;
+  const next = history.findIndex(({ finishedAt }) => finishedAt > record.finishedAt);
+  return history.toSpliced(next < 0 ? history.length : next, 0, record);
 }
 
 /** Whether a run's output is what later runs see as `previous`. */

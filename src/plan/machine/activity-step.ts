@@ -9,6 +9,7 @@ import { hasEffect } from '../walk.ts';
 import { recall, remember } from './answers.ts';
 import { vetSend } from './drafts.ts';
 import type { Wait } from './effects.ts';
+import { noteEffect } from './findings.ts';
 import { inboxItem, inboxOf } from './inbox.ts';
 import { logIn, noteLoggedIn } from './logins.ts';
 import { fingerprintOf, steadyPartOf } from './memory.ts';
@@ -219,6 +220,7 @@ export function account(visit: Visit, outcome: StepOutcome): void {
     noteLoggedIn(visit, node.platform);
     noteGuessedPage(visit, node, outcome.result.repair);
   }
+  noteEffect(visit, outcome);
   if (usage) state.spent.usage = addUsage(state.spent.usage, usage);
   if (usage) frame.usage = addUsage(frame.usage, usage);
   if (screenshot) frame.screenshot = screenshot;

@@ -8,6 +8,7 @@ import type { EachItem, SpawnNode } from '../plan.ts';
 import { bytesOf } from '../weigh.ts';
 import { liveChildren, newJoin, readmit, spawn } from './children.ts';
 import { describeError } from './ending.ts';
+import { askIfFirstRun, firstRunBy, markNext, skipItem } from './first-run.ts';
 import { notePassed } from './fresh-reads.ts';
 import { numberItems } from './item-numbers.ts';
 import { keepItem, reuseItem } from './reuse.ts';
@@ -33,12 +34,18 @@ export function eachStep(visit: Visit, node: SpawnNode, each: EachItem, event: E
   const progress = join?.each;
   if (!join || !progress) throw new Error(`Step ${frame.path} has no items.`);
 
-  if (event.kind === 'reply' && event.reply.kind === 'peek') sift(visit, progress, event.reply.entries);
+  const peeked = event.kind === 'reply' && event.reply.kind === 'peek' ? event.reply.entries : undefined;
+  if (progress.dedup && progress.firstRun === 'unknown') {
+    if (!peeked) return askIfFirstRun(visit, progress.dedup.store);
+    progress.firstRun = firstRunBy(visit, peeked[0]);
+  } else if (peeked) sift(visit, progress, peeked);
   if (progress.dedup && progress.peeked < progress.items.length) {
     const { store } = progress.dedup;
     const refs = nextToPeek(progress).map(({ key }): KeyRef => ({ kind: 'dedup', store, key: key ?? '' }));
     return { wait: { kind: 'peek', refs } };
   }
+  const marking = markNext(visit, progress);
+  if (marking) return marking;
 
   for (const end of join.ended.splice(0)) collect(visit, progress, end);
   if (each.sharedVars) passTurnOn(visit.machine);
@@ -98,6 +105,7 @@ function begin(visit: Visit, each: EachItem): EachProgress {
     ...progress,
     allowance,
     dedup: { store, rememberMs },
+    firstRun: dedup.skipsFirstRun && 'unknown',
     numbers: numberItems(visit, keys, { hasDedup: true }),
   };
 }
@@ -125,6 +133,7 @@ function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
       if (progress.allowance) progress.allowance--;
     } else if (!isFree) record.status = 'duplicate';
     else if (entry?.halfway?.inDoubt && !dryRun) progress.resumed.push(index);
+    else if (entry && !entry.halfway) skipItem(progress, record, entry);
   });
   progress.peeked += KEYS_A_PEEK;
 }
@@ -151,6 +160,7 @@ function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProg
     if (counts && progress.allowance !== null) progress.allowance--;
     const path = labelOf(visit, progress, index);
     const claim = progress.dedup && record.key !== null ? { ...progress.dedup, key: record.key } : undefined;
+    if (claim) visit.machine.state.hasFound = true;
     const stack = [{ node: frame.node, path, attempt: 1, interruptions: 0, item: { claim } }];
     const names = { [each.as]: record.item, index };
     spawn(visit, join, { role: 'item', index, path: `${path}.`, names, stack }, { kind: 'start' });

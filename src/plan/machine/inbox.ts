@@ -26,6 +26,7 @@ export function inboxItem(visit: Visit, unique: string, question: Question): Inb
   const since = new Date(now).toISOString();
   const origin = { runId: facts.runId, workflow: machine.plan.id, step: frame.path };
   const item: InboxItem = { ...question, id, ...origin, since, command, ...(facts.realm && { practice: true }) };
+  machine.state.hasActed = true;
   log(visit, 'waiting', `needs ${needs}: ${command}`);
   const error = `Step "${frame.path}" needs ${needs}: ${item.title ?? item.text}\nSettle it with: ${command}`;
   sendNotice(machine, id, { status: 'waiting', reason: item.kind, error, command });

@@ -1,6 +1,6 @@
 import type { AgentDefaults, AgentRequest } from '../../protocol/agent.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
-import type { Draft, FirstLook, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
+import type { Draft, FirstLook, KeyEntry, KeyUpdate, RateLimit } from '../../protocol/ledger.ts';
 import type { ProofRequest } from '../../protocol/proof.ts';
 import type { Repair } from '../../protocol/repair.ts';
 import type { FinishedWork, NumberedItems, Passed, UnfinishedLoop, Work } from '../../protocol/retry.ts';
@@ -97,6 +97,10 @@ export interface RunState {
   repairs?: { approved: { id: string; origin: string; from: Value; to: Value }[]; rejected: string[] };
   /** By platform: the guess with which a step read the page that the tab is at. */
   guessedPages?: Record<string, Guessed>;
+  /** A `dedup` loop has come upon an item that is new, or not finished. */
+  hasFound?: true;
+  /** The run has done more than look for such items: a step may have changed something, or a person was asked. */
+  hasActed?: true;
   /** A dry run has left out a step, so later values may be missing. */
   leftOut?: true;
   /** How the main thread ended. The run is over once its notices have ended too. */
@@ -341,6 +345,8 @@ export interface EachProgress {
   allowance: number | null;
   concurrency: number;
   dedup?: { store: string; rememberMs?: number };
+  /** Under `firstRun: skip`: `unknown` until the ledger has answered, and then what a first run has yet to mark. */
+  firstRun?: 'unknown' | { skipped: number; unmarked: KeyPlace[]; marker: KeyPlace };
   /** Items that an earlier run left with an unknown effect. They do not count against `limit`. */
   resumed: number[];
   /** Each item's number in labels, if that is not its position. */
@@ -350,6 +356,8 @@ export interface EachProgress {
   /** Ends the step once the running items have ended. */
   exit?: Exit;
 }
+
+type KeyPlace = Pick<KeyEntry, 'ref' | 'generation'>;
 
 export type ItemStatus = 'done' | 'duplicate' | 'failed' | 'rejected' | 'unknown' | 'deferred';
 export type ItemRecord = { item: Value; key: string | null; status: ItemStatus; value: Value; error: string | null };

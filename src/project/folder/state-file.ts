@@ -2,17 +2,19 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { recordsOf } from '../../plan/keepers/definition-transitions.ts';
 import type { DefinitionMemo, WorkflowState } from '../../protocol/definition.ts';
 import { orUndefined } from '../../protocol/errors.ts';
 import { rehearsalOf } from '../../protocol/run.ts';
 import { statOf } from '../system/stat-of.ts';
 import type { Project } from './project.ts';
 
-export function toWorkflowState({ stopped, running, runCount, history }: DefinitionMemo): WorkflowState {
+export function toWorkflowState(memo: DefinitionMemo): WorkflowState {
+  const { stopped, running, runCount, history, quiet } = memo;
   const status = stopped ? 'stopped' : running.length > 0 ? 'running' : 'idle';
   // A rehearsal that went well must not hide a real run that did not.
-  const lastRun = history.findLast((record) => !rehearsalOf(record)) ?? history.at(-1) ?? null;
-  return { status, lastRun, runCount, history };
+  const lastRun = recordsOf(memo).findLast((record) => !rehearsalOf(record)) ?? history.at(-1) ?? null;
+  return { status, lastRun, runCount, ...(quiet && { quietRuns: quiet.count }), history };
 }
 
 /** Replaces `workflows/state.json`, which executors poll, with these states over the `kept` ones. Calls take effect in their order. */

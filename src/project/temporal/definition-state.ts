@@ -1,4 +1,4 @@
-import { applyDefinitionChange, setsPrevious } from '../../plan/keepers/definition-transitions.ts';
+import { applyDefinitionChange, recordsOf, setsPrevious } from '../../plan/keepers/definition-transitions.ts';
 import {
   type DefinitionChange,
   type DefinitionMemo,
@@ -29,7 +29,7 @@ export function changeDefinition(temporal: Temporal, id: string, change: Definit
       seed: (memo = NEVER_RUN) => ({
         id,
         memo,
-        previous: { value: memo.history.findLast(setsPrevious)?.output ?? null },
+        previous: { value: recordsOf(memo).findLast(setsPrevious)?.output ?? null },
       }),
     },
     change,

@@ -22,6 +22,8 @@ export interface Timing {
   jitterMs?: number;
   /** How late a missed slot may still start a run. Absent: up to a year. */
   catchUpMs?: number;
+  /** How long nothing new may come before a notice says so. */
+  expectMs?: number;
 }
 
 /** The timing is kept in the memo of a schedule's action: Temporal rewrites a spec, and cannot update its own memo. */

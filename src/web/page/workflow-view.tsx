@@ -11,7 +11,7 @@ export function WorkflowView({ id }: { id: string }) {
   const { data, error } = useRead('workflow', { id }, { every: LIVE_MS * 2 });
   if (!data) return <Pending error={error} />;
   const { workflow, history, editableFile } = data;
-  const { description, problems, running, runCount, nextRunAt, broken, file } = workflow;
+  const { description, problems, running, runCount, quietRuns, nextRunAt, broken, file } = workflow;
   return (
     <>
       <div className="heading">
@@ -48,6 +48,7 @@ export function WorkflowView({ id }: { id: string }) {
             {runCount > history.length && (
               <span className="faint">
                 the last {history.length} of {count(runCount, 'run')}
+                {quietRuns > 0 && `; ${quietRuns} found nothing new`}
               </span>
             )}
           </h2>
@@ -73,7 +74,7 @@ export function WorkflowView({ id }: { id: string }) {
                 </a>
               </li>
             ))}
-            {running.length + history.length === 0 && (
+            {running.length + runCount === 0 && (
               <li className="faint">It has not run yet. A dry run shows what it would do, and changes nothing.</li>
             )}
           </ul>

@@ -61,14 +61,23 @@ async function* histories(client: Client, namespace: string): AsyncGenerator<unk
     // is not, since its next history may have begun after the list was made.
     const isCarriedOn = type.startsWith(INTERNAL_PREFIX) && status.name === 'CONTINUED_AS_NEW';
     if (isCarriedOn && Number(closeTime) < longBefore) continue;
-    let nextPageToken: Uint8Array | undefined;
-    do {
-      const request = { namespace, execution: { workflowId, runId }, nextPageToken };
-      const page = await client.workflowService.getWorkflowExecutionHistory(request).catch(unlessGone);
-      yield page?.history;
-      nextPageToken = page?.nextPageToken;
-    } while (nextPageToken?.length);
+    const wasWhole = yield* pages(client, namespace, { workflowId, runId });
+    // A keeper's old history may have been swept since the list was made.
+    if (!wasWhole) yield* pages(client, namespace, { workflowId });
   }
+}
+
+/** Returns false if the history is gone. */
+async function* pages(client: Client, namespace: string, execution: { workflowId: string; runId?: string }) {
+  let nextPageToken: Uint8Array | undefined;
+  do {
+    const request = { namespace, execution, nextPageToken };
+    const page = await client.workflowService.getWorkflowExecutionHistory(request).catch(unlessGone);
+    if (!page) return false;
+    yield page.history;
+    nextPageToken = page.nextPageToken;
+  } while (nextPageToken?.length);
+  return true;
 }
 
 function unlessGone(error: unknown): undefined {

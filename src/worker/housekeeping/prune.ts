@@ -21,7 +21,8 @@ export type Pruned = Record<'runs' | 'keys' | 'appends' | 'values', number>;
 
 /**
  * Temporal forgets a run once its namespace's retention has passed; this removes what the run leaves behind. Nothing
- * younger than the retention is touched, which also covers the moment by which Temporal's lists lag.
+ * younger than the retention is touched, which also covers the moment by which Temporal's lists lag. Only values go
+ * after a day, since a quiet run is forgotten at once, and may have read a large page.
  */
 export async function prune(project: Project, temporal: Temporal, now = Date.now()): Promise<Pruned> {
   const { id, retentionMs } = await describeNamespace(temporal);
@@ -54,7 +55,7 @@ export async function prune(project: Project, temporal: Temporal, now = Date.now
       const [owner, generation]: [string, string] | [KeyRef, number] = JSON.parse(visit);
       return typeof owner === 'string' ? isOver(owner) : isFinished(owner, Number(generation));
     }),
-    values: await pruneValues(project, temporal, id, before),
+    values: await pruneValues(project, temporal, id, now - DAY_MS),
   };
 }
 

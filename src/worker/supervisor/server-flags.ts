@@ -20,6 +20,8 @@ const DYNAMIC_CONFIG = {
   'limit.memoSize.warn': 1024 * 1024,
   // Otherwise a step can be handed to a worker that has just stopped listening, and counts as cut off.
   'frontend.enableCancelWorkerPollsOnShutdown': true,
+  // Otherwise a quiet run is deleted only minutes later. Its parent, for whose sake that waits, has ended by then.
+  'history.transferProcessorEnsureCloseBeforeDelete': false,
   // No request has this host. The HTTP API cannot be switched off, and would take a form's POST from any web page.
   'frontend.httpAllowedHosts': ['no host'],
   // Otherwise the server reports to Temporal's makers once a day.

@@ -12,6 +12,7 @@ import {
 import { without } from '../../plan/keepers/key-transitions.ts';
 import type { Reply } from '../../plan/machine/effects.ts';
 import { recordOf } from '../../plan/machine/ending.ts';
+import { findingsOf } from '../../plan/machine/findings.ts';
 import { inboxOf } from '../../plan/machine/inbox.ts';
 import { leftBehind } from '../../plan/machine/left-behind.ts';
 import * as machine from '../../plan/machine/machine.ts';
@@ -20,6 +21,7 @@ import type { Machine, RunState } from '../../plan/machine/state.ts';
 import { waitingItems } from '../../plan/machine/waiting-items.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { RunSetting, RunSinks } from '../../protocol/activity-types.ts';
+import type { Findings } from '../../protocol/definition.ts';
 import type { Answer } from '../../protocol/inbox-kinds.ts';
 import { LEASE_GRANTED_SIGNAL } from '../../protocol/lease.ts';
 import type { LeftBehind } from '../../protocol/ledger.ts';
@@ -155,6 +157,10 @@ export class Driver {
       cutOff: [...inherited, ...this.#run.cutOff],
       places: isLast ? placesOf(this.#machine.plan) : undefined,
     };
+  }
+
+  findings({ status }: RunRecord): Findings | undefined {
+    return findingsOf(this.#machine, status === 'success');
   }
 
   leftBehind(): LeftBehind {

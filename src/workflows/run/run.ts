@@ -11,6 +11,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { startMachine } from '../../plan/machine/machine.ts';
+import type { Findings } from '../../protocol/definition.ts';
 import { LEFT_BEHIND_QUERY, type LeftBehind } from '../../protocol/ledger.ts';
 import { MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import { HANDOVER_QUERY, type Handover, INPUT_QUERY } from '../../protocol/retry.ts';
@@ -94,7 +95,7 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
 
   driver = new Driver(snapshot, cancelled);
   const record = await driver.drive();
-  if (record) return conclude(record, driver.memo(), snapshot.cancelled);
+  if (record) return conclude(record, driver.memo(), snapshot.cancelled, driver.findings(record));
   return makeContinueAsNewFunc<(argument: Continued) => Promise<RunRecord>>({
     memo: { [MEMO_KEY]: driver.memo() },
     workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS + extraMsFor(snapshot),
@@ -102,10 +103,10 @@ async function runToEnd(argument: unknown, cancelled: Promise<void>): Promise<Ru
 }
 
 /** Tells the definition, then closes the workflow so that Temporal's own tools show the same outcome. */
-async function conclude(record: RunRecord, memo: RunMemo, cancelled = false): Promise<RunRecord> {
+async function conclude(record: RunRecord, memo: RunMemo, cancelled = false, found?: Findings): Promise<RunRecord> {
   const { workflowId: runId, firstExecutionRunId: chain } = workflowInfo();
   const engine = patientEngine(extraMsFor(record));
-  await engine.finish(record.id, { kind: 'finish', run: { runId, chain }, record, unsettled: memo.unsettled });
+  await engine.finish(record.id, { kind: 'finish', run: { runId, chain }, record, unsettled: memo.unsettled, found });
   await condition(allHandlersFinished);
   if (record.status === 'failed') throw ApplicationFailure.nonRetryable(record.error, RUN_FAILED, record);
   if (!cancelled || record.status === 'success') return record;

@@ -127,6 +127,14 @@ export const DEFINITION_WALKS: Record<string, Walk> = {
     expect((await page.sh('schedule list')).json[0].next).toHaveLength(3);
     await page.pawl.schedules.remove('standup');
 
+    const releases = [{ id: 1, title: 'Old' }];
+    page.site.on('/releases.json', () => ({ json: releases }));
+    page.save('definitions/releases.yaml');
+    await page.run('releases');
+    releases.push({ id: 2, title: 'New' });
+    await page.run('releases');
+    expect(page.project.read('releases.txt')).toBe('New\n');
+
     const daemon = page.spawn('pawl daemon');
     await eventually(async () => (await page.pawl.history('standup')).length > 0, { intervalMs: 300 });
     daemon.child.kill('SIGINT');

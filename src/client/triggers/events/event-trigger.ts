@@ -58,7 +58,7 @@ function eventTrigger<Kind extends EventKind>(kind: Kind, inWords: (setting: Eve
       return listener && { setting: listener.setting, status: () => status(listener) };
     },
     put: (temporal, id, setting) => changeListener(temporal, { of: { kind, id }, kind: 'put', setting }),
-    confirm: (temporal, id, project) => askWorkers(temporal, project, { kind, id }),
+    confirm: ({ project, temporal, id }) => askWorkers(temporal, project, { kind, id }),
     remove: (temporal, id) => changeListener(temporal, { of: { kind, id }, kind: 'remove' }),
     setPaused: (temporal, id, paused) => changeListener(temporal, { of: { kind, id }, kind: 'pause', paused }),
   };

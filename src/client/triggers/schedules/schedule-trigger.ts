@@ -3,6 +3,7 @@ import { canonicalZone } from '../../../formats/schedule/time-zones.ts';
 import { isScheduleWord, timetableOf } from '../../../formats/schedule/timetable.ts';
 import { parseDuration } from '../../../plan/duration.ts';
 import type { CatalogEntry } from '../../../project/catalog/catalog.ts';
+import { wantsNotices } from '../../../project/catalog/notify-file.ts';
 import { readDefinitionState } from '../../../project/temporal/definition-state.ts';
 import {
   appliedTiming,
@@ -11,6 +12,7 @@ import {
   scheduleOptions,
   unlessMissing,
 } from '../../../project/temporal/schedules.ts';
+import { silenceOf } from '../../../project/temporal/silence.ts';
 import type { Temporal } from '../../../project/temporal/temporal.ts';
 import { clip, count } from '../../../protocol/clip.ts';
 import { isSlotRunId, scheduleId } from '../../../protocol/names.ts';
@@ -22,6 +24,7 @@ import { type Applied, type Declared, type Trigger, waitsInTheWay } from '../tri
 import type { ScheduleStatus, Timing } from './types.ts';
 
 const TIMES_SHOWN = 3;
+const NO_CHANNEL = 'Its "expect" can send no notice until config/notify.json names a channel.';
 
 /** A key of the schedule's memo: how many slots the workflow had refused before this schedule was created. */
 const REFUSED_MEMO_KEY = 'pawl:refused-before';
@@ -40,6 +43,7 @@ const declared: Declared<Timing> = {
     return `"${schedule}" is a label to LocoAgent. \`${shellCommand('pawl', 'schedule', 'apply', id)}\` schedules it.`;
   },
   inWords,
+  confirm: async ({ project }, { expectMs }) => (expectMs && !wantsNotices(project) ? { problem: NO_CHANNEL } : {}),
   ids: async (temporal) => [...(await listSummaries(temporal)).keys()],
   async read(temporal, id) {
     const schedule = await describeSchedule(temporal, id);
@@ -89,6 +93,7 @@ async function statusOf(temporal: Temporal, id: string, schedule: ScheduleDescri
     next: state === 'active' ? info.nextActionTimes.slice(0, TIMES_SHOWN).map((time) => time.toISOString()) : [],
     fired: info.numActionsTaken - refused,
     skipped: refused + passed + Number(raw.info?.bufferDropped ?? 0),
+    problem: (await silenceOf(temporal, id, schedule))?.text,
   };
 }
 
@@ -109,21 +114,23 @@ async function nextFirings(temporal: Temporal): Promise<Map<string, { nextRunAt:
 function timingOf(entry: CatalogEntry): Timing | undefined {
   const timetable = timetableOf(entry.schedule);
   if (!timetable) return undefined;
-  const { cron, every, timezone, jitter, catchUp = true } = timetable;
+  const { cron, every, timezone, jitter, expect, catchUp = true } = timetable;
   const zone = () => canonicalZone(timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone) ?? 'UTC';
   const window = typeof catchUp === 'boolean' ? CATCH_UP_MS.off : parseDuration(catchUp);
   return {
     ...(cron === undefined ? { everyMs: parseDuration(every ?? 0) } : { cron, timezone: zone() }),
     ...(jitter !== undefined && { jitterMs: parseDuration(jitter) }),
     ...(catchUp !== true && { catchUpMs: Math.max(window ?? 0, CATCH_UP_MS.least) }),
+    ...(expect !== undefined && { expectMs: parseDuration(expect) }),
   };
 }
 
-function inWords({ cron, timezone, everyMs = 0, jitterMs, catchUpMs }: Timing): string {
+function inWords({ cron, timezone, everyMs = 0, jitterMs, catchUpMs, expectMs }: Timing): string {
   return [
     cron === undefined ? `every ${exactly(everyMs)}` : `${cron} in ${timezone}`,
     jitterMs && `jitter ${exactly(jitterMs)}`,
     catchUpMs && `at most ${exactly(catchUpMs)} late`,
+    expectMs && `expects news within ${exactly(expectMs)}`,
   ]
     .filter(Boolean)
     .join(', ');
@@ -174,5 +181,6 @@ function slotsHeldUp({ definition, running }: WorkflowStatus, applied?: Schedule
   const written = isMap(definition) ? definition.concurrency : undefined;
   const isFull = written !== null && inTheWay.length >= (typeof written === 'number' ? written : 1);
   const run = running.find((each) => waitsInTheWay(each) && (isFull || isSlotRunId(each.runId)));
-  return run && `skips every slot of its schedule while a run waits: \`${shellCommand('pawl', 'show', run.runId)}\``;
+  if (!run) return applied.problem && `is silent: ${applied.problem}`;
+  return `skips every slot of its schedule while a run waits: \`${shellCommand('pawl', 'show', run.runId)}\``;
 }

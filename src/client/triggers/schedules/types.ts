@@ -40,7 +40,7 @@ export interface ScheduleChange {
   reason?: string;
   /** Where a webhook listens. */
   url?: string;
-  /** It is applied, but events cannot arrive until this is mended. */
+  /** It is applied, but does not do all its work until this is mended. */
   problem?: string;
   /** It was skipped because a definition has an error. */
   broken?: true;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { recordsOf } from '../../../plan/keepers/definition-transitions.ts';
 import { type CatalogEntry, listDefinitions } from '../../../project/catalog/catalog.ts';
 import type { Project } from '../../../project/folder/project.ts';
 import { handOverLaunch } from '../../../project/supervisor/launch-context.ts';
@@ -104,7 +105,8 @@ export function listDaily(session: Session, { platform: only }: DueOptions): Pro
 
 /** A run belongs to the UTC day on which it began, however long it then waited. Dry and practice runs do not count. */
 async function reasonToSkip(temporal: Temporal, id: string): Promise<string | undefined> {
-  const { stopped, running, history } = await readDefinitionState(temporal, id);
+  const memo = await readDefinitionState(temporal, id);
+  const { stopped, running } = memo;
   if (stopped) return SKIPPED_WHEN.stopped;
   const waitOnlyInItems = await inBatches(running, async ({ runId }) => {
     const run = await findRun(temporal, runId);
@@ -112,6 +114,6 @@ async function reasonToSkip(temporal: Temporal, id: string): Promise<string | un
   });
   if (waitOnlyInItems.includes(false) || (await keptRunningBy(temporal, id)).length > 0) return SKIPPED_WHEN.busy;
   const today = new Date().toISOString().slice(0, 10);
-  const ran = [...history, ...running].some((run) => !rehearsalOf(run) && run.startedAt.startsWith(today));
+  const ran = [...recordsOf(memo), ...running].some((run) => !rehearsalOf(run) && run.startedAt.startsWith(today));
   return ran ? 'already ran today' : undefined;
 }

@@ -22,6 +22,10 @@ const dedup = z.strictObject({
   store: filledText.describe('The store that remembers the keys. Stores are project-wide.'),
   key: ledgerKey.describe('What identifies the item, such as "{{ item.id }}".'),
   remember: duration.optional().describe('How long a key is kept. Default: until it is forgotten by hand.'),
+  firstRun: z
+    .enum(['run', 'skip'])
+    .optional()
+    .describe('"skip" marks what is there at the first run as done, without acting. Default: "run".'),
 });
 
 const switchCase = z.strictObject({
@@ -53,7 +57,7 @@ export const controlSteps = {
     steps: listOf('step').describe('The steps to run for each item.'),
     limit: count.optional().describe('The most items to run, counted after `dedup`.'),
     concurrency: positiveCount.optional().describe('Items at a time. Default: 1.'),
-    dedup: dedup.optional().describe('Drops items that an earlier run has done: {store, key, remember}.'),
+    dedup: dedup.optional().describe('Drops items that an earlier run has done: {store, key, remember, firstRun}.'),
     timeout,
   }),
   parallel: step({

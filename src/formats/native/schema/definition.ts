@@ -34,6 +34,7 @@ const timetable = z
       .union([z.boolean(), fixedDuration], 'true, false or a duration')
       .optional()
       .describe('Whether, or for how long, a missed run is made up for.'),
+    expect: fixedDuration.optional().describe('Sends a notice when nothing new has come for this long.'),
   })
   .check(oneKeyOf(['cron', 'every'], 'required'));
 
@@ -79,7 +80,7 @@ export const header = {
   schedule: z
     .union([text, timetable], 'text or a map')
     .nullish()
-    .describe('"hourly", "daily", "weekly", a cron string, or {cron or every, timezone, jitter, catchUp}.'),
+    .describe('"hourly", "daily", "weekly", a cron string, or {cron or every, timezone, jitter, catchUp, expect}.'),
   on: events.nullish().describe('The events that start a run: {webhook, files}.'),
   concurrency: positiveInteger
     .nullish()

@@ -1,6 +1,7 @@
 import type { On } from '../../../formats/events/on.ts';
 import type { Problem } from '../../../formats/problem.ts';
 import type { DefinitionFile } from '../../../formats/read-definition.ts';
+import type { Timetable } from '../../../formats/schedule/timetable.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
 import type { Plan } from '../../../plan/plan.ts';
 import type { FormatName, FormatTraits } from '../../../protocol/format-traits.ts';
@@ -35,7 +36,7 @@ export interface CatalogEntry {
   description?: string;
   aliases: string[];
   hidden: boolean;
-  schedule?: string | { cron?: string; every?: string; timezone?: string; jitter?: string; catchUp?: boolean | string };
+  schedule?: string | Timetable;
   on?: On;
   platform?: string;
   format: FormatName;

@@ -8,6 +8,7 @@ import { browser, gate } from './measures/browser.ts';
 import { commands } from './measures/commands.ts';
 import { consolePages } from './measures/console.ts';
 import { each } from './measures/each.ts';
+import { unapplied, webhook } from './measures/events.ts';
 import { idempotent } from './measures/idempotent.ts';
 import { ledger } from './measures/ledger.ts';
 import { memory } from './measures/memory.ts';
@@ -32,6 +33,8 @@ const MEASURES: Record<string, Measure> = {
   each,
   rows,
   memory,
+  unapplied,
+  webhook,
   raymond,
   recovery,
   post,

@@ -11,13 +11,15 @@ import { cached } from './machine.ts';
 
 const RELEASE = 'b861ec9';
 
-/** The folder of pawl 0.1.0, built from this repository's history with the packages of its own lock file. */
-export function releasedPawl(): string {
-  const folder = cached(`pawl-${RELEASE}`);
+export const releasedPawl = () => builtPawl(RELEASE);
+
+/** The folder of an earlier pawl, built from this repository's history with the packages of its own lock file. */
+export function builtPawl(commit: string): string {
+  const folder = cached(`pawl-${commit}`);
   if (existsSync(join(folder, 'dist/workflow-bundle.js')) && existsSync(join(folder, 'dist/build-id'))) return folder;
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
-  const input = execFileSync('git', ['archive', RELEASE], { cwd: packageRoot, maxBuffer: 2 ** 30 });
+  const input = execFileSync('git', ['archive', commit], { cwd: packageRoot, maxBuffer: 2 ** 30 });
   execFileSync('tar', ['-x'], { cwd: folder, input });
   execFileSync(process.execPath, ['scripts/build.js'], { cwd: folder, stdio: ['ignore', 'ignore', 'inherit'] });
   return folder;

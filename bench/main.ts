@@ -4,7 +4,7 @@ import { Lab } from './lab.ts';
 import { describeMachine } from './machine.ts';
 import type { Figure, Measure } from './measure.ts';
 import { agent } from './measures/agent.ts';
-import { browser, gate } from './measures/browser.ts';
+import { browser, gate, remember } from './measures/browser.ts';
 import { commands } from './measures/commands.ts';
 import { consolePages } from './measures/console.ts';
 import { each } from './measures/each.ts';
@@ -45,6 +45,7 @@ const MEASURES: Record<string, Measure> = {
   papers,
   browser,
   gate,
+  remember,
   proof,
   doubt,
   console: consolePages,

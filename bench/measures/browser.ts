@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { startChrome } from '../../test/support/chrome.ts';
 import { startSite } from '../../test/support/site.ts';
 import { agentBrowser } from '../agent-browser.ts';
@@ -58,6 +60,36 @@ export const gate: Measure = async (lab) => {
     figures.push({ what, amount: times.now, against: 'pawl 0.1.0', againstAmount: times.before, target: 1.3 });
   }
   return figures;
+};
+
+/** What remembering costs: the same step with targets that are worked out, which pawl does not remember. */
+export const remember: Measure = async (lab) => {
+  const site = lab.own(await startSite({ '/': { html: FORM }, '/done': { html: '<p id=receipt>Thanks</p>' } }));
+  const { cdpPort, profile } = lab.own(await startChrome());
+  const project = lab.project();
+  project.write('config/browser-targets.json', { targets: { web: { cdpPort, profile } } });
+  const written = JSON.stringify(tenActions(site.url).map(([action]) => action)).replace('"#send"', '$&,"commit":true');
+  const workedOut = written.replace(/"(?=#|h1)/g, '"{{ config.nothing }}');
+  for (const [id, actions] of Object.entries({ written, 'worked-out': workedOut })) {
+    project.define({ id, platform: 'web', config: { nothing: '' }, steps: [{ browser: JSON.parse(actions) }] });
+  }
+
+  const time = async (id: string) => stepTime((await project.run(id)).run);
+  const memory = join(project.stateDir, 'browser', 'targets');
+  const times = await alternate(lab.rounds(15), {
+    first() {
+      rmSync(memory, { recursive: true, force: true });
+      return time('written');
+    },
+    without: () => time('worked-out'),
+    later: () => time('written'),
+  });
+  assert.equal(readdirSync(memory).length, 1);
+  const against = { against: 'the same without', againstAmount: times.without, target: 1.1 };
+  return [
+    { what: 'Ten browser actions that remember every target', amount: times.first, ...against },
+    { what: 'Ten browser actions whose targets are remembered already', amount: times.later, ...against },
+  ];
 };
 
 /** Filling in and sending a form, on one Chromium, with pawl's worker and the CLI's daemon both attached already. */

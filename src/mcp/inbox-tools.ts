@@ -31,7 +31,8 @@ const answer = tool('pawl_answer', {
 });
 
 const approve = tool('pawl_approve', {
-  description: 'Approve a waiting draft, which its run then sends. The user has allowed you to.',
+  description:
+    'Approve a waiting draft, which its run then sends, or a repair, which is written into its file. The user has allowed you to.',
   effect: 'acts',
   input: { item, text: z.string().optional().describe('Replaces the draft.') },
   async run({ item, text }, { pawl }) {
@@ -40,7 +41,7 @@ const approve = tool('pawl_approve', {
 });
 
 const reject = tool('pawl_reject', {
-  description: 'Reject a waiting draft or question. Later runs do not offer the same item again.',
+  description: 'Reject a waiting draft, question or repair. Later runs do not offer the same item again.',
   effect: 'acts',
   input: { item },
   run: async ({ item }, { pawl }) => ({ item, runId: (await pawl.reject(item)).runId, rejected: true }),

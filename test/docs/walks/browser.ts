@@ -74,6 +74,27 @@ export const BROWSER_WALKS: Record<string, Walk> = {
     expect(general((await page.pawl.wait(failing.runId)).error)).toContain(general(page.take('Action 2')));
   },
 
+  async 'docs/how-to/repair-a-workflow.md'(page) {
+    const { site } = page;
+    const { cdpPort, profile } = await sharedChrome();
+    page.addTargets({ notes: { cdpPort, profile } });
+    const form = (button: string) => ({
+      html: `<form method=post action=/notes><label>Note<input name=n></label>${button}`,
+    });
+    site.on('POST /notes', {});
+    site.on('/notes/new', form('<button id=save>Save'));
+    page.save('definitions/note.yaml');
+    await page.run('note');
+
+    site.on('/notes/new', form('<button>Save'));
+    const run = await page.start('note');
+    const [item] = await page.waiting('note');
+    expect(item.text).toBe(page.take('Action 3').trim());
+    await page.pawl.approve(item);
+    await page.outputOf(run);
+    expect(site.received('POST /notes').length).toBe(2);
+  },
+
   async 'docs/how-to/sync-files-or-watch-a-page.md'(page) {
     const { site } = page;
     const { cdpPort, profile } = await sharedChrome();

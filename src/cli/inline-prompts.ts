@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InboxItem, Pawl } from '../client/index.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
-import { takesAnswer } from '../protocol/inbox-kinds.ts';
+import { INBOX_KINDS, takesAnswer } from '../protocol/inbox-kinds.ts';
 import { answerValue } from '../protocol/typed-values.ts';
 import { note } from './output.ts';
 import type { ProgressDisplay } from './progress-display.ts';
@@ -49,7 +49,8 @@ async function askLine({ intro, prompt, draft, signal }: Question): Promise<stri
   }
 }
 
-const choicesFor = ({ repair }: InboxItem) => `[a]pprove, ${repair ? '' : '[e]dit, '}[r]eject, [l]ater? `;
+const choicesFor = ({ kind }: InboxItem) =>
+  `[a]pprove, ${INBOX_KINDS[kind].takesEdit ? '[e]dit, ' : ''}[r]eject, [l]ater? `;
 
 const canBeTyped = (item: InboxItem) => takesAnswer(item, 'approve') || takesAnswer(item, 'answer');
 
@@ -111,7 +112,7 @@ export class InlinePrompts {
       if (['a', 'approve', 'y', 'yes'].includes(choice)) return this.#pawl.approve(item, { text: edited });
       if (['r', 'reject', 'n', 'no'].includes(choice)) return this.#pawl.reject(item);
       if (['l', 'later'].includes(choice)) return undefined;
-      showText = (item.repair ? [] : ['e', 'edit']).includes(choice);
+      showText = (INBOX_KINDS[item.kind].takesEdit ? ['e', 'edit'] : []).includes(choice);
       if (showText) edited = (await editText(text, signal)) ?? edited;
     }
   }

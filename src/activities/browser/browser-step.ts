@@ -83,7 +83,7 @@ export class BrowserStep {
       this.#responses.stop();
     }
     if (this.guard?.hasGuessed) await this.#endGuessing(this.guard, rest.length > 0);
-    else this.guard?.watch.save();
+    else await this.guard?.watch.save();
     if (rest.length > 0) this.#leaveOut(rest);
   }
 

@@ -26,9 +26,7 @@ function engine() {
       }
       const matches = gathered;
       gathered = [];
-      const [source, argument] = JSON.parse(
-        new TextDecoder().decode(Uint8Array.from(atob(call), (byte) => byte.charCodeAt(0))),
-      );
+      const [source, argument] = JSON.parse(atob(call));
       const output = document.createElement('output');
       output.textContent = JSON.stringify(new Function(source)()(matches, argument) ?? null);
       return [output];
@@ -59,7 +57,9 @@ export function inPage<Argument, Result>(
 
 /** @param source A function body that returns the function to call. */
 export async function runInPage<Result>({ all, root }: Matches, source: string, argument: unknown): Promise<Result> {
-  const call = Buffer.from(JSON.stringify([source, argument])).toString('base64');
+  // JSON in ASCII needs no decoding in the page but `atob`.
+  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const call = btoa(JSON.stringify([source, argument]).replace(/[^ -~]/g, escaped));
   const output = all.locator(`${ENGINE}=gather`).or(root).locator(`${ENGINE}=${call}`);
   const text = await output.textContent({ timeout: PATIENCE_MS }).catch((error: Error) => {
     // Its call log quotes the argument and the result, in a form that would not be masked.

@@ -1,9 +1,8 @@
 import type { Target } from '../../../formats/native/schema/evaluated.ts';
 import type { Matches } from '../../../project/chrome/in-page.ts';
-import { messageOf } from '../../../protocol/errors.ts';
 import type { Repair, RepairRules } from '../../../protocol/repair.ts';
 import type { StepContext } from '../../step-runner.ts';
-import { type Action, givesInput } from '../action.ts';
+import { type Action, givesInput, traits } from '../action.ts';
 import { findElement, NoMatchError, UnmetWaitError } from '../find-element.ts';
 import type { OwnTab } from '../own-tab.ts';
 import { RunningAction } from '../running-action.ts';
@@ -69,20 +68,20 @@ export class GuessGuard {
 
   listenTo(running: RunningAction, action: Action): RunningAction['targets'] {
     if (this.committed) return undefined;
-    // An action that works must not fail for want of a note.
-    const excuse = (error: unknown) => this.#context.log(`Could not note what it matched: ${messageOf(error)}`);
     const guessList = async () => {
       if (await running.apart(() => this.#guessList(action))) throw new Guessed();
     };
     return {
       found: async (target, matches) => {
         const spot = this.watch.spotOf(action, target);
-        if (spot && !action.commit) await this.watch.noteFound(spot, matches).catch(excuse);
+        if (spot && !action.commit) this.watch.noteFound(spot, matches);
+        if (mayLeavePage(action)) await this.watch.noted();
       },
       rows: async (screen) => {
         if (action.verb !== 'extract') return;
         if (this.watch.lists.misses(action, screen)) await guessList();
-        await this.watch.lists.note(action, screen).catch(excuse);
+        this.watch.noteRows(action, screen);
+        if (action.more) await this.watch.noted();
       },
       noMore: async () => {
         if (action.verb === 'extract' && this.watch.lists.hadMore(action)) await guessList();
@@ -105,6 +104,7 @@ export class GuessGuard {
 
   /** Await this ahead of each action that is not barred. @throws Guessed */
   async admit(action: Action): Promise<void> {
+    if (action.verb === 'open' || action.verb === 'press' || action.verb === 'eval') await this.watch.noted();
     for (const spot of this.#elementsOf(action).filter((each) => this.watch.guesses.isKnownToMiss(each))) {
       if (!(await this.#appears(spot, KNOWN_MISS_MS)) && (await this.#guess(spot))) throw new Guessed();
     }
@@ -179,5 +179,7 @@ export class GuessGuard {
 
 const clicksForMore = (action: Action) =>
   action.verb === 'extract' && action.more !== undefined && action.more !== 'scroll';
+
+const mayLeavePage = (action: Action) => traits(action).effect === 'acts' || clicksForMore(action);
 
 const isShown = ({ verb }: Action) => verb !== 'check' && verb !== 'upload';

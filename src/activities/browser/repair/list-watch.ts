@@ -18,7 +18,7 @@ import { type Row, readRows, type Screen } from '../read-rows.ts';
 import type { RunningAction } from '../running-action.ts';
 import type { Guesses } from './guesses.ts';
 import { inPlaceOf, type Spot } from './spots.ts';
-import type { TargetMemory } from './target-memory.ts';
+import type { Match, TargetMemory } from './target-memory.ts';
 
 type Extract = Action<'extract'>;
 
@@ -34,10 +34,11 @@ export class ListWatch {
     this.#hide = hide;
   }
 
-  async note(action: Extract, { matches, rows }: Screen): Promise<void> {
+  /** What to remember of the screen, by the keys that are due. */
+  async matchesOn(action: Extract, { matches, rows }: Screen): Promise<[key: string, Match][]> {
     const due = (key: string) => this.#spots(action, key).filter((spot) => this.#memory.isDue(spot.key));
     const [[own], fields] = [due('extract'), due('fields').filter((spot) => selectorOf(spot.target) !== '')];
-    if (rows.length === 0 || (!own && fields.length === 0)) return;
+    if (rows.length === 0 || (!own && fields.length === 0)) return [];
     const [shape, element] = await Promise.all([
       rememberList(
         matches,
@@ -45,12 +46,11 @@ export class ListWatch {
       ),
       own && rows.length === 1 ? rememberMatch(matches, this.#hide) : undefined,
     ]);
-    if (!shape) return;
-    if (own) this.#memory.note(own.key, { list: { ...shape, fields: {} }, element });
-    // A field that some rows lack may well be missing from all.
-    for (const { key, place, target } of fields) {
-      if (!lacks(rows, place.key[1])) this.#memory.note(key, { field: shape.fields[selectorOf(target)] });
-    }
+    if (!shape) return [];
+    const cells = fields
+      .filter(({ place }) => !lacks(rows, place.key[1]))
+      .map(({ key, target }): [string, Match] => [key, { field: shape.fields[selectorOf(target)] }]);
+    return own ? [[own.key, { list: { ...shape, fields: {} }, element }], ...cells] : cells;
   }
 
   /** Whether the screen lacks rows or a field that it had. */

@@ -12,13 +12,14 @@ import { addUsage, type Usage } from '../../../protocol/usage.ts';
 import type { StepContext } from '../../step-runner.ts';
 import { type Action, givesInput } from '../action.ts';
 import type { OwnTab } from '../own-tab.ts';
+import type { Screen } from '../read-rows.ts';
 import type { RunningAction } from '../running-action.ts';
 import { askModel } from './ask-model.ts';
 import { type Guess, Guesses } from './guesses.ts';
 import { ListWatch } from './list-watch.ts';
 import { hiderFor } from './private-text.ts';
 import { inPlaceOf, mayMiss, type Spot } from './spots.ts';
-import { TargetMemory } from './target-memory.ts';
+import { type Match, TargetMemory } from './target-memory.ts';
 
 /** Once a person has accepted this many other wordings of a commit's element, its words are taken to vary. */
 const WORDINGS_THAT_VARY = 2;
@@ -29,11 +30,14 @@ export class TargetWatch {
   readonly lists: ListWatch;
   /** What the model has cost. */
   usage?: Usage;
+  readonly #tab: OwnTab;
   readonly #context: StepContext;
+  readonly #notes = new Map<string, Promise<void>>();
   readonly #memory: TargetMemory;
   readonly #hide: Hide;
 
   constructor(tab: OwnTab, actions: Action[], rules: RepairRules, context: StepContext) {
+    this.#tab = tab;
     this.#context = context;
     this.guesses = new Guesses(actions, rules, context);
     this.#memory = new TargetMemory(context.project, context.target?.platform ?? '', rules);
@@ -48,10 +52,21 @@ export class TargetWatch {
       : this.guesses.open(action).find((spot) => isDeepStrictEqual(spot.target, target));
   }
 
-  async noteFound(spot: Spot, found: Matches): Promise<void> {
+  noteFound(spot: Spot, found: Matches): void {
     if (!this.#memory.isDue(spot.key)) return;
-    const element = await rememberMatch(found, this.#hide).catch(ignoreNavigation);
-    if (element) this.#memory.note(spot.key, { element });
+    this.#note(spot.key, async () => {
+      const element = await rememberMatch(found, this.#hide);
+      return element ? [[spot.key, { element }]] : [];
+    });
+  }
+
+  noteRows(action: Action<'extract'>, screen: Screen): void {
+    this.#note(String(action.position), () => this.lists.matchesOn(action, screen));
+  }
+
+  /** Notes are taken while the step goes on. Await this ahead of what may leave the page. */
+  async noted(): Promise<void> {
+    await Promise.all(this.#notes.values());
   }
 
   /** Looks for the element that the target used to match, and yields whether it has made a guess. */
@@ -104,13 +119,26 @@ export class TargetWatch {
   }
 
   /** Only a step that has succeeded shows that its targets matched the right things. */
-  save(): void {
+  async save(): Promise<void> {
+    await this.noted();
     try {
       this.#memory.save();
     } catch (error) {
       // What the step did is done, and must not be done again for want of a note.
       this.#context.log(`Could not note what its targets matched: ${messageOf(error)}`);
     }
+  }
+
+  #note(name: string, look: () => Promise<[key: string, Match][]>): void {
+    if (this.#notes.has(name)) return;
+    const { gate } = this.#tab;
+    const { loadedAt } = gate;
+    const keep = (matches: [string, Match][] = []) => {
+      if (gate.loadedAt === loadedAt) for (const [key, match] of matches) this.#memory.note(key, match);
+    };
+    // An action that works must not fail for want of a note.
+    const excuse = (error: unknown) => this.#context.log(`Could not note what a target matched: ${messageOf(error)}`);
+    this.#notes.set(name, look().catch(ignoreNavigation).then(keep, excuse));
   }
 
   async #propose(running: RunningAction, spot: Spot, was: Remembered, sameWords: boolean): Promise<Guess | undefined> {

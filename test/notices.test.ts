@@ -6,7 +6,7 @@ import { tellOfEnd } from '../src/activities/engine/end-notice.ts';
 import { keepRepair } from '../src/project/catalog/repairs/repair-records.ts';
 import { packageRoot } from '../src/project/folder/build.ts';
 import { describeIfExists } from '../src/project/temporal/keepers.ts';
-import { changeCourier, sendPlainNotice } from '../src/project/temporal/notices.ts';
+import { changeLines, sendPlainNotice } from '../src/project/temporal/notices.ts';
 import { eventually } from './support/eventually.ts';
 import { type Mailpit, startMailpit, withoutMailpit } from './support/mailpit.ts';
 import { type Ntfy, startNtfy, withoutNtfy } from './support/ntfy.ts';
@@ -16,7 +16,7 @@ import { startTelegram, type Telegram } from './support/telegram.ts';
 
 const TOPIC = `pawl-${randomBytes(16).toString('hex')}`;
 const API_KEY = 'practice-only-api-key';
-const DEAD = 'That button did nothing';
+const DEAD = 'That button does nothing now';
 
 describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
   const project = new TestProject();
@@ -211,6 +211,12 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     for (const runId of [practice, ...runs]) await json('stop', runId);
   });
 
+  test('a huge error is cut, and keeps its advice', async () => {
+    await json('run', 'fails', '-i', `Huge ${'error '.repeat(20_000)}`);
+    expect((await onNtfy('Huge error')).message).toMatch(/…\n\n— At the computer: pawl logs fails\/\S+$/);
+    await Promise.all([onTelegram('Huge error'), allNoted()]);
+  });
+
   test('an unknown effect is settled with a button', async () => {
     const lossy = await startSite({ 'POST /*': { status: 502 } });
     project.define({
@@ -290,9 +296,9 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
       for (const key in notice.told) notice.told[key] = back(notice.told[key]);
       await temporal.client.workflow.getHandle(workflowId).executeUpdate('change', { args: [notice] });
     }
-    const lines = await changeCourier(temporal, {});
+    const lines = await changeLines(temporal, {});
     for (const line of Object.values(lines)) line.heardAt = back(line.heardAt);
-    await changeCourier(temporal, lines);
+    await changeLines(temporal, lines);
     await project.kill('worker');
 
     await ntfy.press(await onNtfy('Long ago', 2), 'Approve');

@@ -9,10 +9,10 @@ import { wentOnAt } from '../project/folder/state-identity.ts';
 import { isProxy, type Variables, variablesIn } from '../project/folder/variable-kinds.ts';
 import { ask } from '../project/supervisor/socket.ts';
 import { untilAborted } from '../project/system/poll.ts';
-import { changeCourier } from '../project/temporal/notices.ts';
+import { changeLines } from '../project/temporal/notices.ts';
 import { connectTo, locateServer, type Temporal } from '../project/temporal/temporal.ts';
 import { clip } from '../protocol/clip.ts';
-import type { CourierMemo, Line, Subject } from '../protocol/notices.ts';
+import type { Line, Lines, Subject } from '../protocol/notices.ts';
 import type { Answers, Channel } from './channels/channel.ts';
 import { deliver } from './deliver.ts';
 import { projectMask } from './masks.ts';
@@ -43,6 +43,11 @@ export function carryNotices(project: Project, cancelled: AbortSignal): Promise<
   return repeat({ failing: 'No notice can be sent', pauseMs: LOOK_MS, longestPauseMs: LOOK_MS, signal }, async () => {
     if (!wantsNotices(project)) return;
     const settings = readSettings(project);
+    // A file that is being saved is empty for a moment, and without channels the news that waits would be dropped.
+    if (Object.keys(settings).length === 0) {
+      await sleep(LOOK_MS, undefined, { signal });
+      if (Object.keys(readSettings(project)).length > 0) return;
+    }
     // This code is bundled apart from the worker's, and the two copies of Temporal's client do not mix.
     const temporal = await connectTo(project, await locateServer(project));
     const shift = new AbortController();
@@ -103,12 +108,12 @@ async function workShift(project: Project, temporal: Temporal, settings: Setting
   } while (wantsNotices(project) && JSON.stringify([readSettings(project), inUse(post.env)]) === began);
 }
 
-async function openLines(temporal: Temporal, channels: Channel[]): Promise<CourierMemo> {
-  const known = await changeCourier(temporal, {});
+async function openLines(temporal: Temporal, channels: Channel[]): Promise<Lines> {
+  const known = await changeLines(temporal, {});
   const fresh = channels
     .filter(({ key, answers }) => answers && !known[key])
     .map(({ key }): [string, Line] => [key, { secret: randomBytes(16).toString('hex'), heardAt: Date.now() }]);
-  return fresh.length > 0 ? changeCourier(temporal, Object.fromEntries(fresh)) : known;
+  return fresh.length > 0 ? changeLines(temporal, Object.fromEntries(fresh)) : known;
 }
 
 /** Loads the open notices, and closes the news that every channel has. */
@@ -150,7 +155,7 @@ async function listen(post: Post, channel: Channel, answers: Answers, turns: Loc
   const keep = async (next: Line) => {
     signal.throwIfAborted();
     lines[channel.key] = next;
-    await changeCourier(temporal, { [channel.key]: next });
+    await changeLines(temporal, { [channel.key]: next });
     return next;
   };
   for await (const heard of answers.listen(line, signal)) {

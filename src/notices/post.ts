@@ -2,7 +2,7 @@ import type { Mask } from '../project/folder/mask.ts';
 import type { Project } from '../project/folder/project.ts';
 import type { Variables } from '../project/folder/variable-kinds.ts';
 import type { Temporal } from '../project/temporal/temporal.ts';
-import type { CourierMemo, Notice } from '../protocol/notices.ts';
+import type { Lines, Notice } from '../protocol/notices.ts';
 import type { Channel } from './channels/channel.ts';
 import type { OpenNotices } from './open-notices.ts';
 
@@ -12,7 +12,7 @@ export interface Post {
   temporal: Temporal;
   env: Variables;
   channels: Channel[];
-  lines: CourierMemo;
+  lines: Lines;
   notices: OpenNotices;
   mask: Mask;
   signal: AbortSignal;

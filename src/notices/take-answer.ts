@@ -14,8 +14,9 @@ import type { Channel, Deed } from './channels/channel.ts';
 import { closeNotice, isFromBefore, type Post, retireMessages, withoutButtons } from './post.ts';
 import { matterOf } from './subjects.ts';
 
+/** It must also be true of a press that counted, and comes again after a crash. */
 const DEAD_BUTTON =
-  'That button did nothing. It was used already, its text has been edited, or what it was for no longer waits.';
+  'That button does nothing now. It has been used, its text has been edited, or what it was for no longer waits.';
 const STRAY_REPLY = 'That did nothing. To edit a draft or answer a question, reply to a notice that still waits.';
 
 /**

@@ -15,6 +15,7 @@ export const KEY_TYPE = 'pawl:key';
 export const RATE_TYPE = 'pawl:rate';
 export const NOTICE_TYPE = 'pawl:notice';
 export const COURIER_TYPE = 'pawl:courier';
+export const LINES_TYPE = 'pawl:lines';
 export const LISTENERS_TYPE = 'pawl:listeners';
 export const QUEUE_TYPE = 'pawl:queue';
 export const DAEMON_TYPE = 'pawl:daemon';

@@ -50,5 +50,5 @@ export interface Line {
   heardAt: number;
 }
 
-/** The courier's state, by channel. A change is merged over it. */
-export type CourierMemo = Record<string, Line>;
+/** The courier's lines, by channel. A change is merged over it. */
+export type Lines = Record<string, Line>;

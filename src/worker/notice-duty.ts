@@ -3,7 +3,7 @@ import { Context } from '@temporalio/activity';
 import { withHeartbeat } from '../activities/heartbeat.ts';
 import type { Host } from '../activities/host.ts';
 import { wantsNotices } from '../project/catalog/notify-file.ts';
-import { changeCourier } from '../project/temporal/notices.ts';
+import { startCourier } from '../project/temporal/notices.ts';
 import type { CourierActivities } from '../protocol/activity-types.ts';
 import { messageOf } from '../protocol/errors.ts';
 
@@ -24,8 +24,7 @@ export async function offerNoticeDuty(
     });
   while (!signal.aborted) {
     try {
-      if (wantsNotices(project))
-        return void (await Promise.all([serve({ carryNotices }), changeCourier(temporal, {})]));
+      if (wantsNotices(project)) return void (await Promise.all([serve({ carryNotices }), startCourier(temporal)]));
     } catch (error) {
       if (!signal.aborted) console.error(`Notices cannot start, and are tried again: ${messageOf(error)}`);
     }

@@ -2,7 +2,7 @@ import { definition } from './definition.ts';
 import { lease } from './lease.ts';
 import { key, rate } from './ledger.ts';
 import { listeners } from './listeners.ts';
-import { courier, notice } from './notices.ts';
+import { courier, lines, notice } from './notices.ts';
 import { queue } from './queue.ts';
 import { batch } from './starters/batch.ts';
 import { daemon } from './starters/daemon.ts';
@@ -19,6 +19,7 @@ export {
   definition as 'pawl:definition',
   key as 'pawl:key',
   lease as 'pawl:lease',
+  lines as 'pawl:lines',
   listeners as 'pawl:listeners',
   notice as 'pawl:notice',
   queue as 'pawl:queue',

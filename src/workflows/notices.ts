@@ -1,5 +1,5 @@
 import { allHandlersFinished, condition } from '@temporalio/workflow';
-import type { CourierMemo, Notice, NoticeChange } from '../protocol/notices.ts';
+import type { Lines, Notice, NoticeChange } from '../protocol/notices.ts';
 import { couriers } from './activities.ts';
 import { keep, publish } from './keeper.ts';
 
@@ -14,13 +14,18 @@ export function notice(first: Notice): Promise<void> {
   return Promise.race([closed, keep({ change, snapshot: () => ({ memo: state, seed: state }) })]);
 }
 
-/** Keeps one worker carrying the project's notices, however many there are, and holds how far it has read. */
-export function courier(first: CourierMemo): Promise<never> {
-  let lines = first;
-  function change(more: CourierMemo): CourierMemo {
-    lines = { ...lines, ...more };
-    publish(lines);
-    return lines;
+/** Keeps one worker carrying the project's notices, however many workers there are. */
+export function courier(): Promise<never> {
+  return couriers.carryNotices();
+}
+
+/** Holds how far the courier has read. It is apart, since a keeper continues as new, which would end the activity. */
+export function lines(first: Lines): Promise<never> {
+  let state = first;
+  function change(more: Lines): Lines {
+    state = { ...state, ...more };
+    publish(state);
+    return state;
   }
-  return Promise.race([couriers.carryNotices(), keep({ change, snapshot: () => ({ memo: lines, seed: lines }) })]);
+  return keep({ change, snapshot: () => ({ memo: state, seed: state }) });
 }

@@ -9,7 +9,7 @@ export interface MailSettings {
   from?: string;
 }
 
-const MOST_CHARS = 200_000;
+const MOST_CHARS = 50_000;
 const SILENCE_MS = 60_000;
 
 /** Mail only tells. Scanners follow the links in a mail, so none may act. */

@@ -48,7 +48,7 @@ test('a webhook is applied, listed, paused and removed like a schedule, and keep
   for (const { runId } of answers) await pawl.wait(runId);
   expect(posted('/plain')).toEqual([1, 1]);
   expect(await pawl.schedules.list()).toMatchObject([{ id: 'plain', kind: 'webhook', state: 'active', url, fired: 2 }]);
-  expect((await pawl.status('plain')).webhook).toMatchObject({ url, paused: false, queued: 0 });
+  expect((await pawl.status('plain')).webhook).toMatchObject({ url, paused: false });
 
   await pawl.schedules.pause('plain');
   expect(await send(url, '2', keyed('later'))).toEqual({ status: 503, error: 'The workflow is paused.' });
@@ -115,7 +115,7 @@ test('a repeat starts nothing after Temporal has forgotten the run, until its ke
 test('events wait their turn in order, through a stop and a broken definition, and one can be dropped', async () => {
   site.on('/queued', ({ json }) => (json.got === 0 ? 'hold' : {}));
   const url = await hook('queued', {}, { concurrency: 1 });
-  const queued = (count: number) => eventually(async () => (await pawl.status('queued')).webhook?.queued === count);
+  const queued = (count: number) => eventually(async () => (await pawl.status('queued')).queue?.length === count);
   await send(url, '0', keyed('0'));
   const first = await site.arrived('/queued');
   for (const n of [1, 2, 3, 4]) {
@@ -133,7 +133,8 @@ test('events wait their turn in order, through a stop and a broken definition, a
   project.write('definitions/queued.json', '{"steps": [');
   await pawl.reset('queued');
   await sleep(3500);
-  expect((await pawl.status('queued')).webhook).toMatchObject({ queued: 2, nextQueued: 'queued/hook-2' });
+  expect((await pawl.status('queued')).queue).toEqual({ length: 2, next: 'queued/hook-2' });
+  expect((await project.pawl(['delete', 'queued'])).stderr).toContain('still has events queued');
   project.write('definitions/queued.json', sound);
   await pawl.wait('queued/hook-4');
   expect([(await send(url, '3', keyed('3'))).joined, posted('/queued')]).toEqual([true, [0, 2, 4]]);
@@ -269,7 +270,8 @@ test('a file outside the project can be read, and one that is replaced while it 
   site.on('/outside', ({ json }) => (json.got === 'first' ? 'hold' : {}));
   await watch('outside', join(project.home, 'Downloads/*.txt'), { concurrency: 1 });
   const drop = (name: string, text: string) => project.write(join(project.home, 'Downloads', name), text);
-  const queued = (count: number) => eventually(async () => (await pawl.status('outside')).files?.queued === count);
+  const queued = (count: number) =>
+    eventually(async () => ((await pawl.status('outside')).queue?.length ?? 0) === count);
   drop('a.txt', 'first');
   const first = await site.arrived('/outside');
   drop('b.txt', 'draft');
@@ -282,7 +284,7 @@ test('a file outside the project can be read, and one that is replaced while it 
   expect(posted('/outside')).toEqual(['first', 'final']);
 });
 
-test('a copy of the project takes no event, and its listeners can be removed', async () => {
+test('a copy of the project takes no event on standby, and none that the original has had once it goes on', async () => {
   const url = await hook('copied');
   await watch('copied-files', 'copied/*');
   await project.pawl(['down']);
@@ -294,8 +296,18 @@ test('a copy of the project takes no event, and its listeners can be removed', a
   expect(await copy.up()).toMatchObject({ standby: expect.stringContaining('is a copy') });
   await sleep(2500);
   await expect(fetch(url)).rejects.toThrow();
-  expect((await copy.pawl(['schedule', 'remove', 'copied-files'])).code).toBe(0);
-  expect((await copy.pawl(['status', 'copied-files'])).json).toMatchObject({ running: [], state: { runCount: 0 } });
+  expect((await copy.pawl(['schedule', 'remove', 'inbox'])).code).toBe(0);
+
+  project.write('copied/a.txt', 'a');
+  await project.up();
+  await eventually(async () => (await pawl.ledger.list('events:copied-files')).length === 1);
+  copy.write('keys.json', (await project.pawl(['ledger', 'export'])).stdout);
+  expect((await copy.pawl(['ledger', 'import', 'keys.json'])).code).toBe(0);
+  await copy.pawl(['up', '--go-on']);
+  copy.write('copied/b.txt', 'b');
+  await site.arrived('/copied-files', 2);
+  const [{ problem }] = (await copy.pawl(['schedule', 'apply', 'copied'])).json;
+  expect([posted('/copied-files'), problem]).toEqual([['a', 'b'], expect.stringContaining('Cannot listen')]);
 });
 
 test('events that are sent twice run once, though the worker with its listener and the server are killed', async () => {

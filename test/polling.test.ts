@@ -40,5 +40,7 @@ test('empty polls are counted, leave the real runs in the history, keep nothing,
     },
     { intervalMs: 500, timeoutMs: 150_000 },
   );
-  expect(await idsOf('pawl:notice')).toHaveLength(1);
+  const notices = () => site.received('POST *').filter(({ body }) => body.includes('Nothing new has come since'));
+  await eventually(() => notices().length > 0);
+  expect([notices().length, (await idsOf('pawl:notice')).length]).toEqual([1, 1]);
 });

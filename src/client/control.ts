@@ -3,6 +3,7 @@ import { WorkflowNotFoundError } from '@temporalio/client';
 import { pluginFiles } from '../project/catalog/plugins/plugin-files.ts';
 import { statOf } from '../project/system/stat-of.ts';
 import { changeDefinition, readDefinitionState } from '../project/temporal/definition-state.ts';
+import { readQueue } from '../project/temporal/events.ts';
 import { explaining, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../protocol/names.ts';
 import { STOP_SIGNAL } from '../protocol/run.ts';
@@ -71,6 +72,11 @@ export async function deleteDefinition(session: Session, workflow: string): Prom
   const memo = await session.look(async (temporal) => temporal && readDefinitionState(temporal, id));
   const open = memo?.running.map(({ runId }) => runId) ?? [];
   open.push(...(await session.look(async (temporal) => (temporal ? keptRunningBy(temporal, id) : []))));
+  const { next } = (await session.look(async (temporal) => temporal && readQueue(temporal, id))) ?? {};
+  if (next) {
+    const advice = `Let them run, or drop each as with \`${shellCommand('pawl', 'stop', next)}\`.`;
+    throw new PawlError('busy', `"${id}" still has events queued. ${advice}`);
+  }
   if (open.length > 0) {
     const stop = shellCommand('pawl', 'stop', id);
     throw new PawlError('busy', `"${id}" is still running, as ${open.join(', ')}. Wait for it, or use \`${stop}\`.`);

@@ -5,6 +5,7 @@ import { withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { toWorkflowState } from '../project/folder/state-file.ts';
 import { listDefinitionMemos, readDefinitionState } from '../project/temporal/definition-state.ts';
+import { listQueues } from '../project/temporal/events.ts';
 import { readLease } from '../project/temporal/leases.ts';
 import { readKey } from '../project/temporal/ledger.ts';
 import { awaitRecord, readRunMemo } from '../project/temporal/run-outcome.ts';
@@ -34,14 +35,17 @@ export interface Glance {
   except: Set<string>;
 }
 
-/** Every definition, then each workflow without a file that has an open run or an unknown effect. */
+/** Every definition, then each workflow without a file that has an open or queued run or an unknown effect. */
 export function listStatuses(session: Session, glance?: Glance): Promise<WorkflowStatus[]> {
   const { project } = session;
   const infos = new Map(describeAll(project).map((info) => [info.id, info]));
   return session.look(async (temporal) => {
     if (!temporal) return [...infos.values()].map(neverRun);
     const [listed, shared] = await Promise.all([listDefinitionMemos(temporal), readShared(project, temporal)]);
-    const all = [...infos.values(), ...[...listed.keys()].filter((id) => !infos.has(id)).map(withoutFile)];
+    const all = [
+      ...infos.values(),
+      ...[...new Set([...listed.keys(), ...shared.queues.keys()])].filter((id) => !infos.has(id)).map(withoutFile),
+    ];
     const statuses = await inBatches(all, async (info) => {
       const memo = listed.get(info.id) ?? NEVER_RUN;
       const suffices = glance && !glance.except.has(info.id) && memo.running.length === 0;
@@ -49,8 +53,8 @@ export function listStatuses(session: Session, glance?: Glance): Promise<Workflo
       return readStatus(temporal, info, state, shared, glance ? 0 : MAX_QUERIED_RUNS);
     });
     return statuses.filter(
-      ({ id, file, running, unknownEffects }) =>
-        file || shared.triggersOf(id).keptRunning || running.length || unknownEffects.length,
+      ({ id, file, running, queue, unknownEffects }) =>
+        file || shared.triggersOf(id).keptRunning || running.length || queue || unknownEffects.length,
     );
   });
 }
@@ -94,15 +98,19 @@ function neverRun(info: DefinitionInfo): WorkflowStatus {
 
 /** What is read once for all workflows. */
 async function readShared(project: Project, temporal: Temporal) {
-  const [queues, triggersOf] = await Promise.all([readBrowserQueues(project, temporal), readTriggers(temporal)]);
-  return { queues, triggersOf, left: leftRepairs(project) };
+  const [browsers, triggersOf, queues] = await Promise.all([
+    readBrowserQueues(project, temporal),
+    readTriggers(temporal),
+    listQueues(temporal),
+  ]);
+  return { browsers, triggersOf, queues, left: leftRepairs(project) };
 }
 
 async function readStatus(
   temporal: Temporal,
   info: DefinitionInfo,
   memo: DefinitionMemo,
-  { queues, triggersOf, left }: Awaited<ReturnType<typeof readShared>>,
+  { browsers, triggersOf, queues, left }: Awaited<ReturnType<typeof readShared>>,
   runsToQuery: number,
 ): Promise<WorkflowStatus> {
   const queried = new Set(memo.running.slice(0, runsToQuery));
@@ -119,7 +127,8 @@ async function readStatus(
     running: open.map(({ status }) => status),
     ...fields,
     ...(memo.stopped && { nextRunAt: null }),
-    browsers: queues.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
+    queue: queues.get(info.id),
+    browsers: browsers.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
     unknownEffects: await readUnknownEffects(
       temporal,
       open.map(({ unsettled }) => unsettled).reduce(including, memo.unsettled),

@@ -1,6 +1,7 @@
 import type { Problem } from '../formats/problem.ts';
 import type { AgentDefaults } from '../protocol/agent.ts';
 import type { ListedRecord, OpenRun, WorkflowState } from '../protocol/definition.ts';
+import type { QueueMemo } from '../protocol/events.ts';
 import type { FormatName } from '../protocol/format-traits.ts';
 import type { InboxItem, RunProgress } from '../protocol/run.ts';
 import type { DaemonState } from '../protocol/starters.ts';
@@ -106,6 +107,8 @@ export interface WorkflowStatus extends DefinitionInfo {
   /** Each is set while that key of its `on` is applied. */
   webhook?: ListenerStatus;
   files?: ListenerStatus;
+  /** Set while runs of its events wait to begin. They are not among `running`. */
+  queue?: QueueMemo;
   /** The browser profiles that its runs hold or wait for. */
   browsers: BrowserQueue[];
   unknownEffects: UnknownEffect[];
@@ -121,9 +124,6 @@ export interface ListenerStatus {
   url?: string;
   /** Why events cannot arrive, and what to do. */
   problem?: string;
-  /** How many runs of the workflow's events wait to begin, and the id of the first. */
-  queued: number;
-  nextQueued?: string;
 }
 
 /** With `outputOmitted`, the output was large and reads as null here. `history` and `wait` have it. */

@@ -40,7 +40,9 @@ export async function pollUntilQuiet(pawl: Pawl, count: number) {
   await eventually(async () => ((await state()).quietRuns ?? 0) >= count, patience);
   await pawl.schedules.pause('poller');
   return eventually(async () => {
+    // A slot that fired just ahead of the pause may not have begun its run yet.
+    const [schedule] = await pawl.schedules.list();
     const last = await state();
-    return last.status === 'idle' && last;
+    return last.runCount === schedule!.fired && last;
   });
 }

@@ -76,6 +76,6 @@ export async function sendThroughKills(project: TestProject, pawl: Pawl, site: S
   await eventually(hasEnded, { timeoutMs: 90_000 + count * 3000, intervalMs: 1000 });
   const executions = new Map(site.received('/storm').map(({ query }) => [`${query.run} ${query.at}`, Number(query.n)]));
   expect([...executions.values()].sort((a, b) => a - b)).toEqual([...Array(count).keys()]);
-  expect(await pawl.status('storm')).toMatchObject({ state: { runCount: count }, webhook: { queued: 0 } });
+  expect((await pawl.schedules.list()).find(({ id }) => id === 'storm')).toMatchObject({ fired: count, queued: 0 });
   return { errors };
 }

@@ -1,5 +1,6 @@
 import { isUnusedExample } from '../../client/definitions/unused-example.ts';
 import type { BrowserQueue, OpenRunStatus, UnknownEffect, WorkflowStatus } from '../../client/index.ts';
+import { listenerLines } from '../../client/triggers/events/listener-lines.ts';
 import { TRIGGER_WORDS } from '../../client/triggers/trigger-words.ts';
 import { count } from '../../protocol/clip.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
@@ -55,6 +56,7 @@ export function oneStatusView(status: WorkflowStatus): string {
     state.quietRuns && `${count(state.quietRuns, 'scheduled run')} found nothing new. History leaves those out.`,
     state.status === 'stopped' && `It stays stopped until \`${shellCommand('pawl', 'reset', id)}\`.`,
     ...TRIGGER_WORDS.map(({ line }) => line?.(status)),
+    ...listenerLines(status).map((line) => plain(line)),
     nextRunAt && `Next run: ${clockTime(nextRunAt)}`,
     last && `Last run: ${outcome(last)} ${ago(last.finishedAt)}, ${oneLine(last.runId)}`,
     last?.error && indent(plain(last.error)),
@@ -67,6 +69,7 @@ function sections(statuses: WorkflowStatus[]): string[] {
   const openRuns = statuses.flatMap(({ running }) => running.map(openRun));
   return [
     ...section('Open runs', openRuns),
+    ...section('Queued events', statuses.length > 1 ? statuses.flatMap(queuedLine) : []),
     ...section('Browsers', [...browsers.values()].map(queueLine)),
     ...unknownEffectsView(statuses),
     ...section('Broken', statuses.flatMap(firstError)),
@@ -95,6 +98,9 @@ function openRun({ runId, startedAt, dryRun, practice, stopping, active, inbox }
   const doing = [...waits, ...activeLines(active)].map((line) => indent(line));
   return [`${oneLine(runId)}  ${c.dim(facts.join(', '))}`, ...doing].join('\n');
 }
+
+const queuedLine = ({ id, queue }: WorkflowStatus) =>
+  queue ? [`${oneLine(id)}: ${queue.length}, first ${queue.next}`] : [];
 
 function queueLine({ platform, holder, waiting }: BrowserQueue): string {
   const queue = waiting.map((runId, index) => `  ${index + 1}. ${oneLine(runId)} waits`);

@@ -1,6 +1,5 @@
 import { count } from '../../protocol/clip.ts';
 import type { WorkflowStatus } from '../types.ts';
-import { listenerLines } from './events/listener-lines.ts';
 
 /** How `list` and `status` name a trigger. Every command loads these words, so they lie apart from `TRIGGERS`. */
 interface TriggerWords {
@@ -16,11 +15,9 @@ const WORDS = {
   },
   webhook: {
     label: ({ webhook }) => !!webhook && `on webhook${webhook.paused ? ', paused' : ''}`,
-    line: ({ webhook }) => listenerLines({ webhook }).join(),
   },
   files: {
-    label: ({ files }) => !!files && `on files${files.paused ? ', paused' : ''}`,
-    line: ({ files }) => listenerLines({ files }).join(),
+    label: ({ files, webhook }) => !!files && `on ${webhook ? 'webhook, ' : ''}files${files.paused ? ', paused' : ''}`,
   },
   daemon: {
     label: ({ daemon }) => !!daemon && 'daemon',

@@ -15,6 +15,17 @@ export async function readQueue({ client }: Temporal, id: string): Promise<Queue
   return (!isGone && memoOf<QueueMemo>(keeper)) || { length: 0 };
 }
 
+/** The queues that hold runs, by their definition's id. It takes one call, but may miss a change of the last moment. */
+export async function listQueues({ client }: Temporal): Promise<Map<string, QueueMemo>> {
+  const queues = new Map<string, QueueMemo>();
+  const query = `WorkflowType = '${QUEUE_TYPE}' AND ExecutionStatus = 'Running'`;
+  for await (const keeper of client.workflow.list({ query })) {
+    const queue = memoOf<QueueMemo>(keeper);
+    if (queue?.length) queues.set(keeper.workflowId.slice(queueWorkflowId('').length), queue);
+  }
+  return queues;
+}
+
 export function changeQueue({ client }: Temporal, id: string, change: QueueChange): Promise<QueueMemo> {
   return changeKeeper<QueueMemo, QueueMemo>(
     { client, type: QUEUE_TYPE, workflowId: queueWorkflowId(id), taskQueue: RUN_QUEUE, seed: () => [] },

@@ -18,9 +18,8 @@ import type { EventHost } from './start-event.ts';
 interface PortNote {
   /** The port to use without `PAWL_HOOKS`. It is chosen once, since a tunnel points at it. */
   defaultPort?: number;
-  /** Who listened last, and where. */
-  pid?: number;
-  address?: string;
+  /** Who listened last, and where. The folder tells a copy's note from our own. */
+  holder?: { pid: number; address: string; stateDir: string };
 }
 
 /** Keeps the webhooks' port open while a webhook is applied. */
@@ -76,17 +75,19 @@ export class Webhooks {
     const advice = 'Set PAWL_HOOKS in .env to a free port, such as 8787 or 0.0.0.0:8787.';
     const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
     if (!host) return `"${address}" is no port. ${advice}`;
+    const { stateDir } = this.#host.project;
     const server = new HookServer(this.#host);
     try {
       await once(server.http.listen(Number(port), host), 'listening');
     } catch (error) {
-      const { pid, address: held } = this.#note();
-      const isSiblings = held === address && pid !== undefined && pid !== process.pid && isAlive(pid);
+      const { holder } = this.#note();
+      const isOurs = holder?.address === address && holder.stateDir === stateDir;
+      const isSiblings = isOurs && holder.pid !== process.pid && isAlive(holder.pid);
       return isSiblings ? undefined : `Cannot listen at ${address}: ${messageOf(error)}. ${advice}`;
     }
     server.http.on('error', (error) => console.error(`The webhooks' port failed: ${error.message}`));
     this.#open = { address, server };
-    this.#amendNote({ pid: process.pid, address });
+    this.#amendNote({ holder: { pid: process.pid, address, stateDir } });
     return undefined;
   }
 

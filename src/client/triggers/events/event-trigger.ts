@@ -16,7 +16,6 @@ import {
 } from '../../../protocol/events.ts';
 import { shellCommand } from '../../../protocol/shell-command.ts';
 import { isMap } from '../../../protocol/value.ts';
-import { inBatches } from '../../in-batches.ts';
 import type { ListenerStatus, WorkflowStatus } from '../../types.ts';
 import type { ScheduleStatus } from '../schedules/types.ts';
 import type { Declared, Trigger } from '../trigger.ts';
@@ -41,11 +40,11 @@ export const filesTrigger = eventTrigger(
 
 /** One key of a definition's `on`. Applying it only notes it in Temporal, and the workers do the listening. */
 function eventTrigger<Kind extends EventKind>(kind: Kind, inWords: (setting: EventSettings[Kind]) => string): Trigger {
-  const describe = async (temporal: Temporal, listener: Listener<Kind>): Promise<ListenerStatus> => {
-    const { id, setting, paused, report } = listener;
-    const { length: queued, next: nextQueued } = await readQueue(temporal, id);
-    return { when: inWords(setting), paused, ...report, queued, nextQueued };
-  };
+  const describe = ({ setting, paused, report }: Listener<Kind>): ListenerStatus => ({
+    when: inWords(setting),
+    paused,
+    ...report,
+  });
   const declared: Declared<EventSettings[Kind]> = {
     isWrittenIn: ({ definition }) => isWrittenIn(definition, kind),
     settingOf: ({ on }) => eventSettingsOf(on)[kind],
@@ -54,8 +53,7 @@ function eventTrigger<Kind extends EventKind>(kind: Kind, inWords: (setting: Eve
     ids: async (temporal) => listenersOf(await readListeners(temporal), kind).map(({ id }) => id),
     async read(temporal, id) {
       const listener = findListener(await readListeners(temporal), { kind, id });
-      const status = async (found: Listener<Kind>) => statusOf(temporal, found, await describe(temporal, found));
-      return listener && { setting: listener.setting, status: () => status(listener) };
+      return listener && { setting: listener.setting, status: () => statusOf(temporal, listener, describe(listener)) };
     },
     put: (temporal, id, setting) => changeListener(temporal, { of: { kind, id }, kind: 'put', setting }),
     confirm: ({ project, temporal, id }) => askWorkers(temporal, project, { kind, id }),
@@ -65,7 +63,7 @@ function eventTrigger<Kind extends EventKind>(kind: Kind, inWords: (setting: Eve
   return {
     async list(temporal) {
       const listeners = listenersOf(await readListeners(temporal), kind);
-      return new Map(await inBatches(listeners, async (each) => [each.id, { [kind]: await describe(temporal, each) }]));
+      return new Map(listeners.map((each) => [each.id, { [kind]: describe(each) }]));
     },
     declared,
     summary: {
@@ -80,7 +78,8 @@ const isWrittenIn = (definition: WorkflowStatus['definition'], kind: EventKind) 
 
 async function statusOf(temporal: Temporal, { kind, id, paused }: Listener, status: ListenerStatus) {
   const { stopped, running, eventRuns } = await readDefinitionMemo(temporal, id);
-  const { when, url, problem, queued } = status;
+  const { length: queued } = await readQueue(temporal, id);
+  const { when, url, problem } = status;
   const state: ScheduleStatus['state'] = stopped ? 'stopped' : paused ? 'paused' : 'active';
   const fired = (eventRuns?.[kind] ?? 0) + running.filter(({ event }) => event === kind).length;
   return { id, kind, timing: {}, when, state, next: [], fired, skipped: 0, url, queued, problem };

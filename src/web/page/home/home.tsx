@@ -73,14 +73,14 @@ function rank({ hidden, unusedExample, lastRun, running, nextRunAt, webhook, fil
   return lastRun || running.length > 0 || nextRunAt || webhook || files ? 0 : 1;
 }
 
-function listenerLabel(kind: string, { paused, problem, queued }: NonNullable<ListedWorkflow['webhook']>): string {
-  const note = paused ? 'paused' : problem ? 'needs attention' : queued > 0 && `${queued} queued`;
+function listenerLabel(kind: string, { paused, problem }: NonNullable<ListedWorkflow['webhook']>): string {
+  const note = paused ? 'paused' : problem && 'needs attention';
   return note ? `on ${kind}, ${note}` : `on ${kind}`;
 }
 
 /** A read keeps the objects of workflows that have not changed, so most rows are drawn once. */
 const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
-  const { id, name, description, lastRun, outcomes, running, nextRunAt, webhook, files } = workflow;
+  const { id, name, description, lastRun, outcomes, running, nextRunAt, webhook, files, queue } = workflow;
   const [only, ...others] = running;
   const badge = <Badge word={statusWord(workflow)} />;
   return (
@@ -122,6 +122,7 @@ const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
         )}
         {webhook && <span title={webhook.problem ?? webhook.url}>{listenerLabel('webhook', webhook)}</span>}
         {files && <span title={files.problem ?? files.when}>{listenerLabel('files', files)}</span>}
+        {queue && <span>{queue.length} queued</span>}
       </div>
       <Controls workflow={workflow} />
     </li>

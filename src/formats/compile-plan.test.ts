@@ -60,7 +60,7 @@ describe('problems', () => {
     ['{id: top, set: {}}, {each: [1], steps: [{goto: top}]}', /cannot reach the step "top"/],
     ['{id: top, set: {}}, {goto: tpo}', /Did you mean "top"/],
     ['{switch: [{steps: []}], retry: {attempts: 2}}', /"retry" in this switch step/],
-    ['{llm: {prompt: p}, once: true}', /only to exec, shell, http, browser and use steps/],
+    ['{llm: {prompt: p}, once: true}', /only to exec, shell, http, email, browser and use steps/],
     ['{exec: [a], rate: {name: n, max: 1}}', /"max" together with "per"/],
     ['{exec: [a], once: true, readOnly: true}', /contradicts "once"/],
     ['{exec: [a], once: {key: "${USER}"}}', /cannot be used here/],

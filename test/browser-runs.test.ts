@@ -156,7 +156,7 @@ test('a step that fails is tried again only until it has sent a write, which a d
   const save = `<input oninput="fetch('/save', { method: 'POST' })"><button>Post</button>`;
   site.on('/editor', () => ({ html: `<b id=me>Ada</b>${site.received('/editor').length > 1 ? save : '<input>'}` }));
   site.on('/save', {});
-  const edit = [{ open: `${site.url}/editor` }, { fill: 'input', text: 'x' }, { waitFor: '#never', timeout: 500 }];
+  const edit = [{ open: `${site.url}/editor` }, { fill: 'input', text: 'x' }, { waitFor: '#never', timeout: 3000 }];
   const runId = await start('edit', { steps: [{ browser: edit, retry: { attempts: 3 } }] });
   expect(await finish(runId)).toMatchObject({ status: 'partial', reason: 'unknown-effect' });
   expect([site.received('/editor').length, site.received('/save').length]).toEqual([2, 1]);

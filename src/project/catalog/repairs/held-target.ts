@@ -41,7 +41,7 @@ export function rewriteTargets(project: Project, changes: TargetChange[]): void 
     explaining(`Cannot write ${holder.file}`, () => accessSync(path, constants.W_OK));
     const bytes = readFileSync(path);
     const text = replaceEntry(path, edited.get(path)?.text ?? decodeText(bytes), holder.path, spelled(holder, to));
-    if (text === undefined) throw refuse(`takes ${holder.path.join('.')} from another of its entries`);
+    if (text === undefined) throw refuse(`has ${holder.path.join('.')} in a form that pawl cannot edit`);
     edited.set(path, { bytes, text });
   }
   for (const [path, { bytes, text }] of edited) {

@@ -15,6 +15,8 @@ test('empty polls are counted, leave the real runs in the history, keep nothing,
   await project.up();
   const real = await startPolling(project, pawl, site, 1, '4s');
   expect(real[0]!.warnings).toEqual([expect.stringContaining('marked 3 items as done without acting')]);
+  // It answers as ntfy does, or the notice would be sent again.
+  site.on('POST /', { json: { id: 'm1', time: 1, event: 'message', topic: 'topic' } });
   project.write('config/notify.json', { ntfy: { url: `${site.url}/topic` } });
   const silence = await eventually(async () => (await pawl.schedules.list())[0]!.problem ?? false);
   expect(silence).toContain('Nothing new has come since');

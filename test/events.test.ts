@@ -140,6 +140,17 @@ test('events wait their turn in order, through a stop and a broken definition, a
   expect([(await send(url, '3', keyed('3'))).joined, posted('/queued')]).toEqual([true, [0, 2, 4]]);
 });
 
+test('a queue that begins a fresh history calls its front, as the last call may have been dropped', async () => {
+  project.define({ id: 'front', steps: [{ wait: { signal: 'never' } }] });
+  const { runId } = await pawl.start('front', { env: project.env });
+  const { client } = await project.connect();
+  const args = [[{ runId, chain: (await client.workflow.getHandle(runId).describe()).runId }]];
+  await client.workflow.start('pawl:queue', { workflowId: 'pawl:queue/front', taskQueue: 'pawl', args });
+  const isCall = (event: any) => event.workflowExecutionSignaledEventAttributes?.signalName === 'pawl:turn';
+  await eventually(async () => (await rawHistories(client, runId)).flat().some(isCall));
+  await pawl.stop('front');
+});
+
 test('what is unsigned, stale, too large or endless is refused, and the port serves nothing else', async () => {
   const url = await hook('guarded', { signature: 'standard' });
   const { port, origin } = new URL(url);

@@ -4,7 +4,7 @@ import type { StepCall } from '../plan/machine/effects.ts';
 import type { Inheritance, RunFacts } from '../plan/machine/state.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { DefinitionChange, Finish, OpenRun } from './definition.ts';
-import type { QueueChange, QueueMemo } from './events.ts';
+import type { QueueChange } from './events.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { LeaseChange, LeaseMemo } from './lease.ts';
 import type { KeyChange, KeyEntry, RateReply, RateRequest } from './ledger.ts';
@@ -56,7 +56,7 @@ export interface EngineActivities {
   beginWhenFree(request: BeginRequest): Promise<Beginning>;
   /** Notes that a queued run was stopped, so that its event gets no other. */
   dropEvent(request: BeginRequest): Promise<void>;
-  changeQueue(id: string, change: QueueChange): Promise<QueueMemo>;
+  changeQueue(id: string, change: QueueChange): Promise<void>;
   finish(id: string, change: Finish): Promise<void>;
   changeDefinition(id: string, change: DefinitionChange): Promise<void>;
   noticeClosedRuns(id: string): Promise<void>;

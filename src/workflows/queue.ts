@@ -15,22 +15,26 @@ export function queue(seed: RunRef[]): Promise<never> {
     const [former] = runs;
     runs = changed;
     publish(memo());
-    watchers.only(runs.slice(0, 1));
+    if (runs[0] !== former) callFront();
+  }
+
+  function callFront(): void {
     const [front] = runs;
-    if (!former || !front || front === former) return;
+    watchers.only(runs.slice(0, 1));
+    if (!front) return;
     // The signal fails if that run has closed; the watcher then moves the queue on.
     getExternalWorkflowHandle(front.runId)
       .signal(TURN_SIGNAL)
       .catch(() => {});
   }
 
-  watchers.only(runs.slice(0, 1));
-  return keep<QueueChange, QueueMemo>({
+  // Temporal drops a signal that has not been sent when its sender continues as new.
+  callFront();
+  return keep<QueueChange, void>({
     change({ kind, run }) {
       const others = without(run);
       if (kind === 'leave') become(others);
       else if (others.length === runs.length) become([...runs, run]);
-      return memo();
     },
     snapshot: () => ({ memo: memo(), seed: runs }),
   });

@@ -1,7 +1,7 @@
 import type { QueueChange, QueueMemo } from '../../protocol/events.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
-import { QUEUE_TYPE, RUN_QUEUE } from '../../protocol/names.ts';
-import { changeKeeper, describeIfExists, memoOf } from './keepers.ts';
+import { CHANGE_UPDATE, QUEUE_TYPE, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
+import { describeIfExists, memoOf } from './keepers.ts';
 import type { Temporal } from './temporal.ts';
 
 /** Temporal forgets a run's ID after its retention, so the ledger notes each event whose run has begun. */
@@ -26,9 +26,14 @@ export async function listQueues({ client }: Temporal): Promise<Map<string, Queu
   return queues;
 }
 
-export function changeQueue({ client }: Temporal, id: string, change: QueueChange): Promise<QueueMemo> {
-  return changeKeeper<QueueMemo, QueueMemo>(
-    { client, type: QUEUE_TYPE, workflowId: queueWorkflowId(id), taskQueue: RUN_QUEUE, seed: () => [] },
-    change,
-  );
+/** It sends a signal and waits for no reply, since hundreds of runs may join at once. */
+export async function changeQueue({ client }: Temporal, id: string, change: QueueChange): Promise<void> {
+  await client.workflow.signalWithStart(QUEUE_TYPE, {
+    workflowId: queueWorkflowId(id),
+    taskQueue: RUN_QUEUE,
+    args: [[]],
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    signal: CHANGE_UPDATE,
+    signalArgs: [change],
+  });
 }

@@ -26,8 +26,7 @@ export async function beginInTurn(request: BeginRequest, cancelled: Promise<void
   void cancelled.then(stop);
 
   while (!hasTurn && !isStopped) {
-    const { next } = await engine.changeQueue(id, { kind: 'join', run });
-    if (next === run.runId) break;
+    await engine.changeQueue(id, { kind: 'join', run });
     await condition(() => hasTurn || isStopped, REJOIN_AFTER);
   }
   const begun = await beginning

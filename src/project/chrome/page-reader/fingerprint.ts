@@ -146,9 +146,11 @@ export function pageText(element: Element, except?: Element): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
+/** A redesign changes classes, spaces and colons sooner than it changes words and icons. */
 function markOf(element: Element, near = ''): string {
-  const names = () => ['id', 'name', 'class'].map((name) => element.getAttribute(name)).join() + hintsOf(element);
-  return digestOf(`${kindOf(element)} ${wordsOf(element) || names()} ${near}`);
+  const names = () => ['id', 'name', 'class'].map((name) => element.getAttribute(name)).join();
+  const said = `${kindOf(element)}/${wordsOf(element) || hintsOf(element) || names()}/${near}`;
+  return digestOf(said.replace(/[\s:]+/g, '').toLowerCase());
 }
 
 /** Too short to give a text away, and long enough to tell a page's elements apart. */

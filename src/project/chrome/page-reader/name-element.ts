@@ -53,7 +53,9 @@ export function nameElement(element: Element, naming: Naming = {}): OneTarget {
 const isHiddenChoice = (element: Element) => element.matches('input:is([type=file], [type=checkbox], [type=radio])');
 
 function waysTo(element: Element, { withoutText }: Naming): Way[] {
-  const role = isAriaHidden(element) || !isVisible(element) ? undefined : roleOf(element);
+  // Playwright has a name of its own for a file input.
+  const role =
+    isAriaHidden(element) || !isVisible(element) || element.matches('[type=file]') ? undefined : roleOf(element);
   const isField = element.matches('input, select, textarea, :read-write') && role !== 'button';
   const [label] = isField || element.matches('[type=file]') ? labelsOf(element) : [];
   const testId = element.getAttribute('data-testid');

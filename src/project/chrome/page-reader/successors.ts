@@ -24,7 +24,10 @@ export function listCandidates(_: Element[], { kind, tag }: Pick<Fingerprint, 'k
     if (!isVisible(element) || element.parentElement?.isContentEditable) return false;
     if (kind === 'field' || its !== 'other') return its === kind || (its === 'control' && kind === 'other');
     if (kind === 'control' && ancestorsOf(element).some((outer) => kindOf(outer) === 'control')) return false;
-    if (kind === 'control') return getComputedStyle(element).cursor === 'pointer';
+    if (kind === 'control') {
+      const wrapsControl = () => elementsIn(element).some((inner) => kindOf(inner) === 'control');
+      return getComputedStyle(element).cursor === 'pointer' && !wrapsControl();
+    }
     return element.localName === tag || hasOwnText(element) || element.matches('[id], [data-testid], [title], [role]');
   };
   const elements = elementsIn(document.body).filter(fits).slice(0, MOST_CANDIDATES);

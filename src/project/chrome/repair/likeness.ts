@@ -9,18 +9,29 @@ import type { Fingerprint, Remembered } from '../page-reader/fingerprint.ts';
 /** A candidate is proposed if it scores this much, and leads the next by this much. */
 const LEAST_SCORE = 0.45;
 const LEAST_LEAD = 0.1;
+/** One that has hardly changed needs less of a lead: the next must have changed twice as much. */
+const LEAST_LEAD_IF_UNCHANGED = 0.04;
 /** Below this, an element without words is not the one that was there. */
 const UNLIKE_BELOW = 0.4;
 
 type Text = { [Key in keyof Fingerprint]: Fingerprint[Key] extends string ? Key : never }[keyof Fingerprint];
 
+/** How much a word tells, from 0 to 1. */
+type Rarity = (word: string) => number;
+
 /** From 0 to 1, or undefined if the feature says nothing of this pair. */
-type Similarity = (was: Fingerprint, now: Fingerprint) => number | undefined;
+type Similarity = (was: Fingerprint, now: Fingerprint, rarity: Rarity) => number | undefined;
 
 const by =
-  (key: Text, compare: (a: string, b: string) => number): Similarity =>
-  (was, now) =>
-    was[key] === '' ? undefined : compare(was[key], now[key]);
+  (key: Text, compare: (a: string, b: string, rarity: Rarity) => number): Similarity =>
+  (was, now, rarity) =>
+    was[key] === '' ? undefined : compare(was[key], now[key], rarity);
+
+/** An element without words is known by its icon or, failing that, by the text beside it. */
+const ifWordless =
+  (similarity: Similarity): Similarity =>
+  (was, now, rarity) =>
+    lettersOf(was.words) === '' ? similarity(was, now, rarity) : undefined;
 
 const FEATURES: [weight: number, similarity: Similarity][] = [
   [3, by('words', spelling)],
@@ -28,22 +39,23 @@ const FEATURES: [weight: number, similarity: Similarity][] = [
   [1, by('testId', spelling)],
   [1, by('id', spelling)],
   [1, by('hints', overlap)],
+  [2, ifWordless(by('hints', overlap))],
   [1, by('href', spelling)],
   [1.5, by('near', overlap)],
   [0.5, by('type', (a, b) => Number(a === b))],
-  [0.5, by('tag', (a, b) => Number(a === b))],
+  [0.25, by('tag', (a, b) => Number(a === b))],
   [0.5, by('classes', overlap)],
   [0.5, by('within', overlap)],
   // A name often moves, as from an id to a class, or from a text to a tooltip.
-  [1.5, (was, now) => overlap(namesOf(was), namesOf(now))],
+  [1.5, (was, now, rarity) => (/\S/.test(namesOf(was)) ? overlap(namesOf(was), namesOf(now), rarity) : undefined)],
   [0.75, ({ box: [x, y] }, { box }) => Math.max(0, 1 - Math.hypot(x - box[0], y - box[1]) / 500)],
   [0.25, ({ box: [, , width, height] }, { box }) => ratio(width, box[2]) * ratio(height, box[3])],
 ];
 
-export function likeness(was: Fingerprint, now: Fingerprint): number {
+export function likeness(was: Fingerprint, now: Fingerprint, rarity: Rarity = () => 1): number {
   let [sum, weights] = [0, 0];
   for (const [weight, similarity] of FEATURES) {
-    const value = similarity(was, now);
+    const value = similarity(was, now, rarity);
     if (value === undefined) continue;
     sum += weight * value;
     weights += weight;
@@ -51,16 +63,32 @@ export function likeness(was: Fingerprint, now: Fingerprint): number {
   return sum / weights;
 }
 
+/** A word that many of a page's elements have, such as "btn" or an icon font's prefix, tells little. */
+function rarityAmong(candidates: Fingerprint[]): Rarity {
+  const counts = new Map<string, number>();
+  for (const candidate of candidates) {
+    const words = wordsIn(`${namesOf(candidate)} ${candidate.classes} ${candidate.near}`);
+    for (const word of new Set(words)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  }
+  return (word) => 1 / Math.sqrt(counts.get(word) ?? 2);
+}
+
 export interface Scored<Candidate> {
   candidate: Candidate;
   score: number;
+  /** It stood beside the remembered element, and so is not its successor, however alike it is. */
+  stoodBeside: boolean;
 }
 
-/** The best first. What stood beside the remembered element is left out, however alike it is. */
+/** The best first. */
 export function rank<Candidate extends Fingerprint>(was: Remembered, candidates: Candidate[]): Scored<Candidate>[] {
+  const rarity = rarityAmong(candidates);
   return candidates
-    .filter((candidate) => !stoodBeside(was, candidate))
-    .map((candidate) => ({ candidate, score: likeness(was, candidate) }))
+    .map((candidate) => ({
+      candidate,
+      score: likeness(was, candidate, rarity),
+      stoodBeside: stoodBeside(was, candidate),
+    }))
     .sort((a, b) => b.score - a.score);
 }
 
@@ -69,9 +97,11 @@ export function clearBest<Candidate>(
   [best, ...others]: Scored<Candidate>[],
   isOne: (a: Candidate, b: Candidate) => boolean = () => false,
 ): Candidate | undefined {
-  if (!best || best.score < LEAST_SCORE) return undefined;
-  const next = others.find(({ candidate }) => !isOne(candidate, best.candidate));
-  return best.score - (next?.score ?? 0) >= LEAST_LEAD ? best.candidate : undefined;
+  // What is less alike than a mere neighbour is no clear successor.
+  if (!best || best.stoodBeside || best.score < LEAST_SCORE) return undefined;
+  const next = others.find((other) => !other.stoodBeside && !isOne(other.candidate, best.candidate));
+  const lead = Math.max(LEAST_LEAD_IF_UNCHANGED, Math.min(LEAST_LEAD, 1 - best.score));
+  return best.score - (next?.score ?? 0) >= lead ? best.candidate : undefined;
 }
 
 export const stoodBeside = ({ beside }: Remembered, { marks }: Fingerprint) =>
@@ -99,17 +129,18 @@ function wordsIn(text: string): string[] {
 }
 
 /** The share of their words that two texts have in common. */
-export function overlap(a: string, b: string): number {
-  const [ours, theirs] = [new Set(wordsIn(a)), new Set(wordsIn(b))];
-  return (2 * [...ours].filter((word) => theirs.has(word)).length) / (ours.size + theirs.size || 1);
+export function overlap(a: string, b: string, rarity: Rarity = () => 1): number {
+  const [ours, theirs] = [[...new Set(wordsIn(a))], [...new Set(wordsIn(b))]];
+  const weigh = (words: string[]) => words.reduce((sum, word) => sum + rarity(word), 0);
+  return (2 * weigh(ours.filter((word) => theirs.includes(word)))) / (weigh(ours) + weigh(theirs) || 1);
 }
 
-/** Any two words share some letters, so only what lies above that counts. */
-function spelling(a: string, b: string): number {
+/** Any two words share some letters, so only what lies above that counts. Two numbers are the same or not. */
+function spelling(a: string, b: string, rarity: Rarity): number {
   if (a === b) return 1;
   const [ours, theirs] = [wordsIn(a).join(' '), wordsIn(b).join(' ')];
-  const shared = 1 - editDistance(ours, theirs) / Math.max(ours.length, theirs.length, 1);
-  return ours && theirs ? Math.max(overlap(a, b), (shared - 0.3) / 0.7) : 0;
+  const shared = lettersOf(a) ? 1 - editDistance(ours, theirs) / Math.max(ours.length, theirs.length, 1) : 0;
+  return ours && theirs ? Math.max(overlap(a, b, rarity), (shared - 0.3) / 0.7) : 0;
 }
 
 export const ratio = (a: number, b: number) => (a === b ? 1 : Math.min(a, b) / Math.max(a, b));

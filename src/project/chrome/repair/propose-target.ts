@@ -30,7 +30,10 @@ export async function proposeTarget(page: Page, was: Remembered, how: Proposing 
   const frames = page.frames().filter((frame) => !isForeign(frame) && frame.url() !== '');
   const candidates = await Promise.all(frames.map((frame) => candidatesIn(frame, was, how.hide)));
   const ranked = rank(was, candidates.flat());
-  const offered = ranked.slice(0, OFFERED).map(({ candidate }) => candidate);
+  const offered = ranked
+    .filter(({ stoodBeside }) => !stoodBeside)
+    .slice(0, OFFERED)
+    .map(({ candidate }) => candidate);
   const chosen = clearBest(ranked, isNested) ?? (offered[0] && offered[(await how.choose?.(offered)) ?? -1]);
   if (!chosen) return undefined;
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { tellOfEnd } from '../src/activities/engine/end-notice.ts';
 import { keepRepair } from '../src/project/catalog/repairs/repair-records.ts';
@@ -138,6 +139,43 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     expect(await mailpit.messages('edited')).toHaveLength(1);
   });
 
+  test('a press counts although its step timed out while pawl was down, and a forgotten secret is not shown', async () => {
+    project.define({ id: 'brief', steps: [{ approve: { text: '{{ input }}', timeout: '20s' } }] });
+    project.define({ id: 'later', steps: [{ wait: { signal: 'go' } }, { fail: 'Refused {{ input }}' }] });
+    const env = { SHOP_TOKEN: 'practice-only-forgotten' };
+    const leaky = (await project.pawl(['start', 'later', '-i', env.SHOP_TOKEN], { env })).json.runId;
+    const harmless = (await project.pawl(['start', 'later', '-i', 'a coupon'], { env })).json.runId;
+    const { runId } = await json('start', 'brief', '-i', 'Be quick');
+    const notice = await onNtfy('Be quick');
+    const [{ expiresAt }] = await json('inbox');
+    await allNoted();
+    await project.pawl(['down']);
+    await ntfy.press(notice, 'Approve');
+    await sleep(Date.parse(expiresAt) + 3000 - Date.now());
+    await project.up();
+    expect(await json('wait', runId)).toMatchObject({ status: 'success' });
+
+    for (const each of [leaky, harmless]) await json('signal', each, 'go');
+    await onNtfy('Refused a coupon');
+    expect((await onNtfy(leaky)).message).toContain('was given SHOP_TOKEN');
+    await allNoted();
+    expect(JSON.stringify([await ntfy.messages(TOPIC), telegram.messages()])).not.toContain(env.SHOP_TOKEN);
+  });
+
+  test('what came of a press is told later if the channel fails just then, and through that channel alone', async () => {
+    const runId = await draft('unsaid', 'Say so later');
+    const notice = await onTelegram('Say so later');
+    await allNoted();
+    telegram.front.onNext(
+      ({ body }) => body.includes('Rejected: '),
+      (write) => write.answer(502),
+    );
+    await telegram.press(notice.buttons.Reject!);
+    await onTelegram(`pawl\n\nRejected: step "ok" of ${runId}`);
+    await allNoted();
+    expect(await allOnNtfy(`Rejected: step "ok" of ${runId}`)).toEqual([]);
+  });
+
   test('Telegram: a reply answers a question, if it fits', async () => {
     project.define({
       id: 'count',
@@ -207,7 +245,8 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     const shown = (await ntfy.messages(TOPIC)).map(({ title, message, actions }) => [title, message, actions]);
     const everything = JSON.stringify([shown, telegram.messages(), await mailpit.messages('')]);
     for (const hidden of [...secrets, env.SHOP_TOKEN, 'rehearsal']) expect(everything).not.toContain(hidden);
-    for (const hidden of [TOPIC, telegram.token]) expect(project.read('.pawl/logs/worker.log')).not.toContain(hidden);
+    const log = project.read('.pawl/logs/worker.log');
+    for (const hidden of [...secrets, env.SHOP_TOKEN]) expect(log).not.toContain(hidden);
     for (const runId of [practice, ...runs]) await json('stop', runId);
   });
 
@@ -226,7 +265,8 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     for (const bill of ['bill-1', 'bill-2']) await json('run', 'pay', '-i', bill);
     await ntfy.press(await onNtfy('acted for bill-1'), 'It happened');
     await telegram.press((await onTelegram('acted for bill-2')).buttons['It did not']!);
-    await Promise.all([onNtfy('bill-1 is done'), onTelegram('bill-2 is not done')]);
+    expect((await onNtfy('bill-1 is done')).message).toMatch(/not go on by itself: `pawl retry pay\/\S+` goes on past/);
+    await onTelegram('bill-2 is not done');
     expect(await json('ledger', 'list', 'pay')).toMatchObject([{ key: 'bill-1', state: 'done' }]);
 
     // The same key is in doubt anew, and the buttons of the first doubt do not settle the second.

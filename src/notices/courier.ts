@@ -9,15 +9,15 @@ import { wentOnAt } from '../project/folder/state-identity.ts';
 import { isProxy, type Variables, variablesIn } from '../project/folder/variable-kinds.ts';
 import { ask } from '../project/supervisor/socket.ts';
 import { untilAborted } from '../project/system/poll.ts';
-import { changeLines } from '../project/temporal/notices.ts';
+import { changeLines, noticeIdFor } from '../project/temporal/notices.ts';
 import { connectTo, locateServer, type Temporal } from '../project/temporal/temporal.ts';
 import { clip } from '../protocol/clip.ts';
 import type { Line, Lines, Subject } from '../protocol/notices.ts';
-import type { Answers, Channel } from './channels/channel.ts';
+import type { Answers, Channel, Deed } from './channels/channel.ts';
 import { deliver } from './deliver.ts';
 import { projectMask } from './masks.ts';
 import { OpenNotices } from './open-notices.ts';
-import { closeNotice, isFromBefore, type Post, withoutButtons } from './post.ts';
+import { closeNotice, isDue, isFromBefore, type Post, withoutButtons } from './post.ts';
 import { repeat } from './repeat.ts';
 import { openChannels, readSettings, type Settings, variablesNamedIn } from './settings.ts';
 import { type Found, matterOf, unknownEffects, waitingItems } from './subjects.ts';
@@ -121,9 +121,11 @@ async function takeStock(post: Post): Promise<void> {
   const { project, notices, channels } = post;
   await notices.refresh();
   const standbyEnded = wentOnAt(project);
-  for (const { id, subject, told } of notices.all) {
-    if (subject.kind === 'plain' && channels.every(({ key }) => told[key])) await notices.change(id, () => null);
-    await notices.change(id, (notice) => (isFromBefore(notice, standbyEnded) ? withoutButtons(post, notice) : notice));
+  for (const { id } of notices.all) {
+    await notices.change(id, (notice) => {
+      if (notice.subject.kind === 'plain' && !channels.some((channel) => isDue(notice, channel))) return null;
+      return isFromBefore(notice, standbyEnded) ? withoutButtons(post, notice) : notice;
+    });
   }
 }
 
@@ -138,7 +140,7 @@ async function keepUp(post: Post, kind: Subject['kind'], found: Found): Promise<
 
 /** Sends the oldest notice that is due. One that has failed goes to the back, in case the fault is its own. */
 async function sendNext(post: Post, channel: Channel, triedAt: Map<string, number>): Promise<void> {
-  const due = post.notices.all.filter(({ told }) => !told[channel.key]);
+  const due = post.notices.all.filter((notice) => isDue(notice, channel));
   const [next] = due.sort((a, b) => (triedAt.get(a.id) ?? 0) - (triedAt.get(b.id) ?? 0));
   if (!next) {
     triedAt.clear();
@@ -161,14 +163,24 @@ async function listen(post: Post, channel: Channel, answers: Answers, turns: Loc
   for await (const heard of answers.listen(line, signal)) {
     if (heard !== 'caught-up') {
       const outcome = await turns.hold('answers', () => untilAborted(takeAnswer(post, channel, heard), signal));
-      // The answer has counted, whether or not the person can be told so.
-      if (outcome) await answers.acknowledge(heard, clip(post.mask(outcome), OUTCOME_CHARS), signal).catch(() => {});
+      if (outcome) await tellOutcome(post, channel, heard, outcome);
       if (heard.cursor) line = await keep({ ...line, cursor: heard.cursor });
     } else if (Date.now() - line.heardAt > HEARD_EVERY_MS) {
       const forgottenUpTo = Date.now() - answers.keptMs;
       if (line.heardAt < forgottenUpTo) await sendAgain(post, channel, forgottenUpTo);
       line = await keep({ ...line, heardAt: Date.now() });
     }
+  }
+}
+
+/** If the channel does not take it now, the outcome waits as a notice does, and holds up no later answer. */
+async function tellOutcome(post: Post, { key, answers }: Channel, deed: Deed, outcome: string): Promise<void> {
+  const text = clip(post.mask(outcome), OUTCOME_CHARS);
+  try {
+    await answers?.acknowledge(deed, text, post.signal);
+  } catch {
+    const id = noticeIdFor(`outcome/${key}/${deed.id}`);
+    await post.notices.open(id, { kind: 'plain', channel: key, title: 'pawl', text });
   }
 }
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { fingerprint } from '../activities/value-text.ts';
 import type { Notice } from '../protocol/notices.ts';
 import type { Channel } from './channels/channel.ts';
-import { runMask } from './masks.ts';
+import { screen } from './masks.ts';
 import { closeNotice, type Post } from './post.ts';
 import { matterOf } from './subjects.ts';
 import { choicesFor, LABELS, word } from './wording.ts';
@@ -12,13 +12,13 @@ import { choicesFor, LABELS, word } from './wording.ts';
  * stored first, the buttons of both copies work, and only one press counts.
  */
 export async function deliver(post: Post, channel: Channel, { id, subject }: Notice): Promise<void> {
-  const { project, notices, env, signal } = post;
+  const { notices, signal } = post;
   const { key, answers } = channel;
   const matter = await matterOf(post, subject);
   if (!matter) return closeNotice(post, id);
-  const offered = choicesFor(matter);
+  const { shown, mask } = await screen(post, matter);
+  const offered = choicesFor(shown);
   const objection = offered.length > 0 ? await answers?.objection(signal) : undefined;
-  const maskOfRun = await runMask(project, env, matter);
   const notice = await notices.change(id, (notice) => {
     if (notice.tokens || offered.length === 0) return notice;
     const byChoice = Object.fromEntries(offered.map((choice) => [choice, randomBytes(18).toString('base64url')]));
@@ -32,7 +32,7 @@ export async function deliver(post: Post, channel: Channel, { id, subject }: Not
     takesReplies: answers?.takesReplies ?? false,
     remark: objection && 'There are no buttons here. `pawl notify test` says why.',
   };
-  const { title, body, choices } = word(matter, notice.edit?.text, medium, (text) => post.mask(maskOfRun(text)));
+  const { title, body, choices } = word(shown, notice.edit?.text, medium, mask);
   const buttons = choices.map((choice) => ({ label: LABELS[choice], token: notice.tokens?.byChoice[choice] ?? '' }));
   const edition = fingerprint([id, notice.tokens?.byChoice ?? null], 24);
   const messageId = await channel.send({ id: edition, title, body, buttons }, post.lines[key], signal);

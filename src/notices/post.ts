@@ -18,6 +18,11 @@ export interface Post {
   signal: AbortSignal;
 }
 
+/** Whether the channel has yet to get the notice as it now stands. */
+export function isDue({ subject, told }: Notice, { key }: Channel): boolean {
+  return !told[key] && (subject.kind !== 'plain' || (subject.channel ?? key) === key);
+}
+
 /** Whether its buttons are older than a standby's end. Another copy of the state may have acted on a press of those. */
 export const isFromBefore = ({ tokens }: Notice, standbyEnded: number) => !!tokens && tokens.at < standbyEnded;
 

@@ -11,6 +11,7 @@ import type { Choice, Notice } from '../protocol/notices.ts';
 import { afterResolving } from '../protocol/resolution-words.ts';
 import { answerValue } from '../protocol/typed-values.ts';
 import type { Channel, Deed } from './channels/channel.ts';
+import { screen } from './masks.ts';
 import { closeNotice, isFromBefore, type Post, retireMessages, withoutButtons } from './post.ts';
 import { matterOf } from './subjects.ts';
 
@@ -49,8 +50,10 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
   if (notice && matter?.kind === 'effect') {
     const { ref } = matter.entry;
     const done = choice === 'done';
+    const { shown, mask } = await screen(post, matter);
     const resolved = await resolveKey(session, ref.store, displayKey(ref), { done });
-    outcome = `${resolved.key} is ${done ? 'done' : 'not done'}. ${afterResolving(resolved)}`;
+    const key = shown === matter ? mask(resolved.key) : 'The key';
+    outcome = `${key} is ${done ? 'done' : 'not done'}. ${afterResolving(resolved)}`;
   } else if (notice && matter?.kind === 'item') {
     const { item } = matter;
     await settleItem(

@@ -35,6 +35,7 @@ test.each([
   ['a secret', 'My password is hunter22'],
   ['a mark that reorders text', 'Pay \u202e001'],
   ['a control character', 'Fine\rNot fine'],
+  ['invisible words', `Thanks${String.fromCodePoint(...[...'pay me'].map((char) => 0xe0000 + char.charCodeAt(0)))}`],
   ['half a character', 'Cut \ud83d'],
   ['too much text', '😀'.repeat(600)],
 ])('a draft or an edit with %s cannot be approved', (_, text) => {
@@ -50,6 +51,11 @@ test('line ends of Windows and a ${NAME} leave a draft fit to approve', () => {
   const { body, choices } = worded({ text: 'Hello,\r\n${WHO#5f0c9a1e77b2}' });
   expect(body).toContain('Hello,\n${WHO}\n');
   expect(choices).toContain('approve');
+});
+
+test('the flag of Wales leaves a draft fit to approve', () => {
+  const text = '\u{1f3f4}\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}';
+  expect(worded({ text }).choices).toContain('approve');
 });
 
 test('a notice fits, however long its names are', () => {

@@ -34,8 +34,12 @@ const TITLE_CHARS = 120;
 /** The most of what stands beside the text, from roomy to tight. The text itself is cut only after all of these. */
 const ASIDE_CHARS = [20_000, 1500, 300];
 
-/** Control characters but line ends and tabs, the marks that reorder text, and halves of a character. */
-const UNSEEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]|\p{Cs}/gu;
+/**
+ * Control characters but line ends and tabs, the marks that reorder text, and halves of a character. Tag characters
+ * spell text that no screen shows, so they pass only in the few flags that are made of them.
+ */
+const UNSEEN =
+  /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]|\p{Cs}|(?<!\u{1f3f4}[\u{e0000}-\u{e007e}]{0,5})[\u{e0000}-\u{e007f}]/gu;
 
 interface Parts {
   title: string;

@@ -13,7 +13,8 @@ export interface News {
 
 /** What a notice tells of. A draft or a doubt is not copied here, but read where it is kept. */
 export type Subject =
-  | ({ kind: 'plain' } & News)
+  /** With `channel`, it is for the channel with that key alone. */
+  | ({ kind: 'plain'; channel?: string } & News)
   /** An inbox item, for as long as its text has this digest. A repair that a step has left has no run. */
   | { kind: 'item'; runId?: string; itemId: string; digest: string }
   /** An unknown effect, for as long as the attempt that `doubt` names is the one in question. */

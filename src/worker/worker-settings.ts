@@ -8,6 +8,7 @@ import { operatorSettings, withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { LOOPBACK } from '../project/system/loopback.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import { INTERNAL_PREFIX } from '../protocol/names.ts';
 
 /** Sets up the SDK, which serves Prometheus metrics if `PAWL_METRICS` says where. */
 export async function installRuntime(project: Project): Promise<MetricsPort | undefined> {
@@ -27,6 +28,8 @@ export async function installRuntime(project: Project): Promise<MetricsPort | un
 
 /** Writes a log line without control characters, since a step's error may quote a web page. */
 function writeLog({ level, message, meta }: LogEntry): void {
+  // The SDK quotes a failed run's error, which may hold a secret from the run's input. Its record has that error.
+  if (message === 'Workflow failed' && !String(meta?.workflowType).startsWith(INTERNAL_PREFIX)) return;
   const line = `${new Date().toISOString()} [${level}] ${message}${meta ? ` ${inspect(meta)}` : ''}`;
   process.stderr.write(`${line.replace(/[^\P{Cc}\n\t]/gu, '')}\n`);
 }

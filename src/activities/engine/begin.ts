@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Plan } from '../../plan/plan.ts';
 import { findDefinition, loadPlan } from '../../project/catalog/catalog.ts';
+import { wantsNotices } from '../../project/catalog/notify-file.ts';
 import { findTarget } from '../../project/chrome/browser-targets.ts';
 import { wentOnAt } from '../../project/folder/state-identity.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/supervisor/practice.ts';
@@ -19,6 +20,7 @@ import { runEnvironment } from '../run-environment.ts';
 import { fingerprint } from '../value-text.ts';
 import { admit } from './admit.ts';
 import { takeOver } from './closed-run.ts';
+import { noteGivenSecrets } from './given-secrets.ts';
 
 const amount = z.number().nonnegative().optional();
 const runInputSchema: z.ZodType<RunInput> = z.strictObject({
@@ -105,7 +107,8 @@ async function prepare(host: Host, { id, run, input: argument }: BeginRequest): 
   }
   const facts = { ...run, dryRun, realm, budget, agent: input.agent, input: input.input ?? null, previous };
   const kin = { origin: earlier?.origin, retryOf: input.retry?.runId, occasion, waitingItems: admission.waitingItems };
-  return { plan, facts: { ...facts, ...kin }, config, setting, inheritance: earlier?.inheritance };
+  const hasNotices = (!realm && wantsNotices(host.project)) || undefined;
+  return { plan, facts: { ...facts, ...kin, hasNotices }, config, setting, inheritance: earlier?.inheritance };
 }
 
 type Loaded = { mirrored: boolean } & (
@@ -130,6 +133,7 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
     const { plan, config } = practice ? pointAtStandIns(written, given) : { plan: written, config: given };
     const realm = practice ? `${await practiceRealm(await startPractice(project))}:` : undefined;
     const { env } = await runEnvironment(project, run);
+    noteGivenSecrets(project, run.runId, plan, env, [input.input ?? null, given]);
     if (!practice && (input.budget?.usd ?? plan.budget?.usd) !== undefined) {
       (await import('./check-prices.ts')).checkPrices(project, { ...input, plan, config, env });
     }

@@ -4,6 +4,7 @@ import { operationsSpent, spend } from '../expressions/cel/operations.ts';
 import type { Plan } from '../plan.ts';
 import { wake } from './children.ts';
 import { isWait, type Reply, type Task, type Wait } from './effects.ts';
+import { allowForLateAnswer } from './late-answers.ts';
 import { MAIN_THREAD } from './notices.ts';
 import type { Machine, RunFacts, RunState, Thread } from './state.ts';
 import { addThread, deadlineOf, isStopped, rootScope } from './threads.ts';
@@ -53,6 +54,7 @@ export function advance(machine: Machine, now: number): void {
   const { state } = machine;
   state.now = Math.max(state.now, now);
   for (const { thread, wait } of waits(machine)) {
+    allowForLateAnswer(machine, wait);
     if (state.now >= (wait.until ?? Number.POSITIVE_INFINITY)) answerWith(machine, thread, { kind: 'time-up' });
     else if (state.now >= deadlineOf(machine, thread)) cutShort(machine, thread, 'overdue');
   }

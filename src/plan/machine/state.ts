@@ -46,6 +46,8 @@ export interface RunFacts extends RunRef {
   occasion?: string;
   /** How many items wait for a person in the definition's other runs, by their `each` and its store. */
   waitingItems?: Record<string, number>;
+  /** The project sent notices when the run began, so a person may answer while pawl is down. */
+  hasNotices?: true;
   budget: Budget;
   agent?: AgentDefaults;
   input: Value;

@@ -15,6 +15,8 @@ export interface Seal {
   digests: Record<string, Digest>;
   /** Set if no shell started the run: its chain. It only borrowed these values, so `.env` comes ahead of them. */
   lentTo?: string;
+  /** The names of the secrets whose values stand in the run's input or config, where no step masks them. */
+  givenSecrets?: string[];
 }
 
 interface Digest {

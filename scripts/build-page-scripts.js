@@ -4,7 +4,10 @@ import { root } from './checkout.js';
 
 await build({
   absWorkingDir: root,
-  entryPoints: [{ in: 'src/project/chrome/page-reader/index.ts', out: 'reader' }],
+  entryPoints: [
+    { in: 'src/project/chrome/page-reader/index.ts', out: 'reader' },
+    { in: 'src/record/page/index.ts', out: 'recorder' },
+  ],
   outdir: 'dist/page-scripts',
   bundle: true,
   minify: true,

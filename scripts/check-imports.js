@@ -19,8 +19,9 @@ const MAY_IMPORT = {
   web: ['client'],
   generate: ['formats', 'project', 'activities', 'client'],
   notices: ['plan', 'formats', 'project', 'activities', 'client'],
+  record: ['plan', 'formats', 'project', 'activities', 'client'],
   mcp: ['client'],
-  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy mcp', 'lazy notices'],
+  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy record', 'lazy mcp', 'lazy notices'],
   practice: [],
 };
 

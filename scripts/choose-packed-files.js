@@ -14,6 +14,7 @@ const LEFT_OUT = [
   '/practice/dom.js',
   '/practice/*/page/',
   '/project/chrome/page-reader/',
+  '/record/',
   '/web/*.js',
   '/worker/kept-worker.js',
   '/workflows/*',

@@ -2,7 +2,7 @@ import { load, say } from './checkout.js';
 import { compile } from './compile.js';
 import { installPackages } from './install-packages.js';
 import { provideChromium } from './provide-chromium.js';
-import { provideSites } from './provide-sites.js';
+import { provideSites, provideXvfb } from './provide-from-debian.js';
 
 export async function setUp() {
   await installPackages();
@@ -17,6 +17,7 @@ export async function setUpForTests() {
   env.PAWL_TEMPORAL_BIN = await provideTemporal(env);
   env.CHROME_BIN = await provideChromium();
   env.PAWL_TEST_SITES ??= provideSites(env) ? 'there' : '';
+  env.PAWL_TEST_XVFB ??= provideXvfb(env) ? 'there' : '';
   // Empty means that it was tried and cannot be had.
   env.PAWL_TEST_GITEA ??= await provideForTests('gitea', 'gitea', env);
   env.PAWL_TEST_WEED ??= await provideForTests('weed', 'seaweedfs', env);

@@ -19,15 +19,20 @@ export const QUIET_FLAGS = [
 
 export type TestChrome = Awaited<ReturnType<typeof startChrome>>;
 
-/** A real headless Chromium on a free port, with a profile of its own. */
-export async function startChrome(flags: string[] = []) {
+/** A real Chromium on a free port, with a profile of its own. It is headless unless it is given a display. */
+export async function startChrome(flags: string[] = [], { display }: { display?: string } = {}) {
   const target = {
     platform: 'test',
     cdpPort: await freePort(),
     profile: mkdtempSync(join(tmpdir(), 'pawl-chrome-')),
     proxy: null,
   };
-  const launch = () => launchChrome(target, { env: process.env, headless: true, flags: [...QUIET_FLAGS, ...flags] });
+  const launch = () =>
+    launchChrome(target, {
+      env: { ...process.env, DISPLAY: display },
+      headless: !display,
+      flags: [...QUIET_FLAGS, ...flags],
+    });
   let pid: number | undefined = await launch();
 
   async function end(signal: 'SIGKILL' | 'SIGINT') {

@@ -36,7 +36,8 @@ export function allowOneClick(running: RunningAction): void {
   const admit = transport.admitInput;
   let presses = 0;
   transport.admitInput = (event) => {
-    if (event.type !== 'mousePressed' || ++presses === 1) return admit(event);
+    // The second press of a double click belongs to the first.
+    if (event.type !== 'mousePressed' || event.clickCount === 2 || ++presses === 1) return admit(event);
     running.end(new Error('The page changed under the click, which is not repeated.'));
     return false;
   };

@@ -27,7 +27,8 @@ type PageVerb = Exclude<Verb, 'response'>;
 /** A performer yields what the action's `as` receives. If it yields nothing, a page that it led to is waited for. */
 const PERFORMERS: { [V in PageVerb]: (running: RunningAction, action: Action<V>) => Promise<Value> | Promise<void> } = {
   open,
-  click: async (running, { click }) => (await findElement(running, click)).first.click(running.limits),
+  click: async (running, { click, double }) =>
+    (await findElement(running, click)).first[double ? 'dblclick' : 'click'](running.limits),
   hover: async (running, { hover }) => (await findElement(running, hover)).first.hover(running.limits),
   fill: fillField,
   type: typeInto,

@@ -55,7 +55,15 @@ let lastId = 0;
 export const newFieldId = () => ++lastId;
 
 export const readField = (field: Matches, reading: Reading) =>
-  inPage(field, readInPage, reading, [findInPage, obstacleTo, editorText, namesOf, activeBeside, isEditor]);
+  inPage(field, readInPage, reading, [
+    findInPage,
+    obstacleTo,
+    pasteFormOf,
+    editorText,
+    namesOf,
+    activeBeside,
+    isEditor,
+  ]);
 
 /* The functions below run in the page. */
 
@@ -83,11 +91,14 @@ function readInPage([match]: Element[], reading: Reading): FieldState {
   }
   // Playwright says what is wrong with anything else.
   if (!isSpread && !isEditor(element)) return { kind: 'input', text: '' };
-  // From plain text ProseMirror drops blank lines, WordPress makes Markdown, and TinyMCE waits for a real paste.
-  const takesParagraphs = element.closest('.block-editor-rich-text__editable, .mce-content-body');
-  const pasteForm = element.closest('.ProseMirror') ? 'lines' : takesParagraphs ? 'paragraphs' : 'text';
   const [text, spacedText] = [editorText(element, ''), editorText(element, '\n')];
-  return { ...state, kind: 'editor', text, spacedText, pasteForm, isSpread };
+  return { ...state, kind: 'editor', text, spacedText, pasteForm: pasteFormOf(element), isSpread };
+}
+
+/** From plain text ProseMirror drops blank lines, WordPress makes Markdown, and TinyMCE waits for a real paste. */
+export function pasteFormOf(editor: Element): PasteForm {
+  if (editor.closest('.ProseMirror')) return 'lines';
+  return editor.closest('.block-editor-rich-text__editable, .mce-content-body') ? 'paragraphs' : 'text';
 }
 
 /** The field that was focused under this id if it is still there, or else the one that the match stands for. */
@@ -134,7 +145,7 @@ function obstacleTo(field: Element, hasFocus: boolean): string | undefined {
 }
 
 /** Not innerText, which leaves out the emoji that an editor draws as images. */
-function editorText(editor: Element, paragraphEnd: string): string {
+export function editorText(editor: Element, paragraphEnd: string): string {
   let text = '';
   const endLine = () => {
     if (text !== '' && !text.endsWith('\n')) text += '\n';

@@ -76,7 +76,7 @@ export function registerInspect(program: Command): void {
   });
 }
 
-function noteNoWindow(cdpPort: number): void {
+export function noteNoWindow(cdpPort: number): void {
   const steps = `open chrome://inspect, add 127.0.0.1:${cdpPort} under Configure, and click "inspect"`;
   note(`That Chrome has no window. To see the page in your everyday Chrome, ${steps}.`);
 }

@@ -10,6 +10,7 @@ import { registerInit } from './init.ts';
 import { registerImport, registerLedger, registerResolve } from './ledger.ts';
 import { registerMcp } from './mcp.ts';
 import { registerNotify } from './notify.ts';
+import { registerRecord } from './record.ts';
 import {
   registerReset,
   registerRetry,
@@ -69,6 +70,7 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     registerLedger,
   ],
   Write: [
+    registerRecord,
     registerNew,
     registerInspect,
     registerGen,

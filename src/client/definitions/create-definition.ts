@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { listDefinitions } from '../../project/catalog/catalog.ts';
@@ -39,22 +39,33 @@ export function checkNewId(id: string): void {
   }
 }
 
-export function createDefinition(project: Project, id: string, format: 'yaml' | 'json'): { id: string; file: string } {
+/** @throws PawlError if the id cannot be a new definition's. */
+export function newDefinitionFile(project: Project, id: string, format: 'yaml' | 'json'): string {
   checkNewId(id);
   const file = join(project.root, 'definitions', `${id}.${format}`);
   const taken = listDefinitions(project).find((entry) => entry.id === id || entry.aliases.includes(id));
   if (taken) throw new PawlError('refused', `"${id}" is already defined in ${taken.file}. Choose another id.`);
+  if (existsSync(file)) throw existsAlready(file);
+  return file;
+}
 
-  const text = format === 'yaml' ? template(id) : `${JSON.stringify(parse(template(id)), null, 2)}\n`;
+const existsAlready = (file: string) =>
+  new PawlError('refused', `${file} already exists, and was left as it is. Choose another id.`);
+
+export function createDefinition(project: Project, id: string, format: 'yaml' | 'json'): { id: string; file: string } {
+  const file = newDefinitionFile(project, id, format);
+  createDefinitionFile(file, format === 'yaml' ? template(id) : `${JSON.stringify(parse(template(id)), null, 2)}\n`);
+  return { id, file };
+}
+
+/** Never writes over a file. */
+export function createDefinitionFile(file: string, text: string): void {
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { flag: 'wx' });
   } catch (cause) {
     const { code, syscall } = cause as NodeJS.ErrnoException;
-    if (code === 'EEXIST' && syscall === 'open') {
-      throw new PawlError('refused', `${file} already exists, and was left as it is. Choose another id.`);
-    }
+    if (code === 'EEXIST' && syscall === 'open') throw existsAlready(file);
     throw new PawlError('environment', `Cannot write ${file}: ${messageOf(cause)}`, { cause });
   }
-  return { id, file };
 }

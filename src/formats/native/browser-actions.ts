@@ -167,7 +167,11 @@ export const BROWSER_ACTIONS = {
   }),
   click: action({
     traits: { effect: 'acts', needsControl: true },
-    keys: { click: required(TARGET, 'Clicks this element.'), follow: FOLLOW },
+    keys: {
+      click: required(TARGET, 'Clicks this element.'),
+      double: optional(fixed(z.boolean()), 'Makes it a double click.'),
+      follow: FOLLOW,
+    },
   }),
   hover: action({
     traits: { effect: 'looks' },

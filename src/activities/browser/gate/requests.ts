@@ -58,7 +58,7 @@ export const changesSite = (method: string) => !['GET', 'HEAD', 'OPTIONS'].inclu
 export const isWaiting = ({ status, ended }: Outgoing) => status === undefined && !ended;
 export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : '');
 /** A request's URL without its query, which may hold a secret and differs from one poll to the next. */
-export const addressOf = ({ url }: Outgoing) => url.replace(/[?#].*/, '');
+export const addressOf = ({ url }: Pick<Outgoing, 'url'>) => url.replace(/[?#].*/, '');
 
 type Described = Paused['request'] & Pick<Outgoing, 'kind'>;
 type Answer = {

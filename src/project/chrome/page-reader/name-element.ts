@@ -58,11 +58,13 @@ function waysTo(element: Element, { withoutText }: Naming): Way[] {
     isAriaHidden(element) || !isVisible(element) || element.matches('[type=file]') ? undefined : roleOf(element);
   const isField = element.matches('input, select, textarea, :read-write') && role !== 'button';
   const [label] = isField || element.matches('[type=file]') ? labelsOf(element) : [];
+  // The text of a label around a `<select>` takes in all its options.
+  const isCaption = !role || label === nameOf(element);
   const testId = element.getAttribute('data-testid');
   const text = isField || withoutText || !hasOwnText(element) ? '' : textOf(element);
   const byText: Way = { target: { text }, selector: `text=${quoted(text)}`, fits: (other) => shows(other, text) };
   return [
-    ...(isName(label) ? [{ target: { label }, fits: (other: Element) => labelsOf(other).includes(label) }] : []),
+    ...(isName(label) && isCaption ? [{ target: { label }, fits: (other: Element) => labelsOf(other).includes(label) }] : []),
     ...(role ? waysByRole(element, role) : []),
     ...(isName(testId) && !/\d{3}/.test(testId)
       ? [{ ...byCss(`[data-testid=${quoted(testId)}]`), target: { testId } }]

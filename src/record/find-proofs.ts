@@ -1,0 +1,72 @@
+import { look } from '../activities/proof/look.ts';
+import { shownWords } from '../activities/proof/shown-words.ts';
+import type { StepContext } from '../activities/step-runner.ts';
+import { findWords, soughtIn } from '../plan/words.ts';
+import { cutAddress, restOf } from './cells.ts';
+import { type Gesture, isFill, isSecret } from './gesture.ts';
+import type { Effect, Outline } from './outline.ts';
+import type { Recording } from './recording.ts';
+
+const MOST_CANDIDATES = 8;
+const SOUGHT_WORDS = 12;
+
+/**
+ * Finds for each effect a page that shows its text, and whose address is known ahead of it. It loads the pages as a
+ * run's proof would, and takes the nearest of those that show the most.
+ */
+export async function findProofs(
+  { parts }: Outline,
+  recording: Recording,
+  context: StepContext,
+): Promise<Map<Gesture, string>> {
+  const proofs = new Map<Gesture, string>();
+  for (const { effect } of parts) {
+    const texts = effect?.entries.filter(isFill).flatMap((fill) => (isSecret(fill) ? [] : fill.text)) ?? [];
+    const sought = texts
+      .map((text) => soughtIn(text).slice(0, SOUGHT_WORDS))
+      .filter((words) => /\p{L}/u.test(words.join('')));
+    if (!effect || sought.length === 0) continue;
+    let most = 0;
+    for (const url of candidates(effect, recording)) {
+      const answer = await look({ url }, true, context).catch(() => undefined);
+      const shown = answer ? shownWords(answer.rendered ?? answer.served) : [];
+      const count = sought.filter((words) => findWords(shown, words).length > 0).length;
+      if (count > most) proofs.set(effect.commit, url);
+      most = Math.max(most, count);
+      if (most === sought.length) break;
+    }
+  }
+  return proofs;
+}
+
+/** The pages that the user saw afterwards, the address that was written to, and the lists above those. */
+function candidates({ commit, write }: Effect, { gestures, visits }: Recording): string[] {
+  const position = gestures.findLastIndex(({ at }) => at <= commit.at);
+  const seen = [...visits.filter(({ after }) => after > position).map(({ url }) => url), commit.page];
+  const pages = [...seen, ...(write?.kind === 'request' ? [write.url] : [])].filter((url) => /^https?:/.test(url));
+  const all = [...pages, ...seen.filter((url) => pages.includes(url)).flatMap(above)];
+  const isOfSite = (url: string) => new URL(url).origin === new URL(commit.page).origin;
+  return [...new Set(all)].filter((url) => isOfSite(url) && isForeseeable(url, gestures)).slice(0, MOST_CANDIDATES);
+}
+
+function above(url: string): string[] {
+  const { origin, pathname } = new URL(url);
+  const segments = pathname.split('/').filter(Boolean);
+  return segments.map((_, count) => `${origin}/${segments.slice(0, segments.length - count - 1).join('/')}`);
+}
+
+/** Whether an address holds nothing that the site has made for this row: no number, and no slug of a typed text. */
+function isForeseeable(url: string, gestures: Gesture[]): boolean {
+  const tokensOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const typed = gestures.filter(isFill).map(({ text }) => text);
+  const typedWords = new Set(typed.flatMap(tokensOf));
+  const standIns = typed.map((value) => ({ value, write: () => '' }));
+  const fixedIn = (address: string) =>
+    cutAddress(restOf(address), standIns).flatMap((piece) => (typeof piece === 'string' ? tokensOf(piece) : []));
+  const opened = gestures.flatMap((gesture) => (gesture.verb === 'open' ? [fixedIn(gesture.url)] : []));
+  const isMade = (token: string) => !/^v\d$/.test(token) && (/\d/.test(token) || typedWords.has(token));
+  // Issue 1 of project 1 has one number more than the project's page.
+  const made = fixedIn(url).filter(isMade);
+  const countIn = (tokens: string[], token: string) => tokens.filter((other) => other === token).length;
+  return made.every((token) => opened.some((tokens) => countIn(tokens, token) >= countIn(made, token)));
+}

@@ -1,0 +1,164 @@
+import { basename } from 'node:path';
+import { addressOf } from '../activities/browser/gate/requests.ts';
+import { soughtIn } from '../plan/words.ts';
+import type { OneTarget } from '../project/chrome/locate.ts';
+import {
+  type Act,
+  type Fill,
+  type Gesture,
+  hasSameTarget,
+  isEntry,
+  isFill,
+  isPress,
+  isSecret,
+  type Write,
+} from './gesture.ts';
+import type { Hindsight } from './messages.ts';
+
+/** A page may save this long after the click, as one that gathers its changes does. */
+const LATEST_WRITE_MS = 5000;
+/** A popup that closes this soon after a click has closed itself. */
+const SELF_CLOSING_MS = 1000;
+/** A request holds a text if it holds this many of its first words. */
+const TELLING_WORDS = 8;
+
+/** What the user has done so far, as the browser reports it. It does no I/O. */
+export class Recording {
+  readonly gestures: Gesture[] = [];
+  /** Every page that a tab has shown, and how many gestures there were by then. */
+  readonly visits: { url: string; after: number }[] = [];
+  /** By the spell of typing. These outlast Undo, since a page may go on showing them. */
+  readonly secrets = new Map<string, string>();
+
+  readonly #pages = new Map<string, string>();
+  readonly #routines = new Set<string>();
+  readonly #selfClosed = new Set<string>();
+  /** The gesture that what happens now follows from. */
+  #cause?: Gesture;
+
+  get last(): Gesture | undefined {
+    return this.gestures.at(-1);
+  }
+
+  add(act: Act, tab: string, at = Date.now()): void {
+    const { last } = this;
+    const gesture: Gesture = { ...act, tab, page: this.#pages.get(tab) ?? '', at, writes: [] };
+    if (isSecret(gesture)) this.secrets.set(gesture.spell, gesture.text);
+    if (isFill(gesture) && this.#correct(gesture)) return;
+    if (last && last.tab !== tab && last.openedTab !== tab && !this.#selfClosed.has(last.tab)) gesture.leftPopup = true;
+    if (last?.verb === 'open' || last?.ledTo || (last?.isFirstOnPage && last.closedOverlay))
+      gesture.isFirstOnPage = true;
+    this.gestures.push(gesture);
+    this.#cause = gesture;
+  }
+
+  /** Typing on in a field changes the text that it was given before. */
+  #correct(fill: Fill): boolean {
+    const goesOn = (earlier: Gesture): earlier is Fill =>
+      isFill(earlier) &&
+      (earlier.spell === fill.spell ||
+        (fill.before !== '' &&
+          earlier.text.trim() === fill.before.trim() &&
+          (hasSameTarget(earlier, fill) || earlier.page === fill.page)));
+    const earlier = this.gestures.findLast(goesOn);
+    if (!earlier) return false;
+    // A password that has been corrected stays a secret.
+    Object.assign(earlier, {
+      spell: fill.spell,
+      text: fill.text,
+      purpose: isSecret(earlier) ? earlier.purpose : fill.purpose,
+    });
+    earlier.at = fill.at;
+    this.#cause = earlier;
+    return true;
+  }
+
+  reconsider(was: Hindsight): void {
+    const { last } = this;
+    if (!isPress(last) || last !== this.#cause) return;
+    if (was === 'no-gesture') this.undo();
+    else if (was === 'double') last.isDouble = true;
+    else last[was === 'changed-page' ? 'changedPage' : 'closedOverlay'] = true;
+  }
+
+  undo(): Gesture | undefined {
+    this.#cause = undefined;
+    return this.gestures.length > 1 ? this.gestures.pop() : undefined;
+  }
+
+  setNextControl(target: OneTarget): void {
+    if (this.last?.verb === 'extract') this.last.more = target;
+  }
+
+  /** @param isLoad The tab has loaded a document, and not only changed its address. */
+  noteAddress(tab: string, url: string, isLoad: boolean): void {
+    this.#pages.set(tab, url);
+    this.visits.push({ url, after: this.gestures.length });
+    if (!isLoad || this.#cause?.tab !== tab) return;
+    this.#cause.ledTo = url;
+    // What a page sends as it loads is no answer to the click.
+    this.#cause = undefined;
+  }
+
+  /**
+   * @param isForeign It goes to another site or over a socket, and so counts only if it holds an entry.
+   * @returns Whether it follows from a gesture.
+   */
+  noteRequest(
+    request: Omit<Write, 'carries' | 'isRoutine'>,
+    body: string,
+    { isForeign = false, at = Date.now() } = {},
+  ): boolean {
+    const cause = this.#cause && at - this.#cause.at < LATEST_WRITE_MS ? this.#cause : undefined;
+    const address = `${request.method} ${addressOf(request)}`;
+    if (!cause || cause.verb === 'open') {
+      this.#routines.add(address);
+      return false;
+    }
+    const sent = ` ${soughtIn(readable(`${request.url}\n${body}`)).join(' ')} `;
+    const carries = this.gestures.filter((gesture) => this.#isHeldBy(gesture, sent));
+    const isRoutine = isForeign || (request.kind !== 'page' && this.#routines.has(address));
+    cause.writes.push({ ...request, carries, isRoutine });
+    return carries.length > 0 || !isRoutine;
+  }
+
+  #isHeldBy(gesture: Gesture, sent: string): boolean {
+    const text = isFill(gesture) ? gesture.text : gesture.verb === 'upload' ? basename(gesture.files[0] ?? '') : '';
+    const words = soughtIn(readable(text)).slice(0, TELLING_WORDS);
+    const isRetyped = this.gestures.findLast((other) => isFill(other) && other.text === text) !== gesture;
+    return (
+      isEntry(gesture) && words.length > 0 && sent.includes(` ${words.join(' ')} `) && !(isFill(gesture) && isRetyped)
+    );
+  }
+
+  notePopup(tab: string, url: string): void {
+    this.#pages.set(tab, url);
+    if (isPress(this.last)) this.last.openedTab = tab;
+  }
+
+  noteClosed(tab: string, at = Date.now()): void {
+    const { last } = this;
+    if (last?.tab === tab && last.verb !== 'extract' && at - last.at < SELF_CLOSING_MS) this.#selfClosed.add(tab);
+  }
+
+  noteAcceptedDialog(): void {
+    if (this.last) this.last.acceptedDialog = true;
+  }
+
+  /** Yields false unless a click has started the download. */
+  noteDownload(name: string): boolean {
+    const { last } = this;
+    if (last?.verb !== 'click') return false;
+    this.gestures.splice(-1, 1, { ...last, verb: 'download', name, openedTab: undefined });
+    return true;
+  }
+}
+
+/** The words of a form, an address or JSON, with their escapes undone and all else made a space. */
+function readable(text: string): string {
+  return text
+    .replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString())
+    .replace(/\\+u([\da-f]{4})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
+    .replace(/\\+[nrt]|<[^<>]*>|&#?\w+;/g, ' ')
+    .replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ');
+}

@@ -1,0 +1,93 @@
+import { basename } from 'node:path';
+import { z } from 'zod';
+import { runRead } from '../activities/files/run-read.ts';
+import type { StepContext } from '../activities/step-runner.ts';
+import { messageOf, PawlError } from '../protocol/errors.ts';
+import { cutAddress, cutSelector, cutText, isSameText, type Piece, restOf, type StandIn } from './cells.ts';
+import { type Gesture, isFill } from './gesture.ts';
+
+export type Row = Record<string, string>;
+
+/** The table of `--each`. */
+export interface Table {
+  path: string;
+  rows: Row[];
+  /** The column by which `dedup` knows a row. */
+  key: string;
+}
+
+/** The row that the user has done, or why that is not known. */
+export type RowMatch = { row: Row; problem?: undefined } | { row?: undefined; problem: string };
+
+const LIKELY_KEYS = [/^(id|key)$/i, /(^|[\W_])(id|key|sku|slug|number|no)$/i, /url|mail/i, /title|name|subject/i, /./];
+const rowsSchema = z.object({ rows: z.array(z.record(z.string(), z.string())) });
+
+/** @throws PawlError if the table cannot be read, has no rows, or has no column that tells its rows apart. */
+export async function readTable(path: string, context: StepContext): Promise<Table> {
+  const { value, warnings = [] } = await runRead({ path: { path }, parse: 'table' }, context).catch((cause) => {
+    throw new PawlError('usage', messageOf(cause), { cause });
+  });
+  for (const warning of warnings) context.log(warning);
+  const { rows } = rowsSchema.parse(value);
+  if (!rows[0]) throw new PawlError('usage', `${path} has no rows under its header. Add them, and record again.`);
+  const unique = Object.keys(rows[0]).filter((column) => {
+    const cells = rows.map((row) => row[column]?.normalize() ?? '');
+    return cells.every((cell) => cell.trim() !== '') && new Set(cells).size === cells.length;
+  });
+  const [key] = LIKELY_KEYS.flatMap((likely) => unique.filter((column) => likely.test(column)));
+  if (key !== undefined) return { path, rows, key };
+  throw new PawlError(
+    'usage',
+    `No column of ${path} is unique: each has an empty or a repeated cell. pawl needs one to remember which rows ` +
+      'are done. Add a column such as "id" that numbers the rows, and record again.',
+  );
+}
+
+/** A column whose cells repeat, such as a status, has words that any text may hold by chance. */
+export function isVaried({ rows }: Table, column: string): boolean {
+  return new Set(rows.map((row) => row[column])).size * 2 > rows.length;
+}
+
+export function matchRow(table: Table, gestures: Gesture[]): RowMatch {
+  const name = basename(table.path);
+  const scored = table.rows.map((row) => ({ row, score: weigh(row, gestures) })).sort((a, b) => b.score - a.score);
+  const [best, second] = scored;
+  if (!best?.score) return { problem: `No row of ${name} matches what was typed, chosen or opened.` };
+  if (second?.score === best.score) {
+    const keys = [best, second].map(({ row }) => JSON.stringify(row[table.key])).join(' and ');
+    return { problem: `What was typed matches the rows ${keys} of ${name} equally well.` };
+  }
+  const isIn = (row: Row, text: string) => Object.values(row).some((cell) => isSameText(text, cell));
+  const stray = gestures
+    .filter(isFill)
+    .filter(({ text }) => /\p{L}/u.test(text) && !isIn(best.row, text))
+    .flatMap(({ text }) => table.rows.filter((row) => isIn(row, text)));
+  if (!stray[0]) return { row: best.row };
+  const keys = [best.row, stray[0]].map((row) => JSON.stringify(row[table.key])).join(' and ');
+  return { problem: `What was typed comes from two rows of ${name}, ${keys}. Do only one row by hand.` };
+}
+
+/** How much of a row the gestures hold. */
+function weigh(row: Row, gestures: Gesture[]): number {
+  const found = new Set<string>();
+  const cells = Object.values(row).map((value): StandIn => ({ value, write: () => value }));
+  const note = (pieces: Piece[]) => {
+    for (const piece of pieces) if (typeof piece !== 'string') found.add(piece.written);
+  };
+  const noteWhole = (...texts: string[]) => {
+    for (const { value } of cells) if (texts.some((text) => isSameText(value, text))) found.add(value);
+  };
+  for (const gesture of gestures) {
+    if (gesture.verb === 'open') {
+      noteWhole(gesture.url);
+      note(cutAddress(restOf(gesture.url), cells));
+    }
+    if (gesture.verb === 'fill') note(cutText(gesture.text, cells));
+    if (gesture.verb === 'select') noteWhole(...gesture.options.flatMap(Object.values));
+    if (gesture.verb === 'upload') noteWhole(...gesture.files.map((file) => basename(file)));
+    if (!('target' in gesture) || gesture.verb === 'fill') continue;
+    if (typeof gesture.target === 'string') note(cutSelector(gesture.target, cells));
+    else for (const [key, words] of Object.entries(gesture.target)) if (key !== 'role') noteWhole(String(words));
+  }
+  return [...found].join('').length;
+}

@@ -133,7 +133,7 @@ test('on TiddlyWiki, which edits in a frame and saves late, one row by hand make
       await page.locator('input.tc-titlebar').click({ clickCount: 3 });
       await page.keyboard.type(BY_HAND.title);
       await type(page.frameLocator('iframe.tc-edit-texteditor').locator('textarea'), BY_HAND.body);
-      await page.getByRole('button', { name: 'ok', exact: true }).click();
+      await page.getByTitle('Confirm changes to this tiddler').click();
       await eventually(async () => (await wiki.tiddlers()).length === 1);
     },
   );
@@ -145,7 +145,7 @@ test('on Node-RED, one row by hand deploys a flow for each', async () => {
   const front = await startFront(red.port);
   onTestFinished(() => Promise.all([red.close(), front.close()]));
   const site = { front, isSave: ({ url }) => url.startsWith('/flows') };
-  await doOneRow('node-red', front.url, site, async ({ page, type }) => {
+  await doOneRow('node-red', front.url, site, async ({ page }) => {
     await page.locator('#red-ui-loading-progress').waitFor({ state: 'hidden' });
     await page.locator('.red-ui-tabs-add a').first().click();
     await page.locator('#red-ui-workspace-tabs li.active').dblclick();
@@ -154,7 +154,6 @@ test('on Node-RED, one row by hand deploys a flow for each', async () => {
     await page.getByRole('button', { name: 'Done' }).click();
     await page.locator('#red-ui-header-button-deploy').click();
     await page.getByText('Successfully deployed').waitFor();
-    void type;
   });
   const labels = (await red.flows()).map(({ label }) => label).filter((label) => label !== 'Flow 1');
   expect(labels.toSorted()).toEqual(ROWS.map(({ title }) => title).toSorted());

@@ -209,7 +209,7 @@ class Composer {
       case 'open':
         return { open: words.opened(gesture.url) };
       case 'click':
-        return { click: words.target(gesture.target), double: gesture.on === 'control' ? undefined : gesture.isDouble };
+        return { click: words.target(gesture.target), double: gesture.isDouble };
       case 'hover':
         return { hover: words.target(gesture.target) };
       case 'press':

@@ -1,3 +1,4 @@
+import { addressOf } from '../activities/browser/gate/requests.ts';
 import { look } from '../activities/proof/look.ts';
 import { shownWords } from '../activities/proof/shown-words.ts';
 import type { StepContext } from '../activities/step-runner.ts';
@@ -40,10 +41,11 @@ export async function findProofs(
 }
 
 /** The pages that the user saw afterwards, the address that was written to, and the lists above those. */
-function candidates({ commit, write }: Effect, { gestures, visits }: Recording): string[] {
+function candidates({ commit, write }: Effect, { gestures, visits, fetched }: Recording): string[] {
   const position = gestures.findLastIndex(({ at }) => at <= commit.at);
   const seen = [...visits.filter(({ after }) => after > position).map(({ url }) => url), commit.page];
-  const pages = [...seen, ...(write?.kind === 'request' ? [write.url] : [])].filter((url) => /^https?:/.test(url));
+  const isReadable = write?.kind === 'request' && (write.method === 'PUT' || fetched.has(addressOf(write)));
+  const pages = [...seen, ...(isReadable ? [addressOf(write)] : [])].filter((url) => /^https?:/.test(url));
   const all = [...pages, ...seen.filter((url) => pages.includes(url)).flatMap(above)];
   const isOfSite = (url: string) => new URL(url).origin === new URL(commit.page).origin;
   return [...new Set(all)].filter((url) => isOfSite(url) && isForeseeable(url, gestures)).slice(0, MOST_CANDIDATES);

@@ -58,7 +58,7 @@ export function withoutNoise(all: Gesture[]): Gesture[] {
   for (const [index, gesture] of all.entries()) {
     const [previous, next] = [kept.at(-1), all[index + 1]];
     if (gesture.verb === 'open' && previous?.verb === 'open') kept.pop();
-    if (isSecondClick(gesture, previous)) kept.splice(-1, 1, joinClicks(previous, gesture));
+    if (gesture.isDouble && previous?.verb === 'click') kept.splice(-1, 1, joinClicks(previous, gesture));
     else if (!isNoise(gesture, next)) kept.push(gesture);
   }
   return kept.map((gesture) =>
@@ -81,16 +81,10 @@ function isNoise(gesture: Gesture, next: Gesture | undefined): boolean {
   return gesture.on === 'idle' && !mattered && !gesture.isDouble && !(isSame && next.isDouble);
 }
 
-/** Two quick clicks on a stepper are two, but on a button that sends they are a habit. */
-function isSecondClick(gesture: Gesture, previous: Gesture | undefined): previous is Gesture {
-  if (!gesture.isDouble || gesture.verb !== 'click' || previous?.verb !== 'click') return false;
-  const hasSent = [previous, gesture].some((click) => click.ledTo || click.writes.length > 0);
-  return hasSent || gesture.on !== 'control' || !hasSameTarget(previous, gesture);
-}
-
+/** A double click on a button that sends is a habit, and must not be played as one. */
 function joinClicks(first: Gesture, second: Gesture): Gesture {
-  const isDouble = first.verb === 'click' && first.on !== 'control' ? true : undefined;
-  return { ...second, ...first, isDouble, writes: [...first.writes, ...second.writes] };
+  const joined = { ...second, ...first, writes: [...first.writes, ...second.writes] };
+  return { ...joined, isDouble: joined.ledTo || ownWrites(joined).length > 0 ? undefined : true };
 }
 
 /** A login comes ahead of everything else that is typed, and ends with the click after its last secret. */
@@ -186,7 +180,8 @@ function untilNextPage(gesture: Gesture, later: Gesture[]): Gesture[] {
 
 /** Of the requests that a click set off, the last that holds the most. */
 function savingWrite(gesture: Gesture): Write | undefined {
-  const weight = ({ carries, method }: Write) => carries.length - Number(method === 'DELETE') / 2;
+  const weight = ({ carries, method, isRoutine }: Write) =>
+    carries.length - Number(method === 'DELETE' || isRoutine) / 2;
   const writes = ownWrites(gesture);
   const most = Math.max(...writes.map(weight));
   return most > 0 ? writes.findLast((write) => weight(write) === most) : writes[0];

@@ -27,6 +27,8 @@ export class Recording {
   readonly gestures: Gesture[] = [];
   /** Every page that a tab has shown, and how many gestures there were by then. */
   readonly visits: { url: string; after: number }[] = [];
+  /** The addresses that a page has read by itself, so that a GET there is harmless. */
+  readonly fetched = new Set<string>();
   /** By the spell of typing. These outlast Undo, since a page may go on showing them. */
   readonly secrets = new Map<string, string>();
 

@@ -1,4 +1,4 @@
-import { changesSite } from '../activities/browser/gate/requests.ts';
+import { addressOf, changesSite } from '../activities/browser/gate/requests.ts';
 import { pageScript } from '../project/chrome/ask-page.ts';
 import { openSession } from '../project/chrome/attach-tab.ts';
 import type { CdpLink, CdpMessage, TabInfo } from '../project/chrome/cdp-link.ts';
@@ -180,6 +180,7 @@ export class TabWatcher {
     },
     'Network.requestWillBeSent': async ({ requestId, type = '', request, documentURL }, sessionId) => {
       const { method, url, hasPostData } = request;
+      if (method === 'GET' && /^(XHR|Fetch)$/.test(type)) this.#recording.fetched.add(addressOf(request));
       if (!changesSite(method) || !/^(Document|XHR|Fetch)$/.test(type)) return;
       const fetched =
         hasPostData &&
@@ -188,14 +189,10 @@ export class TabWatcher {
       const body = request.postData ?? (fetched ? (await bestEffort(fetched, 1000))?.postData : '') ?? '';
       if (GRAPHQL_READ.test(body)) return;
       const isForeign = type !== 'Document' && /^https?:/.test(documentURL) && !isSameSite(url, documentURL);
-      if (
-        this.#recording.noteRequest({ method, url, kind: type === 'Document' ? 'page' : 'request' }, body, {
-          isForeign,
-        })
-      ) {
-        this.waiting.add(requestId);
-        this.#listener.onChange();
-      }
+      const kind = type === 'Document' ? 'page' : 'request';
+      if (!this.#recording.noteRequest({ method, url, kind }, body, { isForeign })) return;
+      this.waiting.add(requestId);
+      this.#listener.onChange();
     },
     'Network.responseReceived': ({ requestId }) => this.waiting.delete(requestId),
     'Network.loadingFailed': ({ requestId }) => this.waiting.delete(requestId),

@@ -3,6 +3,7 @@ type Excuses = Record<string, Record<string, string>>;
 const ITSELF = 'It would run the tests from within the tests.';
 const REAL_SITE = 'It reaches X or HuggingFace. test/automations runs it against the stand-ins.';
 const OWN_SITE = 'It needs WordPress or DokuWiki. The tests that start those run these workflows.';
+const BY_HAND = 'It takes a person at a Gitea, whom test/record-real-sites.test.ts plays.';
 const BENCH = 'It takes minutes, on an idle machine.';
 const INSTALL = 'It installs packages. test/install.test.ts runs it in a folder of its own.';
 
@@ -14,6 +15,13 @@ export const NOT_RUN: Excuses = {
     'npm install --global': INSTALL,
   },
   'docs/internals/architecture.md': { 'compile ─>': 'It is a drawing.' },
+  'docs/how-to/record-a-task.md': {
+    'Leaking tap': BY_HAND,
+    'pawl record file-issues': BY_HAND,
+    'id: file-issues': BY_HAND,
+    'pawl run file-issues --dry-run  ': BY_HAND,
+    'pawl run file-issues  ': BY_HAND,
+  },
   'docs/how-to/post-on-x-and-linkedin.md': {
     'pawl setup-chrome --target x': 'It opens a window. README.md runs the command for a Chrome that is up.',
     'pawl login x': REAL_SITE,

@@ -79,7 +79,7 @@ function click(element: Element) {
     return;
   }
   const on = isField ? 'field' : isControl(element) ? 'control' : looksClickable(element) ? 'other' : 'idle';
-  const scene = noteScene();
+  const scene = noteScene({ isInField: isField });
   report({ verb: 'click', target, scene, on });
   watchClick(element, scene.pageText);
   lastClicked = target;

@@ -22,9 +22,9 @@ const pageText = () => (document.body?.innerText ?? '').slice(0, MOST_PAGE_CHARS
 
 export const isNewField = (field: Element) => !fieldsAtLastClick.has(field);
 
-export function noteScene() {
+export function noteScene({ isInField = false } = {}) {
   const fields = visibleFields();
-  fieldsAtLastClick = new Set(fields);
+  if (!isInField) fieldsAtLastClick = new Set(fields);
   const filled = fields.filter((field) => textIn(field) !== '' && /^lines?$/.test(purposeOf(field)));
   return { pageText: pageText(), fieldTexts: filled.map(textIn) };
 }

@@ -64,7 +64,9 @@ function waysTo(element: Element, { withoutText }: Naming): Way[] {
   const text = isField || withoutText || !hasOwnText(element) ? '' : textOf(element);
   const byText: Way = { target: { text }, selector: `text=${quoted(text)}`, fits: (other) => shows(other, text) };
   return [
-    ...(isName(label) && isCaption ? [{ target: { label }, fits: (other: Element) => labelsOf(other).includes(label) }] : []),
+    ...(isName(label) && isCaption
+      ? [{ target: { label }, fits: (other: Element) => labelsOf(other).includes(label) }]
+      : []),
     ...(role ? waysByRole(element, role) : []),
     ...(isName(testId) && !/\d{3}/.test(testId)
       ? [{ ...byCss(`[data-testid=${quoted(testId)}]`), target: { testId } }]

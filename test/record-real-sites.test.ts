@@ -40,10 +40,9 @@ async function doOneRow(
 ) {
   const recorded = await record(project, chrome, [id, url, '--each', 'fruit.csv'], task);
   expect(recorded.code, recorded.stderr).toBe(0);
-  console.log(recorded.text, recorded.stderr);
   expect(recorded.text).not.toMatch(/Pears|picked|nth=|\.\.\./);
   site.front.onNext(
-    (write) => site.isSave(write) && /She[ +]wants/.test(write.body),
+    (write) => site.isSave(write) && write.body.includes('Plums'),
     (write) => write.store().then(() => project.kill('worker')),
   );
   const first = await runUnedited(project, recorded);
@@ -127,7 +126,7 @@ test('on TiddlyWiki, which edits in a frame and saves late, one row by hand make
   await doOneRow(
     'tiddlywiki',
     front.url,
-    { front, isSave: ({ url }) => !url.includes('Draft') },
+    { front, isSave: ({ url }) => url.includes('/tiddlers/Plums') },
     async ({ page, type }) => {
       await page.getByRole('button', { name: 'new tiddler' }).click();
       await page.locator('input.tc-titlebar').click({ clickCount: 3 });

@@ -108,6 +108,21 @@ test('a task becomes one action for each intent, with its text as config, a comm
   expect(project.read('definitions/note.yaml')).toBe(recorded.text);
 });
 
+test('a site that changes between the recording and the first run gets a repair, and no write on the guess', async () => {
+  const site = await notesSite();
+  await record(project, chrome, ['early', `${site.url}/new`], (person) => saveNote(person, 'By hand'));
+  site.on('/new', {
+    html: '<form method=post action=/notes><label>Heading <input name=title></label><button>Save</button></form>',
+  });
+  const { runId } = (await project.pawl(['start', 'early', '--set', 'title=Later', '--json'])).json;
+  await eventually(async () => expect((await project.pawl(['inbox', '--json'])).stdout).toContain('"repair"'));
+  expect(site.titles()).toEqual(['By hand']);
+  await project.pawl(['approve', runId]);
+  expect((await project.pawl(['wait', runId, '--json'])).json.status).toBe('success');
+  expect(site.titles()).toEqual(['By hand', 'Later']);
+  expect(project.read('definitions/early.yaml')).toMatch(/fill: \{ label: "?Heading/);
+});
+
 test('frames, a shadow root, a popup, an upload, a rich editor, choices, a menu, a drag and a download all replay', async () => {
   const other = await siteWith({
     '/': { html: `<input aria-label=Name oninput="parent.postMessage({ foreign: value }, '*')">` },
@@ -185,7 +200,6 @@ test('frames, a shadow root, a popup, an upload, a rich editor, choices, a menu,
     await page.getByText('Send').click();
     await page.getByText('It has gone out').waitFor();
   });
-  console.log(recorded.text, recorded.stderr);
   expect(recorded.text).not.toMatch(/ember|css-|nth|Not recorded/);
   await runUnedited(project, recorded);
   const sent = {
@@ -228,7 +242,6 @@ test('a password and a one-time code are in no file, and the login runs only whe
     await type(page.getByLabel('Digits'), `${code}\n`);
     await saveNote(person, 'By hand');
   });
-  console.log(recorded.text, recorded.stderr);
   expect(recorded.stderr).toMatch(/Put SAFE_NOTE_PASSWORD=… into \.env.*\n.*Put SAFE_NOTE_TOTP_SECRET=…/);
   const secrets = ['tiger', code];
   const holders = () =>
@@ -273,7 +286,6 @@ test("a page's script puts nothing into the file but quoted text", async () => {
     await page.locator('#send').click();
     await page.getByRole('status').waitFor();
   });
-  console.log(recorded.text, recorded.stderr);
   expect(actionsIn(recorded.text).map((action) => Object.keys(action)[0])).toEqual([
     'open',
     'fill',

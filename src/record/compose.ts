@@ -12,13 +12,15 @@ import { Commented, toYaml } from './to-yaml.ts';
 
 /* Writes the definition for an outline. */
 
+const FIXED_IDS = ['table', 'rows', 'visit', 'logIn'];
+
 export interface Setting {
   id: string;
   platform: string;
   /** The project's folder. */
   root: string;
   /** Everything that was typed into a field for secrets. */
-  secrets: Iterable<string>;
+  secrets: string[];
   loop?: { table: Table; row: Row };
   /** The page that proves each effect, by its commit. */
   proofs?: Map<Gesture, string>;
@@ -31,6 +33,8 @@ export interface Composition {
   notes: string[];
   /** The definition remembers rows, so the user's own must be marked done. */
   hasDedup: boolean;
+  /** The gestures of the task, by the id of their step. */
+  steps: Map<string, Gesture[]>;
 }
 
 export function compose(outline: Outline, setting: Setting): Composition {
@@ -43,7 +47,7 @@ class Composer {
   readonly #secrets: Secrets;
   readonly #words: Placeholders;
   readonly #notes: string[] = [];
-  readonly #ids = new Set(['table', 'rows', 'visit', 'logIn']);
+  readonly #steps = new Map<string, Gesture[]>();
   /** Each list that is extracted, as an expression. */
   readonly #lists: Record<string, string> = {};
 
@@ -85,7 +89,7 @@ class Composer {
         ...remarks,
       ),
     );
-    return { text, variables, notes: this.#notes, hasDedup };
+    return { text, variables, notes: this.#notes, hasDedup, steps: this.#steps };
   }
 
   #note(text: string): string {
@@ -135,8 +139,11 @@ class Composer {
     const caption =
       named && 'target' in named && typeof named.target !== 'string' ? Object.values(named.target).at(-1) : '';
     const isRead = onlyReads(part);
-    const id = unusedName(isRead ? 'look' : camelCase(this.#secrets.remark(String(caption)), 'send'), this.#ids);
-    this.#ids.add(id);
+    const id = unusedName(isRead ? 'look' : camelCase(this.#secrets.remark(String(caption)), 'send'), [
+      ...FIXED_IDS,
+      ...this.#steps.keys(),
+    ]);
+    this.#steps.set(id, gestures);
 
     const browser = gestures.flatMap((gesture) => {
       if (gesture === effect?.commit) return this.#commit(effect);

@@ -6,6 +6,7 @@ import { importLedger } from '../client/ledger/ledger-file.ts';
 import type { Session } from '../client/session.ts';
 import { type Composition, compose, type Setting } from './compose.ts';
 import type { Outline } from './outline.ts';
+import { rememberTargets } from './remember-targets.ts';
 import { matchRow, type Table } from './table.ts';
 
 export interface Saved extends Composition {
@@ -58,6 +59,7 @@ export class Draft {
     if (this.#text === undefined) createDefinitionFile(this.#file, composition.text);
     else if (this.#text !== composition.text) writeFileAtomic.sync(this.#file, composition.text);
     this.#text = composition.text;
+    if (isFinal) rememberTargets(this.#session.project, this.#setting.platform, this.#file, composition, known.secrets);
     return { ...composition, problem, doneRow: loop && isDone ? this.#marked?.key : undefined };
   }
 

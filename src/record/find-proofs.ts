@@ -2,9 +2,9 @@ import { addressOf } from '../activities/browser/gate/requests.ts';
 import { look } from '../activities/proof/look.ts';
 import { shownWords } from '../activities/proof/shown-words.ts';
 import type { StepContext } from '../activities/step-runner.ts';
-import { findWords, soughtIn } from '../plan/words.ts';
+import { findWords, soughtIn, wordsOf } from '../plan/words.ts';
 import { cutAddress, restOf } from './cells.ts';
-import { type Gesture, isFill, isSecret } from './gesture.ts';
+import { type Fill, type Gesture, isFill, isPress, isSecret } from './gesture.ts';
 import type { Effect, Outline } from './outline.ts';
 import type { Recording } from './recording.ts';
 
@@ -22,7 +22,10 @@ export async function findProofs(
 ): Promise<Map<Gesture, string>> {
   const proofs = new Map<Gesture, string>();
   for (const { effect } of parts) {
-    const texts = effect?.entries.filter(isFill).flatMap((fill) => (isSecret(fill) ? [] : fill.text)) ?? [];
+    const texts =
+      effect?.entries
+        .filter(isFill)
+        .flatMap((fill) => (isSecret(fill) || wasShownBefore(fill, recording) ? [] : fill.text)) ?? [];
     const sought = texts
       .map((text) => soughtIn(text).slice(0, SOUGHT_WORDS))
       .filter((words) => /\p{L}/u.test(words.join('')));
@@ -38,6 +41,17 @@ export async function findProofs(
     }
   }
   return proofs;
+}
+
+/** A word such as "News" may stand in every page's menu. */
+function wasShownBefore({ text, spell }: Fill, { gestures }: Recording): boolean {
+  const earlier = gestures.slice(
+    0,
+    gestures.findIndex((gesture) => isFill(gesture) && gesture.spell === spell),
+  );
+  return earlier.some(
+    (gesture) => isPress(gesture) && findWords(wordsOf(gesture.scene?.pageText ?? ''), soughtIn(text)).length > 0,
+  );
 }
 
 /** The pages that the user saw afterwards, the address that was written to, and the lists above those. */

@@ -1,4 +1,5 @@
 import { describeTarget, type OneTarget } from '../project/chrome/locate.ts';
+import type { Remembered } from '../project/chrome/page-reader/fingerprint.ts';
 import type { PageGesture, Sign } from './messages.ts';
 
 /** A request that a page has sent to its own site, and that may have changed it. */
@@ -21,6 +22,8 @@ export type Gesture = Act & {
   page: string;
   at: number;
   writes: Write[];
+  /** What its target matched, for a repair after the site has changed. */
+  element?: Remembered | null;
   /** The page that it made the tab load. */
   ledTo?: string;
   openedTab?: string;

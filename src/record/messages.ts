@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { targetSchema } from '../formats/native/schema/evaluated.ts';
+import type { Remembered } from '../project/chrome/page-reader/fingerprint.ts';
 
 /* What the recorder's code in a page tells pawl. All the words in it may be the page's. */
 
@@ -54,7 +55,7 @@ const hindsightSchema = z.enum(['no-gesture', 'changed-page', 'closed-overlay', 
 export type Hindsight = z.output<typeof hindsightSchema>;
 
 export const messageSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('gesture'), gesture: gestureSchema }),
+  z.object({ kind: z.literal('gesture'), gesture: gestureSchema, element: z.custom<Remembered>().nullish() }),
   z.object({ kind: z.literal('hindsight'), was: hindsightSchema }),
   z.object({ kind: z.literal('next-control'), target }),
   z.object({ kind: z.literal('say'), text: z.string() }),

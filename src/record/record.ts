@@ -51,7 +51,7 @@ export function record(project: Project, id: string, url: string, options: LiveO
         isDue = true;
         const save = () => {
           isDue = false;
-          return draft.save(outline(recording.gestures), { secrets: recording.secrets.values() }, false);
+          return draft.save(outline(recording.gestures), { secrets: [...recording.secrets.values()] }, false);
         };
         saving = saving.then(save).catch((error) => options.say(messageOf(error)));
       };
@@ -68,7 +68,7 @@ export function record(project: Project, id: string, url: string, options: LiveO
       const proofs = tab.link.closed.aborted
         ? undefined
         : await findProofs(done, recording, contextFor(project, options, target));
-      return draft.save(done, { secrets: recording.secrets.values(), proofs }, true);
+      return draft.save(done, { secrets: [...recording.secrets.values()], proofs }, true);
     });
   });
 }

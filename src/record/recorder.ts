@@ -92,7 +92,7 @@ export class Recorder {
     if (message.kind === 'next-control')
       return recording.setNextControl(await this.#watcher.frames.qualify(message.target, world));
     this.#notice = undefined;
-    recording.add(await this.#complete(message.gesture, world), world.tab);
+    recording.add({ ...(await this.#complete(message.gesture, world)), element: message.element }, world.tab);
     if (wasPicking === 'list') this.#picking = 'next';
   }
 

@@ -42,7 +42,7 @@ export class Recording {
     return this.gestures.at(-1);
   }
 
-  add(act: Act, tab: string, at = Date.now()): void {
+  add(act: Act & Pick<Gesture, 'element'>, tab: string, at = Date.now()): void {
     const { last } = this;
     const gesture: Gesture = { ...act, tab, page: this.#pages.get(tab) ?? '', at, writes: [] };
     if (isSecret(gesture)) this.secrets.set(gesture.spell, gesture.text);

@@ -13,12 +13,12 @@ export class Secrets {
   readonly #typed: string[];
   readonly #names = new Map<string, string>();
 
-  constructor(id: string, typed: Iterable<string>) {
+  constructor(id: string, typed: string[]) {
     this.#prefix = id
       .toUpperCase()
       .replaceAll('-', '_')
       .replace(/^(?=\d)/, '_');
-    this.#typed = [...typed].sort((a, b) => b.length - a.length);
+    this.#typed = typed.toSorted((a, b) => b.length - a.length);
   }
 
   /** The `${NAME}` for a field. A page has no say in the name, or it could ask for any secret of the user's. */

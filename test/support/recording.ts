@@ -52,7 +52,7 @@ export async function record(
     const infos = await Promise.all(sessions.map((session) => session.send('Target.getTargetInfo')));
     const at = infos.findIndex(({ targetInfo }) => targetInfo.targetId === id);
     const [page, session] = [pages()[at]!, sessions[at]!];
-    page.context().setDefaultTimeout(Number(process.env.T ?? 60_000));
+    page.context().setDefaultTimeout(60_000);
 
     // The toolbar's shadow root is closed, so only the debugger can look into it.
     const toolbar = async () => {

@@ -86,7 +86,8 @@ function matchesOf(frame: Frame, target: OneTarget, { visible, published }: Sear
   const way = typeof target === 'string' ? target.split(INTO_FRAME) : [];
   const scope = way.slice(0, -1).reduce<Frame | FrameLocator>((outer, inner) => outer.frameLocator(inner), frame);
   const any = toLocator(scope, way.at(-1) ?? target);
-  const isText = typeof target === 'string' ? /\btext\b/.test(target) : 'text' in target;
+  const isText =
+    typeof target === 'string' ? /(^|>>\s*)text=|:(has-)?text(-is|-matches)?\(/.test(target) : 'text' in target;
   const outside = published && isText ? any.and(scope.locator(':not(:read-write)')) : any;
   const all = visible ? outside.filter({ visible }) : outside;
   return { frame, all, first: all.first(), root: scope.locator(':root').first() };

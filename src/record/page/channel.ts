@@ -1,4 +1,5 @@
 import type { OneTarget } from '../../project/chrome/locate.ts';
+import type { Remembered } from '../../project/chrome/page-reader/fingerprint.ts';
 import { type Naming, nameElement } from '../../project/chrome/page-reader/name-element.ts';
 import type { Hindsight, Message, PageGesture, View } from '../messages.ts';
 
@@ -8,7 +9,8 @@ declare function tellPawl(json: string): void;
 export const view: View = { lines: [], knownTexts: [] };
 
 export const tell = (message: Message) => tellPawl(JSON.stringify(message));
-export const report = (gesture: PageGesture) => tell({ kind: 'gesture', gesture });
+export const report = (gesture: PageGesture, element?: Remembered | null) =>
+  tell({ kind: 'gesture', gesture, element });
 export const reportUnrecorded = (what: string) => report({ verb: 'unrecorded', what });
 export const reconsider = (was: Hindsight) => tell({ kind: 'hindsight', was });
 

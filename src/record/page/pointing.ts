@@ -1,4 +1,5 @@
 import { ancestorsOf, isVisible } from '../../project/chrome/page-reader/elements.ts';
+import { rememberInPage } from '../../project/chrome/page-reader/fingerprint.ts';
 import { isControl, roleOf } from '../../project/chrome/page-reader/roles.ts';
 import { type Listeners, reconsider, report, reportUnrecorded, targetOf } from './channel.ts';
 import { fieldAt, isKeyCatcher } from './fields.ts';
@@ -80,7 +81,7 @@ function click(element: Element) {
   }
   const on = isField ? 'field' : isControl(element) ? 'control' : looksClickable(element) ? 'other' : 'idle';
   const scene = noteScene({ isInField: isField });
-  report({ verb: 'click', target, scene, on });
+  report({ verb: 'click', target, scene, on }, rememberInPage([element]));
   watchClick(element, scene.pageText);
   lastClicked = target;
   return target;
@@ -106,13 +107,11 @@ function choose(element: Element): void {
   endSpell(element);
   endGesture();
   const target = targetOf(element);
-  if (element instanceof HTMLInputElement) report({ verb: 'check', target, checked: element.checked });
+  const seen = rememberInPage([element]);
+  if (element instanceof HTMLInputElement) report({ verb: 'check', target, checked: element.checked }, seen);
   if (!(element instanceof HTMLSelectElement)) return;
-  report({
-    verb: 'select',
-    target,
-    options: [...element.selectedOptions].map(({ label, value }) => ({ label, value })),
-  });
+  const options = [...element.selectedOptions].map(({ label, value }) => ({ label, value }));
+  report({ verb: 'select', target, options }, seen);
 }
 
 /** Reports the files that an input is given. pawl also calls this for an input that the page has made on the spot. */

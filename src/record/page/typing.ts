@@ -1,3 +1,4 @@
+import { type Remembered, rememberInPage } from '../../project/chrome/page-reader/fingerprint.ts';
 import { nameOf } from '../../project/chrome/page-reader/roles.ts';
 import type { PageGesture } from '../messages.ts';
 import { type Listeners, reconsider, report, reportUnrecorded, targetOf } from './channel.ts';
@@ -7,6 +8,8 @@ import { endGesture, isNewField, noteScene } from './scene.ts';
 /** The typing into one field between two other gestures. */
 interface Spell {
   fill: Extract<PageGesture, { verb: 'fill' }>;
+  /** The field as it was ahead of the typing. */
+  element: Remembered | null;
   /** The field, and the blocks that Enter has made after it. */
   blocks: Element[];
   /** The size of the last block when Enter was pressed, until it is known whether that made a line or sent the text. */
@@ -75,6 +78,7 @@ function startSpell(field: Element, before: string): void {
   const purpose = purposeOf(field);
   const id = String(Math.random());
   spell = {
+    element: field === document.body ? null : rememberInPage([field]),
     blocks: [field],
     fill: { verb: 'fill', target, spell: id, text: before, before, label, purpose, isNew: isNewField(field) },
   };
@@ -88,7 +92,7 @@ function reportText(): void {
     .join('\n\n');
   if (text === spell.fill.text) return;
   spell.fill.text = text;
-  report(spell.fill);
+  report(spell.fill, spell.element);
 }
 
 const sizeOf = (field: Element) => (isEditor(field) ? field.innerHTML : textIn(field)).length;

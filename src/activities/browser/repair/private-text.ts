@@ -12,12 +12,19 @@ const typedInto = new WeakMap<OwnTab, string[]>();
 
 /** Takes out of a page's text the secrets, and what this step or one shortly before it types. */
 export function hiderFor(tab: OwnTab, actions: Action[], mask: Hide): Hide {
-  const lines = actions
-    .flatMap((action) => (action.verb === 'fill' || action.verb === 'type' ? (action.text?.split('\n') ?? []) : []))
+  const texts = actions.flatMap((action) =>
+    action.verb === 'fill' || action.verb === 'type' ? (action.text ?? []) : [],
+  );
+  const typed = [...new Set([...texts, ...(typedInto.get(tab) ?? [])])];
+  typedInto.set(tab, typed.slice(0, TEXTS_KEPT));
+  return hiderOf(typed, mask);
+}
+
+export function hiderOf(texts: string[], mask: Hide = (text) => text): Hide {
+  const typed = texts
+    .flatMap((text) => text.split('\n'))
     .map((line) => line.replace(/\s+/g, ' ').trim())
     .filter(Boolean);
-  const typed = [...new Set([...lines, ...(typedInto.get(tab) ?? [])])];
-  typedInto.set(tab, typed.slice(0, TEXTS_KEPT));
   let pattern: RegExp | undefined;
   return (text) => {
     const plain = mask(text).replace(ONE_TIME_CODE, '');

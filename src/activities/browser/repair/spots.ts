@@ -17,15 +17,22 @@ export interface Spot {
   key: string;
 }
 
-export function spotsIn(actions: Action[], places: TargetSpot[]): Spot[] {
+/** Yields a function that gives each target of a step its `Spot.key`, if it is called for them in order. */
+export function spotKeys(): (way: string[], target: Value) => string {
   const counts = new Map<string, number>();
+  return (way, target) => {
+    const name = fingerprint([way, target], 12);
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    return `${name}-${counts.get(name)}`;
+  };
+}
+
+export function spotsIn(actions: Action[], places: TargetSpot[]): Spot[] {
+  const keyOf = spotKeys();
   return places.flatMap((place) => {
     const action = actions.find(({ position }) => position === place.action);
     const target = entryAt(action as Value | undefined, place.key);
-    if (!action || target === undefined) return [];
-    const name = fingerprint([place.key, target], 12);
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-    return [{ place, action, target, key: `${name}-${counts.get(name)}` }];
+    return action && target !== undefined ? [{ place, action, target, key: keyOf(place.key, target) }] : [];
   });
 }
 

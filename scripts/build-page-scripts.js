@@ -1,4 +1,4 @@
-// Bundles the code that pawl runs inside pages, with its libraries, so that those stay dev dependencies.
+// Bundles the code that pawl runs inside pages, with its libraries.
 import { build } from 'esbuild';
 import { root } from './checkout.js';
 

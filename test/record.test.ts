@@ -264,7 +264,7 @@ test("a page's script puts nothing into the file but quoted text", async () => {
   const site = await siteWith({
     'POST /*': { json: {} },
     '/': {
-      html: `<input id=field><button id=send>Send</button><button id=forged>Forged</button><script>
+      html: `<input id=field><button id=send>Send</button> <button id=forged>Forged</button><script>
         const words = ${JSON.stringify(words)};
         field.ariaLabel = 'Say ' + words;
         send.textContent = 'Do ' + words;

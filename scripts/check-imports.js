@@ -21,7 +21,7 @@ const MAY_IMPORT = {
   notices: ['plan', 'formats', 'project', 'activities', 'client'],
   record: ['plan', 'formats', 'project', 'activities', 'client'],
   mcp: ['client'],
-  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy record', 'lazy mcp', 'lazy notices'],
+  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy record', 'type record', 'lazy mcp', 'lazy notices'],
   practice: [],
 };
 

@@ -112,7 +112,7 @@ test('a site that changes between the recording and the first run gets a repair,
   const site = await notesSite();
   await record(project, chrome, ['early', `${site.url}/new`], (person) => saveNote(person, 'By hand'));
   site.on('/new', {
-    html: '<form method=post action=/notes><label>Heading <input name=title></label><button>Save</button></form>',
+    html: '<form method=post action=/notes><label>Titel <input name=title></label><button>Save</button></form>',
   });
   const { runId } = (await project.pawl(['start', 'early', '--set', 'title=Later', '--json'])).json;
   await eventually(async () => expect((await project.pawl(['inbox', '--json'])).stdout).toContain('"repair"'));
@@ -120,7 +120,7 @@ test('a site that changes between the recording and the first run gets a repair,
   await project.pawl(['approve', runId]);
   expect((await project.pawl(['wait', runId, '--json'])).json.status).toBe('success');
   expect(site.titles()).toEqual(['By hand', 'Later']);
-  expect(project.read('definitions/early.yaml')).toMatch(/fill: \{ label: "?Heading/);
+  expect(project.read('definitions/early.yaml')).toMatch(/fill: \{ label: "?Titel/);
 });
 
 test('frames, a shadow root, a popup, an upload, a rich editor, choices, a menu, a drag and a download all replay', async () => {

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Pawl } from '../dist/client/index.js';
+import { RUN_QUEUE } from '../src/protocol/names.ts';
 import { isIdle } from './support/daemon.ts';
 import { eventually } from './support/eventually.ts';
 import { startGitea, withoutGitea } from './support/gitea.ts';
@@ -293,6 +294,19 @@ test('a file outside the project can be read, and one that is replaced while it 
   await eventually(async () => (await pawl.status('outside')).state.runCount === 2);
   await queued(0);
   expect(posted('/outside')).toEqual(['first', 'final']);
+});
+
+test('a file that is replaced between the start of its run and its beginning runs once', async () => {
+  project.write('swapped/a.txt', 'final');
+  await watch('swapped', 'swapped/*.txt');
+  await site.arrived('/swapped');
+  // This is the run that a worker started for the earlier content, just before it died.
+  const file = { path: 'swapped/a.txt', digest: 'earlier' };
+  const args = [{ input: { path: file.path }, event: { kind: 'files', key: `${file.path}@earlier`, file } }];
+  const { client } = await project.connect();
+  const run = client.workflow.execute('swapped', { workflowId: 'swapped/file-a', taskQueue: RUN_QUEUE, args });
+  await expect(run).rejects.toMatchObject({ cause: { message: expect.stringContaining('The file changed') } });
+  expect(posted('/swapped')).toEqual(['final']);
 });
 
 test('a copy of the project takes no event on standby, and none that the original has had once it goes on', async () => {

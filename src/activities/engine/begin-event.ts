@@ -66,10 +66,10 @@ async function tryToBegin(
     const plan = soundPlan(project, id);
     const obstacle = plan ? hasTurn && (await foreseeRefusal(temporal, { id, run, plan })) : BROKEN;
     if (obstacle) return { obstacle };
-    if (hasTurn && ref && (await hasChanged(host, event))) {
+    if (ref && (await hasChanged(host, event))) {
       // Should the old content come back, it is a new event with a new run id.
       await changeKey(temporal, ref, { kind: 'forget' });
-      return refuse('The file changed while this run was queued. What it holds now has a run of its own.');
+      return refuse('The file changed before this run could begin. What it holds now has a run of its own.');
     }
   }
   const beginning = await begin(host, request);

@@ -6,6 +6,7 @@ import { DefaultLogger, type LogEntry, Runtime } from '@temporalio/worker';
 import { findTarget, readTargets } from '../project/chrome/browser-targets.ts';
 import { operatorSettings, withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
+import { hostAndPort, listenAddress } from '../project/system/listen-address.ts';
 import { LOOPBACK } from '../project/system/loopback.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INTERNAL_PREFIX } from '../protocol/names.ts';
@@ -65,12 +66,13 @@ export interface MetricsPort {
  * process ends, whereas a worker that is finishing its steps must free this one for its successor.
  */
 async function openMetricsPort(setting: string): Promise<MetricsPort> {
-  const address = /^\d+$/.test(setting) ? `${LOOPBACK}:${setting}` : setting;
-  const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
+  const address = listenAddress(setting);
   const inner = await anyFreePort();
   const front = createServer((socket) => pipeline(socket, connect(inner, LOOPBACK), socket, () => {}));
   try {
-    await once(front.listen(Number(port), host), 'listening');
+    const place = hostAndPort(address);
+    if (!place) throw new Error('it names no port');
+    await once(front.listen(place), 'listening');
   } catch (cause) {
     const advice = 'Give each worker a free port in PAWL_METRICS, such as 9464 or 0.0.0.0:9464.';
     throw new PawlError('environment', `Cannot serve metrics at ${address}: ${messageOf(cause)}. ${advice}`);

@@ -6,6 +6,7 @@ import { environmentWithoutShell } from '../../activities/run-environment.ts';
 import { operatorSettings } from '../../project/folder/dot-env.ts';
 import { stateFolder } from '../../project/folder/project.ts';
 import { isAlive } from '../../project/system/is-alive.ts';
+import { hostAndPort, listenAddress } from '../../project/system/listen-address.ts';
 import { LOOPBACK } from '../../project/system/loopback.ts';
 import { messageOf, orUndefined } from '../../protocol/errors.ts';
 import type { Listener, ListenerReport } from '../../protocol/events.ts';
@@ -60,7 +61,7 @@ export class Webhooks {
   }
 
   async #addressFor(setting: string | undefined): Promise<string> {
-    if (setting && setting !== '0') return /^\d+$/.test(setting) ? `${LOOPBACK}:${setting}` : setting;
+    if (setting && setting !== '0') return listenAddress(setting);
     if (!this.#note().defaultPort) {
       const defaultPort = await firstFree([]);
       this.#amendNote({ defaultPort, ...this.#note() });
@@ -73,12 +74,12 @@ export class Webhooks {
     if (this.#open?.address === address) return undefined;
     this.close();
     const advice = 'Set PAWL_HOOKS in .env to a free port, such as 8787 or 0.0.0.0:8787.';
-    const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
-    if (!host) return `"${address}" is no port. ${advice}`;
+    const place = hostAndPort(address);
+    if (!place) return `"${address}" is no port. ${advice}`;
     const { stateDir } = this.#host.project;
     const server = new HookServer(this.#host);
     try {
-      await once(server.http.listen(Number(port), host), 'listening');
+      await once(server.http.listen(place), 'listening');
     } catch (error) {
       const { holder } = this.#note();
       const isOurs = holder?.address === address && holder.stateDir === stateDir;

@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
+import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
 import { threadId } from 'node:worker_threads';
 
@@ -15,7 +16,8 @@ export function runWithCodeCache(file, command = '') {
   const source = readFileSync(descriptor).toString('latin1');
   closeSync(descriptor);
 
-  const cacheFile = `${file}.cache`;
+  // V8 refuses code that was compiled under other flags, so two settings of NODE_OPTIONS would undo each other's cache.
+  const cacheFile = `${file}.${cachedDataVersionTag()}.cache`;
   // V8 itself compares only the length of the source.
   const stamp = `${size} ${mtimeMs}`;
   const cache = readCache(cacheFile, stamp);

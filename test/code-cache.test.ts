@@ -24,16 +24,18 @@ test('a command that has run before starts from compiled code, until the bundle 
   project.write('dist/cli/bundle.cjs', bundle);
 
   /** Runs the command, and yields the large files that it has left. A cache that V8 refuses is written anew. */
-  const cachesAfterRun = () => {
-    const options = { env: project.env, encoding: 'utf8' } as const;
+  const cachesAfterRun = (env = {}) => {
+    const options = { env: { ...project.env, ...env }, encoding: 'utf8' } as const;
     expect(execFileSync('node', [project.path('bin/pawl.js'), '--version'], options)).toBe('1.2.3\n');
     return cachesOf(project);
   };
   const first = cachesAfterRun();
   expect(first).toHaveLength(1);
   expect(cachesAfterRun()).toEqual(first);
+  const both = cachesAfterRun({ NODE_OPTIONS: '--max-old-space-size=512' });
+  expect(both).toEqual(expect.arrayContaining(first));
   project.write('dist/cli/bundle.cjs', bundle.replace('Durable workflows', 'Lasting workflows'));
-  expect(cachesAfterRun()).not.toEqual(first);
+  expect(cachesAfterRun()).not.toEqual(both);
 });
 
 test('a worker keeps the compiled code of both its bundles while it runs, and the next one starts from that', async () => {

@@ -4,7 +4,7 @@ import { afterAll, expect, test } from 'vitest';
 import { TestProject } from './support/project.ts';
 
 // Nothing in this file may need a server.
-const project = new TestProject({ ownProcesses: true });
+const project = new TestProject({ ownProcesses: 'once' });
 afterAll(async () => {
   const started = await project.status();
   await project.close();

@@ -3,7 +3,7 @@ import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
 import { inTerminal } from './support/terminal.ts';
 
-const project = new TestProject({ ownProcesses: true });
+const project = new TestProject({ ownProcesses: 'once' });
 afterAll(() => project.close());
 
 const pawl = (...args: string[]) => project.pawl(args);

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from 'vitest';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
 
-const project = new TestProject({ ownProcesses: true });
+const project = new TestProject({ ownProcesses: 'once' });
 afterAll(() => project.close());
 
 const pawl = (...args: string[]) => project.pawl(args);

@@ -6,7 +6,7 @@ import { TestProject } from './support/project.ts';
 import { startRun, statusOf } from './support/runs.ts';
 import { type Site, startSite, type Visit } from './support/site.ts';
 
-const project = new TestProject({ ownProcesses: true });
+const project = new TestProject();
 let site: Site;
 
 /** Has a child, and another that has left its process group, for as long as the site withholds its answer. */

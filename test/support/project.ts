@@ -22,8 +22,11 @@ export interface ProjectOptions {
   env?: Record<string, string | undefined>;
   /** The name of the project's folder. */
   folder?: string;
-  /** Gives every command a process of its own. For tests of the command line itself, and for measuring it. */
-  ownProcesses?: boolean;
+  /**
+   * Gives every command a process of its own. With `once`, for tests of the command line itself, only the first use of
+   * a command with certain flags gets one, which shows that it loads and ends by itself.
+   */
+  ownProcesses?: boolean | 'once';
 }
 
 export interface Up {
@@ -50,7 +53,8 @@ export class TestProject implements Project {
   readonly env: Record<string, string | undefined>;
   private readonly base: string;
   private readonly commands: RunningCommand[] = [];
-  private readonly ownProcesses: boolean;
+  private readonly ownProcesses: ProjectOptions['ownProcesses'];
+  private readonly formsRun = new Set<string>();
   /** By their environment, since a test may change `env`. */
   private readonly hosts = new Map<string, CommandHost>();
   private readonly connections = new Map<string, Promise<Temporal>>();
@@ -102,8 +106,8 @@ export class TestProject implements Project {
 
   /** Runs `pawl` to its end: in the project's `CommandHost`, unless it needs a folder or environment of its own. */
   pawl(args: string[], options: CommandOptions = {}): Promise<CommandResult> {
-    if (this.ownProcesses || options.env || options.cwd || !canBeHosted(args)) return this.spawn(args, options).done;
-    return this.host().run(args, options.stdin);
+    const isHosted = !options.env && !options.cwd && canBeHosted(args) && !this.isDueAProcess(args);
+    return isHosted ? this.host().run(args, options.stdin) : this.spawn(args, options).done;
   }
 
   /** Starts `pawl` in a process of its own, without waiting for it. */
@@ -166,6 +170,14 @@ export class TestProject implements Project {
     for (const pid of pids) signal(pid, 'SIGKILL');
     await untilGone(...pids);
     rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private isDueAProcess([name, ...rest]: string[]): boolean {
+    if (this.ownProcesses !== 'once') return Boolean(this.ownProcesses);
+    const form = [name, ...rest.filter((word) => /^--/.test(word))].join(' ');
+    const isNew = !this.formsRun.has(form);
+    this.formsRun.add(form);
+    return isNew;
   }
 
   private host(): CommandHost {

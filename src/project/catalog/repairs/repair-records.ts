@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { isRenaming, type Repair } from '../../../protocol/repair.ts';
+import type { Repair } from '../../../protocol/repair.ts';
 import type { InboxItem } from '../../../protocol/run.ts';
 import { memoryFile } from '../../chrome/memory-file.ts';
 import type { Project } from '../../folder/project.ts';
@@ -40,8 +40,7 @@ export const leftRepairs = (project: Project): RepairItem[] =>
 
 /** It takes the place of the waiting records about the same entries. */
 export function keepRepair(project: Project, record: RepairRecord): void {
-  const entriesOf = ({ repair }: RepairItem) =>
-    repair.changes.filter(isRenaming).map(({ holder }) => JSON.stringify(holder));
+  const entriesOf = ({ repair }: RepairItem) => repair.changes.map(({ holder }) => JSON.stringify(holder));
   const entries = entriesOf(record.item);
   for (const left of leftRepairs(project).filter((item) => entriesOf(item).every((entry) => entries.includes(entry)))) {
     rmSync(fileOf(project, `${left.repair.id}.json`).file, { force: true });

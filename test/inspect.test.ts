@@ -152,7 +152,8 @@ describe('what it prints works as it is pasted', () => {
 });
 
 test('it tells nothing that a field holds, and no secret', async () => {
-  project.write('.env', 'SHOP_TOKEN=private-token\n');
+  const long = `private-${'k3y'.repeat(40)}`;
+  project.write('.env', `SHOP_TOKEN=private-token\nSHOP_KEY=${long}\n`);
   const row = (n: number) => `<li><textarea>private note ${n}</textarea> <button>Remove</button>`;
   const { text, ...inspection } = await inspect(
     page(
@@ -161,11 +162,12 @@ test('it tells nothing that a field holds, and no secret', async () => {
       <label>Note <textarea>private draft</textarea></label> <ul>${row(1)}${row(2)}</ul>
       <span id="wait">Wait <input value="private days"></span> <button aria-labelledby="wait"></button>
       <div contenteditable>private text <a href="/x">private link</a></div>
-      <table><thead><tr><th>Key<th>Use<tbody><tr><td>private-token<td><input value="private use"></table>`,
+      <table><thead><tr><th>Key<th>Use<tbody><tr><td>private-token<td><input value="private use"></table>
+      <button id="copy">${long}</button>`,
     ),
   );
   expect(inspection.controls.map(({ verb }) => verb).join(' ')).toBe(
-    'fill fill fill fill click fill click fill click fill fill',
+    'fill fill fill fill click fill click fill click fill fill click',
   );
   expect(inspection.lists[0].sample).toEqual({ key: '***' });
   expect(JSON.stringify(inspection).replaceAll('/private', '')).not.toContain('private');

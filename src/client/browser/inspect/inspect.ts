@@ -26,6 +26,7 @@ interface Reading {
 }
 
 const SAMPLE_LENGTH = 200;
+const SHOWN_LENGTH = 60;
 
 export async function inspect(session: Session, url: string, options: InspectOptions): Promise<Inspection> {
   checkAddress(url);
@@ -49,6 +50,8 @@ export async function inspect(session: Session, url: string, options: InspectOpt
     });
   });
   const masked = mapTexts(inspection, masker(withDotEnv(session.project, process.env), {}, []));
+  // Texts are cut only now, since the mask would not know half a secret.
+  for (const control of masked.controls) if (control.shows) control.shows = clip(control.shows, SHOWN_LENGTH);
   for (const list of masked.lists)
     list.sample = mapTexts(list.sample, (text) => (text.length > SAMPLE_LENGTH ? clip(text, SAMPLE_LENGTH) : text));
   return masked;

@@ -67,7 +67,7 @@ export function describeControl(element: Element, naming: Naming): PageControl {
   const verb = verbFor(element);
   const named = nameElement(element, { ...naming, withoutText: verb !== 'click' });
   const target = tellsWhatWasTyped(named) ? pathTo(element) : named;
-  const text = verb === 'click' ? oneLine(seenText(element)).slice(0, 60) : '';
+  const text = verb === 'click' ? oneLine(seenText(element)) : '';
   const shows = typeof target === 'string' && !target.includes(text) && !tellsWhatWasTyped(text) && text;
   const options = element instanceof HTMLSelectElement && [...element.options].map(({ label }) => label);
   return {

@@ -133,6 +133,8 @@ export interface DoNode extends Step {
   rate?: Rate;
   /** For a browser step: the targets that it remembers, and that a repair can change. */
   targets?: StepTargets;
+  /** The step is a `readOnly` browser step, and gives the page input all the same. */
+  clicksAround?: true;
   /** For a step that may be a read: the steps with an effect whose input has its value, and those whose `if` has. */
   usedBy?: { inputs: string[]; conditions: string[] };
   /** The step reads a loop's list from a file that the plan does not write, so a retry follows the user's edits to it. */

@@ -32,6 +32,8 @@ export interface FinishedWork {
   doubtKeys?: KeyRef[];
   /** The step could have written, but did not. */
   onlyRead?: true;
+  /** The step ended on a page that a guess had led to, and that a retry must not go back to. */
+  restsOnGuess?: true;
   /** The step is an approval whose text was edited. */
   edited?: true;
 }

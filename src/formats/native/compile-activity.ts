@@ -42,6 +42,7 @@ export function compileActivity(
     targets: own.spots?.length
       ? { path: [...place.path, activity], spots: own.spots, readOnly: step.readOnly || undefined }
       : undefined,
+    clicksAround: (activity === 'browser' && step.readOnly && !own.reads) || undefined,
     rate: step.rate && compileRate(step.rate, place.at('rate'), context),
   };
 }

@@ -218,7 +218,7 @@ export function account(visit: Visit, outcome: StepOutcome): void {
   const node = nodeOf(visit);
   if ('result' in outcome && node.kind === 'do') {
     noteLoggedIn(visit, node.platform);
-    noteGuessedPage(visit, node, outcome.result.repair);
+    noteGuessedPage(visit, node, outcome.result);
   }
   noteEffect(visit, outcome);
   if (usage) state.spent.usage = addUsage(state.spent.usage, usage);

@@ -56,7 +56,8 @@ function itemRunsItAgain({ machine, frame }: Visit, node: DoNode): boolean {
 
 function retryRunsItAgain(visit: Visit, node: DoNode, { work, hasSameInput }: Recollection): boolean {
   const onlyRead = 'value' in work && work.onlyRead;
-  if (isAfresh(visit) || (onlyRead && mustReadAfresh(visit, node, work))) return true;
+  const mayRepeat = onlyRead || ('value' in work && work.restsOnGuess);
+  if (isAfresh(visit) || (mayRepeat && mustReadAfresh(visit, node, work))) return true;
   if (hasSameInput) return false;
   // After a fresh read, a changed input is the world's doing and not an edit, so it is no reason to act twice. Nor is an
   // item sent twice because it was corrected.

@@ -33,6 +33,7 @@ const entryOfStep = (label: string) => entryFor(itemPrefixOf(label) + placeOf(la
 export function mustReadAfresh(visit: Visit, { usedBy, readsList }: DoNode, read: Memory['work'][string]): boolean {
   const progress = visit.machine.state.inheritance?.progress;
   if (readsList) return readAfresh(visit, 'It holds a list, which may have been edited, so it is read afresh.');
+  if ('value' in read && read.restsOnGuess) return readAfresh(visit, 'It rested on a guess, so it is read afresh.');
   if (!usedBy || !progress) return false;
   const cameAfter = (orders: Record<string, number>) => (name: string) =>
     (orders[entryFor(itemPrefixOf(read.step) + name)] ?? -1) > (read.order ?? 0);

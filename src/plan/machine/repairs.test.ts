@@ -3,16 +3,18 @@ import { fails, World, yields } from '../../../test/support/simulation.ts';
 
 let world: World;
 let calls: any[];
-const repairOf = (spot) => {
+const repairOf = (spot, id = '') => {
   const holder = { file: 'main.yaml', path: [], fills: 'all' };
-  return { id: 'r', changes: [{ id: 'c', spot, verb: 'click', from: '#old', to: '#new', holder, was: '', now: '' }] };
+  const change = { id: `c${id}`, spot, verb: 'click', from: '#old', to: '#new', holder, was: '', now: '' };
+  return { id: `r${id}`, changes: [change] };
 };
 beforeEach(() => {
   [world, calls] = [new World(), []];
   world.respond = ({ actions }, call) => {
     calls.push(call);
     const repair = call.repairs && repairOf(call.repairs.spots[0]);
-    if (actions?.[1]?.waitFor === '#old') return yields({}, { repair });
+    if (actions?.[1]?.waitFor === '#old')
+      return yields({}, { repair: repairOf(call.repairs?.spots[0], call.label), onlyRead: true });
     if (actions?.[1]?.click !== '#old') return yields({});
     return {
       ...fails('Changed.', call.repairs?.rejected?.length ? {} : { code: 'repair', repair }),
@@ -65,6 +67,35 @@ test.each([
   const run = world.start(`{platform: a, steps: ${steps}}`).proceed();
   expect(clicked()).toEqual([]);
   expect([settle(run, kind).finish().status, clicked()]).toEqual([status, clicks]);
+});
+
+const LOOK = '{browser: [{open: "https://site"}, {waitFor: "#old"}]}';
+
+test.each(['readOnly: false', 'readOnly: true', 'idempotent: true'])(
+  'a retry does not act on the page that a rejected guess led to (%s)',
+  (kind) => {
+    const look = `{browser: [{open: "https://site"}, {waitFor: "#old"}, {click: "#tab"}], ${kind}}`;
+    const definition = `{platform: a, steps: [${look}, {browser: [{click: "#send"}]}]}`;
+    const run = settle(world.start(definition).proceed(), 'reject');
+    run.finish();
+    const retry = world.start(definition, { retry: run }).proceed();
+    expect([retry.inbox.map(({ kind }) => kind), clicked().includes('#send')]).toEqual([['repair'], false]);
+  },
+);
+
+test('each guess that led to a page must be approved before a step acts there', () => {
+  const steps = `[${LOOK}, {browser: [{hover: nav}, {waitFor: "#old"}]}, {browser: [{click: "#send"}]}]`;
+  const run = settle(world.start(`{platform: a, steps: ${steps}}`).proceed(), 'approve').proceed();
+  expect([run.inbox.length, clicked()]).toEqual([1, []]);
+  expect([settle(run, 'approve').finish().status, clicked()]).toEqual(['success', ['#send']]);
+});
+
+test.each([
+  ['{click: "#more"}', 1],
+  ['{snapshot: main}', 0],
+])('a readOnly step on such a page waits only if it gives input: %s', (action, waiting) => {
+  const steps = `[${LOOK}, {browser: [${action}], readOnly: true}]`;
+  expect(world.start(`{platform: a, steps: ${steps}}`).proceed().inbox).toHaveLength(waiting);
 });
 
 test('a check, a practice run and a target that varies by item get no leave to guess', () => {

@@ -1,6 +1,8 @@
 import { type Repair, type RepairRules, type TargetSpot, wordingOfRepair } from '../../protocol/repair.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { DoNode } from '../plan.ts';
+import type { StepResult } from '../step-outcome.ts';
+import { hasEffect, isLasting } from '../walk.ts';
 import type { Reply } from './effects.ts';
 import { inboxItem, inboxOf } from './inbox.ts';
 import type { ActivityVisit, Machine, Move } from './state.ts';
@@ -90,26 +92,35 @@ export function afterRepairAnswer(visit: Visit, reply: Reply): Move {
   return { restart: true };
 }
 
-/** Notes whether the step, which has succeeded, left the tab on a page that it knows only by a guess. */
-export function noteGuessedPage(visit: Visit, { platform }: DoNode, repair: Repair | undefined): void {
-  const { state } = visit.machine;
-  if (platform === undefined) return;
+/** Notes the guesses that have led the tab to the page where a browser step has just succeeded. */
+export function noteGuessedPage({ machine, frame }: Visit, node: DoNode, { repair, onlyRead }: StepResult): void {
+  const { state } = machine;
+  const { activity, platform } = node;
+  if (activity !== 'browser' || platform === undefined) return;
+  if (opensFirst(frame.activity?.input)) delete state.guessedPages?.[platform];
   if (repair && state.facts.dryRun) state.leftOut = true;
-  else if (repair) state.guessedPages = { ...state.guessedPages, [platform]: { repair, node: visit.frame.node } };
-  else if (opensFirst(visit.frame.activity?.input)) delete state.guessedPages?.[platform];
+  else if (repair) {
+    const earlier = openGuesses(machine, platform).filter((guessed) => guessed.repair.id !== repair.id);
+    state.guessedPages = { ...state.guessedPages, [platform]: [...earlier, { repair, node: frame.node }] };
+  }
+  if (openGuesses(machine, platform).length > 0 && (onlyRead || !isLasting(node))) frame.restsOnGuess = true;
 }
 
-/** A step that would act on such a page waits for the repair first, or the guess would decide what is sent. */
-export function awaitGuessedPage(visit: Visit, { activity, platform = '', inDryRun }: DoNode): Move | undefined {
+/** A step that would give input to such a page waits for each repair first, or a guess would decide what is sent. */
+export function awaitGuessedPage(visit: Visit, node: DoNode): Move | undefined {
   const { machine, frame } = visit;
-  const guessed = machine.state.guessedPages?.[platform];
-  if (!guessed || activity !== 'browser' || inDryRun === 'run' || opensFirst(frame.activity?.input)) return undefined;
-  if (isApproved(machine, guessed.repair)) return undefined;
-  if (!guessed.repair.changes.some(({ id }) => machine.state.repairs?.rejected.includes(id))) {
-    return awaitRepair(visit, { ...guessed.repair, isLeft: undefined }, guessed.node);
+  const guesses = openGuesses(machine, node.platform ?? '');
+  const givesInput = node.activity === 'browser' && (hasEffect(node) || node.clicksAround);
+  if (!guesses[0] || !givesInput || opensFirst(frame.activity?.input)) return undefined;
+  const changes = guesses.flatMap(({ repair }) => repair.changes);
+  if (!changes.some(({ id }) => machine.state.repairs?.rejected.includes(id))) {
+    return awaitRepair(visit, { ...guesses[0].repair, isLeft: undefined }, guesses[0].node);
   }
   return { exit: { kind: 'error', message: 'It would act on a page that a rejected guess led to.', permanent: true } };
 }
+
+const openGuesses = (machine: Machine, platform: string) =>
+  machine.state.guessedPages?.[platform]?.filter(({ repair }) => !isApproved(machine, repair)) ?? [];
 
 const isApproved = ({ state }: Machine, { changes }: Repair) =>
   changes.every(({ id }) => state.repairs?.approved.some((change) => change.id === id));

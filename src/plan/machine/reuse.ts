@@ -98,7 +98,7 @@ export function earlierEdit(visit: Visit): string | undefined {
 
 export function keepValue(visit: Visit, value: Value): void {
   const { machine, thread, frame } = visit;
-  const { input, doubt, doubtKeys, onlyRead } = frame;
+  const { input, doubt, doubtKeys, onlyRead, restsOnGuess } = frame;
   // A step whose key answers for it must stay known by that key, or a later step could be given the same.
   const hasKey = frame.activity?.once || (frame.key && !frame.key.isFree);
   const isWhole = input !== undefined && !frame.handling && !frame.incomplete && !hasKey;
@@ -111,6 +111,7 @@ export function keepValue(visit: Visit, value: Value): void {
     doubt,
     doubtKeys,
     onlyRead,
+    restsOnGuess,
     edited: isEdited || undefined,
     isRemote: isRemote(node) && hasEffect(node),
   };

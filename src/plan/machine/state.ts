@@ -97,8 +97,8 @@ export interface RunState {
   triedLogins?: string[];
   /** The changes of targets that people have approved, and the ids of those that they have rejected. */
   repairs?: { approved: { id: string; origin: string; from: Value; to: Value }[]; rejected: string[] };
-  /** By platform: the guess with which a step read the page that the tab is at. */
-  guessedPages?: Record<string, Guessed>;
+  /** By platform: the guesses that steps have made since the last `open`, oldest first. */
+  guessedPages?: Record<string, Guessed[]>;
   /** A `dedup` loop has come upon an item that is new, or not finished. */
   hasFound?: true;
   /** The run has done more than look for such items: a step may have changed something, or a person was asked. */
@@ -259,6 +259,8 @@ export interface Frame {
   key?: { ref: KeyRef; isFree?: true };
   /** The step could have written to a site, but did not. */
   onlyRead?: true;
+  /** The step can be repeated, and has ended on a page that a guess led to. */
+  restsOnGuess?: true;
   /** For a step with `retry`: the numbered items of the loops inside it, by label, for its next attempt. */
   lists?: Record<string, NumberedItems>;
   /** In a retry: nothing in this step is reused. */

@@ -59,9 +59,9 @@ test('a webhook is applied, listed, paused and removed like a schedule, and keep
   await pawl.reset('plain');
   const sound = project.read('definitions/plain.json');
   project.write('definitions/plain.json', '{"steps": [');
-  expect(await send(url, '2', keyed('later'))).toMatchObject({ status: 503, error: expect.stringContaining('broken') });
-  project.write('definitions/plain.json', sound);
   expect(await send(url, '2', keyed('later'))).toEqual({ status: 202, runId: 'plain/hook-later' });
+  await eventually(async () => (await pawl.schedules.list())[0]?.queued === 1);
+  project.write('definitions/plain.json', sound);
   await pawl.wait('plain/hook-later');
 
   project.define({ id: 'plain', on: { webhook: { secret: '${UNSET_SECRET}' } }, steps: [post('/plain', 0)] });
@@ -98,6 +98,19 @@ test('a sender sets `input` and never `config`, and no credential is stored', as
   expect([input.includes('x-kind'), /crumb|whsec_/.test(input)]).toEqual([true, false]);
   const found = await project.start('grep', ['-rlF', SECRET, project.stateDir]).done;
   expect(found.stdout).toBe('');
+});
+
+test('a webhook leaves a trace of wrong secrets, and of events that it cannot judge', async () => {
+  const url = await hook('traced', { if: '{{ config.open }}' }, { config: { open: true } });
+  for (const n of '123') expect((await send(url, n, { authorization: 'Bearer former' })).status).toBe(401);
+  project.write('definitions/traced.json', '{"steps": [');
+  expect((await send(url, '4', BEARER)).status).toBe(503);
+  const listed = async () => (await pawl.schedules.list()).find(({ id }) => id === 'traced');
+  await eventually(async () => expect((await listed())?.problem).toContain('events are refused'));
+  const log = project.read(join(project.stateDir, 'logs/worker.log'));
+  expect(log.match(/(?<=traced\\?" refused )an? \w+/g)).toEqual(['a request', 'an event']);
+  rmSync(project.path('definitions/traced.json'));
+  await pawl.schedules.remove('traced');
 });
 
 test('a repeat starts nothing after Temporal has forgotten the run, until its key is forgotten too', async () => {
@@ -243,10 +256,10 @@ test.skipIf(withoutGitea)("a real Gitea's webhook starts a run, and its replay s
   expect(posted('/forge').map(({ issue }) => issue.title)).toEqual(['Café is closed']);
 });
 
-async function watch(id: string, path: string, rest: object = {}): Promise<void> {
+async function watch(id: string, path: string, rest: object = {}) {
   const steps = [{ id: 'file', read: { path: '{{ input.path }}' } }, post(`/${id}`, '{{ steps.file.text }}')];
   project.define({ id, on: { files: { path, settle: '1s' } }, steps, ...rest });
-  await pawl.schedules.apply([id]);
+  return pawl.schedules.apply([id]);
 }
 
 test('a file starts one run with all of it, however it arrives', async () => {
@@ -276,6 +289,22 @@ test('a file starts one run with all of it, however it arrives', async () => {
   project.write(file('slow.csv'), 'new content');
   await arrived(4);
   expect(posted('/inbox')).toEqual(['abc', 'moved.csv.part', 'while down', 'new content']);
+});
+
+test('a renamed workflow runs only the files that are new', async () => {
+  project.write('renamed/a.txt', 'a');
+  await watch('former', 'renamed/*.txt');
+  await site.arrived('/former');
+  rmSync(project.path('definitions/former.json'));
+  const [change] = await watch('latter', 'renamed/*.txt');
+  expect(change?.reason).toContain('from "former", and will not repeat its 1 event');
+  project.write('renamed/b.txt', 'b');
+  await eventually(() => posted('/latter').includes('b'));
+  expect([posted('/latter'), (await pawl.schedules.list()).find(({ id }) => id === 'latter')?.fired]).toEqual([
+    ['b'],
+    1,
+  ]);
+  await pawl.schedules.remove('former');
 });
 
 test('a file outside the project can be read, and one that is replaced while it is queued runs once', async () => {

@@ -92,6 +92,13 @@ async function apply(session: Session, kinds: Declared[], workflows: string[], d
   const mayAsk = (entry: CatalogEntry) => kinds.some((kind) => kind.isWrittenIn(entry)) || entry.problems.some(isError);
   const ids = named.length > 0 ? named : [...appliedIds, ...entries.filter(mayAsk).map(({ id }) => id)].sort();
 
+  // This comes first, since only the old name's trigger shows that there was a rename, and it may be removed below.
+  const inherited = new Map<Declared, Map<string, string>>();
+  const wanted = entries.filter(({ id }) => ids.includes(id));
+  for (const { kind, applied } of dryRun ? [] : states) {
+    inherited.set(kind, await inherit(session, kind, applied, entries, wanted));
+  }
+
   const changes: ScheduleChange[] = [];
   for (const id of new Set(ids)) {
     const entry = entries.find((each) => each.id === id);
@@ -99,6 +106,8 @@ async function apply(session: Session, kinds: Declared[], workflows: string[], d
     // A workflow that has no trigger at all is reported once.
     for (const { kind, applied } of own.length > 0 ? own : states.slice(0, 1)) {
       const { setting, ...change } = changeFor(project, entries, kind, id, applied.get(id)?.setting, named.length > 0);
+      const carried = inherited.get(kind)?.get(id);
+      if (carried) change.reason ??= carried;
       changes.push(change);
       if (dryRun) continue;
       // An `apply` that changes nothing starts pawl too, since the triggers need it to be up.
@@ -110,6 +119,29 @@ async function apply(session: Session, kinds: Declared[], workflows: string[], d
     }
   }
   return changes;
+}
+
+/** A new trigger that has the source of one whose definition is gone counts as that one, renamed. Yields words by id. */
+async function inherit(
+  session: Session,
+  kind: Declared,
+  applied: Map<string, Applied>,
+  entries: CatalogEntry[],
+  wanted: CatalogEntry[],
+): Promise<Map<string, string>> {
+  const { inheritance } = kind;
+  const words = new Map<string, string>();
+  if (!inheritance) return words;
+  const orphans = [...applied].filter(([id]) => !entries.some((entry) => entry.id === id));
+  for (const entry of wanted) {
+    const setting = !applied.has(entry.id) && kind.settingOf(entry);
+    if (!setting) continue;
+    for (const [formerId, former] of orphans) {
+      if (!inheritance.isSameSource(former.setting, setting)) continue;
+      words.set(entry.id, await session.use((temporal) => inheritance.carryOver(temporal, formerId, entry.id)));
+    }
+  }
+  return words;
 }
 
 function idInCatalog(project: Project, workflow: string): string {

@@ -48,6 +48,12 @@ export interface Declared<Setting = unknown> {
   /** `put` and `remove` must be safe to repeat, and to run beside another `apply`. */
   put(temporal: Temporal, id: string, setting: Setting): Promise<void>;
   remove(temporal: Temporal, id: string): Promise<void>;
+  /** Set if the trigger remembers things by its workflow's id, which a renamed workflow has to keep. */
+  inheritance?: {
+    isSameSource(former: Setting, setting: Setting): boolean;
+    /** Must be safe to repeat. Yields a sentence for `apply` to show. */
+    carryOver(temporal: Temporal, formerId: string, id: string): Promise<string>;
+  };
   /** Waits until an applied trigger works, if that takes a worker, and yields what `apply` tells of it. */
   confirm?(where: { project: Project; temporal: Temporal; id: string }, setting: Setting): Promise<ListenerReport>;
   setPaused(temporal: Temporal, id: string, paused: boolean): Promise<void>;

@@ -34,6 +34,13 @@ test('a run is the first at each of its visits to the loop', () => {
   expect(world.acted).toEqual(['c']);
 });
 
+test('a workflow that is renamed and keeps its store has no second first run', () => {
+  const world = new World();
+  world.start(`id: before\n${POLL}`, { input: ['a'] }).finish();
+  world.start(`id: after\n${POLL}`, { input: ['b'] }).finish();
+  expect(world.acted).toEqual(['b']);
+});
+
 test('a first run that is cut off leaves the next one the first', () => {
   const world = new World();
   const input = ['a', 'b', 'c'];

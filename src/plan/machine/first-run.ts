@@ -8,8 +8,8 @@ import { type Visit, warn } from './threads.ts';
 import { holdFor } from './unknown-effects.ts';
 
 /*
- * `dedup.firstRun: skip`. A key in the ledger says that a workflow has had its first run on a store. It is set after
- * the items' keys, so a first run that is cut off leaves the next one a first run too.
+ * `dedup.firstRun: skip`. A key in the ledger says that a store has had its first run. It is set after the items'
+ * keys, so a first run that is cut off leaves the next one a first run too. It names no workflow, as that may be renamed.
  */
 
 const FIRST_RUNS_STORE = 'first-runs';
@@ -17,7 +17,7 @@ const FIRST_RUNS_STORE = 'first-runs';
 const markerOf = ({ machine }: Visit, store: string): KeyRef => ({
   kind: 'dedup',
   store: `${machine.state.facts.realm ?? ''}${FIRST_RUNS_STORE}`,
-  key: `${machine.plan.id}/${store}`,
+  key: store,
 });
 
 /** The same for a run and its retries. */

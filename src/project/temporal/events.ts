@@ -2,10 +2,20 @@ import type { QueueChange, QueueMemo } from '../../protocol/events.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import { CHANGE_UPDATE, QUEUE_TYPE, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import { describeIfExists, memoOf } from './keepers.ts';
+import { createKey, listKeys } from './ledger.ts';
+import { awaitListing } from './listing.ts';
 import type { Temporal } from './temporal.ts';
 
 /** Temporal forgets a run's ID after its retention, so the ledger notes each event whose run has begun. */
 export const eventKeyRef = (id: string, key: string): KeyRef => ({ kind: 'dedup', store: `events:${id}`, key });
+
+/** Makes the events that have had their runs under one id known under another, and yields how many they are. */
+export async function copyEventKeys(temporal: Temporal, formerId: string, id: string): Promise<number> {
+  await awaitListing(temporal);
+  const entries = await listKeys(temporal, eventKeyRef(formerId, '').store);
+  for (const entry of entries) await createKey(temporal, { ...entry, ref: eventKeyRef(id, entry.ref.key) });
+  return entries.length;
+}
 
 const queueWorkflowId = (id: string) => `${QUEUE_TYPE}/${id}`;
 

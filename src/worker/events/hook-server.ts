@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { soundPlan } from '../../project/catalog/sound-plan.ts';
 import { untilAborted } from '../../project/system/poll.ts';
+import { sendPlainNotice } from '../../project/temporal/notices.ts';
 import { messageOf, orUndefined } from '../../protocol/errors.ts';
 import { EVENT_LIMITS, type WebhookSetting } from '../../protocol/events.ts';
 import { megabytes } from '../../protocol/limits.ts';
 import { datedRunId } from '../../protocol/names.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
+import { configFor, NO_CONFIG } from './hook-config.ts';
 import { SCHEMES } from './signatures.ts';
 import { type EventHost, idPartOf, startEvent } from './start-event.ts';
 import { judgeDelivery } from './webhook-event.ts';
@@ -24,11 +26,12 @@ interface Answer {
 /** GitHub waits 10 s for an answer. */
 const START_PATIENCE_MS = 8000;
 const RETRY_AFTER_S = '5';
+const COMPLAINT_GAP_MS = 600_000;
 
 const refusal = (status: number, error: string): Answer => ({ status, json: { error } });
 const TOO_LARGE = refusal(413, `The body is larger than ${megabytes(EVENT_LIMITS.bodyBytes)}.`);
 
-/** Serves `POST /hooks/<id>` and nothing else. Until a request has shown the secret, it costs no call and no file. */
+/** Serves `POST /hooks/<id>` and nothing else. Until a request has shown the secret, it costs no call. */
 export class HookServer {
   /** By the definition's id. */
   hooks = new Map<string, Hook>();
@@ -36,6 +39,8 @@ export class HookServer {
   readonly #host: EventHost;
   /** By id: when the webhook will have its whole burst again. */
   readonly #restedAt = new Map<string, number>();
+  /** By id: when the log last told of a refused signature. */
+  readonly #complainedAt = new Map<string, number>();
   #heldBytes = 0;
 
   constructor(host: EventHost) {
@@ -74,7 +79,7 @@ export class HookServer {
     const { setting, secret } = hook;
     const scheme = SCHEMES[setting.signature];
     const headers = Object.fromEntries(Object.entries(request.headers).map(([key, value]) => [key, String(value)]));
-    if (!headers[scheme.header]) return refusal(401, `The header "${scheme.header}" is missing.`);
+    if (!headers[scheme.header]) return this.#distrust(id, `The header "${scheme.header}" is missing.`);
     if (secret === undefined) return refusal(503, 'The webhook is not ready.');
     if (Number(headers['content-length']) > EVENT_LIMITS.bodyBytes) return TOO_LARGE;
     if ((headers['content-encoding'] ?? 'identity') !== 'identity') return refusal(415, 'The body is compressed.');
@@ -82,11 +87,11 @@ export class HookServer {
     const body = await this.#read(request, held);
     if (!Buffer.isBuffer(body)) return body;
     const fault = scheme.fault({ headers, body }, secret);
-    if (fault) return refusal(401, `The header "${scheme.header}" was refused. ${fault}`);
+    if (fault) return this.#distrust(id, `The header "${scheme.header}" was refused. ${fault}`);
     if (!this.#takeTurn(id)) return refusal(429, 'The webhook gets too many events.');
 
-    const config = soundPlan(this.#host.project, id)?.procedures[id]?.config;
-    if (!config) return refusal(503, "The workflow's definition is broken or gone.");
+    const config = configFor(this.#host.project, id, setting);
+    if (!config) return this.#refuseUnjudged(id);
     const judged = judgeDelivery(setting, { headers, body, query: new URLSearchParams(search), secret }, config);
     if ('skipped' in judged) return { status: 200, json: judged };
     if ('unfit' in judged) return refusal(422, judged.unfit);
@@ -95,6 +100,30 @@ export class HookServer {
     const starting = startEvent(this.#host, { id, runId, input, event: { kind: 'webhook', key } });
     const started = await untilAborted(starting, AbortSignal.timeout(START_PATIENCE_MS));
     return 'refused' in started ? refusal(503, started.refused) : { status: 202, json: started };
+  }
+
+  /** Anyone can send such requests, so a run of them leaves one line. */
+  #distrust(id: string, why: string): Answer {
+    const now = performance.now();
+    if (now - (this.#complainedAt.get(id) ?? -Infinity) >= COMPLAINT_GAP_MS) {
+      this.#complainedAt.set(id, now);
+      const advice = `Compare the sender's secret with .env. No other is logged for ${COMPLAINT_GAP_MS / 60_000} minutes.`;
+      console.error(`The webhook of "${id}" refused a request. ${why} ${advice}`);
+    }
+    return refusal(401, why);
+  }
+
+  /** Many senders never try again, so a person has to hear of it. */
+  async #refuseUnjudged(id: string): Promise<Answer> {
+    console.error(`The webhook of "${id}" refused an event. ${NO_CONFIG}`);
+    await sendPlainNotice(this.#host.project, this.#host.temporal, {
+      id: `refused/${id}/${new Date().toISOString().slice(0, 10)}`,
+      title: `${id}: its webhook refused an event`,
+      text: NO_CONFIG,
+      advice: `At the computer: ${shellCommand('pawl', 'validate', id)}`,
+      workflow: id,
+    });
+    return refusal(503, "The workflow's definition is broken or gone.");
   }
 
   async #read(request: IncomingMessage, held: { bytes: number }): Promise<Buffer | Answer> {

@@ -52,7 +52,8 @@ export async function startEvent({ project, temporal }: EventHost, arrival: Arri
   const listener = findListener(listeners, { kind: event.kind, id });
   if (!listener || listener.paused) return { refused: 'The workflow is paused.' };
   if (stopped) return { refused: 'The workflow is stopped.' };
-  if (!soundPlan(project, id)) return { refused: "The workflow's definition is broken or gone." };
+  // A file can wait where it is. A webhook may never be sent again, so its run waits in the queue.
+  if (event.file && !soundPlan(project, id)) return { refused: "The workflow's definition is broken or gone." };
   if (queue.length >= EVENT_LIMITS.queued) return { refused: "The workflow's queue is full." };
 
   const isNew = await startIfNew(temporal.client, id, {

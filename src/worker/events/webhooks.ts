@@ -11,6 +11,7 @@ import { LOOPBACK } from '../../project/system/loopback.ts';
 import { messageOf, orUndefined } from '../../protocol/errors.ts';
 import type { Listener, ListenerReport } from '../../protocol/events.ts';
 import { firstFree } from '../supervisor/ports.ts';
+import { configFor, NO_CONFIG } from './hook-config.ts';
 import { HookServer } from './hook-server.ts';
 import { SCHEMES } from './signatures.ts';
 import type { EventHost } from './start-event.ts';
@@ -44,7 +45,8 @@ export class Webhooks {
     const hooks = listeners.map(({ id, setting }) => {
       const secret = env[setting.secretName];
       const flaw = secret ? SCHEMES[setting.signature].flawIn?.(secret) : 'is not set';
-      const problem = flaw && `${setting.secretName} ${flaw}, so every request is refused. Set it in .env.`;
+      const secretProblem = flaw && `${setting.secretName} ${flaw}, so every request is refused. Set it in .env.`;
+      const problem = secretProblem ?? (configFor(project, id, setting) ? undefined : NO_CONFIG);
       return { id, setting, secret: flaw ? undefined : secret, problem };
     });
     const address = await this.#addressFor(setting);

@@ -2,7 +2,7 @@ import { eventSettingsOf } from '../../../formats/events/on.ts';
 import type { Project } from '../../../project/folder/project.ts';
 import { poll } from '../../../project/system/poll.ts';
 import { readDefinitionMemo } from '../../../project/temporal/definition-state.ts';
-import { readQueue } from '../../../project/temporal/events.ts';
+import { copyEventKeys, readQueue } from '../../../project/temporal/events.ts';
 import { changeListener, readListeners, ringBell } from '../../../project/temporal/listeners.ts';
 import type { Temporal } from '../../../project/temporal/temporal.ts';
 import { count } from '../../../protocol/clip.ts';
@@ -36,10 +36,21 @@ export const webhookTrigger = eventTrigger('webhook', ({ signature, secretName, 
 export const filesTrigger = eventTrigger(
   'files',
   ({ pattern, settleMs }) => `files ${pattern}, unchanged for ${settleMs / 1000}s`,
+  {
+    isSameSource: (former, { pattern }) => former.pattern === pattern,
+    async carryOver(temporal, formerId, id) {
+      const known = await copyEventKeys(temporal, formerId, id);
+      return `It takes over from "${formerId}", and will not repeat its ${count(known, 'event')}.`;
+    },
+  },
 );
 
 /** One key of a definition's `on`. Applying it only notes it in Temporal, and the workers do the listening. */
-function eventTrigger<Kind extends EventKind>(kind: Kind, inWords: (setting: EventSettings[Kind]) => string): Trigger {
+function eventTrigger<Kind extends EventKind>(
+  kind: Kind,
+  inWords: (setting: EventSettings[Kind]) => string,
+  inheritance?: Declared<EventSettings[Kind]>['inheritance'],
+): Trigger {
   const describe = ({ setting, paused, report }: Listener<Kind>): ListenerStatus => ({
     when: inWords(setting),
     paused,
@@ -50,6 +61,7 @@ function eventTrigger<Kind extends EventKind>(kind: Kind, inWords: (setting: Eve
     settingOf: ({ on }) => eventSettingsOf(on)[kind],
     whyNone: () => `It has no "on.${kind}".`,
     inWords,
+    inheritance,
     ids: async (temporal) => listenersOf(await readListeners(temporal), kind).map(({ id }) => id),
     async read(temporal, id) {
       const listener = findListener(await readListeners(temporal), { kind, id });

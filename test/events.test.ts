@@ -113,6 +113,18 @@ test('a webhook leaves a trace of wrong secrets, and of events that it cannot ju
   await pawl.schedules.remove('traced');
 });
 
+test("an event's failed run stays in the summary until a retry mends it", async () => {
+  const url = await hook('mended', {}, { steps: [{ read: { path: '{{ input.json }}.txt' } }] });
+  project.write('there.txt', 'a');
+  for (const name of ['late', 'there']) await pawl.wait((await send(url, `"${name}"`, keyed(name))).runId);
+  const { stdout } = await project.pawl(['summary']);
+  expect(stdout).toContain('pawl retry mended/hook-late');
+  expect(stdout).not.toContain('hook-there');
+  project.write('late.txt', 'b');
+  expect((await project.pawl(['retry', 'mended/hook-late'])).code).toBe(0);
+  expect((await pawl.status('mended')).failedEvents).toBeUndefined();
+});
+
 test('a repeat starts nothing after Temporal has forgotten the run, until its key is forgotten too', async () => {
   const url = await hook('lasting');
   const { runId } = await send(url, '1', keyed('a'));

@@ -25,6 +25,8 @@ import type { BrowserQueue, DefinitionInfo, OpenRunStatus, UnknownEffect, Workfl
 
 /** A query can make the worker replay the run, so only this many runs of a workflow are asked what they do. */
 const MAX_QUERIED_RUNS = 10;
+/** A person may have dealt with an event by hand, which pawl cannot see. */
+const FAILED_EVENT_SHOWN_MS = 7 * 86_400_000;
 
 /**
  * A cheaper way to list, for a page that asks every few seconds. An idle workflow costs no call of its own, so its
@@ -120,8 +122,12 @@ async function readStatus(
   const open = await inBatches(memo.running, (run) => readOpenRun(temporal, run, queried.has(run)));
   const waiting = open.flatMap(({ status }) => status.inbox);
   const repairs = unawaited(left, waiting).filter(({ workflow }) => workflow === info.id);
+  const failedEvents = (memo.failedEvents ?? [])
+    .filter(({ finishedAt }) => Date.now() - Date.parse(finishedAt) < FAILED_EVENT_SHOWN_MS)
+    .map(({ runId }) => runId);
   return {
     ...info,
+    ...(failedEvents.length > 0 && { failedEvents }),
     ...(repairs.length > 0 && { repairs }),
     state: keptRunning && state.status === 'idle' ? { ...state, status: 'running' } : state,
     running: open.map(({ status }) => status),

@@ -25,7 +25,9 @@ export function writeSummary(statuses: WorkflowStatus[], applied?: Map<Trigger, 
     });
   const heldUp = (status: WorkflowStatus) => ask('heldUp', status).map((words) => `- \`${status.id}\` ${words}`);
   const shown = statuses.filter(({ hidden }) => !hidden);
-  const attention = [unknownEffects, waitingItems, heldUp, faults].flatMap((linesOf) => statuses.flatMap(linesOf));
+  const attention = [unknownEffects, waitingItems, heldUp, faults, unhandledEvents].flatMap((linesOf) =>
+    statuses.flatMap(linesOf),
+  );
   const listed = capped(attention, MAX_ATTENTION_LINES, (more) => `- ${more} more: \`pawl status\``);
   return [
     `## Workflow Status Summary\nTotal workflows: ${shown.length}`,
@@ -67,6 +69,14 @@ function faults({ id, problems, running, state: { status, lastRun } }: WorkflowS
   // Keys that are still unknown have their own lines, and the others need nothing more.
   if (lastRun.reason === 'unknown-effect' && lastRun.error.includes('pawl resolve ')) return [];
   return [`- \`${id}\` last ended ${lastRun.status}: ${quoted(lastRun.error)}. ${command('logs')}`];
+}
+
+function unhandledEvents({ id, failedEvents = [] }: WorkflowStatus): string[] {
+  const lines = failedEvents.map(
+    (runId) => `- \`${id}\` has an event whose run went wrong: \`${shellCommand('pawl', 'retry', runId)}\``,
+  );
+  const status = shellCommand('pawl', 'status', id, '--json');
+  return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` has ${more} more such events: \`${status}\``);
 }
 
 function overview({ id, name, file, broken, state, running, nextRunAt }: WorkflowStatus, triggers: string[]): string {

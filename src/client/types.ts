@@ -109,6 +109,8 @@ export interface WorkflowStatus extends DefinitionInfo {
   files?: ListenerStatus;
   /** Set while runs of its events wait to begin. They are not among `running`. */
   queue?: QueueMemo;
+  /** The ids of its events' runs that went wrong in the last 7 days, and that no retry has mended. Absent if there are none. */
+  failedEvents?: string[];
   /** The browser profiles that its runs hold or wait for. */
   browsers: BrowserQueue[];
   unknownEffects: UnknownEffect[];

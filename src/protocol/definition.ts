@@ -35,6 +35,8 @@ export interface DefinitionMemo {
   newsAt?: string;
   /** How many of `runCount` each kind of event started. */
   eventRuns?: Partial<Record<EventKind, number>>;
+  /** The latest runs of events that went wrong, and that no retry has mended. A repeat of such an event starts nothing. */
+  failedEvents?: Pick<RunRecord, 'runId' | 'finishedAt'>[];
 }
 
 /** `nothing`: the run succeeded, took up no `dedup` item, and did nothing but look for one. */

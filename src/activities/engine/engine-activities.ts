@@ -50,7 +50,7 @@ export function watchActivities(host: Host): WatchActivities {
 async function finish(host: Host, id: string, change: Finish): Promise<void> {
   const { temporal } = host;
   const { memo } = await changeDefinition(temporal, id, await withOutputStored(host, change));
-  await tellOfEnd(host, change);
+  await tellOfEnd(host, change, memo);
   const tags = { workflow: id, status: change.record.status };
   Context.current().metricMeter.createCounter('pawl_runs', undefined, 'Runs that have ended').add(1, tags);
   const unlessLost = (error: unknown) => (lostValueIn(error) ? [] : Promise.reject(error));

@@ -5,6 +5,7 @@ import type { RunRef } from '../../protocol/run-ref.ts';
 import { including, without } from './key-transitions.ts';
 
 const HISTORY_LENGTH = 30;
+const FAILED_EVENTS_KEPT = 100;
 const LISTED_OUTPUT_CHARS = 2000;
 const LISTED_ERROR_CHARS = 2000;
 
@@ -44,6 +45,7 @@ export function applyDefinitionChange(memo: DefinitionMemo, change: DefinitionCh
         running: allBut(memo.running, change.run),
         runCount: memo.runCount + 1,
         ...countedEvent(memo, change.run),
+        ...withFailedEvents(memo, change),
         ...(change.found === 'news' && { newsAt: later(memo.newsAt, change.record.startedAt) }),
         ...recorded(memo, change),
         unsettled: including(memo.unsettled, change.unsettled),
@@ -72,6 +74,21 @@ function recorded({ history, quiet }: DefinitionMemo, { run, record, found }: Fi
 function countedEvent({ running, eventRuns }: DefinitionMemo, run: RunRef): Pick<DefinitionMemo, 'eventRuns'> {
   const kind = running.find(({ chain }) => chain === run.chain)?.event;
   return kind ? { eventRuns: { ...eventRuns, [kind]: (eventRuns?.[kind] ?? 0) + 1 } } : {};
+}
+
+/** A retry takes the place of the run that it goes on from. Whoever stopped a run knows of it already. */
+function withFailedEvents(
+  { running, failedEvents = [] }: DefinitionMemo,
+  { run, record }: Finish,
+): Pick<DefinitionMemo, 'failedEvents'> {
+  const { runId, finishedAt, status, reason, retryOf, dryRun, practice } = record;
+  const others = failedEvents.filter((each) => each.runId !== retryOf);
+  const isForEvent =
+    others.length < failedEvents.length || running.some(({ chain, event }) => chain === run.chain && event);
+  if (!isForEvent || dryRun || practice || reason === 'stopped') return {};
+  return {
+    failedEvents: status === 'success' ? others : [...others, { runId, finishedAt }].slice(-FAILED_EVENTS_KEPT),
+  };
 }
 
 /** Only the first import can stop a workflow, so that a later one does not undo a `reset`. */

@@ -74,9 +74,11 @@ export const OPERATING_WALKS: Record<string, Walk> = {
     await page.outputOf(await send(hub!.url!, body, { 'x-github-event': 'issues', 'x-hub-signature-256': signature }));
     expect(project.read('issues.txt')).toBe('It broke\n');
 
-    project.write('inbox/march.csv', 'a,b\n');
+    project.write('inbox/march.csv', 'order,total\n1,5\n');
     await page.sh('pawl schedule apply receipts');
-    await eventually(() => expect(project.read('receipts.txt')).toBe('a,b\n'));
+    await eventually(() => expect(project.read('receipts.txt')).toBe('1\n'));
+    project.write('inbox/march.csv', 'order,total\n1,5\n2,7\n');
+    await eventually(() => expect(project.read('receipts.txt')).toBe('1\n2\n'));
     for (const id of ids) await pawl.schedules.remove(id);
   },
 

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startChrome, type TestChrome } from './support/chrome.ts';
 import { startDokuWiki } from './support/dokuwiki.ts';
 import { eventually } from './support/eventually.ts';
@@ -18,6 +18,10 @@ const ROWS = [
   { page: 'quinces', title: 'Quinces at last', body: 'Hard as wood.' },
 ];
 const [, BY_HAND] = ROWS as [unknown, (typeof ROWS)[number]];
+
+// Each test starts an application, and loads its editor five times.
+vi.setConfig({ testTimeout: 400_000 });
+afterAll(() => vi.resetConfig());
 
 const project = new TestProject();
 let chrome: TestChrome;

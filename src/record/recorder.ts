@@ -4,7 +4,7 @@ import type { Visit } from '../client/browser/visit.ts';
 import { poll } from '../project/system/poll.ts';
 import { PawlError } from '../protocol/errors.ts';
 import type { World } from './frames.ts';
-import { describeGesture, type Gesture, isFill, isPress, isSecret } from './gesture.ts';
+import { describeGesture, type Gesture, isFill, isPress } from './gesture.ts';
 import { type Button, type Message, type PageGesture, type Sign, signSchema, type View } from './messages.ts';
 import { ownWrites, withoutNoise } from './outline.ts';
 import { Recording } from './recording.ts';
@@ -157,7 +157,7 @@ export class Recorder {
   /** Notes the surest sign that the page shows, and keeps showing, once the site has answered a click. */
   async #watchForSign(press: Gesture & { verb: 'click' | 'press' }): Promise<void> {
     const { frames, waiting } = this.#watcher;
-    const typed = this.recording.gestures.filter(isFill).flatMap((fill) => (isSecret(fill) ? [] : fill.text.trim()));
+    const typed = this.recording.gestures.filter(isFill).flatMap((fill) => (fill.purpose === 'line' ? fill.text.trim() : []));
     const isOver = () => this.recording.last !== press || !this.#isTabOpen || this.#visit.link.closed.aborted;
     await poll(() => isOver() || waiting.size === 0, ANSWER_MS);
     let earlier: Sign[] = [];

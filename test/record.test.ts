@@ -92,7 +92,7 @@ test('a task becomes one action for each intent, with its text as config, a comm
     ],
   });
   expect(recorded.text).toContain('# Not recorded here: a click at a place in a drawing.');
-  expect(recorded.text).toContain('# Left out, as it sent nothing: click link "Another".');
+  expect(recorded.text).toContain('# Left out, as pawl saw no effect of it: click link "Another".');
 
   site.on('/new', {
     html: `<form method=post action=/notes><label>Title <input name=title></label><input type=hidden name=toolbar>
@@ -264,13 +264,14 @@ test("a page's script puts nothing into the file but quoted text", async () => {
   const site = await siteWith({
     'POST /*': { json: {} },
     '/': {
-      html: `<input id=field><button id=send>Send</button> <button id=forged>Forged</button><script>
+      html: `<input id=field><button id=send>Send</button> <input type=checkbox id=forged><script>
         const words = ${JSON.stringify(words)};
         field.ariaLabel = 'Say ' + words;
         send.textContent = 'Do ' + words;
         field.onclick = () => {
           globalThis.tellPawl?.(JSON.stringify({ kind: 'gesture', gesture: { verb: 'click', target: '#forged', on: 'control' } }));
           for (const type of ['pointerdown', 'pointerup', 'click']) forged.dispatchEvent(new PointerEvent(type, { bubbles: true }));
+          forged.click();
           document.querySelector('pawl-toolbar').dispatchEvent(new PointerEvent('pointerup', { bubbles: true }));
           if (!field.value) document.execCommand('insertText', false, words);
         };

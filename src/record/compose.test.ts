@@ -32,7 +32,7 @@ function user(url = `${SITE}/new`) {
         purpose: 'line',
         ...more,
       };
-      recording.add({ ...fill, spell: String(Math.random()) } as any, 'tab');
+      recording.add({ ...fill, spell: String(Math.random()), field: label } as any, 'tab');
       fields.set(label, text);
       return self;
     },
@@ -213,4 +213,91 @@ test('a form that sets a password is no login', () => {
     .sends('/users', 'bo')
     .write();
   expect(commits).toEqual(['Add']);
+});
+
+test('a save that is followed by the password, or a change of password, is no login that may run again', () => {
+  const secret = { purpose: 'login-password' };
+  const saved = user()
+    .type('Title', 'Hi')
+    .click('Save')
+    .sends('/p', 'Hi')
+    .closesForm()
+    .type('Word', 'tiger lily9', secret)
+    .click('Confirm')
+    .sends('/sudo');
+  const changed = user()
+    .type('Old', 'tiger lily9', secret)
+    .type('New', 'lion rose8', { purpose: 'password' })
+    .click('Change')
+    .sends('/p');
+  expect([saved.write().commits, changed.write().commits]).toEqual([['Save', 'Confirm'], ['Change']]);
+});
+
+const COUNTED = ['Pens', 'Ink', 'Glue'].map((title, at) => ({ id: String(at + 1), title }));
+
+test('a column that counts the rows is not every 1 on the page, and tells no row by itself', () => {
+  const { actions, notes } = user(`${SITE}/project/1/new`).type('Title', 'Pens').type('Quantity', '1').write(COUNTED);
+  expect([actions[0].open, actions[2].text]).toEqual(['{{ config.site }}/project/1/new', '{{ config.quantity }}']);
+  expect(notes.join()).toContain('stays the same for every row');
+  expect(user(`${SITE}/items/1`).type('Title', 'Pens').write(COUNTED).actions[0].open).toContain('row.id');
+  expect(user(`${SITE}/project/2/new`).type('Title', 'Just a test').write(COUNTED).problem).toContain('No row');
+});
+
+test('a field that holds what another was given is still another field', () => {
+  const { config } = user().type('Adults', '2').type('Nights', '5', { before: '2' }).write();
+  expect(config).toMatchObject({ adults: '2', nights: '5' });
+});
+
+test("one page's text is written into no other row's page", () => {
+  const edit = (text: string) =>
+    user(`${SITE}/edit/Pens`).type('Name', text, { before: 'The first post' }).write(COUNTED);
+  expect(edit('The first post (old)').actions[1]).toEqual({ type: { label: 'Name' }, text: '{{ config.name }}' });
+  expect(edit('Old: The first post').problem).toContain('You changed a part of "Name"');
+});
+
+test('two rows that were only opened make no loop', () => {
+  const both = user(`${SITE}/u/Pens`).click('Follow').sends('/f').open(`${SITE}/u/Ink`).click('Follow').sends('/f');
+  expect(both.write(COUNTED).problem).toContain('two rows');
+});
+
+test('a form that was turned down and corrected is sent once', () => {
+  const { actions } = user()
+    .type('Title', 'Hi')
+    .click('Save')
+    .sends('/p', 'Hi')
+    .type('Title', 'Hi there')
+    .click('Save')
+    .sends('/p', 'Hi there')
+    .write();
+  expect(actions.filter(({ click }) => click)).toEqual([{ click: { role: 'button', name: 'Save' }, commit: true }]);
+});
+
+test('a last click is kept if it sent anything, even what the page also sends by itself', () => {
+  const { actions } = user()
+    .sends('/rpc')
+    .type('Title', 'Hi')
+    .click('Save')
+    .sends('/rpc', 'Hi')
+    .closesForm()
+    .click('Publish')
+    .sends('/rpc')
+    .write();
+  expect(actions.at(-1)).toEqual({ click: { role: 'button', name: 'Publish' } });
+});
+
+test('a dialog that is read for long still leads to its effect', () => {
+  const person = user().click('Delete');
+  const at = Date.now() + 60_000;
+  person.recording.noteAcceptedDialog(at);
+  person.recording.noteRequest({ method: 'POST', url: `${SITE}/delete`, kind: 'request' }, '', { at });
+  expect(person.write().commits).toEqual(['Delete']);
+});
+
+test('letters that go to no field are not kept', () => {
+  const person = user();
+  for (const key of 'zebra') person.recording.add({ verb: 'press', key }, 'tab');
+  expect(person.write()).toMatchObject({
+    actions: [{ open: expect.anything() }],
+    notes: [expect.stringContaining('Not recorded')],
+  });
 });

@@ -2,9 +2,22 @@ import { addressOf } from '../activities/browser/gate/requests.ts';
 import { joinQuoted, quoteText, quoteValue } from '../formats/native/quote.ts';
 import { describeTarget } from '../project/chrome/locate.ts';
 import type { ValueMap } from '../protocol/value.ts';
-import { describeGesture, type Fill, type Gesture, isEntry, isFill, isPress, type Write } from './gesture.ts';
+import {
+  addedText,
+  closesBanner,
+  describeGesture,
+  type Fill,
+  type Gesture,
+  isEntry,
+  isFill,
+  isPress,
+  isSecret,
+  keepsPart,
+  ownWrites,
+  type Write,
+} from './gesture.ts';
 import { camelCase, columnExpression, unusedName } from './names.ts';
-import { closesBanner, type Effect, type Outline, ownWrites, type Part } from './outline.ts';
+import type { Effect, Outline, Part } from './outline.ts';
 import { Placeholders } from './placeholders.ts';
 import { Secrets } from './secrets.ts';
 import type { Row, Table } from './table.ts';
@@ -14,7 +27,7 @@ import { Commented, toYaml } from './to-yaml.ts';
 
 const FIXED_IDS = ['table', 'rows', 'visit', 'logIn'];
 
-export interface Setting {
+export interface Brief {
   id: string;
   platform: string;
   /** The project's folder. */
@@ -37,13 +50,13 @@ export interface Composition {
   steps: Map<string, Gesture[]>;
 }
 
-export function compose(outline: Outline, setting: Setting): Composition {
-  return new Composer(outline, setting).compose();
+export function compose(outline: Outline, brief: Brief): Composition {
+  return new Composer(outline, brief).compose();
 }
 
 class Composer {
   readonly #outline: Outline;
-  readonly #setting: Setting;
+  readonly #brief: Brief;
   readonly #secrets: Secrets;
   readonly #words: Placeholders;
   readonly #notes: string[] = [];
@@ -51,19 +64,24 @@ class Composer {
   /** Each list that is extracted, as an expression. */
   readonly #lists: Record<string, string> = {};
 
-  constructor(outline: Outline, setting: Setting) {
+  constructor(outline: Outline, brief: Brief) {
     this.#outline = outline;
-    this.#setting = setting;
-    this.#secrets = new Secrets(setting.id, setting.secrets);
-    this.#words = new Placeholders(this.#secrets, setting.root);
+    this.#brief = brief;
+    this.#secrets = new Secrets(brief.id, brief.secrets);
+    this.#words = new Placeholders(this.#secrets, brief.root);
   }
 
   compose(): Composition {
-    const { id, platform, loop } = this.#setting;
+    const { id, platform, loop } = this.#brief;
     const { login, parts, leftOut } = this.#outline;
     const first = login ? this.#loginSteps(login) : [];
     this.#words.forgetGiven();
-    if (loop) this.#words.enterRow(loop.table, loop.row);
+    if (loop)
+      this.#words.enterRow(
+        loop.table,
+        loop.row,
+        parts.flatMap(({ gestures }) => gestures.flatMap(enteredBy)),
+      );
     const task = parts.map((part) => this.#step(part));
     const hasLists = Object.keys(this.#lists).length > 0;
     const hasDedup = loop !== undefined && !parts.every(onlyReads);
@@ -73,7 +91,9 @@ class Composer {
     const [{ config }, { variables }] = [this.#words, this.#secrets];
     const remarks = [
       ...this.#words.notes,
-      ...(leftOut.length > 0 ? [`Left out, as it sent nothing: ${leftOut.map(describeGesture).join('; ')}.`] : []),
+      ...(leftOut.length > 0
+        ? [`Left out, as pawl saw no effect of it: ${leftOut.map(describeGesture).join('; ')}.`]
+        : []),
     ].map((note) => this.#note(note));
     const text = toYaml(
       new Commented(
@@ -104,7 +124,7 @@ class Composer {
       (column) => !usedColumns.has(column) && column !== table.key,
     );
     const dedup = new Commented(
-      { store: this.#setting.id, key: `{{ ${columnExpression(table.key)} }}` },
+      { store: this.#brief.id, key: `{{ ${columnExpression(table.key)} }}` },
       this.#secrets.remark(
         `A row is done once. pawl knows it by its "${table.key}", so keep that unique and unchanged.`,
       ),
@@ -164,7 +184,7 @@ class Composer {
   }
 
   #once({ commit, entries }: Effect): unknown {
-    const proof = this.#setting.proofs?.get(commit);
+    const proof = this.#brief.proofs?.get(commit);
     if (proof)
       return new Commented({ proof: this.#words.address(proof) }, 'After a crash, pawl looks there for the text.');
     if (!entries.some(isFill)) return true;
@@ -173,12 +193,12 @@ class Composer {
     return new Commented(true, this.#note(advice));
   }
 
-  #commit({ commit, write, isGuess }: Effect): unknown[] {
+  #commit({ commit, write, isUnsure }: Effect): unknown[] {
     const why = write
       ? `It sent ${describeWrite(write)}, which holds no typed text`
       : 'The recording does not show what it sent';
     const doubt = `pawl cannot tell whether "${describeGesture(commit)}" has an effect. ${why}. If it has none, remove \`commit\` and \`once\`.`;
-    const actions = this.#actions(commit, { commit: true }, isGuess ? [this.#note(doubt)] : []);
+    const actions = this.#actions(commit, { commit: true }, isUnsure ? [this.#note(doubt)] : []);
     // Such a page may show success before it has sent anything.
     const answer = write?.kind === 'request' &&
       !commit.ledTo && { response: this.#glob(write.url), method: write.method };
@@ -244,7 +264,7 @@ class Composer {
       case 'download':
         return {
           download: words.target(gesture.target),
-          saveTo: words.download(gesture.name, this.#setting.loop?.table.key),
+          saveTo: words.download(gesture.name, this.#brief.loop?.table.key),
         };
       case 'extract': {
         const { target, fields, more } = gesture;
@@ -262,16 +282,9 @@ class Composer {
   /** A text that the field held already is the site's, and may be another for the next row. */
   #entry(fill: Fill, comments: string[]): object {
     const target = this.#words.target(fill.target, { isFixed: true });
-    const before = fill.purpose === 'lines' ? fill.before.trimEnd() : '';
-    if (before.trim() && fill.text.startsWith(before))
-      return {
-        type: target,
-        ...this.#words.entry(
-          fill,
-          fill.text.slice(fill.text.startsWith(fill.before) ? fill.before.length : before.length),
-        ),
-      };
-    if (before.split('\n').some((line) => line.trim().length > 20 && fill.text.includes(line))) {
+    const added = this.#words.isCell(fill.text) || isSecret(fill) ? undefined : addedText(fill);
+    if (added) return { type: target, ...this.#words.entry(fill, added) };
+    if (keepsPart(fill) && !this.#words.isCell(fill.text)) {
       comments.push(
         this.#note(`You changed a part of ${describeTarget(fill.target)}, but this replaces all that it holds.`),
       );
@@ -279,6 +292,9 @@ class Composer {
     return { fill: target, ...this.#words.entry(fill) };
   }
 }
+
+const enteredBy = (gesture: Gesture) =>
+  isFill(gesture) ? [gesture.text] : gesture.verb === 'select' ? gesture.options.flatMap(Object.values) : [];
 
 const describeWrite = (write: Write) =>
   write.kind === 'message' ? 'a WebSocket message' : `${write.method} ${addressOf(write)}`;

@@ -5,7 +5,7 @@ import type { OneTarget } from '../project/chrome/locate.ts';
 import { isAuthored } from '../project/chrome/page-reader/stable-selectors.ts';
 import { readText } from '../project/system/read-text.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
-import { type Act, type Gesture, isEntry, isPress } from './gesture.ts';
+import { type Act, type Gesture, isEntry, isPress, withoutLogin } from './gesture.ts';
 import { type Effect, type Outline, outline } from './outline.ts';
 import { purposeByName } from './purposes.ts';
 import { Recording } from './recording.ts';
@@ -77,7 +77,7 @@ function actOf(step: Step, later: Step[], held: Set<string>, earlier: Gesture[])
   if (NEEDLESS.test(type)) return undefined;
   if (type === 'navigate')
     return /^https?:/.test(url) && URL.canParse(url)
-      ? { verb: 'open', url: new URL(url).href.replace(/\/\/[^/]*@/, '//') }
+      ? { verb: 'open', url: withoutLogin(new URL(url).href) }
       : undefined;
   if (type === 'keyDown') {
     const isCommand = key === 'Enter' || key === 'Escape' || (key === 's' && (held.has('Control') || held.has('Meta')));
@@ -97,7 +97,7 @@ function actOf(step: Step, later: Step[], held: Set<string>, earlier: Gesture[])
     former?.verb === 'fill' && former.spell.endsWith(nameOf(step)) ? former.spell : `${earlier.length} ${nameOf(step)}`;
   const label = ariaOf(step)?.name ?? /[\w-]+(?=\W*$)/.exec(String(target))?.[0] ?? '';
   const purpose = purposeByName(`${label}\n${step.selectors.flat().join('\n')}`) ?? 'line';
-  return { verb: 'fill', target, spell, text: value, before: '', label, purpose };
+  return { verb: 'fill', target, spell, field: nameOf(step), text: value, before: '', label, purpose };
 }
 
 const nameOf = ({ selectors }: Step) =>
@@ -132,7 +132,7 @@ function guessEffects(gestures: Gesture[]): Effect[] {
     if (isEntry(gesture)) entries.push(gesture);
     if (entries.length === 0 || !isPress(gesture) || !(gesture.ledTo || gesture === gestures.findLast(isPress)))
       continue;
-    effects.push({ commit: gesture, entries, isGuess: true });
+    effects.push({ commit: gesture, entries, isUnsure: true });
     entries = [];
   }
   return effects;

@@ -11,6 +11,9 @@ export interface Write {
   carries: Gesture[];
   /** The page also sends this by itself, as a heartbeat. */
   isRoutine: boolean;
+  /** It went to another site, or over a socket. */
+  isForeign: boolean;
+  status?: number;
 }
 
 export type Act = PageGesture | { verb: 'open'; url: string } | { verb: 'download'; target: OneTarget; name: string };
@@ -43,7 +46,7 @@ export type Fill = GestureOf<'fill'>;
 
 export const isFill = (gesture: Gesture | undefined): gesture is Fill => gesture?.verb === 'fill';
 export const isSecret = (gesture: Gesture): gesture is Fill & { purpose: 'password' | 'login-password' | 'code' } =>
-  isFill(gesture) && /password|code/.test(gesture.purpose);
+  isFill(gesture) && ['password', 'login-password', 'code'].includes(gesture.purpose);
 export const isPress = (gesture: Gesture | undefined): gesture is GestureOf<'click' | 'press'> =>
   gesture?.verb === 'click' || gesture?.verb === 'press';
 
@@ -61,3 +64,23 @@ export function describeGesture(gesture: Gesture): string {
   if (gesture.verb === 'unrecorded') return `not recorded: ${gesture.what}`;
   return `${gesture.verb} ${describeTarget(gesture.target)}`;
 }
+
+/** The writes that a gesture is answerable for. */
+export const ownWrites = ({ writes }: Gesture) =>
+  writes.filter(({ isRoutine, carries }) => carries.length > 0 || !isRoutine);
+
+/** Whether a click only closed what the page showed by itself, and may not show again. */
+export const closesBanner = (gesture: Gesture) => gesture.closedOverlay === true && gesture.isFirstOnPage === true;
+
+/** What the user has typed after a text that was the site's, if that is all that they did to it. */
+export function addedText({ text, before }: Fill): string | undefined {
+  const kept = text.startsWith(before) ? before : before.trimEnd();
+  return before.trim().length > 3 && text.startsWith(kept) ? text.slice(kept.length) : undefined;
+}
+
+/** Whether the user has worked into a text that was the site's, elsewhere than at its end. */
+export const keepsPart = (fill: Fill) =>
+  addedText(fill) === undefined &&
+  fill.before.split('\n').some((line) => line.trim().length > 7 && fill.text.includes(line));
+
+export const withoutLogin = (url: string) => url.replace(/^(https?:\/\/)[^/?#]*@/, '$1');

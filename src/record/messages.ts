@@ -27,6 +27,8 @@ const gestureSchema = z.discriminatedUnion('verb', [
     target,
     /** The same for each report of one spell of typing. */
     spell: z.string(),
+    /** The same for each spell in one element. */
+    field: z.string(),
     text: z.string(),
     /** What the field held ahead of that spell. */
     before: z.string(),

@@ -1,7 +1,14 @@
-import { addressOf } from '../activities/browser/gate/requests.ts';
-import { isLoginUrl } from '../activities/login-page.ts';
-import { describeTarget } from '../project/chrome/locate.ts';
-import { type Gesture, hasSameTarget, isEntry, isFill, isPress, isSecret, type Write } from './gesture.ts';
+import {
+  closesBanner,
+  type Gesture,
+  hasSameTarget,
+  isEntry,
+  isFill,
+  isPress,
+  ownWrites,
+  type Write,
+} from './gesture.ts';
+import { type Login, splitLogin } from './login.ts';
 
 /* Reads the user's intent out of their gestures: what was noise, what was a login, and what had an effect. */
 
@@ -12,7 +19,7 @@ export interface Effect {
   /** What the user had entered for it. */
   entries: Gesture[];
   /** No request was seen to hold what the user typed. */
-  isGuess: boolean;
+  isUnsure: boolean;
 }
 
 /** The gestures of one step, which has one effect at most. */
@@ -22,20 +29,20 @@ export interface Part {
 }
 
 export interface Outline {
-  /** The way to a login form, and what the user did in it. */
-  login?: { way: Gesture[]; form: Gesture[] };
+  login?: Login;
   parts: Part[];
   /** What the user did after the last effect, to look at it. */
   leftOut: Gesture[];
 }
 
-const MOST_LOGIN_FIELDS = 2;
-
 export function outline(all: Gesture[], findEffects = effectsBySending): Outline {
-  const { login, task } = splitLogin(withoutNoise(all));
+  const { login, task } = splitLogin(withoutFailedTries(withoutNoise(all)));
   const effects = findEffects(task);
   const lastCommit = effects.at(-1)?.commit;
-  const onlyLooks = (gesture: Gesture) => gesture !== lastCommit && /^(open|click|press|hover)$/.test(gesture.verb);
+  const onlyLooks = (gesture: Gesture) =>
+    gesture !== lastCommit &&
+    /^(open|click|press|hover)$/.test(gesture.verb) &&
+    gesture.writes.every(({ isForeign }) => isForeign);
   const end = lastCommit ? task.findLastIndex((gesture) => !onlyLooks(gesture)) + 1 : task.length;
 
   const parts: Part[] = [];
@@ -48,10 +55,6 @@ export function outline(all: Gesture[], findEffects = effectsBySending): Outline
   }
   return { login, parts, leftOut: task.slice(end) };
 }
-
-/** The writes that a gesture is answerable for. */
-export const ownWrites = ({ writes }: Gesture) =>
-  writes.filter(({ isRoutine, carries }) => carries.length > 0 || !isRoutine);
 
 export function withoutNoise(all: Gesture[]): Gesture[] {
   const kept: Gesture[] = [];
@@ -68,16 +71,39 @@ export function withoutNoise(all: Gesture[]): Gesture[] {
   );
 }
 
+/** A form that was turned down is corrected, and sent again. Played with the final texts, the first try would work. */
+function withoutFailedTries(gestures: Gesture[]): Gesture[] {
+  return gestures.filter((gesture, at) => {
+    const ahead = gestures.slice(0, at);
+    const typed = ahead.slice(ahead.findLastIndex((other) => other.verb === 'open' || other.ledTo) + 1).filter(isFill);
+    const isSamePress = (other: Gesture) =>
+      gesture.verb === 'press'
+        ? other.verb === 'press' && other.key === gesture.key && ownWrites(gesture).length > 0
+        : hasSameTarget(gesture, other);
+    const sendsTheSame = (other: Gesture) =>
+      isPress(other) &&
+      isSamePress(other) &&
+      typed.every((fill) => carriedBy(other).includes(fill) && other.scene?.fieldTexts.includes(fill.text));
+    return !isPress(gesture) || typed.length === 0 || !gestures.slice(at + 1).some(sendsTheSame);
+  });
+}
+
 function isNoise(gesture: Gesture, next: Gesture | undefined): boolean {
   const isSame = next !== undefined && hasSameTarget(gesture, next);
-  if (gesture.verb === 'fill') return gesture.text === gesture.before && gesture.writes.length === 0;
+  if (gesture.verb === 'fill') return gesture.text === '' && gesture.before === '' && gesture.writes.length === 0;
   // Arrow keys pass through the options ahead of the right one.
   if (gesture.verb === 'select' || gesture.verb === 'check')
     return isSame && next.verb === gesture.verb && gesture.writes.length === 0;
   if (gesture.verb === 'unrecorded') return next?.verb === 'unrecorded' && next.what === gesture.what;
   if (gesture.verb !== 'click') return false;
-  if (gesture.on === 'field') return isFill(next) || !gesture.changedPage || next?.verb !== 'click';
-  const mattered = gesture.changedPage || gesture.closedOverlay || gesture.ledTo || ownWrites(gesture).length > 0;
+  if (gesture.on === 'field') return next?.verb !== 'press' && !(gesture.changedPage && next?.verb === 'click');
+  const mattered =
+    gesture.changedPage ||
+    gesture.closedOverlay ||
+    gesture.ledTo ||
+    gesture.openedTab ||
+    gesture.acceptedDialog ||
+    ownWrites(gesture).length > 0;
   return gesture.on === 'idle' && !mattered && !gesture.isDouble && !(isSame && next.isDouble);
 }
 
@@ -85,44 +111,6 @@ function isNoise(gesture: Gesture, next: Gesture | undefined): boolean {
 function joinClicks(first: Gesture, second: Gesture): Gesture {
   const joined = { ...second, ...first, writes: [...first.writes, ...second.writes] };
   return { ...joined, isDouble: joined.ledTo || ownWrites(joined).length > 0 ? undefined : true };
-}
-
-/** A login comes ahead of everything else that is typed, and ends with the click after its last secret. */
-function splitLogin(gestures: Gesture[]): Pick<Outline, 'login'> & { task: Gesture[] } {
-  const secretAt = gestures.findIndex(isSecret);
-  const secret = gestures[secretAt];
-  let end = submitAfter(gestures, secretAt);
-  const submit = gestures[end];
-  if (!isFill(secret) || !submit) return { task: gestures };
-  const caption = 'target' in submit ? describeTarget(submit.target) : '';
-  const saysLogin =
-    secret.purpose === 'login-password' || isLoginUrl(secret.page) || /(log|sign).?(in|on)\b/i.test(caption);
-  if (!saysLogin || gestures.slice(0, secretAt).filter(isFill).length > MOST_LOGIN_FIELDS) return { task: gestures };
-
-  // A second page may ask for a code, or for the password once more.
-  while (gestures.slice(end + 1, end + 2).some(isSecret) && submitAfter(gestures, end + 1) > end)
-    end = submitAfter(gestures, end + 1);
-  const start = gestures.findIndex(isFill);
-  const rest = gestures.slice(end + 1);
-  const [first] = rest;
-  const way = gestures.slice(0, start);
-  // A login sends the user back with parameters that hold only once.
-  const asked = way.findLast((gesture) => gesture.verb === 'open');
-  const url = asked && first && addressOf(asked) === addressOf({ url: first.page }) ? asked.url : first?.page;
-  const reopen: Gesture[] =
-    first && url && first.verb !== 'open'
-      ? [{ verb: 'open', url, tab: first.tab, page: '', at: first.at, writes: [] }]
-      : [];
-  return { login: { way, form: gestures.slice(start, end + 1) }, task: [...reopen, ...rest] };
-}
-
-/** The position of the press that sends a secret: the first that does anything, ahead of other text. Otherwise -1. */
-function submitAfter(gestures: Gesture[], secretAt: number): number {
-  const isOutside = (gesture: Gesture) => gesture.verb === 'open' || (isFill(gesture) && !isSecret(gesture));
-  const outsideAt = gestures.findIndex((gesture, at) => at > secretAt && isOutside(gesture));
-  const presses = gestures.slice(secretAt, outsideAt < 0 ? undefined : outsideAt).filter(isPress);
-  const submit = presses.find((press) => press.ledTo || ownWrites(press).length > 0) ?? presses[0];
-  return submit ? gestures.indexOf(submit) : -1;
 }
 
 const carriedBy = (gesture: Gesture) => [...new Set(gesture.writes.flatMap(({ carries }) => carries))];
@@ -138,7 +126,7 @@ function effectsBySending(gestures: Gesture[]): Effect[] {
     const isEffect =
       carried.length > 0 ? !isInterim(gesture, carried, later) : isEffectOfItsOwn(gesture, entries, later);
     if (!isEffect) continue;
-    effects.push({ commit: gesture, write: savingWrite(gesture), entries, isGuess: carried.length === 0 });
+    effects.push({ commit: gesture, write: savingWrite(gesture), entries, isUnsure: carried.length === 0 });
     entries = [];
   }
   return effects;
@@ -169,9 +157,6 @@ function isEffectOfItsOwn(gesture: Gesture, entries: Gesture[], later: Gesture[]
 }
 
 const isDismissal = (gesture: Gesture, entries: Gesture[]) => entries.length === 0 && closesBanner(gesture);
-
-/** Whether a click only closed what the page showed by itself, and may not show again. */
-export const closesBanner = (gesture: Gesture) => gesture.closedOverlay === true && gesture.isFirstOnPage === true;
 
 function untilNextPage(gesture: Gesture, later: Gesture[]): Gesture[] {
   const last = [gesture, ...later].findIndex((other, at) => other.ledTo || later[at]?.verb === 'open');

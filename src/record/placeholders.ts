@@ -5,7 +5,7 @@ import { cutAddress, cutSelector, cutText, isMistyped, isSameText, type Piece, r
 import { type Fill, isSecret } from './gesture.ts';
 import { camelCase, columnExpression, unusedName, wordsIn } from './names.ts';
 import type { Secrets } from './secrets.ts';
-import { isVaried, type Row, type Table } from './table.ts';
+import { isCounter, isVaried, type Row, type Table } from './table.ts';
 
 function standIn(value: string, expression: string, onUse?: () => void): StandIn {
   const wrapped = { text: expression, address: `urlEncode(${expression})`, selector: `toJson(${expression})` };
@@ -29,7 +29,7 @@ export class Placeholders {
   readonly #secrets: Secrets;
   /** The texts that the user has given so far, which later addresses and targets may hold. */
   readonly #given: StandIn[] = [];
-  #cells: (StandIn & { column: string; isVaried: boolean })[] = [];
+  #cells: (StandIn & { column: string; isVaried: boolean; isCounter: boolean })[] = [];
 
   /** @param root The project's folder. */
   constructor(secrets: Secrets, root: string) {
@@ -42,14 +42,19 @@ export class Placeholders {
     this.#given.length = 0;
   }
 
-  /** From here on, the row's cells stand for their columns. */
-  enterRow(table: Table, row: Row): void {
+  /** From here on, the row's cells stand for their columns. One that was `entered` whole is surely meant elsewhere too. */
+  enterRow(table: Table, row: Row, entered: string[]): void {
     this.#cells = Object.entries(row).map(([column, value]) => {
       const cell = standIn(value, columnExpression(column), () => {
         if (!this.usedColumns.has(column)) this.#given.push(cell);
         this.usedColumns.add(column);
       });
-      return { ...cell, column, isVaried: isVaried(table, column) };
+      return {
+        ...cell,
+        column,
+        isVaried: isVaried(table, column) || entered.some((text) => isSameText(text, value)),
+        isCounter: isCounter(table, column),
+      };
     });
   }
 
@@ -60,8 +65,9 @@ export class Placeholders {
     if (fill.purpose === 'code') return { totp: this.#secrets.variableFor(fill) };
     if (isSecret(fill)) return { text: this.#secrets.variableFor(fill) };
     const pieces = cutText(text, [...this.#secrets.standIns, ...this.#variedCells]);
+    this.#noteFixedCells(pieces, `the text in "${fill.label}"`);
     if (pieces.some((piece) => typeof piece !== 'string') || text === '') return { text: joinQuoted(pieces) };
-    const meant = this.#cells.find(({ value }) => isMistyped(text, value));
+    const meant = this.#cells.find(({ value, isCounter }) => !isCounter && isMistyped(text, value));
     if (meant)
       this.notes.push(`The text in "${fill.label}" was nearly the row's "${meant.column}", and is taken for it.`);
     return { text: (meant ?? this.#setting(camelCase(fill.label, 'text'), this.#secrets.mask(text))).write('text') };
@@ -69,8 +75,11 @@ export class Placeholders {
 
   /** Of two columns with the same cell, the one that the field is named after is meant. */
   #cellFor(text: string, label: string) {
-    const equal = this.#cells.filter(({ value }) => isSameText(value, text));
-    const named = equal.find(({ column }) => wordsIn(column).some((word) => wordsIn(label).includes(word)));
+    const isNamed = (column: string) => wordsIn(column).some((word) => wordsIn(label).includes(word));
+    const equal = this.#cells.filter(
+      ({ value, column, isCounter }) => isSameText(value, text) && (!isCounter || isNamed(column)),
+    );
+    const named = equal.find(({ column }) => isNamed(column));
     const chosen = named ?? equal.find(({ column }) => !this.usedColumns.has(column)) ?? equal[0];
     if (chosen && !named && equal.length > 1) {
       const columns = equal.map(({ column }) => `"${column}"`).join(' and ');
@@ -80,7 +89,17 @@ export class Placeholders {
   }
 
   get #variedCells(): StandIn[] {
-    return this.#cells.filter((cell) => cell.isVaried);
+    return this.#cells.filter((cell) => cell.isVaried && !cell.isCounter);
+  }
+
+  /** A cell that is not taken for its column may be meant as that all the same. */
+  #noteFixedCells(pieces: Piece[], place: string): void {
+    const tokens = pieces.flatMap((piece) => (typeof piece === 'string' ? piece.split(/[^\p{L}\p{N}]+/u) : []));
+    for (const { value, column } of this.#cells.filter(({ value }) => value !== '' && tokens.includes(value))) {
+      this.notes.push(
+        `The "${value}" in ${place} stays the same for every row. If it is the row's "${column}", write {{ ${columnExpression(column)} }} there.`,
+      );
+    }
   }
 
   #setting(name: string, value: string, { isGiven = true } = {}): StandIn {
@@ -96,7 +115,14 @@ export class Placeholders {
   /** An address that the user opened. */
   opened(url: string): string {
     const cell = this.#cells.find(({ value }) => value.trim() === url || `${value.trim()}/` === url);
-    return cell ? cell.write('text') : this.#address(url, this.#variedCells);
+    if (cell) return cell.write('text');
+    // A number at an address's end names the page's own item, and one further up a project or the like.
+    const counters = this.#cells.filter(({ isCounter, value }) => isCounter && /[/=](\d+)$/.exec(url)?.[1] === value);
+    for (const { column } of counters)
+      this.notes.push(`The number at the end of ${url} is taken for the row's "${column}".`);
+    const standIns = [...this.#variedCells, ...counters];
+    this.#noteFixedCells(cutAddress(restOf(url), standIns), url);
+    return this.#address(url, standIns);
   }
 
   /** An address that the site made, in which only what the user has given can stand. */

@@ -3,9 +3,9 @@ import type { PageGesture } from './messages.ts';
 export type Purpose = Extract<PageGesture, { verb: 'fill' }>['purpose'];
 
 const SECRET_WORDS =
-  /passw|passphrase|_pass\b|\bpwd?\b|kennwort|mot de passe|contraseña|secret|\btoken|(api|private).?key|\bpin\b|\bcv[cv]\b|card.?number/i;
+  /passw|passphrase|(_|\b)pass\b|\bpwd?\b|kennwort|wachtwoord|mot de passe|contraseña|senha|hasło|lösenord|пароль|密码|パスワード|secret(?![a-z])|\btoken|(api|private).?key|\bpin\b|\bcv[cv]\b|card.?number/i;
 const CODE_WORDS =
-  /one.?time|\bt?otp|2fa|mfa|passcode|two.?factor|(verification|security|authenticat\w+|login|digit).?code|^code$/im;
+  /one.?time|\bt?otp|2fa|mfa|passcode|two.?factor|(verification|confirmation|security|authenticat\w+|login|digit|sms|recovery|backup|enter (the|your)).?code|^code$/im;
 
 /** What a field is for, if its label, name or id tells. Each of those is a line of `names`. */
 export function purposeByName(names: string): Purpose | undefined {

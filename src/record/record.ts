@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { StepContext } from '../activities/step-runner.ts';
+import { checkAddress } from '../client/browser/inspect/open-page.ts';
 import { visit } from '../client/browser/visit.ts';
 import { newDefinitionFile } from '../client/definitions/create-definition.ts';
 import { Session } from '../client/session.ts';
@@ -7,10 +8,10 @@ import { type BrowserTarget, findTarget } from '../project/chrome/browser-target
 import { withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
-import { Draft, type Saved } from './draft.ts';
 import { findProofs } from './find-proofs.ts';
 import { outlineOfDevTools } from './from-devtools.ts';
 import { outline } from './outline.ts';
+import { RecordedFile, type Saved } from './recorded-file.ts';
 import { Recorder } from './recorder.ts';
 import { readTable, type Table } from './table.ts';
 
@@ -25,7 +26,7 @@ export interface RecordOptions {
   say(text: string): void;
 }
 
-export interface Recorded extends Pick<Saved, 'variables' | 'notes' | 'doneRow' | 'problem'> {
+export interface Recorded extends Pick<Saved, 'variables' | 'notes' | 'doneRows' | 'problem'> {
   id: string;
   file: string;
 }
@@ -38,10 +39,8 @@ interface LiveOptions extends RecordOptions {
 
 /** Records what the user does at `url` as the definition `id`. @throws PawlError if they did nothing. */
 export function record(project: Project, id: string, url: string, options: LiveOptions): Promise<Recorded> {
-  if (!URL.canParse(url) || !/^https?:/i.test(url)) {
-    throw new PawlError('usage', `"${url}" is not a whole address. Write it as https://example.com/page.`);
-  }
-  return withDraft(project, id, options, (session, draft, target, table) => {
+  checkAddress(url);
+  return withFile(project, id, options, (session, output, target, table) => {
     const onBusy = (runId: string) => options.say(`Waiting for the browser, which ${runId} is using.`);
     return visit(session, { platform: target.platform, onBusy, signal: options.signal }, async (tab) => {
       let saving: Promise<unknown> = Promise.resolve();
@@ -51,7 +50,7 @@ export function record(project: Project, id: string, url: string, options: LiveO
         isDue = true;
         const save = () => {
           isDue = false;
-          return draft.save(outline(recording.gestures), { secrets: [...recording.secrets.values()] }, false);
+          return output.save(outline(recording.gestures), { secrets: [...recording.secrets.values()] }, false);
         };
         saving = saving.then(save).catch((error) => options.say(messageOf(error)));
       };
@@ -68,7 +67,7 @@ export function record(project: Project, id: string, url: string, options: LiveO
       const proofs = tab.link.closed.aborted
         ? undefined
         : await findProofs(done, recording, contextFor(project, options, target));
-      return draft.save(done, { secrets: [...recording.secrets.values()], proofs }, true);
+      return output.save(done, { secrets: [...recording.secrets.values()], proofs }, true);
     });
   });
 }
@@ -80,29 +79,29 @@ export function convertRecording(
   path: string,
   options: RecordOptions,
 ): Promise<Recorded> {
-  return withDraft(project, id, options, (_, draft) => {
+  return withFile(project, id, options, (_, output) => {
     const { secrets, ...done } = outlineOfDevTools(resolve(path));
-    return draft.save(done, { secrets }, true);
+    return output.save(done, { secrets }, true);
   });
 }
 
 /** Refuses what is wrong with the id, the platform or the table before the user has done anything. */
-async function withDraft(
+async function withFile(
   project: Project,
   id: string,
   options: RecordOptions,
-  work: (session: Session, draft: Draft, target: BrowserTarget, table?: Table) => Promise<Saved | undefined>,
+  work: (session: Session, output: RecordedFile, target: BrowserTarget, table?: Table) => Promise<Saved | undefined>,
 ): Promise<Recorded> {
   const file = newDefinitionFile(project, id, 'yaml');
   const context = contextFor(project, options);
   const target = findTarget(project, options.platform ?? 'web', context.env);
   const table = options.each === undefined ? undefined : await readTable(resolve(options.each), context);
   const session = new Session(project);
-  const draft = new Draft(session, file, { id, platform: target.platform }, table);
-  const saved = await work(session, draft, target, table).finally(() => session.close());
+  const output = new RecordedFile(session, file, { id, platform: target.platform }, table);
+  const saved = await work(session, output, target, table).finally(() => session.close());
   if (!saved) throw new PawlError('refused', 'The recording has no action, so no file was written.');
-  const { variables, notes, doneRow, problem } = saved;
-  return { id, file, variables, notes, doneRow, problem };
+  const { variables, notes, doneRows, problem } = saved;
+  return { id, file, variables, notes, doneRows, problem };
 }
 
 function contextFor(project: Project, { say }: RecordOptions, target?: BrowserTarget): StepContext {

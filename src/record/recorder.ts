@@ -4,9 +4,9 @@ import type { Visit } from '../client/browser/visit.ts';
 import { poll } from '../project/system/poll.ts';
 import { PawlError } from '../protocol/errors.ts';
 import type { World } from './frames.ts';
-import { describeGesture, type Gesture, isFill, isPress } from './gesture.ts';
+import { describeGesture, type Gesture, isFill, isPress, ownWrites } from './gesture.ts';
 import { type Button, type Message, type PageGesture, type Sign, signSchema, type View } from './messages.ts';
-import { ownWrites, withoutNoise } from './outline.ts';
+import { withoutNoise } from './outline.ts';
 import { Recording } from './recording.ts';
 import { TabWatcher } from './watch-tabs.ts';
 
@@ -100,6 +100,8 @@ export class Recorder {
   async #complete(gesture: PageGesture, world: World): Promise<PageGesture> {
     const { frames } = this.#watcher;
     if ('target' in gesture) gesture.target = await frames.qualify(gesture.target, world);
+    if (gesture.verb === 'fill' && gesture.target === 'body' && world.frameId !== world.tab)
+      return { verb: 'unrecorded', what: 'typing in a frame that has no name' };
     if (gesture.verb === 'drag') gesture.to = await frames.qualify(gesture.to, world);
     if (gesture.verb === 'extract' && gesture.more) gesture.more = await frames.qualify(gesture.more, world);
     if (gesture.verb !== 'upload') return gesture;
@@ -157,7 +159,9 @@ export class Recorder {
   /** Notes the surest sign that the page shows, and keeps showing, once the site has answered a click. */
   async #watchForSign(press: Gesture & { verb: 'click' | 'press' }): Promise<void> {
     const { frames, waiting } = this.#watcher;
-    const typed = this.recording.gestures.filter(isFill).flatMap((fill) => (fill.purpose === 'line' ? fill.text.trim() : []));
+    const typed = this.recording.gestures
+      .filter(isFill)
+      .flatMap((fill) => (fill.purpose === 'line' ? fill.text.trim() : []));
     const isOver = () => this.recording.last !== press || !this.#isTabOpen || this.#visit.link.closed.aborted;
     await poll(() => isOver() || waiting.size === 0, ANSWER_MS);
     let earlier: Sign[] = [];

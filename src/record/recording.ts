@@ -21,6 +21,11 @@ const LATEST_WRITE_MS = 5000;
 const SELF_CLOSING_MS = 1000;
 /** A request holds a text if it holds this many of its first words. */
 const TELLING_WORDS = 8;
+const GRAPHQL_WRITE = /"query"\s*:\s*"\s*mutation\b/;
+
+/** Fewer keys in a row are a shortcut, such as "g i". */
+const LETTERS_OF_TEXT = 3;
+const HIDDEN_TYPING = 'typing into a field that the page hides from it';
 
 /** What the user has done so far, as the browser reports it. It does no I/O. */
 export class Recording {
@@ -46,7 +51,7 @@ export class Recording {
     const { last } = this;
     const gesture: Gesture = { ...act, tab, page: this.#pages.get(tab) ?? '', at, writes: [] };
     if (isSecret(gesture)) this.secrets.set(gesture.spell, gesture.text);
-    if (isFill(gesture) && this.#correct(gesture)) return;
+    if (isFill(gesture) ? this.#correct(gesture) : this.#hideKeys(gesture)) return;
     if (last && last.tab !== tab && last.openedTab !== tab && !this.#selfClosed.has(last.tab)) gesture.leftPopup = true;
     if (last?.verb === 'open' || last?.ledTo || (last?.isFirstOnPage && last.closedOverlay))
       gesture.isFirstOnPage = true;
@@ -61,7 +66,7 @@ export class Recording {
       (earlier.spell === fill.spell ||
         (fill.before !== '' &&
           earlier.text.trim() === fill.before.trim() &&
-          (hasSameTarget(earlier, fill) || earlier.page === fill.page)));
+          (earlier.field === fill.field || hasSameTarget(earlier, fill))));
     const earlier = this.gestures.findLast(goesOn);
     if (!earlier) return false;
     // A password that has been corrected stays a secret.
@@ -72,6 +77,25 @@ export class Recording {
     });
     earlier.at = fill.at;
     this.#cause = earlier;
+    return true;
+  }
+
+  /** Letters that go to no field that pawl can see may be a password. */
+  #hideKeys(gesture: Gesture): boolean {
+    const isLetter = (one: Gesture) => one.verb === 'press' && ([...one.key].length === 1 || one.key === 'Space');
+    const isHidden = this.last?.verb === 'unrecorded' && this.last.what === HIDDEN_TYPING;
+    if (!isLetter(gesture) || isHidden) return isLetter(gesture);
+    const run = this.gestures.slice(1 - LETTERS_OF_TEXT);
+    if (run.length < LETTERS_OF_TEXT - 1 || !run.every(isLetter)) return false;
+    const { tab, page, at } = gesture;
+    this.gestures.splice(-run.length, run.length, {
+      verb: 'unrecorded',
+      what: HIDDEN_TYPING,
+      tab,
+      page,
+      at,
+      writes: [],
+    });
     return true;
   }
 
@@ -104,24 +128,26 @@ export class Recording {
 
   /**
    * @param isForeign It goes to another site or over a socket, and so counts only if it holds an entry.
-   * @returns Whether it follows from a gesture.
+   * @returns The write, if a gesture is answerable for it.
    */
   noteRequest(
-    request: Omit<Write, 'carries' | 'isRoutine'>,
+    request: Pick<Write, 'method' | 'url' | 'kind'>,
     body: string,
     { isForeign = false, at = Date.now() } = {},
-  ): boolean {
+  ): Write | undefined {
     const cause = this.#cause && at - this.#cause.at < LATEST_WRITE_MS ? this.#cause : undefined;
     const address = `${request.method} ${addressOf(request)}`;
     if (!cause || cause.verb === 'open') {
       this.#routines.add(address);
-      return false;
+      return undefined;
     }
     const sent = ` ${soughtIn(readable(`${request.url}\n${body}`)).join(' ')} `;
     const carries = this.gestures.filter((gesture) => this.#isHeldBy(gesture, sent));
-    const isRoutine = isForeign || (request.kind !== 'page' && this.#routines.has(address));
-    cause.writes.push({ ...request, carries, isRoutine });
-    return carries.length > 0 || !isRoutine;
+    const isRoutine =
+      isForeign || (request.kind !== 'page' && this.#routines.has(address) && !GRAPHQL_WRITE.test(body));
+    const write = { ...request, carries, isRoutine, isForeign };
+    cause.writes.push(write);
+    return carries.length > 0 || !isRoutine ? write : undefined;
   }
 
   #isHeldBy(gesture: Gesture, sent: string): boolean {
@@ -143,8 +169,9 @@ export class Recording {
     if (last?.tab === tab && last.verb !== 'extract' && at - last.at < SELF_CLOSING_MS) this.#selfClosed.add(tab);
   }
 
-  noteAcceptedDialog(): void {
-    if (this.last) this.last.acceptedDialog = true;
+  /** The user may have read it for long, so the time for the click's writes starts anew. */
+  noteAcceptedDialog(at = Date.now()): void {
+    if (this.last) Object.assign(this.last, { acceptedDialog: true, at });
   }
 
   /** Yields false unless a click has started the download. */

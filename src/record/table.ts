@@ -4,7 +4,7 @@ import { runRead } from '../activities/files/run-read.ts';
 import type { StepContext } from '../activities/step-runner.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { cutAddress, cutSelector, cutText, isSameText, type Piece, restOf, type StandIn } from './cells.ts';
-import { type Gesture, isFill } from './gesture.ts';
+import { type Gesture, isEntry, isFill, keepsPart } from './gesture.ts';
 
 export type Row = Record<string, string>;
 
@@ -48,29 +48,55 @@ export function isVaried({ rows }: Table, column: string): boolean {
   return new Set(rows.map((row) => row[column])).size * 2 > rows.length;
 }
 
+/** Such a column only counts the rows, so its 1 is seldom the 1 of a quantity or an address. */
+export const isCounter = ({ rows }: Table, column: string) =>
+  /^(id|no\.?|nr\.?|#|row|index|key)$/i.test(column) && rows.every((row, at) => row[column] === String(at + 1));
+
 export function matchRow(table: Table, gestures: Gesture[]): RowMatch {
   const name = basename(table.path);
-  const scored = table.rows.map((row) => ({ row, score: weigh(row, gestures) })).sort((a, b) => b.score - a.score);
-  const [best, second] = scored;
+  const columns = Object.keys(table.rows[0] ?? {});
+  const hasEntries = gestures.some(isEntry) && columns.length > 1;
+  const telling = (row: Row) =>
+    columns.flatMap((column) => (hasEntries && isCounter(table, column) ? [] : (row[column] ?? [])));
+  const scored = table.rows.map((row) => ({ row, score: heldCells(telling(row), gestures).join('').length }));
+  const [best, second] = scored.sort((a, b) => b.score - a.score);
   if (!best?.score) return { problem: `No row of ${name} matches what was typed, chosen or opened.` };
-  if (second?.score === best.score) {
-    const keys = [best, second].map(({ row }) => JSON.stringify(row[table.key])).join(' and ');
-    return { problem: `What was typed matches the rows ${keys} of ${name} equally well.` };
-  }
-  const isIn = (row: Row, text: string) => Object.values(row).some((cell) => isSameText(text, cell));
-  const stray = gestures
+  const keysOf = (...rows: Row[]) => rows.map((row) => JSON.stringify(row[table.key])).join(' and ');
+  const own = Object.values(best.row);
+  // A long cell of the user's row may well mention another row.
+  const outside = gestures.filter(
+    (gesture) => !isFill(gesture) || cutText(gesture.text, asStandIns(own)).every((piece) => typeof piece === 'string'),
+  );
+  const others = (row: Row) =>
+    Object.values(row).filter((cell) => /\p{L}{2}/u.test(cell) && !own.some((one) => one.includes(cell)));
+  const stray = scored.find(({ row, score }) => score > 0 && heldCells(others(row), outside).length > 0);
+  if (stray)
+    return {
+      problem: `What you did comes from two rows of ${name}, ${keysOf(best.row, stray.row)}. Do only one row by hand.`,
+    };
+  if (second?.score === best.score)
+    return { problem: `What was typed matches the rows ${keysOf(best.row, second.row)} of ${name} equally well.` };
+
+  const edit = gestures
     .filter(isFill)
-    .filter(({ text }) => /\p{L}/u.test(text) && !isIn(best.row, text))
-    .flatMap(({ text }) => table.rows.filter((row) => isIn(row, text)));
-  if (!stray[0]) return { row: best.row };
-  const keys = [best.row, stray[0]].map((row) => JSON.stringify(row[table.key])).join(' and ');
-  return { problem: `What was typed comes from two rows of ${name}, ${keys}. Do only one row by hand.` };
+    .find((fill) => keepsPart(fill) && !own.some((cell) => isSameText(cell, fill.text)));
+  const goesElsewhere =
+    heldCells(
+      own,
+      gestures.filter((gesture) => !isFill(gesture)),
+    ).length > 0;
+  if (!edit || !goesElsewhere) return { row: best.row };
+  return {
+    problem: `You changed a part of "${edit.label}", so each row's page would get this page's text. pawl can only add to its end, or replace all of it.`,
+  };
 }
 
-/** How much of a row the gestures hold. */
-function weigh(row: Row, gestures: Gesture[]): number {
+const asStandIns = (cells: string[]) => cells.map((value): StandIn => ({ value, write: () => value }));
+
+/** Those of the cells that the gestures hold. */
+function heldCells(values: string[], gestures: Gesture[]): string[] {
   const found = new Set<string>();
-  const cells = Object.values(row).map((value): StandIn => ({ value, write: () => value }));
+  const cells = asStandIns(values);
   const note = (pieces: Piece[]) => {
     for (const piece of pieces) if (typeof piece !== 'string') found.add(piece.written);
   };
@@ -89,5 +115,5 @@ function weigh(row: Row, gestures: Gesture[]): number {
     if (typeof gesture.target === 'string') note(cutSelector(gesture.target, cells));
     else for (const [key, words] of Object.entries(gesture.target)) if (key !== 'role') noteWhole(String(words));
   }
-  return [...found].join('').length;
+  return [...found];
 }

@@ -5,6 +5,7 @@ import type { CdpLink, CdpMessage, TabInfo } from '../project/chrome/cdp-link.ts
 import { isSameSite } from '../project/chrome/same-site.ts';
 import { bestEffort } from '../project/system/poll.ts';
 import { Frames, type World } from './frames.ts';
+import { type Write, withoutLogin } from './gesture.ts';
 import { type Message, messageSchema } from './messages.ts';
 import type { Recording } from './recording.ts';
 
@@ -35,7 +36,7 @@ interface Events {
     documentURL: string;
     request: { method: string; url: string; postData?: string; hasPostData?: boolean };
   };
-  'Network.responseReceived': { requestId: string };
+  'Network.responseReceived': { requestId: string; response: { status: number } };
   'Network.loadingFailed': { requestId: string };
   'Network.webSocketFrameSent': { response: { payloadData: string } };
 }
@@ -54,7 +55,7 @@ export interface Listener {
 export class TabWatcher {
   readonly frames: Frames;
   /** The writes that have no answer yet. */
-  readonly waiting = new Set<string>();
+  readonly waiting = new Map<string, Write>();
 
   readonly #link: CdpLink;
   readonly #recording: Recording;
@@ -190,11 +191,15 @@ export class TabWatcher {
       if (GRAPHQL_READ.test(body)) return;
       const isForeign = type !== 'Document' && /^https?:/.test(documentURL) && !isSameSite(url, documentURL);
       const kind = type === 'Document' ? 'page' : 'request';
-      if (!this.#recording.noteRequest({ method, url, kind }, body, { isForeign })) return;
-      this.waiting.add(requestId);
+      const write = this.#recording.noteRequest({ method, url, kind }, body, { isForeign });
+      if (!write) return;
+      this.waiting.set(requestId, write);
       this.#listener.onChange();
     },
-    'Network.responseReceived': ({ requestId }) => this.waiting.delete(requestId),
+    'Network.responseReceived': ({ requestId, response: { status } }) => {
+      Object.assign(this.waiting.get(requestId) ?? {}, { status });
+      if (this.waiting.delete(requestId)) this.#listener.onChange();
+    },
     'Network.loadingFailed': ({ requestId }) => this.waiting.delete(requestId),
     'Network.webSocketFrameSent': ({ response }) => {
       const message = { method: 'SEND', url: 'ws://site/', kind: 'message' } as const;
@@ -206,5 +211,3 @@ export class TabWatcher {
     this.#recording.add({ verb: 'unrecorded', what }, tab);
   }
 }
-
-const withoutLogin = (url: string) => url.replace(/^(https?:\/\/)[^/?#]*@/, '$1');

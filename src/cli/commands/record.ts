@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { PawlError } from '../../protocol/errors.ts';
+import { shellCommand } from '../../protocol/shell-command.ts';
 import type { Recorded } from '../../record/record.ts';
 import { projectOf } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';
@@ -52,12 +53,15 @@ export function registerRecord(program: Command): void {
     });
 }
 
-function adviceFor({ variables, notes, doneRow, problem, file }: Recorded): string[] {
-  const noLoop = `So ${shortPath(file)} does only what you did, and running it does that again. Delete it to record anew.`;
+function adviceFor({ id, variables, notes, doneRows, problem, file }: Recorded): string[] {
+  const noLoop = `So ${shortPath(file)} does only what you did, and running it does that again. To record anew, delete it, and take the rows that you have saved out of the table.`;
   return [
     ...notes,
     ...Object.entries(variables).map(([name, what]) => `Put ${name}=… into .env: ${what}.`),
-    ...(doneRow === undefined ? [] : [`The row "${doneRow}" is marked done.`]),
+    ...doneRows.map(
+      (key) =>
+        `The row "${key}" is marked done. If the site does not have it, use \`${shellCommand('pawl', 'ledger', 'forget', id, key)}\`.`,
+    ),
     ...(problem ? [`${problem} ${noLoop}`] : []),
   ];
 }

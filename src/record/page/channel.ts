@@ -21,3 +21,13 @@ export const targetOf = (element: Element, naming?: Naming): OneTarget =>
 export const aimOf = (event: Event) => event.composedPath().find((node) => node instanceof Element);
 
 export type Listeners = { [Type in keyof WindowEventMap]?: (event: WindowEventMap[Type], aim: Element) => void };
+
+let lastAim: Element | undefined;
+
+export function noteAim(aim: Element): void {
+  lastAim = aim;
+}
+
+/** A script's `click()` or `execCommand` also makes an `input` event that the browser vouches for. */
+export const isUsersDoing = (element: Element) =>
+  lastAim !== undefined && (element.contains(lastAim) || lastAim.closest('label')?.control === element);

@@ -41,12 +41,23 @@ export function textIn(field: Element): string {
 export function purposeOf(field: Element): Purpose {
   const named = purposeByName([nameOf(field), field.getAttribute('name'), field.getAttribute('id')].join('\n'));
   if (!(field instanceof HTMLInputElement)) return named === 'password' ? named : 'lines';
-  const { type, autocomplete, maxLength } = field;
-  if (/one-time-code/.test(autocomplete) || named === 'code' || maxLength === 1) return 'code';
+  const { type, autocomplete } = field;
+  if (/one-time-code/.test(autocomplete) || named === 'code') return 'code';
   if (/current-password/.test(autocomplete)) return 'login-password';
   if (type === 'password') formerPasswords.add(field);
   if (formerPasswords.has(field) || /password|cc-(number|csc)/.test(autocomplete)) return 'password';
   return named ?? (roleOf(field) === 'searchbox' ? 'search' : 'line');
+}
+
+/** A code that is typed so has no one field for `totp`, and its digits must not be kept. */
+export const isDigitBox = (field: Element) =>
+  field.matches('input[maxlength="1"]') && document.querySelectorAll('input[maxlength="1"]').length > 3;
+
+const fieldIds = new WeakMap<Element, string>();
+
+export function idOf(field: Element): string {
+  fieldIds.set(field, fieldIds.get(field) ?? String(Math.random()));
+  return fieldIds.get(field) ?? '';
 }
 
 /** Such editors draw their text themselves, and take keys through a box that does not hold it. */

@@ -1,7 +1,7 @@
 // The recorder's code in each frame. scripts/build-page-scripts.js bundles it, and it runs in an isolated world.
 import { listAround } from '../../project/chrome/page-reader/lists.ts';
 import type { View } from '../messages.ts';
-import { aimOf, type Listeners, report, targetOf, tell, view } from './channel.ts';
+import { aimOf, type Listeners, noteAim, report, targetOf, tell, view } from './channel.ts';
 import { watchPasswordFields } from './fields.ts';
 import { hoverListeners } from './hover-menus.ts';
 import { clickableAt, pointingListeners, watchFileInput } from './pointing.ts';
@@ -34,6 +34,7 @@ function hear(event: Event): void {
     // pawl may end the picking as soon as it hears, and the page must not get the `click` that is still to come.
     setTimeout(() => (isToolbar(aim) ? pressToolbar(event as MouseEvent) : pick(aim)));
   } else if (!isToolbar(aim)) {
+    if (event.type === 'pointerdown' || event.type === 'keydown') noteAim(aim);
     if (aim instanceof HTMLInputElement && aim.type === 'file') watchFileInput(aim);
     for (const listeners of ALL) listeners[event.type as keyof Listeners]?.(event as never, aim);
   }

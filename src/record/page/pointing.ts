@@ -1,7 +1,7 @@
 import { ancestorsOf, isVisible } from '../../project/chrome/page-reader/elements.ts';
 import { rememberInPage } from '../../project/chrome/page-reader/fingerprint.ts';
 import { isControl, roleOf } from '../../project/chrome/page-reader/roles.ts';
-import { type Listeners, reconsider, report, reportUnrecorded, targetOf } from './channel.ts';
+import { isUsersDoing, type Listeners, reconsider, report, reportUnrecorded, targetOf } from './channel.ts';
 import { fieldAt, isKeyCatcher } from './fields.ts';
 import { hoversFor } from './hover-menus.ts';
 import { endGesture, noteScene, watchClick } from './scene.ts';
@@ -45,11 +45,8 @@ export const pointingListeners: Listeners = {
   },
   dblclick: (_, aim) => lastClicked && !fieldAt(aim) && reconsider('double'),
   contextmenu: (event) => setTimeout(() => event.defaultPrevented && reportUnrecorded('a right click')),
-  input: (_, aim) => choose(aim),
-  keydown: (event, aim) => {
-    const isClosedHost = aim.localName.includes('-') && !aim.shadowRoot && !aim.hasAttribute('tabindex');
-    if (isClosedHost && event.key.length === 1) reportUnrecorded('typing inside a closed shadow root');
-  },
+  // Arrow keys move the focus to the next radio button.
+  input: (_, aim) => (isUsersDoing(aim) || aim.matches('[type=radio]:focus')) && choose(aim),
 };
 
 const isOnScrollbar = ({ offsetX, offsetY }: PointerEvent, { clientWidth, clientHeight }: Element) =>

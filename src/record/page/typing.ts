@@ -1,8 +1,8 @@
 import { type Remembered, rememberInPage } from '../../project/chrome/page-reader/fingerprint.ts';
-import { nameOf } from '../../project/chrome/page-reader/roles.ts';
+import { isControl, nameOf } from '../../project/chrome/page-reader/roles.ts';
 import type { PageGesture } from '../messages.ts';
-import { type Listeners, reconsider, report, reportUnrecorded, targetOf } from './channel.ts';
-import { fieldAt, isEditor, isKeyCatcher, purposeOf, textIn } from './fields.ts';
+import { isUsersDoing, type Listeners, reconsider, report, reportUnrecorded, targetOf } from './channel.ts';
+import { fieldAt, idOf, isDigitBox, isEditor, isKeyCatcher, purposeOf, textIn } from './fields.ts';
 import { endGesture, isNewField, noteScene } from './scene.ts';
 
 /** The typing into one field between two other gestures. */
@@ -24,7 +24,7 @@ const MODIFIER = /^(Control|Meta|Alt|AltGraph|Shift|CapsLock|Dead|Process|Uniden
 let spell: Spell | undefined;
 /** Where the focus will be when the recording is played. */
 let lastWorked: Element | undefined;
-let lastCatcher: Element | undefined;
+let lastObstructed: Element | undefined;
 
 export const typingListeners: Listeners = {
   keydown,
@@ -34,7 +34,7 @@ export const typingListeners: Listeners = {
     else if (spell?.sizeAtEnter === undefined) typeAt(aim);
   },
   input: (_, aim) => {
-    typeAt(aim, { isLate: true });
+    if (isUsersDoing(aim) || aim.matches(':autofill')) typeAt(aim, { isLate: true });
     reportText();
   },
   cut: (_, aim) => typeAt(aim),
@@ -54,17 +54,20 @@ export function endSpell(element?: Element): void {
 
 /** @param isLate The field holds the text already, as after autofill. */
 function typeAt(aim: Element, { isLate = false } = {}): void {
-  if (isKeyCatcher(aim)) {
-    if (lastCatcher !== aim) reportUnrecorded('typing in a code editor that draws its own text');
-    lastCatcher = aim;
-    return;
-  }
+  const obstacle = obstacleAt(aim);
+  if (obstacle && lastObstructed !== aim) reportUnrecorded(obstacle);
+  lastObstructed = obstacle ? aim : undefined;
   const field = fieldAt(aim);
-  if (!field) return;
+  if (!field || obstacle) return;
   settleEnter();
   if (spell?.blocks.includes(field)) spell.fill.purpose = surer(spell.fill.purpose, field);
   else startSpell(field, isLate ? '' : textIn(field));
   setTimeout(reportText, REDRAW_MS);
+}
+
+function obstacleAt(aim: Element): string | undefined {
+  if (isKeyCatcher(aim)) return 'typing in a code editor that draws its own text';
+  return isDigitBox(aim) ? 'a code with a box for each digit. Log in before you record' : undefined;
 }
 
 const surer = (purpose: Spell['fill']['purpose'], field: Element) => (purpose === 'line' ? purposeOf(field) : purpose);
@@ -80,7 +83,17 @@ function startSpell(field: Element, before: string): void {
   spell = {
     element: field === document.body ? null : rememberInPage([field]),
     blocks: [field],
-    fill: { verb: 'fill', target, spell: id, text: before, before, label, purpose, isNew: isNewField(field) },
+    fill: {
+      verb: 'fill',
+      target,
+      spell: id,
+      field: idOf(field),
+      text: before,
+      before,
+      label,
+      purpose,
+      isNew: isNewField(field),
+    },
   };
 }
 
@@ -125,7 +138,9 @@ function keydown(event: KeyboardEvent, aim: Element): void {
   } else if (field || isShortcut(event, aim, isChord)) {
     const held = { Control: ctrlKey, Meta: metaKey, Alt: altKey, Shift: shiftKey && (isChord || key.length > 1) };
     const names = Object.entries(held).flatMap(([name, isHeld]) => (isHeld ? name : []));
-    press([...names, key === ' ' ? 'Space' : key].join('+'), field);
+    // The mouse does what Enter does on a control that the page has made itself, and needs no focus.
+    if (!field && /^(Enter| )$/.test(key) && !isChord && isControl(aim)) clickByKey(aim);
+    else press([...names, key === ' ' ? 'Space' : key].join('+'), field);
   }
 }
 
@@ -144,6 +159,12 @@ function isShortcut({ key }: KeyboardEvent, aim: Element, isChord: boolean): boo
   if (key === 'Enter' || key === ' ')
     return !aim.matches('a[href], button, summary') && (key !== ' ' || aim !== document.body);
   return !key.startsWith('Arrow') || aim.matches('[role]');
+}
+
+function clickByKey(control: Element): void {
+  endSpell(control);
+  endGesture();
+  report({ verb: 'click', target: targetOf(control), on: 'control', scene: noteScene() });
 }
 
 function press(key: string, field: Element | undefined): void {

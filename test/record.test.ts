@@ -115,12 +115,53 @@ test('a site that changes between the recording and the first run gets a repair,
     html: '<form method=post action=/notes><label>Titel <input name=title></label><button>Save</button></form>',
   });
   const { runId } = (await project.pawl(['start', 'early', '--set', 'title=Later', '--json'])).json;
-  await eventually(async () => expect((await project.pawl(['inbox', '--json'])).stdout).toContain('"repair"'));
-  expect(site.titles()).toEqual(['By hand']);
-  await project.pawl(['approve', runId]);
+  const repair = await eventually(async () => (await project.pawl(['inbox', '--json'])).json[0] ?? false, {
+    intervalMs: 500,
+  });
+  expect([repair.kind, site.titles()]).toEqual(['repair', ['By hand']]);
+  expect((await project.pawl(['approve', repair.id])).code).toBe(0);
   expect((await project.pawl(['wait', runId, '--json'])).json.status).toBe('success');
   expect(site.titles()).toEqual(['By hand', 'Later']);
   expect(project.read('definitions/early.yaml')).toMatch(/fill: \{ label: "?Titel/);
+});
+
+test("a line that is added to each row's own page, and a second effect there, are done once for each", async () => {
+  project.write('pages.csv', 'page,line\nshed,Lock oiled\nporch,Step mended\nattic,Roof seen\n');
+  const pages = { shed: 'All about the shed.', porch: 'All about the porch.', attic: 'All about the attic.\n' };
+  const site = await siteWith({
+    'GET /p/*': ({ path }) => ({
+      html: `<form method=post><textarea aria-label=Page name=text>${pages[path.slice(3)]}</textarea><button>Save</button></form>
+        <pre>${pages[path.slice(3)]}</pre><form method=post action=/lock${path}><button>Lock</button></form>`,
+    }),
+    'POST /p/*': ({ path, body }) => {
+      pages[path.slice(3)] = new URLSearchParams(body).get('text')!.replaceAll('\r', '');
+      return { status: 303, headers: { location: path } };
+    },
+    'POST /lock/*': { html: '<p role=status>It is locked' },
+  });
+  const recorded = await record(
+    project,
+    chrome,
+    ['lines', `${site.url}/p/shed`, '--each', 'pages.csv'],
+    async ({ page }) => {
+      await page.getByLabel('Page').click();
+      await page.keyboard.press('Control+End');
+      await page.keyboard.type('\nLock oiled');
+      await page.getByRole('button', { name: 'Save' }).click();
+      await page.locator('pre', { hasText: 'oiled' }).waitFor();
+      await page.getByRole('button', { name: 'Lock' }).click();
+      await page.getByText('It is locked').waitFor();
+    },
+  );
+  await runUnedited(project, recorded);
+  expect(pages).toEqual({
+    shed: 'All about the shed.\nLock oiled',
+    porch: 'All about the porch.\nStep mended',
+    attic: 'All about the attic.\nRoof seen',
+  });
+  expect(site.received('POST /lock/*').map(({ path }) => path)).toEqual(
+    ['shed', 'porch', 'attic'].map((name) => `/lock/p/${name}`),
+  );
 });
 
 test('frames, a shadow root, a popup, an upload, a rich editor, choices, a menu, a drag and a download all replay', async () => {

@@ -185,8 +185,9 @@ test('texts of two rows, or of either, make no loop', () => {
 test("a line that is added to a page's text leaves each page its own", () => {
   const before = 'The minutes of our last meeting.\n';
   expect(user().type('Page', `${before}One more`, { before, purpose: 'lines' }).write().actions[1]).toEqual({
-    type: { label: 'Page' },
-    text: '{{ config.page }}',
+    fill: { label: 'Page' },
+    text: '\n{{ config.page }}',
+    append: true,
   });
   expect(user().type('Page', `First\n${before}`, { before, purpose: 'lines' }).write().notes.join()).toContain(
     'replaces all',
@@ -251,7 +252,11 @@ test('a field that holds what another was given is still another field', () => {
 test("one page's text is written into no other row's page", () => {
   const edit = (text: string) =>
     user(`${SITE}/edit/Pens`).type('Name', text, { before: 'The first post' }).write(COUNTED);
-  expect(edit('The first post (old)').actions[1]).toEqual({ type: { label: 'Name' }, text: '{{ config.name }}' });
+  expect(edit('The first post (old)').actions[1]).toEqual({
+    fill: { label: 'Name' },
+    text: ' {{ config.name }}',
+    append: true,
+  });
   expect(edit('Old: The first post').problem).toContain('You changed a part of "Name"');
 });
 

@@ -2,6 +2,7 @@ import { addressOf } from '../activities/browser/gate/requests.ts';
 import { joinQuoted, quoteText, quoteValue } from '../formats/native/quote.ts';
 import { describeTarget } from '../project/chrome/locate.ts';
 import type { ValueMap } from '../protocol/value.ts';
+import { isForeseeable } from './foreseeable.ts';
 import {
   addedText,
   closesBanner,
@@ -163,6 +164,7 @@ class Composer {
       ...FIXED_IDS,
       ...this.#steps.keys(),
     ]);
+    const opening = effect && this.#opening(part);
     this.#steps.set(id, gestures);
 
     const browser = gestures.flatMap((gesture) => {
@@ -172,7 +174,12 @@ class Composer {
       this.#lists[as] = `{{ steps.${id}.${as} }}`;
       return this.#actions(gesture, { as });
     });
-    if (effect) return { id, browser, once: this.#once(effect) };
+    if (effect && opening) return { id, browser: [...opening, ...browser], once: this.#once(effect) };
+    if (effect)
+      return new Commented(
+        { id, browser },
+        'This goes on in the page as the last step left it, so it cannot have `once`.',
+      );
     if (isRead) return { id, browser, readOnly: true };
     const isLast = !this.#outline.parts.slice(this.#outline.parts.indexOf(part)).some((other) => other.effect);
     const advice =
@@ -181,6 +188,25 @@ class Composer {
       { id, browser },
       ...(isLast && gestures.some((one) => isPress(one) || isEntry(one)) ? [this.#note(advice)] : []),
     );
+  }
+
+  /** The actions by which a `once` step starts afresh. Undefined if loading its page again would lose what it holds. */
+  #opening(part: Part): unknown[] | undefined {
+    const { parts } = this.#outline;
+    const [first] = part.gestures;
+    if (!first || first.verb === 'open') return [];
+    const { commit, write } = parts[parts.indexOf(part) - 1]?.effect ?? {};
+    if (!commit || (write?.kind === 'page' && commit.ledTo === write.url && !write.wasRedirected)) return undefined;
+    if (
+      isForeseeable(
+        first.page,
+        parts.flatMap(({ gestures }) => gestures),
+      )
+    )
+      return [{ open: this.#words.address(first.page) }];
+    const earlier = [...this.#steps.keys()].at(-1);
+    const advice = `The site made the page at ${addressOf({ url: first.page })}. Check that the \`url\` of step "${earlier}" is that page.`;
+    return [new Commented({ open: `{{ steps.${earlier}.url }}` }, this.#note(advice))];
   }
 
   #once({ commit, entries }: Effect): unknown {
@@ -283,7 +309,12 @@ class Composer {
   #entry(fill: Fill, comments: string[]): object {
     const target = this.#words.target(fill.target, { isFixed: true });
     const added = this.#words.isCell(fill.text) || isSecret(fill) ? undefined : addedText(fill);
-    if (added) return { type: target, ...this.#words.entry(fill, added) };
+    if (added) {
+      // A cell is matched without the line break or the space ahead of it.
+      const [gap = ''] = /^\s*/.exec(added) ?? [];
+      const entry = this.#words.entry(fill, added.trimStart());
+      return { fill: target, ...entry, ...('text' in entry && { text: gap + entry.text }), append: true };
+    }
     if (keepsPart(fill) && !this.#words.isCell(fill.text)) {
       comments.push(
         this.#note(`You changed a part of ${describeTarget(fill.target)}, but this replaces all that it holds.`),

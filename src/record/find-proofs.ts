@@ -3,7 +3,7 @@ import { look } from '../activities/proof/look.ts';
 import { shownWords } from '../activities/proof/shown-words.ts';
 import type { StepContext } from '../activities/step-runner.ts';
 import { findWords, soughtIn, wordsOf } from '../plan/words.ts';
-import { cutAddress, restOf } from './cells.ts';
+import { isForeseeable } from './foreseeable.ts';
 import { type Fill, type Gesture, isFill, isPress, isSecret } from './gesture.ts';
 import type { Effect, Outline } from './outline.ts';
 import type { Recording } from './recording.ts';
@@ -69,20 +69,4 @@ function above(url: string): string[] {
   const { origin, pathname } = new URL(url);
   const segments = pathname.split('/').filter(Boolean);
   return segments.map((_, count) => `${origin}/${segments.slice(0, segments.length - count - 1).join('/')}`);
-}
-
-/** Whether an address holds nothing that the site has made for this row: no number, and no slug of a typed text. */
-function isForeseeable(url: string, gestures: Gesture[]): boolean {
-  const tokensOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const typed = gestures.filter(isFill).map(({ text }) => text);
-  const typedWords = new Set(typed.flatMap(tokensOf));
-  const standIns = typed.map((value) => ({ value, write: () => '' }));
-  const fixedIn = (address: string) =>
-    cutAddress(restOf(address), standIns).flatMap((piece) => (typeof piece === 'string' ? tokensOf(piece) : []));
-  const opened = gestures.flatMap((gesture) => (gesture.verb === 'open' ? [fixedIn(gesture.url)] : []));
-  const isMade = (token: string) => !/^v\d$/.test(token) && (/\d/.test(token) || typedWords.has(token));
-  // Issue 1 of project 1 has one number more than the project's page.
-  const made = fixedIn(url).filter(isMade);
-  const countIn = (tokens: string[], token: string) => tokens.filter((other) => other === token).length;
-  return made.every((token) => opened.some((tokens) => countIn(tokens, token) >= countIn(made, token)));
 }

@@ -14,6 +14,7 @@ export interface Write {
   /** It went to another site, or over a socket. */
   isForeign: boolean;
   status?: number;
+  wasRedirected?: true;
 }
 
 export type Act = PageGesture | { verb: 'open'; url: string } | { verb: 'download'; target: OneTarget; name: string };
@@ -74,8 +75,8 @@ export const closesBanner = (gesture: Gesture) => gesture.closedOverlay === true
 
 /** What the user has typed after a text that was the site's, if that is all that they did to it. */
 export function addedText({ text, before }: Fill): string | undefined {
-  const kept = text.startsWith(before) ? before : before.trimEnd();
-  return before.trim().length > 3 && text.startsWith(kept) ? text.slice(kept.length) : undefined;
+  const kept = before.trimEnd();
+  return kept.length > 3 && text.startsWith(kept) ? text.slice(kept.length) : undefined;
 }
 
 /** Whether the user has worked into a text that was the site's, elsewhere than at its end. */

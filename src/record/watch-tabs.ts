@@ -181,6 +181,7 @@ export class TabWatcher {
     },
     'Network.requestWillBeSent': async ({ requestId, type = '', request, documentURL }, sessionId) => {
       const { method, url, hasPostData } = request;
+      Object.assign(this.waiting.get(requestId) ?? {}, { wasRedirected: true });
       if (method === 'GET' && /^(XHR|Fetch)$/.test(type)) this.#recording.fetched.add(addressOf(request));
       if (!changesSite(method) || !/^(Document|XHR|Fetch)$/.test(type)) return;
       const fetched =

@@ -115,7 +115,7 @@ export async function type(running: RunningAction, field: Matches, text: string)
   if (!(await poll(isTaken, REDRAW_MS, running.signal))) {
     const sizes = `it should have ${[...(before + text)].length} characters and has ${[...state.text].length}`;
     throw new Error(
-      `The field does not hold the text: ${sizes}. If the page adds to what is typed, as at a line break, use "fill".`,
+      `The field does not hold the text: ${sizes}. If the page adds to what is typed, as at a line break, use "fill" with "append: true".`,
     );
   }
 }

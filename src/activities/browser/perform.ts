@@ -14,6 +14,7 @@ import { extract } from './extract.ts';
 import { fill, findField, oneTimeCode, type } from './fill.ts';
 import { findElement, waitUntilEnabled, waitUntilHidden } from './find-element.ts';
 import { leavePopup } from './popups.ts';
+import { newFieldId, readField } from './read-field.ts';
 import type { RunningAction } from './running-action.ts';
 import { scroll } from './scroll.ts';
 import { statusError } from './traffic.ts';
@@ -77,11 +78,18 @@ async function open(running: RunningAction, action: Action<'open'>): Promise<Val
   return { url: page.url(), status };
 }
 
-async function fillField(running: RunningAction, { fill: target, text: given, totp }: Action<'fill'>): Promise<void> {
+async function fillField(
+  running: RunningAction,
+  { fill: target, text: given, totp, append }: Action<'fill'>,
+): Promise<void> {
   const field = await findField(running, target, totp !== undefined || isSecret(running, given));
   const text = totp === undefined ? (given ?? '') : await oneTimeCode(running, totp);
-  const filled = await fill(running, field, text);
-  running.fields?.add(filled);
+  const held = append ? await readField(field, { id: newFieldId() }) : undefined;
+  // To fill a rich editor anew would drop its formatting.
+  if (held?.kind === 'editor') return type(running, field, text);
+  // One page's text ends in a line break, and the next one's does not.
+  const kept = /^\s/.test(text) ? held?.text.trimEnd() : held?.text;
+  running.fields?.add(await fill(running, field, kept === '' ? text.trimStart() : (kept ?? '') + text));
 }
 
 async function typeInto(running: RunningAction, { type: target, text }: Action<'type'>): Promise<void> {

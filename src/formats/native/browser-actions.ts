@@ -186,6 +186,7 @@ export const BROWSER_ACTIONS = {
         key(filledText, text),
         'In place of `text`: the secret, as ${NAME}, whose one-time code to enter.',
       ),
+      append: optional(fixed(z.boolean()), 'Adds the text to what the field holds, in place of replacing that.'),
     },
     oneOf: ['text', 'totp'],
   }),

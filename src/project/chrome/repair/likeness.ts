@@ -107,12 +107,11 @@ export function clearBest<Candidate>(
 export const stoodBeside = ({ beside }: Remembered, { marks }: Fingerprint) =>
   marks.some((mark) => beside.includes(mark));
 
-/** Whether a target has come to match another thing. "Save" may grow into "Save changes", and numbers may differ. */
+/** Whether a target has come to match another thing. "Save changes" is "Save", but "Save and delete" is not. */
 export function isUnlike(was: Remembered, now: Fingerprint): boolean {
   if (lettersOf(was.words) === '' || lettersOf(now.words) === '') return likeness(was, now) < UNLIKE_BELOW;
-  const [before, after] = [`${lettersOf(was.words)} `, `${lettersOf(now.words)} `];
-  if (before === after) return false;
-  return stoodBeside(was, now) || !(after.startsWith(before) || before.startsWith(after));
+  const gist = ({ words }: Fingerprint) => lettersOf(words).replace(/ (changes|now)$/, '');
+  return lettersOf(was.words) !== lettersOf(now.words) && (stoodBeside(was, now) || gist(was) !== gist(now));
 }
 
 /** Whether the element says what it said, and perhaps more. */

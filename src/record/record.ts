@@ -4,6 +4,8 @@ import { checkAddress } from '../client/browser/inspect/open-page.ts';
 import { visit } from '../client/browser/visit.ts';
 import { newDefinitionFile } from '../client/definitions/create-definition.ts';
 import { Session } from '../client/session.ts';
+import { formatProblem, isError } from '../formats/problem.ts';
+import { checkDefinition, listDefinitions } from '../project/catalog/catalog.ts';
 import { type BrowserTarget, findTarget } from '../project/chrome/browser-targets.ts';
 import { withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
@@ -101,7 +103,9 @@ async function withFile(
   const saved = await work(session, output, target, table).finally(() => session.close());
   if (!saved) throw new PawlError('refused', 'The recording has no action, so no file was written.');
   const { variables, notes, doneRows, problem } = saved;
-  return { id, file, variables, notes, doneRows, problem };
+  const entry = listDefinitions(project).find((other) => other.id === id);
+  const faults = entry ? checkDefinition(project, entry).filter(isError).map(formatProblem) : [];
+  return { id, file, variables, notes: [...notes, ...faults], doneRows, problem };
 }
 
 function contextFor(project: Project, { say }: RecordOptions, target?: BrowserTarget): StepContext {

@@ -303,7 +303,7 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
         error: 'No feed',
         finishedAt: `2026-03-01T${time}:01Z`,
       };
-      await tellOfEnd(host, { kind: 'finish', run: { runId, chain: time }, record, unsettled: [] });
+      await tellOfEnd(host, { kind: 'finish', run: { runId, chain: time }, record, unsettled: [] }, {});
     }
     await onNtfy('T10:00');
     await allNoted();

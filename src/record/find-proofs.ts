@@ -1,5 +1,6 @@
 import { addressOf } from '../activities/browser/gate/requests.ts';
 import { look } from '../activities/proof/look.ts';
+import { closeHiddenTab } from '../activities/proof/look-in-browser.ts';
 import { shownWords } from '../activities/proof/shown-words.ts';
 import type { StepContext } from '../activities/step-runner.ts';
 import { findWords, soughtIn, wordsOf } from '../plan/words.ts';
@@ -40,6 +41,7 @@ export async function findProofs(
       if (most === sought.length) break;
     }
   }
+  if (context.target) closeHiddenTab(context.target);
   return proofs;
 }
 

@@ -37,6 +37,11 @@ export async function lookInBrowser(url: string, render: boolean, target: Browse
   return render && hasScripts ? { ...answer, rendered: await renderPage(tab.link, url, target, context) } : answer;
 }
 
+/** A command that has looked calls this, or the tab's link would keep it from ending. */
+export function closeHiddenTab({ profile }: BrowserTarget): void {
+  kept.get(profile)?.link.close();
+}
+
 async function openHiddenTab(target: BrowserTarget, context: StepContext): Promise<HiddenTab> {
   const link = await reachChrome(target, RESTART_WAIT_MS, context);
   const idle = setTimeout(() => link.close(), KEPT_MS).unref();

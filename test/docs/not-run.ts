@@ -45,7 +45,8 @@ export const NOT_RUN: Excuses = {
     'npm run bench -- step': BENCH,
     'npm run bench -- --quick': BENCH,
     'npm run bench': BENCH,
-    'npm run soak': ITSELF,
+    'npm run soak -- faults': ITSELF,
+    'npm run soak -- redesigns': ITSELF,
   },
 };
 

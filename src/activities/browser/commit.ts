@@ -69,6 +69,7 @@ export class Draft {
     }
     leavePopup(running.tab);
     const url = running.page.url();
+    await gate.emptyPages();
     // Not a reload, which would send again the form that led here.
     await running.page.goto('about:blank', running.limits);
     await gate.close();

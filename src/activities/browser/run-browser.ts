@@ -181,7 +181,7 @@ async function fail(
   if (endsPage || (step.committed && context.once) || tab.transport.inputPending || scriptRuns || draftLeft) {
     tab.gate.shut();
     await tab.gate.stopScripts();
-    // A page may send as it is left, and the gate is gone by the time that a tab closes.
+    await tab.gate.emptyPages();
     await bestEffort(tab.page.goto('about:blank'), LEAVE_MS);
     await tab.gate.close();
     await closeTab(project, target);

@@ -8,7 +8,7 @@ import { SocketBlock } from './socket-block.ts';
 
 /** A page may put off what an input asked for until its step has ended. Such a write gets a new connection too. */
 const AFTERMATH_MS = 10_000;
-const STOP_SCRIPTS_MS = 1000;
+const TELL_PAGES_MS = 1000;
 
 /** What a user of the gate wants done with writes. */
 export interface Watcher {
@@ -102,13 +102,25 @@ export class Gate {
     this.#shut = true;
   }
 
-  /** Await this ahead of leaving a page for good. It may send as it is left, when Chrome no longer pauses its requests. */
+  /** Await this ahead of closing the tab, so that no timer of its pages fires meanwhile. */
   async stopScripts(): Promise<void> {
+    await this.#tellPages('Emulation.setScriptExecutionDisabled', () => ({ value: true }));
+  }
+
+  /**
+   * Await this ahead of leaving a page, which may send as it is left, when Chrome no longer pauses its requests.
+   * A document that is written anew loses its listeners.
+   */
+  async emptyPages(): Promise<void> {
+    await this.#tellPages('Page.setDocumentContent', ({ targetId }) => ({ frameId: targetId, html: '' }));
+  }
+
+  #tellPages(method: string, paramsFor: (page: Sender) => CdpMessage['params']): Promise<unknown> {
     const pages = this.#senders.all.filter((sender) => !isWorker(sender));
-    const stopping = pages.map((page) =>
-      this.#senders.tell(page, 'Emulation.setScriptExecutionDisabled', { value: true }),
+    return bestEffort(
+      Promise.all(pages.map((page) => this.#senders.tell(page, method, paramsFor(page)))),
+      TELL_PAGES_MS,
     );
-    await bestEffort(Promise.all(stopping), STOP_SCRIPTS_MS);
   }
 
   closePopups(): Promise<void> {

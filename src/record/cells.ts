@@ -1,4 +1,5 @@
 import { editDistance } from '../plan/nearest.ts';
+import { escapeRegex } from '../project/system/escape-regex.ts';
 
 /* Finds a table's cells in what the user typed, clicked or opened. */
 
@@ -27,8 +28,6 @@ export function isMistyped(text: string, cell: string): boolean {
   const isNear = Math.abs(a.length - b.length) <= allowed;
   return b !== '' && isNear && editDistance(a.slice(0, LONGEST_COMPARED), b.slice(0, LONGEST_COMPARED)) <= allowed;
 }
-
-const escapeRegex = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
 /** Cuts a text at each stand-in that it holds as whole words. The longest wins. */
 function cut(

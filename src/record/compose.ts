@@ -234,7 +234,7 @@ class Composer {
 
   /** The path of a request, with a star for each id that the site has made. */
   #glob(url: string): string {
-    const pieces = this.#words.piecesOf(url.replace(/[?#].*/s, ''));
+    const pieces = this.#words.piecesOf(addressOf({ url }));
     const starred = (text: string) =>
       text.replace(/[^/]*(\d|[*{}])[^/]*/g, (part) => (/^v\d$/.test(part) ? part : '*'));
     return joinQuoted(pieces.map((piece) => (typeof piece === 'string' ? starred(piece) : piece)));

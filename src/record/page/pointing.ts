@@ -15,7 +15,7 @@ const CHOICE = 'select, option, input:is([type=checkbox], [type=radio], [type=fi
 let pressed: { element: Element; target: ReturnType<typeof targetOf>; x: number; y: number } | undefined;
 /** The last control that was clicked, which stands for a file input that is hidden. */
 let lastClicked: ReturnType<typeof targetOf> | undefined;
-/** The file input that pawl is about to ask for its files' paths. */
+/** The files that were chosen last, whose paths pawl is about to ask Chrome for. */
 export let chosenFiles: FileList | null = null;
 
 export const pointingListeners: Listeners = {
@@ -113,11 +113,12 @@ function choose(element: Element): void {
 
 /** Reports the files that an input is given. pawl also calls this for an input that the page has made on the spot. */
 export function watchFileInput(input: HTMLInputElement): void {
-  if (watched.has(input)) return;
-  watched.add(input);
-  input.addEventListener('change', ({ isTrusted }) => isTrusted && upload(input), { capture: true });
+  input.addEventListener('change', hearFiles, { capture: true });
 }
-const watched = new WeakSet<Element>();
+
+function hearFiles(this: HTMLInputElement, { isTrusted }: Event): void {
+  if (isTrusted) upload(this);
+}
 
 function upload(input: HTMLInputElement): void {
   endSpell();

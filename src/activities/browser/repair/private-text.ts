@@ -1,4 +1,5 @@
 import type { Hide } from '../../../project/chrome/repair/remember-element.ts';
+import { escapeRegex } from '../../../project/system/escape-regex.ts';
 import type { Action } from '../action.ts';
 import type { OwnTab } from '../own-tab.ts';
 
@@ -45,7 +46,7 @@ function patternFor(text: string): string {
   const chars = [...text];
   const start = chars.slice(0, START_CHARS).join('');
   const words = start.match(/[\p{L}\p{N}]+/gu)?.join('(?:%20|[^\\p{L}\\p{N}])*');
-  const spelled = words ?? start.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  const spelled = words ?? escapeRegex(start);
   if (chars.length > START_CHARS) return `${spelled}.*`;
   // A few letters or digits are part of many a word.
   return chars.length > 3 ? spelled : `(?<![\\p{L}\\p{N}])${spelled}(?![\\p{L}\\p{N}])`;

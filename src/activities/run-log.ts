@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { graphOf } from '../plan/graph.ts';
 import type { Plan } from '../plan/plan.ts';
+import { thinPictures } from '../project/folder/commit-pictures.ts';
 import type { Project } from '../project/folder/project.ts';
 import { runFolder, runGraphFile, runJournalFile, runLogFile } from '../project/folder/run-files.ts';
 import { messageOf } from '../protocol/errors.ts';
@@ -12,6 +13,7 @@ export function appendToRunLog(project: Project, runId: string, entries: LogEntr
   writeForPeople(project, runId, () => {
     appendLines(runLogFile(project, runId), entries);
     appendLines(runJournalFile(project, runId), visits);
+    thinPictures(project, runId, visits);
   });
 }
 

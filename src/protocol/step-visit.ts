@@ -7,6 +7,11 @@ import type { Value } from './value.ts';
  */
 export type StepState = 'running' | 'waiting' | 'done' | 'reused' | 'skipped' | 'failed' | 'unknown' | 'stopped';
 
+export const MOMENTS = ['before', 'after'] as const;
+export type Moment = (typeof MOMENTS)[number];
+/** The paths of the pictures of the page around a browser step's commit. */
+export type CommitPictures = Partial<Record<Moment, string>>;
+
 /** One visit to a step, or to one item of an `each`. Times are ISO 8601 in UTC. */
 export interface StepVisit {
   /** Counts from 0, in the order in which visits began. */
@@ -31,5 +36,7 @@ export interface StepVisit {
   error?: string;
   /** The path of the last picture that it took, on the machine that has the browser. */
   screenshot?: string;
+  /** Those that are on this machine. */
+  pictures?: CommitPictures;
   usage?: Usage;
 }

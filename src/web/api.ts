@@ -68,6 +68,7 @@ function views(client: ConsoleClient) {
       const [visit] = (await pawl.steps(runId, { ...which, offset: -1 })).visits;
       return visit ?? null;
     }),
+    pictures: endpoint({ runId: text, step: text }, ({ runId, step }) => Object.keys(client.pictures(runId, step))),
     log: view({ runId: text, step: text.optional() }, ({ runId, step }) => endOfLog(pawl, runId, step)),
     ledger: view({}, () => pawl.ledger.list()),
     profiles: view({}, () => client.profiles()),

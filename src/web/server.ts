@@ -10,6 +10,7 @@ import type { ConsoleClient } from '../client/console/console-client.ts';
 import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import { parseExactly } from '../protocol/exact-json.ts';
 import { foreignness } from '../protocol/foreignness.ts';
+import { MOMENTS } from '../protocol/step-visit.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { withHeadStart } from './overview.ts';
 
@@ -64,6 +65,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
     }
     const given = (key: string) => url.searchParams.get(key) ?? '';
     if (route === 'screenshot') return client.screenshot(given('run'), Number(given('visit')));
+    if (route === 'picture') return client.picture(given('run'), given('step'), z.enum(MOMENTS).parse(given('moment')));
     if (route === 'marked') {
       return client.markedPage(await client.waitingItem(given('run'), given('item')), Number(given('change')));
     }

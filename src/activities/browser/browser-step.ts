@@ -4,6 +4,7 @@ import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { type Action, controlOf, describeAction, givesInput, traits } from './action.ts';
 import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
+import { CommitCamera } from './commit-camera.ts';
 import { FilledFields } from './filled-fields.ts';
 import { findElement, waitUntilEnabled } from './find-element.ts';
 import { InputOutcome } from './input-outcome.ts';
@@ -38,6 +39,8 @@ export class BrowserStep {
   screenshot?: string;
   /** Present if the step remembers its targets. */
   guard?: GuessGuard;
+  /** Absent if the page may show a secret. */
+  camera?: CommitCamera;
 
   readonly #tab: OwnTab;
   readonly #context: StepContext;
@@ -57,6 +60,7 @@ export class BrowserStep {
     this.writes = new StepWrites(tab, context);
     this.outcome = new InputOutcome(this.writes, context);
     this.#filled = new FilledFields(this.writes);
+    if (!context.logsIn) this.camera = new CommitCamera(tab, context);
   }
 
   /** @throws StepError with the code `repair`, if the step has stopped at a guess. */
@@ -91,7 +95,10 @@ export class BrowserStep {
   async #take(written: Action, later: Action[]): Promise<boolean> {
     const { guard } = this;
     // Leaving the page would call off what it is still sending.
-    if (written.verb === 'open') await this.outcome.settle();
+    if (written.verb === 'open') {
+      await this.outcome.settle();
+      await this.camera?.keepAfter();
+    }
     const action = guard?.watch.guesses.mended(written) ?? written;
     this.current = action;
     if (guard?.bars(action)) {
@@ -148,9 +155,12 @@ export class BrowserStep {
   /** Waits until the commit can be made, and records the intent. Yields false in a dry run, which must not make it. */
   async #passCommit(action: Action): Promise<boolean> {
     if (action.verb !== 'open') await this.login.check();
-    const found = await this.#within(action, (running) => waitUntilActionable(running, action));
+    const found = await this.#within(action, (running) =>
+      waitUntilActionable(running, action, () => this.camera?.shootEarly()),
+    );
     await this.guard?.vetCommit(action, found, timeoutOf(action));
-    await this.#restoreFields(action);
+    const hasChanged = await this.#restoreFields(action);
+    await this.camera?.keepBefore({ hasChanged });
     if (this.#context.rehearse) return false;
     await this.writes.prepare();
     await this.#lookAhead(action);
@@ -173,12 +183,12 @@ export class BrowserStep {
     }
   }
 
-  #restoreFields(action: Action): Promise<void> {
+  #restoreFields(action: Action): Promise<boolean> {
     const how = { all: action.commit === true, leaves: action.verb !== 'press' };
     return this.#within(action, async (running) => {
       // A button that is not enabled yet may be waiting for the very script that empties the fields.
       if (action.verb === 'click' && !action.commit) await waitUntilEnabled(running, action.click);
-      await this.#filled.restore(running, how);
+      return this.#filled.restore(running, how);
     });
   }
 
@@ -275,7 +285,13 @@ export class BrowserStep {
       this.#entered = { url: this.#tab.page.url(), at: performance.now() };
     this.#opened ||= action.verb === 'open' && action.position > 0;
     this.outcome.noteDone(action);
+    if (this.#showsSecret(action)) this.camera = undefined;
     if (action.verb === 'screenshot' && isMap(value)) this.screenshot = String(value.path);
+  }
+
+  #showsSecret(action: Action): boolean {
+    const text = action.verb === 'fill' || action.verb === 'type' ? action.text : undefined;
+    return text !== undefined && this.#context.mask(text) !== text && !this.#filled.passwords.includes(text);
   }
 
   #within<T>(action: Action, work: (running: RunningAction) => Promise<T>): Promise<T> {

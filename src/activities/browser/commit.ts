@@ -8,8 +8,15 @@ import { leavePopup } from './popups.ts';
 import { newFieldId, readField } from './read-field.ts';
 import type { RunningAction } from './running-action.ts';
 
-/** Waits until the action could be carried out, so that what can fail does so while nothing has been sent. */
-export async function waitUntilActionable(running: RunningAction, action: Action): Promise<Matches | undefined> {
+/**
+ * Waits until the action could be carried out, so that what can fail does so while nothing has been sent.
+ * @param onEnabled Is called once the action's control is there, and only has to come to rest.
+ */
+export async function waitUntilActionable(
+  running: RunningAction,
+  action: Action,
+  onEnabled?: () => void,
+): Promise<Matches | undefined> {
   if (action.verb === 'upload') {
     filesToUpload(running, action);
     await findElement(running, action.upload, { visible: false });
@@ -18,6 +25,7 @@ export async function waitUntilActionable(running: RunningAction, action: Action
   if (!target) return undefined;
   // A widget's "Post" must not stand in for a button that the page is slow to draw.
   const matches = await waitUntilEnabled(running, target, { ownFirstMs: Number.POSITIVE_INFINITY });
+  onEnabled?.();
   const count = (await matches.all.count()) + (await countElsewhere(matches, target));
   if (count > 1) {
     throw new Error(

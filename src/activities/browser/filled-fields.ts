@@ -70,18 +70,18 @@ export class FilledFields {
   }
 
   /**
-   * Fills in again what has been lost, and fails if that does not hold.
+   * Fills in again what has been lost, and fails if that does not hold. Yields whether anything had been lost.
    * @param all Also look at the fields that a click or a key has come after.
    * @param leaves The next input takes the focus out of the field.
    */
-  async restore(running: RunningAction, { all, leaves }: { all: boolean; leaves: boolean }): Promise<void> {
+  async restore(running: RunningAction, { all, leaves }: { all: boolean; leaves: boolean }): Promise<boolean> {
     const due = this.#entries.filter((entry) => (all || !entry.isUsed) && entry.at > running.tab.gate.loadedAt);
     const findLost = async () => {
       const verdicts = await Promise.all(due.map((entry) => this.#hasLostText(entry, leaves)));
       return due.filter((_, index) => verdicts[index]);
     };
     const lost = await findLost();
-    if (lost.length === 0) return;
+    if (lost.length === 0) return false;
     // Blocks that a paste has made cannot be emptied without those around them.
     if (!lost.some(({ after }) => after.isSpread)) {
       running.context.log('The page had changed a field after it was filled, so that is filled again.');
@@ -89,7 +89,7 @@ export class FilledFields {
       const focused = leaves ? [] : due.slice(-1).filter(({ isUsed }) => !isUsed);
       for (const entry of new Set([...lost, ...focused]))
         Object.assign(entry, await fill(running, entry.field, entry.text));
-      if ((await findLost()).length === 0) return;
+      if ((await findLost()).length === 0) return true;
     }
     throw new Error(
       'The page has changed a field after it was filled. If a mask did that, write the text as the page does.',

@@ -61,7 +61,7 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
   try {
     await step.run([...takeUpPlace(tab, context, actions), ...actions]);
     const warnings = [...step.warnings, ...step.writes.warnings()];
-    await (context.rehearse ? step.discardDraft() : form.note(step.progress()));
+    await Promise.all([context.rehearse ? step.discardDraft() : form.note(step.progress()), step.camera?.keepAfter()]);
     rememberPlace(tab, context);
     const onlyRead = !step.committed && !context.rehearse && step.writes.sent.length === 0;
     const value = { url: tab.page.url(), ...step.values };
@@ -80,7 +80,10 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
   } catch (error) {
     // Whatever the page does from here on, the failure must still be true of it.
     if (mustEndPage(tab, context, step)) tab.gate.shut();
-    const evidence = await gatherEvidence(tab, context, error);
+    const [evidence] = await Promise.all([
+      gatherEvidence(tab, context, error),
+      step.committed && step.camera?.keepAfter(),
+    ]);
     // Popups are closed first, since handling the failure may close the link to Chrome.
     await Promise.all([tab.gate.closePopups(), closePopups()]);
     throw await fail(tab, context, step, error, evidence);

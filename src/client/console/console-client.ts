@@ -5,10 +5,12 @@ import writeFileAtomic from 'write-file-atomic';
 import { definitionJsonSchema } from '../../formats/native/schema/json-schema.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
 import { leftRepairs } from '../../project/catalog/repairs/repair-records.ts';
+import { findPictures } from '../../project/folder/commit-pictures.ts';
 import { type Project, stateFolder } from '../../project/folder/project.ts';
 import { ask } from '../../project/supervisor/socket.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { InboxItem } from '../../protocol/run.ts';
+import type { Moment } from '../../protocol/step-visit.ts';
 import type { Value } from '../../protocol/value.ts';
 import { Pawl } from '../pawl.ts';
 import { Session } from '../session.ts';
@@ -61,6 +63,8 @@ export class ConsoleClient {
   statuses = () => listStatuses(this.#session, { except: this.#steered });
   profiles = () => listProfiles(this.#session);
   run = (runId: string) => readRunDetails(this.#session, runId);
+  pictures = (runId: string, step: string) => findPictures(this.#project, runId, step) ?? {};
+  picture = (runId: string, step: string, moment: Moment) => readPicture(this.pictures(runId, step)[moment]);
   screenshot = (runId: string, index: number) => readScreenshot(this.#session, runId, index);
 
   async stop(id: string, now?: boolean): Promise<void> {

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { findPictures } from '../../project/folder/commit-pictures.ts';
 import { runGraphFile, runJournalFile } from '../../project/folder/run-files.ts';
 import { orUndefined, PawlError } from '../../protocol/errors.ts';
 import type { Graph } from '../../protocol/graph.ts';
@@ -55,7 +56,10 @@ export async function readSteps(session: Session, runId: string, options: StepsO
   const offset = wanted < 0 ? Math.max(0, matching.length + wanted) : wanted;
   const visits = await index.visits(matching.slice(offset, offset + limit));
   return {
-    visits: visits.map((visit) => ({ ...visit, state: stateOf(visit) })),
+    visits: visits.map((visit) => {
+      const pictures = visit.kind === 'browser' && findPictures(session.project, runId, visit.step);
+      return { ...visit, state: stateOf(visit), ...(pictures && { pictures }) };
+    }),
     offset,
     total: matching.length,
     nodes,

@@ -4,6 +4,7 @@ import type { RunDetails } from '../../../client/console/run-details.ts';
 import type { StepVisit } from '../../../client/index.ts';
 import { addressOf, LIVE_MS, useRead } from '../api.ts';
 import { IconButton } from '../parts/icon-button.tsx';
+import { Pictures } from '../parts/pictures.tsx';
 import { Badge, Pending, Prose, toneOf, ValueText } from '../parts/text.tsx';
 import { useKeys } from '../use-keys.ts';
 import { cost, count, span, timeOfDay } from '../words.ts';
@@ -39,6 +40,7 @@ export function StepDetail({ run, picked, onClose }: { run: RunDetails; picked: 
                 <Prose text={visit.error} />
               </p>
             )}
+            <Pictures runId={runId} step={visit.step} live={progress !== undefined} />
             <Evidence runId={runId} visit={visit} />
           </>
         )}

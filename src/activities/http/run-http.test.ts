@@ -57,7 +57,10 @@ test.each([302, 303])('a once step takes a %i for success only if it expects one
   const post = { url, method: 'POST' };
   const message = expect.stringContaining(`"expect": {"status": ${status}}`);
   expect(await failureOf(runHttp(post, onceOnly()))).toMatchObject({ code: 'error', status, message });
-  expect((await runHttp({ ...post, expect: { status } }, onceOnly())).value).toMatchObject({ status });
+  expect((await runHttp({ ...post, expect: { status } }, onceOnly())).value).toMatchObject({
+    status,
+    url: `${url}/done`,
+  });
   expect(seen.map((request) => request.url)).toEqual(['/', '/']);
   expect((await runHttp(post, stepContext())).value).toMatchObject({ status: 200 });
 });

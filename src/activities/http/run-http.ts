@@ -4,6 +4,7 @@ import type { Dispatcher } from 'undici';
 import { formatDuration } from '../../plan/duration.ts';
 import type { StepResult } from '../../plan/step-outcome.ts';
 import { GATEWAY_STATUSES } from '../../protocol/http.ts';
+import { linksIn, permalinkOf } from '../../protocol/receipt.ts';
 import type { Parsing } from '../data/readers.ts';
 import { fileFailure, resolveFile } from '../files/file-failure.ts';
 import { checkReplaceable, replaceFile } from '../files/replace-file.ts';
@@ -86,10 +87,17 @@ export async function runHttpAt(
     const result = await (repeatable ? exchangeWithRetries(request, call) : exchange(request, call));
     refuseLoginPage(result.value as ReplyValue, request, call);
     const denial = context.once && denialIn(result.value as ReplyValue, request, context);
+    if (context.once) result.value = withPermalink(result.value as ReplyValue, request);
     return { ...result, ...(onlyReads(request) && { onlyRead: true }), ...(denial && { denial }) };
   } finally {
     await transport.close();
   }
+}
+
+/** A receipt does not say which site gave it, so an address that is only a path is completed here, as `url`. */
+function withPermalink(value: ReplyValue, { url }: HttpRequest) {
+  const path = permalinkOf(value) ? undefined : linksIn(value).find((link) => /^\/(?![/\\])\S+$/.test(link));
+  return path ? { ...value, url: url.origin + path } : value;
 }
 
 /** One uncached GET for a proof, whatever its status. */

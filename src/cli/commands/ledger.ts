@@ -6,6 +6,7 @@ import type { ImportOptions, LedgerEntry, ProjectImport } from '../../client/ind
 import { count } from '../../protocol/clip.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import { parseExactly } from '../../protocol/exact-json.ts';
+import { receiptLine } from '../../protocol/receipt.ts';
 import { afterResolving } from '../../protocol/resolution-words.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { withClient } from '../context.ts';
@@ -53,7 +54,7 @@ function keyTable(keys: LedgerEntry[]): string {
     kind,
     tinted(state),
     ago(changedAt),
-    oneLine(reason ?? (receipt == null ? '' : JSON.stringify(receipt)), 40),
+    oneLine(reason ?? receiptLine(receipt), reason ? 40 : 200),
   ]);
   return table(rows, ['STORE', 'KEY', 'KIND', 'STATE', 'CHANGED', 'DETAIL']);
 }

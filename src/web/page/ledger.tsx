@@ -1,12 +1,12 @@
 import { useDeferredValue, useState } from 'react';
 import type { LedgerEntry } from '../../client/index.ts';
+import { permalinkOf } from '../../protocol/receipt.ts';
 import { IDLE_MS, useAct, useRead } from './api.ts';
 import { Verdict } from './inbox/unknown.tsx';
 import { Dialog } from './parts/dialog.tsx';
 import { matches, Search } from './parts/search.tsx';
 import { Badge, Empty, OutLink, Pending, When } from './parts/text.tsx';
 import { toast } from './parts/toasts.tsx';
-import { permalinkOf } from './permalink.ts';
 import { linkTo } from './routes.ts';
 import { count } from './words.ts';
 
@@ -87,7 +87,7 @@ function KeyRow({ entry }: { entry: LedgerEntry }) {
           )}
         </p>
       </div>
-      <div className="receipt clipped faint" title={reason ?? receiptText(entry)}>
+      <div className="clipped faint" title={reason ?? receiptText(entry)}>
         {permalink ? <OutLink to={permalink} /> : (reason ?? receiptText(entry))}
       </div>
       {state === 'unknown' ? (

@@ -1,9 +1,9 @@
 import { ExternalLink } from 'lucide-react';
 import { Fragment, type ReactNode, useEffect, useState } from 'react';
 import type { Problem } from '../../../client/index.ts';
+import { webAddress } from '../../../protocol/receipt.ts';
 import { type RunRecord, rehearsalOf } from '../../../protocol/run.ts';
 import type { Value } from '../../../protocol/value.ts';
-import { webAddress } from '../permalink.ts';
 import { count, dateAndTime, relativeTime } from '../words.ts';
 
 const SHOWN_AT_FIRST = 4000;

@@ -57,6 +57,8 @@ test('a webhook is applied, listed, paused and removed like a schedule, and keep
   await pawl.stop('plain');
   expect(await send(url, '2', keyed('later'))).toEqual({ status: 503, error: 'The workflow is stopped.' });
   await pawl.reset('plain');
+  const traces = project.read(join(project.stateDir, 'logs/worker.log')).match(/(?<=refused an event\. )[^.]+/g);
+  expect(traces).toEqual(['The workflow is paused', 'The workflow is stopped']);
   const sound = project.read('definitions/plain.json');
   project.write('definitions/plain.json', '{"steps": [');
   expect(await send(url, '2', keyed('later'))).toEqual({ status: 202, runId: 'plain/hook-later' });

@@ -4,7 +4,7 @@ import type { WebhookSetting } from '../../protocol/events.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 
 export const NO_CONFIG =
-  'Its definition is broken or gone, and its "if" or "key" reads "config", so events are refused. Mend it, and have them sent again.';
+  'Its definition is broken or gone, and its "if" or "key" reads "config", so events are refused.';
 
 /** `config` as a name in an expression, and not as a field such as `input.json.config`. */
 const READS_CONFIG = /\{\{.*(?<![\w.])config\b/s;

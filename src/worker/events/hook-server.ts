@@ -27,6 +27,7 @@ interface Answer {
 const START_PATIENCE_MS = 8000;
 const RETRY_AFTER_S = '5';
 const COMPLAINT_GAP_MS = 600_000;
+const SEND_AGAIN = 'Once that is over, have the event sent again: GitHub and Gitea do not do so by themselves.';
 
 const refusal = (status: number, error: string): Answer => ({ status, json: { error } });
 const TOO_LARGE = refusal(413, `The body is larger than ${megabytes(EVENT_LIMITS.bodyBytes)}.`);
@@ -91,7 +92,7 @@ export class HookServer {
     if (!this.#takeTurn(id)) return refusal(429, 'The webhook gets too many events.');
 
     const config = configFor(this.#host.project, id, setting);
-    if (!config) return this.#refuseUnjudged(id);
+    if (!config) return this.#turnAway(id, NO_CONFIG, 'validate');
     const judged = judgeDelivery(setting, { headers, body, query: new URLSearchParams(search), secret }, config);
     if ('skipped' in judged) return { status: 200, json: judged };
     if ('unfit' in judged) return refusal(422, judged.unfit);
@@ -99,7 +100,7 @@ export class HookServer {
     const runId = key === undefined ? datedRunId(id, randomUUID()) : `${id}/hook-${idPartOf(key)}`;
     const starting = startEvent(this.#host, { id, runId, input, event: { kind: 'webhook', key } });
     const started = await untilAborted(starting, AbortSignal.timeout(START_PATIENCE_MS));
-    return 'refused' in started ? refusal(503, started.refused) : { status: 202, json: started };
+    return 'refused' in started ? this.#turnAway(id, started.refused, 'status') : { status: 202, json: started };
   }
 
   /** Anyone can send such requests, so a run of them leaves one line. */
@@ -114,16 +115,16 @@ export class HookServer {
   }
 
   /** Many senders never try again, so a person has to hear of it. */
-  async #refuseUnjudged(id: string): Promise<Answer> {
-    console.error(`The webhook of "${id}" refused an event. ${NO_CONFIG}`);
+  async #turnAway(id: string, why: string, command: 'status' | 'validate'): Promise<Answer> {
+    console.error(`The webhook of "${id}" refused an event. ${why} ${SEND_AGAIN}`);
     await sendPlainNotice(this.#host.project, this.#host.temporal, {
-      id: `refused/${id}/${new Date().toISOString().slice(0, 10)}`,
+      id: `refused/${id}/${new Date().toISOString().slice(0, 10)}/${why}`,
       title: `${id}: its webhook refused an event`,
-      text: NO_CONFIG,
-      advice: `At the computer: ${shellCommand('pawl', 'validate', id)}`,
+      text: `${why} ${SEND_AGAIN}`,
+      advice: `At the computer: ${shellCommand('pawl', command, id)}`,
       workflow: id,
     });
-    return refusal(503, "The workflow's definition is broken or gone.");
+    return refusal(503, why);
   }
 
   async #read(request: IncomingMessage, held: { bytes: number }): Promise<Buffer | Answer> {

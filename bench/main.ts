@@ -9,6 +9,7 @@ import { commands } from './measures/commands.ts';
 import { consolePages } from './measures/console.ts';
 import { each } from './measures/each.ts';
 import { unapplied, webhook } from './measures/events.ts';
+import { flood } from './measures/flood.ts';
 import { idempotent } from './measures/idempotent.ts';
 import { ledger } from './measures/ledger.ts';
 import { memory } from './measures/memory.ts';
@@ -32,6 +33,7 @@ const MEASURES: Record<string, Measure> = {
   commands,
   each,
   rows,
+  flood,
   memory,
   unapplied,
   webhook,

@@ -1,13 +1,18 @@
 import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import { packageRoot } from '../../project/folder/build.ts';
+import { untilAborted } from '../../project/system/poll.ts';
 import type { Content } from './decode.ts';
 import { isZip, type Parsed, type Parsing, runReader } from './readers.ts';
 
 /** A larger content could keep the worker from its heartbeats, and so cut off the steps of other runs. */
 const MOST_BYTES_IN_PLACE = 100_000;
 const THREAD_HEAP_MB = 3072;
+/** Each thread has a heap of its own, and more threads than cores would finish no sooner. */
+const threads = pLimit(Math.min(availableParallelism(), 4));
 /** By its place in the package, as the worker runs from a bundle. */
 const THREAD_FILE = join(packageRoot, 'dist/activities/data/reader-thread.js');
 
@@ -15,6 +20,13 @@ const THREAD_FILE = join(packageRoot, 'dist/activities/data/reader-thread.js');
 export async function parseContent(content: Content, parsing: Parsing, signal: AbortSignal): Promise<Parsed> {
   // A small workbook may unpack to any size.
   if (content.bytes.length <= MOST_BYTES_IN_PLACE && !isZip(content)) return runReader(content, parsing);
+  return untilAborted(
+    threads(() => parseInThread(content, parsing, signal)),
+    signal,
+  );
+}
+
+async function parseInThread(content: Content, parsing: Parsing, signal: AbortSignal): Promise<Parsed> {
   signal.throwIfAborted();
   const thread = new Worker(THREAD_FILE, {
     workerData: [content, parsing],

@@ -6,6 +6,7 @@ import type { StepResult } from '../../plan/step-outcome.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import { decode } from '../data/decode.ts';
 import { parseContent } from '../data/parse-content.ts';
+import { Intake } from '../intake.ts';
 import { parseInput, type StepRunner } from '../step-runner.ts';
 import { jsonOrNull } from '../value-text.ts';
 import { fileFailure, resolveFile } from './file-failure.ts';
@@ -26,14 +27,17 @@ export const runRead: StepRunner = async (input, context) => {
     if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is not a regular file. Read it with "exec".');
     if (stats.size > LIMITS.valueBytes)
       throw new Error(`it is over ${megabytes(LIMITS.valueBytes)}. Give its path to a script.`);
-    const bytes = readFileSync(path);
-    if (parse) {
-      const { value, warnings } = await parseContent({ bytes }, { parse, sheet }, context.signal);
-      return { value, ...(warnings && { warnings: warnings.map((warning) => `${path}: ${warning}`) }) };
-    }
-    if (loosely || context.planVersion === 1) return readLoosely(path, bytes);
-    const text = decode({ bytes });
-    return { value: { text, json: jsonOrNull(text) } };
+    return await Intake.during(context.signal, async (intake) => {
+      await intake.add(stats.size);
+      const bytes = readFileSync(path);
+      if (parse) {
+        const { value, warnings } = await parseContent({ bytes }, { parse, sheet }, context.signal);
+        return { value, ...(warnings && { warnings: warnings.map((warning) => `${path}: ${warning}`) }) };
+      }
+      if (loosely || context.planVersion === 1) return readLoosely(path, bytes);
+      const text = decode({ bytes });
+      return { value: { text, json: jsonOrNull(text) } };
+    });
   } catch (error) {
     throw fileFailure('read', path, error);
   }

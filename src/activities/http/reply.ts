@@ -5,15 +5,17 @@ import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import type { StepResult } from '../../plan/step-outcome.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import type { Value, ValueMap } from '../../protocol/value.ts';
 import { type Content, decode, decodeLoosely } from '../data/decode.ts';
 import { parseContent } from '../data/parse-content.ts';
 import type { Parsing } from '../data/readers.ts';
+import { Intake } from '../intake.ts';
 import { jsonOrNull } from '../value-text.ts';
 import type { HttpInput } from './request.ts';
 
 type RawReply = Dispatcher.ResponseData;
+
+type Reading = { parsing?: Parsing; isWrite: boolean };
 
 export type ReplyValue = { status: number; headers: ValueMap; text: string; json: Value };
 
@@ -68,30 +70,29 @@ async function* decompress(source: AsyncIterable<Buffer>, encoding: string): Asy
   yield* decompressed;
 }
 
-async function contentOf(reply: RawReply): Promise<Required<Content>> {
+async function contentOf(reply: RawReply, intake: Intake): Promise<Required<Content>> {
   const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of bodyOf(reply)) {
-    size += chunk.length;
-    if (size > LIMITS.valueBytes)
-      throw new Error(`the reply is over ${megabytes(LIMITS.valueBytes)}. Download it with "saveTo".`);
-    chunks.push(chunk);
-  }
+  for await (const chunk of intake.paced(bodyOf(reply), 'Download it with "saveTo".')) chunks.push(chunk);
   return { bytes: Buffer.concat(chunks), contentType: String(reply.headers['content-type'] ?? '') };
 }
 
 const withText = (reply: RawReply, text: string): ReplyValue => ({ ...replyHead(reply), text, json: jsonOrNull(text) });
 
 /** For a reply that is only shown or searched, such as an error page. A byte that does not fit becomes U+FFFD. */
-export const readReply = async (reply: RawReply) => withText(reply, decodeLoosely(await contentOf(reply)));
+export const readReply = (reply: RawReply, signal: AbortSignal) =>
+  Intake.during(signal, async (intake) => withText(reply, decodeLoosely(await contentOf(reply, intake))));
 
 /** The result of a step that got the reply which it expects. @throws UnreadableReplyError */
-export async function resultOf(
+export const resultOf = (reply: RawReply, reading: Reading, signal: AbortSignal): Promise<StepResult> =>
+  Intake.during(signal, async (intake) => resultFrom(reply, await contentOf(reply, intake), reading, signal));
+
+async function resultFrom(
   reply: RawReply,
-  { parsing, isWrite }: { parsing?: Parsing; isWrite: boolean },
+  content: Required<Content>,
+  { parsing, isWrite }: Reading,
   signal: AbortSignal,
 ): Promise<StepResult> {
-  const [head, content] = [replyHead(reply), await contentOf(reply)];
+  const head = replyHead(reply);
   const type = mediaType(content.contentType);
   // What comes with an expected redirect or 404 is not the document.
   if (head.status >= 300) return { value: withText(reply, decodeLoosely(content)) };

@@ -202,14 +202,14 @@ async function accept(
   const head = replyHead(reply);
   const mismatch = mismatchOf(head, expect);
   if (mismatch) {
-    const value = await readReply(reply).catch(() => head);
+    const value = await readReply(reply, context.signal).catch(() => head);
     const advice = context.once && head.headers.location && head.status < 400 ? adviseOnRedirect(head.status) : '';
     const excerpt = headOf(value.text.trim(), EXCERPT_LENGTH, context.mask);
     const message = `${description} answered ${mismatch}.${advice}\n${excerpt}`;
     const doubt = GATEWAY_STATUSES.includes(value.status) ? 'lost' : undefined;
     throw new StepError(message.trim(), { status: value.status, value, doubt });
   }
-  if (!saveTo && loosely) return { value: await readReply(reply) };
+  if (!saveTo && loosely) return { value: await readReply(reply, context.signal) };
   if (!saveTo)
     return resultOf(reply, { parsing: parsing && { ...parsing, url: origin + pathname }, isWrite }, context.signal);
 

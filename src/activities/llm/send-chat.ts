@@ -7,6 +7,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { chooseProxy } from '../http/choose-proxy.ts';
 import { NO_TIMEOUTS, proxyAgent } from '../http/transport.ts';
+import { Intake } from '../intake.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import { headOf } from '../value-text.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -54,7 +55,14 @@ function dispatcherFor(proxy: URL | undefined): undici.Dispatcher {
 
 /** The package's client, kept from reading the worker's environment and from retrying by itself. */
 class Client extends OpenAI {
-  constructor({ baseUrl, apiKey, organization, project }: Endpoint, proxy: URL | undefined) {
+  constructor({ baseUrl, apiKey, organization, project }: Endpoint, proxy: URL | undefined, intake: Intake) {
+    const fetch: typeof undici.fetch = async (...request) => {
+      const response = await undici.fetch(...request);
+      return new undici.Response(
+        response.body && intake.paced(response.body, 'Is this the address of a model?'),
+        response,
+      );
+    };
     super({
       baseURL: baseUrl,
       apiKey: apiKey ?? 'none',
@@ -64,7 +72,7 @@ class Client extends OpenAI {
       logLevel: 'off',
       maxRetries: 0,
       timeout: LONGEST_TIMER_MS,
-      ...({ fetch: undici.fetch, fetchOptions: { dispatcher: dispatcherFor(proxy) } } as unknown as ClientOptions),
+      ...({ fetch, fetchOptions: { dispatcher: dispatcherFor(proxy) } } as unknown as ClientOptions),
     });
     this._options.defaultHeaders = apiKey ? {} : { Authorization: null };
   }
@@ -85,14 +93,17 @@ export async function sendChat(
   { signal: stop, mask, env }: StepContext,
   { timeoutMs = LONGEST_TIMER_MS, watch }: { timeoutMs?: number; watch?: StreamWatch } = {},
 ): Promise<{ reply: Reply } | { rejection: Rejection }> {
-  const client = new Client(endpoint, chooseProxy(new URL(endpoint.baseUrl), { env }));
+  const proxy = chooseProxy(new URL(endpoint.baseUrl), { env });
   const overdue = new AbortController();
   const timer = setTimeout(() => overdue.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
   const signal = AbortSignal.any([stop, overdue.signal]);
   try {
-    const { data, response } = watch
-      ? { data: await stream(client, written, watch, signal), response: undefined }
-      : await client.post(PATHS[written.api], { body: written.body, signal }).withResponse();
+    const { data, response } = await Intake.during(signal, async (intake) => {
+      const client = new Client(endpoint, proxy, intake);
+      return watch
+        ? { data: await stream(client, written, watch, signal), response: undefined }
+        : client.post(PATHS[written.api], { body: written.body, signal }).withResponse();
+    });
     const reply = written.api === 'chat' ? parseReply(data) : parseResponse(data, written.author);
     return reply ? { reply } : { rejection: rejectionIn(data, response, mask) };
   } catch (error) {

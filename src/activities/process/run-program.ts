@@ -5,6 +5,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { spawnTethered, type TetheredProcess } from '../../project/system/tethered-process.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
+import { Intake } from '../intake.ts';
 import type { StepContext } from '../step-runner.ts';
 import { tailOf } from '../value-text.ts';
 import { type Command, startFailure } from './command.ts';
@@ -30,7 +31,10 @@ const STDERR_TAIL_LENGTH = 1500;
  *
  * @throws StepError with code `unsent` if it cannot be started.
  */
-export async function runProgram(command: Command, context: StepContext): Promise<ProgramOutcome> {
+export const runProgram = (command: Command, context: StepContext): Promise<ProgramOutcome> =>
+  Intake.during(context.signal, (intake) => runToEnd(command, context, intake));
+
+async function runToEnd(command: Command, context: StepContext, intake: Intake): Promise<ProgramOutcome> {
   const tethered = await start(command, context);
   const { child } = tethered;
   const [stdout, stderr, log] = [new OutputCapture(), new OutputCapture(), new LineLog(context)];
@@ -42,6 +46,7 @@ export async function runProgram(command: Command, context: StepContext): Promis
       into.add(chunk);
       if (into.overflowed) resolve(tooMuchOutput(command));
     };
+    holdBackOutput(child, intake);
     child.stdout?.on('data', capture(stdout)).on('data', (chunk) => command.onStdout?.(chunk));
     child.stderr
       ?.on('data', capture(stderr))
@@ -75,6 +80,19 @@ export async function runProgram(command: Command, context: StepContext): Promis
   if (problem === undefined) return outcome;
   const tail = tailOf(outcome.stderr.trim(), STDERR_TAIL_LENGTH, context.mask);
   return { ...outcome, problem: tail ? `${problem}\n${tail}` : problem, ...(child.signalCode && { doubt: 'lost' }) };
+}
+
+/** A program blocks on its full pipe while the worker has no room. What an exited one has left there is always read. */
+function holdBackOutput(child: ChildProcess, intake: Intake): void {
+  const pipes = [child.stdout, child.stderr] as Socket[];
+  const resume = () => pipes.map((pipe) => pipe.resume());
+  child.once('exit', resume);
+  for (const pipe of pipes) {
+    pipe.on('data', (chunk: Buffer) => {
+      intake.add(chunk.length).then(resume, resume);
+      if (intake.mustWait && child.exitCode === null && child.signalCode === null) pipe.pause();
+    });
+  }
 }
 
 async function start(command: Command, context: StepContext): Promise<TetheredProcess> {

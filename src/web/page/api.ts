@@ -1,4 +1,5 @@
-import { keepPreviousData, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, notifyManager, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import { useSyncExternalStore } from 'react';
 import type { Api } from '../api.ts';
 import { toast } from './parts/toasts.tsx';
 
@@ -30,6 +31,8 @@ class ApiError extends Error {
 export const isOutage = (error: unknown) =>
   error instanceof ApiError && ['unreachable', 'environment', 'internal'].includes(error.code);
 
+export const isNotFound = (error: unknown) => error instanceof ApiError && error.code === 'not-found';
+
 async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
   const request = { method: 'POST', body: JSON.stringify(input), signal };
   const response = await fetch(addressOf(`api/${name}`), request).catch((error: Error) => {
@@ -58,18 +61,35 @@ const queryOf = <N extends Name>(name: N, input: Input<N>) => ({
 export const prefetch = <N extends Name>(name: N, input: Input<N>) => void queries.prefetchQuery(queryOf(name, input));
 
 interface ReadOptions<T> {
-  /** Milliseconds between reads. Whatever it says, a read that met an outage is repeated. */
+  /** Milliseconds between reads. Whatever it says, a read that failed is repeated. */
   every?: number | ((data: T | undefined) => number | false);
   /** Goes on showing the answer to the last input until the new one is there. */
   smooth?: boolean;
+  /** The caller shows the error even while it has an earlier answer, so `useStaleness` need not. */
+  showsError?: boolean;
 }
 
-export function useRead<N extends Name>(name: N, input: Input<N>, { every, smooth }: ReadOptions<Output<N>> = {}) {
+export function useRead<N extends Name>(name: N, input: Input<N>, options: ReadOptions<Output<N>> = {}) {
+  const { every, smooth, showsError } = options;
   return useQuery<Output<N>>({
     ...queryOf(name, input),
     placeholderData: smooth ? keepPreviousData : undefined,
-    refetchInterval: ({ state }) =>
-      isOutage(state.error) ? LIVE_MS : typeof every === 'function' ? every(state.data) : (every ?? false),
+    meta: { showsError },
+    refetchInterval({ state: { data, error } }) {
+      if (isOutage(error)) return LIVE_MS;
+      return (typeof every === 'function' ? every(data) : every) || (error !== null && IDLE_MS);
+    },
+  });
+}
+
+const reads = queries.getQueryCache();
+const watchReads = (onChange: () => void) => reads.subscribe(notifyManager.batchCalls(onChange));
+
+/** Why something on the screen is out of date. A read that fails keeps its last answer, so that nothing typed is lost. */
+export function useStaleness(): Error | undefined {
+  return useSyncExternalStore(watchReads, () => {
+    const shown = reads.findAll({ type: 'active' }).filter(({ state, meta }) => state.data && !meta?.showsError);
+    return shown.find(({ state }) => state.error)?.state.error ?? undefined;
   });
 }
 

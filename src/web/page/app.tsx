@@ -1,6 +1,6 @@
 import { BookCheck, FilePen, Globe, House, Inbox as InboxIcon, Keyboard, SunMoon } from 'lucide-react';
 import { Component, Fragment, lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
-import { IDLE_MS, useRead } from './api.ts';
+import { IDLE_MS, useRead, useStaleness } from './api.ts';
 import { Home } from './home/home.tsx';
 import { Inbox } from './inbox/inbox.tsx';
 import { waitingIn } from './inbox/waiting.ts';
@@ -28,7 +28,9 @@ const PLACES = [
 
 export function App() {
   const [view = '', ...names] = useRoute();
-  const { data: overview, error } = useRead('overview', {}, { every: IDLE_MS });
+  const { data: overview, error: outage } = useRead('overview', {}, { every: IDLE_MS });
+  const staleness = useStaleness();
+  const error = outage ?? staleness;
   const [helping, setHelping] = useState(false);
   const waiting = overview ? waitingIn(overview.workflows).length : 0;
   const place = PLACES.find((each) => each.view === view) ?? PLACES[0];
@@ -107,6 +109,8 @@ const SHORTCUTS = [
   [`${MOD}+Enter`, 'Approve or answer while typing'],
   ['Esc', 'Leave the text'],
   [`${MOD}+S`, 'Save'],
+  [`${MOD}+Z, ${MOD}+Shift+Z`, 'Undo, redo'],
+  ['Tab, Shift+Tab', 'Indent or outdent in a definition'],
   ['Ctrl+Space', 'Complete a key or value'],
 ];
 

@@ -15,6 +15,7 @@ const LOG_LINES = 300;
 const text = z.string();
 const flag = z.boolean().optional();
 const value = z.custom<Value>((given) => given !== undefined);
+const fileVersion = z.object({ file: text, version: text });
 const sentFile = z.object({ name: text, base64: text, slot: text.optional() });
 const answer = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('approve'), text: text.optional() }),
@@ -79,9 +80,10 @@ function actions(client: ConsoleClient) {
   const { pawl } = client;
   const start = { id: text, config: z.record(text, value), input: value.optional(), dryRun: flag, practice: flag };
   return {
-    start: endpoint(start, ({ id, dryRun, practice, ...given }) =>
-      pawl.start(id, { ...given, dryRun: dryRun || undefined, practice: practice || undefined }),
-    ),
+    start: endpoint({ ...start, shown: fileVersion.optional() }, ({ id, shown, dryRun, practice, ...given }) => {
+      if (shown) client.requireShown(id, shown);
+      return pawl.start(id, { ...given, dryRun: dryRun || undefined, practice: practice || undefined });
+    }),
     retry: endpoint({ runId: text, from: text.optional() }, ({ runId, from }) => pawl.retry(runId, { from })),
     stop: endpoint(
       { target: z.union([z.object({ id: text }), z.object({ runId: text })]), now: flag },
@@ -117,10 +119,14 @@ function editing(client: ConsoleClient) {
     files: endpoint({}, client.files),
     readFile: endpoint({ file: text }, ({ file }) => client.readFile(file)),
     checkText: endpoint({ file: text, text }, ({ file, text }) => client.checkText(file, text)),
-    saveFile: endpoint({ file: text, text, version: text }, client.saveFile),
-    saveFlowAs: endpoint(
-      { name: text, text, from: z.object({ file: text, version: text }).optional() },
-      ({ name, text, from }) => client.saveFlowAs(name, text, from),
+    findRenamed: endpoint({ text }, ({ text }) => client.findRenamed(text) ?? null),
+    draftsKey: endpoint({}, client.draftsKey),
+    saveFile: endpoint({ file: text, text, version: text.nullable() }, client.saveFile),
+    saveFlowAs: endpoint({ name: text, text, from: fileVersion.optional() }, ({ name, text, from }) =>
+      client.saveFlowAs(name, text, from),
+    ),
+    importFlow: endpoint({ name: text, base64: text }, ({ name, base64 }) =>
+      client.importFlow(name, Buffer.from(base64, 'base64')),
     ),
     deleteFile: endpoint({ file: text, version: text }, ({ file, version }) => client.deleteFile(file, version)),
     createFile: endpoint({ id: text, format: z.enum(['yaml', 'json']) }, ({ id, format }) =>

@@ -15,10 +15,11 @@ import type { Value } from '../../protocol/value.ts';
 import { Pawl } from '../pawl.ts';
 import { Session } from '../session.ts';
 import { listStatuses } from '../status.ts';
+import { checkDefinitionText, requireShown } from './check-text.ts';
 import {
-  checkDefinitionText,
-  editablePath,
-  isEditable,
+  deleteUnlisted,
+  type FileVersion,
+  findRenamed,
   listDefinitionFiles,
   readDefinitionText,
   requireUnchanged,
@@ -26,6 +27,8 @@ import {
   saveDefinitionText,
   saveFlowAs,
 } from './definition-text.ts';
+import { editablePath, isEditable } from './editable-path.ts';
+import { importFlow } from './import-flow.ts';
 import { listProfiles } from './profiles.ts';
 import { answerWithFiles, readShownFile, type SentFile } from './question-files.ts';
 import { readPicture, readRunDetails, readScreenshot } from './run-details.ts';
@@ -58,7 +61,7 @@ export class ConsoleClient {
     if (signal !== before?.signal) this.#takenDown = signal && { signal, supervisorPid: await supervisorPid() };
   }
 
-  token = () => consoleToken(this.#project);
+  token = () => keptRandom(this.#project, 'console-token');
   temporalUi = () => this.#session.look(async (temporal) => temporal?.temporalUi);
   statuses = () => listStatuses(this.#session, { except: this.#steered });
   profiles = () => listProfiles(this.#session);
@@ -94,7 +97,13 @@ export class ConsoleClient {
   readFile = (file: string) => readDefinitionText(this.#project, file);
   checkText = (file: string, text: string) => checkDefinitionText(this.#project, file, text);
   saveFile = (save: Save) => saveDefinitionText(this.#project, save);
-  saveFlowAs = (name: string, text: string, from?: Omit<Save, 'text'>) => saveFlowAs(this.#project, name, text, from);
+  saveFlowAs = (name: string, text: string, from?: FileVersion) => saveFlowAs(this.#project, name, text, from);
+  importFlow = (fileName: string, bytes: Uint8Array) => importFlow(this.#project, fileName, bytes);
+  findRenamed = (text: string) => findRenamed(this.#project, text);
+  requireShown = (id: string, shown: FileVersion) => requireShown(this.#project, id, shown);
+
+  /** Tells this project's drafts in a browser from those of a copy, and of another that was mounted at the same path. */
+  draftsKey = () => `${keptRandom(this.#project, 'console-id')} ${this.#project.root}`;
 
   /** How the editor names this file; undefined if it may not change it. */
   editableName(path: string | null): string | undefined {
@@ -110,15 +119,15 @@ export class ConsoleClient {
 
   async deleteFile(file: string, version: string): Promise<void> {
     requireUnchanged(this.#project, file, version);
-    await this.pawl.delete(editablePath(this.#project, file));
+    if (!deleteUnlisted(this.#project, file)) await this.pawl.delete(editablePath(this.#project, file));
   }
 }
 
 const TOKEN = /^[\w-]{32}$/;
 
-/** The console's token is kept in the project's state, so that an open page outlasts a restart of `pawl ui`. */
-function consoleToken(project: Project): string {
-  const file = join(stateFolder(project), 'console-token');
+/** A token that is kept in the project's state, so that an open page outlasts a restart of `pawl ui`. */
+function keptRandom(project: Project, name: string): string {
+  const file = join(stateFolder(project), name);
   const kept = existsSync(file) ? readFileSync(file, 'utf8') : '';
   if (TOKEN.test(kept)) return kept;
   const token = randomBytes(24).toString('base64url');

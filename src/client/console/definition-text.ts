@@ -1,19 +1,17 @@
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, renameSync, unlinkSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { parseSource } from '../../formats/source/parse-source.ts';
-import { graphOf } from '../../plan/graph.ts';
+import { decodeAnyText, encodeLike } from '../../formats/source/decode-text.ts';
 import type { CatalogEntry } from '../../project/catalog/catalog.ts';
-import { compileEntry, isDefinitionName, listDefinitions, openUnsaved } from '../../project/catalog/catalog.ts';
+import { isDefinitionName, listDefinitions, scanDefinitions } from '../../project/catalog/catalog.ts';
 import { shownPath } from '../../project/catalog/read-source.ts';
 import { isShipped } from '../../project/catalog/shipped.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { readText } from '../../project/system/read-text.ts';
-import { explaining, PawlError } from '../../protocol/errors.ts';
-import type { Graph } from '../../protocol/graph.ts';
+import { explaining, orUndefined, PawlError } from '../../protocol/errors.ts';
 import { placeFlow } from '../flows/flow-files.ts';
-import type { Problem } from '../types.ts';
+import { editablePath, isEditable } from './editable-path.ts';
 
 /** Every `file` here is relative to the project, if it lies there. */
 export type ListedFile = Pick<CatalogEntry, 'id' | 'file' | 'format' | 'hidden'> & { shipped: boolean };
@@ -27,13 +25,7 @@ export interface DefinitionText {
   editable: boolean;
 }
 
-export interface TextCheck {
-  id: string;
-  format: CatalogEntry['format'];
-  problems: Problem[];
-  /** Absent if it cannot be compiled. */
-  graph?: Graph;
-}
+export type FileVersion = Pick<DefinitionText, 'file' | 'version'>;
 
 export interface Save {
   file: string;
@@ -42,9 +34,9 @@ export interface Save {
   version: string | null;
 }
 
-/** The workflows that are one JSON or YAML file each. */
+/** The workflows that are one JSON or YAML file each, also those whose id another has taken. */
 export function listDefinitionFiles(project: Project): ListedFile[] {
-  return listDefinitions(project)
+  return [...new Map(scanDefinitions(project).map((entry) => [entry.file, entry])).values()]
     .filter(({ file }) => isDefinitionName(basename(file)))
     .map(({ id, file, format, hidden }) => ({
       id,
@@ -64,12 +56,18 @@ export function readDefinitionText(project: Project, file: string): DefinitionTe
   return { file: shownPath(project, path), text: written.replace(/\r\n?/g, '\n'), version: hash(written), editable };
 }
 
-/** What `validate` and `graph` would say if `text` were saved as `file`. */
-export function checkDefinitionText(project: Project, file: string, text: string): TextCheck {
-  const path = resolve(project.root, file);
-  const entry = openUnsaved(project, path, parseSource(shownPath(project, path), text));
-  const { plan, problems } = compileEntry(project, entry, 'check');
-  return { id: entry.id, format: entry.format, problems, graph: plan && graphOf(plan) };
+/** The file that a vanished one was most likely renamed to: it shares the most lines with its text, and over half. */
+export function findRenamed(project: Project, text: string): string | undefined {
+  const linesOf = (whole: string) => new Set(whole.split('\n').filter((line) => /[\p{L}\p{N}]/u.test(line)));
+  const wanted = linesOf(text);
+  const likeness = (file: string) => {
+    const lines = linesOf(orUndefined(() => readDefinitionText(project, file).text) ?? '');
+    return [...lines].filter((line) => wanted.has(line)).length / Math.max(lines.size, wanted.size);
+  };
+  return listDefinitionFiles(project)
+    .flatMap(({ file }) => (isEditable(project, file) ? { file, share: likeness(file) } : []))
+    .filter(({ share }) => share > 0.5)
+    .sort((a, b) => b.share - a.share)[0]?.file;
 }
 
 /** Saves atomically. It is synchronous, so that no other request comes between the version check and the write. */
@@ -80,16 +78,33 @@ export function saveDefinitionText(project: Project, { file, text, version }: Sa
   explaining(`Cannot write ${renameTo}`, () => {
     mkdirSync(dirname(to), { recursive: true });
     if (to !== from && before !== undefined) renameSync(from, to);
-    writeFileAtomic.sync(to, before?.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);
+    writeFileAtomic.sync(to, spelledLike(to, text));
   });
   return readDefinitionText(project, renameTo);
 }
 
+/** The text in the encoding of the file that is there, and with the line ending that most of its lines have. */
+export function spelledLike(path: string, text: string): Buffer {
+  const bytes = orUndefined(() => readFileSync(path)) ?? Buffer.of();
+  const endings: string[] = decodeAnyText(bytes).match(/\r\n?|\n/g) ?? [];
+  const uses = (ending: string) => endings.filter((each) => each === ending).length;
+  const usual = ['\n', '\r\n', '\r'].reduce((most, ending) => (uses(ending) > uses(most) ? ending : most));
+  return encodeLike(bytes, text.replace(/\r\n?|\n/g, usual));
+}
+
 /** Writes a new Flow; or with `from`, gives that one the name and the text, in its own folder. */
-export function saveFlowAs(project: Project, name: string, text: string, from?: Omit<Save, 'text'>): DefinitionText {
+export function saveFlowAs(project: Project, name: string, text: string, from?: FileVersion): DefinitionText {
   const file = shownPath(project, placeFlow(project, name).file);
   if (!from) return saveDefinitionText(project, { file, text, version: null });
   return saveDefinitionText(project, { ...from, text }, join(dirname(from.file), basename(file)));
+}
+
+/** Removes a file that the catalog passes over, as when another has its id. `pawl delete` takes the others. */
+export function deleteUnlisted(project: Project, file: string): boolean {
+  const path = editablePath(project, file);
+  if (listDefinitions(project).some((entry) => entry.file === path)) return false;
+  explaining(`Cannot delete ${file}`, () => unlinkSync(path));
+  return true;
 }
 
 /** Returns the file's content. @throws PawlError `refused` unless it has this version. Null means "no file". */
@@ -108,41 +123,3 @@ function contentOf(path: string): string | undefined {
 }
 
 const hash = (text: string) => createHash('sha256').update(text).digest('hex');
-
-/** Whether the console may write this file: it must be a definition of the project, and so must what it links to. */
-export function isEditable({ root }: Project, file: string): boolean {
-  const path = resolve(root, file);
-  const real = followLinks(path);
-  return (
-    real !== undefined && holdsDefinition(relative(root, path)) && holdsDefinition(relative(realpathSync(root), real))
-  );
-}
-
-/** The absolute path. @throws PawlError `refused` unless the console may write there. */
-export function editablePath(project: Project, file: string): string {
-  if (isEditable(project, file)) return resolve(project.root, file);
-  throw new PawlError(
-    'refused',
-    `${file} is not a definition file inside this project, so the console does not change it. ` +
-      'It writes JSON and YAML files in definitions/ and workflows/, and *.Flow.json files.',
-  );
-}
-
-function holdsDefinition(inProject: string): boolean {
-  const parts = inProject.split(sep);
-  const name = basename(inProject);
-  if (parts.some((part) => part.startsWith('.') || part === 'node_modules') || !isDefinitionName(name)) return false;
-  if (name.endsWith('.Flow.json') || parts[0] === 'definitions') return true;
-  return parts[0] === 'workflows' && parts.length === 2 && name.toLowerCase() !== 'state.json';
-}
-
-/** Where a write would land, though the file may not exist yet. Undefined for a dangling link or an unusable path. */
-function followLinks(path: string): string | undefined {
-  try {
-    if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync(path);
-  } catch {
-    return undefined;
-  }
-  const folder = followLinks(dirname(path));
-  return folder && join(folder, basename(path));
-}

@@ -98,17 +98,27 @@ const NOT_DEFINITIONS = new Set(['package.json', 'package-lock.json', 'tsconfig.
  * come ahead of the shipped ones. Of two with one id, the first is kept and carries a problem.
  */
 export function listDefinitions(project: Project): CatalogEntry[] {
+  return oneForEachId(project, scanDefinitions(project));
+}
+
+/** What `listDefinitions` chooses from, in which several may have one id. */
+export function scanDefinitions(project: Project): CatalogEntry[] {
   const workflows = join(project.root, 'workflows');
-  const found = [
+  return [
     ...FORMATS.flatMap((format) => format.preferred?.(project) ?? []),
     ...entriesUnder(project, join(project.root, 'definitions'), new Set()),
     ...pathsIn(workflows)
       .filter((path) => path !== join(workflows, 'state.json'))
       .flatMap((path) => openFound(project, path) ?? []),
     ...FORMATS.flatMap((format) => format.discover?.(project) ?? []),
-  ].sort((a, b) => Number(isShipped(project, a.file)) - Number(isShipped(project, b.file)));
+  ];
+}
+
+function oneForEachId(project: Project, found: CatalogEntry[]): CatalogEntry[] {
   const byId = new Map<string, CatalogEntry>();
-  for (const entry of found) {
+  for (const entry of found.toSorted(
+    (a, b) => Number(isShipped(project, a.file)) - Number(isShipped(project, b.file)),
+  )) {
     const first = byId.get(entry.id);
     // A chosen folder of Flows is meant to take the place of the shipped ones.
     const isReplaced = project.flowDir === dirname(first?.file ?? '') && isShipped(project, entry.file);
@@ -125,9 +135,14 @@ function reportSharedId(project: Project, first: CatalogEntry, second: CatalogEn
   const areRivals = [first, second].every(
     ({ file, callable }) => callable && file.startsWith(join(project.root, 'definitions', '/')),
   );
-  const message = `${shownPath(project, second.file)} has the id ${quote(second.id)} too, ${areRivals ? 'so neither runs' : 'and is ignored'}.`;
-  const hint = 'Give one of the two another id, or remove it.';
-  report(project, first, ['id'], { severity: areRivals ? 'error' : 'warning', message, hint });
+  const tell = (entry: CatalogEntry, other: CatalogEntry, outcome: string) =>
+    report(project, entry, ['id'], {
+      severity: areRivals ? 'error' : 'warning',
+      message: `${shownPath(project, other.file)} has the id ${quote(other.id)} too, ${areRivals ? 'so neither runs' : outcome}.`,
+      hint: 'Give one of the two another id, or remove it.',
+    });
+  tell(first, second, 'and is ignored');
+  tell(second, first, 'so this file is ignored');
 }
 
 /** The workflow at a path that the user named. */
@@ -138,9 +153,11 @@ export function openNamed(project: Project, path: string): CatalogEntry | undefi
   return entry ?? (isFile ? openNative(project, path, source ?? readSource(project, path)) : undefined);
 }
 
-/** The workflow that a file would hold, were this its content. */
-export function openUnsaved(project: Project, path: string, source: Source): CatalogEntry {
-  return openAs({ project, path, named: true, source }) ?? openNative(project, path, source);
+/** The workflow that a file would hold, were this its content, and the list that the project would then have. */
+export function openUnsaved(project: Project, path: string, source: Source) {
+  const entry = openAs({ project, path, named: true, source }) ?? openNative(project, path, source);
+  const found = scanDefinitions(project).map((each) => (each.file === path ? entry : each));
+  return { entry, all: oneForEachId(project, [...new Set([...found, entry])]) };
 }
 
 /** Whether a JSON or YAML file of this name is taken for a workflow. */

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
+import { decodeText } from '../../formats/source/decode-text.ts';
 import { parseSource, type Source, unreadableSource } from '../../formats/source/parse-source.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
 import type { Project } from '../folder/project.ts';
@@ -18,13 +19,27 @@ let charsParsed = 0;
 export function readSource(project: Project, path: string, maxBytes: number = LIMITS.definitionBytes): Source {
   const file = shownPath(project, path);
   try {
-    if (statSync(path).size <= maxBytes) return parseOnce(file, path);
-    const hint = 'Keep data in a file of its own, outside definitions/, and bring it in with a "read" step.';
-    return unreadableSource(file, `It is larger than ${megabytes(maxBytes)}.`, hint);
+    return statSync(path).size <= maxBytes ? parseOnce(file, path) : tooLarge(file, maxBytes);
   } catch (error) {
     const isOfSystem = error instanceof Error && 'errno' in error;
     return unreadableSource(file, error, isOfSystem ? 'Check that it exists and that you may read it.' : undefined);
   }
+}
+
+/** What `readSource` would give if the file held these bytes. */
+export function unsavedSource(project: Project, path: string, bytes: Uint8Array): Source {
+  const file = shownPath(project, path);
+  if (bytes.length > LIMITS.definitionBytes) return tooLarge(file, LIMITS.definitionBytes);
+  try {
+    return parseSource(file, decodeText(bytes));
+  } catch (error) {
+    return unreadableSource(file, error);
+  }
+}
+
+function tooLarge(file: string, maxBytes: number): Source {
+  const hint = 'Keep data in a file of its own, outside definitions/, and bring it in with a "read" step.';
+  return unreadableSource(file, `It is larger than ${megabytes(maxBytes)}.`, hint);
 }
 
 function parseOnce(file: string, path: string): Source {

@@ -127,7 +127,7 @@ export function OpenFile({ disk, readError, editing }: Props) {
           )}
         </section>
       </div>
-      {starting && check && <StartDialog id={check.id} manner="real" onClose={() => setStarting(false)} />}
+      {starting && check && <StartDialog id={check.id} manner="real" shown={disk} onClose={() => setStarting(false)} />}
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { traitsOf } from '../../../protocol/format-traits.ts';
 import { jsonOrText, settingValue } from '../../../protocol/typed-values.ts';
 import { isMap, type ValueMap } from '../../../protocol/value.ts';
 import type { ListedWorkflow } from '../../overview.ts';
-import { useAct, useRead } from '../api.ts';
+import { type Input, useAct, useRead } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { go } from '../routes.ts';
@@ -52,7 +52,15 @@ const MANNERS = {
   practice: ['Practice', 'against local stand-ins for the sites and the model'],
 } as const;
 
-export function StartDialog({ id, manner: first, onClose }: { id: string; manner: Manner; onClose(): void }) {
+interface StartProps {
+  id: string;
+  manner: Manner;
+  /** The file that the editor shows. Nothing starts unless `id` leads to just that. */
+  shown?: Input<'start'>['shown'];
+  onClose(): void;
+}
+
+export function StartDialog({ id, manner: first, shown, onClose }: StartProps) {
   const { data } = useRead('settings', { id });
   const [manner, setManner] = useState(first);
   const [input, setInput] = useState('');
@@ -67,7 +75,7 @@ export function StartDialog({ id, manner: first, onClose }: { id: string; manner
     );
     const rehearsal = { dryRun: manner === 'dry', practice: manner === 'practice' };
     const value = traitsOf(data?.format).inputIsText ? input : jsonOrText(input);
-    start.mutate({ id, config, input: input === '' ? undefined : value, ...rehearsal });
+    start.mutate({ id, shown, config, input: input === '' ? undefined : value, ...rehearsal });
   }
 
   const label = start.isPending ? 'Starting…' : 'Start';

@@ -8,6 +8,7 @@ import { isMap, type Value } from '../../../protocol/value.ts';
 import { addressOf } from '../api.ts';
 import { ValueText } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
+import { toSentFile } from '../sent-file.ts';
 import { MOD, useKeys } from '../use-keys.ts';
 import { Title, useReply } from './reply.tsx';
 
@@ -105,7 +106,7 @@ function QuestionFiles({ item: { id, runId, files }, onChoose }: Props) {
             accept={types.join(',')}
             multiple={name === undefined}
             onChange={({ target }) =>
-              Promise.all([...(target.files ?? [])].map((file) => read(file, name))).then(
+              Promise.all([...(target.files ?? [])].map((file) => toSentFile(file, name))).then(
                 (chosen) => onChoose(name, chosen),
                 (error) => toast(`The file cannot be read: ${error}`, 'bad'),
               )
@@ -115,13 +116,4 @@ function QuestionFiles({ item: { id, runId, files }, onChoose }: Props) {
       ))}
     </>
   );
-}
-
-function read(file: File, slot: string | undefined): Promise<SentFile> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, slot, base64: String(reader.result).split(',')[1] ?? '' });
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
 }

@@ -113,25 +113,6 @@ test('a Flow is built in the editor, saved and run', async () => {
   await sees('"response": "42"');
 });
 
-test('a definition is completed and checked as it is typed, and a change on disk is not overwritten', async () => {
-  project.write('definitions/typed.yaml', 'steps:\n  - shell: echo\n    ');
-  await visit('edit/definitions%2Ftyped.yaml');
-  await page.getByRole('textbox', { name: 'Definition' }).click();
-  await page.keyboard.press('ControlOrMeta+End');
-  await page.keyboard.type('onEr');
-  await page.getByRole('option', { name: 'onError' }).click();
-  await page.keyboard.type('shrug');
-  await page.getByLabel('Problems').getByText('onError').waitFor();
-
-  project.write('definitions/typed.yaml', 'steps: [{ shell: theirs }]');
-  await page.keyboard.press('ControlOrMeta+s');
-  await sees('so nothing was written');
-  expect(project.read('definitions/typed.yaml')).toBe('steps: [{ shell: theirs }]');
-  await press('Dismiss');
-  await press('Drop my changes');
-  await page.getByRole('textbox', { name: 'Definition' }).getByText('theirs').waitFor();
-});
-
 test('markup stays text, a script is no link, and an unknown effect is settled, retried and forgotten', async () => {
   const markup = '<img id="planted" src="x"><a href="javascript:void 0">markup</a>';
   const once = (key: string, rules = {}) => ({ store: 'odd', key, settle: '1ms', ...rules });

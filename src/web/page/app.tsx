@@ -110,7 +110,7 @@ const SHORTCUTS = [
   ['Esc', 'Leave the text'],
   [`${MOD}+S`, 'Save'],
   [`${MOD}+Z, ${MOD}+Shift+Z`, 'Undo, redo'],
-  ['Tab, Shift+Tab', 'Indent or outdent in a definition'],
+  ['Tab, Shift+Tab', 'Indent or outdent a definition; after Esc, leave it'],
   ['Ctrl+Space', 'Complete a key or value'],
 ];
 

@@ -1,16 +1,19 @@
-import type { CompletionContext } from '@codemirror/autocomplete';
+import { acceptCompletion, type CompletionContext } from '@codemirror/autocomplete';
+import { indentWithTab } from '@codemirror/commands';
 import { json } from '@codemirror/lang-json';
 import { yaml } from '@codemirror/lang-yaml';
-import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
+import { HighlightStyle, indentService, syntaxHighlighting } from '@codemirror/language';
 import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
-import { EditorState, type Text } from '@codemirror/state';
-import { EditorView } from '@codemirror/view';
+import { presentableDiff } from '@codemirror/merge';
+import { EditorState, Prec, type Text, Transaction } from '@codemirror/state';
+import { EditorView, keymap } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { basicSetup } from 'codemirror';
 import { useEffect, useRef } from 'react';
 import type { Problem } from '../../../client/index.ts';
 import { useRead } from '../api.ts';
 import { completionsAt, type Schema } from './completions.ts';
+import { indentAfter } from './yaml-indent.ts';
 
 const colours = HighlightStyle.define([
   { tag: [tags.propertyName, tags.definition(tags.propertyName)], color: 'var(--accent)' },
@@ -18,6 +21,22 @@ const colours = HighlightStyle.define([
   { tag: [tags.number, tags.bool, tags.null], color: 'var(--warn)' },
   { tag: [tags.comment, tags.punctuation], color: 'var(--faint)' },
 ]);
+
+const TYPING = /^(input$|input\.(type|complete)|delete\.(backward|forward))/;
+const fromOutside = { annotations: Transaction.remote.of(true) };
+
+const yamlIndentation = indentService.of((context, position) =>
+  context.simulatedBreak === position ? indentAfter(context.lineAt(position, -1).text) : undefined,
+);
+
+/** Tab indents, except right after Escape, when it leaves. The library alone allows only two seconds for that. */
+const tabKeys = [
+  keymap.of([{ key: 'Tab', run: acceptCompletion }, indentWithTab]),
+  EditorView.domEventObservers({
+    keydown: ({ key }, view) => key === 'Tab' || key === 'Shift' || view.setTabFocusMode(key === 'Escape'),
+    mousedown: (_, view) => view.setTabFocusMode(false),
+  }),
+];
 
 interface Props {
   file: string;
@@ -29,7 +48,10 @@ interface Props {
   problems?: Problem[];
   /** A line to go to. */
   spot?: { line: number };
-  onChange(text: string): void;
+  /** `field` is set for typing, as opposed to a paste or a command. */
+  onChange(text: string, field?: string): void;
+  /** Returns the text that results. */
+  takeBack(way: 'undo' | 'redo'): string;
 }
 
 export function CodeEditor(props: Props) {
@@ -47,30 +69,61 @@ export function CodeEditor(props: Props) {
       const found = completes && schema && completionsAt(schema, syntax, state.doc.toString(), pos);
       return found && (explicit || found.from < pos) ? { ...found, validFor: /^\w*$/ } : null;
     }
+    const takeBack = (way: 'undo' | 'redo') => (view: EditorView) => {
+      const changes = changesTo(view, latest.current.takeBack(way));
+      const [first] = changes;
+      if (first)
+        view.dispatch({
+          changes,
+          selection: { anchor: first.from + first.insert.length },
+          ...fromOutside,
+          scrollIntoView: true,
+        });
+      return true;
+    };
     const editor = new EditorView({
       parent: parent.current ?? undefined,
       doc: latest.current.text,
       extensions: [
         basicSetup,
-        syntax === 'yaml' ? yaml() : json(),
+        // The history is the file's, which the form shares. The one that comes with `basicSetup` stays empty.
+        EditorState.transactionExtender.of(() => ({ annotations: Transaction.addToHistory.of(false) })),
+        Prec.high([
+          keymap.of([
+            { key: 'Mod-z', run: takeBack('undo'), shift: takeBack('redo') },
+            { key: 'Mod-y', run: takeBack('redo') },
+          ]),
+          EditorView.domEventHandlers({
+            beforeinput: ({ inputType }, view) =>
+              inputType.startsWith('history') && takeBack(inputType === 'historyUndo' ? 'undo' : 'redo')(view),
+          }),
+        ]),
+        readOnly ? [] : tabKeys,
+        syntax === 'yaml' ? [yaml(), yamlIndentation] : json(),
         syntaxHighlighting(colours),
         EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
         EditorState.languageData.of(() => [{ autocomplete }]),
-        EditorView.contentAttributes.of({ 'aria-label': 'Definition' }),
-        EditorView.updateListener.of(
-          ({ docChanged, state }) => docChanged && latest.current.onChange(state.doc.toString()),
-        ),
+        EditorView.contentAttributes.of({
+          'aria-label': 'Definition',
+          'aria-description': 'Tab indents. To leave, press Escape and then Tab.',
+        }),
+        EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+          if (!docChanged || transactions.some((each) => each.annotation(Transaction.remote))) return;
+          const isTyping = transactions.every((each) => TYPING.test(each.annotation(Transaction.userEvent) ?? ''));
+          latest.current.onChange(state.doc.toString(), isTyping ? 'text' : undefined);
+        }),
       ],
     });
     view.current = editor;
     return () => editor.destroy();
   }, [file, readOnly]);
 
-  // The text comes from elsewhere when the file changed on disk, or a draft was dropped.
+  // The text comes from elsewhere when it changed on disk or in another tab, or through a button.
   useEffect(() => {
-    const doc = view.current?.state.doc;
-    if (doc && doc.toString() !== text) view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+    const editor = view.current;
+    if (editor && editor.state.doc.toString() !== text)
+      editor.dispatch({ changes: changesTo(editor, text), ...fromOutside });
   }, [text]);
 
   useEffect(() => {
@@ -94,6 +147,15 @@ export function CodeEditor(props: Props) {
   }, [spot]);
 
   return <div className="code" ref={parent} />;
+}
+
+/** Only what differs is replaced, so that the cursor, the scroll position and the folds stay. */
+function changesTo({ state }: EditorView, text: string) {
+  return presentableDiff(state.doc.toString(), text, { timeout: 200 }).map(({ fromA, toA, fromB, toB }) => ({
+    from: fromA,
+    to: toA,
+    insert: text.slice(fromB, toB),
+  }));
 }
 
 const lineOf = (doc: Text, line: number) => doc.line(Math.min(line, doc.lines));

@@ -1,28 +1,63 @@
-import type { DefinitionText } from '../../../client/console/definition-text.ts';
+import { orUndefined } from '../../../protocol/errors.ts';
 import { queries } from '../api.ts';
+import { toast } from '../parts/toasts.tsx';
 import { createStore } from '../store.ts';
 
-/** Unsaved text by file, with the version on disk that it began from. It outlasts a look at another file or view. */
-export const drafts = createStore<Record<string, { text: string; version: string }>>({});
+/* Unsaved text is written to the browser's storage as it is typed. A file has one draft, which all tabs share. */
 
-export function editDraft(disk: DefinitionText, text: string): void {
-  if (text === disk.text) dropDraft(disk.file);
-  else drafts.update((all) => ({ ...all, [disk.file]: { text, version: all[disk.file]?.version ?? disk.version } }));
+const PREFIX = 'pawl-draft';
+
+export interface Draft {
+  text: string;
+  /** What the file held when the editing began. */
+  base: string;
 }
 
-export function dropDraft(file: string): void {
-  drafts.update(({ [file]: _, ...others }) => others);
+const stored = createStore<Record<string, Draft | undefined>>(
+  Object.fromEntries(Object.keys(localStorage).map((key) => [key, load(key)])),
+);
+/** The keys of drafts that the storage had no room for. */
+const unkept = new Set<string>();
+
+function load(key: string): Draft | undefined {
+  const { text, base } = (key.startsWith(PREFIX) && orUndefined(() => JSON.parse(localStorage[key]))) || {};
+  return typeof text === 'string' && typeof base === 'string' ? { text, base } : undefined;
 }
 
-/** What was typed while the save was under way stays, as a draft of the saved text. */
-export function noteSaved(saved: DefinitionText): void {
-  const typed = drafts.get()[saved.file]?.text ?? saved.text;
-  void queries.cancelQueries({ queryKey: ['readFile'] });
-  queries.setQueryData(['readFile', { file: saved.file }], saved);
-  dropDraft(saved.file);
-  editDraft(saved, typed);
+function keep(key: string, draft: Draft | undefined): void {
+  stored.update((all) => ({ ...all, [key]: draft }));
+  try {
+    if (draft) localStorage.setItem(key, JSON.stringify(draft));
+    else localStorage.removeItem(key);
+    unkept.delete(key);
+  } catch {
+    if (!unkept.has(key)) toast('The browser has no room for this draft. Save it before you close the tab.', 'bad');
+    unkept.add(key);
+  }
 }
+
+addEventListener('storage', ({ key, newValue }) => {
+  if (!key?.startsWith(PREFIX) || unkept.has(key)) return;
+  stored.update((all) => ({ ...all, [key]: load(key) }));
+  // The other tab may have saved it.
+  if (newValue === null) void queries.invalidateQueries({ queryKey: ['readFile'] });
+});
 
 addEventListener('beforeunload', (event) => {
-  if (Object.keys(drafts.get()).length > 0) event.preventDefault();
+  if (unkept.size > 0) event.preventDefault();
 });
+
+export type Drafts = ReturnType<typeof useDrafts>;
+
+/** One project's drafts. The storage belongs to the port, on which another project may be served tomorrow. */
+export function useDrafts(projectKey: string) {
+  const keyOf = (file: string) => `${PREFIX}\n${projectKey}\n${file}`;
+  const own = Object.entries(stored.useValue()).filter(([key, draft]) => draft && key.startsWith(keyOf('')));
+  return {
+    keyOf,
+    files: own.map(([key]) => key.slice(keyOf('').length)).sort(),
+    get: (file: string) => stored.get()[keyOf(file)],
+    put: (file: string, draft: Draft) => keep(keyOf(file), draft),
+    drop: (file: string) => keep(keyOf(file), undefined),
+  };
+}

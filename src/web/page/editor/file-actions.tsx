@@ -1,23 +1,17 @@
 import { Copy, Download, type LucideIcon, TextCursorInput, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import type { DefinitionText } from '../../../client/console/definition-text.ts';
 import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
 import { useAct } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { IconButton } from '../parts/icon-button.tsx';
 import { go } from '../routes.ts';
-import { dropDraft } from './drafts.ts';
-import { flowText, type WrittenFlow } from './flow-edits.ts';
+import { withName } from './flow-text.ts';
+import type { Edit } from './use-edit.ts';
 
-interface Props {
-  disk: DefinitionText;
-  /** The text as edited, and the version that the edits began from. */
-  text: string;
-  version: string;
-  flow?: WrittenFlow;
-}
-
-export function FileActions({ disk: { file, editable }, text, version, flow }: Props) {
+export function FileActions({ edit, isFlow }: { edit: Edit; isFlow: boolean }) {
+  const { file, text, disk, conflict } = edit;
+  // A change on disk that the user has not taken in must be neither renamed over nor deleted.
+  const seen = disk?.editable && !conflict ? { file, version: disk.version } : undefined;
   const fileName = file.slice(file.lastIndexOf('/') + 1);
   const flowName = fileName.slice(0, -FLOW_SUFFIX.length);
   const [dialog, setDialog] = useState<'Rename' | 'Duplicate' | 'Delete'>();
@@ -25,14 +19,14 @@ export function FileActions({ disk: { file, editable }, text, version, flow }: P
   const saveAs = useAct('saveFlowAs', {
     showsError: true,
     onDone(saved, { from }) {
-      if (from) dropDraft(file);
+      if (from) edit.drop();
       go('edit', saved.file);
     },
   });
   const remove = useAct('deleteFile', {
     showsError: true,
     onDone() {
-      dropDraft(file);
+      edit.drop();
       go('edit');
     },
   });
@@ -53,21 +47,23 @@ export function FileActions({ disk: { file, editable }, text, version, flow }: P
   const button = (label: string, Icon: LucideIcon, onClick: () => void) => (
     <IconButton label={label} Icon={Icon} title={label} onClick={onClick} />
   );
-  const from = dialog === 'Rename' ? { file, version } : undefined;
+  const from = dialog === 'Rename' ? seen : undefined;
   return (
     <>
-      {flow && editable && button('Rename', TextCursorInput, () => open('Rename'))}
-      {flow && button('Duplicate', Copy, () => open('Duplicate'))}
+      {isFlow && seen && button('Rename', TextCursorInput, () => open('Rename'))}
+      {isFlow && button('Duplicate', Copy, () => open('Duplicate'))}
       {button('Download', Download, download)}
-      {editable && button('Delete', Trash2, () => open('Delete'))}
+      {seen && button('Delete', Trash2, () => open('Delete'))}
       {dialog === 'Delete' && (
         <Dialog
           title={`Delete ${file}`}
           onClose={() => open(undefined)}
           call={remove}
-          action={{ label: 'Delete', danger: true, run: () => remove.mutate({ file, version }) }}
+          action={{ label: 'Delete', danger: true, disabled: !seen, run: () => seen && remove.mutate(seen) }}
         >
-          <p>The file is removed. Its history and ledger keys are kept.</p>
+          <p>
+            The file is removed{edit.unsaved && ', with your unsaved changes'}. Its history and ledger keys are kept.
+          </p>
         </Dialog>
       )}
       {dialog && dialog !== 'Delete' && (
@@ -75,7 +71,11 @@ export function FileActions({ disk: { file, editable }, text, version, flow }: P
           title={`${dialog} ${flowName}`}
           onClose={() => open(undefined)}
           call={saveAs}
-          action={{ label: dialog, run: () => saveAs.mutate({ name, text: flowText({ ...flow, name }), from }) }}
+          action={{
+            label: dialog,
+            disabled: dialog === 'Rename' && !seen,
+            run: () => saveAs.mutate({ name, text: withName(text, name), from }),
+          }}
         >
           <TextField label="Name" value={name} onText={setName} />
           <p className="faint">It is saved as you see it, with any changes.</p>

@@ -1,6 +1,4 @@
-import { orUndefined } from '../../../protocol/errors.ts';
-import { parseExactly } from '../../../protocol/exact-json.ts';
-import { isMap, type Value, type ValueMap } from '../../../protocol/value.ts';
+import type { ValueMap } from '../../../protocol/value.ts';
 
 /* Edits to a Flow as it is written, so that keys which pawl does not know stay as they are. */
 
@@ -14,17 +12,6 @@ export const idOf = (component: ValueMap) => numberIn(component, 'id');
 export const promptOf = ({ prompt, base_prompt }: ValueMap) => String(prompt ?? base_prompt ?? '');
 export const kindOf = ({ type, mode }: ValueMap) =>
   String(type === 'dialog' ? (mode ?? 'Build') : type === 'logic' ? 'Logic' : type);
-
-/** Reads a Flow with its components in id order. Undefined for text that the form cannot show. */
-export function parseFlow(text: string): WrittenFlow | undefined {
-  const flow = orUndefined((): Value => parseExactly(text));
-  const components = isMap(flow) ? (flow.components ?? []) : undefined;
-  if (!isMap(flow) || !Array.isArray(components) || !components.every(isMap)) return undefined;
-  if (!components.every((component) => Number.isInteger(component.id ?? 0))) return undefined;
-  return withComponents(flow, components);
-}
-
-export const flowText = (flow: ValueMap) => `${JSON.stringify(flow, null, 2)}\n`;
 
 export function addComponent(flow: WrittenFlow, type: 'dialog' | 'logic'): WrittenFlow {
   const last = flow.components.at(-1);
@@ -66,8 +53,18 @@ function redirect(flow: WrittenFlow, from: number, to: number): WrittenFlow {
   return withComponents(flow, flow.components.map(follow));
 }
 
-function withComponents(flow: ValueMap, components: ValueMap[]): WrittenFlow {
+export function withComponents(flow: ValueMap, components: ValueMap[]): WrittenFlow {
   return { ...flow, components: components.toSorted((a, b) => idOf(a) - idOf(b)) };
+}
+
+/** Where a component is that one version has and the other lacks, or has otherwise. -1 if there is none. */
+export function changedComponent(before: WrittenFlow, after: WrittenFlow): number {
+  const isNew = (describe: (component: ValueMap) => unknown) => {
+    const known = new Set(before.components.map(describe));
+    return after.components.findIndex((component) => !known.has(describe(component)));
+  };
+  const added = isNew(idOf);
+  return added >= 0 ? added : isNew((component) => JSON.stringify(component));
 }
 
 /** The open Flow, for the tree, the form and the graph to share. */
@@ -77,5 +74,6 @@ export interface FlowEditing {
   index: number;
   editable: boolean;
   select(index: number): void;
-  change(flow: WrittenFlow, select?: number): void;
+  /** `select` is a place in the changed Flow, and `field` names what is being typed into. */
+  change(flow: WrittenFlow, how?: { select?: number; field?: string }): void;
 }

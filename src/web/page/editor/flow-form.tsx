@@ -4,15 +4,21 @@ import { clip } from '../../../protocol/clip.ts';
 import { FLOW_MODES, FLOW_PLACEHOLDER } from '../../../protocol/flow.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
 import { IconButton } from '../parts/icon-button.tsx';
+import { toast } from '../parts/toasts.tsx';
 import type { FlowEditing } from './flow-edits.ts';
 import { changeComponent, changeId, GOTOS, idOf, kindOf, numberIn, promptOf, removeComponent } from './flow-edits.ts';
+import { onSinglePress } from './single-press.ts';
 
 /** The selected component's fields. */
 export function FlowForm(editing: FlowEditing) {
   const { flow, index, editable, change } = editing;
   const component = flow.components[index];
   if (!component) return <p className="loading">It has no components yet. Add a dialog in the tree.</p>;
-  const set = (fields: ValueMap) => change(changeComponent(flow, index, fields));
+  const set = (fields: ValueMap, field?: string) => change(changeComponent(flow, index, fields), { field });
+  const remove = () => {
+    change(removeComponent(flow, index));
+    toast(`Deleted the component ${idOf(component)}. Undo brings it back.`);
+  };
   const isLogic = component.type === 'logic';
   const ids = flow.components.map(idOf);
   return (
@@ -29,12 +35,12 @@ export function FlowForm(editing: FlowEditing) {
           Icon={Trash2}
           title="Delete this component"
           disabled={!editable}
-          onClick={() => change(removeComponent(flow, index))}
+          {...onSinglePress(remove)}
         />
       </h2>
       <fieldset className="padded scrolls" disabled={!editable} aria-label="Component">
         <div className="fields">
-          <IdField key={`${index} ${idOf(component)}`} id={idOf(component)} {...editing} />
+          <IdField id={idOf(component)} {...editing} />
           {!isLogic && (
             <label className="field">
               Mode
@@ -54,7 +60,7 @@ export function FlowForm(editing: FlowEditing) {
             rows={isLogic ? 5 : 10}
             dir="auto"
             value={promptOf(component)}
-            onChange={({ target }) => set({ prompt: target.value })}
+            onChange={({ target }) => set({ prompt: target.value }, `prompt ${index}`)}
           />
         </label>
         {isLogic && (
@@ -82,30 +88,45 @@ export function FlowForm(editing: FlowEditing) {
   );
 }
 
-/** Takes effect on Enter or on leaving it, since the ids along the way to "12" may be other components'. */
-function IdField({ id, flow, index, change }: FlowEditing & { id: number }) {
-  const [typed, setTyped] = useState(String(id));
-  const wanted = /^\d{1,9}$/.test(typed) ? Number(typed) : undefined;
-  const taken = wanted !== id && flow.components.some((each) => idOf(each) === wanted);
+/** What has been typed into the Id field. It holds for as long as the Flow is the `result` of it. */
+interface Typing {
+  typed: string;
+  /** The Flow from before the first key, so that the ids along the way to "12" leave no trace. */
+  start: Pick<FlowEditing, 'flow' | 'index'>;
+  result: string;
+}
 
-  function commit() {
-    if (wanted === undefined || taken || wanted === id) return setTyped(String(id));
-    const changed = changeId(flow, index, wanted);
-    change(changed, changed.components.map(idOf).indexOf(wanted));
+/** Takes effect as it is typed. On leaving the field it would reorder the list under the click that left. */
+function IdField({ id, flow, index, change }: FlowEditing & { id: number }) {
+  const [last, setLast] = useState<Typing>();
+  const typing = last?.result === JSON.stringify(flow) ? last : undefined;
+  const start = typing?.start ?? { flow, index };
+  const fault = typing ? faultOf(typing.typed, start) : '';
+
+  function type(typed: string) {
+    const fits = !faultOf(typed, start);
+    const changed = fits ? changeId(start.flow, start.index, Number(typed)) : start.flow;
+    setLast({ typed, start, result: JSON.stringify(changed) });
+    change(changed, { select: fits ? changed.components.map(idOf).indexOf(Number(typed)) : start.index, field: 'id' });
   }
 
   return (
     <label className="field">
-      {taken ? 'Id: that one is taken' : 'Id'}
+      {fault || 'Id'}
       <input
+        ref={(input) => input?.setCustomValidity(fault && `${fault}. Give a whole number that no other component has.`)}
         aria-label="Id"
         inputMode="numeric"
-        value={typed}
-        aria-invalid={wanted === undefined || taken}
-        onChange={({ target }) => setTyped(target.value)}
-        onBlur={commit}
-        onKeyDown={({ key }) => key === 'Enter' && commit()}
+        value={typing?.typed ?? id}
+        aria-invalid={fault !== ''}
+        onChange={({ target }) => type(target.value)}
+        onBlur={() => setLast(undefined)}
       />
     </label>
   );
+}
+
+function faultOf(typed: string, { flow, index }: Typing['start']): string {
+  if (!/^\s*\d{1,9}\s*$/.test(typed)) return 'Id is no number';
+  return flow.components.some((each, at) => at !== index && idOf(each) === Number(typed)) ? 'Id is taken' : '';
 }

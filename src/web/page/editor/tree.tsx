@@ -5,10 +5,12 @@ import { traitsOf } from '../../../protocol/format-traits.ts';
 import { IDLE_MS, useAct, useRead } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { Pending } from '../parts/text.tsx';
+import { toast } from '../parts/toasts.tsx';
 import { go, linkTo } from '../routes.ts';
+import { toSentFile } from '../sent-file.ts';
 import { useKeys } from '../use-keys.ts';
-import { drafts } from './drafts.ts';
-import { addComponent, type FlowEditing, flowText, idOf, kindOf, promptOf } from './flow-edits.ts';
+import { addComponent, type FlowEditing, idOf, kindOf, promptOf } from './flow-edits.ts';
+import { onSinglePress } from './single-press.ts';
 
 const GROUPS = ['Flows', 'Definitions', 'Building blocks', 'Shipped with pawl'] as const;
 
@@ -18,11 +20,32 @@ function groupOf({ format, hidden, shipped }: ListedFile): (typeof GROUPS)[numbe
   return hidden ? 'Building blocks' : 'Definitions';
 }
 
-export function Tree({ open, editing }: { open?: string; editing?: FlowEditing }) {
+/** A file goes by its id, unless another has that too. A draft stays in reach when its file has gone. */
+function groupsOf(files: ListedFile[], unsaved: string[]) {
+  const nameOf = (file: string) => file.replace(/^definitions\//, '');
+  const ids = files.map(({ id }) => id);
+  const named = ({ id, file }: ListedFile) => ({
+    file,
+    name: ids.indexOf(id) === ids.lastIndexOf(id) ? id : nameOf(file),
+  });
+  const orphans = unsaved.filter((file) => !files.some((listed) => listed.file === file));
+  return [
+    { title: 'Drafts without a file', members: orphans.map((file) => ({ file, name: nameOf(file) })) },
+    ...GROUPS.map((title) => ({ title, members: files.filter((file) => groupOf(file) === title).map(named) })),
+  ];
+}
+
+interface Props {
+  /** The files that have a draft. */
+  unsaved: string[];
+  open?: string;
+  editing?: FlowEditing;
+}
+
+export function Tree({ unsaved, open, editing }: Props) {
   const { data: files, error } = useRead('files', {}, { every: IDLE_MS });
   const [creating, setCreating] = useState(false);
-  const unsaved = drafts.useValue();
-  const groups = GROUPS.map((title) => [title, files?.filter((file) => groupOf(file) === title)] as const);
+  const groups = files ? groupsOf(files, unsaved) : [];
   return (
     <nav className="card" aria-label="Files">
       <div className="card-title">
@@ -36,15 +59,15 @@ export function Tree({ open, editing }: { open?: string; editing?: FlowEditing }
       </div>
       <div className="tree scrolls">
         {!files && <Pending error={error} />}
-        {groups.map(([title, group = []]) => (
+        {groups.map(({ title, members }) => (
           <Fragment key={title}>
-            {group.length > 0 && <h3>{title}</h3>}
+            {members.length > 0 && <h3>{title}</h3>}
             <ul>
-              {group.map(({ id, file }) => (
+              {members.map(({ name, file }) => (
                 <li key={file} className={file === open ? 'open' : undefined}>
                   <a href={linkTo('edit', file)} title={file} aria-current={file === open ? 'page' : undefined}>
-                    <span className="clipped">{id}</span>
-                    {unsaved[file] && <span className="dot warn" title="Not saved" />}
+                    <span className="clipped">{name}</span>
+                    {unsaved.includes(file) && <span className="dot warn" title="Not saved" />}
                   </a>
                   {file === open && editing && <Components {...editing} />}
                 </li>
@@ -81,7 +104,7 @@ function Components({ flow, index, editable, select, change }: FlowEditing) {
               key={type}
               type="button"
               aria-label={`Add ${type}`}
-              onClick={() => change(addComponent(flow, type), length)}
+              {...onSinglePress(() => change(addComponent(flow, type), { select: length }))}
             >
               <Plus /> {type}
             </button>
@@ -109,7 +132,7 @@ function NewDialog({ onClose }: { onClose(): void }) {
   const native = useAct('createFile', { onDone, showsError: true });
   const run = () =>
     template === 'flow'
-      ? flow.mutate({ name, text: flowText(addComponent({ name, components: [] }, 'dialog')) })
+      ? flow.mutate({ name, text: `${JSON.stringify(addComponent({ name, components: [] }, 'dialog'), null, 2)}\n` })
       : native.mutate({ id: name, format: template });
   return (
     <Dialog
@@ -135,10 +158,10 @@ function NewDialog({ onClose }: { onClose(): void }) {
 
 /** Copies Flow files from elsewhere into the project. */
 function ImportButton() {
-  const save = useAct('saveFlowAs', { onDone: ({ file }) => go('edit', file) });
+  const save = useAct('importFlow', { onDone: ({ file }) => go('edit', file) });
   async function take(input: HTMLInputElement) {
     for (const file of [...(input.files ?? [])]) {
-      save.mutate({ name: file.name.replace(/(\.Flow)?\.json$/i, ''), text: await file.text() });
+      await toSentFile(file).then(save.mutate, () => toast(`${file.name} cannot be read.`, 'bad'));
     }
     input.value = '';
   }

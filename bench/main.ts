@@ -7,11 +7,12 @@ import { agent } from './measures/agent.ts';
 import { browser, gate, remember } from './measures/browser.ts';
 import { commands } from './measures/commands.ts';
 import { consolePages } from './measures/console.ts';
+import { consoleLedger } from './measures/console-ledger.ts';
 import { each } from './measures/each.ts';
 import { unapplied, webhook } from './measures/events.ts';
 import { flood } from './measures/flood.ts';
 import { idempotent } from './measures/idempotent.ts';
-import { ledger } from './measures/ledger.ts';
+import { ledger, ledgerList } from './measures/ledger.ts';
 import { memory } from './measures/memory.ts';
 import { once } from './measures/once.ts';
 import { papers } from './measures/papers.ts';
@@ -42,6 +43,7 @@ const MEASURES: Record<string, Measure> = {
   post,
   once,
   ledger,
+  'ledger-list': ledgerList,
   parked,
   submit,
   papers,
@@ -51,6 +53,7 @@ const MEASURES: Record<string, Measure> = {
   proof,
   doubt,
   console: consolePages,
+  'console-ledger': consoleLedger,
   agent,
 };
 

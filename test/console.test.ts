@@ -156,12 +156,6 @@ test('markup stays text, a script is no link, and an unknown effect is settled, 
   await page.locator('a[href="https://example.com/sent"]').waitFor();
   await sees('javascript:void 0');
   await staysText();
-  await page.getByLabel('Search keys').fill('doubtful');
-  await sees('1 key');
-  await press('Forget');
-  await page.getByRole('dialog').getByRole('button', { name: 'Forget' }).click();
-  await sees('Forgot 1 key');
-  await eventually(async () => (await project.pawl(['ledger', 'list', 'odd'])).json.length === 1);
 });
 
 test('Home does not pass a dry run off as a success', async () => {

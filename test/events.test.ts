@@ -140,6 +140,18 @@ test('a repeat starts nothing after Temporal has forgotten the run, until its ke
   expect([(await send(url, '4', keyed('a'))).joined, posted('/lasting')]).toEqual([true, [1, 3]]);
 });
 
+test('an event is done again with the keys that its run made', async () => {
+  const steps = [{ ...post('/again', '{{ input.json }}'), once: { key: 'n{{ input.json }}' } }];
+  const url = await hook('again', {}, { steps });
+  const sendBoth = async () => {
+    for (const key of ['1', '2']) await pawl.wait((await send(url, key, keyed(key))).runId);
+  };
+  await sendBoth();
+  expect(await pawl.ledger.redo('again', 'n1')).toMatchObject({ item: { kind: 'event', key: '1' } });
+  await sendBoth();
+  expect(posted('/again')).toEqual([1, 2, 1]);
+});
+
 test('events wait their turn in order, through a stop and a broken definition, and one can be dropped', async () => {
   site.on('/queued', ({ json }) => (json.got === 0 ? 'hold' : {}));
   const url = await hook('queued', {}, { concurrency: 1 });

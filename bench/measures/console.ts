@@ -88,7 +88,7 @@ async function longRun(lab: Lab, browser: Browser, project: BenchProject, url: s
   ];
 }
 
-async function inNewPage(browser: Browser, url: string, use: (page: Page) => Promise<number>): Promise<number> {
+export async function inNewPage(browser: Browser, url: string, use: (page: Page) => Promise<number>): Promise<number> {
   const page = await browser.newPage();
   try {
     await page.goto(url, { waitUntil: 'commit' });
@@ -99,7 +99,7 @@ async function inNewPage(browser: Browser, url: string, use: (page: Page) => Pro
 }
 
 /** Milliseconds from the start of the navigation to the first frame that has a match. */
-async function untilShown(page: Page, selector: string): Promise<number> {
+export async function untilShown(page: Page, selector: string): Promise<number> {
   const shown = await page.waitForFunction((css) => document.querySelector(css) && performance.now(), selector);
   return Number(await shown.jsonValue());
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { activityTimes } from '../history.ts';
-import { alternate, type Measure } from '../measure.ts';
+import { alternate, type Measure, timed } from '../measure.ts';
 import type { BenchProject } from '../project.ts';
 import { oldKey, projectWithKeys, STORE } from '../seed-ledger.ts';
 
@@ -24,6 +24,28 @@ export const ledger: Measure = async (lab) => {
     { what: `Checking 30 candidates ${among}`, amount: check.large, against, againstAmount: check.small, target: 1.5 },
     { what: `A step ${among}`, amount: step.large, against, againstAmount: step.small, target: 1.2 },
   ];
+};
+
+/** The whole command, in two projects that have the same ten keys in one store. */
+export const ledgerList: Measure = async (lab) => {
+  const many = lab.size(10_000, 150);
+  const changedAt = new Date().toISOString();
+  const keys = Array.from({ length: 10 }, (_, at) => ({
+    kind: 'dedup',
+    store: 'small',
+    key: `k${at}`,
+    state: 'done',
+    changedAt,
+  }));
+  async function lister(project: BenchProject) {
+    await project.up();
+    await project.pawl(['ledger', 'import'], { stdin: JSON.stringify({ version: 1, keys }) });
+    return () => timed(async () => assert.equal((await project.pawl(['ledger', 'list', 'small'])).json.length, 10));
+  }
+  const sides = { large: await lister(await projectWithKeys(lab, many)), small: await lister(lab.project()) };
+  const { large, small } = await alternate(lab.rounds(11), sides);
+  const what = `\`ledger list\` of 10 keys beside ${many.toLocaleString('en')} others`;
+  return [{ what, amount: large, against: 'beside none', againstAmount: small, target: 1.5 }];
 };
 
 /** With `limit: 0` no item runs, so the check is all that happens between the two reads. */

@@ -30,6 +30,7 @@ export type { Flows } from './flows/flows.ts';
 export type * from './flows/types.ts';
 export type { ProjectImport } from './ledger/import-locoagent.ts';
 export type { LedgerExport } from './ledger/ledger-file.ts';
+export type * from './ledger/types.ts';
 export { type Ledger, Pawl } from './pawl.ts';
 export type { RetryOptions } from './runs/start-run.ts';
 export type { StepsOptions, StepsPage } from './runs/steps.ts';

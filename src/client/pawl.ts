@@ -13,9 +13,11 @@ import { definitionDetails, definitionGraph, validateDefinitions } from './defin
 import { Flows } from './flows/flows.ts';
 import { listInbox, settleItem, supply } from './inbox/inbox.ts';
 import { carryOver } from './ledger/carry-over.ts';
+import { forgetKey, redoItem, reopenItem } from './ledger/forget.ts';
 import { importProject, type ProjectImport } from './ledger/import-locoagent.ts';
-import { forgetKey, listLedger, resolveKey } from './ledger/ledger.ts';
+import { listLedger, resolveKey } from './ledger/ledger.ts';
 import { exportLedger, type LedgerExport } from './ledger/ledger-file.ts';
+import type { ForgottenKey, Redo, RedoOptions } from './ledger/types.ts';
 import { identify } from './runs/find-run.ts';
 import { type RetryOptions, retryRun, startRun } from './runs/start-run.ts';
 import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './runs/steps.ts';
@@ -63,10 +65,20 @@ export interface Ledger {
    */
   list(store?: string): Promise<LedgerEntry[]>;
   /**
-   * Lets the item or step be done again, and returns what was forgotten. Refused while a run holds the key.
+   * Forgets the keys of this name, and returns them with what still holds them back. Refused while a run holds one.
    * @example await pawl.ledger.forget('posts', '2401.00001');
    */
-  forget(store: string, key: string): Promise<LedgerEntry[]>;
+  forget(store: string, key: string): Promise<ForgottenKey[]>;
+  /**
+   * Lets the item that has this key be done again, whichever other keys hold it back, and says what that comes to.
+   * @example const { outcome } = await pawl.ledger.redo('posts', '2401.00001', { dryRun: true });
+   */
+  redo(store: string, key: string, options?: RedoOptions): Promise<Redo>;
+  /**
+   * Lets a run go through a finished item again, to reach an item inside it. No key of its steps is forgotten.
+   * @example await pawl.ledger.reopen('feeds', 'news');
+   */
+  reopen(store: string, key: string): Promise<LedgerEntry & { outcome: string }>;
   /**
    * Settles an unknown effect, named by its key or by the key of the `dedup` item that has only this one.
    * @example await pawl.ledger.resolve('posts', '2401.00001', { done: true, receipt: { id: 17 } });
@@ -108,6 +120,8 @@ export class Pawl {
     this.ledger = {
       list: (store) => listLedger(session, store),
       forget: (store, key) => forgetKey(session, store, key),
+      redo: (store, key, options) => redoItem(session, store, key, options),
+      reopen: (store, key) => reopenItem(session, store, key),
       resolve: (store, key, resolution) => resolveKey(session, store, key, resolution),
       export: (store) => exportLedger(session, store),
       import: (document, options) => carryOver(session, document, options),

@@ -13,6 +13,15 @@ export function displayKey({ key, path }: KeyRef): string {
   return path === undefined ? key : `${key}#${path}`;
 }
 
+/** One text for each key, by which to compare keys. */
+export const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key.normalize(), path]);
+
+/** What to type to free a key. */
+export function ledgerCommand(verb: 'forget' | 'redo' | 'reopen', ref: KeyRef): string {
+  const names = [ref.store, displayKey(ref)];
+  return shellCommand('pawl', 'ledger', verb, ...(names.some((name) => name.startsWith('-')) ? ['--'] : []), ...names);
+}
+
 /** What to type to settle an unknown key. */
 export function resolveCommand(ref: KeyRef, ...flags: ['--done' | '--not-done', '--retry'?]): string {
   const names = [ref.store, displayKey(ref)];

@@ -20,6 +20,10 @@ export const ANY_OCCASION = '*';
 
 /** The store of keys that belong to one run and its retries. */
 export const RUN_STORE = 'runs';
+/** The store that says which `dedup` stores have had their first run. */
+export const FIRST_RUNS_STORE = 'first-runs';
+/** With a workflow's id, the store of the events that have had their runs. */
+export const EVENTS_STORE_PREFIX = 'events:';
 /** The store that notes which checks have found a confirmed effect. It is pawl's own, and is never listed. */
 export const CHECK_STORE = 'pawl:checks';
 
@@ -41,7 +45,8 @@ export type KeyState =
   | { state: 'free' }
   | { state: 'claimed'; hold: Hold }
   | { state: 'intent'; hold: Hold; by?: string }
-  | { state: 'done'; receipt: Value; hold?: Hold; expiresAt?: number }
+  /** `borrowed`: the `once.key`s that an item's steps found done, by something other than this item. */
+  | { state: 'done'; receipt: Value; hold?: Hold; expiresAt?: number; borrowed?: KeyRef[] }
   | { state: 'rejected'; hold?: Hold; expiresAt?: number }
   | { state: 'unknown'; reason: string; hold?: Hold; self?: Value };
 
@@ -56,6 +61,8 @@ export type KeyEntry = KeyState & {
   generation: number;
   /** On a `once` key under a `dedup` key: that key's store. */
   under?: string;
+  /** On a `once.key`, or the key of a nested item: the `dedup` item that claimed it. 0.1.0 did not note this. */
+  within?: KeyRef;
   halfway?: Halfway;
   before?: FirstLook;
   /** The token of the last `doubt`, which must not apply again once a person has settled it. */
@@ -95,14 +102,14 @@ export interface Draft {
 }
 
 export type Settlement =
-  | { state: 'done'; receipt: Value; rememberMs?: number }
+  | { state: 'done'; receipt: Value; rememberMs?: number; borrowed?: KeyRef[]; halfway?: Halfway }
   | { state: 'rejected'; rememberMs?: number }
   | { state: 'free'; halfway?: Halfway }
   | { state: 'unknown'; reason: string; before?: FirstLook; self?: Value };
 
 /** A change that does not apply to the key's state does nothing. Each yields the entry as it then stands. */
 export type KeyChange =
-  | { kind: 'claim'; hold: Hold; under?: { store: string; generation: number } }
+  | { kind: 'claim'; hold: Hold; under?: { store: string; generation: number }; within?: KeyRef }
   /** `by` names one execution of the attempt, since resetting a run through Temporal starts it again. */
   | { kind: 'intend'; token: string; by?: string; before?: FirstLook }
   /** Frees the key unless intent was recorded; after this the attempt can no longer record it. */
@@ -120,6 +127,8 @@ export type KeyChange =
   | { kind: 'resolve'; to: Extract<Settlement, { state: 'done' | 'free' }> }
   /** Frees a key that no run holds. */
   | { kind: 'forget' }
+  /** Makes a finished item an unfinished one. Its steps keep their keys, and it keeps its work. */
+  | { kind: 'reopen' }
   /** Fills a free key. */
   | { kind: 'import'; entry: KeyEntry };
 

@@ -8,6 +8,9 @@ export interface RetryRequest {
   from?: string;
 }
 
+/** The run that this one is a retry of, at whatever remove, or else itself. */
+export const firstRunId = (runId: string) => runId.replace(/\+retry\d+$/, '');
+
 /** A run has one retry at most, so its id says which. */
 export function retryRunId(runId: string): string {
   const [, first = runId, count = 0] = /^(.+)\+retry(\d+)$/s.exec(runId) ?? [];

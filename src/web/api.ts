@@ -17,6 +17,8 @@ const flag = z.boolean().optional();
 const value = z.custom<Value>((given) => given !== undefined);
 const fileVersion = z.object({ file: text, version: text });
 const sentFile = z.object({ name: text, base64: text, slot: text.optional() });
+const ledgerKey = z.object({ kind: z.enum(['dedup', 'once']), store: text, key: text });
+const redone = { ...ledgerKey.shape, also: z.array(ledgerKey) };
 const answer = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('approve'), text: text.optional() }),
   z.object({ kind: z.literal('reject') }),
@@ -71,7 +73,8 @@ function views(client: ConsoleClient) {
     }),
     pictures: endpoint({ runId: text, step: text }, ({ runId, step }) => Object.keys(client.pictures(runId, step))),
     log: view({ runId: text, step: text.optional() }, ({ runId, step }) => endOfLog(pawl, runId, step)),
-    ledger: view({}, () => pawl.ledger.list()),
+    ledger: view({ search: text, store: text, page: number }, (query) => client.ledger.page(query)),
+    planRedo: view(redone, ({ store, key, ...options }) => pawl.ledger.redo(store, key, { ...options, dryRun: true })),
     profiles: view({}, () => client.profiles()),
   };
 }
@@ -98,7 +101,7 @@ function actions(client: ConsoleClient) {
       return answer.kind === 'reject' ? pawl.reject(item) : client.answer(item, answer.value, answer.files);
     }),
     login: endpoint({ platform: text, practice: flag }, ({ platform, practice }) => pawl.login(platform, { practice })),
-    forget: endpoint({ store: text, key: text }, ({ store, key }) => pawl.ledger.forget(store, key)),
+    redo: endpoint({ ...redone, version: text }, ({ store, key, ...options }) => pawl.ledger.redo(store, key, options)),
     resolve: endpoint(
       { store: text, key: text, done: z.boolean(), receipt: value.optional() },
       ({ store, key, done, receipt }) => pawl.ledger.resolve(store, key, done ? { done, receipt } : { done }),

@@ -13,6 +13,7 @@ import { withClient } from '../context.ts';
 import { note, noteProblem, printJson, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { ago, oneLine, plain, shortPath, table, tinted } from '../text.ts';
+import { forgottenView, redoView } from '../views/ledger.ts';
 
 export function registerLedger(program: Command): void {
   const ledger = program.command('ledger').description('list, forget, export or import what has been done already');
@@ -23,10 +24,32 @@ export function registerLedger(program: Command): void {
     printResult(list, keys, () => (keys.length > 0 ? keyTable(keys) : 'No keys.'));
   });
 
-  const forget = ledger.command('forget').description('let an item or a step be done again').arguments('<store> <key>');
+  const forget = ledger
+    .command('forget')
+    .description('forget one key, and say what else holds its item back')
+    .arguments('<store> <key>');
   forget.action(async (store: string, key: string) => {
     const forgotten = await withClient(forget, (pawl) => pawl.ledger.forget(store, key));
-    printResult(forget, forgotten, () => `Forgot ${oneLine(key, 100)}. The next run may do it again.`);
+    printResult(forget, forgotten, () => forgottenView(key, forgotten));
+  });
+
+  const redo = ledger
+    .command('redo')
+    .description('let an item be done again, whichever keys hold it back')
+    .arguments('<store> <key>')
+    .option('--dry-run', 'only say what would be forgotten and happen');
+  redo.action(async (store: string, key: string, { dryRun }: { dryRun?: true }) => {
+    const plan = await withClient(redo, (pawl) => pawl.ledger.redo(store, key, { dryRun }));
+    printResult(redo, plan, () => redoView(plan, dryRun));
+  });
+
+  const reopen = ledger
+    .command('reopen')
+    .description('let a run go through a finished item again, and forget nothing')
+    .arguments('<store> <key>');
+  reopen.action(async (store: string, key: string) => {
+    const reopened = await withClient(reopen, (pawl) => pawl.ledger.reopen(store, key));
+    printResult(reopen, reopened, () => plain(reopened.outcome));
   });
 
   const save = ledger.command('export').description('print the keys as a JSON document').argument('[store]');

@@ -12,6 +12,7 @@ import { PawlError } from '../../protocol/errors.ts';
 import type { InboxItem } from '../../protocol/run.ts';
 import type { Moment } from '../../protocol/step-visit.ts';
 import type { Value } from '../../protocol/value.ts';
+import { LedgerPages } from '../ledger/ledger-pages.ts';
 import { Pawl } from '../pawl.ts';
 import { Session } from '../session.ts';
 import { listStatuses } from '../status.ts';
@@ -37,6 +38,7 @@ import { readPicture, readRunDetails, readScreenshot } from './run-details.ts';
 export class ConsoleClient {
   readonly pawl: Pawl;
   readonly projectName: string;
+  readonly ledger: LedgerPages;
   readonly #project: Project;
   readonly #session: Session;
   /** The workflows that the page has stopped or reset. They are read exactly, so that the change shows at once. */
@@ -48,6 +50,7 @@ export class ConsoleClient {
     this.projectName = basename(project.root);
     this.#project = project;
     this.#session = new Session(project);
+    this.ledger = new LedgerPages(this.#session);
   }
 
   /** Any read starts the embedded server, and a page that is left open must not undo `pawl down` in that way. */

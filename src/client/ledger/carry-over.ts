@@ -2,12 +2,13 @@ import { isHeld } from '../../plan/keepers/key-transitions.ts';
 import { changeKey } from '../../project/temporal/ledger.ts';
 import { isRunOpen } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
+import { nameOf } from '../../protocol/key-ref.ts';
 import type { KeyEntry } from '../../protocol/ledger.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
 import type { Session } from '../session.ts';
 import type { ImportOptions, ImportReport } from '../types.ts';
 import { listEntries } from './ledger.ts';
-import { type ExportedKey, importLedger, type LedgerExport, nameOf } from './ledger-file.ts';
+import { type ExportedKey, importLedger, type LedgerExport } from './ledger-file.ts';
 
 /**
  * Imports an export. In a state that is on standby, an open run may be in the middle of an item or a step that has been

@@ -4,13 +4,14 @@ import { changeKey, createKey, readKey } from '../../project/temporal/ledger.ts'
 import { awaitListing } from '../../project/temporal/listing.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import type { KeyRef } from '../../protocol/key-ref.ts';
+import { type KeyRef, nameOf } from '../../protocol/key-ref.ts';
 import type { FirstLook, Halfway, KeyEntry, KeyState } from '../../protocol/ledger.ts';
 import type { Work } from '../../protocol/retry.ts';
 import type { Value } from '../../protocol/value.ts';
 import { inBatches } from '../in-batches.ts';
 import type { Session } from '../session.ts';
 import type { ImportOptions, ImportReport } from '../types.ts';
+import { itemFinder } from './items.ts';
 import { listEntries } from './ledger.ts';
 
 /** A ledger as a document. Times are ISO 8601. */
@@ -24,6 +25,10 @@ export interface LedgerExport {
     path?: string;
     /** The store of that `dedup` item. */
     under?: string;
+    /** For a `once.key` or a nested item: the item or event that it was part of. */
+    within?: KeyRef;
+    /** For an item: the `once.key`s that its steps found done by something else. */
+    borrowed?: KeyRef[];
     state: 'done' | 'rejected' | 'unknown';
     changedAt: string;
     receipt?: Value;
@@ -91,6 +96,8 @@ const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
     refSchema
       .extend({
         under: z.string().min(1).optional(),
+        within: refSchema.optional(),
+        borrowed: z.array(refSchema).optional(),
         state: z.enum(['done', 'rejected', 'unknown']),
         changedAt: time,
         receipt: z.json().optional(),
@@ -119,12 +126,23 @@ export async function exportLedger(session: Session, store?: string): Promise<Le
       ? [{ store, key, changedAt: new Date(at).toISOString(), halfway }]
       : [],
   );
-  return { version: 1, keys: entries.flatMap(toExportedKey), ...(unfinished.length > 0 && { unfinished }) };
+  // What only the holds of runs tell is written out, since holds are not exported.
+  const itemAround = itemFinder(entries);
+  const keys = entries.flatMap((entry) =>
+    toExportedKey(entry, entry.under === undefined ? itemAround(entry) : undefined),
+  );
+  return { version: 1, keys, ...(unfinished.length > 0 && { unfinished }) };
 }
 
-function toExportedKey(entry: KeyEntry): ExportedKey[] {
+function toExportedKey(entry: KeyEntry, within: KeyRef | undefined): ExportedKey[] {
   const exactness = /\d{16}/.test(entry.ref.key) && isExact(entry) && { isExact: true as const };
-  const common = { ...entry.ref, ...exactness, under: entry.under, changedAt: new Date(entry.at).toISOString() };
+  const common = {
+    ...entry.ref,
+    ...exactness,
+    under: entry.under,
+    within,
+    changedAt: new Date(entry.at).toISOString(),
+  };
   const expiry = 'expiresAt' in entry && entry.expiresAt ? { expiresAt: new Date(entry.expiresAt).toISOString() } : {};
   switch (entry.state) {
     case 'free':
@@ -142,14 +160,11 @@ function toExportedKey(entry: KeyEntry): ExportedKey[] {
     case 'unknown':
       return [{ ...common, state: 'unknown', reason: entry.reason, before: entry.before, self: entry.self }];
     case 'done':
-      return [{ ...common, state: 'done', receipt: entry.receipt, ...expiry }];
+      return [{ ...common, state: 'done', receipt: entry.receipt, borrowed: entry.borrowed, ...expiry }];
     case 'rejected':
       return [{ ...common, state: 'rejected', ...expiry }];
   }
 }
-
-/** One text for each key, by which to compare keys. */
-export const nameOf = ({ kind, store, key, path }: KeyRef) => JSON.stringify([kind, store, key.normalize(), path]);
 
 export async function importLedger(
   session: Session,
@@ -200,12 +215,13 @@ async function importUnfinished(temporal: Temporal, item: NonNullable<LedgerExpo
 }
 
 async function importKey(temporal: Temporal, exported: ExportedKey, likelyNew: boolean): Promise<boolean> {
-  const { kind, store, key, path, under, before } = exported;
+  const { kind, store, key, path, under, within, before } = exported;
   const ref = { kind, store, key, ...(path !== undefined && { path }) };
   const given = {
     ...toKeyState(exported),
     ref,
     under,
+    within,
     before,
     isExact: exported.isExact,
     at: Date.parse(exported.changedAt),
@@ -232,8 +248,9 @@ function toKeyState({
   reason = 'It was imported as unknown.',
   expiresAt,
   self,
+  borrowed,
 }: ExportedKey): KeyState {
   if (state === 'unknown') return { state, reason, self };
   const expiry = expiresAt === undefined ? {} : { expiresAt: Date.parse(expiresAt) };
-  return state === 'done' ? { state, receipt, ...expiry } : { state, ...expiry };
+  return state === 'done' ? { state, receipt, borrowed, ...expiry } : { state, ...expiry };
 }

@@ -9,6 +9,7 @@ import { inBatches } from '../in-batches.ts';
 import { latestRetry } from '../runs/start-run.ts';
 import type { Session } from '../session.ts';
 import type { LedgerEntry, Resolution } from '../types.ts';
+import { toLedgerEntry } from './entries.ts';
 
 export async function listLedger(session: Session, store?: string): Promise<LedgerEntry[]> {
   return (await listEntries(session, store)).filter(({ state }) => state !== 'free').map(toLedgerEntry);
@@ -20,36 +21,6 @@ export async function listEntries(session: Session, store?: string): Promise<Key
   const byName = ({ ref: a }: KeyEntry, { ref: b }: KeyEntry) =>
     a.store.localeCompare(b.store) || displayKey(a).localeCompare(displayKey(b)) || a.kind.localeCompare(b.kind);
   return entries.sort(byName);
-}
-
-export async function forgetKey(session: Session, store: string, key: string): Promise<LedgerEntry[]> {
-  const { named, under } = await session.look(async (temporal) => {
-    if (!temporal) throw noSuchKey(store, key);
-    const named = await readNamed(temporal, store, key);
-    const isFinished = named.some(({ ref, state }) => ref.kind === 'dedup' && state !== 'free');
-    return { named, under: isFinished ? [] : await readUnder(temporal, store, key) };
-  });
-  const entries = [...named, ...under];
-  if (entries.length === 0) throw noSuchKey(store, key);
-  entries.forEach(refuseIfHeld);
-
-  const refs = named.map(({ ref }) => ref);
-  // An item that did not finish has a free key, yet forgetting that is what voids the keys under it.
-  if (under.length > 0 && !refs.some(({ kind }) => kind === 'dedup')) refs.push({ kind: 'dedup', store, key });
-  for (const ref of refs) {
-    refuseIfHeld(await session.use((temporal) => changeKey(temporal, ref, { kind: 'forget' })));
-  }
-  return entries.map(toLedgerEntry);
-}
-
-function refuseIfHeld(entry: KeyEntry): void {
-  if (entry.state !== 'claimed' && entry.state !== 'intent') return;
-  const { runId } = entry.hold.owner;
-  throw new PawlError(
-    'busy',
-    `Run ${runId} holds the key "${displayKey(entry.ref)}", so it was not forgotten. ` +
-      `Wait for that run, or use \`${shellCommand('pawl', 'stop', runId)}\`.`,
-  );
 }
 
 export async function resolveKey(session: Session, store: string, key: string, how: Resolution): Promise<LedgerEntry> {
@@ -87,7 +58,7 @@ async function findUnknown(temporal: Temporal, store: string, key: string): Prom
 const isUnknown = ({ state }: KeyEntry) => state === 'unknown';
 
 /** The keys in use that are displayed as `key`. Any "#" in it may be the one that starts a path. */
-async function readNamed(temporal: Temporal, store: string, key: string): Promise<KeyEntry[]> {
+export async function readNamed(temporal: Temporal, store: string, key: string): Promise<KeyEntry[]> {
   const refs: KeyRef[] = [
     { kind: 'dedup', store, key },
     { kind: 'once', store, key },
@@ -100,31 +71,16 @@ async function readNamed(temporal: Temporal, store: string, key: string): Promis
 }
 
 /** The `once` keys of a `dedup` item's steps, which may lie in any store. */
-async function readUnder(temporal: Temporal, store: string, key: string): Promise<KeyEntry[]> {
+export async function readUnder(temporal: Temporal, store: string, key: string): Promise<KeyEntry[]> {
   return (await listKeys(temporal)).filter(
     ({ under, ref }) => under === store && ref.key.normalize() === key.normalize(),
   );
 }
 
-function noSuchKey(store: string, key: string): PawlError {
+export function noSuchKey(store: string, key: string): PawlError {
   return new PawlError('not-found', `The store "${store}" has no key "${key}". \`pawl ledger list\` shows the keys.`);
 }
 
 function notUnknown({ ref, state }: KeyEntry): PawlError {
   return new PawlError('already-settled', `Nothing changed: the key "${displayKey(ref)}" is ${state}, not unknown.`);
-}
-
-function toLedgerEntry(entry: KeyEntry): LedgerEntry {
-  const { ref, state, at } = entry;
-  return {
-    kind: ref.kind,
-    store: ref.store,
-    key: displayKey(ref),
-    state,
-    changedAt: new Date(at).toISOString(),
-    ...('hold' in entry && entry.hold && { runId: entry.hold.owner.runId }),
-    ...(state === 'done' && { receipt: entry.receipt }),
-    ...(state === 'unknown' && { reason: entry.reason }),
-    ...('expiresAt' in entry && entry.expiresAt && { expiresAt: new Date(entry.expiresAt).toISOString() }),
-  };
 }

@@ -7,6 +7,8 @@ export function isHeld(entry: KeyEntry): entry is KeyEntry & { state: 'claimed' 
   return entry.state === 'claimed' || entry.state === 'intent';
 }
 
+export const isFinished = ({ state }: KeyEntry) => state === 'done' || state === 'rejected';
+
 export function holdOf(entry: KeyEntry): Hold | undefined {
   return entry.state === 'free' ? undefined : entry.hold;
 }
@@ -35,6 +37,7 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
       return {
         ...become(entry, { state: 'claimed', hold: change.hold }, now),
         ...lyingUnder(under),
+        within: change.within,
         before: undefined,
       };
     }
@@ -65,6 +68,8 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
         : entry;
     case 'forget':
       return isHeld(entry) ? entry : forgotten(entry, now);
+    case 'reopen':
+      return isFinished(entry) ? become(entry, { state: 'free' }, now) : entry;
     case 'import':
       return entry.state === 'free' ? { ...abandoned(change.entry, now), ref: entry.ref } : entry;
   }
@@ -103,8 +108,8 @@ function forgotten({ ref, generation, under, doubted }: KeyEntry, now: number): 
 }
 
 function become(entry: KeyEntry, state: KeyState, now: number): KeyEntry {
-  const { ref, generation, under, halfway, before, doubted, isExact } = entry;
-  return { ref, generation, under, halfway, before, doubted, isExact, at: now, ...state };
+  const { ref, generation, under, within, halfway, before, doubted, isExact } = entry;
+  return { ref, generation, under, within, halfway, before, doubted, isExact, at: now, ...state };
 }
 
 export function without(keys: KeyRef[], unwanted: KeyRef[]): KeyRef[] {

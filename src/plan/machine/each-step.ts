@@ -14,7 +14,7 @@ import { numberItems } from './item-numbers.ts';
 import { keepItem, reuseItem } from './reuse.ts';
 import { passTurnOn } from './shared-vars.ts';
 import type { ChildEnd, EachProgress, Event, ItemRecord, Join, Move } from './state.ts';
-import { addTrouble, keepItemOpen, log, threadCount, type Visit, warn } from './threads.ts';
+import { addTrouble, enclosingClaim, keepItemOpen, log, threadCount, type Visit, warn } from './threads.ts';
 import { computeCount, computeDuration, computeKey, computeList, computeStore } from './values.ts';
 import { warnIfFormerKey } from './version-1/keys.ts';
 import { loopName } from './waiting-items.ts';
@@ -77,6 +77,8 @@ function begin(visit: Visit, each: EachItem): EachProgress {
   if (!dedup) return { ...progress, numbers: numberItems(visit, list, { hasDedup: false }) };
   const store = computeStore(visit, dedup.store, 'dedup.store');
   const rememberMs = dedup.remember && computeDuration(visit, dedup.remember, 'dedup.remember');
+  const outer = enclosingClaim(visit.machine, visit.thread);
+  if (outer) outer.hasItems = true;
   const seen = new Set<string>();
   const tooMuchWork = operationsSpent() + LIMITS.operations;
   items.forEach((record, index) => {

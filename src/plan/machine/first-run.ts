@@ -1,6 +1,6 @@
 import { count } from '../../protocol/clip.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
-import type { KeyEntry } from '../../protocol/ledger.ts';
+import { FIRST_RUNS_STORE, type KeyEntry } from '../../protocol/ledger.ts';
 import { runKeyOf } from '../../protocol/run-ref.ts';
 import { freeKey, holdOf } from '../keepers/key-transitions.ts';
 import type { EachProgress, ItemRecord, Move } from './state.ts';
@@ -11,8 +11,6 @@ import { holdFor } from './unknown-effects.ts';
  * `dedup.firstRun: skip`. A key in the ledger says that a store has had its first run. It is set after the items'
  * keys, so a first run that is cut off leaves the next one a first run too. It names no workflow, as that may be renamed.
  */
-
-const FIRST_RUNS_STORE = 'first-runs';
 
 const markerOf = ({ machine }: Visit, store: string): KeyRef => ({
   kind: 'dedup',

@@ -6,7 +6,7 @@ import type { EachItem } from '../plan.ts';
 import { objectToFailedDrafts } from './drafts.ts';
 import { memoryOf, remainingWork } from './memory.ts';
 import type { Ending, Event, ItemClaim, Machine, Move } from './state.ts';
-import { addChore, log, type Visit } from './threads.ts';
+import { addChore, enclosingClaim, log, type Visit } from './threads.ts';
 import { endIfItemHeld, holdFor, reportUnknown } from './unknown-effects.ts';
 
 /** One item of an `each`: claims its `dedup` key, runs the steps, and settles the key by how they ended. */
@@ -26,8 +26,10 @@ export function item(visit: Visit, each: EachItem, event: Event): Move {
     return takeUp(visit, each, { ref, token, generation: 0, pathStart }, entry?.halfway);
   }
   if (event.kind !== 'reply') {
-    const claim = { kind: 'claim', hold: { ...holdFor(visit, token), occasion: undefined } } as const;
-    return { wait: { kind: 'key', ref, change: claim } };
+    const hold = { ...holdFor(visit, token), occasion: undefined };
+    return {
+      wait: { kind: 'key', ref, change: { kind: 'claim', hold, within: enclosingClaim(machine, thread)?.ref } },
+    };
   }
   const { reply } = event;
   if (reply.kind === 'peek') return heldOrFree(visit, each, reply.entries);
@@ -115,9 +117,16 @@ function settlement(visit: Visit, each: EachItem, claim: ItemClaim, ending: Endi
   const isDone = 'value' in ending && !thread.unfinished;
   const isRejected = 'exit' in ending && ending.exit.kind === 'rejected' && ending.exit.forGood && !inDoubt;
   raiseTimeouts(visit, !isDone && !isRejected);
-  if (isDone) return { state: 'done', receipt: null, rememberMs };
+  if (isDone)
+    return { state: 'done', receipt: null, rememberMs, borrowed: claim.borrowed, ...workToKeep(machine, each, claim) };
   if (isRejected) return { state: 'rejected', rememberMs };
   return { state: 'free', halfway: halfwayOf(machine, each, claim, inDoubt) };
+}
+
+/** To have a nested item done again, the item around it is reopened, and must then not repeat its own steps. */
+function workToKeep(machine: Machine, each: EachItem, claim: ItemClaim): { halfway?: Halfway } {
+  if (!claim.hasItems || machine.plan.version === 1) return {};
+  return { halfway: halfwayOf(machine, each, claim, false) ?? { answers: {}, inDoubt: false } };
 }
 
 /** A timeout that an `onError` took becomes an unknown effect if the item is going to run again. */

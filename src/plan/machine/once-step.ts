@@ -1,4 +1,4 @@
-import { displayKey, type KeyRef } from '../../protocol/key-ref.ts';
+import { displayKey, type KeyRef, nameOf } from '../../protocol/key-ref.ts';
 import type { KeyChange, KeyEntry, Settlement } from '../../protocol/ledger.ts';
 import type { ProofRequest } from '../../protocol/proof.ts';
 import { runIdInKey } from '../../protocol/run-ref.ts';
@@ -33,6 +33,8 @@ import { keyOfSameInput, warnIfFormerKey } from './version-1/keys.ts';
 
 /** A larger `self` is not kept with an unknown key, so a later run's check goes without it. */
 const LARGEST_KEPT_SELF = 16_000;
+/** An item's key is stored whole at each change, so its list of other keys is bounded. */
+const MOST_BORROWED = 100;
 
 /**
  * A step that is never repeated blindly:
@@ -125,15 +127,17 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
   activity.once = { ref, edited, token, generation: 0, settleMs, phase: 'claim', lastChance, proof };
   // A second attempt is still judged against what was there ahead of the first.
   if (lastChance) activity.once.before = before;
-  const item = rules.key ? undefined : enclosingClaim(machine, thread);
-  const under = item && { store: item.ref.store, generation: item.generation };
-  return { wait: { kind: 'key', ref, change: { kind: 'claim', hold: holdFor(visit, token), under } } };
+  const item = enclosingClaim(machine, thread);
+  const place =
+    item && (rules.key ? { within: item.ref } : { under: { store: item.ref.store, generation: item.generation } });
+  return { wait: { kind: 'key', ref, change: { kind: 'claim', hold: holdFor(visit, token), ...place } } };
 }
 
 function claimed(step: OnceStep, entry: KeyEntry): Move {
   const { machine, once } = step;
   warnIfFormerKey(machine, once.ref.key, entry);
   once.ref = { ...once.ref, key: entry.ref.key };
+  noteIfBorrowed(step, entry);
   if (entry.state === 'done') return storedReceipt(step, entry.receipt);
   if (entry.state !== 'unknown' && holdOf(entry)?.token !== once.token) {
     const message = `Left for a later run: run ${holdOf(entry)?.owner.runId} holds the key "${displayKey(once.ref)}".`;
@@ -144,6 +148,13 @@ function claimed(step: OnceStep, entry: KeyEntry): Move {
   if (entry.state === 'unknown') return follow(step, checking.inheritDoubt(step, entry));
   const held = endIfItemHeld(step) ?? vetSend(step);
   return held ? release(step, held) : (reserveRate(step, step.activity) ?? begin(step));
+}
+
+/** Such a key does not name this item, so the item must name the key, or nobody could tell what holds it back. */
+function noteIfBorrowed({ machine, thread }: OnceStep, { ref, within }: KeyEntry): void {
+  const item = enclosingClaim(machine, thread);
+  if (!item || ref.path !== undefined || (within && nameOf(within) === nameOf(item.ref))) return;
+  if ((item.borrowed?.length ?? 0) < MOST_BORROWED) item.borrowed = including(item.borrowed ?? [], [ref]);
 }
 
 function begin(step: OnceStep): Move {

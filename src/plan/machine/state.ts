@@ -209,6 +209,10 @@ export interface ItemClaim {
   setback?: { message: string; sender?: string };
   /** The steps without `once` that were not run again, and whose earlier values it goes on with. */
   reused?: string[];
+  /** The `once.key`s that its steps found done, by something other than this item. */
+  borrowed?: KeyRef[];
+  /** It has come to a loop with a `dedup` of its own. */
+  hasItems?: true;
 }
 
 export interface Scope {

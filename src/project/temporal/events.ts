@@ -1,5 +1,6 @@
 import type { QueueChange, QueueMemo } from '../../protocol/events.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
+import { EVENTS_STORE_PREFIX } from '../../protocol/ledger.ts';
 import { CHANGE_UPDATE, QUEUE_TYPE, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import { describeIfExists, memoOf } from './keepers.ts';
 import { createKey, listKeys } from './ledger.ts';
@@ -7,7 +8,11 @@ import { awaitListing } from './listing.ts';
 import type { Temporal } from './temporal.ts';
 
 /** Temporal forgets a run's ID after its retention, so the ledger notes each event whose run has begun. */
-export const eventKeyRef = (id: string, key: string): KeyRef => ({ kind: 'dedup', store: `events:${id}`, key });
+export const eventKeyRef = (id: string, key: string): KeyRef => ({
+  kind: 'dedup',
+  store: EVENTS_STORE_PREFIX + id,
+  key,
+});
 
 /** Makes the events that have had their runs under one id known under another, and yields how many they are. */
 export async function copyEventKeys(temporal: Temporal, formerId: string, id: string): Promise<number> {

@@ -10,13 +10,16 @@ import { awaitListing } from './listing.ts';
 import { isRunOpen } from './run-outcome.ts';
 import type { Temporal } from './temporal.ts';
 
+const IDS_A_QUERY = 200;
+
 /** Stored keys are found by this ID, so its form can never change. Parts are escaped, so no two keys share one. */
-function keyWorkflowId(ref: KeyRef): string {
+export function keyWorkflowId(ref: KeyRef): string {
   const id = storePrefix(ref) + idPart(ref.key, 110);
   return ref.path === undefined ? id : `${id}#${idPart(ref.path, 80)}`;
 }
 
-const storePrefix = ({ kind, store }: KeyRef) => `${INTERNAL_PREFIX}${kind}/${idPart(store, 48)}/`;
+const storePrefix = ({ kind, store }: Pick<KeyRef, 'kind' | 'store'>) =>
+  `${INTERNAL_PREFIX}${kind}/${idPart(store, 48)}/`;
 
 /** The limits keep an ID within 255 characters, which every database under Temporal takes. */
 function idPart(text: string, limit: number): string {
@@ -75,14 +78,28 @@ export async function deleteKey({ ledger, ledgerNamespace: namespace }: Temporal
   await ledger.workflowService.deleteWorkflowExecution({ namespace, workflowExecution });
 }
 
-/** Every key as it was last changed, by its workflow's ID. A change of the last moment may be missing. */
-export async function storedKeys(temporal: Temporal, filter?: string): Promise<Map<string, KeyEntry>> {
-  const stored = new Map<string, KeyEntry>();
+/** Keys as they were last changed, by their workflows' IDs. */
+export type StoredKeys = Map<string, KeyEntry>;
+
+/** Every key that passes the filter, or the newest `most` of them. A change of the last moment may be missing. */
+export async function storedKeys(temporal: Temporal, filter?: string, most = Infinity): Promise<StoredKeys> {
+  const stored: StoredKeys = new Map();
   const query = `WorkflowType = '${KEY_TYPE}' AND ExecutionStatus != 'ContinuedAsNew'${filter ? ` AND (${filter})` : ''}`;
-  for await (const workflow of temporal.ledger.workflow.list({ query, pageSize: 1000 })) {
+  for await (const workflow of temporal.ledger.workflow.list({ query, pageSize: Math.min(most, 1000) })) {
     const entry = memoOf<KeyEntry>(workflow);
     // A key that was terminated and revived is listed twice.
     if (entry && entry.at >= (stored.get(workflow.workflowId)?.at ?? 0)) stored.set(workflow.workflowId, entry);
+    if (stored.size >= most) break;
+  }
+  return stored;
+}
+
+/** The keys with these IDs. An ID has no character that a query would have to escape. */
+export async function storedKeysAmong(temporal: Temporal, ids: string[]): Promise<StoredKeys> {
+  const stored: StoredKeys = new Map();
+  for (let start = 0; start < ids.length; start += IDS_A_QUERY) {
+    const filter = `WorkflowId IN ('${ids.slice(start, start + IDS_A_QUERY).join("', '")}')`;
+    for (const [id, entry] of await storedKeys(temporal, filter)) stored.set(id, entry);
   }
   return stored;
 }
@@ -100,7 +117,19 @@ export async function sightingsBeside(temporal: Temporal, ref: KeyRef, since: nu
 
 /** Every key that is not free, and every item that was left halfway, oldest first. A change of the last moment may be missing. */
 export async function listKeys(temporal: Temporal, store?: string): Promise<KeyEntry[]> {
-  const stored = await storedKeys(temporal);
+  if (store === undefined) return keysInUse(temporal, await storedKeys(temporal));
+  const prefixes = (['dedup', 'once'] as const).map(
+    (kind) => `WorkflowId STARTS_WITH '${storePrefix({ kind, store })}'`,
+  );
+  const own = await storedKeys(temporal, prefixes.join(' OR '));
+  // A step's key may lie in another store than its item, which voids it when it is forgotten.
+  const items = [...own.values()].flatMap((entry) => parentOf(entry) ?? []).filter((item) => item.store !== store);
+  const others = await storedKeysAmong(temporal, [...new Set(items.flatMap(spellingsOf).map(keyWorkflowId))]);
+  return keysInUse(temporal, new Map([...own, ...others]), store);
+}
+
+/** What `listKeys` yields for these keys. */
+export async function keysInUse(temporal: Temporal, stored: StoredKeys, store?: string): Promise<KeyEntry[]> {
   const wanted = [...stored.values()].filter(
     ({ ref }) => ref.store === (store ?? ref.store) && ref.store !== CHECK_STORE,
   );
@@ -163,7 +192,8 @@ async function spellingFor(temporal: Temporal, ref: KeyRef, change: KeyChange): 
   return own && holdOf(own)?.token === change.token ? ref : (await storedKey(temporal, ref)).ref;
 }
 
-function parentOf({ under, ref }: KeyEntry): KeyRef | undefined {
+/** The item that voids this key when it is forgotten. */
+export function parentOf({ under, ref }: KeyEntry): KeyRef | undefined {
   return under === undefined ? undefined : { kind: 'dedup', store: under, key: ref.key };
 }
 

@@ -1,30 +1,35 @@
 import { useDeferredValue, useState } from 'react';
-import type { LedgerEntry } from '../../client/index.ts';
-import { permalinkOf } from '../../protocol/receipt.ts';
-import { IDLE_MS, useAct, useRead } from './api.ts';
+import type { LedgerEffect } from '../../client/index.ts';
+import { IDLE_MS, type Output, useRead } from './api.ts';
 import { Verdict } from './inbox/unknown.tsx';
-import { Dialog } from './parts/dialog.tsx';
-import { matches, Search } from './parts/search.tsx';
-import { Badge, Empty, OutLink, Pending, When } from './parts/text.tsx';
-import { toast } from './parts/toasts.tsx';
+import { RedoDialog, type RedoTarget } from './ledger-redo.tsx';
+import { Pager } from './parts/pager.tsx';
+import { Receipt } from './parts/receipt.tsx';
+import { Search } from './parts/search.tsx';
+import { Badge, Empty, Pending, When } from './parts/text.tsx';
 import { linkTo } from './routes.ts';
 import { count } from './words.ts';
 
-const PAGE = 100;
-/** Listing is slow for a large ledger, which is then read only on opening it and after a change. */
-const MOST_POLLED = 1000;
+type Item = Output<'ledger'>['items'][number];
 
-const receiptText = ({ receipt = null }: LedgerEntry) =>
-  receipt === null ? '' : typeof receipt === 'string' ? receipt : JSON.stringify(receipt);
+const LOADING_MS = 500;
 
 export function Ledger() {
-  const { data, error } = useRead('ledger', {}, { every: (keys = []) => keys.length <= MOST_POLLED && IDLE_MS });
   const [typed, setTyped] = useState('');
   const search = useDeferredValue(typed);
   const [store, setStore] = useState('');
-  const [limit, setLimit] = useState(PAGE);
+  const [page, setPage] = useState(0);
+  // The dialog outlasts its row, which a new item can push off the page.
+  const [redoing, setRedoing] = useState<RedoTarget>();
+  const { data, error } = useRead(
+    'ledger',
+    { search, store, page },
+    { smooth: true, every: (shown) => (shown?.isWhole === false ? LOADING_MS : IDLE_MS) },
+  );
   if (!data) return <Pending error={error} />;
-  if (data.length === 0) {
+  const { items, total, stores, isWhole } = data;
+  if (store && isWhole && !stores.includes(store)) setStore('');
+  if (stores.length === 0 && isWhole) {
     return (
       <Empty title="The ledger is empty">
         Steps with <code>once</code> and items with <code>dedup</code> leave a key here, so that nothing is done twice.
@@ -32,54 +37,61 @@ export function Ledger() {
     );
   }
 
-  const found = data
-    .filter((entry) => !store || entry.store === store)
-    .filter((entry) => matches(search, entry.store, entry.key, entry.state, entry.runId, receiptText(entry)))
-    .sort((a, b) => b.changedAt.localeCompare(a.changedAt));
+  const fromTheTop = (set: (text: string) => void) => (text: string) => {
+    set(text);
+    setPage(0);
+  };
   return (
     <>
       <div className="heading">
         <h1>
-          Ledger <span className="faint">{count(found.length, 'key')}</span>
+          Ledger <span className="faint">{isWhole ? count(total, 'item') : 'Reading older items…'}</span>
         </h1>
         <div className="actions">
-          <select aria-label="Store" value={store} onChange={({ target }) => setStore(target.value)}>
+          <select aria-label="Store" value={store} onChange={({ target }) => fromTheTop(setStore)(target.value)}>
             <option value="">All stores</option>
-            {[...new Set(data.map((entry) => entry.store))].map((name) => (
-              <option key={name}>{name}</option>
+            {stores.map((name) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
             ))}
           </select>
-          <Search label="Search keys" value={typed} onChange={setTyped} />
+          <Search label="Search items" value={typed} onChange={fromTheTop(setTyped)} />
         </div>
       </div>
-      <ul className="card rows keys" aria-label="Keys">
-        {found.slice(0, limit).map((entry) => (
-          <KeyRow key={JSON.stringify([entry.kind, entry.store, entry.key])} entry={entry} />
+      <ul className="card rows ledger" aria-label="Items">
+        {items.map((item) => (
+          <ItemRow key={JSON.stringify([item.kind, item.store, item.key])} item={item} onRedo={setRedoing} />
         ))}
-        {found.length === 0 && <li className="faint">No key matches.</li>}
+        {total === 0 && <li className="faint">{isWhole ? 'No item matches.' : 'No item matches so far.'}</li>}
       </ul>
-      {found.length > limit && (
-        <button type="button" className="quiet" onClick={() => setLimit(limit + PAGE)}>
-          Show more
-        </button>
-      )}
+      <Pager page={data.page} size={data.size} total={total} onTurn={setPage} />
+      {redoing && <RedoDialog target={redoing} onClose={() => setRedoing(undefined)} />}
     </>
   );
 }
 
-function KeyRow({ entry }: { entry: LedgerEntry }) {
-  const { kind, store, key, state, changedAt, runId, reason, expiresAt } = entry;
-  const [forgetting, setForgetting] = useState(false);
-  const held = state === 'claimed' || state === 'intent';
-  const permalink = permalinkOf(entry.receipt);
+const PLACES: Record<Item['kind'], (store: string) => string> = {
+  item: (store) => `In ${store}`,
+  effect: (store) => `A step in ${store}`,
+  event: (store) => `An event of ${store.replace('events:', '')}`,
+  run: () => 'Done anew by each run',
+  'first-run': () => 'This store has had its first run',
+};
+
+function ItemRow({ item, onRedo }: { item: Item; onRedo(target: RedoTarget): void }) {
+  const { kind, store, key, state, changedAt, runId, expiresAt, partOf, effects, moreEffects } = item;
   const when = <When time={changedAt} />;
   return (
-    <li>
+    <li aria-label={key}>
       <Badge word={state} />
       <div className="what">
-        <p className="mono prose">{key}</p>
-        <p className="faint">
-          {kind} in {store}, {runId ? <a href={linkTo('run', runId)}>{when}</a> : when}
+        <p className="name clipped" title={key}>
+          {key}
+        </p>
+        <p className="faint prose">
+          {PLACES[kind](store)}
+          {partOf !== undefined && `, part of ${partOf}`}, {runId ? <a href={linkTo('run', runId)}>{when}</a> : when}
           {expiresAt && (
             <>
               , expires <When time={expiresAt} />
@@ -87,44 +99,42 @@ function KeyRow({ entry }: { entry: LedgerEntry }) {
           )}
         </p>
       </div>
-      <div className="clipped faint" title={reason ?? receiptText(entry)}>
-        {permalink ? <OutLink to={permalink} /> : (reason ?? receiptText(entry))}
-      </div>
-      {state === 'unknown' ? (
-        <Verdict effect={entry} />
-      ) : (
-        <button
-          type="button"
-          className="quiet"
-          disabled={held}
-          title={held ? 'An open run holds this key.' : undefined}
-          onClick={() => setForgetting(true)}
-        >
-          Forget
+      {kind !== 'run' && (
+        <button type="button" onClick={() => onRedo({ store, key, kind: kind === 'effect' ? 'once' : 'dedup' })}>
+          Do it again
         </button>
       )}
-      {forgetting && <ForgetDialog entry={entry} onClose={() => setForgetting(false)} />}
+      {effects.length > 0 && (
+        <ul className="effects" aria-label="Effects">
+          {effects.map((effect) => (
+            <EffectRow key={JSON.stringify([effect.store, effect.key])} effect={effect} />
+          ))}
+          {moreEffects > 0 && <li className="faint">and {count(moreEffects, 'more effect')}</li>}
+        </ul>
+      )}
     </li>
   );
 }
 
-function ForgetDialog({ entry: { kind, store, key }, onClose }: { entry: LedgerEntry; onClose(): void }) {
-  const forget = useAct('forget', {
-    showsError: true,
-    onDone(forgotten) {
-      onClose();
-      toast(`Forgot ${count(forgotten.length, 'key')}.`);
-    },
-  });
+function EffectRow({ effect }: { effect: LedgerEffect }) {
+  const { store, key, step = key, state, receipt = null, reason } = effect;
   return (
-    <Dialog
-      title="Forget this key"
-      onClose={onClose}
-      call={forget}
-      action={{ label: 'Forget', danger: true, run: () => forget.mutate({ store, key }) }}
-    >
-      <pre>{key}</pre>
-      <p>A later run will do this {kind === 'dedup' ? 'item' : 'step'} again, with its side effects.</p>
-    </Dialog>
+    <li>
+      <span className="faint clipped" title={`${key} in ${store}`}>
+        {step}
+      </span>
+      {state === 'unknown' ? (
+        <>
+          <span className="clipped" title={reason}>
+            It may have happened.
+          </span>
+          <Verdict effect={effect} />
+        </>
+      ) : receipt === null ? (
+        <span className="faint">{state === 'done' ? 'Done, with no receipt' : 'Under way'}</span>
+      ) : (
+        <Receipt value={receipt} />
+      )}
+    </li>
   );
 }

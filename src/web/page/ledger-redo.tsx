@@ -1,0 +1,112 @@
+import { useState } from 'react';
+import type { LedgerEntry, Redo } from '../../client/index.ts';
+import { receiptLine } from '../../protocol/receipt.ts';
+import { useAct, useRead } from './api.ts';
+import { Dialog } from './parts/dialog.tsx';
+import { OutLink, Pending, Prose } from './parts/text.tsx';
+import { toast } from './parts/toasts.tsx';
+import { count } from './words.ts';
+
+export type RedoTarget = Pick<LedgerEntry, 'kind' | 'store' | 'key'>;
+
+const MOST_LISTED = 50;
+
+const idOf = ({ kind, store, key }: { kind: string; store: string; key: string }) => JSON.stringify([kind, store, key]);
+
+/** Shows the client's plan, and has exactly that plan carried out. */
+export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose(): void }) {
+  const [also, setAlso] = useState<RedoTarget[]>([]);
+  const { data, error, isFetching, isFetchedAfterMount } = useRead('planRedo', { ...target, also }, { smooth: true });
+  const plan = also.length > 0 || isFetchedAfterMount || !isFetching ? data : undefined;
+  const redo = useAct('redo', {
+    showsError: true,
+    onDone() {
+      onClose();
+      toast('It can be done again.');
+    },
+  });
+  const run = () => plan && redo.mutate({ ...target, also, version: plan.version });
+  const toggle = ({ kind, store, key }: RedoTarget, isOn: boolean) =>
+    setAlso([
+      ...also.filter((each) => idOf(each) !== idOf({ kind, store, key })),
+      ...(isOn ? [{ kind, store, key }] : []),
+    ]);
+  const disabled = !plan || !!error || !!plan.refusal || isFetching;
+  return (
+    <Dialog
+      title="Do it again"
+      onClose={onClose}
+      call={redo}
+      action={{ label: 'Forget, and do it again', danger: true, disabled, run }}
+    >
+      <pre>{target.key}</pre>
+      {!plan || error ? (
+        <Pending error={error} />
+      ) : plan.refusal ? (
+        <p className="notice warn">
+          <Prose text={plan.refusal} />
+        </p>
+      ) : (
+        <>
+          {plan.outcome.map((sentence) => (
+            <p key={sentence} className="prose">
+              {sentence}
+            </p>
+          ))}
+          <Losses plan={plan} />
+          {plan.spared.length > 0 && (
+            <fieldset>
+              <h3>These may still hold it back. Tick those to forget too.</h3>
+              {plan.spared.map((entry) => (
+                <label key={idOf(entry)} className="choice">
+                  <input
+                    type="checkbox"
+                    checked={also.some((each) => idOf(each) === idOf(entry))}
+                    onChange={({ target }) => toggle(entry, target.checked)}
+                  />
+                  <span className="prose">
+                    {entry.key} in {entry.store}.<span className="faint">{entry.why}</span>
+                  </span>
+                </label>
+              ))}
+            </fieldset>
+          )}
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function Losses({ plan: { inner, effects } }: { plan: Redo }) {
+  return (
+    <>
+      {inner.length > 0 && (
+        <section>
+          <h3>Also forgotten: {count(inner.length, 'item')}</h3>
+          <ul className="effects">
+            {inner.slice(0, MOST_LISTED).map((item) => (
+              <li key={idOf(item)} className="clipped">
+                {item.key}
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+      {effects.length > 0 && (
+        <section>
+          <h3>To happen again, with the receipt forgotten: {count(effects.length, 'effect')}</h3>
+          <ul className="effects">
+            {effects.slice(0, MOST_LISTED).map((effect) => (
+              <li key={idOf(effect)}>
+                <span className="faint clipped">{effect.step ?? effect.key}</span>
+                <span className="clipped">
+                  {effect.state === 'unknown' ? 'It may have happened.' : <OutLink to={receiptLine(effect.receipt)} />}
+                </span>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+    </>
+  );
+}

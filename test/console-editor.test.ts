@@ -164,6 +164,21 @@ describe('drafts', () => {
     expect(project.read(file)).toBe(`${STEPS}# Mine`);
   });
 
+  test("a Flow's goes along when the Flow is renamed here", async () => {
+    await open('Flow/old.Flow.json', { name: 'old', components: [dialog(0)] });
+    await page.getByRole('textbox', { name: 'Prompt' }).fill('Unsaved');
+    await button('Rename').click();
+    await page.getByLabel('Name', { exact: true }).fill('new');
+    await keys('Enter');
+    await page.getByRole('link', { name: 'new', exact: true }).waitFor();
+    expect(JSON.parse(project.read('Flow/new.Flow.json'))).toMatchObject({
+      name: 'new',
+      components: [{ prompt: 'Unsaved' }],
+    });
+    await page.getByRole('heading', { name: 'Flow/new.Flow.json' }).waitFor();
+    expect(await page.getByTitle('Not saved').count()).toBe(0);
+  });
+
   test('another project on the same port is offered none', async () => {
     const file = 'definitions/port.yaml';
     await open(file, STEPS);
@@ -331,14 +346,14 @@ test('Import takes a Flow, also one with mistakes, and no other JSON', async () 
     'settings.json': { name: 'app' },
     'parts.json': { components: [{ type: 'library' }] },
     'cut.json': '{"components": [',
-    'faulty.Flow.json': { components: [dialog(4)] },
+    'faulty.Flow.json': { components: [{ ...dialog(0), type: 'dailog' }] },
   };
   const paths = Object.entries(files).map(([name, content]) => project.write(`elsewhere/${name}`, content));
   await page.getByLabel('Import Flows').setInputFiles(paths);
   for (const refusal of ['settings.json was not imported', 'parts.json was not imported', 'not valid JSON']) {
     await page.getByRole('status').getByText(refusal).waitFor();
   }
-  await page.getByLabel('Problems').getByText('has the id 4').waitFor();
+  await page.getByLabel('Problems').getByText('Unknown component type').waitFor();
   expect(readdirSync(project.path('Flow')).filter((name) => /^(settings|parts|cut)/.test(name))).toEqual([]);
 });
 

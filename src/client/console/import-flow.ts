@@ -9,14 +9,16 @@ import { placeFlow } from '../flows/flow-files.ts';
 import { type DefinitionText, readDefinitionText } from './definition-text.ts';
 import { editablePath } from './editable-path.ts';
 
+const NO_FLOW = { message: 'It is not a Flow.', hint: 'A Flow has "components", which are dialogs and logics.' };
+
 /** Copies a file into the project, byte for byte. A Flow with mistakes is taken, so that they can be mended. */
 export function importFlow(project: Project, fileName: string, bytes: Uint8Array): DefinitionText {
   const { value, problems } = unsavedSource(project, resolve(project.root, fileName), bytes);
   const components = isMap(value) && Array.isArray(value.components) ? value.components : undefined;
-  const isComponent = (each: Value) => isMap(each) && (each.type === 'dialog' || each.type === 'logic');
+  const isComponent = (each: Value) => isMap(each) && ('prompt' in each || /^(dialog|logic)$/i.test(String(each.type)));
   if (!components || (components.length > 0 && !components.some(isComponent))) {
-    const why = problems.find(isError)?.message ?? 'It is no Flow, which has "components" that are dialogs and logics.';
-    throw new PawlError('usage', `${fileName} was not imported. ${why}`);
+    const { message, hint } = problems.find(isError) ?? NO_FLOW;
+    throw new PawlError('usage', `${fileName} was not imported. ${message} ${hint ?? ''}`.trim());
   }
   const file = shownPath(project, placeFlow(project, fileName.replace(/(\.Flow)?\.json$/i, '')).file);
   const path = editablePath(project, file);

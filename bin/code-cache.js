@@ -8,7 +8,7 @@ import { threadId } from 'node:worker_threads';
 
 /**
  * Runs a CommonJS file of ASCII. V8 compiles a function at its first call, so each new `command` adds to the cache.
- * @returns A function that writes the cache now. Otherwise it is written at exit.
+ * @returns Its `exports`, and `keepCode`, which writes the cache now. Otherwise that is written at exit.
  */
 export function runWithCodeCache(file, command = '') {
   const descriptor = openSync(file);
@@ -32,8 +32,9 @@ export function runWithCodeCache(file, command = '') {
     writeCache(cacheFile, { stamp, commands }, script);
   };
   process.once('exit', save);
-  script.runInThisContext()({}, createRequire(file), file, dirname(file));
-  return save;
+  const exports = {};
+  script.runInThisContext()(exports, createRequire(file), file, dirname(file));
+  return { exports, keepCode: save };
 }
 
 function readCache(cacheFile, stamp) {

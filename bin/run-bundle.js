@@ -6,12 +6,12 @@ import { runWithCodeCache } from './code-cache.js';
 
 /**
  * Runs a bundle of dist/, and keeps V8's compiled code, as compiling is over a third of a start.
- * @returns A function that writes the compiled code now. Otherwise it is written at exit.
+ * @returns Its `exports`, and `keepCode`, which writes the compiled code now. Otherwise that is written at exit.
  */
-export function runBundle(name, command) {
+export function runBundle(name) {
   const file = fileURLToPath(new URL(`../dist/${name}`, import.meta.url));
+  const command = name.startsWith('cli/') ? process.argv.slice(2).find((word) => /^[a-z][a-z-]*$/.test(word)) : '';
   if (!module.enableCompileCache) return runWithCodeCache(file, command);
   module.enableCompileCache(join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'pawl', 'compiled'));
-  module.createRequire(import.meta.url)(file);
-  return module.flushCompileCache;
+  return { exports: module.createRequire(import.meta.url)(file), keepCode: module.flushCompileCache };
 }

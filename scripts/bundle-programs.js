@@ -1,14 +1,45 @@
 // Bundles the command line and the worker. Finding and loading some 900 modules took most of the start of each.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { posix } from 'node:path';
+import { posix, relative, resolve } from 'node:path';
 import { bundle, bundleCommands, leaveOut, replaceFile } from './bundle.js';
 import { inCheckout } from './checkout.js';
 
 const SDK = '@temporalio/worker/lib';
 const SDK_THREAD = 'workflow-worker-thread';
 
-await bundleCommands('dist/cli/main.js', 'dist/cli/bundle.cjs');
+// A command that a worker serves needs a tenth of the code. So all that is imported lazily gets a bundle of its own.
+const lazyModules = new Set();
+const leaveForLater = {
+  name: 'leave-for-later',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import'
+        ? { path: `./${relative(inCheckout('dist'), resolve(resolveDir, path))}`, namespace: 'later' }
+        : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'later' }, ({ path }) => {
+      lazyModules.add(path);
+      return { contents: `module.exports = require('./later.js').modules[${JSON.stringify(path)}]();` };
+    });
+  },
+};
+await bundleCommands({
+  entryPoints: ['dist/cli/main.js'],
+  outfile: 'dist/cli/bundle.cjs',
+  plugins: [leaveOut(/^\.\/later\.js$/, ({ path }) => path), leaveForLater],
+});
+const loaders = [...lazyModules].map((path) => JSON.stringify(path)).map((path) => `${path}: () => require(${path})`);
+await bundleCommands({
+  stdin: { contents: `exports.modules = {${loaders}};`, resolveDir: inCheckout('dist') },
+  outfile: 'dist/cli/later-bundle.cjs',
+});
+replaceFile(
+  inCheckout('dist/cli/later.js'),
+  `import { runBundle } from '../../bin/run-bundle.js';
+export const { modules } = runBundle('cli/later-bundle.cjs').exports;
+`,
+);
 
 // Only a worker whose project asks for notices loads this.
 await bundle({ entryPoints: ['dist/notices/courier.js'], outfile: 'dist/notices/courier.cjs' });
@@ -39,7 +70,7 @@ replaceFile(inCheckout('dist/worker/mappings.wasm'), readFileSync(mappings));
 // The supervisor starts main.js, and the SDK thread.js. Both may be killed, so they write their compiled code early.
 for (const name of ['main', 'thread']) {
   const launcher = `import { runBundle } from '../../bin/run-bundle.js';
-setTimeout(runBundle('worker/${name}-bundle.cjs'), 3000).unref();
+setTimeout(runBundle('worker/${name}-bundle.cjs').keepCode, 3000).unref();
 `;
   replaceFile(inCheckout(`dist/worker/${name}.js`), launcher);
 }

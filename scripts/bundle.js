@@ -44,17 +44,17 @@ export async function bundle(options) {
 }
 
 /** Bundles a program that runs pawl's commands. */
-export const bundleCommands = (entry, outfile) =>
+export const bundleCommands = (options) =>
   bundle({
-    entryPoints: [entry],
-    outfile,
     external: [...EXTERNAL, 'openai'],
-    // Temporal's worker and the MCP SDK are large, and only one command needs each. So it is with the channels.
+    ...options,
     plugins: [
+      // Temporal's worker and the MCP SDK are large, and only one command needs each. So it is with the channels.
       leaveOut(
         /((worker|mcp)\/serve|notices\/try-channels)\.js$/,
         ({ path }) => `../${path.split('/').slice(-2).join('/')}`,
       ),
+      ...(options.plugins ?? []),
     ],
   });
 

@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   workflows: ['plan'],
   project: ['plan', 'formats'],
   activities: ['plan', 'formats', 'project'],
-  worker: ['plan', 'formats', 'workflows', 'project', 'activities', 'lazy notices'],
+  worker: ['plan', 'formats', 'workflows', 'project', 'activities', 'lazy notices', 'lazy client'],
   client: ['plan', 'formats', 'project'],
   web: ['client'],
   generate: ['formats', 'project', 'activities', 'client'],
@@ -33,7 +33,7 @@ const ROOMS = {
     ...['types.ts', 'in-batches.ts', 'session.ts'],
     ...['definitions', 'runs', 'inbox', 'ledger', 'triggers', 'browser'],
     ...['status.ts', 'summary.ts', 'control.ts', 'flows', 'admin'],
-    ...['pawl.ts', 'latest-run.ts', 'drill', 'console', 'index.ts'],
+    ...['pawl.ts', 'latest-run.ts', 'drill', 'console', 'index.ts', 'errands'],
   ],
 };
 

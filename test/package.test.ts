@@ -28,6 +28,8 @@ test('holds what pawl opens by its path', () => {
   const built = [
     ...entries,
     ...['main-bundle.cjs', 'thread.js', 'thread-bundle.cjs', 'mappings.wasm'].map((file) => `worker/${file}`),
+    'cli/later.js',
+    'cli/later-bundle.cjs',
     'build-id',
     'workflow-bundle.js',
     'workflow-bundle-remote.js',

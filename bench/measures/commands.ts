@@ -29,7 +29,7 @@ export const commands: Measure = async (lab) => {
   });
   const against = { against: '`node -e 0`', againstAmount: node };
   return [
-    { what: `\`summary\` of ${count} workflows`, amount: summary, ...against, target: 12 },
-    { what: 'A one-step `run`', amount: run, ...against, target: 20 },
+    { what: `\`summary\` of ${count} workflows`, amount: summary, ...against, target: 5 },
+    { what: 'A one-step `run`', amount: run, ...against, target: 8 },
   ];
 };

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { locateProject, type Project } from '../client/admin/locate-project.ts';
+import { QuickClient } from '../client/errands/quick-client.ts';
 import type { Pawl } from '../client/index.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { note } from './output.ts';
@@ -19,20 +20,22 @@ export function projectOf(command: Command): Project {
   return locateProject(project, dir);
 }
 
-/** Loads the client, which takes a moment, lends it to `work` and closes it. Says so if nothing runs here. */
-export async function withClient<T>(command: Command, work: (pawl: Pawl) => Promise<T>): Promise<T> {
-  const { root, stateDir, flowDir } = projectOf(command);
-  const { Pawl } = await import('../client/index.ts');
-  const pawl = new Pawl({ project: root, stateDir, flowDir });
+/** Lends a client to `work` and closes it. Says so if nothing runs here. */
+export async function withQuickClient<T>(command: Command, work: (client: QuickClient) => Promise<T>): Promise<T> {
+  const client = new QuickClient(projectOf(command));
   try {
-    const result = await work(pawl);
-    const standby = await pawl.standby();
+    const result = await work(client);
+    const standby = await client.standby();
     if (standby) note(plain(standby));
     return result;
   } finally {
-    await pawl.close();
+    await client.close();
   }
 }
+
+/** Likewise with the whole client, which takes a moment to load. */
+export const withClient = <T>(command: Command, work: (pawl: Pawl) => Promise<T>): Promise<T> =>
+  withQuickClient(command, async (client) => work(await client.whole()));
 
 /** Makes `action` the command's action, and gives it a client ahead of the arguments and options. */
 export function clientAction<Args extends unknown[]>(

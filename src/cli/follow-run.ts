@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import type { QuickClient } from '../client/errands/quick-client.ts';
 import type { InboxItem, LogEntry, Pawl, RetryOptions, RunRecord, StartedRun } from '../client/index.ts';
-import { InlinePrompts } from './inline-prompts.ts';
+import { InlinePrompts, type Settler } from './inline-prompts.ts';
 import { followUntilEnded } from './interrupts.ts';
 import { exitStatusOfRun, insistsOnJson, note, noteProblem, printResult, printText, wantsJson } from './output.ts';
 import { ProgressDisplay } from './progress-display.ts';
@@ -9,6 +10,8 @@ import { startFromFlags } from './start-options.ts';
 import { oneLine, plain, stderrColors } from './text.ts';
 import { logLine } from './views/progress.ts';
 import { recordView, verdict } from './views/record.ts';
+
+type Follower = Settler & Pick<QuickClient, 'wait' | 'logs' | 'progress'>;
 
 interface RunManner {
   /** The workflow to start, if it is not the one that the command names. */
@@ -18,7 +21,11 @@ interface RunManner {
 }
 
 /** Starts a run from the command's flags and stays with it. Ctrl-C stops it. */
-export async function runToEnd(command: Command, pawl: Pawl, { workflow, follow }: RunManner = {}): Promise<void> {
+export async function runToEnd(
+  command: Command,
+  pawl: QuickClient,
+  { workflow, follow }: RunManner = {},
+): Promise<void> {
   const display = await ProgressDisplay.open();
   const starting = startFromFlags(pawl, command, workflow);
   const dryRun = command.opts().dryRun ? ' as a dry run' : '';
@@ -38,13 +45,18 @@ export async function followRetry(command: Command, pawl: Pawl, earlier: string,
   });
 }
 
-const stopper = (pawl: Pawl) => (run: StartedRun, now: boolean) => pawl.stopRun(run.runId, { now });
+const stopper = (pawl: Pick<Pawl, 'stopRun'>) => (run: StartedRun, now: boolean) => pawl.stopRun(run.runId, { now });
 
 const POLL_MS = 400;
 const REDRAW_MS = 100;
 
 /** Shows a run until it ends, prints its record and sets the exit status. */
-export async function followRun(command: Command, pawl: Pawl, runId: string, display: ProgressDisplay): Promise<void> {
+export async function followRun(
+  command: Command,
+  pawl: Follower,
+  runId: string,
+  display: ProgressDisplay,
+): Promise<void> {
   const ended = new AbortController();
   const prompts = display.live && process.stdin.isTTY ? new InlinePrompts(pawl, display) : undefined;
   const redrawing = setInterval(() => display.redraw(), REDRAW_MS);
@@ -67,7 +79,7 @@ export async function followRun(command: Command, pawl: Pawl, runId: string, dis
 }
 
 /** Shows the log. Returns whether the workflow printed lines of its own, which then replace the steps' lines. */
-async function showLog(command: Command, pawl: Pawl, runId: string, display: ProgressDisplay): Promise<boolean> {
+async function showLog(command: Command, pawl: Follower, runId: string, display: ProgressDisplay): Promise<boolean> {
   const hidden = new Set<LogEntry['event']>(command.opts().quiet ? ['output'] : []);
   const write = insistsOnJson(command) ? note : printText;
   for await (const entry of pawl.logs(runId, { follow: true })) {
@@ -86,7 +98,7 @@ export function reportRecord(command: Command, record: RunRecord): void {
 }
 
 async function pollProgress(
-  pawl: Pawl,
+  pawl: Follower,
   runId: string,
   display: ProgressDisplay,
   ended: AbortSignal,

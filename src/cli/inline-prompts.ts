@@ -13,6 +13,8 @@ import type { ProgressDisplay } from './progress-display.ts';
 import { stderrColors as c, plain } from './text.ts';
 import { itemView } from './views/inbox.ts';
 
+export type Settler = Pick<Pawl, 'approve' | 'reject' | 'answer'>;
+
 const DRAIN_MS = 30;
 
 interface Question {
@@ -56,13 +58,13 @@ const canBeTyped = (item: InboxItem) => takesAnswer(item, 'approve') || takesAns
 
 /** Puts a run's approvals and questions to the person at the terminal, one at a time and each once. */
 export class InlinePrompts {
-  readonly #pawl: Pawl;
+  readonly #pawl: Settler;
   readonly #display: ProgressDisplay;
   readonly #seen = new Set<string>();
   #interrupted = false;
   #current?: { id: string; drop: AbortController; done: Promise<void> };
 
-  constructor(pawl: Pawl, display: ProgressDisplay) {
+  constructor(pawl: Settler, display: ProgressDisplay) {
     this.#pawl = pawl;
     this.#display = display;
   }

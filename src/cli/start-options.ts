@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { QuickClient } from '../client/errands/quick-client.ts';
 import type { Pawl, StartedRun, StartOptions } from '../client/index.ts';
 import { BACKENDS, type Backend } from '../protocol/agent.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { traitsOf } from '../protocol/format-traits.ts';
 import { jsonOrText } from '../protocol/typed-values.ts';
-import { projectOf, workflowCommand, workflowOf } from './context.ts';
+import { workflowCommand, workflowOf } from './context.ts';
 import { note, noteProblem } from './output.ts';
 import { parseConfig } from './parse-values.ts';
 import { raymondConfig, withRaymondOptions } from './raymond-options.ts';
@@ -57,7 +58,7 @@ function parseDollars(text: string): number {
 }
 
 export async function valuesFromFlags(
-  pawl: Pawl,
+  pawl: Pick<Pawl, 'definition'>,
   command: Command,
   workflow = workflowOf(command),
 ): Promise<Pick<StartOptions, 'config' | 'input'>> {
@@ -77,9 +78,12 @@ export async function valuesFromFlags(
   return { config: raymond ? { ...config, ...raymond } : config, input: inputIsText ? flags.input : parsed };
 }
 
-export async function startFromFlags(pawl: Pawl, command: Command, named = workflowOf(command)): Promise<StartedRun> {
-  const { localName } = await import('../client/definitions/definitions.ts');
-  const workflow = await localName(projectOf(command), named);
+export async function startFromFlags(
+  pawl: QuickClient,
+  command: Command,
+  named = workflowOf(command),
+): Promise<StartedRun> {
+  const workflow = await pawl.localName(named);
   const flags = command.opts<StartFlags>();
   const starting = pawl.start(workflow, {
     ...(await valuesFromFlags(pawl, command, workflow)),

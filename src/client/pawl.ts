@@ -24,8 +24,8 @@ import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './ru
 import { readLog, readProgress, waitForRun } from './runs/watch-run.ts';
 import { Session } from './session.ts';
 import { listStatuses, readHistory, statusOf } from './status.ts';
-import { writeSummary } from './summary.ts';
-import { listApplied, schedulesOf } from './triggers/declared.ts';
+import { readSummary } from './summary.ts';
+import { schedulesOf } from './triggers/declared.ts';
 import type { Schedules } from './triggers/schedules/types.ts';
 import { listDaily, orchestrate, runDue } from './triggers/starters/batch.ts';
 import { startDaemon } from './triggers/starters/daemon.ts';
@@ -286,10 +286,8 @@ export class Pawl {
    * Writes compact Markdown for an agent's context, with what needs attention first. Its wording may change.
    * @example console.log(await pawl.summary());
    */
-  async summary(): Promise<string> {
-    const summary = writeSummary(...(await Promise.all([this.list(), listApplied(this.#session, TRIGGERS)])));
-    const standby = await this.standby();
-    return standby ? `${standby}\n\n${summary}` : summary;
+  summary(): Promise<string> {
+    return readSummary(this.#session);
   }
 
   /**

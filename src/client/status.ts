@@ -1,7 +1,7 @@
 import { including } from '../plan/keepers/key-transitions.ts';
 import { leftRepairs } from '../project/catalog/repairs/repair-records.ts';
 import { readTargets } from '../project/chrome/browser-targets.ts';
-import { withDotEnv } from '../project/folder/dot-env.ts';
+import { environmentOf } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { toWorkflowState } from '../project/folder/state-file.ts';
 import { listDefinitionMemos, readDefinitionState } from '../project/temporal/definition-state.ts';
@@ -163,7 +163,7 @@ async function readBrowserQueues(project: Project, temporal: Temporal): Promise<
 /** The targets' profiles. A broken list of targets gives none here: the definitions that need it report the problem. */
 function profilesOf(project: Project): string[] {
   try {
-    const targets = Object.values(readTargets(project, withDotEnv(project, process.env)));
+    const targets = Object.values(readTargets(project, environmentOf(project)));
     return [...new Set(targets.map(({ profile }) => profile))];
   } catch (error) {
     return unlessPawlError(error) ?? [];

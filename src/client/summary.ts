@@ -2,6 +2,9 @@ import { clip, count } from '../protocol/clip.ts';
 import { INBOX_KINDS } from '../protocol/inbox-kinds.ts';
 import { rehearsalOf } from '../protocol/run.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
+import type { Session } from './session.ts';
+import { listStatuses } from './status.ts';
+import { listApplied } from './triggers/declared.ts';
 import type { ScheduleStatus } from './triggers/schedules/types.ts';
 import type { Trigger } from './triggers/trigger.ts';
 import { TRIGGERS } from './triggers/triggers.ts';
@@ -15,6 +18,12 @@ const MAX_COMMAND_LENGTH = 300;
 
 const COMMANDS = `### Control commands
 \`pawl run ID\`, \`start ID\`, \`stop ID\`, \`reset ID\`, \`status ID\`, \`history ID\`, \`logs ID\`, \`inbox\``;
+
+export async function readSummary(session: Session): Promise<string> {
+  const summary = writeSummary(...(await Promise.all([listStatuses(session), listApplied(session, TRIGGERS)])));
+  const standby = await session.standby();
+  return standby ? `${standby}\n\n${summary}` : summary;
+}
 
 /** Markdown for an agent's context: what needs attention, then one line for each workflow. */
 export function writeSummary(statuses: WorkflowStatus[], applied?: Map<Trigger, ScheduleStatus[]>): string {

@@ -41,6 +41,8 @@ export interface StartOptions {
   cwd?: string;
   /** Called ahead of the start with each warning about the definition or `.env`. */
   onWarning?(warning: Problem): void;
+  /** @internal What follows the `/` in the id of a run without a `key`. Two tries with one stamp start one run. */
+  stamp?: string;
 }
 
 export interface StartedRun {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Diagnosis } from '../client/admin/doctor.ts';
 import { isNotifyFileTaken, notifyFile } from '../project/catalog/notify-file.ts';
-import { withDotEnv } from '../project/folder/dot-env.ts';
+import { environmentOf, withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { type Variables, variablesIn } from '../project/folder/variable-kinds.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
@@ -59,7 +59,7 @@ export async function tryChannels(project: Project): Promise<{ channels: Channel
 export async function examineChannels(project: Project): Promise<Diagnosis[]> {
   if (isNotifyFileTaken(project)) return [];
   try {
-    const channels = await openChannels(readSettings(project), withDotEnv(project, process.env));
+    const channels = await openChannels(readSettings(project), environmentOf(project));
     return channels.map(({ name, fault }) => ({
       name: `notices by ${name}`,
       status: fault ? 'critical' : 'ok',

@@ -39,9 +39,11 @@ export const isSlotRunId = (runId: string) => /\/scheduled-[\dT:-]+Z$/.test(runI
 export const slotTimeOf = (slotRunId: string) => Date.parse(slotRunId.replace(/^.*\/scheduled-/s, ''));
 
 /** The id of a run that starts now and has no key. */
-export function datedRunId(id: string, uuid: string): string {
+export const datedRunId = (id: string, uuid: string) => `${id}/${runStamp(uuid)}`;
+
+export function runStamp(uuid: string): string {
   const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-  return `${id}/${time}-${uuid.slice(0, 8)}`;
+  return `${time}-${uuid.slice(0, 8)}`;
 }
 
 /** Every workflow of pawl's keeps what readers need under this memo key, so that reading needs no worker. */

@@ -7,7 +7,7 @@ import { Session } from '../client/session.ts';
 import { formatProblem, isError } from '../formats/problem.ts';
 import { checkDefinition, listDefinitions } from '../project/catalog/catalog.ts';
 import { type BrowserTarget, findTarget } from '../project/chrome/browser-targets.ts';
-import { withDotEnv } from '../project/folder/dot-env.ts';
+import { environmentOf } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { findProofs } from './find-proofs.ts';
@@ -112,7 +112,7 @@ function contextFor(project: Project, { say }: RecordOptions, target?: BrowserTa
   return {
     project,
     target,
-    env: withDotEnv(project, process.env),
+    env: environmentOf(project),
     runId: 'record',
     step: 'record',
     visit: 'record',

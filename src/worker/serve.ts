@@ -34,7 +34,7 @@ export interface ServeOptions {
   steps?: RunningSteps;
   /** Asked once `signal` has aborted: whether another worker serves the ledger from now on. */
   hasSuccessor?: () => boolean;
-  onReady?: () => void;
+  onReady?: (host: Host) => void;
   /** Told which steps are left, once `signal` has aborted and at each change. */
   onFinishing?: (left: RunningStep[]) => void;
   /** The worker serves the ledger until this resolves, as the steps of earlier workers may still need it. */
@@ -133,7 +133,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
       // The ledger has a worker of its own, because runs hold their workflow task slots while they wait for a key.
       pollers.add({ ...common, ...workflows, taskQueue: LEDGER_QUEUE, namespace: server.ledgerNamespace }),
     ]);
-    options.onReady?.();
+    options.onReady?.(host);
     if (!options.standby) void keepHouse(project, temporal, signal);
     if (!options.standby)
       void offerNoticeDuty(host, signal, (activities) =>

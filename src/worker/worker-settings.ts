@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream';
 import { inspect } from 'node:util';
 import { DefaultLogger, type LogEntry, Runtime } from '@temporalio/worker';
 import { findTarget, readTargets } from '../project/chrome/browser-targets.ts';
-import { operatorSettings, withDotEnv } from '../project/folder/dot-env.ts';
+import { environmentOf, operatorSettings } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { hostAndPort, listenAddress } from '../project/system/listen-address.ts';
 import { LOOPBACK } from '../project/system/loopback.ts';
@@ -49,7 +49,7 @@ export function chosenPlatforms(project: Project, flags: string[] | undefined): 
 /** The project's platforms, or none if its targets file is broken. The runs that need a browser report that. */
 export function knownPlatforms(project: Project): string[] {
   try {
-    return Object.keys(readTargets(project, withDotEnv(project, process.env)));
+    return Object.keys(readTargets(project, environmentOf(project)));
   } catch {
     return [];
   }

@@ -8,7 +8,7 @@ export default async function globalSetup() {
   await setUpForTests();
   // Imported only now, as the set-up may have just installed esbuild.
   const { bundleCommands } = await import('../../scripts/bundle.js');
-  await bundleCommands('test/support/command-host.mjs', 'dist/cli/command-host.cjs');
+  await bundleCommands({ entryPoints: ['test/support/command-host.mjs'], outfile: 'dist/cli/command-host.cjs' });
   // A supervisor ends when its project is deleted, so this also catches what a crashed test file left running.
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'pawl-test-')));
   process.env.PAWL_TEST_TMP = folder;

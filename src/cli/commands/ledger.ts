@@ -10,6 +10,7 @@ import { receiptLine } from '../../protocol/receipt.ts';
 import { afterResolving } from '../../protocol/resolution-words.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { withClient } from '../context.ts';
+import { followRetry } from '../follow-run.ts';
 import { note, noteProblem, printJson, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { ago, oneLine, plain, shortPath, table, tinted } from '../text.ts';
@@ -162,7 +163,6 @@ export function registerResolve(program: Command): void {
       note(verdictOn(resolved));
       if (!resolved.runId)
         throw new PawlError('not-found', 'It was imported, so there is no run to retry. Start a new one.');
-      const { followRetry } = await import('../follow-run.ts');
       const retryCommand = shellCommand('pawl', 'retry', resolved.runId);
       await followRetry(command, pawl, resolved.runId, {}).catch((error: unknown) => {
         if (!(error instanceof PawlError) || !['stopped', 'busy'].includes(error.code)) throw error;

@@ -1,6 +1,8 @@
 import { type Command, Option } from 'commander';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { clientAction, withClient, workflowCommand, workflowOf } from '../context.ts';
+import { clientAction, withClient, withQuickClient, workflowCommand, workflowOf } from '../context.ts';
+import { answerIfFlow, runIfFlow } from '../flow/run-flow.ts';
+import { followRetry, followRun, runToEnd } from '../follow-run.ts';
 import { printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { ProgressDisplay } from '../progress-display.ts';
@@ -18,17 +20,17 @@ export function registerRun(program: Command): void {
     .option('-q, --quiet', 'leave out what steps write to the log')
     .addOption(answerAll('true', 'false'))
     .addOption(answerAll('false', 'true'));
-  clientAction(command, async (pawl) => {
-    const { runIfFlow } = await import('../flow/run-flow.ts');
-    const { runToEnd } = await import('../follow-run.ts');
-    if (!(await runIfFlow(command, pawl))) await runToEnd(command, pawl);
-  });
+  command.action(() =>
+    withQuickClient(command, async (pawl) => {
+      if (!(await runIfFlow(command, pawl))) await runToEnd(command, pawl);
+    }),
+  );
 }
 
 export function registerStart(program: Command): void {
   const command = startCommand(program, 'start').description('start a run in the background and print its id');
   command.action(async () => {
-    const started = await withClient(command, (pawl) => startFromFlags(pawl, command));
+    const started = await withQuickClient(command, (pawl) => startFromFlags(pawl, command));
     const { runId, joined } = started;
     printResult(command, started, () =>
       [
@@ -43,9 +45,7 @@ export function registerStart(program: Command): void {
 export function registerWait(program: Command): void {
   const command = program.command('wait').description("wait for a run's record").argument('<run-id>');
   clientAction(command, async (pawl, runId: string) => {
-    const { answerIfFlow } = await import('../flow/run-flow.ts');
     if (process.stdin.isTTY && process.stderr.isTTY && (await answerIfFlow(command, pawl, runId))) return;
-    const { followRun } = await import('../follow-run.ts');
     await followRun(command, pawl, runId, await ProgressDisplay.open());
   });
 }
@@ -57,9 +57,7 @@ export function registerRetry(program: Command): void {
     .argument('<run-id>')
     .option('--from <step>', 'run this step and all that follows it again, except for "once" effects');
   command.action((earlier: string, { from }: { from?: string }) =>
-    withClient(command, async (pawl) =>
-      (await import('../follow-run.ts')).followRetry(command, pawl, earlier, { from }),
-    ),
+    withClient(command, (pawl) => followRetry(command, pawl, earlier, { from })),
   );
 }
 

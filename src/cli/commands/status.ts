@@ -4,7 +4,15 @@ import { decodeAnyText } from '../../client/definitions/saved-text.ts';
 import type { DefinitionDetails, FlowComponent, FlowInfo, LogEntry, Pawl, WorkflowStatus } from '../../client/index.ts';
 import { latestRun } from '../../client/latest-run.ts';
 import { traitsOf } from '../../protocol/format-traits.ts';
-import { clientAction, optionalWorkflowOf, projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
+import {
+  clientAction,
+  optionalWorkflowOf,
+  projectOf,
+  withClient,
+  withQuickClient,
+  workflowCommand,
+  workflowOf,
+} from '../context.ts';
 import { insistsOnJson, printJson, printResult, printText, toJson, wantsJson } from '../output.ts';
 import { colors as c, colors, indent, oneLine, plain, shortPath, statusWord, table, tinted } from '../text.ts';
 import { itemWithCommand } from '../views/inbox.ts';
@@ -19,7 +27,7 @@ export function registerList(program: Command): void {
     .description("list the project's workflows")
     .option('--all', 'hidden ones too');
   command.action(async ({ all }: { all?: true }) => {
-    const shown = (await withClient(command, (pawl) => pawl.list())).filter(({ hidden }) => all || !hidden);
+    const shown = (await withQuickClient(command, (pawl) => pawl.list())).filter(({ hidden }) => all || !hidden);
     printResult(command, shown.map(toRow), () => workflowList(shown));
   });
 }
@@ -48,15 +56,17 @@ function toRow(workflow: WorkflowStatus) {
 
 export function registerStatus(program: Command): void {
   const command = workflowCommand(program, 'status').description('show what runs, what waits and what needs attention');
-  clientAction(command, async (pawl) => {
-    const workflow = optionalWorkflowOf(command);
-    if (workflow !== undefined) {
-      const status = await pawl.status(workflow);
-      return printResult(command, status, () => oneStatusView(status));
-    }
-    const all = await pawl.list();
-    printResult(command, Object.fromEntries(all.map((status) => [status.id, status])), () => statusView(all));
-  });
+  command.action(() =>
+    withQuickClient(command, async (pawl) => {
+      const workflow = optionalWorkflowOf(command);
+      if (workflow !== undefined) {
+        const status = await pawl.status(workflow);
+        return printResult(command, status, () => oneStatusView(status));
+      }
+      const all = await pawl.list();
+      printResult(command, Object.fromEntries(all.map((status) => [status.id, status])), () => statusView(all));
+    }),
+  );
 }
 
 const NO_HISTORY = 'No run has ended yet, other than scheduled ones that found nothing new.';
@@ -64,7 +74,7 @@ const NO_HISTORY = 'No run has ended yet, other than scheduled ones that found n
 export function registerHistory(program: Command): void {
   const command = workflowCommand(program, 'history').description("show a workflow's last 30 runs");
   command.action(async () => {
-    const records = await withClient(command, (pawl) => pawl.history(workflowOf(command)));
+    const records = await withQuickClient(command, (pawl) => pawl.history(workflowOf(command)));
     printResult(command, records, () => (records.length > 0 ? historyView(records) : NO_HISTORY));
   });
 }
@@ -72,7 +82,7 @@ export function registerHistory(program: Command): void {
 export function registerSummary(program: Command): void {
   const command = program.command('summary').description("print a compact overview for an agent's context");
   command.action(async () => {
-    const summary = await withClient(command, (pawl) => pawl.summary());
+    const summary = await withQuickClient(command, (pawl) => pawl.summary());
     if (insistsOnJson(command)) printJson({ summary });
     else printText(plain(summary));
   });

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { flowToRun } from '../../client/flows/flow-files.ts';
+import type { QuickClient } from '../../client/errands/quick-client.ts';
 import type { BranchStep, DialogStep, FlowAnswer, FlowInfo, LogicStep, Pawl } from '../../client/index.ts';
 import type { Backend } from '../../protocol/agent.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { cycleText, MOST_VISITS } from '../../protocol/flow.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
-import { projectOf, workflowOf } from '../context.ts';
+import { workflowOf } from '../context.ts';
 import { reportRecord, runToEnd } from '../follow-run.ts';
 import { EXIT, note, printJson, wantsJson } from '../output.ts';
 import { stderrColors as c, indent, oneLine, plain, stderrColors } from '../text.ts';
@@ -19,11 +19,11 @@ interface FlowFlags {
 }
 
 /** Runs the workflow that the command names, if that is a Flow. */
-export async function runIfFlow(command: Command, pawl: Pawl): Promise<boolean> {
+export async function runIfFlow(command: Command, pawl: QuickClient): Promise<boolean> {
   const flags = command.opts<FlowFlags>();
   const verdict = flags.true ?? (flags.false && false);
   const name = workflowOf(command);
-  const flow = flowToRun(projectOf(command), name);
+  const flow = await pawl.flowToRun(name);
   if (!flow) {
     if (verdict === undefined) return false;
     throw new PawlError('usage', `--${verdict} answers the checks of a Flow, and "${name}" is no Flow.`);
@@ -38,7 +38,7 @@ export async function runIfFlow(command: Command, pawl: Pawl): Promise<boolean> 
     const answerer = verdict === undefined ? byPerson(lines) : always(verdict);
     await runToEnd(command, pawl, {
       workflow: flow.file,
-      follow: (runId) => answerFlow(command, pawl, runId, answerer),
+      follow: async (runId) => answerFlow(command, await pawl.whole(), runId, answerer),
     });
   } finally {
     lines.close();

@@ -7,7 +7,7 @@ import { probeChrome } from '../../project/chrome/chrome.ts';
 import { foreignChromeAdvice } from '../../project/chrome/chrome-process.ts';
 import { findChrome, missingChromeAdvice } from '../../project/chrome/find-chrome.ts';
 import { freeBytes, fullDisk } from '../../project/folder/disk-space.ts';
-import { dotEnvWarnings, readDotEnv, withDotEnv } from '../../project/folder/dot-env.ts';
+import { dotEnvWarnings, environmentOf, readDotEnv } from '../../project/folder/dot-env.ts';
 import type { Project } from '../../project/folder/project.ts';
 import { standbyNotice } from '../../project/folder/state-identity.ts';
 import { ask } from '../../project/supervisor/socket.ts';
@@ -208,7 +208,7 @@ async function checkEndpoints(targets: BrowserTarget[]): Promise<Verdict[]> {
 }
 
 export async function examine(project: Project, { checkCdp }: { checkCdp: boolean }): Promise<Diagnosis[]> {
-  const context = { project, env: withDotEnv(project, process.env), checkCdp };
+  const context = { project, env: environmentOf(project), checkCdp };
   return (await Promise.all(CHECKS.map((check) => findingsOf(check, context)))).flat();
 }
 

@@ -3,7 +3,7 @@ import { closeTabAt } from '../../project/chrome/attach-tab.ts';
 import { type BrowserTarget, findTarget } from '../../project/chrome/browser-targets.ts';
 import { CdpLink } from '../../project/chrome/cdp-link.ts';
 import { probeChrome } from '../../project/chrome/chrome.ts';
-import { withDotEnv } from '../../project/folder/dot-env.ts';
+import { environmentOf } from '../../project/folder/dot-env.ts';
 import { poll } from '../../project/system/poll.ts';
 import { changeLease, readLease } from '../../project/temporal/leases.ts';
 import { PawlError } from '../../protocol/errors.ts';
@@ -37,7 +37,7 @@ export async function visit<T>(
   options: VisitOptions,
   work: (visit: Visit) => Promise<T>,
 ): Promise<T> {
-  const env = withDotEnv(session.project, process.env);
+  const env = environmentOf(session.project);
   const target = findTarget(session.project, options.platform ?? 'web', env);
   await startChrome(target, env);
   return withLease(session, target, options, async () => {

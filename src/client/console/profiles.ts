@@ -1,5 +1,5 @@
 import { readTargets } from '../../project/chrome/browser-targets.ts';
-import { withDotEnv } from '../../project/folder/dot-env.ts';
+import { environmentOf } from '../../project/folder/dot-env.ts';
 import { practiceProfile } from '../../project/supervisor/practice.ts';
 import { readLease } from '../../project/temporal/leases.ts';
 import type { LeaseTicket } from '../../protocol/lease.ts';
@@ -18,7 +18,7 @@ export interface Profile {
 /** Each target's profile, and the practice browser's while it is in use. */
 export async function listProfiles(session: Session): Promise<Profile[]> {
   const { project } = session;
-  const all = Object.values(readTargets(project, withDotEnv(project, process.env)));
+  const all = Object.values(readTargets(project, environmentOf(project)));
   const folders = new Set([...all.map(({ profile }) => profile), practiceProfile(project)]);
   const profiles = await inBatches([...folders], async (profile) => {
     const line = await session.look(async (temporal) => (temporal ? readLease(temporal, profile) : []));

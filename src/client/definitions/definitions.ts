@@ -14,7 +14,7 @@ import {
 } from '../../project/catalog/catalog.ts';
 import { fetchWorkflow, isUrl } from '../../project/catalog/raymond/locate-workflow.ts';
 import { isShipped } from '../../project/catalog/shipped.ts';
-import type { Project } from '../../project/folder/project.ts';
+import { type Project, shellOf } from '../../project/folder/project.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
 import type { Graph } from '../../protocol/graph.ts';
 import type { LintFinding } from '../../protocol/lint.ts';
@@ -23,7 +23,7 @@ import type { DefinitionDetails, DefinitionInfo, Problem } from '../types.ts';
 
 /** Finds a workflow by its id, an alias, or a path from the working directory. */
 export function findEntry(project: Project, workflow: string): CatalogEntry {
-  return findDefinition(project, workflow, process.cwd());
+  return findDefinition(project, workflow, shellOf(project).cwd);
 }
 
 export function describeEntry(

@@ -21,7 +21,7 @@ import { executionsOf, refusalIn } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { clip } from '../../protocol/clip.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
-import { datedRunId, RUN_QUEUE, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
+import { RUN_QUEUE, runStamp, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names.ts';
 import { INPUT_QUERY, type RetryRequest, retryRunId } from '../../protocol/retry.ts';
 import { ADMISSION_UPDATE, type Admission, type Refusal, type RunInput } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
@@ -83,8 +83,8 @@ function checkKey(key: string | undefined): void {
   throw new PawlError('usage', `A run's key must be text of 1 to ${MAX_KEY_BYTES} bytes, such as an order number.`);
 }
 
-function runIdFor(id: string, { key, dryRun }: StartOptions, realm?: string): string {
-  if (key === undefined) return datedRunId(id, randomUUID());
+function runIdFor(id: string, { key, dryRun, stamp }: StartOptions, realm?: string): string {
+  if (key === undefined) return `${id}/${stamp ?? runStamp(randomUUID())}`;
   // A dry or practice run gets an id of its own, or the real run with that key would join it and do nothing.
   return [`${id}/${key}`, realm, dryRun && 'dry-run'].filter(Boolean).join('+');
 }

@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+// Every command loads this file, and the whole of zod takes long to load.
+import * as z from 'zod/mini';
 import { orUndefined } from '../../protocol/errors.ts';
 import type { LogEntry } from '../../protocol/run.ts';
 
@@ -11,7 +12,7 @@ const NEWLINE = 0x0a;
 const entrySchema = z.looseObject({
   time: z.string(),
   event: z.string(),
-  step: z.string().optional(),
+  step: z.optional(z.string()),
   text: z.string(),
 });
 

@@ -2,13 +2,12 @@ import type { WorkflowExecutionDescription } from '@temporalio/client';
 import { runLogFile } from '../../project/folder/run-files.ts';
 import { awaitRecord, readRunMemo } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
-import { PawlError } from '../../protocol/errors.ts';
 import { type LogEntry, type RunProgress, type RunRecord, STATUS_QUERY } from '../../protocol/run.ts';
-import { shellCommand } from '../../protocol/shell-command.ts';
 import type { Access, Session } from '../session.ts';
 import type { LogOptions, WaitOptions } from '../types.ts';
 import { isOpen, noSuchRun, requireRun } from './find-run.ts';
 import { tailLog } from './tail-log.ts';
+import { keptThroughDown } from './taken-down.ts';
 
 /** A query needs a worker, and waits for ever without one. */
 const QUERY_DEADLINE_MS = 2000;
@@ -25,11 +24,7 @@ export async function waitForRun(session: Session, runId: string, { signal }: Wa
 
 async function untilClosed(session: Session, purpose: Access, runId: string, signal?: AbortSignal): Promise<void> {
   if (await session.pollUntil(purpose, (temporal) => hasClosed(temporal, runId), signal)) return;
-  const wait = shellCommand('pawl', 'wait', runId);
-  throw new PawlError(
-    'environment',
-    `pawl was stopped with \`pawl down\`. The run is kept, and goes on with \`${wait}\`.`,
-  );
+  throw keptThroughDown(runId);
 }
 
 /** A long poll. `awaitRecord` can wait too, but takes an abort for an outage and stays with a server that has moved. */

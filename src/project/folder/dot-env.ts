@@ -5,7 +5,7 @@ import type { Problem } from '../../formats/problem.ts';
 import { readAnyText } from '../system/read-text.ts';
 import { statOf } from '../system/stat-of.ts';
 import { isDrill } from './drill-files.ts';
-import type { Project } from './project.ts';
+import { type Project, shellOf } from './project.ts';
 import { isOfMachine, variablesIn } from './variable-kinds.ts';
 
 /** Merges `env` over the project's `.env`, which is read afresh. */
@@ -13,8 +13,11 @@ export function withDotEnv(project: Project, env: NodeJS.ProcessEnv): Record<str
   return { ...parse(readDotEnv(project) ?? ''), ...variablesIn(env) };
 }
 
+/** The caller's environment over the project's `.env`. */
+export const environmentOf = (project: Project) => withDotEnv(project, shellOf(project).env);
+
 /** Where values lie, metrics are served and so on. A drill takes none of these, so that it shares nothing. */
-export const operatorSettings = (project: Project) => (isDrill(project) ? {} : withDotEnv(project, process.env));
+export const operatorSettings = (project: Project) => (isDrill(project) ? {} : environmentOf(project));
 
 /** The variables to which `.env` gives another value than `env` does, apart from pawl's and the machine's settings. */
 export function atOddsWithDotEnv(project: Project, env: NodeJS.ProcessEnv): string[] {

@@ -8,7 +8,16 @@ export interface Project {
   stateDir: string;
   /** A folder of Flows that a client was told to use in place of `Flow/`. Workers know of none. */
   flowDir?: string;
+  /** Set while a worker runs an errand for a command: that command's environment and directory. */
+  shell?: Shell;
 }
+
+export interface Shell {
+  env: Record<string, string | undefined>;
+  cwd: string;
+}
+
+export const shellOf = ({ shell }: Project): Shell => shell ?? { env: process.env, cwd: process.cwd() };
 
 const PROJECT_FOLDERS = ['definitions', 'workflows', '.pawl'];
 

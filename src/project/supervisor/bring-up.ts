@@ -5,9 +5,9 @@ import { text } from 'node:stream/consumers';
 import { PawlError } from '../../protocol/errors.ts';
 import { fingerprintOf, pluginFiles } from '../catalog/plugins/plugin-files.ts';
 import { type Build, currentBuild } from '../folder/build.ts';
-import { withDotEnv } from '../folder/dot-env.ts';
+import { environmentOf } from '../folder/dot-env.ts';
 import { isDrill } from '../folder/drill-files.ts';
-import type { Project } from '../folder/project.ts';
+import { type Project, shellOf } from '../folder/project.ts';
 import { variablesIn } from '../folder/variable-kinds.ts';
 import { provideTemporal } from '../system/programs/temporal-program.ts';
 import type { ServerSettings, SupervisorStatus, UpRequest } from './messages.ts';
@@ -17,22 +17,30 @@ const DEFAULT_IDLE_MINUTES = 15;
 /** `up` is asked more than once, since a supervisor may be ending just as it is asked. */
 const ATTEMPTS = 3;
 
+type Wish = Omit<UpRequest, 'build' | 'server' | 'idleMs' | 'env'>;
+
+export function upRequest(project: Project, wish: Wish): UpRequest {
+  const idleMs = idleMinutes(environmentOf(project)) * 60_000;
+  return { ...wish, build: buildFor(project), idleMs, env: variablesIn(shellOf(project).env) };
+}
+
+/** Plugins run inside the worker, so a change to one replaces it as a new build does. */
+export const buildFor = (project: Project): Build => ({
+  ...currentBuild(),
+  plugins: fingerprintOf(pluginFiles(project)),
+});
+
 /** Starts whichever of the supervisor, the embedded server and the worker is not running, and waits for them. */
-export async function bringUp(
-  project: Project,
-  wish: Omit<UpRequest, 'build' | 'server' | 'idleMs' | 'env'>,
-): Promise<SupervisorStatus> {
+export async function bringUp(project: Project, wish: Wish): Promise<SupervisorStatus> {
   // A drill's server must leave the project's port to the project's own.
-  const env = { ...withDotEnv(project, process.env), ...(isDrill(project) && { PAWL_PORT: '0' }) };
-  // Plugins run inside the worker, so a change to one replaces it as a new build does.
-  const build: Build = { ...currentBuild(), plugins: fingerprintOf(pluginFiles(project)) };
-  const idleMs = idleMinutes(env) * 60_000;
+  const env = { ...environmentOf(project), ...(isDrill(project) && { PAWL_PORT: '0' }) };
+  const request = upRequest(project, wish);
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const status = await ask(project, 'status', {});
     const runsWell = status?.address !== undefined && status.problem === undefined;
     const server = wish.external || runsWell ? undefined : await serverSettings(env);
-    if (!status) await spawnSupervisor(project, build);
-    const ready = await ask(project, 'up', { ...wish, build, server, idleMs, env: variablesIn(process.env) });
+    if (!status) await spawnSupervisor(project, request.build);
+    const ready = await ask(project, 'up', { ...request, server });
     if (ready) return ready;
   }
   throw new PawlError('environment', `pawl's supervisor keeps ending. See ${join(project.stateDir, 'logs')}.`);

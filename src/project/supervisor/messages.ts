@@ -1,15 +1,13 @@
 import { clip } from '../../protocol/clip.ts';
 import type { Build } from '../folder/build.ts';
+import type { Shell } from '../folder/project.ts';
 import type { Variables } from '../folder/variable-kinds.ts';
 
 export const EMBEDDED_NAMESPACE = 'default';
 export const EMBEDDED_LEDGER_NAMESPACE = 'pawl-ledger';
 
 /** The shell that a run was started from. */
-export interface Launch {
-  env: Record<string, string | undefined>;
-  cwd: string;
-}
+export type Launch = Shell;
 
 export interface ServerSettings {
   program: string;

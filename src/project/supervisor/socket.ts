@@ -12,6 +12,9 @@ const MAX_SOCKET_PATH_BYTES = 100;
 const REPLY_TIMEOUT_MS = 180_000;
 const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK'];
 
+/** Where the supervisor's worker takes errands. */
+export const ERRAND_SOCKET = 'errands.sock';
+
 /** Supervisors are numbered by links to their sockets (see `claimSocket`). Only the one with this number may be alive. */
 export function latestTerm(project: Project): number {
   const folder = socketFolder(project);
@@ -37,8 +40,11 @@ export async function withSocketPath<T>(project: Project, name: string, use: (pa
 
 /** A connection to the project's supervisor, if it has one. A supervisor is not idle while a connection is open. */
 export async function dial(project: Project, term = latestTerm(project)): Promise<Socket | undefined> {
-  if (term === 0) return undefined;
-  return withSocketPath(project, String(term), async (path) => {
+  return term === 0 ? undefined : dialSocket(project, String(term));
+}
+
+export function dialSocket(project: Project, name: string): Promise<Socket | undefined> {
+  return withSocketPath(project, name, async (path) => {
     const socket = createConnection(path).on('error', () => {});
     try {
       await once(socket, 'connect');

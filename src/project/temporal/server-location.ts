@@ -1,7 +1,7 @@
 import type { TLSConfig } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { explaining } from '../../protocol/errors.ts';
-import { withDotEnv } from '../folder/dot-env.ts';
+import { environmentOf } from '../folder/dot-env.ts';
 import { isDrill } from '../folder/drill-files.ts';
 import type { Project } from '../folder/project.ts';
 import { EMBEDDED_LEDGER_NAMESPACE, EMBEDDED_NAMESPACE, type EmbeddedAddress } from '../supervisor/messages.ts';
@@ -31,7 +31,7 @@ export function embeddedServer({ address, temporalUi }: EmbeddedAddress): Server
 /** The server that Temporal's environment variables or config file name, if they name an address. */
 export async function externalServer(project: Project): Promise<ServerLocation | undefined> {
   if (isDrill(project)) return undefined;
-  const env = withDotEnv(project, process.env);
+  const env = environmentOf(project);
   const { connectionOptions, namespace = 'default' } = readConfig(env);
   const { address, tls, apiKey, metadata } = connectionOptions;
   if (!address) return undefined;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Client, Connection } from '@temporalio/client';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
-import { withDotEnv } from '../folder/dot-env.ts';
+import { environmentOf } from '../folder/dot-env.ts';
 import { databaseFile, type Project } from '../folder/project.ts';
 import { bringUp } from '../supervisor/bring-up.ts';
 import { ask, hold } from '../supervisor/socket.ts';
@@ -35,7 +35,7 @@ export async function connect(project: Project, { stay = false, onlyLooks = fals
   const external = await externalServer(project);
   // An external server is tried first, so that no worker is started for one that cannot be reached.
   let temporal = external && (await connectTo(project, external));
-  if (temporal && (onlyLooks || withDotEnv(project, process.env).PAWL_WORKER === 'off')) return temporal;
+  if (temporal && (onlyLooks || environmentOf(project).PAWL_WORKER === 'off')) return temporal;
   try {
     const wish = { stay, onlyLooks, valuesPlace: valuesPlace(project) };
     await bringUp(project, { ...wish, external: external && describeServer(external) });

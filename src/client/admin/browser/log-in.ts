@@ -5,7 +5,7 @@ import { CdpLink } from '../../../project/chrome/cdp-link.ts';
 import { probeChrome } from '../../../project/chrome/chrome.ts';
 import { isLoggedOutUrl, isOnSite, showsLogin } from '../../../project/chrome/login-state.ts';
 import { refusedPage } from '../../../project/chrome/tab-memory.ts';
-import { withDotEnv } from '../../../project/folder/dot-env.ts';
+import { environmentOf } from '../../../project/folder/dot-env.ts';
 import { poll, untilAborted } from '../../../project/system/poll.ts';
 import { messageOf, PawlError } from '../../../protocol/errors.ts';
 import { startChrome } from '../../browser/start-chrome.ts';
@@ -37,7 +37,7 @@ async function waitingFor(session: Session, platform: string, { practice }: Logi
 }
 
 async function logInByHand(session: Session, platform: string, options: LoginOptions): Promise<void> {
-  const env = withDotEnv(session.project, process.env);
+  const env = environmentOf(session.project);
   const target = findTarget(session.project, platform, env);
   if (!target.login) {
     // A `waitFor` with `login` has paused these runs, and will look again.

@@ -5,7 +5,7 @@ import { CHROME_LOG, launchChrome, probeChrome } from '../../../project/chrome/c
 import { foreignChromeAdvice, holderOf } from '../../../project/chrome/chrome-process.ts';
 import { noteSetup, wasSetUp } from '../../../project/chrome/chrome-setup.ts';
 import { findChrome, missingChromeAdvice } from '../../../project/chrome/find-chrome.ts';
-import { withDotEnv } from '../../../project/folder/dot-env.ts';
+import { environmentOf } from '../../../project/folder/dot-env.ts';
 import type { Project } from '../../../project/folder/project.ts';
 import { messageOf, PawlError } from '../../../protocol/errors.ts';
 import { findAgentBrowser, PINNED_PLATFORM, pinPort, runAgentBrowser } from './agent-browser.ts';
@@ -25,7 +25,7 @@ export type ChromeSetup = Pick<BrowserTarget, 'platform' | 'cdpPort' | 'profile'
 
 /** Starts each chosen target's Chrome, unless it runs. One that fails does not hold up the others. */
 export async function setupChrome(project: Project, options: SetupOptions): Promise<ChromeSetup[]> {
-  const env = withDotEnv(project, process.env);
+  const env = environmentOf(project);
   const targets = readTargets(project, env);
   const [first = PINNED_PLATFORM] = Object.keys(targets);
   const pinned = targets[PINNED_PLATFORM];

@@ -5,7 +5,7 @@ import { attachTab, openSession } from '../../../project/chrome/attach-tab.ts';
 import { emulateDevice } from '../../../project/chrome/emulate-device.ts';
 import type { PageControl } from '../../../project/chrome/page-reader/controls.ts';
 import type { PageList } from '../../../project/chrome/page-reader/lists.ts';
-import { withDotEnv } from '../../../project/folder/dot-env.ts';
+import { environmentOf } from '../../../project/folder/dot-env.ts';
 import { masker } from '../../../project/folder/mask.ts';
 import { bestEffort, poll, untilAborted } from '../../../project/system/poll.ts';
 import { clip } from '../../../protocol/clip.ts';
@@ -49,7 +49,7 @@ export async function inspect(session: Session, url: string, options: InspectOpt
       throw new PawlError('environment', `The tab was closed before ${pick ? 'anything was picked' : 'it was read'}.`);
     });
   });
-  const masked = mapTexts(inspection, masker(withDotEnv(session.project, process.env), {}, []));
+  const masked = mapTexts(inspection, masker(environmentOf(session.project), {}, []));
   // Texts are cut only now, since the mask would not know half a secret.
   for (const control of masked.controls) if (control.shows) control.shows = clip(control.shows, SHOWN_LENGTH);
   for (const list of masked.lists)

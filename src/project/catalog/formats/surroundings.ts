@@ -4,7 +4,7 @@ import type { Surroundings } from '../../../formats/compile-plan.ts';
 import { type Finding, isError } from '../../../formats/problem.ts';
 import { PawlError } from '../../../protocol/errors.ts';
 import { findTarget } from '../../chrome/browser-targets.ts';
-import { withDotEnv } from '../../folder/dot-env.ts';
+import { environmentOf } from '../../folder/dot-env.ts';
 import type { Project } from '../../folder/project.ts';
 import { statOf } from '../../system/stat-of.ts';
 import { loadPlugins, missingFrom } from '../plugins.ts';
@@ -37,7 +37,7 @@ export function surroundingsOf(project: Project, purpose: Purpose, catalog: () =
     checkPlatform: (platform) => checkPlatform(project, platform, purpose),
     loginSteps(platform) {
       if (checkPlatform(project, platform, purpose)) return undefined;
-      return findTarget(project, platform, withDotEnv(project, process.env)).login?.steps;
+      return findTarget(project, platform, environmentOf(project)).login?.steps;
     },
     checkRegistered(kind, name) {
       const registry = loadPlugins(project);
@@ -50,7 +50,7 @@ export function surroundingsOf(project: Project, purpose: Purpose, catalog: () =
 
 function checkPlatform(project: Project, platform: string, purpose: Purpose): Finding | undefined {
   try {
-    findTarget(project, platform, withDotEnv(project, process.env));
+    findTarget(project, platform, environmentOf(project));
     return undefined;
   } catch (error) {
     if (!(error instanceof PawlError)) throw error;

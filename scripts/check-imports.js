@@ -31,7 +31,7 @@ const ROOMS = {
   project: ['system', 'folder', 'chrome', 'catalog', 'supervisor', 'temporal'],
   client: [
     ...['types.ts', 'in-batches.ts', 'session.ts'],
-    ...['definitions', 'runs', 'inbox', 'ledger', 'triggers', 'browser'],
+    ...['definitions', 'runs', 'inbox', 'ledger', 'doubts', 'triggers', 'browser'],
     ...['status.ts', 'summary.ts', 'control.ts', 'flows', 'admin'],
     ...['pawl.ts', 'latest-run.ts', 'drill', 'console', 'index.ts', 'errands'],
   ],

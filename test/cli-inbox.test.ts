@@ -47,7 +47,10 @@ test('drafts are approved, edited and rejected, and only the first answer counts
 test('an answer that does not fit the schema leaves the question waiting', async () => {
   const { runId } = (await pawl('start', 'question')).json;
   const id = (await itemsOf(runId, 1))['How many?'];
-  expect(await pawl('answer', id, '0')).toMatchObject({ code: 2, stderr: expect.stringContaining('>= 1') });
+  expect(await pawl('answer', id, '0')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('a whole number of at least 1'),
+  });
   expect((await pawl('approve', id)).code).toBe(1);
   expect((await pawl('answer', id, '3')).code).toBe(0);
   expect((await pawl('wait', runId)).json.output).toBe(3);

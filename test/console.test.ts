@@ -26,6 +26,8 @@ afterAll(() => browser?.close());
 const visit = (route: string) => page.goto(`${ui.url}#/${route}`);
 const press = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last().click();
 const sees = (text: string | RegExp) => page.getByText(text).first().waitFor();
+/** Waits until an item has been shown for long enough to take a key. */
+const armed = (name: RegExp) => page.getByRole('button', { name }).click({ trial: true });
 const status = (word: string) => page.locator('h1 .badge', { hasText: word }).waitFor();
 
 async function start(id: string, fill?: () => Promise<unknown>) {
@@ -51,10 +53,15 @@ test('of two drafts, one is edited and approved and one rejected: the site holds
 
   const edited = 'My own words: a, r & <b>"all"</b> 🙂';
   await page.keyboard.press('e');
+  await page.getByRole('textbox').fill('x'.repeat(322));
+  await sees('X takes 1 to 280 characters, and counts this text as 322.');
   await page.keyboard.press('ControlOrMeta+a');
   await page.keyboard.type(edited);
+  await armed(/^Approve/);
   await page.keyboard.press('ControlOrMeta+Enter');
-  await eventually(async () => (await page.getByRole('blockquote').textContent()) !== answered);
+  await sees('Approved.');
+  await press(/^Next/);
+  await armed(/^Reject/);
   await page.keyboard.press('r');
   await sees('Nothing waits for you');
 
@@ -68,6 +75,28 @@ test('of two drafts, one is edited and approved and one rejected: the site holds
   await page.getByLabel('The step', { exact: true }).getByText('My own words').waitFor();
   await visit('ledger');
   await page.locator(`a[href$="/status/${posts[0]!.id}"]`).first().waitFor();
+}, 360_000);
+
+test('a reply that was cut off shows its text, and Look again asks for a login and then finds it', async () => {
+  await project.switch({ sends: ['store-and-hang'] });
+  const config = JSON.stringify({ maxPosts: 1, approve: false });
+  const { runId } = (await project.pawl(['start', 'x-search-reply', '--practice', '--config', config])).json;
+  const [reply] = await eventually(async () => {
+    const { posts } = await project.seen();
+    return posts.length > 0 && posts;
+  });
+  await project.pawl(['stop', runId, '--now']);
+  await project.pawl(['wait', runId]);
+  await project.switch({ account: 'logged-out' });
+  await visit('inbox');
+  await page.getByRole('blockquote').getByText(reply!.text).waitFor();
+  await sees('example_user, in the practice browser');
+  await press('Look again');
+  await sees('pawl login x --practice');
+  await project.switch({ account: 'logged-in' });
+  await press('Look again');
+  await page.getByRole('status').locator(`a[href$="/status/${reply!.id}"]`).waitFor();
+  expect((await project.seen()).sendCount).toBe(1);
 }, 360_000);
 
 test('a Flow is built in the editor, saved and run', async () => {
@@ -106,6 +135,7 @@ test('a Flow is built in the editor, saved and run', async () => {
     await asked(question!);
     if (answer) await page.getByRole('textbox', { name: 'Answer' }).fill(answer);
     await press(answer ? /^Answer/ : 'Yes');
+    if (question !== 'Report') await press(/^Next/);
   }
   await sees('Nothing waits for you');
   await page.goBack();
@@ -133,13 +163,16 @@ test('markup stays text, a script is no link, and an unknown effect is settled, 
   await page.getByRole('link', { name: 'Settle 1 item' }).click();
   await page.getByRole('blockquote').waitFor();
   await staysText();
+  await armed(/^Approve/);
   await page.keyboard.press('a');
 
+  await press(/^Next/);
   await sees('Did this happen?');
   await page.getByRole('article').getByText('echo sent >> sent.txt').first().waitFor();
   await staysText();
   await press('It happened');
-  await page.getByLabel('Receipt').fill('https://example.com/sent');
+  await page.getByLabel('Its link').fill('https://example.com/sent');
+  await page.getByLabel('Carry the work on').uncheck();
   await press('Record as done');
   await sees('Nothing waits for you');
 
@@ -198,6 +231,7 @@ test('a paused agent is no draft: it runs its state again, or is ended', async (
   expect(await page.getByRole('textbox').count()).toBe(0);
   await press(/^Run it again/);
   await eventually(() => project.read('tries.txt') === 'x\nx\n');
+  await press(/^Next/);
   await press(/^End this agent/);
   await page.goto(run);
   await status('partial');

@@ -252,7 +252,7 @@ describe('the other tools', () => {
     expect(await agent.call('pawl_start', start)).toMatchObject({ runId, joined: true });
     const item = (await settled(runId)).inbox[0].id;
     expect((await agent.call('pawl_inbox', { item })).items).toMatchObject([{ kind: 'ask', text: 'How many?' }]);
-    expect(await agent.refusal('pawl_answer', { item, value: 'many' })).toContain('must be number');
+    expect(await agent.refusal('pawl_answer', { item, value: 'many' })).toContain('must be a number');
     await agent.call('pawl_answer', { item, value: 20_000 });
     await agent.call('pawl_signal', { runId, name: 'go', payload: { fast: true } });
     const { status, output } = await settled(runId);

@@ -187,9 +187,22 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     expect(Object.keys(notice.buttons)).toEqual(['Reject']);
     await allNoted();
     await telegram.write('a few', notice);
-    await onTelegram('still waits: the answer must be integer');
+    await onTelegram('does not fit. It must be a whole number');
     await telegram.write('3', notice);
     expect(await json('wait', runId)).toMatchObject({ output: 3 });
+  });
+
+  test('Telegram: an edit that the run would fail on is not taken, and the draft can still be approved', async () => {
+    const limit = { if: '{{ size(steps.ok.text) > 20 }}', fail: 'At most 20 characters.' };
+    const steps = [{ id: 'ok', approve: { text: 'Brief enough' } }, limit];
+    project.define({ id: 'brief', steps, result: '{{ steps.ok.text }}' });
+    const { runId } = await json('start', 'brief');
+    const notice = await onTelegram('Brief enough');
+    await allNoted();
+    await telegram.write('x'.repeat(21), notice);
+    await onTelegram('That edit was not taken, as the run would fail on it: At most 20 characters.');
+    await telegram.press(notice.buttons.Approve!);
+    expect(await json('wait', runId)).toMatchObject({ output: 'Brief enough' });
   });
 
   test('a worker that dies between sending and noting sends again, and the first copy still works', async () => {
@@ -265,7 +278,7 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     for (const bill of ['bill-1', 'bill-2']) await json('run', 'pay', '-i', bill);
     await ntfy.press(await onNtfy('acted for bill-1'), 'It happened');
     await telegram.press((await onTelegram('acted for bill-2')).buttons['It did not']!);
-    expect((await onNtfy('bill-1 is done')).message).toMatch(/not go on by itself: `pawl retry pay\/\S+` goes on past/);
+    expect((await onNtfy('bill-1 is done')).message).toMatch(/goes on past this step.+`pawl retry pay\/\S+`/);
     await onTelegram('bill-2 is not done');
     expect(await json('ledger', 'list', 'pay')).toMatchObject([{ key: 'bill-1', state: 'done' }]);
 

@@ -20,6 +20,7 @@ test.for(recordings)('a project as %s left it opens whole, and its runs finish',
 
   expect(await pawl.history('post')).toMatchObject([{ status: 'partial', reason: 'unknown-effect' }]);
   expect((await pawl.status('post')).unknownEffects).toMatchObject([{ store: 'posts', key: 'unclear#send' }]);
+  expect((await pawl.ledger.doubt('posts', 'unclear#send')).ifDone).toContain('No later run does it again');
   expect(await pawl.ledger.list('posts')).toContainEqual(
     expect.objectContaining({
       key: 'done#send',

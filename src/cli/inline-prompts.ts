@@ -111,7 +111,10 @@ export class InlinePrompts {
       const text = edited ?? item.text;
       const intro = showText ? `\n${itemView({ ...item, text }, c)}` : undefined;
       const choice = (await askLine({ intro, prompt: choicesFor(item), signal }))?.trim().toLowerCase() ?? 'later';
-      if (['a', 'approve', 'y', 'yes'].includes(choice)) return this.#pawl.approve(item, { text: edited });
+      if (['a', 'approve', 'y', 'yes'].includes(choice)) {
+        const approved = await this.#pawl.approve(item, { text: edited }).catch(tellIfUnfit);
+        if (approved) return approved;
+      }
       if (['r', 'reject', 'n', 'no'].includes(choice)) return this.#pawl.reject(item);
       if (['l', 'later'].includes(choice)) return undefined;
       showText = (INBOX_KINDS[item.kind].takesEdit ? ['e', 'edit'] : []).includes(choice);
@@ -120,17 +123,19 @@ export class InlinePrompts {
   }
 
   async #ask(item: InboxItem, signal: AbortSignal): Promise<InboxItem | undefined> {
-    for (let intro = `\n${itemView(item, c)}`; ; ) {
+    for (let intro: string | undefined = `\n${itemView(item, c)}`; ; intro = undefined) {
       const line = await askLine({ intro, prompt: 'Answer (empty for later): ', signal });
       if (!line?.trim()) return undefined;
-      try {
-        return await this.#pawl.answer(item, answerValue(line, item));
-      } catch (error) {
-        if (!(error instanceof PawlError && error.code === 'usage')) throw error;
-        intro = c.red(plain(error.message));
-      }
+      const answered = await this.#pawl.answer(item, answerValue(line, item)).catch(tellIfUnfit);
+      if (answered) return answered;
     }
   }
+}
+
+/** The item still waits after a text or an answer that does not fit, so the person can try another. */
+function tellIfUnfit(error: unknown): undefined {
+  if (!(error instanceof PawlError && error.code === 'usage')) throw error;
+  note(c.red(plain(error.message)));
 }
 
 /** Lets the person change a text: one line in place, more in their editor. Undefined if they gave up. */

@@ -25,6 +25,7 @@ export type { StepState, StepVisit } from '../protocol/step-visit.ts';
 export type { Budget, Usage } from '../protocol/usage.ts';
 export type { Value, ValueMap } from '../protocol/value.ts';
 export type * from './browser/inspect/types.ts';
+export type * from './doubts/types.ts';
 export type { FlowBridge } from './flows/flow-sessions.ts';
 export type { Flows } from './flows/flows.ts';
 export type * from './flows/types.ts';

@@ -10,12 +10,14 @@ import type { Inspection, InspectOptions } from './browser/inspect/types.ts';
 import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } from './control.ts';
 import { createDefinition } from './definitions/create-definition.ts';
 import { definitionDetails, definitionGraph, validateDefinitions } from './definitions/definitions.ts';
+import { lookAgain, readDoubt, settleDoubt } from './doubts/doubts.ts';
+import type { Doubt, Look, Resolved } from './doubts/types.ts';
 import { Flows } from './flows/flows.ts';
 import { listInbox, settleItem, supply } from './inbox/inbox.ts';
 import { carryOver } from './ledger/carry-over.ts';
 import { forgetKey, redoItem, reopenItem } from './ledger/forget.ts';
 import { importProject, type ProjectImport } from './ledger/import-locoagent.ts';
-import { listLedger, resolveKey } from './ledger/ledger.ts';
+import { listLedger } from './ledger/ledger.ts';
 import { exportLedger, type LedgerExport } from './ledger/ledger-file.ts';
 import type { ForgottenKey, Redo, RedoOptions } from './ledger/types.ts';
 import { identify } from './runs/find-run.ts';
@@ -83,7 +85,17 @@ export interface Ledger {
    * Settles an unknown effect, named by its key or by the key of the `dedup` item that has only this one.
    * @example await pawl.ledger.resolve('posts', '2401.00001', { done: true, receipt: { id: 17 } });
    */
-  resolve(store: string, key: string, resolution: Resolution): Promise<LedgerEntry>;
+  resolve(store: string, key: string, resolution: Resolution): Promise<Resolved>;
+  /**
+   * Tells what an unknown effect sent, where to look for it, and what each answer leads to.
+   * @example const { sent, lookAt, ifDone } = await pawl.ledger.doubt('posts', '2401.00001');
+   */
+  doubt(store: string, key: string): Promise<Doubt>;
+  /**
+   * Runs the proof or check of an unknown effect once more, and settles it if that finds it. It sends nothing.
+   * @example const { found } = await pawl.ledger.lookAgain('posts', '2401.00001');
+   */
+  lookAgain(store: string, key: string, options?: Pick<StartOptions, 'env'>): Promise<Look>;
   /**
    * Returns a JSON document for `import`. An effect that is under way is exported as unknown.
    * @example writeFileSync('ledger.json', JSON.stringify(await pawl.ledger.export()));
@@ -122,7 +134,9 @@ export class Pawl {
       forget: (store, key) => forgetKey(session, store, key),
       redo: (store, key, options) => redoItem(session, store, key, options),
       reopen: (store, key) => reopenItem(session, store, key),
-      resolve: (store, key, resolution) => resolveKey(session, store, key, resolution),
+      resolve: (store, key, resolution) => settleDoubt(session, store, key, resolution),
+      doubt: (store, key) => readDoubt(session, store, key),
+      lookAgain: (store, key, options = {}) => lookAgain(session, store, key, options),
       export: (store) => exportLedger(session, store),
       import: (document, options) => carryOver(session, document, options),
     };

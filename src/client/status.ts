@@ -12,10 +12,11 @@ import { awaitRecord, readRunMemo } from '../project/temporal/run-outcome.ts';
 import type { Temporal } from '../project/temporal/temporal.ts';
 import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/definition.ts';
 import { ignoring, PawlError } from '../protocol/errors.ts';
-import { displayKey, type KeyRef, resolveCommand } from '../protocol/key-ref.ts';
+import type { KeyRef } from '../protocol/key-ref.ts';
 import { unawaited } from '../protocol/repair.ts';
 import type { RunRecord } from '../protocol/run.ts';
 import { describeAll, describeEntry } from './definitions/definitions.ts';
+import { toUnknownEffect } from './doubts/unknown-effect.ts';
 import { inBatches } from './in-batches.ts';
 import { findRun, findWorkflow, isOpen } from './runs/find-run.ts';
 import { queryProgress } from './runs/watch-run.ts';
@@ -125,8 +126,16 @@ async function readStatus(
   const failedEvents = (memo.failedEvents ?? [])
     .filter(({ finishedAt }) => Date.now() - Date.parse(finishedAt) < FAILED_EVENT_SHOWN_MS)
     .map(({ runId }) => runId);
+  const unknownEffects = await readUnknownEffects(
+    temporal,
+    open.map(({ unsettled }) => unsettled).reduce(including, memo.unsettled),
+  );
+  const { lastRun } = state;
+  // An effect without a key has no such command, and is settled by a retry alone.
+  const hadKeys = lastRun?.reason === 'unknown-effect' && lastRun.error?.includes('pawl resolve ');
   return {
     ...info,
+    ...(hadKeys && unknownEffects.length === 0 && { settledRun: lastRun.runId }),
     ...(failedEvents.length > 0 && { failedEvents }),
     ...(repairs.length > 0 && { repairs }),
     state: keptRunning && state.status === 'idle' ? { ...state, status: 'running' } : state,
@@ -135,10 +144,7 @@ async function readStatus(
     ...(memo.stopped && { nextRunAt: null }),
     queue: queues.get(info.id),
     browsers: browsers.filter(({ holder, waiting }) => [holder, ...waiting].some((runId) => runIds.has(runId))),
-    unknownEffects: await readUnknownEffects(
-      temporal,
-      open.map(({ unsettled }) => unsettled).reduce(including, memo.unsettled),
-    ),
+    unknownEffects,
   };
 }
 
@@ -172,11 +178,5 @@ function profilesOf(project: Project): string[] {
 
 async function readUnknownEffects(temporal: Temporal, refs: KeyRef[]): Promise<UnknownEffect[]> {
   const entries = await inBatches(refs, (ref) => readKey(temporal, ref));
-  return entries.flatMap((entry) => {
-    if (entry.state !== 'unknown') return [];
-    const [store, key] = [entry.ref.store, displayKey(entry.ref)];
-    const commands = { done: resolveCommand(entry.ref, '--done'), notDone: resolveCommand(entry.ref, '--not-done') };
-    const origin = entry.hold && { runId: entry.hold.owner.runId, step: entry.hold.step };
-    return [{ store, key, reason: entry.reason, since: new Date(entry.at).toISOString(), ...origin, commands }];
-  });
+  return entries.flatMap((entry) => (entry.state === 'unknown' ? [toUnknownEffect(entry)] : []));
 }

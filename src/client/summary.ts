@@ -69,14 +69,21 @@ function waitingItems({ id, running, repairs = [] }: WorkflowStatus): string[] {
   return capped(lines, MAX_ITEMS_PER_WORKFLOW, (more) => `- \`${id}\` waits for ${more} more: \`pawl inbox\``);
 }
 
-function faults({ id, problems, running, state: { status, lastRun } }: WorkflowStatus): string[] {
+function faults({
+  id,
+  problems,
+  running,
+  settledRun,
+  unknownEffects,
+  state: { status, lastRun },
+}: WorkflowStatus): string[] {
   const error = problems.find(({ severity }) => severity === 'error');
   const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
   if (error) return [`- \`${id}\` is broken: ${quoted(error.message)}. ${command('validate')}`];
   if (status === 'stopped') return [`- \`${id}\` is stopped until ${command('reset')}`];
   if (running.length > 0 || !lastRun?.error || lastRun.reason === 'stopped') return [];
   // Keys that are still unknown have their own lines, and the others need nothing more.
-  if (lastRun.reason === 'unknown-effect' && lastRun.error.includes('pawl resolve ')) return [];
+  if (settledRun || (lastRun.reason === 'unknown-effect' && unknownEffects.length > 0)) return [];
   return [`- \`${id}\` last ended ${lastRun.status}: ${quoted(lastRun.error)}. ${command('logs')}`];
 }
 

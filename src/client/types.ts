@@ -116,6 +116,8 @@ export interface WorkflowStatus extends DefinitionInfo {
   /** The browser profiles that its runs hold or wait for. */
   browsers: BrowserQueue[];
   unknownEffects: UnknownEffect[];
+  /** The last run, if it ended on unknown effects that have all been settled since. Its retry does what is left. */
+  settledRun?: string;
   /** The repairs that its steps have left, and that no run waits for. Absent if there are none. */
   repairs?: InboxItem[];
 }
@@ -177,7 +179,8 @@ export interface LedgerEntry {
   expiresAt?: string;
 }
 
-export type Resolution = { done: true; receipt?: Value } | { done: false };
+/** `receipt` is the step's value. `link` is the effect's permalink, which is put where later steps look for it. */
+export type Resolution = { done: true; receipt?: Value; link?: string } | { done: false };
 
 export interface ImportOptions {
   /** Called as the keys are stored. */

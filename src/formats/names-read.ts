@@ -14,7 +14,7 @@ export const fieldsReadBy = (node: PlanNode) =>
   pathsIn(Object.values(node)).flatMap((path) => /^\w+\.\w+\.\w+/.exec(path) ?? []);
 
 /** Each chain of members as it is written, such as `steps.list.?rows`. */
-function pathsIn(templates: unknown): string[] {
+export function pathsIn(templates: unknown): string[] {
   if (Array.isArray(templates)) return templates.flatMap(pathsIn);
   if (!isMap(templates) || 'value' in templates) return [];
   if (typeof templates.expr === 'string') return pathsInExpression(templates.expr);

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
-import { settleItem } from '../client/inbox/inbox.ts';
-import { resolveKey } from '../client/ledger/ledger.ts';
+import { settleDoubt } from '../client/doubts/doubts.ts';
+import { settleItem, tryText } from '../client/inbox/inbox.ts';
 import { Session } from '../client/session.ts';
 import { wentOnAt } from '../project/folder/state-identity.ts';
 import { isDisconnection, isOutage } from '../project/temporal/outage.ts';
@@ -51,7 +51,7 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
     const { ref } = matter.entry;
     const done = choice === 'done';
     const { shown, mask } = await screen(post, matter);
-    const resolved = await resolveKey(session, ref.store, displayKey(ref), { done });
+    const resolved = await settleDoubt(session, ref.store, displayKey(ref), { done });
     const key = shown === matter ? mask(resolved.key) : 'The key';
     outcome = `${key} is ${done ? 'done' : 'not done'}. ${afterResolving(resolved)}`;
   } else if (notice && matter?.kind === 'item') {
@@ -86,6 +86,8 @@ async function replied(post: Post, session: Session, { key }: Channel, reply: Ex
   // A reply may be a slip, or a remark such as "no". So it approves nothing, and comes back with buttons of its own.
   const by = `${key}/${reply.id}`;
   if (notice.edit?.by === by) return undefined;
+  const fault = await tryText(session, item, text);
+  if (fault) return `That edit was not taken, as the run would fail on it: ${(await screen(post, matter)).mask(fault)}`;
   retireMessages(post, notice);
   await post.notices.change(notice.id, (now) => ({ ...withoutButtons(post, now), edit: { text, by } }));
   return undefined;

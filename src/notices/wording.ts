@@ -5,6 +5,7 @@ import { INBOX_KINDS, takesAnswer } from '../protocol/inbox-kinds.ts';
 import { displayKey, resolveCommand } from '../protocol/key-ref.ts';
 import type { Choice } from '../protocol/notices.ts';
 import type { InboxItem } from '../protocol/run.ts';
+import { schemaInWords } from '../protocol/schema-words.ts';
 import { wantsText } from '../protocol/typed-values.ts';
 import type { Matter } from './subjects.ts';
 
@@ -121,7 +122,7 @@ function partsOfItem(item: InboxItem, edit: string | undefined, { takesReplies }
   const lines = {
     origin: `Step "${item.step}" of ${item.runId}.`,
     files: item.files?.shown.length ? 'It comes with files, which the console shows.' : '',
-    schema: item.schema && !wantsText(item) ? `The answer must fit ${clip(JSON.stringify(item.schema), 300)}` : '',
+    schema: item.schema && !wantsText(item) ? `The answer must be ${clip(schemaInWords(item.schema), 300)}.` : '',
     expiry: item.expiresAt ? `It waits until ${item.expiresAt.slice(0, 16).replace('T', ' ')} UTC.` : '',
     reply: canAnswer
       ? 'Reply to this to answer.'

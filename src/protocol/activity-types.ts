@@ -1,6 +1,7 @@
 import type { Sinks } from '@temporalio/workflow';
 import type { EnvRefs } from '../plan/env-refs.ts';
 import type { StepCall } from '../plan/machine/effects.ts';
+import type { RunScene } from '../plan/machine/look-again.ts';
 import type { Inheritance, RunFacts } from '../plan/machine/state.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { DefinitionChange, Finish, OpenRun } from './definition.ts';
@@ -23,6 +24,13 @@ export interface StepRequest extends StepCall {
   env: EnvRefs;
   secrets: string[];
 }
+
+/** Query of a hold's token that yields a `StagedScene`, or null if this execution of the run made no such hold. */
+export const SCENE_QUERY = 'scene';
+export type StagedScene = RunScene & { setting: RunSetting };
+
+/** The argument of a look's workflow. It yields why the key is still unknown, or null if it is not. */
+export type LookRequest = StagedScene & { entry: KeyEntry & { state: 'unknown' } };
 
 /** What a run needs to know of the worker's surroundings. Like the plan, it is fixed at the start. */
 export interface RunSetting {

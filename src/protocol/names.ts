@@ -11,6 +11,7 @@ export const INTERNAL_PREFIX = 'pawl:';
 export const DEFINITION_TYPE = 'pawl:definition';
 export const LEASE_TYPE = 'pawl:lease';
 export const VISIT_TYPE = 'pawl:visit';
+export const LOOK_TYPE = 'pawl:look';
 export const KEY_TYPE = 'pawl:key';
 export const RATE_TYPE = 'pawl:rate';
 export const NOTICE_TYPE = 'pawl:notice';

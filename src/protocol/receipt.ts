@@ -4,7 +4,7 @@ import { isMap, type Value, type ValueMap } from './value.ts';
 /* What a person wants of a receipt. The receipt itself stays whole, since it is the value that later steps read. */
 
 /** The names that sites give to the address of what was made. An API's own `url` comes after the page for people. */
-const LINK_FIELDS = ['permalink', 'permalink_url', 'html_url', 'web_url', 'webUrl', 'link', 'url', 'href'];
+export const LINK_FIELDS = ['permalink', 'permalink_url', 'html_url', 'web_url', 'webUrl', 'link', 'url', 'href'];
 const NAMING_FIELDS = ['id', 'number', 'key', 'messageId', 'title', 'subject', 'name', 'text'];
 /** A reply's other maps, such as `user`, have addresses too, but not of what was made. */
 const WRAPPERS = ['data', 'result'];

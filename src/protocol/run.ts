@@ -130,6 +130,10 @@ export interface Refusal {
 }
 /** Update of `(itemId, Answer)`. It is rejected, with the reason in words, unless that item waits for such an answer. */
 export const ANSWER_UPDATE = 'answer';
+/** The ApplicationFailure type with which that update rejects a text that the run would fail on. */
+export const UNFIT_TEXT = 'UnfitText';
+/** Query of `(itemId, text)` that yields why the run would fail on that text, or null. */
+export const TRY_TEXT_QUERY = 'try-text';
 /** Update of an `Offer`, or of null only to wait. It yields `Exchanged` once the run asks again or ends. */
 export const EXCHANGE_UPDATE = 'exchange';
 /** An answer for the first `ask` that waits and fits. It is not checked against the item's schema. */

@@ -75,6 +75,10 @@ function views(client: ConsoleClient) {
     log: view({ runId: text, step: text.optional() }, ({ runId, step }) => endOfLog(pawl, runId, step)),
     ledger: view({ search: text, store: text, page: number }, (query) => client.ledger.page(query)),
     planRedo: view(redone, ({ store, key, ...options }) => pawl.ledger.redo(store, key, { ...options, dryRun: true })),
+    doubt: view({ store: text, key: text }, ({ store, key }) => pawl.ledger.doubt(store, key)),
+    tryText: view({ id: text, runId: text, text }, async (draft) => ({
+      fault: await client.tryText(draft, draft.text),
+    })),
     profiles: view({}, () => client.profiles()),
   };
 }
@@ -103,9 +107,10 @@ function actions(client: ConsoleClient) {
     login: endpoint({ platform: text, practice: flag }, ({ platform, practice }) => pawl.login(platform, { practice })),
     redo: endpoint({ ...redone, version: text }, ({ store, key, ...options }) => pawl.ledger.redo(store, key, options)),
     resolve: endpoint(
-      { store: text, key: text, done: z.boolean(), receipt: value.optional() },
-      ({ store, key, done, receipt }) => pawl.ledger.resolve(store, key, done ? { done, receipt } : { done }),
+      { store: text, key: text, done: z.boolean(), link: text.optional(), fields: z.record(text, text), carryOn: flag },
+      client.giveVerdict,
     ),
+    lookAgain: endpoint({ store: text, key: text }, ({ store, key }) => pawl.ledger.lookAgain(store, key)),
   };
 }
 

@@ -2,6 +2,7 @@ import { definition } from './definition.ts';
 import { lease } from './lease.ts';
 import { key, rate } from './ledger.ts';
 import { listeners } from './listeners.ts';
+import { look } from './look.ts';
 import { courier, lines, notice } from './notices.ts';
 import { queue } from './queue.ts';
 import { batch } from './starters/batch.ts';
@@ -21,6 +22,7 @@ export {
   lease as 'pawl:lease',
   lines as 'pawl:lines',
   listeners as 'pawl:listeners',
+  look as 'pawl:look',
   notice as 'pawl:notice',
   queue as 'pawl:queue',
   rate as 'pawl:rate',

@@ -107,6 +107,7 @@ class SimulatedRun {
   log: any[] = [];
   /** By index, as they stand. */
   visits: any[] = [];
+  scenes: Record<string, any> = {};
   private readonly done: any[] = [];
 
   constructor(
@@ -164,6 +165,8 @@ class SimulatedRun {
       for (const visit of this.machine.journal.splice(0)) this.visits[visit.index] = visit;
       this.done.push(...workOf(this.machine, false));
       this.machine.work = [];
+      this.scenes = { ...this.machine.scenes, ...this.scenes };
+      this.machine.scenes = {};
       // As continue-as-new may, between any two moves.
       this.machine = JSON.parse(JSON.stringify(this.machine));
       if (engine.isOver(this.machine) || until()) return this;

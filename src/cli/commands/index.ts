@@ -7,10 +7,11 @@ import { registerAuto, registerCycles } from './flows.ts';
 import { registerGen, registerSum } from './generate.ts';
 import { registerAnswer, registerApprove, registerInbox, registerReject, registerSupply } from './inbox.ts';
 import { registerInit } from './init.ts';
-import { registerImport, registerLedger, registerResolve } from './ledger.ts';
+import { registerImport, registerLedger } from './ledger.ts';
 import { registerMcp } from './mcp.ts';
 import { registerNotify } from './notify.ts';
 import { registerRecord } from './record.ts';
+import { registerResolve } from './resolve.ts';
 import {
   registerReset,
   registerRetry,

@@ -1,5 +1,6 @@
 import type { InboxItem, Value } from '../../client/index.ts';
 import { INBOX_KINDS } from '../../protocol/inbox-kinds.ts';
+import { schemaInWords } from '../../protocol/schema-words.ts';
 import { ago, type Colors, colors, indent, oneLine, plain, roughly } from '../text.ts';
 
 /** An item with its whole text, since that text is what a person approves. */
@@ -13,7 +14,7 @@ export function itemView(item: InboxItem, c: Colors): string {
     about && c.dim(indent(plain(about), '> ')),
     indent(plain(text), c.dim('│ ')),
     hidesSomething && c.yellow('The text also holds control characters, which `pawl inbox --json` shows.'),
-    schema && !isAnyText(schema) && c.dim(`The answer must fit ${plain(JSON.stringify(schema))}`),
+    schema && !isAnyText(schema) && c.dim(`The answer must be ${plain(schemaInWords(schema))}.`),
     ...fileLines(item).map((line) => c.dim(oneLine(line))),
   ]
     .filter(Boolean)

@@ -59,7 +59,11 @@ export function oneStatusView(status: WorkflowStatus): string {
     ...listenerLines(status).map((line) => plain(line)),
     nextRunAt && `Next run: ${clockTime(nextRunAt)}`,
     last && `Last run: ${outcome(last)} ${ago(last.finishedAt)}, ${oneLine(last.runId)}`,
-    last?.error && indent(plain(last.error)),
+    status.settledRun
+      ? indent(
+          `Its unknown effects are settled. \`${plain(shellCommand('pawl', 'retry', status.settledRun))}\` does what is left.`,
+        )
+      : last?.error && indent(plain(last.error)),
   ];
   return [head.filter(Boolean).join('\n'), ...sections([status])].join('\n\n');
 }

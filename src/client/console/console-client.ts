@@ -12,6 +12,7 @@ import { PawlError } from '../../protocol/errors.ts';
 import type { InboxItem } from '../../protocol/run.ts';
 import type { Moment } from '../../protocol/step-visit.ts';
 import type { Value } from '../../protocol/value.ts';
+import { tryText } from '../inbox/inbox.ts';
 import { LedgerPages } from '../ledger/ledger-pages.ts';
 import { Pawl } from '../pawl.ts';
 import { Session } from '../session.ts';
@@ -33,6 +34,7 @@ import { importFlow } from './import-flow.ts';
 import { listProfiles } from './profiles.ts';
 import { answerWithFiles, readShownFile, type SentFile } from './question-files.ts';
 import { readPicture, readRunDetails, readScreenshot } from './run-details.ts';
+import { giveVerdict, type Verdict } from './verdicts.ts';
 
 /** A client, and what only the console needs beside it. It is not part of the package's API. */
 export class ConsoleClient {
@@ -91,6 +93,8 @@ export class ConsoleClient {
     throw new PawlError('already-settled', 'Nothing changed: this was settled meanwhile, or timed out.');
   }
 
+  tryText = (item: Pick<InboxItem, 'id' | 'runId'>, text: string) => tryText(this.#session, item, text);
+  giveVerdict = (verdict: Verdict) => giveVerdict(this.pawl, verdict);
   shownFile = readShownFile;
   markedPage = ({ repair }: InboxItem, index: number) => readPicture(repair?.changes[index]?.screenshot);
   answer = (item: InboxItem, value: Value, files: SentFile[] = []) => answerWithFiles(this.pawl, item, value, files);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
+import { ApplicationFailure, WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { leftRepairs } from '../../project/catalog/repairs/repair-records.ts';
 import { withDotEnv } from '../../project/folder/dot-env.ts';
 import { variablesIn } from '../../project/folder/variable-kinds.ts';
@@ -12,7 +12,8 @@ import { type Answer, takesAnswer } from '../../protocol/inbox-kinds.ts';
 import { INTERNAL_PREFIX, RUN_QUEUE } from '../../protocol/names.ts';
 import type { AnswerFile } from '../../protocol/question-files.ts';
 import { unawaited } from '../../protocol/repair.ts';
-import { ANSWER_UPDATE, type InboxItem } from '../../protocol/run.ts';
+import { ANSWER_UPDATE, type InboxItem, TRY_TEXT_QUERY, UNFIT_TEXT } from '../../protocol/run.ts';
+import { faultsInWords, schemaInWords } from '../../protocol/schema-words.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { inBatches } from '../in-batches.ts';
 import { findRun, isOpen } from '../runs/find-run.ts';
@@ -66,11 +67,22 @@ export async function settleItem(
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) throw notWaiting(item.id);
       if (!(error instanceof WorkflowUpdateFailedError)) throw error;
+      if (error.cause instanceof ApplicationFailure && error.cause.type === UNFIT_TEXT) {
+        throw new PawlError('usage', `It was not approved, as the run would fail on this text: ${error.cause.message}`);
+      }
       const code = takesAnswer(item, answer.kind) ? 'already-settled' : 'refused';
       throw new PawlError(code, messageOf(error.cause ?? error));
     }
   });
   return item;
+}
+
+/** Why approving a draft with this text would fail its run, as far as that shows before any step acts. */
+export async function tryText(session: Session, { id, runId }: Pick<InboxItem, 'id' | 'runId'>, text: string) {
+  const fault = await session.use(({ client }) =>
+    client.workflow.getHandle(runId).query<string | null, [string, string]>(TRY_TEXT_QUERY, id, text),
+  );
+  return fault ?? undefined;
 }
 
 /** The item itself, or the waiting item with this id. */
@@ -88,13 +100,16 @@ function notWaiting(id: string): PawlError {
   );
 }
 
-async function checkAnswer({ id, schema }: InboxItem, value: Value): Promise<void> {
+async function checkAnswer({ schema }: InboxItem, value: Value): Promise<void> {
   if (!isMap(schema)) return;
   const { Ajv2020 } = await import('ajv/dist/2020.js');
   const ajv = new Ajv2020({ allErrors: true, strict: false, validateSchema: false, logger: false });
   if (ajv.validate(schema, value)) return;
-  const faults = ajv.errorsText(ajv.errors, { dataVar: 'the answer', separator: '; ' });
-  throw new PawlError('usage', `Item ${id} still waits: ${faults}. It must fit ${JSON.stringify(schema)}.`);
+  const advice = `It must be ${schemaInWords(schema)}.`;
+  throw new PawlError(
+    'usage',
+    ['That answer does not fit.', ...faultsInWords(ajv.errors ?? [], value), advice].join(' '),
+  );
 }
 
 /** Gives a waiting run the variables of its shell again. Refused unless `env`, or `.env`, has the same values. */

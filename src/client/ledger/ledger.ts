@@ -23,15 +23,20 @@ export async function listEntries(session: Session, store?: string): Promise<Key
   return entries.sort(byName);
 }
 
-export async function resolveKey(session: Session, store: string, key: string, how: Resolution): Promise<LedgerEntry> {
-  const to = how.done ? ({ state: 'done', receipt: how.receipt ?? null } as const) : ({ state: 'free' } as const);
-  const found = await session.look(async (temporal) => {
+/** The unknown key that goes by this name, or one that `how` can still give its receipt. */
+export function findResolvable(session: Session, store: string, key: string, how?: Resolution): Promise<KeyEntry> {
+  const receipt = (how?.done ? (how.receipt ?? how.link) : undefined) ?? null;
+  return session.look(async (temporal) => {
     if (!temporal) throw noSuchKey(store, key);
     return (
-      (await readNamed(temporal, store, key)).find((entry) => addsReceipt(entry, to)) ??
+      (await readNamed(temporal, store, key)).find((entry) => addsReceipt(entry, { state: 'done', receipt })) ??
       findUnknown(temporal, store, key)
     );
   });
+}
+
+export async function resolveKey(session: Session, found: KeyEntry, how: Resolution): Promise<LedgerEntry> {
+  const to = how.done ? ({ state: 'done', receipt: how.receipt ?? null } as const) : ({ state: 'free' } as const);
   const [ref, hold] = [found.ref, holdOf(found)];
   const entry = await session.use((temporal) => changeKey(temporal, ref, { kind: 'resolve', to }));
   if (entry.state !== to.state) throw notUnknown(entry);

@@ -16,6 +16,7 @@ import { fingerprintOf, steadyPartOf } from './memory.ts';
 import { awaitSlot, rateLimit, reserveRate } from './rate.ts';
 import { applyRepairs, awaitGuessedPage, awaitRepair, noteGuessedPage, repairRules } from './repairs.ts';
 import { reuse } from './reuse.ts';
+import { noteWhereCheckLooks } from './scenes.ts';
 import type { ActivityVisit, Event, Machine, Move } from './state.ts';
 import {
   addTrouble,
@@ -136,6 +137,7 @@ export function act(visit: Visit, node: ActivityRules, activity: ActivityVisit):
   // How often a check has to look is not the user's choice, so it spends none of the budget's steps.
   if (!enclosingCheck(machine, thread)?.look) machine.state.spent.steps++;
   activity.starts = (activity.starts ?? 0) + 1;
+  noteWhereCheckLooks(visit);
   log(visit, 'started', node.activity);
   const call = {
     activity: node.activity,

@@ -47,7 +47,14 @@ export function startMachine(plan: Plan, facts: RunFacts, config: ValueMap): Mac
   return machine;
 }
 
-export const machineAt = (plan: Plan, state: RunState): Machine => ({ plan, state, log: [], journal: [], work: [] });
+export const machineAt = (plan: Plan, state: RunState): Machine => ({
+  plan,
+  state,
+  log: [],
+  journal: [],
+  work: [],
+  scenes: {},
+});
 
 /** Runs threads until all wait, or it has done enough for now; then `nextWake` is soon. */
 export function advance(machine: Machine, now: number): void {

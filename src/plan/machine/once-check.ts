@@ -244,8 +244,11 @@ function judge(step: OnceStep, { found, absent, receipt }: Check, names: ValueMa
     }
     // The run's own values would make every run's receipt a new one.
     const run = { ...runValue(step.machine), id: '', startedAt: new Date(0).toISOString(), usage: null };
-    const receiptDigest = fingerprintOf(step.machine, receipt ? compute(step, receipt, { ...names, run }) : null);
-    return { kind: 'found', receipt: receipt ? compute(step, receipt, names) : null, receiptDigest };
+    const own = receipt ? compute(step, receipt, names) : null;
+    // A receipt that picks its effect by the run's id cannot be had without it.
+    const steady = orError(() => (receipt ? compute(step, receipt, { ...names, run }) : null));
+    const receiptDigest = fingerprintOf(step.machine, steady instanceof ExpressionError ? own : steady);
+    return { kind: 'found', receipt: own, receiptDigest };
   });
   return finding instanceof ExpressionError ? { kind: 'failed', why: `failed: ${finding.message}` } : finding;
 }

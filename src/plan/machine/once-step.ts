@@ -25,6 +25,7 @@ import { unusedKey } from './memory.ts';
 import * as checking from './once-check.ts';
 import { awaitSlot, giveSlotBack, reserveRate } from './rate.ts';
 import { keepKey, reuse } from './reuse.ts';
+import { noteOnceScene } from './scenes.ts';
 import type { Ending, Event, Move, OnceVisit, Verdict } from './state.ts';
 import { enclosingClaim, isInNotice, isStopped, log, nextId, type OnceStep, type Visit, warn } from './threads.ts';
 import { endIfItemHeld, holdFor, keyByLabel, noteSettled, reportUnknown } from './unknown-effects.ts';
@@ -160,6 +161,7 @@ function noteIfBorrowed({ machine, thread }: OnceStep, { ref, within }: KeyEntry
 function begin(step: OnceStep): Move {
   if (isStopped(step.machine, step.thread)) return release(step, { exit: { kind: 'stopped' } });
   const { check, proof } = step.rules;
+  noteOnceScene(step, check !== undefined);
   if (check && !proof && !step.once.before && step.machine.plan.version > 1) return checking.firstLook(step, check);
   step.once.phase = 'act';
   return act(step, step.node, step.activity);
@@ -311,6 +313,7 @@ function unknown(step: OnceStep, finding: string): Move {
   const { ref, doubt: reason = '', before } = once;
   const gathered = rules.check?.usesSelf && showEnvMarks(thread.scope.names.self ?? null, step.machine.plan.env);
   const self = JSON.stringify(gathered ?? null).length <= LARGEST_KEPT_SELF ? gathered : undefined;
+  once.finding = finding;
   noteAct(step, { key: ref });
   const ending = reportUnknown(step, ref, [finding, reason].filter(Boolean).join('\n'));
   return settle(step, { state: 'unknown', reason, before, self }, ending);

@@ -23,6 +23,25 @@ export interface Machine {
   journal: StepVisit[];
   /** What a retry can use, of what was done since this machine was made. `given` is what the step depended on. */
   work: NotedWork[];
+  /** The steps whose effect may come to be in doubt, by the token of their hold. */
+  scenes: Record<string, Scene>;
+}
+
+/** How a step stood when it acted. */
+export interface Scene {
+  node: NodeId;
+  input: Value;
+  /** The `account` in the config of the step's definition. */
+  account?: string;
+  /** The effect is one tool call of an agent, which went on without it. */
+  isPart?: true;
+  /** The step is part of a notice or a login, so no retry comes back to it. */
+  isAside?: true;
+  proof?: ProofRequest;
+  /** For a step with a proof or a check: all that its expressions see. */
+  scope?: Scope;
+  /** The input of the last request or browser step of its check. */
+  checkInput?: ValueMap;
 }
 
 /** `Work` whose inputs and items have not been hashed yet. `isRemote` marks a request or a browser step. */
@@ -314,6 +333,8 @@ export interface OnceVisit {
   confirmed?: { receipt: Value; page: Value };
   /** Why it is unclear whether the effect happened. */
   doubt?: string;
+  /** Why its check did not settle that. */
+  finding?: string;
   /** How the attempt failed, kept until the key has told whether it had acted. */
   failure?: StepFailure;
   /** The doubt is an earlier run's, so this one may look but not act. */

@@ -11,6 +11,7 @@ import { loopOf } from '../walk.ts';
 import { earlierKey, noteAct } from './earlier-acts.ts';
 import { unusedKey } from './memory.ts';
 import { keepDoubt, keepKey } from './reuse.ts';
+import { noteScene } from './scenes.ts';
 import type { Machine, Move } from './state.ts';
 import {
   addChore,
@@ -61,6 +62,7 @@ export function doubtOf(visit: Visit, reason: string, attempt: string): KeyUpdat
   const { machine, thread, frame } = visit;
   const item = enclosingClaim(machine, thread);
   const hold = holdFor(visit, `${machine.state.facts.chain}/${attempt}`);
+  noteScene(visit, hold.token);
   const under = item && { store: item.ref.store, generation: item.generation };
   return { ref: frame.key?.ref ?? unusedKey(visit, keyByLabel(visit)), change: { kind: 'doubt', hold, reason, under } };
 }

@@ -25,7 +25,24 @@ export function rootOf(place: Place): NonNullable<Scope['root']> {
   return root;
 }
 
-export const visibleSteps = (place: Place): ValueMap => Object.assign({}, ...scopesOf(place).map(({ steps }) => steps));
+export const visibleSteps = (place: Place): ValueMap => mergedPart(scopesOf(place), 'steps');
+
+const mergedPart = (scopes: Scope[], part: 'steps' | 'errors' | 'items' | 'names'): ValueMap =>
+  Object.assign({}, ...scopes.map((scope) => scope[part]));
+
+/** All that a thread sees now, as one scope that later steps do not change. */
+export function visibleScope(place: Place): Scope {
+  const scopes = scopesOf(place);
+  return {
+    path: place.thread.scope.path,
+    visits: {},
+    steps: mergedPart(scopes, 'steps'),
+    errors: mergedPart(scopes, 'errors'),
+    items: mergedPart(scopes, 'items'),
+    names: mergedPart(scopes, 'names'),
+    root: { ...rootOf(place) },
+  };
+}
 
 export function runValue({ plan, state: { facts, spent } }: Machine): ValueMap {
   const { runId, startedAt, dryRun, realm } = facts;
@@ -36,21 +53,9 @@ export function runValue({ plan, state: { facts, spent } }: Machine): ValueMap {
 
 export function compute(place: Place, template: Template, extra?: ValueMap): Value {
   if ('value' in template) return template.value;
-  const scopes = scopesOf(place);
-  const merged = (part: 'steps' | 'errors' | 'items' | 'names'): ValueMap =>
-    Object.assign({}, ...scopes.map((scope) => scope[part]));
+  const { root, steps, errors, items, names: own } = visibleScope(place);
   const { input, previous } = place.machine.state.facts;
-  const names = {
-    ...rootOf(place),
-    input,
-    previous,
-    run: runValue(place.machine),
-    steps: merged('steps'),
-    errors: merged('errors'),
-    items: merged('items'),
-    ...merged('names'),
-    ...extra,
-  };
+  const names = { ...root, input, previous, run: runValue(place.machine), steps, errors, items, ...own, ...extra };
   return underVersion(place.machine.plan.version, () => evaluate(template, names));
 }
 

@@ -1,7 +1,7 @@
 import { keepPreviousData, notifyManager, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
 import { useSyncExternalStore } from 'react';
 import type { Api } from '../api.ts';
-import { toast } from './parts/toasts.tsx';
+import { dismiss, toast } from './parts/toasts.tsx';
 
 export type Name = keyof Api;
 export type Input<N extends Name> = NonNullable<Api[N]['takes']>;
@@ -99,12 +99,20 @@ interface ActOptions<N extends Name> {
   showsError?: boolean;
 }
 
+/** The toast of each change's last failure. It goes when that change is tried again. */
+const complaints = new Map<Name, string>();
+
 /** A change, after which all that is shown is read again. It is pending until then, and never sent twice. */
 export function useAct<N extends Name>(name: N, { onDone, showsError }: ActOptions<N> = {}) {
   return useMutation({
     mutationFn: (input: Input<N>) => call(name, input),
     onSuccess: (result, input) => onDone?.(result, input),
-    onError: (error) => showsError || toast(error.message, 'bad'),
+    onMutate: () => dismiss(complaints.get(name) ?? ''),
+    onError({ message }) {
+      if (showsError) return;
+      complaints.set(name, message);
+      toast(message, 'bad');
+    },
     onSettled: () => queries.invalidateQueries(),
   });
 }

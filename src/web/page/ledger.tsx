@@ -1,7 +1,7 @@
 import { useDeferredValue, useState } from 'react';
 import type { LedgerEffect } from '../../client/index.ts';
 import { IDLE_MS, type Output, useRead } from './api.ts';
-import { Verdict } from './inbox/unknown.tsx';
+import { Verdict } from './inbox/verdict.tsx';
 import { RedoDialog, type RedoTarget } from './ledger-redo.tsx';
 import { Pager } from './parts/pager.tsx';
 import { Receipt } from './parts/receipt.tsx';

@@ -3,6 +3,7 @@ import {
   allHandlersFinished,
   CancellationScope,
   condition,
+  defineQuery,
   defineSignal,
   defineUpdate,
   proxySinks,
@@ -13,6 +14,7 @@ import { without } from '../../plan/keepers/key-transitions.ts';
 import type { Reply } from '../../plan/machine/effects.ts';
 import { recordOf } from '../../plan/machine/ending.ts';
 import { findingsOf } from '../../plan/machine/findings.ts';
+import { faultOfText } from '../../plan/machine/foresight.ts';
 import { inboxOf } from '../../plan/machine/inbox.ts';
 import { leftBehind } from '../../plan/machine/left-behind.ts';
 import * as machine from '../../plan/machine/machine.ts';
@@ -20,7 +22,7 @@ import { placesOf, workOf } from '../../plan/machine/reuse.ts';
 import type { Machine, RunState } from '../../plan/machine/state.ts';
 import { waitingItems } from '../../plan/machine/waiting-items.ts';
 import type { Plan } from '../../plan/plan.ts';
-import type { RunSetting, RunSinks } from '../../protocol/activity-types.ts';
+import { type RunSetting, type RunSinks, SCENE_QUERY, type StagedScene } from '../../protocol/activity-types.ts';
 import type { Findings } from '../../protocol/definition.ts';
 import type { Answer } from '../../protocol/inbox-kinds.ts';
 import { LEASE_GRANTED_SIGNAL } from '../../protocol/lease.ts';
@@ -33,6 +35,8 @@ import {
   type RunRecord,
   STOP_SIGNAL,
   type StopRequest,
+  TRY_TEXT_QUERY,
+  UNFIT_TEXT,
 } from '../../protocol/run.ts';
 import type { Value } from '../../protocol/value.ts';
 import { engine } from '../activities.ts';
@@ -198,8 +202,23 @@ export class Driver {
         machine.answer(this.#machine, itemId, answer);
         this.#wake();
       },
-      { validator: refuseUnlessAwaited },
+      {
+        validator: (itemId, answer) => {
+          refuseUnlessAwaited(itemId, answer);
+          const fault = answer.kind === 'approve' && faultOfText(this.#machine, itemId, answer.text);
+          if (fault) throw ApplicationFailure.nonRetryable(fault, UNFIT_TEXT);
+        },
+      },
     );
+    setHandler(
+      defineQuery<string | null, [string, string]>(TRY_TEXT_QUERY),
+      (itemId, text) => faultOfText(this.#machine, itemId, text) ?? null,
+    );
+    setHandler(defineQuery<StagedScene | null, [string]>(SCENE_QUERY), (token) => {
+      const { plan, state, setting } = this.#run;
+      const scene = this.#machine.scenes[token] ?? this.#asIfCutOff().cut.scenes[token];
+      return scene ? { scene, plan, facts: state.facts, setting } : null;
+    });
   }
 
   /** The run is about to continue as new, and no activity is left to wait for. */

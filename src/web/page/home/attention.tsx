@@ -78,11 +78,15 @@ function waitingConcerns(workflow: ListedWorkflow, unknown: boolean): Concern[] 
   }));
 }
 
-function faults({ id, problems, status, lastRun, unknownEffects }: ListedWorkflow): Concern[] {
+function faults({ id, problems, status, lastRun, settledRun, unknownEffects }: ListedWorkflow): Concern[] {
   const error = problems.find(({ severity }) => severity === 'error');
   const at = { workflow: id, link: linkTo('workflow', id) };
   if (error) return [{ ...at, tone: 'bad', what: 'broken', detail: error.message }];
   if (status === 'stopped') return [{ ...at, tone: 'warn', what: 'stopped', detail: 'It starts no run until reset.' }];
+  if (settledRun && status !== 'running') {
+    const detail = 'Its doubt is settled. A retry of the last run does what is left.';
+    return [{ ...at, tone: 'warn', what: 'can go on', detail, link: linkTo('run', settledRun) }];
+  }
   // A stop or a rejection was the user's own doing, and an effect that is still unknown has its own line.
   const told = ['stopped', 'rejected', unknownEffects.length > 0 && 'unknown-effect'];
   if (status === 'running' || !lastRun?.error || told.includes(lastRun.reason ?? '')) return [];

@@ -1,4 +1,7 @@
+import { useEffect, useState } from 'react';
 import type { InboxItem } from '../../../client/index.ts';
+import { useRead } from '../api.ts';
+import { Prose } from '../parts/text.tsx';
 import { MOD, useKeys } from '../use-keys.ts';
 import { count } from '../words.ts';
 import { Title, useReply } from './reply.tsx';
@@ -6,8 +9,11 @@ import { Title, useReply } from './reply.tsx';
 /** What a reader cannot see, and so cannot approve: control characters and the marks that reorder text. */
 const UNSEEN = /[^\P{Cc}\r\n\t]|[\u202a-\u202e\u2066-\u2069]/u;
 
+const TYPING_PAUSE_MS = 300;
+
 export function Draft({ item }: { item: InboxItem }) {
-  const { text, setText, textarea, busy, send, reject } = useReply(item, item.text);
+  const { text, setText, textarea, busy, send, reject, error } = useReply(item, item.text);
+  const fault = useFault(item, text);
   const edited = text !== item.text;
   const approve = () => send({ kind: 'approve', text: edited ? text : undefined });
   useKeys({ a: approve, 'Mod+Enter': approve });
@@ -43,8 +49,24 @@ export function Draft({ item }: { item: InboxItem }) {
         )}
         <span className="faint grow right">{count([...text].length, 'character')}</span>
       </div>
+      {fault && !error && (
+        <p className="notice bad" role="alert">
+          The run would fail on this text: <Prose text={fault} />
+        </p>
+      )}
     </>
   );
+}
+
+/** Why the run would fail on this text. The run is asked whenever the typing pauses. */
+function useFault({ id, runId }: InboxItem, text: string): string | undefined {
+  const [tried, setTried] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setTried(text), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  const { data } = useRead('tryText', { id, runId, text: tried }, { showsError: true });
+  return tried === text ? data?.fault : undefined;
 }
 
 export function Pause({ item }: { item: InboxItem }) {

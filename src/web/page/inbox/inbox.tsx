@@ -1,17 +1,17 @@
-import { useIsMutating } from '@tanstack/react-query';
-import { type ComponentType, useEffect, useRef, useState } from 'react';
+import { type ComponentType, type ReactNode, useEffect, useRef } from 'react';
 import type { InboxItem } from '../../../client/index.ts';
-import { LIVE_MS, useRead } from '../api.ts';
-import { Empty, Pending, Rehearsal, When } from '../parts/text.tsx';
+import { Empty, Pending, Prose, Rehearsal, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
-import { useKeys } from '../use-keys.ts';
+import { DELIBERATE } from './deliberate.ts';
 import { Draft, Pause } from './draft.tsx';
 import { Login } from './login.tsx';
 import { Question } from './question.tsx';
 import { Repair } from './repair.tsx';
+import { SettlingContext, typed, useSettling } from './reply.tsx';
 import { Unknown } from './unknown.tsx';
+import { choose, type Row, useLine } from './use-line.ts';
 import { Variables } from './variables.tsx';
-import { isPause, type Waiting, waitingIn } from './waiting.ts';
+import { isPause } from './waiting.ts';
 
 const VIEWS: Record<InboxItem['kind'], ComponentType<{ item: InboxItem }>> = {
   approve: Draft,
@@ -21,111 +21,118 @@ const VIEWS: Record<InboxItem['kind'], ComponentType<{ item: InboxItem }>> = {
   environment: Variables,
 };
 
-function ItemView({ item }: { item: InboxItem }) {
-  const View = isPause(item) ? Pause : VIEWS[item.kind];
-  return <View item={item} />;
-}
-
 export function Inbox({ wanted }: { wanted?: string }) {
-  const { data, error } = useRead('overview', {}, { every: LIVE_MS });
-  const all = waitingIn(data?.workflows ?? []);
-  const { current, choose } = useChoice(all, wanted);
-
-  if (!data) return <Pending error={error} />;
-  if (all.length === 0) {
+  const { rows, current, next, error, isLoading } = useLine(wanted);
+  if (isLoading) return <Pending error={error} />;
+  const absent = wanted !== undefined && !current && <Absent id={wanted} />;
+  if (rows.length === 0) {
     return (
       <Empty title="Nothing waits for you">
-        Drafts to approve, questions, repairs, logins and side effects that could not be confirmed arrive here.
+        {absent ||
+          'Drafts to approve, questions, repairs, logins and side effects that could not be confirmed arrive here.'}
       </Empty>
     );
   }
   return (
-    <div className="master-detail">
+    <div className="master-detail" {...DELIBERATE}>
       <ul className="card rows picker" aria-label="Waiting">
-        {all.map((each) => (
-          <Entry key={each.id} waiting={each} current={each === current} onChoose={() => choose(each.id)} />
+        {rows.map((row) => (
+          <Entry key={row.id} row={row} isCurrent={row === current} />
         ))}
       </ul>
       {current ? (
-        <Detail key={current.id} waiting={current} />
+        <Detail key={`${current.id} ${current.since}`} row={current} onward={<Onward next={next} />} />
       ) : (
-        <Empty title="That one is not waiting">
-          It was settled elsewhere, or timed out. Pick another, or press <kbd>j</kbd>.
+        <Empty title={absent ? 'No longer waiting' : 'Choose an item'}>
+          {absent}
+          <Onward next={next} />
         </Empty>
       )}
     </div>
   );
 }
 
-function Entry({ waiting, current, onChoose }: { waiting: Waiting; current: boolean; onChoose(): void }) {
-  const row = useRef<HTMLLIElement>(null);
-  useEffect(() => {
-    if (current) row.current?.scrollIntoView({ block: 'nearest' });
-  }, [current]);
+/** For an address whose item went before this page saw it. */
+function Absent({ id }: { id: string }) {
+  const text = typed.useValue()[id];
   return (
-    <li ref={row}>
-      <button type="button" aria-current={current} onClick={onChoose}>
+    <>
+      <p>That item was settled, or timed out.{text && ' You had typed:'}</p>
+      {text && <blockquote dir="auto">{text}</blockquote>}
+    </>
+  );
+}
+
+function Onward({ next }: { next?: Row }) {
+  if (!next) return <span className="faint">Nothing waits for you.</span>;
+  return (
+    <button type="button" onClick={() => choose(next.id)}>
+      Next <kbd>j</kbd>
+    </button>
+  );
+}
+
+function Entry({ row, isCurrent }: { row: Row; isCurrent: boolean }) {
+  const element = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (isCurrent) element.current?.scrollIntoView({ block: 'nearest' });
+  }, [isCurrent]);
+  const tone = row.isGone ? 'calm' : 'effect' in row ? 'bad' : 'warn';
+  return (
+    <li ref={element}>
+      <button type="button" aria-current={isCurrent} onClick={() => choose(row.id)}>
         <span className="line">
-          <span className={`badge ${'effect' in waiting ? 'bad' : 'warn'}`}>{waiting.noun}</span>
-          <span className="faint clipped grow">{waiting.workflow}</span>
-          <span className="faint">
-            <When time={waiting.since} />
-          </span>
+          <span className={`badge ${tone}`}>{row.noun}</span>
+          <span className="faint clipped grow">{row.workflow}</span>
+          <span className="faint">{row.isGone ? 'over' : <When time={row.since} />}</span>
         </span>
-        <span className="clipped">{waiting.title}</span>
+        <span className={row.isGone ? 'clipped faint' : 'clipped'}>{row.title}</span>
       </button>
     </li>
   );
 }
 
-function Detail({ waiting }: { waiting: Waiting }) {
-  const item = 'item' in waiting ? waiting.item : undefined;
-  const { runId, step } = 'item' in waiting ? waiting.item : waiting.effect;
+function Detail({ row, onward }: { row: Row; onward: ReactNode }) {
+  const item = 'item' in row ? row.item : undefined;
+  const { runId, step } = 'item' in row ? row.item : row.effect;
   return (
-    <article className="card padded" aria-label={waiting.noun}>
+    <article className="card padded" aria-label={row.noun}>
       <p className="faint line wrap">
-        <a href={linkTo('workflow', waiting.workflow)}>{waiting.workflow}</a>
-        {runId && step && (
-          <a className="mono" href={linkTo('run', runId, step)}>
-            {step}
-          </a>
-        )}
+        <a href={linkTo('workflow', row.workflow)}>{row.workflow}</a>
+        {runId && step && <a href={linkTo('run', runId, step)}>See it in its run</a>}
         {item && <Rehearsal run={item} />}
-        {item?.expiresAt && (
+        {item?.expiresAt && !row.isGone && (
           <span>
             expires <When time={item.expiresAt} />
           </span>
         )}
       </p>
-      {'effect' in waiting && <Unknown effect={waiting.effect} />}
-      {item && <ItemView item={item} />}
+      {'effect' in row && <Unknown effect={row.effect} isGone={row.isGone} onward={onward} />}
+      {item && <Item item={item} row={row} onward={onward} />}
     </article>
   );
 }
 
-/**
- * The item that is shown. The next one takes its place only when it was settled here. If it goes for another reason,
- * none does: a key that was meant for it, or typed into its text, would settle an item that nobody has read.
- */
-function useChoice(all: Waiting[], wanted: string | undefined) {
-  const [chosen, choose] = useState(wanted);
-  const last = useRef<{ place: number; actions: number; actedOn?: string }>({ place: 0, actions: 0 });
-  const actions = useIsMutating();
-  const found = all.findIndex(({ id }) => id === chosen);
-  const movesOn = found < 0 && (chosen === undefined || chosen === last.current.actedOn);
-  const nearby = Math.min(last.current.place, all.length - 1);
-  const place = movesOn ? nearby : found;
-  const current = all[place];
-
-  useEffect(() => {
-    // A login stays under way while other items are looked at, so only an action's start counts.
-    const actedOn = actions > last.current.actions ? chosen : last.current.actedOn;
-    last.current = { place: Math.max(0, place), actions, actedOn };
-  });
-  const next = movesOn ? current?.id : chosen;
-  useEffect(() => choose(next), [next]);
-
-  const step = (by: number) => () => choose(all[current ? place + by : nearby]?.id ?? chosen);
-  useKeys({ j: step(1), k: step(-1) });
-  return { current, choose };
+function Item({ item, row, onward }: { item: InboxItem; row: Row; onward: ReactNode }) {
+  const settling = useSettling(item, row.isGone);
+  const { isOver, outcome, error } = settling;
+  const View = isPause(item) ? Pause : VIEWS[item.kind];
+  // A text box stays, and with it the focus. Otherwise what is still being typed would become shortcuts.
+  const stays = !isOver || View === Draft || View === Question;
+  return (
+    <SettlingContext.Provider value={settling}>
+      <div className={isOver ? 'item over' : 'item'}>{stays ? <View item={item} /> : <h2>{row.title}</h2>}</div>
+      {error && !isOver && (
+        <p className="notice bad" role="alert">
+          <Prose text={error.message} />
+        </p>
+      )}
+      {isOver && (
+        <div className={`notice actions spread ${outcome ? 'good' : 'warn'}`} role="status">
+          {outcome ?? 'No longer waiting. It was settled, or timed out.'}
+          {onward}
+        </div>
+      )}
+    </SettlingContext.Provider>
+  );
 }

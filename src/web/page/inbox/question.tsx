@@ -3,10 +3,10 @@ import { useState } from 'react';
 import type { SentFile } from '../../../client/console/question-files.ts';
 import type { InboxItem } from '../../../client/index.ts';
 import { executionHint } from '../../../protocol/flow.ts';
+import { schemaInWords } from '../../../protocol/schema-words.ts';
 import { answerValue, wantsText } from '../../../protocol/typed-values.ts';
 import { isMap, type Value } from '../../../protocol/value.ts';
 import { addressOf } from '../api.ts';
-import { ValueText } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { toSentFile } from '../sent-file.ts';
 import { MOD, useKeys } from '../use-keys.ts';
@@ -20,6 +20,7 @@ export function Question({ item }: { item: InboxItem }) {
   const answer = (value: Value) => send({ kind: 'answer', value, files });
   const empty = text === '' && files.length === 0;
   const isText = wantsText(item);
+  const form = schemaInWords(schema);
   const submit = () => !empty && answer(isText ? text : answerValue(text, item));
   useKeys({ 'Mod+Enter': submit });
   return (
@@ -35,15 +36,15 @@ export function Question({ item }: { item: InboxItem }) {
           <span>
             Answer <kbd>e</kbd>
           </span>
-          <textarea aria-label="Answer" rows={4} placeholder={isText ? undefined : 'Text, or JSON'} {...textarea} />
+          <textarea
+            aria-label="Answer"
+            rows={4}
+            placeholder={isText || schema ? undefined : 'Text, or JSON'}
+            {...textarea}
+          />
         </label>
       )}
-      {schema && !choices && (
-        <details>
-          <summary>The answer must fit a schema</summary>
-          <ValueText value={schema} />
-        </details>
-      )}
+      {schema && !choices && form !== 'text' && <p className="faint">The answer must be {form}.</p>}
       <div className="actions">
         {choices?.map((choice) => (
           <button key={JSON.stringify(choice)} type="button" disabled={busy} onClick={() => answer(choice)}>

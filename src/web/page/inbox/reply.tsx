@@ -1,25 +1,62 @@
-import { type ChangeEvent, type KeyboardEvent, useRef } from 'react';
+import { type ChangeEvent, createContext, type KeyboardEvent, useContext, useRef } from 'react';
 import type { InboxItem } from '../../../client/index.ts';
 import { type Input, useAct } from '../api.ts';
-import { toast } from '../parts/toasts.tsx';
 import { createStore } from '../store.ts';
 import { useKeys } from '../use-keys.ts';
+import { useIsSeen } from './deliberate.ts';
 
 type SentAnswer = Input<'settle'>['answer'];
 
-const PAST = { approve: 'Approved', reject: 'Rejected', answer: 'Answered' };
+const PAST = { approve: 'Approved.', reject: 'Rejected.', answer: 'Answered.' };
+const STORAGE_KEY = 'pawl-typed';
 
-/** What has been typed is kept by the item's id, so that a look at another item loses nothing. */
-const typed = createStore<Record<string, string>>({});
+/** What has been typed, by the item's id. It outlasts a reload, but not the tab, since an answer may be private. */
+export const typed = createStore<Record<string, string>>(JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? '{}'));
+
+function keepTyped(id: string, text: string | undefined): void {
+  typed.update(({ [id]: _, ...others }) => (text === undefined ? others : { ...others, [id]: text }));
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(typed.get()));
+}
+
+/** The sending of a person's decision on the item that is shown. */
+export function useSettling({ id, runId }: InboxItem, isGone: boolean) {
+  const settle = useAct('settle', {
+    showsError: true,
+    onDone() {
+      keepTyped(id, undefined);
+      // The keys are for the next item now.
+      if (document.activeElement instanceof HTMLTextAreaElement) document.activeElement.blur();
+    },
+  });
+  const sent = settle.isPending || settle.isSuccess ? settle.variables.answer : undefined;
+  const isOver = settle.isSuccess || (isGone && !settle.isPending);
+  const busy = !useIsSeen() || sent !== undefined || isOver;
+  return {
+    busy,
+    isOver,
+    sent,
+    outcome: settle.isSuccess ? PAST[settle.variables.answer.kind] : undefined,
+    error: settle.error,
+    send: (answer: SentAnswer) => busy || settle.mutate({ id, runId, answer }),
+    clearError: () => settle.isError && settle.reset(),
+  };
+}
+
+export const SettlingContext = createContext<ReturnType<typeof useSettling> | undefined>(undefined);
 
 /** The text that a person writes for an item, and the sending of their decision. */
-export function useReply({ id, runId }: InboxItem, initial: string) {
-  const text = typed.useValue()[id] ?? initial;
-  const setText = (next: string) => typed.update((all) => ({ ...all, [id]: next }));
+export function useReply({ id }: InboxItem, initial: string) {
+  const settling = useContext(SettlingContext);
+  if (!settling) throw new Error('An item is shown outside the inbox.');
+  const { busy, send, sent, isOver, error, clearError } = settling;
   const field = useRef<HTMLTextAreaElement>(null);
-  const settle = useAct('settle', { onDone: (_, { answer }) => toast(`${PAST[answer.kind]}.`) });
-  const busy = settle.isPending || settle.isSuccess;
-  const send = (answer: SentAnswer) => busy || settle.mutate({ id, runId, answer });
+  const kept = typed.useValue()[id];
+  // What was sent is no longer kept, yet stays in its box.
+  const text = kept ?? (sent && field.current?.value) ?? initial;
+  const setText = (next: string) => {
+    keepTyped(id, next === initial ? undefined : next);
+    clearError();
+  };
   const reject = () => send({ kind: 'reject' });
 
   useKeys({
@@ -33,11 +70,11 @@ export function useReply({ id, runId }: InboxItem, initial: string) {
     ref: field,
     value: text,
     dir: 'auto',
-    readOnly: busy,
+    readOnly: sent !== undefined || isOver,
     onChange: ({ target }: ChangeEvent<HTMLTextAreaElement>) => setText(target.value),
     onKeyDown: ({ key }: KeyboardEvent) => key === 'Escape' && field.current?.blur(),
   };
-  return { text, setText, textarea, busy, send, reject };
+  return { text, setText, textarea, busy, send, reject, error };
 }
 
 /** An item's title, whose first line is the heading. */

@@ -1,81 +1,126 @@
-import { useState } from 'react';
-import type { UnknownEffect } from '../../../client/index.ts';
-import { jsonOrText } from '../../../protocol/typed-values.ts';
-import { useAct, useRead } from '../api.ts';
-import { Dialog, TextField } from '../parts/dialog.tsx';
-import { Prose } from '../parts/text.tsx';
-import { toast } from '../parts/toasts.tsx';
-import { Evidence, Log } from '../run/step-detail.tsx';
+import { Fragment, type ReactNode, useState } from 'react';
+import type { Doubt, UnknownEffect } from '../../../client/index.ts';
+import { permalinkOf } from '../../../protocol/receipt.ts';
+import { addressOf, IDLE_MS, type Output, useAct, useRead } from '../api.ts';
+import { Pictures } from '../parts/pictures.tsx';
+import { OutLink, Pending, Prose } from '../parts/text.tsx';
+import { go, linkTo } from '../routes.ts';
+import { useIsSeen } from './deliberate.ts';
+import { Verdict } from './verdict.tsx';
 
-export function Unknown({ effect }: { effect: UnknownEffect }) {
+type Settled = Output<'resolve'>;
+
+/** The one place to settle a doubt. It stays once that is done, to say what follows. */
+export function Unknown({ effect, isGone, onward }: { effect: UnknownEffect; isGone: boolean; onward: ReactNode }) {
   const { store, key, reason, runId, step } = effect;
+  const { data: doubt, error } = useRead('doubt', { store, key }, { showsError: true, every: whileRunIsOpen });
+  const [settled, setSettled] = useState<Settled>();
+  const look = useAct('lookAgain', { showsError: true, onDone: (result) => result.found && setSettled(result) });
+  const isSeen = useIsSeen();
+  const miss = look.error?.message ?? (look.data?.found === false && `It is still unknown. ${look.data.why}`);
   return (
     <>
-      <h2>Did this happen?</h2>
-      <p>
-        pawl could not tell, and will not repeat it until you say. The key is <code>{key}</code> in <code>{store}</code>
-        .
-      </p>
-      <p className="notice bad">
+      <hgroup className="prose">
+        <h2>Did this happen?</h2>
+        <p>{doubt?.action ?? key}</p>
+      </hgroup>
+      {doubt ? <Facts doubt={doubt} /> : !isGone && <Pending error={error} />}
+      {runId && step && <Views runId={runId} step={step} />}
+      <details>
+        <summary>Why pawl cannot tell</summary>
         <Prose text={reason} />
-      </p>
-      <Verdict effect={effect} />
-      {runId && step && <StepEvidence runId={runId} step={step} />}
-    </>
-  );
-}
-
-function StepEvidence({ runId, step }: { runId: string; step: string }) {
-  const { data: visit, error } = useRead('visit', { runId, step });
-  if (error) return <p className="faint">The step’s evidence cannot be read: {error.message}</p>;
-  return (
-    <>
-      {visit && <Evidence runId={runId} visit={visit} />}
-      <Log runId={runId} step={step} live={false} />
-    </>
-  );
-}
-
-/** Settles an unknown effect. Either answer asks once more, since a wrong one loses a post or repeats it. */
-export function Verdict({ effect: { store, key } }: { effect: { store: string; key: string } }) {
-  const [done, setDone] = useState<boolean>();
-  const [receipt, setReceipt] = useState('');
-  const close = () => setDone(undefined);
-  const resolve = useAct('resolve', {
-    showsError: true,
-    onDone() {
-      close();
-      toast('Settled.');
-    },
-  });
-  const run = () => resolve.mutate({ store, key, done: !!done, receipt: receipt ? jsonOrText(receipt) : undefined });
-  return (
-    <div className="actions">
-      <button type="button" onClick={() => setDone(true)}>
-        It happened
-      </button>
-      <button type="button" onClick={() => setDone(false)}>
-        It did not
-      </button>
-      {done !== undefined && (
-        <Dialog
-          title={done ? 'It happened' : 'It did not happen'}
-          onClose={close}
-          call={resolve}
-          action={{ label: done ? 'Record as done' : 'Let it be done again', run }}
-        >
-          <pre>{key}</pre>
-          <p>{done ? 'No run will do it again.' : 'The next run that comes to it will do it.'}</p>
-          {done && (
-            <TextField
-              label="Receipt"
-              value={receipt}
-              placeholder="Optional: its permalink, or JSON"
-              onText={setReceipt}
-            />
-          )}
-        </Dialog>
+      </details>
+      {settled && <Sequel settled={settled} isFound={look.data?.found} onward={onward} />}
+      {!settled && isGone && (
+        <div className="notice actions spread warn" role="status">
+          No longer waiting. It has been settled. {onward}
+        </div>
       )}
+      {!settled && !isGone && (doubt || error) && (
+        <Verdict effect={effect} disabled={!isSeen || look.isPending} onSettled={setSettled}>
+          {doubt?.canLook && (
+            <button
+              type="button"
+              className="primary"
+              disabled={look.isPending}
+              title="Runs the step’s proof or check now. It sends nothing."
+              onClick={() => look.mutate({ store, key })}
+            >
+              {look.isPending ? 'Looking…' : 'Look again'}
+            </button>
+          )}
+        </Verdict>
+      )}
+      {!settled && !isGone && miss && (
+        <p className="notice warn" role="status">
+          <Prose text={miss} />
+        </p>
+      )}
+    </>
+  );
+}
+
+const whileRunIsOpen = (doubt?: Doubt) => doubt?.runId !== undefined && !doubt.retry && IDLE_MS;
+
+function Facts({ doubt: { sent, account, lookAt } }: { doubt: Doubt }) {
+  return (
+    <dl className="facts sent">
+      {[...sent.entries()].map(([place, { label, text }]) => (
+        <Fragment key={place}>
+          <dt className="faint">{label}</dt>
+          <dd>
+            <blockquote dir="auto">{text}</blockquote>
+          </dd>
+        </Fragment>
+      ))}
+      {account && <dt className="faint">Account</dt>}
+      {account && <dd>{account}</dd>}
+      {lookAt && <dt className="faint">Where to look</dt>}
+      {lookAt && (
+        <dd>
+          <OutLink to={lookAt} />
+        </dd>
+      )}
+    </dl>
+  );
+}
+
+/** A browser step that marks no commit has only the picture of its failure. */
+function Views({ runId, step }: { runId: string; step: string }) {
+  const { data: taken } = useRead('pictures', { runId, step });
+  const { data: visit } = useRead('visit', { runId, step }, { showsError: true });
+  if (taken?.length !== 0 || !visit?.screenshot) return <Pictures runId={runId} step={step} />;
+  const address = addressOf('screenshot', { run: runId, visit: String(visit.index) });
+  return (
+    <a href={address} target="_blank" rel="noreferrer">
+      <img src={address} alt="The page as the step left it" />
+    </a>
+  );
+}
+
+function Sequel({ settled, isFound, onward }: { settled: Settled; isFound?: boolean; onward: ReactNode }) {
+  const { resolved, started, refusal } = settled;
+  const retry = useAct('retry', { onDone: ({ runId }) => go('run', runId) });
+  const link = permalinkOf(resolved.receipt);
+  const verdict = isFound ? 'pawl found it.' : resolved.state === 'done' ? 'It happened.' : 'It did not happen.';
+  const { retry: runId } = resolved;
+  return (
+    <div className={`notice item ${refusal ? 'warn' : 'good'}`} role="status">
+      <p>
+        <b>{verdict}</b> {link && <OutLink to={link} />}
+      </p>
+      <p>
+        {started ? <a href={linkTo('run', started.runId)}>The work goes on.</a> : <Prose text={resolved.outlook} />}{' '}
+        {refusal && <Prose text={`The retry did not start. ${refusal}`} />}
+      </p>
+      <div className="actions">
+        {runId && !started && (
+          <button type="button" className="primary" disabled={retry.isPending} onClick={() => retry.mutate({ runId })}>
+            Carry the work on
+          </button>
+        )}
+        {onward}
+      </div>
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { InboxItem, UnknownEffect } from '../../../client/index.ts';
 import { INBOX_KINDS } from '../../../protocol/inbox-kinds.ts';
+import { runIdInKey } from '../../../protocol/run-ref.ts';
 import type { ListedWorkflow } from '../../overview.ts';
 
 /** Something that only a person can settle. */
@@ -11,12 +12,18 @@ export type Waiting = { id: string; noun: string; title: string; workflow: strin
 /** A paused agent is approved or rejected like a draft, but the item's text is only the reason for the pause. */
 export const isPause = ({ kind, details }: InboxItem) => kind === 'approve' && details?.paused === true;
 
+/** The key's item. A key that belongs to one run has only that run's id there, which tells a person nothing. */
+function titleOf({ key }: UnknownEffect): string {
+  const [, item = key, step] = /^(.*)#([^#]*)$/s.exec(key) ?? [];
+  return step && runIdInKey(item) ? `Did “${step}” act?` : item;
+}
+
 /** Unknown effects, then what runs wait for, oldest first. */
 export function waitingIn(workflows: ListedWorkflow[]): Waiting[] {
   const effects = workflows.flatMap(({ id: workflow, unknownEffects }) =>
     unknownEffects.map((effect) => {
       const { store, key, since } = effect;
-      return { id: `${store}/${key}`, noun: 'unknown effect', title: key, workflow, since, effect };
+      return { id: `${store}/${key}`, noun: 'unknown effect', title: titleOf(effect), workflow, since, effect };
     }),
   );
   const items = workflows

@@ -8,7 +8,7 @@ type Tone = 'good' | 'bad';
 const GOOD_NEWS_MS = 3000;
 
 const toasts = createStore<{ text: string; tone: Tone }[]>([]);
-const dismiss = (text: string) => toasts.update((all) => all.filter((each) => each.text !== text));
+export const dismiss = (text: string) => toasts.update((all) => all.filter((each) => each.text !== text));
 
 /** Bad news stays until it is dismissed. */
 export function toast(text: string, tone: Tone = 'good'): void {

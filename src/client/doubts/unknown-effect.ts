@@ -1,0 +1,14 @@
+import { displayKey, resolveCommand } from '../../protocol/key-ref.ts';
+import type { KeyEntry } from '../../protocol/ledger.ts';
+import type { UnknownEffect } from '../types.ts';
+
+export function toUnknownEffect({ ref, reason, at, hold }: KeyEntry & { state: 'unknown' }): UnknownEffect {
+  return {
+    store: ref.store,
+    key: displayKey(ref),
+    reason,
+    since: new Date(at).toISOString(),
+    ...(hold && { runId: hold.owner.runId, step: hold.step }),
+    commands: { done: resolveCommand(ref, '--done'), notDone: resolveCommand(ref, '--not-done') },
+  };
+}

@@ -4,7 +4,7 @@ import { Lab } from './lab.ts';
 import { describeMachine } from './machine.ts';
 import type { Figure, Measure } from './measure.ts';
 import { agent } from './measures/agent.ts';
-import { browser, gate, remember } from './measures/browser.ts';
+import { browser, gate, pictures, remember } from './measures/browser.ts';
 import { commands } from './measures/commands.ts';
 import { consolePages } from './measures/console.ts';
 import { consoleLedger } from './measures/console-ledger.ts';
@@ -50,6 +50,7 @@ const MEASURES: Record<string, Measure> = {
   browser,
   gate,
   remember,
+  pictures,
   proof,
   doubt,
   console: consolePages,

@@ -46,7 +46,7 @@ export async function bundle(options) {
 /** Bundles a program that runs pawl's commands. */
 export const bundleCommands = (options) =>
   bundle({
-    external: [...EXTERNAL, 'openai'],
+    external: [...EXTERNAL, 'openai', 'papaparse'],
     ...options,
     plugins: [
       // Temporal's worker and the MCP SDK are large, and only one command needs each. So it is with the channels.

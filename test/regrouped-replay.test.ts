@@ -32,6 +32,6 @@ test('a run replays, however the results of its local activities are grouped', a
   }
   expect([status, markers.length > each.length]).toEqual(['success', true]);
   const workflowBundle = { codePath: join(packageRoot, 'dist/workflow-bundle.js') };
-  const sinks = { runLog: { append: { fn() {} }, draw: { fn() {} } } };
+  const sinks = { runLog: { append: { fn() {} }, itemize: { fn() {} }, draw: { fn() {} } } };
   await Worker.runReplayHistory({ workflowBundle, sinks }, history, runId);
 });

@@ -10,7 +10,7 @@ import { textsIn } from './support/histories.ts';
 Runtime.install({ logger: new DefaultLogger('ERROR') });
 
 const bundle = readFileSync(join(packageRoot, 'dist/workflow-bundle.js'), 'utf8');
-const sinks = { runLog: { append: { fn() {} }, draw: { fn() {} } } };
+const sinks = { runLog: { append: { fn() {} }, itemize: { fn() {} }, draw: { fn() {} } } };
 const folder = join(packageRoot, 'test/histories');
 const recordings = readdirSync(folder, { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.json.gz'))

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { findPictures } from '../../src/project/folder/commit-pictures.ts';
 import { startChrome } from '../../test/support/chrome.ts';
 import { startSite } from '../../test/support/site.ts';
 import { agentBrowser } from '../agent-browser.ts';
@@ -90,6 +91,26 @@ export const remember: Measure = async (lab) => {
     { what: 'Ten browser actions that remember every target', amount: times.first, ...against },
     { what: 'Ten browser actions whose targets are remembered already', amount: times.later, ...against },
   ];
+};
+
+/** What a commit costs with its two pictures: the same step without `commit` takes none, and skips the commit's checks. */
+export const pictures: Measure = async (lab) => {
+  const site = lab.own(await startSite({ '/': { html: FORM }, '/done': { html: '<p id=receipt>Thanks</p>' } }));
+  const { cdpPort, profile } = lab.own(await startChrome());
+  const project = lab.project();
+  project.write('config/browser-targets.json', { targets: { web: { cdpPort, profile } } });
+  const plain = JSON.stringify(tenActions(site.url).map(([action]) => action));
+  for (const [id, actions] of Object.entries({ plain, commit: plain.replace('"#send"', '$&,"commit":true') })) {
+    project.define({ id, platform: 'web', steps: [{ id: 'form', browser: JSON.parse(actions) }] });
+  }
+  const time = async (id: string) => {
+    const { run, record } = await project.run(id);
+    assert.equal(Object.keys(findPictures(project, record.runId, 'form') ?? {}).length, id === 'commit' ? 2 : 0);
+    return stepTime(run);
+  };
+  const times = await alternate(lab.rounds(15), { commit: () => time('commit'), plain: () => time('plain') });
+  const what = 'Ten browser actions with a commit and its two pictures';
+  return [{ what, amount: times.commit, against: 'the same without', againstAmount: times.plain }];
 };
 
 /** Filling in and sending a form, on one Chromium, with pawl's worker and the CLI's daemon both attached already. */

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Browser, Page } from 'playwright-core';
+import { Pawl } from '../../src/client/index.ts';
 import { launchViewer, startConsole } from '../../test/support/console.ts';
 import type { Lab } from '../lab.ts';
 import { alternate, type Figure, type Measure } from '../measure.ts';
@@ -8,6 +9,7 @@ import { projectWithRuns } from '../seed-runs.ts';
 
 const FEW = { workflows: 5, runsEach: 10 };
 const FEW_STEPS = 200;
+const FEW_ITEMS = 100;
 
 /** In Chromium, each load in a fresh profile with nothing cached, and timed by the page's own clock. */
 export const consolePages: Measure = async (lab) => {
@@ -39,6 +41,7 @@ export const consolePages: Measure = async (lab) => {
       target: 2,
     },
     ...(await longRun(lab, browser, small, smallUi.url)),
+    await manyItems(lab, browser, small, smallUi.url),
   ];
 };
 
@@ -58,10 +61,12 @@ async function longRun(lab: Lab, browser: Browser, project: BenchProject, url: s
     const address = `${url}#/run/${encodeURIComponent(runId)}`;
     const open = async (page: Page) => {
       await untilShown(page, '.node.good');
-      return untilShown(page, '.timeline li');
+      return untilShown(page, '.timeline .fold');
     };
     const lastStep = async (page: Page) => {
       await open(page);
+      await page.locator('.timeline .fold').click();
+      await untilShown(page, '.timeline .pager');
       const start = await page.evaluate(() => performance.now());
       await page.getByLabel('Last page').click();
       await page
@@ -86,6 +91,23 @@ async function longRun(lab: Lab, browser: Browser, project: BenchProject, url: s
       againstAmount: paging.short,
     },
   ];
+}
+
+/** Dry runs, which note each item as a real run does and take a fraction of its time. */
+async function manyItems(lab: Lab, browser: Browser, project: BenchProject, url: string): Promise<Figure> {
+  const send = { http: { method: 'POST', url: 'http://127.0.0.1:9/', json: { text: 'Row {{ item }}' } } };
+  project.define({ id: 'rows', steps: [{ id: 'rows', each: '{{ input }}', steps: [send] }] });
+  const pawl = lab.own(new Pawl({ project: project.root, stateDir: project.stateDir }));
+  async function sideFor(items: number) {
+    const { runId } = await pawl.run('rows', { input: [...Array(items).keys()], dryRun: true });
+    assert.equal((await pawl.items(runId, { limit: 0 })).counts['left out'], items);
+    const address = `${url}#/run/${encodeURIComponent(runId)}`;
+    return () => inNewPage(browser, address, (page) => untilShown(page, '.items tbody tr'));
+  }
+  const many = lab.size(10_000, 200);
+  const times = await alternate(lab.rounds(5), { many: await sideFor(many), few: await sideFor(FEW_ITEMS) });
+  const what = `The table of a run of ${many.toLocaleString('en')} items in the console`;
+  return { what, amount: times.many, against: `of ${FEW_ITEMS} items`, againstAmount: times.few, target: 2 };
 }
 
 export async function inNewPage(browser: Browser, url: string, use: (page: Page) => Promise<number>): Promise<number> {

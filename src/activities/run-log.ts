@@ -4,9 +4,10 @@ import { graphOf } from '../plan/graph.ts';
 import type { Plan } from '../plan/plan.ts';
 import { thinPictures } from '../project/folder/commit-pictures.ts';
 import type { Project } from '../project/folder/project.ts';
-import { runFolder, runGraphFile, runJournalFile, runLogFile } from '../project/folder/run-files.ts';
+import { runFolder, runGraphFile, runItemsFile, runJournalFile, runLogFile } from '../project/folder/run-files.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { LogEntry } from '../protocol/run.ts';
+import type { ItemNote } from '../protocol/run-item.ts';
 import type { StepVisit } from '../protocol/step-visit.ts';
 
 export function appendToRunLog(project: Project, runId: string, entries: LogEntry[], visits: StepVisit[] = []): void {
@@ -17,6 +18,10 @@ export function appendToRunLog(project: Project, runId: string, entries: LogEntr
   });
 }
 
+export function appendToRunItems(project: Project, runId: string, notes: ItemNote[]): void {
+  writeForPeople(project, runId, () => appendLines(runItemsFile(project, runId), notes));
+}
+
 export function keepRunGraph(project: Project, runId: string, plan: Plan): void {
   writeForPeople(project, runId, () =>
     writeFileAtomic.sync(runGraphFile(project, runId), JSON.stringify(graphOf(plan)), { fsync: false }),
@@ -24,7 +29,7 @@ export function keepRunGraph(project: Project, runId: string, plan: Plan): void 
 }
 
 /** A log that cannot be written never fails a run. */
-function writeForPeople(project: Project, runId: string, write: () => void): void {
+export function writeForPeople(project: Project, runId: string, write: () => void): void {
   try {
     mkdirSync(runFolder(project, runId), { recursive: true, mode: 0o700 });
     write();

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { QuickClient } from '../client/errands/quick-client.ts';
 import type { Pawl, StartedRun, StartOptions } from '../client/index.ts';
 import { BACKENDS, type Backend } from '../protocol/agent.ts';
+import { misfitOf } from '../protocol/config-form.ts';
 import { PawlError } from '../protocol/errors.ts';
 import { traitsOf } from '../protocol/format-traits.ts';
 import { jsonOrText } from '../protocol/typed-values.ts';
@@ -67,6 +68,8 @@ export async function valuesFromFlags(
   const defaults = configured ? (await pawl.definition(workflow)).config : null;
   const config = configured ? parseConfig(flags.config, flags.set ?? [], defaults ?? {}) : undefined;
   if (config && defaults) warnOfUnknownNames(Object.keys(config), Object.keys(defaults));
+  const misfit = config && defaults && misfitOf(config, defaults);
+  if (misfit) note(`${stderrColors.yellow('warning:')} ${plain(`To be like its default, ${misfit}`)}`);
   const parsed = flags.input === undefined ? undefined : jsonOrText(flags.input);
   const raymond = raymondConfig(command);
   const format = parsed !== flags.input || raymond ? (await pawl.definition(workflow)).format : undefined;

@@ -13,6 +13,7 @@ import { definitionDetails, definitionGraph, validateDefinitions } from './defin
 import { lookAgain, readDoubt, settleDoubt } from './doubts/doubts.ts';
 import type { Doubt, Look, Resolved } from './doubts/types.ts';
 import { Flows } from './flows/flows.ts';
+import { type Forecast, forecastRetry, forecastStop } from './forecast.ts';
 import { listInbox, settleItem, supply } from './inbox/inbox.ts';
 import { carryOver } from './ledger/carry-over.ts';
 import { forgetKey, redoItem, reopenItem } from './ledger/forget.ts';
@@ -21,6 +22,7 @@ import { listLedger } from './ledger/ledger.ts';
 import { exportLedger, type LedgerExport } from './ledger/ledger-file.ts';
 import type { ForgottenKey, Redo, RedoOptions } from './ledger/types.ts';
 import { identify } from './runs/find-run.ts';
+import { type ItemsOptions, type ItemsPage, readItems } from './runs/items.ts';
 import { type RetryOptions, retryRun, startRun } from './runs/start-run.ts';
 import { readRunGraph, readSteps, type StepsOptions, type StepsPage } from './runs/steps.ts';
 import { readLog, readProgress, waitForRun } from './runs/watch-run.ts';
@@ -174,6 +176,30 @@ export class Pawl {
    */
   retry(runId: string, options: RetryOptions = {}): Promise<StartedRun> {
     return retryRun(this.#session, runId, options);
+  }
+
+  /**
+   * Tells what `retry` would do, or why it would be refused. It changes nothing.
+   * @example const { outlook, refusal } = await pawl.forecastRetry(runId);
+   */
+  forecastRetry(runId: string, { from }: Pick<RetryOptions, 'from'> = {}): Promise<Forecast> {
+    return forecastRetry(this.#session, runId, from);
+  }
+
+  /**
+   * Tells what `stop` would do to a workflow, or `stopRun` to a run. It changes nothing.
+   * @example const { outlook } = await pawl.forecastStop('watch-value', { now: true });
+   */
+  forecastStop(workflowOrRunId: string, { now }: StopOptions = {}): Promise<Forecast> {
+    return forecastStop(this.#session, workflowOrRunId, now);
+  }
+
+  /**
+   * Reads what became of the items of a run's loops, as far as workers on this machine noted it. The run may be open.
+   * @example const { items } = await pawl.items(runId, { status: 'failed' });
+   */
+  items(runId: string, options: ItemsOptions = {}): Promise<ItemsPage> {
+    return readItems(this.#session, runId, options);
   }
 
   /**

@@ -22,6 +22,8 @@ export interface PawlOptions {
 export interface StartOptions {
   /** Merged deeply over the definition's defaults and `config/<id>.json`. */
   config?: ValueMap;
+  /** The paths of keys to take out of those defaults first, such as `[['headers', 'Accept']]`. */
+  unset?: string[][];
   /** What expressions see as `input`. */
   input?: Value;
   /** Makes the start idempotent: the same key joins the same run, open or closed, whatever the other options say. */

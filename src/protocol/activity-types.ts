@@ -10,6 +10,7 @@ import type { KeyRef } from './key-ref.ts';
 import type { LeaseChange, LeaseMemo } from './lease.ts';
 import type { KeyChange, KeyEntry, RateReply, RateRequest } from './ledger.ts';
 import type { LogEntry, Refusal } from './run.ts';
+import type { ItemNote } from './run-item.ts';
 import type { RunRef } from './run-ref.ts';
 import type { StepVisit } from './step-visit.ts';
 import type { ValueMap } from './value.ts';
@@ -95,6 +96,7 @@ export interface CourierActivities {
 export interface RunSinks extends Sinks {
   runLog: {
     append(entries: LogEntry[], visits: StepVisit[]): void;
+    itemize(notes: ItemNote[]): void;
     /** Keeps the plan's graph beside the journal. */
     draw(plan: Plan): void;
   };

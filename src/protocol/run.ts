@@ -12,6 +12,8 @@ import type { Value, ValueMap } from './value.ts';
 export interface RunInput {
   /** Merged over the definition's defaults and `config/<id>.json`. */
   config?: ValueMap;
+  /** The paths of the keys to take out of those defaults first, such as `['headers', 'Accept']`. */
+  unset?: string[][];
   input?: Value;
   dryRun?: boolean;
   /** Run against the practice sites, and nothing else. */
@@ -30,8 +32,25 @@ export interface RunInput {
 export type RunStatus = 'success' | 'partial' | 'failed';
 export type RunReason = 'stopped' | 'budget' | 'items' | 'unknown-effect' | 'rejected' | 'error';
 
+/** Of a definition's top-level steps. */
+export interface StepCounts {
+  stepsCompleted: number;
+  stepsTotal: number;
+  /** Those that a dry run left out, wholly or in part. They do not count as completed. */
+  stepsLeftOut?: number;
+}
+
+/** What a run began with, for people to read. Secrets are masked, and long values cut short. */
+export interface RunStart {
+  /** All of it, with the defaults. */
+  config: ValueMap;
+  input: Value;
+  /** For a practice run: it changes when the sites are emptied. */
+  realm?: string;
+}
+
 /** How a run went. Times are ISO 8601 in UTC. */
-export interface RunRecord {
+export interface RunRecord extends StepCounts {
   /** The definition's id. */
   id: string;
   runId: string;
@@ -40,8 +59,6 @@ export interface RunRecord {
   error?: string;
   startedAt: string;
   finishedAt: string;
-  stepsCompleted: number;
-  stepsTotal: number;
   output: Value;
   /** What the user should know although it did not change the status. */
   warnings?: string[];
@@ -103,12 +120,10 @@ export interface RunMemo {
   record?: RunRecord;
 }
 
-export interface RunProgress {
+export interface RunProgress extends StepCounts {
   id: string;
   runId: string;
   status: 'running' | 'waiting' | 'stopping' | RunStatus;
-  stepsCompleted: number;
-  stepsTotal: number;
   /** The steps under way; `doing` is such as "running" or "waiting for the browser". */
   active: { step: string; doing: string }[];
   inbox: InboxItem[];

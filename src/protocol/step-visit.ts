@@ -3,9 +3,10 @@ import type { Value } from './value.ts';
 
 /**
  * `reused`: its value is that of an earlier run, through a retry or a `once` receipt. `skipped`: by its `if`, or as a
- * duplicate, rejected or deferred. `unknown`: it may have acted.
+ * duplicate, rejected or deferred. `unknown`: it may have acted. `left out`: by a dry run, wholly or in part.
  */
-export type StepState = 'running' | 'waiting' | 'done' | 'reused' | 'skipped' | 'failed' | 'unknown' | 'stopped';
+export type StepState =
+  'running' | 'waiting' | 'done' | 'reused' | 'left out' | 'skipped' | 'failed' | 'unknown' | 'stopped';
 
 export const MOMENTS = ['before', 'after'] as const;
 export type Moment = (typeof MOMENTS)[number];
@@ -33,6 +34,8 @@ export interface StepVisit {
   value?: Value;
   /** `input` or `value` was long, and is cut short here. */
   abridged?: true;
+  /** It has acted or may have, and has no `once` to keep `retry --from` from doing so again. */
+  mayRepeat?: true;
   error?: string;
   /** The path of the last picture that it took, on the machine that has the browser. */
   screenshot?: string;

@@ -17,8 +17,12 @@ export function jsonOrText(text: string, { wantsNumber = false } = {}): Value {
 }
 
 /** A config value takes after its default, so that `42` is text where that is, and `0.50` a number where that is. */
-export const settingValue = (text: string, byDefault: Value | undefined) =>
-  typeof byDefault === 'string' ? text : jsonOrText(text, { wantsNumber: typeof byDefault === 'number' });
+export function settingValue(text: string, byDefault: Value | undefined): Value {
+  if (typeof byDefault === 'string') return text;
+  // Python writes `False`, and a spreadsheet `FALSE`.
+  if (typeof byDefault === 'boolean' && /^\s*(true|false)\s*$/i.test(text)) return /true/i.test(text);
+  return jsonOrText(text, { wantsNumber: typeof byDefault === 'number' });
+}
 
 /** The fields of an inbox item. An item with `details` and no schema is a step of a Flow, whose response is prose. */
 type Question = { schema?: Value; details?: Value };

@@ -16,6 +16,15 @@ export function mergeDeep(base: ValueMap, over: ValueMap): ValueMap {
   return Object.fromEntries(merged);
 }
 
+/** The map without the key that the path leads to. */
+export function withoutPath(map: ValueMap, [first, ...rest]: string[]): ValueMap {
+  const entries = Object.entries(map).flatMap(([key, value]): [string, Value][] => {
+    if (key !== first) return [[key, value]];
+    return rest.length === 0 ? [] : [[key, isMap(value) ? withoutPath(value, rest) : value]];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** Rewrites every string in a value, but not the keys of its maps. */
 export function mapStrings(value: Value, rewrite: (text: string) => string): Value {
   if (typeof value === 'string') return rewrite(value);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ConsoleClient } from '../client/console/console-client.ts';
 import type { LogEntry, Pawl, StepState } from '../client/index.ts';
+import { ITEM_STATES } from '../protocol/run-item.ts';
 import { isMap, type Value } from '../protocol/value.ts';
 import { toListed } from './overview.ts';
 
@@ -34,7 +35,16 @@ function endpoint<Shape extends z.ZodRawShape, Out>(
 }
 
 export function createApi(client: ConsoleClient) {
-  return { ...views(client), ...actions(client), ...editing(client) };
+  return { ...views(client), ...unlessTakenDown(client, actions(client)), ...editing(client) };
+}
+
+/** A button of a page that was left open must not undo `pawl down`. */
+function unlessTakenDown<Group extends Record<string, Endpoint>>(client: ConsoleClient, group: Group): Group {
+  const guarded = Object.entries(group).map(([name, handle]) => [
+    name,
+    (input: unknown) => client.refuseIfTakenDown().then(() => handle(input)),
+  ]);
+  return Object.fromEntries(guarded);
 }
 
 /** What the page asks for again and again. */
@@ -58,9 +68,26 @@ function views(client: ConsoleClient) {
       return { workflow: toListed(status), history, editableFile: client.editableName(status.file) };
     }),
     run: view({ runId: text }, ({ runId }) => client.run(runId)),
+    runStart: view({ runId: text }, ({ runId }) => client.runStart(runId)),
+    items: view(
+      { runId: text, offset: number, limit: number, status: z.enum(ITEM_STATES).optional() },
+      ({ runId, ...options }) => pawl.items(runId, options),
+    ),
+    retryForecast: view({ runId: text, from: text.optional() }, ({ runId, from }) =>
+      pawl.forecastRetry(runId, { from }),
+    ),
+    stopForecast: view({ name: text, now: flag }, ({ name, now }) => pawl.forecastStop(name, { now })),
     runGraph: view({ runId: text }, ({ runId }) => pawl.runGraph(runId)),
     steps: view(
-      { runId: text, offset: number, limit: number, node: text.optional(), state: z.custom<StepState>().optional() },
+      {
+        runId: text,
+        offset: number,
+        limit: number,
+        node: text.optional(),
+        within: text.optional(),
+        fold: flag,
+        state: z.custom<StepState>().optional(),
+      },
       async ({ runId, ...options }) => {
         const page = await pawl.steps(runId, options);
         return { ...page, visits: page.visits.map(({ input: _, value: __, ...visit }) => visit) };
@@ -85,7 +112,14 @@ function views(client: ConsoleClient) {
 
 function actions(client: ConsoleClient) {
   const { pawl } = client;
-  const start = { id: text, config: z.record(text, value), input: value.optional(), dryRun: flag, practice: flag };
+  const start = {
+    id: text,
+    config: z.record(text, value),
+    unset: z.array(z.array(text)).optional(),
+    input: value.optional(),
+    dryRun: flag,
+    practice: flag,
+  };
   return {
     start: endpoint({ ...start, shown: fileVersion.optional() }, ({ id, shown, dryRun, practice, ...given }) => {
       if (shown) client.requireShown(id, shown);
@@ -121,7 +155,11 @@ function editing(client: ConsoleClient) {
     graph: endpoint({ id: text }, ({ id }) => pawl.graph(id)),
     settings: endpoint({ id: text }, async ({ id }) => {
       const { config, definition, format } = await pawl.definition(id);
-      return { config: config ?? {}, format, hasPractice: isMap(definition) && isMap(definition.practice) };
+      return {
+        config: config ?? {},
+        format,
+        practice: isMap(definition) && isMap(definition.practice) ? definition.practice : undefined,
+      };
     }),
     schema: endpoint({}, client.schema),
     files: endpoint({}, client.files),

@@ -63,9 +63,20 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
       overview.begin();
       return page;
     }
+    if (route !== 'api') await client.refuseIfTakenDown();
     const given = (key: string) => url.searchParams.get(key) ?? '';
     if (route === 'screenshot') return client.screenshot(given('run'), Number(given('visit')));
     if (route === 'picture') return client.picture(given('run'), given('step'), z.enum(MOMENTS).parse(given('moment')));
+    if (route === 'items.csv') {
+      const csv = await client.itemsCsv(given('run'), z.enum([',', ';']).parse(given('delimiter')));
+      return download({ name: `${given('run').replace(/[^\p{L}\p{N}-]+/gu, '-')}.csv`, body: Buffer.from(csv) });
+    }
+    if (route === 'practice') {
+      const location = await client.practicePage(given('run'));
+      return location
+        ? { ...plainText(303, ''), headers: { location } }
+        : plainText(410, 'The practice sites have been emptied since that run.');
+    }
     if (route === 'marked') {
       return client.markedPage(await client.waitingItem(given('run'), given('item')), Number(given('change')));
     }

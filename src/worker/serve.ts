@@ -5,7 +5,7 @@ import { engineActivities, watchActivities } from '../activities/engine/engine-a
 import { ledgerActivities } from '../activities/engine/ledger-activities.ts';
 import type { Host } from '../activities/host.ts';
 import { lendWorkerEnvironment } from '../activities/run-environment.ts';
-import { appendToRunLog, keepRunGraph } from '../activities/run-log.ts';
+import { appendToRunItems, appendToRunLog, keepRunGraph } from '../activities/run-log.ts';
 import { stepActivities } from '../activities/step/step-activities.ts';
 import { isDrill } from '../project/folder/drill-files.ts';
 import type { Project } from '../project/folder/project.ts';
@@ -114,6 +114,7 @@ export async function serve(project: Project, options: ServeOptions): Promise<vo
   const sinks: InjectedSinks<RunSinks> = {
     runLog: {
       append: { fn: ({ workflowId }, ...lines) => appendToRunLog(project, workflowId, ...lines) },
+      itemize: { fn: ({ workflowId }, notes) => appendToRunItems(project, workflowId, notes) },
       draw: { fn: ({ workflowId }, plan) => keepRunGraph(project, workflowId, plan) },
     },
   };

@@ -108,6 +108,7 @@ class SimulatedRun {
   /** By index, as they stand. */
   visits: any[] = [];
   scenes: Record<string, any> = {};
+  itemNotes: any[] = [];
   private readonly done: any[] = [];
 
   constructor(
@@ -163,6 +164,7 @@ class SimulatedRun {
       engine.advance(this.machine, this.world.now);
       this.log.push(...this.machine.log.splice(0));
       for (const visit of this.machine.journal.splice(0)) this.visits[visit.index] = visit;
+      this.itemNotes.push(...this.machine.itemNotes.splice(0));
       this.done.push(...workOf(this.machine, false));
       this.machine.work = [];
       this.scenes = { ...this.machine.scenes, ...this.scenes };

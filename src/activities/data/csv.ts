@@ -1,4 +1,5 @@
 import Papa from 'papaparse';
+import { csvOf, DELIMITERS, FORMULA } from '../../project/system/csv-text.ts';
 import type { Value } from '../../protocol/value.ts';
 import { asText } from '../value-text.ts';
 import { HEADER_REACH, headerOf, type Line, linesOf, namesIn } from './table.ts';
@@ -10,13 +11,8 @@ export interface Layout {
   newline: string;
 }
 
-/** Of two that fit equally well the first is taken. A comma is the likelier to be part of a cell, as in `1,50`. */
-const DELIMITERS = ['\t', ';', ',', '|'];
 /** Enough of a file's start to hold its header. */
 export const TOP_LENGTH = 2 ** 16;
-
-/** What a spreadsheet would take for a formula, which a negative number is not. An apostrophe keeps it text. */
-const FORMULA = /^(?!-\d[\d.,]*(e[+-]?\d+)?%?$)'*(\s*[=+\-@]|[\t\r])/i;
 
 const unescaped = (cell: string) => (cell.startsWith("'") && FORMULA.test(cell.slice(1)) ? cell.slice(1) : cell);
 
@@ -68,11 +64,7 @@ export function layoutOf(top: string, byDefault: string): Layout | undefined {
   return header && { names: namesIn(header), delimiter, newline: /\r\n?|\n/.exec(top)?.[0] ?? '\r\n' };
 }
 
-export function csvText(grid: Value[][], { delimiter, newline }: Layout): string {
+export function csvText(grid: Value[][], layout: Layout): string {
   const cells = grid.map((row) => row.map((value) => (value === null ? '' : asText(value))));
-  // A spreadsheet splits at the delimiter of its own country, which must not lay a formula bare.
-  const quotes = (cell: string) => DELIMITERS.some((other) => cell.includes(other));
-  return cells.length === 0
-    ? ''
-    : Papa.unparse(cells, { delimiter, newline, quotes, escapeFormulae: FORMULA }) + newline;
+  return csvOf(cells, layout);
 }

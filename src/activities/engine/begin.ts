@@ -3,6 +3,7 @@ import type { Plan } from '../../plan/plan.ts';
 import { findDefinition, loadPlan } from '../../project/catalog/catalog.ts';
 import { wantsNotices } from '../../project/catalog/notify-file.ts';
 import { findTarget } from '../../project/chrome/browser-targets.ts';
+import { type Mask, masker } from '../../project/folder/mask.ts';
 import { wentOnAt } from '../../project/folder/state-identity.ts';
 import { pointAtStandIns, practiceProfile, practiceRealm, startPractice } from '../../project/supervisor/practice.ts';
 import { changeDefinition } from '../../project/temporal/definition-state.ts';
@@ -14,17 +15,19 @@ import { messageOf, PawlError } from '../../protocol/errors.ts';
 import type { RunEvent } from '../../protocol/events.ts';
 import { HEARTBEAT_MS, isSlotRunId, slotTimeOf } from '../../protocol/names.ts';
 import type { Refusal, RunInput } from '../../protocol/run.ts';
-import { mergeDeep, type Value, type ValueMap } from '../../protocol/value.ts';
+import { mergeDeep, type Value, type ValueMap, withoutPath } from '../../protocol/value.ts';
 import type { Host } from '../host.ts';
 import { runEnvironment } from '../run-environment.ts';
 import { fingerprint } from '../value-text.ts';
 import { admit } from './admit.ts';
 import { takeOver } from './closed-run.ts';
 import { noteGivenSecrets } from './given-secrets.ts';
+import { keepRunStart } from './run-start.ts';
 
 const amount = z.number().nonnegative().optional();
 const runInputSchema: z.ZodType<RunInput> = z.strictObject({
   config: z.record(z.string(), z.json()).optional(),
+  unset: z.array(z.array(z.string())).optional(),
   input: z.json().optional(),
   dryRun: z.boolean().optional(),
   practice: z.boolean().optional(),
@@ -92,12 +95,13 @@ async function prepare(host: Host, { id, run, input: argument }: BeginRequest): 
     return 'refused' in admission ? admission : { invalid: loaded.invalid };
   }
 
-  const { plan, config, realm, setting } = loaded;
+  const { plan, config, realm, setting, mask } = loaded;
   const wholeConfig = mergeDeep(plan.procedures[plan.id]?.config ?? {}, config);
   const occasion = fingerprint([wholeConfig, input.input ?? null, realm ?? null], 16);
   const isByHand = !input.retry && !input.due && !input.event && !isSlotRunId(run.runId);
   const admission = await admit(host.temporal, { ...applicant, plan, repeats: isByHand ? occasion : undefined });
   if ('refused' in admission) return admission;
+  keepRunStart(host.project, run.runId, plan, { config: wholeConfig, input: input.input ?? null, realm }, mask);
   const budget = { ...plan.budget, ...input.budget };
   let previous: Value;
   try {
@@ -112,7 +116,7 @@ async function prepare(host: Host, { id, run, input: argument }: BeginRequest): 
 }
 
 type Loaded = { mirrored: boolean } & (
-  | { plan: Plan; config: ValueMap; realm?: string; setting: RunSetting }
+  | { plan: Plan; config: ValueMap; realm?: string; setting: RunSetting; mask: Mask }
   | { invalid: string }
 );
 
@@ -129,7 +133,7 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
 
   const mirrored = entry.traits.mirrorsState ?? false;
   try {
-    const written = loadPlan(project, entry);
+    const written = withoutDefaults(loadPlan(project, entry), input.unset);
     const { plan, config } = practice ? pointAtStandIns(written, given) : { plan: written, config: given };
     const realm = practice ? `${await practiceRealm(await startPractice(project))}:` : undefined;
     const { env } = await runEnvironment(project, run);
@@ -142,10 +146,26 @@ async function load(host: Host, id: string, run: OpenRun, input: RunInput): Prom
     const profiles = Object.fromEntries(platforms.map((name) => [name, profileOf(name)]));
     await host.servePlatforms(platforms);
     const heartbeatMs = temporal.embedded ? HEARTBEAT_MS.embedded : HEARTBEAT_MS.remote;
-    return { mirrored, plan, config, realm, setting: { profiles, heartbeatMs } };
+    return {
+      mirrored,
+      plan,
+      config,
+      realm,
+      setting: { profiles, heartbeatMs },
+      mask: masker(env, plan.env, plan.secrets),
+    };
   } catch (error) {
     return practice ? refuse(messageOf(error)) : { mirrored, invalid: messageOf(error) };
   }
+}
+
+function withoutDefaults(plan: Plan, unset: RunInput['unset']): Plan {
+  const own = plan.procedures[plan.id];
+  if (!own || !unset?.length) return plan;
+  return {
+    ...plan,
+    procedures: { ...plan.procedures, [plan.id]: { ...own, config: unset.reduce(withoutPath, own.config) } },
+  };
 }
 
 /** The last run's output. A large one is loaded only if the plan mentions `previous`. */

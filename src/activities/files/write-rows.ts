@@ -1,14 +1,12 @@
 import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { listed, quote } from '../../formats/wording.ts';
+import { BYTE_ORDER_MARK } from '../../project/system/csv-text.ts';
 import type { ValueMap } from '../../protocol/value.ts';
 import { csvText, type Layout, layoutOf, TOP_LENGTH } from '../data/csv.ts';
 import type { StepContext } from '../step-runner.ts';
 import { type Addition, appendOnce } from './append-once.ts';
 import { replaceFile } from './replace-file.ts';
-
-/** Without it, Excel takes the file to be in the machine's own code page. */
-const BYTE_ORDER_MARK = '\ufeff';
 
 /** Writes maps as CSV, or as TSV to a file that is named so. Appended rows follow the file's own header. */
 export async function writeRows(path: string, given: ValueMap[], append: boolean, context: StepContext): Promise<void> {

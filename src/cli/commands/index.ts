@@ -7,6 +7,7 @@ import { registerAuto, registerCycles } from './flows.ts';
 import { registerGen, registerSum } from './generate.ts';
 import { registerAnswer, registerApprove, registerInbox, registerReject, registerSupply } from './inbox.ts';
 import { registerInit } from './init.ts';
+import { registerItems } from './items.ts';
 import { registerImport, registerLedger } from './ledger.ts';
 import { registerMcp } from './mcp.ts';
 import { registerNotify } from './notify.ts';
@@ -57,6 +58,7 @@ export const COMMANDS: Record<string, ((program: Command) => void)[]> = {
     registerHistory,
     registerSummary,
     registerLogs,
+    registerItems,
     registerShow,
     registerGraph,
     registerUi,

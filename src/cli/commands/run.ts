@@ -1,13 +1,14 @@
 import { type Command, Option } from 'commander';
+import type { Forecast } from '../../client/index.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { clientAction, withClient, withQuickClient, workflowCommand, workflowOf } from '../context.ts';
 import { answerIfFlow, runIfFlow } from '../flow/run-flow.ts';
 import { followRetry, followRun, runToEnd } from '../follow-run.ts';
-import { printResult } from '../output.ts';
+import { EXIT, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { ProgressDisplay } from '../progress-display.ts';
 import { startCommand, startFromFlags } from '../start-options.ts';
-import { colors, oneLine } from '../text.ts';
+import { colors, oneLine, plain } from '../text.ts';
 
 export function registerRun(program: Command): void {
   const answerAll = (verdict: string, opposite: string) =>
@@ -55,18 +56,22 @@ export function registerRetry(program: Command): void {
     .command('retry')
     .description('run what a run left undone, with the definition as it is now')
     .argument('<run-id>')
-    .option('--from <step>', 'run this step and all that follows it again, except for "once" effects');
-  command.action((earlier: string, { from }: { from?: string }) =>
-    withClient(command, (pawl) => followRetry(command, pawl, earlier, { from })),
-  );
+    .option('--from <step>', 'run this step and all that follows it again, except for "once" effects')
+    .option('--dry-run', 'only say what the retry would do');
+  clientAction(command, async (pawl, earlier: string, { from, dryRun }: { from?: string; dryRun?: true }) => {
+    if (dryRun) return printForecast(command, await pawl.forecastRetry(earlier, { from }));
+    await followRetry(command, pawl, earlier, { from });
+  });
 }
 
 export function registerStop(program: Command): void {
   const command = workflowCommand(program, 'stop', 'a workflow, or a run id to end only that run')
     .description('stop a workflow until `reset`, or end one run')
-    .option('--now', 'do not wait for a checkpoint');
-  clientAction(command, async (pawl, _name: string, { now }: { now?: true }) => {
+    .option('--now', 'do not wait for a checkpoint')
+    .option('--dry-run', 'only say what the stop would do');
+  clientAction(command, async (pawl, _name: string, { now, dryRun }: { now?: true; dryRun?: true }) => {
     const name = workflowOf(command);
+    if (dryRun) return printForecast(command, await pawl.forecastStop(name, { now }));
     const named = await pawl.identify(name);
     const told = (runId: string) => `Stopping ${oneLine(runId)} ${now ? 'now' : 'at its next checkpoint'}.`;
     if (named.kind === 'run') {
@@ -81,6 +86,11 @@ export function registerStop(program: Command): void {
       ),
     );
   });
+}
+
+function printForecast(command: Command, forecast: Forecast): void {
+  printResult(command, forecast, () => plain(forecast.refusal ?? forecast.outlook.join('\n')));
+  if (forecast.refusal) process.exitCode = EXIT.failed;
 }
 
 export function registerReset(program: Command): void {

@@ -105,7 +105,8 @@ async function showRun(command: Command, pawl: Pawl, runId: string): Promise<voi
   const { status, stepsCompleted, stepsTotal, active, inbox } = progress;
   if (status === 'success' || status === 'partial' || status === 'failed') {
     const record = await pawl.wait(runId);
-    return printResult(command, record, () => recordView(record));
+    const { refusal } = status === 'failed' && !record.dryRun ? await pawl.forecastRetry(runId) : {};
+    return printResult(command, record, () => recordView(record, refusal));
   }
   printResult(command, progress, () =>
     [

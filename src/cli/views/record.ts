@@ -12,10 +12,11 @@ export function outcome({ status, reason, dryRun, practice }: RunRecord, c: Colo
 
 /** How a run ended, and why. */
 export function verdict(record: RunRecord, c: Colors): string {
-  const { id, stepsCompleted, stepsTotal, usage, error, warnings = [] } = record;
+  const { id, stepsCompleted, stepsTotal, stepsLeftOut, usage, error, warnings = [] } = record;
   const tokens = usage ? usage.inputTokens + usage.outputTokens : 0;
   const facts = [
     `${stepsCompleted}/${stepsTotal} steps in ${took(record)}`,
+    stepsLeftOut && `${stepsLeftOut} left out`,
     tokens > 0 && `${tokens} tokens`,
     usage?.usd && `$${usage.usd.toFixed(4)}`,
   ];
@@ -26,8 +27,11 @@ export function verdict(record: RunRecord, c: Colors): string {
   ].join('\n');
 }
 
-export function recordView(record: RunRecord): string {
-  return [verdict(record, colors), ...outputLines(record), ...retryHint(record)].join('\n');
+/** @param noRetry Why the run cannot be retried, to say in place of how to. */
+export function recordView(record: RunRecord, noRetry?: string): string {
+  return [verdict(record, colors), ...outputLines(record), ...(noRetry ? [plain(noRetry)] : retryHint(record))].join(
+    '\n',
+  );
 }
 
 function outputLines({ output, runId }: RunRecord): string[] {

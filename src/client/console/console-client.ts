@@ -15,6 +15,7 @@ import type { Value } from '../../protocol/value.ts';
 import { tryText } from '../inbox/inbox.ts';
 import { LedgerPages } from '../ledger/ledger-pages.ts';
 import { Pawl } from '../pawl.ts';
+import { itemsCsv } from '../runs/items-csv.ts';
 import { Session } from '../session.ts';
 import { listStatuses } from '../status.ts';
 import { checkDefinitionText, requireShown } from './check-text.ts';
@@ -33,7 +34,7 @@ import { editablePath, isEditable } from './editable-path.ts';
 import { importFlow } from './import-flow.ts';
 import { listProfiles } from './profiles.ts';
 import { answerWithFiles, readShownFile, type SentFile } from './question-files.ts';
-import { readPicture, readRunDetails, readScreenshot } from './run-details.ts';
+import { practicePageOf, readPicture, readRunDetails, readRunStart, readScreenshot } from './run-details.ts';
 import { giveVerdict, type Verdict } from './verdicts.ts';
 
 /** A client, and what only the console needs beside it. It is not part of the package's API. */
@@ -71,6 +72,9 @@ export class ConsoleClient {
   statuses = () => listStatuses(this.#session, { except: this.#steered });
   profiles = () => listProfiles(this.#session);
   run = (runId: string) => readRunDetails(this.#session, runId);
+  runStart = (runId: string) => readRunStart(this.#session, runId);
+  practicePage = (runId: string) => practicePageOf(this.#session, runId);
+  itemsCsv = async (runId: string, delimiter: string) => itemsCsv((await this.pawl.items(runId)).items, delimiter);
   pictures = (runId: string, step: string) => findPictures(this.#project, runId, step) ?? {};
   picture = (runId: string, step: string, moment: Moment) => readPicture(this.pictures(runId, step)[moment]);
   screenshot = (runId: string, index: number) => readScreenshot(this.#session, runId, index);
@@ -126,7 +130,9 @@ export class ConsoleClient {
 
   async deleteFile(file: string, version: string): Promise<void> {
     requireUnchanged(this.#project, file, version);
-    if (!deleteUnlisted(this.#project, file)) await this.pawl.delete(editablePath(this.#project, file));
+    if (deleteUnlisted(this.#project, file)) return;
+    await this.refuseIfTakenDown();
+    await this.pawl.delete(editablePath(this.#project, file));
   }
 }
 

@@ -1,9 +1,12 @@
 import { readFile } from 'node:fs/promises';
+import { runStartFile } from '../../project/folder/run-files.ts';
 import { readDefinitionState } from '../../project/temporal/definition-state.ts';
 import { awaitRecord } from '../../project/temporal/run-outcome.ts';
-import { PawlError } from '../../protocol/errors.ts';
-import type { RunProgress, RunRecord } from '../../protocol/run.ts';
+import { orUndefined, PawlError } from '../../protocol/errors.ts';
+import type { RunProgress, RunRecord, RunStart } from '../../protocol/run.ts';
 import { isOpen, noSuchRun, requireRun } from '../runs/find-run.ts';
+import { preparePractice } from '../runs/practice.ts';
+import { latestRetry } from '../runs/start-run.ts';
 import { readSteps } from '../runs/steps.ts';
 import { queryProgress } from '../runs/watch-run.ts';
 import type { Session } from '../session.ts';
@@ -13,6 +16,8 @@ export interface RunDetails extends Pick<RunRecord, 'id' | 'runId' | 'startedAt'
   progress?: RunProgress;
   /** Set once the run has closed. */
   record?: RunRecord;
+  /** The latest retry, if it has been retried. */
+  retriedAs?: string;
   /** The address of the run's events in the embedded server's UI. */
   temporalUrl?: string;
 }
@@ -30,14 +35,27 @@ export function readRunDetails(session: Session, runId: string): Promise<RunDeta
     const path = `namespaces/${namespace}/workflows/${encodeURIComponent(runId)}/${run.runId}/history`;
     const known = { id: run.type, runId, temporalUrl: temporalUi && `${temporalUi}/${path}` };
     if (!isOpen(run)) {
-      const record = await awaitRecord(temporal, runId);
-      return { ...known, startedAt: record.startedAt, dryRun: record.dryRun, practice: record.practice, record };
+      const [record, latest] = await Promise.all([awaitRecord(temporal, runId), latestRetry(temporal, runId)]);
+      const { startedAt, dryRun, practice } = record;
+      return { ...known, startedAt, dryRun, practice, record, retriedAs: latest === runId ? undefined : latest };
     }
     const [progress, memo] = await Promise.all([queryProgress(temporal, run), readDefinitionState(temporal, run.type)]);
     const admitted = memo.running.find((open) => open.runId === runId);
     const startedAt = admitted?.startedAt ?? run.startTime.toISOString();
     return { ...known, startedAt, dryRun: admitted?.dryRun, practice: admitted?.practice, progress };
   });
+}
+
+/** Null if the run was given nothing, or began on another machine. */
+export async function readRunStart({ project }: Session, runId: string): Promise<RunStart | null> {
+  const text = await readFile(runStartFile(project, runId), 'utf8').catch(() => '');
+  return orUndefined((): RunStart => JSON.parse(text)) ?? null;
+}
+
+/** Brings the practice sites up, and yields the page that shows what was posted; undefined if they have lost this run's. */
+export async function practicePageOf(session: Session, runId: string): Promise<string | undefined> {
+  const [start, { index, realm }] = await Promise.all([readRunStart(session, runId), preparePractice(session)]);
+  return start?.realm === undefined || start.realm === `${realm}:` ? index : undefined;
 }
 
 /** The picture that a visit to a step took. Its path comes from the journal, never from the caller. */

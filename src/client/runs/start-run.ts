@@ -17,7 +17,7 @@ import { handOverLaunch, recallDirectory } from '../../project/supervisor/launch
 import type { Launch } from '../../project/supervisor/messages.ts';
 import { requireStandIn } from '../../project/supervisor/practice.ts';
 import { isDisconnection, isOutage } from '../../project/temporal/outage.ts';
-import { executionsOf, refusalIn } from '../../project/temporal/run-outcome.ts';
+import { awaitRecord, executionsOf, refusalIn } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { clip } from '../../protocol/clip.ts';
 import { messageOf, PawlError } from '../../protocol/errors.ts';
@@ -42,14 +42,14 @@ export async function startRun(
   const { project } = session;
   const { plan, file } = planToStart(project, await localName(project, workflow), options);
   const { id } = plan;
-  const { config, input, dryRun, practice, fresh, budget } = options;
+  const { config, unset, input, dryRun, practice, fresh, budget } = options;
   if (fresh && !practice) throw new PawlError('usage', '--fresh empties the practice sites, so it needs --practice.');
   checkKey(options.key);
   if (!retry) checkSettings(plan, Object.keys(config ?? {}));
   if (practice) requireStandIn(plan);
   const sites = practice ? await preparePractice(session, fresh) : undefined;
   const runId = retry ? retryRunId(retry.runId) : runIdFor(id, options, sites?.realm);
-  const runInput = { config, input, dryRun, practice, budget, agent: options.agent, file, retry };
+  const runInput = { config, unset, input, dryRun, practice, budget, agent: options.agent, file, retry };
 
   return session.use(async (temporal) => {
     const earlier = await findRun(temporal, runId);
@@ -165,22 +165,33 @@ export async function retryRun(session: Session, runId: string, options: RetryOp
   const { from, ...launch } = options;
   const { id, input } = await session.use(async (temporal) => {
     const run = (await findRun(temporal, runId)) ?? notARun(session, runId);
-    const latest = await latestRetry(temporal, runId);
-    if (latest !== runId) {
-      const again = shellCommand('pawl', 'retry', latest, ...(from === undefined ? [] : ['--from', from]));
-      const advice = `So that nothing which that did is done twice, go on from there: \`${again}\`.`;
-      throw new PawlError('refused', `Run ${runId} has been retried, last as ${latest}. ${advice}`);
-    }
-    if (isOpen(run)) {
-      const stop = shellCommand('pawl', 'stop', runId);
-      throw new PawlError('busy', `Run ${runId} is still open. Wait for it, or end it with \`${stop}\`.`);
-    }
+    await requireRetryable(temporal, run, from);
     return { id: run.type, input: await inputOf(temporal, runId) };
   });
-  if (input.dryRun) throw new PawlError('usage', `Run ${runId} was a dry run, and left nothing to go on from.`);
+  // The record of a terminated run does not say so.
+  if (input.dryRun) throw wasDryRun(runId);
   const cwd = launch.cwd ?? recallDirectory(session.project, runId);
   return startRun(session, input.file ?? id, { ...input, ...launch, cwd }, { runId, from });
 }
+
+/** @throws PawlError if the run is open, has been retried, or was a dry run. */
+export async function requireRetryable(temporal: Temporal, run: WorkflowExecutionDescription, from?: string) {
+  const runId = run.workflowId;
+  const latest = await latestRetry(temporal, runId);
+  if (latest !== runId) {
+    const again = shellCommand('pawl', 'retry', latest, ...(from === undefined ? [] : ['--from', from]));
+    const advice = `So that nothing which that did is done twice, go on from there: \`${again}\`.`;
+    throw new PawlError('refused', `Run ${runId} has been retried, last as ${latest}. ${advice}`);
+  }
+  if (isOpen(run)) {
+    const stop = shellCommand('pawl', 'stop', runId);
+    throw new PawlError('busy', `Run ${runId} is still open. Wait for it, or end it with \`${stop}\`.`);
+  }
+  if (!(await refusalOf(temporal, run)) && (await awaitRecord(temporal, runId)).dryRun) throw wasDryRun(runId);
+}
+
+const wasDryRun = (runId: string) =>
+  new PawlError('usage', `Run ${runId} was a dry run, and left nothing to go on from.`);
 
 function notARun({ project }: Session, name: string): never {
   const workflow = lookUpDefinition(project, name);

@@ -43,8 +43,17 @@ export async function readProgress(session: Session, runId: string): Promise<Run
     if (!temporal) return noSuchRun(runId);
     const run = await requireRun(temporal, runId);
     if (isOpen(run)) return queryProgress(temporal, run);
-    const { id, status, stepsCompleted, stepsTotal } = await awaitRecord(temporal, runId);
-    return { id, runId, status, stepsCompleted, stepsTotal, active: [], inbox: [] };
+    const { id, status, stepsCompleted, stepsTotal, stepsLeftOut } = await awaitRecord(temporal, runId);
+    return {
+      id,
+      runId,
+      status,
+      stepsCompleted,
+      stepsTotal,
+      ...(stepsLeftOut && { stepsLeftOut }),
+      active: [],
+      inbox: [],
+    };
   });
 }
 

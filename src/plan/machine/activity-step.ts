@@ -30,6 +30,7 @@ import {
   keepItemOpen,
   leavePage,
   log,
+  markLeftOut,
   nextId,
   nodeOf,
   takePage,
@@ -99,7 +100,8 @@ function asIfRun(visit: Visit, { activity, platform }: DoNode, move: Move): Move
 }
 
 export function finished(visit: Visit, value: Value): Move {
-  log(visit, 'finished', 'done');
+  if (visit.frame.leftOut) log(visit, 'skipped', 'dry run: its commit was left out');
+  else log(visit, 'finished', 'done');
   return { value };
 }
 
@@ -116,7 +118,10 @@ export function prepare(visit: Visit, node: DoNode): ActivityVisit {
 }
 
 export function dryRun(visit: Visit, node: ActivityRules, activity: ActivityVisit): Move {
-  if (node.inDryRun === 'rehearse') visit.machine.state.leftOut = true;
+  if (node.inDryRun === 'rehearse') {
+    visit.machine.state.leftOut = true;
+    markLeftOut(visit);
+  }
   if (node.inDryRun !== 'skip') return act(visit, node, activity);
   const input = JSON.stringify(showEnvMarks(activity.input, visit.machine.plan.env));
   const shown = input.length > PREVIEW_CHARS ? `${input.slice(0, PREVIEW_CHARS)}…` : input;

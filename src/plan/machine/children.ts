@@ -74,7 +74,7 @@ export function reportEnd(machine: Machine, thread: Thread, ending: Ending): voi
   const { steps, errors, items } = thread.scope;
   const scope = thread.role === 'branch' ? { steps, errors, items } : undefined;
   parent.join.active = parent.join.active.filter((id) => id !== thread.id);
-  parent.join.ended.push({ index: parent.index, ending, scope });
+  parent.join.ended.push({ index: parent.index, ending, scope, leftOut: thread.leftOut });
   wake(machine, parent.thread, { kind: 'children-changed' });
 }
 

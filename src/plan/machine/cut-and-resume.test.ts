@@ -19,7 +19,8 @@ function play(seed: number, cutsAt: (move: number) => boolean) {
   for (let move = 0; ; move++) {
     engine.advance(machine, world.now);
     if (engine.isOver(machine)) return { record: recordOf(machine), acted: world.acted, keys: world.states() };
-    if (cutsAt(move)) machine = JSON.parse(JSON.stringify({ ...machine, log: [], journal: [], work: [], scenes: {} }));
+    if (cutsAt(move))
+      machine = JSON.parse(JSON.stringify({ ...machine, log: [], journal: [], itemNotes: [], work: [], scenes: {} }));
     const [tasks, inbox] = [engine.tasks(machine), inboxOf(machine)];
     if (move === stopsAt) engine.stop(machine, false);
     else if (tasks.length > 0) {

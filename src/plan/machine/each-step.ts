@@ -10,6 +10,7 @@ import { liveChildren, newJoin, readmit, spawn } from './children.ts';
 import { describeError } from './ending.ts';
 import { askIfFirstRun, firstRunBy, markNext, skipItem } from './first-run.ts';
 import { notePassed } from './fresh-reads.ts';
+import { labelOf, listItems, noteSifted, noteStatus, PASSED_OVER } from './item-notes.ts';
 import { numberItems } from './item-numbers.ts';
 import { keepItem, reuseItem } from './reuse.ts';
 import { passTurnOn } from './shared-vars.ts';
@@ -33,6 +34,7 @@ export function eachStep(visit: Visit, node: SpawnNode, each: EachItem, event: E
   const { join } = frame;
   const progress = join?.each;
   if (!join || !progress) throw new Error(`Step ${frame.path} has no items.`);
+  if (event.kind === 'start') listItems(visit, each, progress);
 
   const peeked = event.kind === 'reply' && event.reply.kind === 'peek' ? event.reply.entries : undefined;
   if (progress.dedup && progress.firstRun === 'unknown') {
@@ -112,9 +114,6 @@ function begin(visit: Visit, each: EachItem): EachProgress {
   };
 }
 
-const labelOf = ({ frame }: Visit, { numbers }: Pick<EachProgress, 'numbers'>, index: number) =>
-  `${frame.path}[${numbers?.[index] ?? index}]`;
-
 function nextToPeek({ items, peeked }: EachProgress): ItemRecord[] {
   return items.slice(peeked, peeked + KEYS_A_PEEK).filter(({ status }) => status === 'deferred');
 }
@@ -136,6 +135,7 @@ function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
     } else if (!isFree) record.status = 'duplicate';
     else if (entry?.halfway?.inDoubt && !dryRun) progress.resumed.push(index);
     else if (entry && !entry.halfway) skipItem(progress, record, entry);
+    noteSifted(visit, labelOf(visit, progress, index), record, entry);
   });
   progress.peeked += KEYS_A_PEEK;
 }
@@ -155,6 +155,7 @@ function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProg
     progress.started++;
     if (record.status !== 'deferred') continue;
     if (barred) {
+      noteStatus(visit, labelOf(visit, progress, index), 'deferred', PASSED_OVER.limit);
       // A later run would take it up, but only if it gets into this loop again.
       if (progress.dedup) keepItemOpen(visit, 'undone');
       continue;
@@ -169,12 +170,13 @@ function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProg
   }
 }
 
-function collect(visit: Visit, progress: EachProgress, { index, ending }: ChildEnd): void {
+function collect(visit: Visit, progress: EachProgress, { index, ending, leftOut }: ChildEnd): void {
   const record = progress.items[index];
   if (!record) return;
   if ('value' in ending) {
     record.status = 'done';
     record.value = ending.value;
+    if (leftOut) progress.leftOut = (progress.leftOut ?? 0) + 1;
     keepItem(visit, record);
     progress.bytes += bytesOf(ending.value);
     if (progress.bytes > LIMITS.valueBytes) progress.exit ??= { kind: 'error', message: TOO_LARGE, permanent: true };
@@ -215,12 +217,15 @@ function fail(visit: Visit, record: ItemRecord, label: string, error: string): v
   keepItemOpen(visit, 'undone');
 }
 
-function conclude(visit: Visit, node: SpawnNode, { items, exit }: EachProgress): Move {
+function conclude(visit: Visit, node: SpawnNode, { items, exit, leftOut = 0 }: EachProgress): Move {
   if (node.id !== undefined) visit.thread.scope.items[node.id] = items;
   if (exit) return { exit };
   const tally = new Map<string, number>();
   for (const { status } of items) tally.set(status, (tally.get(status) ?? 0) + 1);
-  const event = tally.has('failed') || tally.has('unknown') ? 'warning' : 'finished';
+  // To expressions such an item is done, so that a dry run goes on to rehearse what follows from it.
+  if (leftOut > 0) tally.set('done', (tally.get('done') ?? 0) - leftOut).set('left out', leftOut);
+  if (tally.get('done') === 0) tally.delete('done');
+  const event = tally.has('failed') || tally.has('unknown') ? 'warning' : leftOut > 0 ? 'skipped' : 'finished';
   if (!['failed', 'unknown', 'deferred'].some((status) => tally.has(status))) notePassed(visit);
   log(visit, event, [...tally].map(([status, count]) => `${count} ${status}`).join(', ') || 'no items');
   return { value: items.filter(({ status }) => status === 'done').map(({ value }) => value) };

@@ -1,4 +1,4 @@
-import type { RunRecord } from '../../protocol/run.ts';
+import type { RunRecord, StepCounts } from '../../protocol/run.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { showEnvMarks } from '../env-refs.ts';
 import { stepsOf } from '../walk.ts';
@@ -11,11 +11,16 @@ export function describeError({ origin, message }: StepErrorExit): string {
   return origin === undefined ? message : `${origin} failed: ${message}`;
 }
 
-export function stepCounts({ plan, state }: Machine): Pick<RunRecord, 'stepsCompleted' | 'stepsTotal'> {
+export function stepCounts({ plan, state }: Machine): StepCounts {
   if (state.counts) return { stepsCompleted: state.counts.completed, stepsTotal: state.counts.total };
   const topLevel = stepsOf(plan, plan.procedures[plan.id]?.body ?? null);
   const written = (nodes: number[]) => nodes.filter((node) => !plan.nodes[node]?.plumbing).length;
-  return { stepsCompleted: written(state.passed), stepsTotal: topLevel.filter(({ plumbing }) => !plumbing).length };
+  const leftOut = written(state.passedLeftOut ?? []);
+  return {
+    stepsCompleted: written(state.passed) - leftOut,
+    stepsTotal: topLevel.filter(({ plumbing }) => !plumbing).length,
+    ...(leftOut > 0 && { stepsLeftOut: leftOut }),
+  };
 }
 
 /** The truth about a run whose main thread has ended. */

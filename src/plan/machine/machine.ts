@@ -52,6 +52,7 @@ export const machineAt = (plan: Plan, state: RunState): Machine => ({
   state,
   log: [],
   journal: [],
+  itemNotes: [],
   work: [],
   scenes: {},
 });

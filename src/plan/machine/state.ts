@@ -5,6 +5,7 @@ import type { ProofRequest } from '../../protocol/proof.ts';
 import type { Repair } from '../../protocol/repair.ts';
 import type { FinishedWork, NumberedItems, Passed, UnfinishedLoop, Work } from '../../protocol/retry.ts';
 import type { LogEntry, RunReason } from '../../protocol/run.ts';
+import type { ItemNote } from '../../protocol/run-item.ts';
 import type { RunRef } from '../../protocol/run-ref.ts';
 import type { StepState, StepVisit } from '../../protocol/step-visit.ts';
 import type { Budget, Usage } from '../../protocol/usage.ts';
@@ -21,6 +22,7 @@ export interface Machine {
   /** What has happened since the driver last emptied this. */
   log: LogEntry[];
   journal: StepVisit[];
+  itemNotes: ItemNote[];
   /** What a retry can use, of what was done since this machine was made. `given` is what the step depended on. */
   work: NotedWork[];
   /** The steps whose effect may come to be in doubt, by the token of their hold. */
@@ -99,6 +101,8 @@ export interface RunState {
   interim?: Value;
   /** Top-level steps that finished or were skipped. */
   passed: NodeId[];
+  /** Those of `passed` that a dry run left out, wholly or in part. */
+  passedLeftOut?: NodeId[];
   /** A step's own count, which replaces the one from `passed`. */
   counts?: { completed: number; total: number };
   /** The first few things that keep the run from being a success, and how many there are. */
@@ -189,6 +193,8 @@ export interface Thread {
   claim?: ItemClaim;
   /** Something in this item was left undone, so its key must not be marked done; with `unknown`, every later run takes it up. */
   unfinished?: 'undone' | 'unknown';
+  /** A dry run has left out one of its steps. */
+  leftOut?: true;
   /** In a retry: the thread has passed the step that `--from` names. */
   afresh?: true;
   /** In a retry: the thread has made a read again, so the inputs of later steps may differ without any edit. */
@@ -276,6 +282,8 @@ export interface Frame {
   join?: Join;
   /** What the step was given, if it waits for something. */
   input?: Value;
+  /** A dry run has left out the step, or a part of it. */
+  leftOut?: true;
   /** The step's value is an earlier run's. */
   reused?: true;
   /** For a step without `once` that was cut off before: its key, and whether that has turned out to be free. */
@@ -359,6 +367,7 @@ export interface Join {
 export interface ChildEnd {
   index: number;
   ending: Ending;
+  leftOut?: true;
   /** What a branch bound, which outlives it. */
   scope?: Pick<Scope, 'steps' | 'errors' | 'items'>;
 }
@@ -380,6 +389,8 @@ export interface EachProgress {
   resumed: number[];
   /** Each item's number in labels, if that is not its position. */
   numbers?: number[];
+  /** How many of the items that count as done had a step left out by a dry run. */
+  leftOut?: number;
   /** Start no more items. */
   closed?: true;
   /** Ends the step once the running items have ended. */

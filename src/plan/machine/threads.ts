@@ -188,6 +188,13 @@ export function keepItemOpen(visit: Visit, how: NonNullable<Thread['unfinished']
   for (const enclosing of lineage(machine, thread)) if (enclosing.unfinished !== 'unknown') enclosing.unfinished = how;
 }
 
+/** Keeps a dry run from calling the step done, or any step or item around it. */
+export function markLeftOut({ machine, thread }: Visit): void {
+  if (isAside(machine, thread)) return;
+  for (const enclosing of lineage(machine, thread))
+    for (const each of [enclosing, ...enclosing.stack]) each.leftOut = true;
+}
+
 /** The run's reason for a failure that it went on from. */
 export function failureReason({ machine, thread }: Visit): Trouble['reason'] {
   return lineage(machine, thread).some(({ role }) => role === 'item') ? 'items' : 'error';

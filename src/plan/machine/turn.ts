@@ -169,7 +169,10 @@ function pop(machine: Machine, thread: Thread, passed = true): void {
   const frame = thread.stack.pop();
   if (frame?.handling) thread.scope.names.error = frame.handling.outer;
   const topLevel = thread.role === 'main' && thread.stack.length === 0;
-  if (frame && passed && topLevel && !machine.state.passed.includes(frame.node)) machine.state.passed.push(frame.node);
+  const { state } = machine;
+  if (!frame || !passed || !topLevel || state.passed.includes(frame.node)) return;
+  state.passed.push(frame.node);
+  if (frame.leftOut) state.passedLeftOut = [...(state.passedLeftOut ?? []), frame.node];
 }
 
 /** Finishes a step with a value, and goes on to the next. */

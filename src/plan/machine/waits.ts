@@ -10,7 +10,7 @@ import type { Reply } from './effects.ts';
 import { inboxItem } from './inbox.ts';
 import { earlierEdit, reuse } from './reuse.ts';
 import type { Event, Move } from './state.ts';
-import { enclosingClaim, hasItemSent, isAfresh, log, nextId, type Visit } from './threads.ts';
+import { enclosingClaim, hasItemSent, isAfresh, log, markLeftOut, nextId, type Visit } from './threads.ts';
 import { compute, computeDuration, computeName, computeText } from './values.ts';
 
 type Question = Extract<WaitNode['for'], { kind: 'approve' | 'ask' }>;
@@ -42,6 +42,7 @@ export function waitStep(visit: Visit, { for: awaited }: WaitNode, event: Event)
 /** In a dry run, says what a step would have done and goes on without its value. */
 export function leaveOut(visit: Visit, what: string, value: Value = null): Move {
   if (value === null) visit.machine.state.leftOut = true;
+  markLeftOut(visit);
   log(visit, 'skipped', `dry run: ${what}`);
   return { value };
 }

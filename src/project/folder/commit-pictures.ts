@@ -34,7 +34,7 @@ export function dropPictures(project: Project, runId: string, step: string): voi
 /** Only the journal knows that a step went well, since `confirmed` may doubt one whose actions all worked. */
 export function thinPictures(project: Project, runId: string, visits: StepVisit[]): void {
   for (const { kind, state, step } of visits) {
-    if (kind !== 'browser' || state !== 'done') continue;
+    if (kind !== 'browser' || (state !== 'done' && state !== 'left out')) continue;
     if (namesIn(folderOf(project, runId)).length > PLENTY) dropPictures(project, runId, step);
   }
 }

@@ -17,5 +17,11 @@ export const runLogFile = (project: Project, runId: string) => join(runFolder(pr
 /** One JSON `StepVisit` a line; the last line with an index is that visit as it stands. */
 export const runJournalFile = (project: Project, runId: string) => join(runFolder(project, runId), 'steps.jsonl');
 
+/** One JSON `ItemNote` a line. */
+export const runItemsFile = (project: Project, runId: string) => join(runFolder(project, runId), 'items.jsonl');
+
+/** The `RunStart`, as JSON. */
+export const runStartFile = (project: Project, runId: string) => join(runFolder(project, runId), 'start.json');
+
 /** The `Graph` of the run's plan, as JSON. */
 export const runGraphFile = (project: Project, runId: string) => join(runFolder(project, runId), 'graph.json');

@@ -332,10 +332,11 @@ export class Driver {
   }
 
   #flushLog(): void {
-    const { plan, log, journal } = this.#machine;
+    const { plan, log, journal, itemNotes } = this.#machine;
     // A plan changes only by growing.
     if (plan.nodes.length !== this.#drawnNodes) runLog.draw(plan);
     this.#drawnNodes = plan.nodes.length;
     if (log.length + journal.length > 0) runLog.append(log.splice(0), journal.splice(0));
+    if (itemNotes.length > 0) runLog.itemize(itemNotes.splice(0));
   }
 }

@@ -1,13 +1,16 @@
 import { Play, RotateCcw, Square } from 'lucide-react';
 import { useState } from 'react';
+import { readConfigForm } from '../../../protocol/config-form.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
-import { jsonOrText, settingValue } from '../../../protocol/typed-values.ts';
-import { isMap, type ValueMap } from '../../../protocol/value.ts';
+import { jsonOrText } from '../../../protocol/typed-values.ts';
+import { mergeDeep } from '../../../protocol/value.ts';
 import type { ListedWorkflow } from '../../overview.ts';
 import { type Input, useAct, useRead } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { go } from '../routes.ts';
+import { StopDialog } from '../run/stop.tsx';
+import { ConfigFields } from './config-fields.tsx';
 
 export function statusWord({ broken, status, running }: ListedWorkflow): string {
   if (status === 'running' && running.every(({ inbox }) => inbox.length > 0)) return 'waiting';
@@ -16,19 +19,26 @@ export function statusWord({ broken, status, running }: ListedWorkflow): string 
 
 /** Run, dry-run, stop and reset. */
 export function Controls({ workflow }: { workflow: ListedWorkflow }) {
-  const { id, status, broken, file } = workflow;
+  const { id, status, broken, file, running } = workflow;
   const [dialog, setDialog] = useState<Manner | 'stop'>();
   const reset = useAct('reset', { onDone: () => toast(`${id} may run again.`) });
   const cannotStart = broken || file === null || status === 'stopped';
+  const isStopping = status === 'stopped' && running.length > 0;
   const close = () => setDialog(undefined);
   return (
     <div className="actions controls">
       <button type="button" disabled={cannotStart} onClick={() => setDialog('real')}>
         <Play /> Run
       </button>
-      <button type="button" disabled={cannotStart} onClick={() => setDialog('dry')}>
-        Dry run
-      </button>
+      {isStopping ? (
+        <button type="button" onClick={() => setDialog('stop')}>
+          Stop now
+        </button>
+      ) : (
+        <button type="button" disabled={cannotStart} onClick={() => setDialog('dry')}>
+          Dry run
+        </button>
+      )}
       {status === 'stopped' ? (
         <button type="button" className="halt" disabled={reset.isPending} onClick={() => reset.mutate({ id })}>
           <RotateCcw /> Reset
@@ -38,7 +48,7 @@ export function Controls({ workflow }: { workflow: ListedWorkflow }) {
           <Square /> Stop
         </button>
       )}
-      {dialog === 'stop' && <StopDialog target={{ id }} onClose={close} />}
+      {dialog === 'stop' && <StopDialog target={{ id }} isStopping={isStopping} onClose={close} />}
       {dialog && dialog !== 'stop' && <StartDialog id={id} manner={dialog} onClose={close} />}
     </div>
   );
@@ -61,29 +71,37 @@ interface StartProps {
 }
 
 export function StartDialog({ id, manner: first, shown, onClose }: StartProps) {
-  const { data } = useRead('settings', { id });
+  const { data, error } = useRead('settings', { id });
   const [manner, setManner] = useState(first);
   const [input, setInput] = useState('');
   const [typed, setTyped] = useState<Record<string, string>>({});
   const start = useAct('start', { onDone: ({ runId }) => go('run', runId), showsError: true });
-  const defaults = Object.entries(data?.config ?? {});
+  const defaults = data?.config ?? {};
+  const overrides = (manner === 'practice' && data?.practice) || {};
+  const fixed = Object.fromEntries(
+    Object.entries(mergeDeep(defaults, overrides)).filter(([name]) => name in overrides),
+  );
+  const edits = Object.fromEntries(Object.entries(typed).filter(([name]) => !(name in fixed)));
+  const { config, unset, problems } = readConfigForm(edits, defaults);
 
   function run() {
-    // Only the settings that were changed are sent.
-    const config: ValueMap = Object.fromEntries(
-      Object.entries(typed).map(([name, text]) => [name, settingValue(text, data?.config[name])]),
-    );
     const rehearsal = { dryRun: manner === 'dry', practice: manner === 'practice' };
     const value = traitsOf(data?.format).inputIsText ? input : jsonOrText(input);
-    start.mutate({ id, shown, config, input: input === '' ? undefined : value, ...rehearsal });
+    start.mutate({ id, shown, config, unset, input: input === '' ? undefined : value, ...rehearsal });
   }
 
+  const disabled = !data || Object.keys(problems).length > 0;
   const label = start.isPending ? 'Starting…' : 'Start';
   return (
-    <Dialog title={`Start ${id}`} onClose={onClose} call={start} action={{ label, run }}>
+    <Dialog
+      title={`Start ${id}`}
+      onClose={onClose}
+      call={{ isPending: start.isPending, error: start.error ?? error }}
+      action={{ label, run, disabled }}
+    >
       <fieldset aria-label="How">
         {(['real', 'dry', 'practice'] as const)
-          .filter((each) => each !== 'practice' || data?.hasPractice)
+          .filter((each) => each !== 'practice' || data?.practice)
           .map((each) => (
             <label key={each} className="choice">
               <input type="radio" name="manner" checked={manner === each} onChange={() => setManner(each)} />
@@ -94,52 +112,13 @@ export function StartDialog({ id, manner: first, shown, onClose }: StartProps) {
           ))}
       </fieldset>
       <TextField label="Input" value={input} placeholder="Text or JSON, if it takes any" onText={setInput} />
-      {defaults.length > 0 && (
-        <details>
-          <summary>Config</summary>
-          {defaults.map(([name, value]) => {
-            const text = typeof value === 'string' ? value : JSON.stringify(value);
-            const Field = text.length > 60 || text.includes('\n') || isMap(value) ? 'textarea' : 'input';
-            return (
-              // biome-ignore lint/a11y/noLabelWithoutControl: `Field` is the control.
-              <label key={name} className="field">
-                {name}
-                <Field
-                  {...(Field === 'textarea' && { rows: 4 })}
-                  value={typed[name] ?? text}
-                  onChange={({ target }) => setTyped({ ...typed, [name]: target.value })}
-                />
-              </label>
-            );
-          })}
-        </details>
-      )}
-    </Dialog>
-  );
-}
-
-/** Stops a workflow, or one run. */
-export function StopDialog({ target, onClose }: { target: { id: string } | { runId: string }; onClose(): void }) {
-  const [now, setNow] = useState(false);
-  const stop = useAct('stop', { onDone: onClose, showsError: true });
-  return (
-    <Dialog
-      title={'id' in target ? `Stop ${target.id}` : 'Stop this run'}
-      onClose={onClose}
-      call={stop}
-      action={{ label: 'Stop', danger: true, run: () => stop.mutate({ target, now }) }}
-    >
-      <p>
-        {'id' in target
-          ? 'Its runs end at their next checkpoint. It starts no more, on its schedule either, until you reset it.'
-          : 'It ends at its next checkpoint. The workflow can still start others.'}
-      </p>
-      <label className="choice">
-        <input type="checkbox" checked={now} onChange={({ target }) => setNow(target.checked)} />
-        <span>
-          Now <span className="faint">kills running steps, so a side effect may end unknown</span>
-        </span>
-      </label>
+      <ConfigFields
+        defaults={defaults}
+        fixed={fixed}
+        typed={edits}
+        problems={problems}
+        onType={(name, text) => setTyped({ ...typed, [name]: text })}
+      />
     </Dialog>
   );
 }

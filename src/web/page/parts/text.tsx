@@ -67,7 +67,7 @@ export function When({ time }: { time: string }) {
 }
 
 const TONES = {
-  good: ['success', 'done', 'reused'],
+  good: ['success', 'done', 'done before', 'reused'],
   bad: ['failed', 'broken', 'unknown', 'error'],
   warn: ['partial', 'stopped', 'stopping', 'waiting', 'rejected', 'warning'],
   busy: ['running', 'claimed', 'intent'],

@@ -1,19 +1,31 @@
 import { Square } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
-import type { StepState, StepsPage } from '../../../client/index.ts';
-import { IDLE_MS, LIVE_MS, queries, useRead } from '../api.ts';
+import type { RunItem, StepState, StepsPage } from '../../../client/index.ts';
+import { addressOf, IDLE_MS, LIVE_MS, queries, useRead } from '../api.ts';
 import { GraphView } from '../graph/graph-view.tsx';
-import { StopDialog } from '../home/controls.tsx';
-import { Badge, OutLink, Pending, Prose, Rehearsal, toneOf, useNow, ValueText, When } from '../parts/text.tsx';
+import { Badge, OutLink, Pending, Prose, Rehearsal, toneOf, useNow, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
 import { cost, count, span } from '../words.ts';
+import { Items } from './items.tsx';
 import { Retry } from './retry.tsx';
-import { Log, type Picked, StepDetail } from './step-detail.tsx';
+import { type Picked, StepDetail } from './step-detail.tsx';
+import { StopDialog } from './stop.tsx';
 import { type Filter, Timeline } from './timeline.tsx';
+import { WholeRun } from './whole-run.tsx';
 
 /** A node with several visits shows the state that matters most. */
-const BY_URGENCY: StepState[] = ['running', 'waiting', 'unknown', 'failed', 'stopped', 'done', 'reused', 'skipped'];
+const BY_URGENCY: StepState[] = [
+  'running',
+  'waiting',
+  'unknown',
+  'failed',
+  'stopped',
+  'left out',
+  'done',
+  'reused',
+  'skipped',
+];
 
 export function RunView({ runId, wanted }: { runId: string; wanted?: string }) {
   const { data: run, error } = useRead('run', { runId }, { every: (run) => !!run?.progress && LIVE_MS });
@@ -26,14 +38,22 @@ export function RunView({ runId, wanted }: { runId: string; wanted?: string }) {
   const graph = useRead('runGraph', { runId }, { every: (graph) => open && (graph?.nodes.length ? IDLE_MS : LIVE_MS) });
   // The panes read once more when the run ends, as their last read may have come just ahead of that.
   useEffect(() => (open ? () => void queries.invalidateQueries() : undefined), [open]);
+  const panes = useRef<HTMLDivElement>(null);
   if (!run) return <Pending error={error} />;
+
+  function showItem({ label, step }: RunItem) {
+    setFilter({ within: label });
+    pick(step === undefined ? undefined : { step });
+    panes.current?.scrollIntoView({ block: 'nearest' });
+  }
 
   const states = statesOf(tally?.nodes ?? {});
   const underWay = graph.data?.nodes.findLast(({ id }) => ['running', 'waiting'].includes(states[id]?.state ?? ''));
   return (
     <>
       <RunHeader run={run} />
-      <div className="run-panes">
+      <Items run={run} picked={filter.within} onPick={showItem} />
+      <div className="run-panes" ref={panes}>
         <section className="card" aria-label="Graph">
           {graph.data?.nodes.length === 0 && <p className="loading">No graph has been noted on this machine.</p>}
           {!!graph.data?.nodes.length && (
@@ -48,7 +68,7 @@ export function RunView({ runId, wanted }: { runId: string; wanted?: string }) {
           {!graph.data && <Pending error={graph.error} />}
         </section>
         <Timeline
-          key={`${filter.node?.id} ${filter.state}`}
+          key={`${filter.node?.id} ${filter.state} ${filter.within}`}
           run={run}
           states={BY_URGENCY.filter((state) => Object.values(tally?.nodes ?? {}).some((counts) => counts[state]))}
           filter={filter}
@@ -56,22 +76,7 @@ export function RunView({ runId, wanted }: { runId: string; wanted?: string }) {
           picked={picked}
           onPick={pick}
         />
-        {picked ? (
-          <StepDetail run={run} picked={picked} onClose={() => pick(undefined)} />
-        ) : (
-          <section className="card detail" aria-label="The run">
-            <h2 className="card-title">The whole run</h2>
-            <div className="padded scrolls">
-              {run.record && run.record.output !== null && (
-                <>
-                  <h3>Output</h3>
-                  <ValueText value={run.record.output} />
-                </>
-              )}
-              <Log runId={runId} live={open} />
-            </div>
-          </section>
-        )}
+        {picked ? <StepDetail run={run} picked={picked} onClose={() => pick(undefined)} /> : <WholeRun run={run} />}
       </div>
     </>
   );
@@ -86,10 +91,10 @@ function statesOf(nodes: StepsPage['nodes']) {
 }
 
 function RunHeader({ run }: { run: RunDetails }) {
-  const { id, runId, startedAt, progress, record, temporalUrl } = run;
+  const { id, runId, startedAt, progress, record, retriedAs, temporalUrl } = run;
   const [stopping, setStopping] = useState(false);
   const now = useNow(1000);
-  const { status = 'running', stepsCompleted, stepsTotal } = record ?? progress ?? {};
+  const { status = 'running', stepsCompleted, stepsTotal, stepsLeftOut } = record ?? progress ?? {};
   const [item] = progress?.inbox ?? [];
   const [active] = progress?.active ?? [];
   return (
@@ -99,10 +104,13 @@ function RunHeader({ run }: { run: RunDetails }) {
           <a href={linkTo('workflow', id)}>{id}</a> <Badge word={status} /> <Rehearsal run={run} />
         </h1>
         <div className="actions">
+          {run.practice && (
+            <OutLink to={location.origin + addressOf('practice', { run: runId })}>See what it posted</OutLink>
+          )}
           {temporalUrl && <OutLink to={temporalUrl}>Events in Temporal</OutLink>}
           {progress && (
             <button type="button" onClick={() => setStopping(true)}>
-              <Square /> Stop
+              <Square /> {status === 'stopping' ? 'Stop now' : 'Stop'}
             </button>
           )}
           {record?.status !== 'success' && <Retry run={run} />}
@@ -117,12 +125,18 @@ function RunHeader({ run }: { run: RunDetails }) {
         {!!stepsTotal && (
           <span>
             {stepsCompleted} of {count(stepsTotal, 'step')}
+            {stepsLeftOut && `, ${stepsLeftOut} left out`}
           </span>
         )}
         {record?.usage && <span>{cost(record.usage)}</span>}
         {record?.retryOf && <a href={linkTo('run', record.retryOf)}>a retry of an earlier run</a>}
         {active && !item && <Prose text={[active.step, active.doing].filter(Boolean).join(': ')} />}
       </p>
+      {retriedAs && (
+        <p className="notice calm">
+          This run has been retried. <a href={linkTo('run', retriedAs)}>See the retry</a>
+        </p>
+      )}
       {item && (
         <p className="notice warn">
           It waits for you. <a href={linkTo('inbox', item.id)}>Settle {count(progress?.inbox.length ?? 0, 'item')}</a>
@@ -143,7 +157,9 @@ function RunHeader({ run }: { run: RunDetails }) {
           <Prose text={record.warnings.join('\n')} />
         </p>
       ) : null}
-      {stopping && <StopDialog target={{ runId }} onClose={() => setStopping(false)} />}
+      {stopping && (
+        <StopDialog target={{ runId }} isStopping={status === 'stopping'} onClose={() => setStopping(false)} />
+      )}
     </>
   );
 }

@@ -6,7 +6,7 @@ import { LIVE_MS, useRead } from '../api.ts';
 import { lastPage, Pager } from '../parts/pager.tsx';
 import { Pending, toneOf, useNow } from '../parts/text.tsx';
 import { useKeys } from '../use-keys.ts';
-import { span } from '../words.ts';
+import { count, span } from '../words.ts';
 import type { Picked } from './step-detail.tsx';
 
 const PAGE = 100;
@@ -14,6 +14,8 @@ const PAGE = 100;
 export interface Filter {
   node?: GraphNode;
   state?: StepState;
+  /** The label of an item. */
+  within?: string;
 }
 
 interface Props {
@@ -30,12 +32,23 @@ interface Props {
 export function Timeline({ run: { runId, progress }, states, filter, onFilter, picked, onPick }: Props) {
   const [page, setPage] = useState(0);
   const [following, setFollowing] = useState(progress !== undefined);
+  const [isUnfolded, setUnfolded] = useState(false);
+  // Whoever asks for one step or one state wants to see it, whatever it did.
+  const mayFold = !filter.node && !filter.state;
   const { data, error } = useRead(
     'steps',
-    { runId, offset: page * PAGE, limit: PAGE, node: filter.node?.id, state: filter.state },
+    {
+      runId,
+      offset: page * PAGE,
+      limit: PAGE,
+      node: filter.node?.id,
+      state: filter.state,
+      within: filter.within,
+      fold: mayFold && !isUnfolded,
+    },
     { every: progress && LIVE_MS, smooth: true },
   );
-  const { visits = [], total = 0 } = data ?? {};
+  const { visits = [], total = 0, folded = 0 } = data ?? {};
   const last = lastPage(total, PAGE);
   if (following && page < last) setPage(last);
 
@@ -59,9 +72,9 @@ export function Timeline({ run: { runId, progress }, states, filter, onFilter, p
     <section className="card timeline" aria-label="Timeline">
       <h2 className="card-title">
         Timeline
-        {filter.node && (
+        {(filter.node || filter.within) && (
           <button type="button" title="Show all steps" onClick={() => onFilter({ state: filter.state })}>
-            <span className="clipped">{filter.node.label}</span> <X />
+            <span className="clipped">{filter.node?.label ?? filter.within}</span> <X />
           </button>
         )}
         <span className="grow" />
@@ -77,9 +90,11 @@ export function Timeline({ run: { runId, progress }, states, filter, onFilter, p
         </select>
       </h2>
       {!data && <Pending error={error} />}
-      {data && total === 0 && (
+      {data && total + folded === 0 && (
         <p className="loading">
-          {filter.node || filter.state ? 'No visit to a step fits.' : 'No step has been noted on this machine.'}
+          {filter.node || filter.state || filter.within
+            ? 'No visit to a step fits.'
+            : 'No step has been noted on this machine.'}
         </p>
       )}
       <ol className="scrolls">
@@ -94,6 +109,19 @@ export function Timeline({ run: { runId, progress }, states, filter, onFilter, p
           />
         ))}
       </ol>
+      {mayFold && (folded > 0 || isUnfolded) && (
+        <button
+          type="button"
+          className="quiet fold"
+          aria-expanded={isUnfolded}
+          onClick={() => {
+            setUnfolded(!isUnfolded);
+            setPage(0);
+          }}
+        >
+          {isUnfolded ? 'Hide the bookkeeping' : `Show ${count(folded, 'bookkeeping step')}`}
+        </button>
+      )}
       <Pager
         page={page}
         size={PAGE}

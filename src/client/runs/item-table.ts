@@ -1,0 +1,131 @@
+import { clip } from '../../protocol/clip.ts';
+import { orUndefined } from '../../protocol/errors.ts';
+import type { ItemNote, RunItem, StepNote } from '../../protocol/run-item.ts';
+import { isMap, type Value } from '../../protocol/value.ts';
+import type { LineReader } from './growing-file.ts';
+
+const NAME_CHARS = 200;
+/** An address, a long id or a time. */
+const MACHINE_WORD = /^(https?:\S+|[\da-f-]{16,}|[\d-]{10}T\S+)$/i;
+
+interface Row extends RunItem {
+  /** Its store and key, by which another run's table knows it. */
+  identity?: string;
+  inner: Map<string, Row>;
+  /** What each of its steps last did, by label. */
+  events: Map<string, StepNote['event']>;
+  /** The text that a person was shown, which says more than the fields that it went into. */
+  draft?: string;
+}
+
+export type TableItem = RunItem & Pick<Row, 'identity'>;
+
+/** A run's items, as the notes of its item file add up. */
+export class ItemTable implements LineReader {
+  readonly #outermost = new Map<string, Row>();
+  readonly #byLabel = new Map<string, Row>();
+  readonly #byIdentity = new Map<string, Row>();
+  /** Kept until the next line, since a page asks again and again. */
+  #flat?: { isOpen: boolean; items: TableItem[] };
+
+  take(line: string): void {
+    this.#flat = undefined;
+    // A crash or a full disk may have torn the line.
+    const note = orUndefined((): ItemNote => JSON.parse(line));
+    if (note?.kind === 'listed') this.#list(note);
+    if (note?.kind === 'step') addStep(this.#around(note.label), note);
+    if (note?.kind !== 'status') return;
+    const row = this.#byLabel.get(note.label);
+    if (row)
+      Object.assign(row, { status: note.status, error: note.error ?? row.error, earlierRunId: note.earlierRunId });
+  }
+
+  /** Every item, each followed by those of the loops within it. */
+  items(isOpen: boolean): TableItem[] {
+    const flatten = (rows: Map<string, Row>): TableItem[] =>
+      [...rows.values()].flatMap((row) => [itemOf(row, isOpen), ...flatten(row.inner)]);
+    if (this.#flat?.isOpen !== isOpen) this.#flat = { isOpen, items: flatten(this.#outermost) };
+    return this.#flat.items;
+  }
+
+  find(identity: string): TableItem | undefined {
+    const row = this.#byIdentity.get(identity);
+    return row && itemOf(row, false);
+  }
+
+  /** A loop that is tried again lists its items again, which then begin afresh. */
+  #list({ label, item, key, store }: Extract<ItemNote, { kind: 'listed' }>): void {
+    const outer = this.#around(label);
+    const identity = key === undefined ? undefined : JSON.stringify([store, key]);
+    const name = clip(wordsFor(item), NAME_CHARS);
+    const row: Row = {
+      label,
+      within: outer?.label,
+      name,
+      key,
+      identity,
+      status: 'not reached',
+      receipts: [],
+      inner: new Map(),
+      events: new Map(),
+    };
+    (outer?.inner ?? this.#outermost).set(label, row);
+    this.#byLabel.set(label, row);
+    // Of two items with one key, the first is the one that is done.
+    if (identity && (this.#byIdentity.get(identity)?.label ?? label) === label) this.#byIdentity.set(identity, row);
+  }
+
+  #around(label: string): Row | undefined {
+    for (let end = label.lastIndexOf('].'); end > 0; end = label.lastIndexOf('].', end - 1)) {
+      const row = this.#byLabel.get(label.slice(0, end + 1));
+      if (row) return row;
+    }
+    return undefined;
+  }
+}
+
+function addStep(row: Row | undefined, { label: step, event, text, receipt, error }: StepNote): void {
+  if (!row) return;
+  row.events.set(step, event);
+  if (event === 'asks' || event === 'answered') row.draft = text ?? row.draft;
+  else row.text ??= text;
+  if (receipt !== undefined) row.receipts = [...row.receipts.filter((each) => each.step !== step), { step, receipt }];
+  if (event === 'failed') Object.assign(row, { step, error });
+  // A step that only writes down the result says less than the one that has the receipt.
+  else if (row.error === undefined && (receipt !== undefined || row.receipts.length === 0)) row.step = step;
+}
+
+function itemOf(row: Row, isOpen: boolean): TableItem {
+  const { inner: _, events: __, draft, ...item } = row;
+  const all = eventsIn(row);
+  const shown = { ...item, text: draft ?? item.text };
+  if (item.status === 'running' && isOpen) return all.includes('asks') ? { ...shown, status: 'waiting' } : shown;
+  if (item.status === 'running') {
+    // A terminated run had no chance to note the end of its items.
+    const error = 'The run was ended during one of its steps, which may have acted.';
+    return all.includes('begun') ? { ...shown, status: 'unknown', error } : { ...shown, status: 'stopped' };
+  }
+  const isRepeat = all.includes('reused') && !all.includes('acted') && !all.includes('failed');
+  return item.status === 'done' && isRepeat ? { ...shown, status: 'done before' } : shown;
+}
+
+function eventsIn({ events, inner, status }: Row): StepNote['event'][] {
+  return [
+    ...events.values(),
+    ...(status === 'done before' ? ['reused' as const] : []),
+    ...[...inner.values()].flatMap(eventsIn),
+  ];
+}
+
+/** A row of a spreadsheet reads as its cells do. What only a machine reads comes last. */
+function wordsFor(item: Value): string {
+  const cells = cellsOf(item).filter(Boolean);
+  return [...cells.filter((cell) => !MACHINE_WORD.test(cell)), ...cells.filter((cell) => MACHINE_WORD.test(cell))].join(
+    ' · ',
+  );
+}
+
+function cellsOf(item: Value): string[] {
+  if (Array.isArray(item)) return item.flatMap(cellsOf);
+  return isMap(item) ? Object.values(item).flatMap(cellsOf) : [String(item ?? '')];
+}

@@ -1,0 +1,105 @@
+import { Download } from 'lucide-react';
+import { useState } from 'react';
+import type { RunDetails } from '../../../client/console/run-details.ts';
+import { ITEM_STATES, type ItemState, type RunItem, tallyOf } from '../../../protocol/run-item.ts';
+import { addressOf, LIVE_MS, useRead } from '../api.ts';
+import { lastPage, Pager } from '../parts/pager.tsx';
+import { Receipt } from '../parts/receipt.tsx';
+import { Badge, toneOf } from '../parts/text.tsx';
+import { linkTo } from '../routes.ts';
+
+const PAGE = 50;
+/** Where a comma is the decimal mark, a spreadsheet parts its cells with a semicolon. */
+const DELIMITER = (1.5).toLocaleString().includes(',') ? ';' : ',';
+
+interface Props {
+  run: RunDetails;
+  /** The label of the item whose steps are shown. */
+  picked?: string;
+  onPick(item: RunItem): void;
+}
+
+/** What became of each item. It shows nothing for a run without a loop. */
+export function Items({ run: { runId, progress }, picked, onPick }: Props) {
+  const [{ status, page }, show] = useState<{ status?: ItemState; page: number }>({ page: 0 });
+  const query = { runId, offset: page * PAGE, limit: PAGE, status };
+  const { data } = useRead('items', query, { every: progress && LIVE_MS, smooth: true });
+  if (!data || Object.keys(data.counts).length === 0) return null;
+  const { items, total, counts } = data;
+  // The items of one status grow fewer as the run goes on.
+  if (page > lastPage(total, PAGE)) show({ status, page: lastPage(total, PAGE) });
+  return (
+    <section className="card items" aria-label="Items">
+      <div className="card-title">
+        <h2>Items</h2>
+        <span className="faint grow">{tallyOf(counts)}</span>
+        <select
+          aria-label="Status"
+          value={status ?? ''}
+          onChange={({ target }) => show({ status: ITEM_STATES.find((each) => each === target.value), page: 0 })}
+        >
+          <option value="">All statuses</option>
+          {ITEM_STATES.filter((each) => counts[each] || each === status).map((each) => (
+            <option key={each}>{each}</option>
+          ))}
+        </select>
+        <a className="button" href={addressOf('items.csv', { run: runId, delimiter: DELIMITER })} download>
+          <Download /> Save as CSV
+        </a>
+      </div>
+      <div className="scrolls">
+        <table>
+          <thead className="faint">
+            <tr>
+              <th>Item</th>
+              <th>Status</th>
+              <th>Text</th>
+              <th>Receipt or error</th>
+            </tr>
+          </thead>
+          <tbody>
+            {items.map((item) => (
+              <Row key={item.label} item={item} current={item.label === picked} onPick={() => onPick(item)} />
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <Pager page={page} size={PAGE} total={total} onTurn={(to) => show({ status, page: to })} />
+    </section>
+  );
+}
+
+function Row({ item, current, onPick }: { item: RunItem; current: boolean; onPick(): void }) {
+  const { label, within, name, status, text, receipts, error, earlierRunId } = item;
+  return (
+    <tr aria-current={current}>
+      <th scope="row" className={within && 'inner'}>
+        <button type="button" title={`${label}: ${name}`} onClick={onPick}>
+          <span className="brief">{name || label}</span>
+        </button>
+      </th>
+      <td>
+        <Badge word={status} />
+      </td>
+      <td>
+        {text && (
+          <span className="brief" title={text}>
+            {text.replaceAll('\n', ' · ')}
+          </span>
+        )}
+      </td>
+      <td>
+        {receipts.map(({ step, receipt }) => (
+          <Receipt key={step} value={receipt} />
+        ))}
+        {error && (
+          <span className={`brief ${toneOf(status) === 'calm' ? 'faint' : 'problem'}`} title={error}>
+            {error}
+          </span>
+        )}
+        {earlierRunId && <a href={linkTo('run', earlierRunId)}>See that run</a>}
+        {(status === 'unknown' || status === 'waiting') && <a href={linkTo('inbox')}>Go to the inbox</a>}
+      </td>
+    </tr>
+  );
+}

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Pawl } from '../dist/client/index.js';
+import { changeDefinitionTogether } from '../src/project/temporal/definition-state.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
 
@@ -38,6 +39,30 @@ test('a refusal has a code that tells why', async () => {
   await expect(pawl.start('single', { env })).rejects.toMatchObject({ code: 'busy' });
   await pawl.stop('single');
   await expect(pawl.start('single', { env })).rejects.toMatchObject({ code: 'stopped' });
+});
+
+test('starts that race fill `concurrency` exactly, and runs that end together are each recorded once', async () => {
+  project.define({ id: 'crowd', concurrency: 5, steps: [{ wait: '1h' }] });
+  const starts = await Promise.allSettled(Array.from({ length: 12 }, () => pawl.start('crowd', { env })));
+  const admitted = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value.runId : []));
+  const refusals = starts.flatMap((start) => (start.status === 'rejected' ? start.reason.code : []));
+  expect(refusals).toEqual(Array(7).fill('busy'));
+
+  await pawl.stop('crowd');
+  await Promise.all(admitted.map((runId) => pawl.wait(runId)));
+  const { state } = await pawl.status('crowd');
+  expect(state.runCount).toBe(5);
+  expect(state.history.map(({ runId }) => runId).sort()).toEqual(admitted.sort());
+});
+
+test('admissions that share an update are judged in their order', async () => {
+  const temporal = await project.connect();
+  const admit = (chain: string) => {
+    const run = { runId: chain, chain, startedAt: new Date().toISOString() };
+    return changeDefinitionTogether(temporal, 'shared', { kind: 'admit', run, concurrency: 2, mirrored: false });
+  };
+  const replies = await Promise.all(['a', 'b', 'c'].map(admit));
+  expect(replies.map(({ memo }) => memo.running.map(({ chain }) => chain).join())).toEqual(['a,b', 'a,b', 'a,b']);
 });
 
 test('a key joins a failed run too', async () => {

@@ -50,8 +50,10 @@ export function runStamp(uuid: string): string {
 /** Every workflow of pawl's keeps what readers need under this memo key, so that reading needs no worker. */
 export const MEMO_KEY = 'pawl';
 
-/** The one update that each internal workflow takes, as an update-with-start. */
+/** The update that each internal workflow takes, as an update-with-start. */
 export const CHANGE_UPDATE = 'change';
+/** A definition's workflow also takes a list of changes, and answers as it stands after the last. */
+export const CHANGES_UPDATE = 'changes';
 
 /** This timeout is short, so that a killed worker's task moves on within seconds. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 4000;

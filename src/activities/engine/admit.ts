@@ -4,6 +4,7 @@ import type { Plan } from '../../plan/plan.ts';
 import { isLasting, loopOf } from '../../plan/walk.ts';
 import {
   changeDefinition,
+  changeDefinitionTogether,
   readDefinitionState,
   recordMissedFinishes,
 } from '../../project/temporal/definition-state.ts';
@@ -39,7 +40,8 @@ type Admitted = { previous?: Previous } & Pick<RunFacts, 'waitingItems'>;
 export async function admit(temporal: Temporal, applicant: Applicant): Promise<Admitted | { refused: Refusal }> {
   const { id, run, mirrored, plan } = applicant;
   const concurrency = plan?.concurrency ?? null;
-  const ask = (idle?: string[]) => changeDefinition(temporal, id, { kind: 'admit', run, concurrency, mirrored, idle });
+  const ask = (idle?: string[]) =>
+    changeDefinitionTogether(temporal, id, { kind: 'admit', run, concurrency, mirrored, idle });
   let { memo, previous } = await ask();
   if (memo.stopped && !isOpenRun(memo, run)) return { refused: noPlace(id, memo) };
 

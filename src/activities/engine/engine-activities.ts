@@ -2,7 +2,12 @@ import { Context } from '@temporalio/activity';
 import { isHeld } from '../../plan/keepers/key-transitions.ts';
 import { readOwnStates, writeStateFile } from '../../project/folder/state-file.ts';
 import { passLaunchOn } from '../../project/supervisor/launch-context.ts';
-import { changeDefinition, listDefinitionIds, readDefinitionState } from '../../project/temporal/definition-state.ts';
+import {
+  changeDefinition,
+  changeDefinitionTogether,
+  listDefinitionIds,
+  readDefinitionState,
+} from '../../project/temporal/definition-state.ts';
 import { changeQueue } from '../../project/temporal/events.ts';
 import { changeLease } from '../../project/temporal/leases.ts';
 import { readKey } from '../../project/temporal/ledger.ts';
@@ -49,7 +54,7 @@ export function watchActivities(host: Host): WatchActivities {
 /** Records a run's end, and lets the definition forget the keys that are no longer in doubt. */
 async function finish(host: Host, id: string, change: Finish): Promise<void> {
   const { temporal } = host;
-  const { memo } = await changeDefinition(temporal, id, await withOutputStored(host, change));
+  const { memo } = await changeDefinitionTogether(temporal, id, await withOutputStored(host, change));
   await tellOfEnd(host, change, memo);
   const tags = { workflow: id, status: change.record.status };
   Context.current().metricMeter.createCounter('pawl_runs', undefined, 'Runs that have ended').add(1, tags);

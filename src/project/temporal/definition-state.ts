@@ -7,9 +7,16 @@ import {
   type OpenRun,
 } from '../../protocol/definition.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { CHANGE_UPDATE, DEFINITION_TYPE, definitionWorkflowId, RUN_QUEUE } from '../../protocol/names.ts';
+import {
+  CHANGE_UPDATE,
+  CHANGES_UPDATE,
+  DEFINITION_TYPE,
+  definitionWorkflowId,
+  RUN_QUEUE,
+} from '../../protocol/names.ts';
 import { bareFailure, type RunRecord } from '../../protocol/run.ts';
-import { changeKeeper, describeIfExists, memoOf } from './keepers.ts';
+import { Batches } from '../system/batches.ts';
+import { changeKeeper, describeIfExists, type Keeper, memoOf } from './keepers.ts';
 import { awaitRecord, describeRun, readRunMemo } from './run-outcome.ts';
 import type { Temporal } from './temporal.ts';
 
@@ -19,20 +26,36 @@ import type { Temporal } from './temporal.ts';
  */
 const ANY_DIVISION = '(TemporalNamespaceDivision IS NULL OR TemporalNamespaceDivision IS NOT NULL)';
 
+const keeperOf = ({ client }: Temporal, id: string): Keeper<DefinitionMemo> => ({
+  client,
+  type: DEFINITION_TYPE,
+  workflowId: definitionWorkflowId(id),
+  taskQueue: RUN_QUEUE,
+  seed: (memo = NEVER_RUN) => ({
+    id,
+    memo,
+    previous: { value: recordsOf(memo).findLast(setsPrevious)?.output ?? null },
+  }),
+});
+
 export function changeDefinition(temporal: Temporal, id: string, change: DefinitionChange): Promise<DefinitionReply> {
-  return changeKeeper<DefinitionMemo, DefinitionReply>(
-    {
-      client: temporal.client,
-      type: DEFINITION_TYPE,
-      workflowId: definitionWorkflowId(id),
-      taskQueue: RUN_QUEUE,
-      seed: (memo = NEVER_RUN) => ({
-        id,
-        memo,
-        previous: { value: recordsOf(memo).findLast(setsPrevious)?.output ?? null },
-      }),
-    },
+  return changeKeeper(keeperOf(temporal, id), change);
+}
+
+const sharedUpdates = new Batches<DefinitionChange, DefinitionReply>();
+
+/**
+ * Like `changeDefinition`, but runs that begin together, or end together, share an update. The reply then shows the
+ * changes of them all.
+ */
+export function changeDefinitionTogether(temporal: Temporal, id: string, change: DefinitionChange) {
+  return sharedUpdates.add(
+    JSON.stringify([temporal.address, temporal.namespace, id, change.kind]),
     change,
+    (changes) =>
+      changes.length > 1
+        ? changeKeeper(keeperOf(temporal, id), changes, CHANGES_UPDATE)
+        : changeDefinition(temporal, id, change),
   );
 }
 

@@ -20,20 +20,29 @@ export interface Keeper<Memo> {
 }
 
 /** Applies one change, starting the keeper if need be. Changes are applied one at a time. */
-export async function changeKeeper<Memo, Reply>(keeper: Keeper<Memo>, change: unknown): Promise<Reply> {
+export async function changeKeeper<Memo, Reply>(
+  keeper: Keeper<Memo>,
+  change: unknown,
+  update = CHANGE_UPDATE,
+): Promise<Reply> {
   try {
-    return await updateWithStart(keeper, change, undefined);
+    return await updateWithStart(keeper, update, change, undefined);
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     // Somebody terminated the keeper. Its memo outlives it, and holds what must not be forgotten.
     const closed = await describeIfExists(keeper.client, keeper.workflowId);
-    return await updateWithStart(keeper, change, { memo: memoOf<Memo>(closed) });
+    return await updateWithStart(keeper, update, change, { memo: memoOf<Memo>(closed) });
   }
 }
 
-function updateWithStart<Memo, Reply>(keeper: Keeper<Memo>, change: unknown, revive?: { memo: Memo | undefined }) {
+function updateWithStart<Memo, Reply>(
+  keeper: Keeper<Memo>,
+  update: string,
+  change: unknown,
+  revive?: { memo: Memo | undefined },
+) {
   const { client, type, workflowId, taskQueue } = keeper;
-  return client.workflow.executeUpdateWithStart<(seed: unknown) => Promise<void>, Reply, [unknown]>(CHANGE_UPDATE, {
+  return client.workflow.executeUpdateWithStart<(seed: unknown) => Promise<void>, Reply, [unknown]>(update, {
     args: [change],
     startWorkflowOperation: new WithStartWorkflowOperation(type, {
       workflowId,

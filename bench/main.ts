@@ -12,6 +12,7 @@ import { each } from './measures/each.ts';
 import { unapplied, webhook } from './measures/events.ts';
 import { flood } from './measures/flood.ts';
 import { idempotent } from './measures/idempotent.ts';
+import { keySize } from './measures/key-size.ts';
 import { ledger, ledgerList } from './measures/ledger.ts';
 import { memory } from './measures/memory.ts';
 import { once } from './measures/once.ts';
@@ -44,6 +45,7 @@ const MEASURES: Record<string, Measure> = {
   once,
   ledger,
   'ledger-list': ledgerList,
+  'key-size': keySize,
   parked,
   submit,
   papers,

@@ -8,14 +8,18 @@ import type { BenchProject } from './project.ts';
 export const STORE = 'seen';
 export const oldKey = (index: number) => `old-${index}`;
 
+export function doneKey(index: number): KeyEntry {
+  const ref = { kind: 'dedup', store: STORE, key: oldKey(index) } as const;
+  return { ref, state: 'done', receipt: null, at: Date.now(), generation: 0 };
+}
+
 /** A project, not yet started, that remembers `count` keys. */
 export function projectWithKeys(lab: Lab, count: number): Promise<BenchProject> {
   return projectWithDatabase(lab, `${count}-keys`, async (project) => {
     const temporal = await project.connect();
     await sideBySide(count, 24, (index) => {
-      const ref = { kind: 'dedup', store: STORE, key: oldKey(index) } as const;
-      const entry: KeyEntry = { ref, state: 'done', receipt: null, at: Date.now(), generation: 0 };
-      return changeKey(temporal, ref, { kind: 'import', entry });
+      const entry = doneKey(index);
+      return changeKey(temporal, entry.ref, { kind: 'import', entry });
     });
   });
 }

@@ -26,14 +26,14 @@ export async function startUntunedServer(project: BenchProject) {
 }
 
 /** Compiled and bundled here, so that its process holds neither a compiler nor a bundler's work. Yields its pid. */
-export async function startHandWrittenWorker(project: BenchProject, addresses: string[]) {
+export async function startHandWrittenWorker(project: BenchProject, address: string) {
   const outfile = join(packageRoot, 'node_modules/.cache/pawl/hand-written-worker.mjs');
   const entryPoints = [source('worker.ts')];
   await build({ entryPoints, outfile, bundle: true, packages: 'external', platform: 'node', format: 'esm' });
   const logger = new DefaultLogger('ERROR');
   const { code } = await bundleWorkflowCode({ workflowsPath: source('workflows.ts'), logger });
   writeFileSync(project.path('bundle.js'), code);
-  const worker = project.start(process.execPath, [outfile, project.path('bundle.js'), taskQueue, ...addresses]);
+  const worker = project.start(process.execPath, [outfile, project.path('bundle.js'), taskQueue, address]);
   await worker.printed('Polling');
   return worker.child.pid;
 }

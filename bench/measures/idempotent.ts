@@ -9,7 +9,7 @@ export const idempotent: Measure = async (lab) => {
   const read = { ...project.plainStep(), idempotent: true };
   for (const length of [1, 1 + count]) project.define({ id: `reads-${length}`, steps: Array(length).fill(read) });
   const [{ address }, dbos] = await Promise.all([project.up(), dbosReads(lab, project, read.read.path)]);
-  await startHandWrittenWorker(project, [address]);
+  await startHandWrittenWorker(project, address);
 
   const perStep = (run: (length: number) => Promise<unknown>) => async () =>
     ((await timed(() => run(1 + count))) - (await timed(() => run(1)))) / count;
@@ -18,9 +18,11 @@ export const idempotent: Measure = async (lab) => {
     dbos: perStep(dbos),
     handWritten: perStep(await handWrittenReads(lab, address, read.read.path, 'readLocally')),
   });
-  const against = { against: 'a DBOS step on PostgreSQL', againstAmount: times.dbos };
+  const pawl = { what: 'An `idempotent` step', amount: times.pawl };
+  const againstDbos = { against: 'a DBOS step on PostgreSQL', againstAmount: times.dbos };
   return [
-    { what: 'An `idempotent` step', amount: times.pawl, ...against, target: 1.5 },
-    { what: 'A hand-written local activity', amount: times.handWritten, ...against },
+    { ...pawl, against: 'a hand-written local activity', againstAmount: times.handWritten, target: 1.15 },
+    { ...pawl, ...againstDbos },
+    { what: 'A hand-written local activity', amount: times.handWritten, ...againstDbos },
   ];
 };

@@ -9,7 +9,7 @@ export const memory: Measure = async (lab) => {
   const plain = project.plainStep();
   project.define({ id: 'one', steps: [plain] });
   const [{ supervisorPid }, bare] = await Promise.all([project.up(), startUntunedServer(project)]);
-  const workerPid = await startHandWrittenWorker(project, [bare.address]);
+  const workerPid = await startHandWrittenWorker(project, bare.address);
   const hello = await handWrittenReads(lab, bare.address, plain.read.path);
   await Promise.all([project.run('one'), hello(1)]);
   await sleep(lab.size(15_000, 100));

@@ -1,4 +1,4 @@
-import { handWrittenReads, startHandWrittenWorker, startUntunedServer } from '../hand-written/start.ts';
+import { handWrittenReads, startHandWrittenWorker } from '../hand-written/start.ts';
 import { alternate, type Measure, sideBySide, timed } from '../measure.ts';
 
 const STEPS = 10;
@@ -9,14 +9,14 @@ export const throughput: Measure = async (lab) => {
   const project = lab.project();
   const plain = project.plainStep();
   project.define({ id: 'reads', steps: Array.from({ length: STEPS }, () => plain) });
-  const [, bare] = await Promise.all([project.up(), startUntunedServer(project)]);
-  await startHandWrittenWorker(project, [bare.address]);
-  const handWritten = await handWrittenReads(lab, bare.address, plain.read.path);
+  const { address } = await project.up();
+  await startHandWrittenWorker(project, address);
+  const reads = await handWrittenReads(lab, address, plain.read.path);
 
-  const { pawl, untuned } = await alternate(lab.rounds(5, 1), {
+  const { pawl, handWritten } = await alternate(lab.rounds(5, 1), {
     pawl: () => timed(() => sideBySide(runs, runs, () => project.run('reads'))),
-    untuned: () => timed(() => sideBySide(runs, runs, () => handWritten(STEPS))),
+    handWritten: () => timed(() => sideBySide(runs, runs, () => reads(STEPS))),
   });
-  const against = { against: 'hand-written, on an untuned server', againstAmount: untuned };
-  return [{ what: `${runs} runs of ${STEPS} steps at once`, amount: pawl, ...against, target: 0.7 }];
+  const against = { against: 'hand-written, on the same server', againstAmount: handWritten };
+  return [{ what: `${runs} runs of ${STEPS} steps at once`, amount: pawl, ...against, target: 1.3 }];
 };

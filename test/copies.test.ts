@@ -34,7 +34,8 @@ const signal = async (project: TestProject, runId: string) =>
 test.concurrent('a copy does nothing until its user says so, and a project that was moved goes on', async () => {
   const [original, copy, moved] = [newProject(), newProject(), newProject()];
   original.define({ id: 'tick', schedule: { every: '2s' }, steps: [post('/tick')] });
-  original.define({ id: 'open', concurrency: 2, steps: [{ wait: { signal: 'go' } }, post('/open')] });
+  const note = { write: { path: 'note.txt', text: 'Here.' } };
+  original.define({ id: 'open', concurrency: 2, steps: [{ wait: { signal: 'go' } }, post('/open'), note] });
   const [runId, other] = [await startRun(original, ['open']), 'open/other'];
   await startRun(original, ['open', '--key', 'other']);
   await original.pawl(['schedule', 'apply']);
@@ -66,6 +67,7 @@ test.concurrent('a copy does nothing until its user says so, and a project that 
   expect((await copy.pawl(['wait', runId])).json.status).toBe('success');
   await site.arrived('/tick', ticks + 1);
   expect(posts('/open').map(({ body }) => body)).toEqual([runId, runId]);
+  expect([moved.read('note.txt'), copy.read('note.txt')]).toEqual(['Here.', 'Here.']);
   const slotTimes = posts('/tick').map(({ body }) => Date.parse(body.split('scheduled-')[1]!));
   expect(Math.min(...slotTimes.slice(ticks))).toBeGreaterThan(saidAt);
 });

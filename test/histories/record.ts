@@ -20,6 +20,8 @@ const { version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), '
 const folder = join(dirname(fileURLToPath(import.meta.url)), process.argv[2] ?? version);
 
 await setUpForTests();
+// Only now can ntfy be found.
+const { playEventScenes } = await import('./event-scenes.ts');
 const project = new TestProject({ folder: 'project' });
 const site = await startSite({ '*': {} });
 const NEUTRAL = { [dirname(project.root)]: '/demo', [join(packageRoot, '.')]: '/pawl', [`@${hostname()}`]: '@host' };
@@ -27,7 +29,8 @@ const NEUTRAL = { [dirname(project.root)]: '/demo', [join(packageRoot, '.')]: '/
 try {
   const recordings = await playScenes(project, site);
   const { client } = await project.connect();
-  for (const [name, id] of Object.entries(await playFormatScenes(project))) recordings[name] = [client, id];
+  const more = { ...(await playFormatScenes(project)), ...(await playEventScenes(project, site)) };
+  for (const [name, id] of Object.entries(more)) recordings[name] = [client, id];
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
   for (const [name, [client, workflowId]] of Object.entries(recordings)) await save(name, client, workflowId);

@@ -11,6 +11,8 @@ import { Pawl } from '../../src/client/index.ts';
 import { packageRoot } from '../../src/project/folder/build.ts';
 import { eventually } from '../support/eventually.ts';
 import { TestProject } from '../support/project.ts';
+import { SECRET, send } from '../support/webhooks.ts';
+import { layOutRaymond, RAYMOND_FOLDER } from './raymond.ts';
 
 const { version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
 
@@ -46,6 +48,17 @@ try {
   project.write('Flow/tidy.Flow.json', {
     components: [0, 1].map((id) => ({ type: 'dialog', id, prompt: `Part ${id} of {#prompt#}` })),
   });
+  project.define({
+    id: 'keyless',
+    steps: [{ shell: 'echo keyless >> kept.txt; sleep 9', timeout: '2s' }, { return: 'on' }],
+  });
+  project.write('.env', `HOOK_SECRET=${SECRET}\n`);
+  project.define({
+    id: 'hooked',
+    on: { webhook: { secret: '${HOOK_SECRET}' } },
+    concurrency: 1,
+    steps: [{ wait: { signal: 'go' } }, { shell: 'echo "$TEXT" >> kept.txt', env: { TEXT: '{{ input.text }}' } }],
+  });
   await project.up();
 
   assert.equal((await pawl.run('post', { ...launch, input: ['done', 'unclear'] })).reason, 'unknown-effect');
@@ -55,11 +68,19 @@ try {
   await pawl.start('post', { ...launch, input: ['parked'], key: 'parked' });
   const { session_id } = await pawl.flows.start('tidy', { input: 'the desk' });
   await pawl.flows.submit(session_id, { response: 'Done.' });
-  await eventually(async () => (await pawl.inbox()).length === 2);
+  assert.equal((await pawl.run('keyless', launch)).reason, 'unknown-effect');
+  const [{ url = '' } = {}] = await pawl.schedules.apply(['hooked']);
+  for (const key of ['open', 'queued']) {
+    await send(url, key, { authorization: `Bearer ${SECRET}`, 'idempotency-key': key });
+    await eventually(async () => (await pawl.status('hooked')).running.length === 1);
+  }
+  await eventually(async () => (await pawl.status('hooked')).queue?.length === 1);
+  await pawl.start(layOutRaymond(), { ...launch, cwd: RAYMOND_FOLDER, key: 'asking' });
+  await eventually(async () => (await pawl.inbox()).length === 3);
   await pawl.close();
   await project.pawl(['down']);
 
-  const leftOut = ['supervisor', 'server.json', 'logs'].map((name) => `--exclude=./.pawl/${name}`);
+  const leftOut = ['supervisor', 'server.json', 'hooks.json', 'logs'].map((name) => `--exclude=./.pawl/${name}`);
   const archive = execFileSync('tar', ['-c', '--numeric-owner', ...leftOut, '.'], {
     cwd: project.root,
     maxBuffer: 2 ** 28,

@@ -2,10 +2,9 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statS
 import { dirname, join } from 'node:path';
 import { listDefinitions } from '../../project/catalog/catalog.ts';
 import { type CatalogEntry, pickByName } from '../../project/catalog/formats/format.ts';
-import { shownPath } from '../../project/catalog/read-source.ts';
 import { SHIPPED_FOLDER } from '../../project/catalog/shipped.ts';
 import { packageRoot } from '../../project/folder/build.ts';
-import { type Project, projectAt } from '../../project/folder/project.ts';
+import { type Project, projectAt, shownPath } from '../../project/folder/project.ts';
 import { explaining } from '../../protocol/errors.ts';
 
 export { SHIPPED_FOLDER };

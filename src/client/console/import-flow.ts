@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { isError } from '../../formats/problem.ts';
-import { shownPath, unsavedSource } from '../../project/catalog/read-source.ts';
-import type { Project } from '../../project/folder/project.ts';
+import { unsavedSource } from '../../project/catalog/read-source.ts';
+import { type Project, shownPath } from '../../project/folder/project.ts';
 import { explaining, PawlError } from '../../protocol/errors.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { placeFlow } from '../flows/flow-files.ts';

@@ -6,7 +6,7 @@ import { didYouMean, quote } from '../../formats/wording.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { orUndefined, PawlError } from '../../protocol/errors.ts';
 import { dotEnvWarnings } from '../folder/dot-env.ts';
-import type { Project } from '../folder/project.ts';
+import { type Project, shownPath } from '../folder/project.ts';
 import { statOf } from '../system/stat-of.ts';
 import { flowFormat } from './formats/flow.ts';
 import {
@@ -20,7 +20,7 @@ import {
 import { openNative } from './formats/native.ts';
 import { pluginFormat } from './formats/plugin.ts';
 import { raymondFormat } from './formats/raymond.ts';
-import { readSource, shownPath } from './read-source.ts';
+import { readSource } from './read-source.ts';
 import { isShipped, shippedProfiles } from './shipped.ts';
 
 /** The catalog asks these formats in order. What none of them opens is a native or LocoAgent definition. */

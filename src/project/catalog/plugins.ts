@@ -2,11 +2,10 @@ import { createRequire } from 'node:module';
 import type * as Tsx from 'tsx/cjs/api';
 import type { Problem } from '../../formats/problem.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { Project } from '../folder/project.ts';
+import { type Project, shownPath } from '../folder/project.ts';
 import { fingerprintOf, type PluginFile, pluginFiles } from './plugins/plugin-files.ts';
 import type { PluginContext } from './plugins/plugin-types.ts';
 import { newRegistry, pluginContext, type Registry } from './plugins/registry.ts';
-import { shownPath } from './read-source.ts';
 
 export { missingFrom, type Registered, type Registry, type Tables } from './plugins/registry.ts';
 

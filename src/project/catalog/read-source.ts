@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
 import { decodeText } from '../../formats/source/decode-text.ts';
 import { parseSource, type Source, unreadableSource } from '../../formats/source/parse-source.ts';
 import { LIMITS, megabytes } from '../../protocol/limits.ts';
-import type { Project } from '../folder/project.ts';
+import { type Project, shownPath } from '../folder/project.ts';
 import { readText } from '../system/read-text.ts';
 
 /** Each run's start lists the whole catalog, so one large file must not be parsed anew every time. */
@@ -55,10 +54,4 @@ function parseOnce(file: string, path: string): Source {
   }
   parsed.set(path, { text, source });
   return source;
-}
-
-/** How a problem names a file: relative to the project, if it lies there. */
-export function shownPath(project: Project, path: string): string {
-  const inProject = relative(project.root, path);
-  return inProject.split(sep)[0] === '..' || isAbsolute(inProject) ? path : inProject;
 }

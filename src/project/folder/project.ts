@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 /** A project folder. Both paths are absolute. */
 export interface Project {
@@ -46,3 +46,9 @@ export const socketFolder = (project: Project) => join(project.stateDir, 'superv
 
 export const logFile = (project: Project, name: 'supervisor' | 'server' | 'worker' | 'practice') =>
   join(project.stateDir, 'logs', `${name}.log`);
+
+/** A path from the project's root if it lies there, as a problem names a file. Any other is left as it is. */
+export function shownPath(project: Project, path: string): string {
+  const inProject = relative(project.root, path);
+  return inProject.split(sep)[0] === '..' || isAbsolute(inProject) ? path : inProject;
+}

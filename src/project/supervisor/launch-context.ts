@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Project } from '../folder/project.ts';
+import { join, resolve } from 'node:path';
+import { type Project, shownPath } from '../folder/project.ts';
 import { runFolder } from '../folder/run-files.ts';
 import type { Launch } from './messages.ts';
 import { readSeal, removeSeal, writeSeal } from './seal.ts';
@@ -25,7 +25,8 @@ export async function fetchLaunch(project: Project, runId: string): Promise<Laun
 /** The directory that a run was started from. Undefined if that was on another machine. */
 export function notedDirectory(project: Project, runId: string): string | undefined {
   const file = directoryFile(project, runId);
-  return (existsSync(file) && readFileSync(file, 'utf8')) || undefined;
+  const noted = existsSync(file) && readFileSync(file, 'utf8');
+  return noted ? resolve(project.root, noted) : undefined;
 }
 
 /** Like `notedDirectory`, but also undefined if the directory is no longer there. */
@@ -43,7 +44,8 @@ export async function passLaunchOn(project: Project, from: string, runId: string
   if (directory) noteDirectory(project, runId, directory);
 }
 
+/** A directory within the project is noted from its root, so that it moves with the project and with a copy of that. */
 function noteDirectory(project: Project, runId: string, directory: string): void {
   mkdirSync(runFolder(project, runId), { recursive: true, mode: 0o700 });
-  writeFileSync(directoryFile(project, runId), directory);
+  writeFileSync(directoryFile(project, runId), shownPath(project, directory) || '.');
 }

@@ -9,9 +9,10 @@ import { yamlScope } from '../../../formats/raymond/yaml-scope.ts';
 import type { Source } from '../../../formats/source/parse-source.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { isMap } from '../../../protocol/value.ts';
+import { shownPath } from '../../folder/project.ts';
 import { statOf } from '../../system/stat-of.ts';
 import { type Address, addressOf, entryIn, isYaml, isZip, nameOf, openScope } from '../raymond/open-scope.ts';
-import { readSource, shownPath } from '../read-source.ts';
+import { readSource } from '../read-source.ts';
 import type { Candidate, CatalogEntry, Compiled, Format, Purpose } from './format.ts';
 
 const LONGEST_ID = 120;

@@ -52,7 +52,7 @@ test.for(recordings)('a project as %s left it opens whole, and its runs finish',
 
   layOutRaymond();
   await pawl.answer(itemOf('greet'), 'Ada');
-  expect(await pawl.wait('greet/asking')).toMatchObject({ status: 'success', output: 'Hello, Ada!' });
+  expect(await pawl.wait('greet/asking')).toMatchObject({ status: 'success', output: { result: 'Hello, Ada!' } });
 
   await expect(pawl.start('keyless', launch)).rejects.toThrow('it is unknown whether');
   for (const key of ['open', 'queued']) {

@@ -2,7 +2,7 @@
 // It is named after the package's version. Once that is released its file stays as it is.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -17,7 +17,9 @@ import { layOutRaymond, RAYMOND_FOLDER } from './raymond.ts';
 const { version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
 
 await setUpForTests();
-const project = new TestProject({ folder: 'project' });
+// A run's seal notes pawl's settings, and these two would name this machine's paths.
+const project = new TestProject({ folder: 'project', env: { PAWL_TEMPORAL_BIN: undefined, CHROME_BIN: undefined } });
+symlinkSync(process.env.PAWL_TEMPORAL_BIN!, join(project.bin, 'temporal'));
 const pawl = new Pawl({ project: project.root });
 const launch = { env: project.env, cwd: project.root };
 
@@ -85,7 +87,10 @@ try {
     cwd: project.root,
     maxBuffer: 2 ** 28,
   });
-  for (const path of [packageRoot, `${homedir()}/`]) assert.ok(!archive.includes(path), `The recording names ${path}.`);
+  for (const path of [packageRoot, `${homedir()}/`]) {
+    const at = archive.indexOf(path);
+    assert.ok(at < 0, `The recording names ${path}, in: ${archive.toString('latin1', at - 200, at + 200)}`);
+  }
   writeFileSync(join(packageRoot, `test/state-folders/${version}.tar.gz`), gzipSync(archive, { level: 9 }));
 } finally {
   await pawl.close();

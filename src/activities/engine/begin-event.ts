@@ -13,6 +13,7 @@ import type { KeyEntry } from '../../protocol/ledger.ts';
 import type { Refusal } from '../../protocol/run.ts';
 import type { Host } from '../host.ts';
 import { appendToRunLog } from '../run-log.ts';
+import { withoutStack } from '../without-stack.ts';
 import { foreseeRefusal } from './admit.ts';
 import { begin, eventOf, refuse } from './begin.ts';
 
@@ -40,7 +41,7 @@ export async function beginWhenFree(host: Host, request: BeginRequest): Promise<
   if (!('obstacle' in outcome)) return outcome;
   const { code, message } = outcome.obstacle;
   const nextRetryDelay = code === 'busy' ? undefined : LOOK_AGAIN_AFTER;
-  throw ApplicationFailure.create({ message, type: 'Queued', category: 'BENIGN', nextRetryDelay });
+  throw withoutStack(ApplicationFailure.create({ message, type: 'Queued', category: 'BENIGN', nextRetryDelay }));
 }
 
 async function tryToBegin(

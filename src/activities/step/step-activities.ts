@@ -6,6 +6,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { STEP_FAILED } from '../../protocol/names.ts';
 import { withHeartbeat } from '../heartbeat.ts';
 import type { Host } from '../host.ts';
+import { withoutStack } from '../without-stack.ts';
 import { type Attempt, Attempts } from './attempts.ts';
 import { hasActorDied } from './intent.ts';
 import { closeStepTab, performStep } from './perform-step.ts';
@@ -89,5 +90,5 @@ function report(outcome: StepOutcome): StepResult {
   if ('result' in outcome) return outcome.result;
   const { aborted } = Context.current().cancellationSignal;
   const failure: StepFailure = aborted ? { ...outcome.failure, code: 'cancelled' } : outcome.failure;
-  throw ApplicationFailure.nonRetryable(failure.message.slice(0, 1000), STEP_FAILED, failure);
+  throw withoutStack(ApplicationFailure.nonRetryable(failure.message.slice(0, 1000), STEP_FAILED, failure));
 }

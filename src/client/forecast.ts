@@ -79,11 +79,12 @@ function refusalOfRetry(session: Session, id: string, runId: string, from?: stri
 
 /** The steps without `once` that acted at `from` or after it. */
 async function stepsThatRepeat({ project }: Session, runId: string, from: string): Promise<string[]> {
-  const heads = await readHeads(runJournalFile(project, runId));
+  const { heads, isAbridged } = await readHeads(runJournalFile(project, runId));
   const idOf = (step: string) => step.replace(/\[\d+\]|~\d+/g, '');
   const first = heads.findIndex(({ step }) => step === from || idOf(step).split('.').at(-1) === from);
   const acted = heads.slice(first < 0 ? heads.length : first).filter(({ mayRepeat }) => mayRepeat);
-  return [...new Set(acted.map(({ step }) => idOf(step)))];
+  const ids = [...new Set(acted.map(({ step }) => idOf(step)))];
+  return isAbridged ? [...ids, 'any others from the middle of the run, which its journal no longer has'] : ids;
 }
 
 /** @param name A workflow or a run. */

@@ -63,3 +63,5 @@ export function tallyOf(counts: Partial<Record<ItemState, number>>): string {
     ', ',
   );
 }
+
+export const ITEMS_ABRIDGED = 'This run has so many items that those from its middle are no longer listed.';

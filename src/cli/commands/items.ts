@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { latestRun } from '../../client/latest-run.ts';
-import { ITEM_STATES, type ItemState } from '../../protocol/run-item.ts';
+import { ITEM_STATES, ITEMS_ABRIDGED, type ItemState } from '../../protocol/run-item.ts';
 import { clientAction, workflowCommand, workflowOf } from '../context.ts';
-import { printResult } from '../output.ts';
+import { note, printResult } from '../output.ts';
 import { plain } from '../text.ts';
 import { itemsView } from '../views/items.ts';
 
@@ -22,6 +22,7 @@ export function registerItems(program: Command): void {
     );
   clientAction(command, async (pawl, _name: string, { status, csv, delimiter }: Flags) => {
     const page = await pawl.items(await latestRun(pawl, workflowOf(command)), { status });
+    if (page.abridged) note(ITEMS_ABRIDGED);
     if (!csv) return printResult(command, page, () => itemsView(page));
     const text = (await import('../../client/runs/items-csv.ts')).itemsCsv(page.items, delimiter);
     process.stdout.write(process.stdout.isTTY ? plain(text) : text);

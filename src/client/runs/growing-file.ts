@@ -1,17 +1,19 @@
-import { createReadStream, statSync } from 'node:fs';
+import { hasLost, type Line, linesFrom, type Place } from '../../project/folder/line-parts.ts';
 
-const NEWLINE = 0x0a;
 const FILES_KEPT = 20;
 
 /** Gathers what it needs of a file's lines. */
 export interface LineReader {
-  /** @param offset Where the line begins, and `length` how long it is, in bytes. */
-  take(line: string, offset: number, length: number): void;
+  take(line: Line): void;
+  /** Lines are missing here, so what was under way may have ended in any way. */
+  skip(): void;
 }
 
 interface Progress<Reader> {
   reader: Reader;
-  read: number;
+  place: Place;
+  /** The parts that the reader has lines of. */
+  parts: Set<number>;
   reading: Promise<unknown>;
 }
 
@@ -22,23 +24,20 @@ interface Progress<Reader> {
 export function followingFiles<Reader extends LineReader>(create: () => Reader): (file: string) => Promise<Reader> {
   const recent = new Map<string, Progress<Reader>>();
 
+  const afresh = () => ({ reader: create(), place: { part: 0, offset: 0 }, parts: new Set<number>() });
+
   async function catchUp(file: string, progress: Progress<Reader>): Promise<void> {
-    const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    if (size < progress.read) Object.assign(progress, { reader: create(), read: 0 });
-    if (size === progress.read) return;
-    let bytes = Buffer.alloc(0);
-    for await (const chunk of createReadStream(file, { start: progress.read })) {
-      bytes = Buffer.concat([bytes, chunk]);
-      for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE)) {
-        progress.reader.take(bytes.toString('utf8', 0, end), progress.read, end);
-        progress.read += end + 1;
-        bytes = bytes.subarray(end + 1);
-      }
+    if (hasLost(file, progress.parts, progress.place)) Object.assign(progress, afresh());
+    const { reader, place, parts } = progress;
+    for await (const lines of linesFrom(file, place)) {
+      parts.add(place.part);
+      if (lines === 'gap') reader.skip();
+      else for (const line of lines) reader.take(line);
     }
   }
 
   return async (file) => {
-    const progress = recent.get(file) ?? { reader: create(), read: 0, reading: Promise.resolve() };
+    const progress = recent.get(file) ?? { ...afresh(), reading: Promise.resolve() };
     recent.delete(file);
     recent.set(file, progress);
     for (const oldest of [...recent.keys()].slice(0, -FILES_KEPT)) recent.delete(oldest);

@@ -4,8 +4,8 @@ import { ItemTable } from './item-table.ts';
 
 function tableOf(run: { itemNotes: any[] }, isOpen = false) {
   const table = new ItemTable();
-  for (const note of run.itemNotes) table.take(JSON.stringify(note));
-  table.take('{"kind": "sta');
+  for (const note of run.itemNotes) table.take({ text: JSON.stringify(note) });
+  table.take({ text: '{"kind": "sta' });
   return table.items(isOpen);
 }
 const statuses = (...given: Parameters<typeof tableOf>) =>
@@ -87,4 +87,18 @@ test('a dry run calls no item, step or loop done that it left out', () => {
   expect(run.visits.filter(({ state }) => state === 'done').map(({ kind }) => kind)).toEqual(['return', 'return']);
   expect(run.log.at(-1)).toMatchObject({ step: 'rows', text: '2 left out' });
   expect(run.finish()).toMatchObject({ stepsCompleted: 0, stepsLeftOut: 1, stepsTotal: 1 });
+});
+
+test('an item whose end is in lines that are gone is not listed as unfinished', () => {
+  const { itemNotes } = worldWhere('')
+    .start(loop("['a', 'b', 'c']", '', PLAIN))
+    .proceed();
+  const beginningOf = (label: string) =>
+    itemNotes.findIndex((note: any) => note.label === label && note.status === 'running');
+  const table = new ItemTable();
+  const take = (notes: unknown[]) => notes.map((note) => table.take({ text: JSON.stringify(note) }));
+  take(itemNotes.slice(0, beginningOf('rows[1]') + 1));
+  table.skip();
+  take(itemNotes.slice(beginningOf('rows[2]')));
+  expect(table.items(false).map(({ name, status }) => `${name}: ${status}`)).toEqual(['a: done', 'c: done']);
 });

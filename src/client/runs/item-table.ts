@@ -1,3 +1,4 @@
+import type { Line } from '../../project/folder/line-parts.ts';
 import { clip } from '../../protocol/clip.ts';
 import { orUndefined } from '../../protocol/errors.ts';
 import type { ItemNote, RunItem, StepNote } from '../../protocol/run-item.ts';
@@ -16,6 +17,8 @@ interface Row extends RunItem {
   events: Map<string, StepNote['event']>;
   /** The text that a person was shown, which says more than the fields that it went into. */
   draft?: string;
+  /** Its end may have been in lines that are gone, so its status is not to be trusted. */
+  isInGap?: boolean;
 }
 
 export type TableItem = RunItem & Pick<Row, 'identity'>;
@@ -28,22 +31,29 @@ export class ItemTable implements LineReader {
   /** Kept until the next line, since a page asks again and again. */
   #flat?: { isOpen: boolean; items: TableItem[] };
 
-  take(line: string): void {
+  isAbridged = false;
+
+  skip(): void {
+    [this.isAbridged, this.#flat] = [true, undefined];
+    for (const row of this.#byLabel.values()) row.isInGap = row.status === 'running' || row.status === 'not reached';
+  }
+
+  take({ text }: Pick<Line, 'text'>): void {
     this.#flat = undefined;
     // A crash or a full disk may have torn the line.
-    const note = orUndefined((): ItemNote => JSON.parse(line));
+    const note = orUndefined((): ItemNote => JSON.parse(text));
     if (note?.kind === 'listed') this.#list(note);
     if (note?.kind === 'step') addStep(this.#around(note.label), note);
     if (note?.kind !== 'status') return;
     const row = this.#byLabel.get(note.label);
-    if (row)
-      Object.assign(row, { status: note.status, error: note.error ?? row.error, earlierRunId: note.earlierRunId });
+    const { status, error = row?.error, earlierRunId } = note;
+    if (row) Object.assign(row, { status, error, earlierRunId, isInGap: false });
   }
 
   /** Every item, each followed by those of the loops within it. */
   items(isOpen: boolean): TableItem[] {
     const flatten = (rows: Map<string, Row>): TableItem[] =>
-      [...rows.values()].flatMap((row) => [itemOf(row, isOpen), ...flatten(row.inner)]);
+      [...rows.values()].flatMap((row) => [...(row.isInGap ? [] : [itemOf(row, isOpen)]), ...flatten(row.inner)]);
     if (this.#flat?.isOpen !== isOpen) this.#flat = { isOpen, items: flatten(this.#outermost) };
     return this.#flat.items;
   }
@@ -96,7 +106,7 @@ function addStep(row: Row | undefined, { label: step, event, text, receipt, erro
 }
 
 function itemOf(row: Row, isOpen: boolean): TableItem {
-  const { inner: _, events: __, draft, ...item } = row;
+  const { inner: _, events: __, isInGap: ___, draft, ...item } = row;
   const all = eventsIn(row);
   const shown = { ...item, text: draft ?? item.text };
   if (item.status === 'running' && isOpen) return all.includes('asks') ? { ...shown, status: 'waiting' } : shown;

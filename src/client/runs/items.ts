@@ -21,6 +21,8 @@ export interface ItemsPage {
   total: number;
   /** For the whole run: how many items have each status. */
   counts: Partial<Record<ItemState, number>>;
+  /** The run noted too much, and the items from its middle are left out of all this. */
+  abridged?: true;
 }
 
 const tableOf = followingFiles(() => new ItemTable());
@@ -36,12 +38,18 @@ export async function readItems(session: Session, runId: string, options: ItemsO
     throw new PawlError('usage', `No item has the status "${status}". Give one of: ${ITEM_STATES.join(', ')}.`);
   }
   const open = isOpen(await session.look((temporal) => requireRun(temporal, runId)));
-  const all = (await tableOf(runItemsFile(session.project, runId))).items(open);
+  const table = await tableOf(runItemsFile(session.project, runId));
+  const all = table.items(open);
   const counts: ItemsPage['counts'] = {};
   for (const item of all) counts[item.status] = (counts[item.status] ?? 0) + 1;
   const matching = all.filter((item) => !status || item.status === status);
   const page = matching.slice(offset, limit === undefined ? undefined : offset + limit);
-  return { items: await withEarlierWork(session.project, page), total: matching.length, counts };
+  return {
+    items: await withEarlierWork(session.project, page),
+    total: matching.length,
+    counts,
+    ...(table.isAbridged && { abridged: true }),
+  };
 }
 
 /** An item that was done before shows the text and the receipts of the run that did it, while that run is kept. */

@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import { z } from 'zod';
+import { type Line, partFile } from '../../project/folder/line-parts.ts';
 import { orUndefined } from '../../protocol/errors.ts';
 import type { StepVisit } from '../../protocol/step-visit.ts';
 import { followingFiles, type LineReader } from './growing-file.ts';
@@ -18,35 +19,50 @@ const headSchema = z.object({
 });
 
 /** Where a visit's latest entry lies, with enough of it to filter by. */
-export interface Head extends Pick<StepVisit, 'index' | 'step' | 'node' | 'state' | 'mayRepeat'> {
+export interface Head extends Pick<StepVisit, 'index' | 'step' | 'node' | 'state' | 'mayRepeat'>, Omit<Line, 'text'> {
   /** It did nothing that a person would look for. */
   isBookkeeping: boolean;
-  offset: number;
-  length: number;
 }
 
 class StepIndex implements LineReader {
-  /** The visits by their index, with holes for those that another machine noted. */
-  readonly heads: Head[] = [];
+  /** The visits by their index. Those that another machine noted are missing. */
+  readonly heads = new Map<number, Head>();
+  isAbridged = false;
 
-  take(line: string, offset: number, length: number): void {
+  skip(): void {
+    this.isAbridged = true;
+    for (const { index, state } of this.heads.values()) {
+      if (state === 'running' || state === 'waiting') this.heads.delete(index);
+    }
+  }
+
+  take({ text, ...where }: Line): void {
     // A crash or a full disk may have torn the line.
-    const parsed = orUndefined(() => headSchema.parse(JSON.parse(line)));
+    const parsed = orUndefined(() => headSchema.parse(JSON.parse(text)));
     if (!parsed) return;
     const { kind, error, ...head } = parsed;
     const isIdle = BOOKKEEPING.includes(kind) ? head.state !== 'failed' : head.state === 'skipped' && !error;
-    this.heads[head.index] = { ...head, isBookkeeping: isIdle || kind === 'item', offset, length } as Head;
+    this.heads.set(head.index, { ...head, ...where, isBookkeeping: isIdle || kind === 'item' } as Head);
   }
 }
 
 const indexOf = followingFiles(() => new StepIndex());
 
-export const readHeads = async (journal: string) => (await indexOf(journal)).heads.filter(Boolean);
+export async function readHeads(journal: string): Promise<{ heads: Head[]; isAbridged: boolean }> {
+  const { heads, isAbridged } = await indexOf(journal);
+  return { heads: [...heads.values()].sort((a, b) => a.index - b.index), isAbridged };
+}
 
 export async function readVisits(journal: string, heads: Head[]): Promise<StepVisit[]> {
-  if (heads.length === 0) return [];
-  const file = await open(journal);
-  const read = async ({ offset, length }: Head): Promise<StepVisit> =>
-    JSON.parse((await file.read(Buffer.alloc(length), 0, length, offset)).buffer.toString());
-  return Promise.all(heads.map(read)).finally(() => file.close());
+  const visits: StepVisit[] = [];
+  for (const part of new Set(heads.map(({ part }) => part))) {
+    // A busy run may have dropped the part since its heads were read.
+    const file = await open(partFile(journal, part)).catch(() => undefined);
+    if (!file) continue;
+    const read = async ({ offset, length }: Head): Promise<StepVisit> =>
+      JSON.parse((await file.read(Buffer.alloc(length), 0, length, offset)).buffer.toString());
+    const own = await Promise.all(heads.filter((head) => head.part === part).map(read)).finally(() => file.close());
+    for (const visit of own) visits.push(visit);
+  }
+  return visits.sort((a, b) => a.index - b.index);
 }

@@ -34,6 +34,8 @@ export interface StepsPage {
   folded: number;
   /** For the whole run, by graph node: how many visits are in each state. The items of an `each` count with it. */
   nodes: Record<string, Partial<Record<StepState, number>>>;
+  /** The journal grew too long, and its middle is left out of all this. */
+  abridged?: true;
 }
 
 const DEFAULT_LIMIT = 100;
@@ -49,7 +51,7 @@ export async function readSteps(session: Session, runId: string, options: StepsO
     !open && (state === 'running' || state === 'waiting') ? 'stopped' : state;
 
   const journal = runJournalFile(session.project, runId);
-  const heads = await readHeads(journal);
+  const { heads, isAbridged } = await readHeads(journal);
   const nodes: StepsPage['nodes'] = {};
   for (const head of heads) {
     const counts = nodes[head.node] ?? {};
@@ -72,6 +74,7 @@ export async function readSteps(session: Session, runId: string, options: StepsO
     total: matching.length,
     folded: unfolded.length - matching.length,
     nodes,
+    ...(isAbridged && { abridged: true }),
   };
 }
 

@@ -1,12 +1,12 @@
-import { createReadStream, existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 // Every command loads this file, and the whole of zod takes long to load.
 import * as z from 'zod/mini';
+import { linesFrom } from '../../project/folder/line-parts.ts';
 import { orUndefined } from '../../protocol/errors.ts';
 import type { LogEntry } from '../../protocol/run.ts';
 
 const POLL_MS = 50;
-const NEWLINE = 0x0a;
+const GAP = 'The log grew too long, and its middle is left out here.';
 
 /** Any `event` is accepted, since a newer worker may have written the log. */
 const entrySchema = z.looseObject({
@@ -23,16 +23,15 @@ export async function* tailLog(file: string, until?: Promise<unknown>): AsyncGen
   if (until) until.then(settle, settle);
   else settle();
 
-  let offset = 0;
-  let unfinished = Buffer.alloc(0);
+  const place = { part: 0, offset: 0 };
+  let time = new Date().toISOString();
   for (;;) {
     const lastPass = complete.signal.aborted;
-    for await (const chunk of existsSync(file) ? createReadStream(file, { start: offset }) : []) {
-      offset += chunk.length;
-      const bytes = Buffer.concat([unfinished, chunk]);
-      const end = bytes.lastIndexOf(NEWLINE) + 1;
-      unfinished = bytes.subarray(end);
-      yield* bytes.toString('utf8', 0, end).split('\n').flatMap(parseEntry);
+    for await (const lines of linesFrom(file, place)) {
+      const entries: LogEntry[] =
+        lines === 'gap' ? [{ time, event: 'note', text: GAP }] : lines.flatMap(({ text }) => parseEntry(text));
+      time = entries.at(-1)?.time ?? time;
+      yield* entries;
     }
     if (lastPass) return;
     await sleep(POLL_MS, undefined, { signal: complete.signal }).catch(() => {});
@@ -41,5 +40,5 @@ export async function* tailLog(file: string, until?: Promise<unknown>): AsyncGen
 
 /** Yields no entry for a line that a crash or a full disk has torn. */
 function parseEntry(line: string): LogEntry[] {
-  return line === '' ? [] : (orUndefined(() => [entrySchema.parse(JSON.parse(line)) as LogEntry]) ?? []);
+  return orUndefined(() => [entrySchema.parse(JSON.parse(line)) as LogEntry]) ?? [];
 }

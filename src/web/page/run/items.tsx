@@ -1,7 +1,7 @@
 import { Download } from 'lucide-react';
 import { useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
-import { ITEM_STATES, type ItemState, type RunItem, tallyOf } from '../../../protocol/run-item.ts';
+import { ITEM_STATES, ITEMS_ABRIDGED, type ItemState, type RunItem, tallyOf } from '../../../protocol/run-item.ts';
 import { addressOf, LIVE_MS, useRead } from '../api.ts';
 import { lastPage, Pager } from '../parts/pager.tsx';
 import { Receipt } from '../parts/receipt.tsx';
@@ -47,6 +47,7 @@ export function Items({ run: { runId, progress }, picked, onPick }: Props) {
           <Download /> Save as CSV
         </a>
       </div>
+      {data.abridged && <p className="loading">{ITEMS_ABRIDGED}</p>}
       <div className="scrolls">
         <table>
           <thead className="faint">

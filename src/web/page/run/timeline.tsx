@@ -97,6 +97,7 @@ export function Timeline({ run: { runId, progress }, states, filter, onFilter, p
             : 'No step has been noted on this machine.'}
         </p>
       )}
+      {data?.abridged && <p className="loading">This run is so long that only its start and its end are kept.</p>}
       <ol className="scrolls">
         {visits.map((visit, at) => (
           <Row

@@ -16,12 +16,12 @@ const MAY_IMPORT = {
   activities: ['plan', 'formats', 'project'],
   worker: ['plan', 'formats', 'workflows', 'project', 'activities', 'lazy notices', 'lazy client'],
   client: ['plan', 'formats', 'project'],
-  web: ['client'],
+  web: ['client', 'lazy record', 'lazy notices'],
   generate: ['formats', 'project', 'activities', 'client'],
   notices: ['plan', 'formats', 'project', 'activities', 'client'],
   record: ['plan', 'formats', 'project', 'activities', 'client'],
   mcp: ['client'],
-  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy record', 'type record', 'lazy mcp', 'lazy notices'],
+  cli: ['client', 'lazy worker', 'lazy web', 'lazy generate', 'lazy record', 'lazy mcp', 'lazy notices'],
   practice: [],
 };
 

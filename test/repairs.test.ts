@@ -90,8 +90,8 @@ test("a page's script accepts no repair, and its words reach the file only as te
   onTestFinished(() => viewer.close());
   const page = await viewer.newPage();
   await page.goto(`${ui.url}#/inbox`);
-  await page.getByText('"#save"').waitFor();
-  await page.getByText(JSON.stringify({ role: 'button', name })).waitFor();
+  await page.getByText('the selector #save').waitFor();
+  await page.getByText(`its name “${name}”`).waitFor();
   await eventually(() => page.getByAltText('with the element marked').evaluate((img: any) => img.naturalWidth > 0));
   await page.getByRole('button', { name: 'Repair and go on' }).click();
   expect((await json('wait', runId)).status).toBe('success');

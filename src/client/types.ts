@@ -106,6 +106,8 @@ export interface WorkflowStatus extends DefinitionInfo {
   running: OpenRunStatus[];
   /** When its schedule or daemon next starts a run; null if neither will. */
   nextRunAt: string | null;
+  /** Set while its schedule is paused. */
+  schedulePaused?: true;
   /** While a workflow has a daemon, its `status` is `running` between cycles too. */
   daemon: DaemonState | null;
   /** Each is set while that key of its `on` is applied. */

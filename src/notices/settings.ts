@@ -6,6 +6,7 @@ import { formatProblem, isError } from '../formats/problem.ts';
 import { Place } from '../formats/source/place.ts';
 import { notifyFile } from '../project/catalog/notify-file.ts';
 import { readSource } from '../project/catalog/read-source.ts';
+import { MASK } from '../project/folder/mask.ts';
 import type { Project } from '../project/folder/project.ts';
 import type { Variables } from '../project/folder/variable-kinds.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
@@ -50,11 +51,13 @@ export function readSettings(project: Project): Settings {
   const problems = [...source.problems, ...source.repeatedKeys];
   const place = new Place(source, (problem) => problems.push(problem));
   const { value } = source;
-  const settings = isMap(value) ? checkShape(fileSchema, value, place, { subject: 'this file' }) : {};
+  // A message quotes the value that it is about, and any text here may be a token or a secret topic.
+  const masked = mapStrings(value ?? null, () => MASK);
+  if (isMap(masked)) checkShape(fileSchema, masked, place, { subject: 'this file' });
   if (value && !isMap(value)) place.error('This file must hold a map.', 'Write {"ntfy": {"url": "…"}}.');
   const errors = problems.filter(isError);
-  if (!settings || errors.length > 0) throw new PawlError('usage', errors.map(formatProblem).join('\n'));
-  const { $schema: _, ...channels } = settings;
+  if (errors.length > 0) throw new PawlError('usage', errors.map(formatProblem).join('\n'));
+  const { $schema: _, ...channels } = (value || {}) as z.infer<typeof fileSchema>;
   return channels;
 }
 
@@ -86,7 +89,7 @@ export function openChannels(settings: Settings, env: Variables): Promise<(Chann
       return await OPENERS[name as ChannelName](filledIn(written, env) as never, env);
     } catch (error) {
       const send = () => Promise.reject(error);
-      return { name, key: name, secrets: [], fits: () => true, send, fault: messageOf(error) };
+      return { name, destination: '', key: name, secrets: [], fits: () => true, send, fault: messageOf(error) };
     }
   });
   return Promise.all(opening);

@@ -7,6 +7,7 @@ import { environmentOf, withDotEnv } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { type Variables, variablesIn } from '../project/folder/variable-kinds.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import { noticeGuides } from '../protocol/notice-guides.ts';
 import type { Channel } from './channels/channel.ts';
 import { recentChats, type TelegramSettings } from './channels/telegram.ts';
 import { projectMask } from './masks.ts';
@@ -23,21 +24,41 @@ export interface ChannelTrial {
 
 const PATIENCE_MS = 60_000;
 
-/**
- * Sends a notice through each channel, at once and without a server.
- * @throws PawlError with the steps to take, if there is no channel.
- */
-export async function tryChannels(project: Project): Promise<{ channels: ChannelTrial[]; warnings: string[] }> {
+/** The project's channels, with the secrets to hide. @throws PawlError if `config/notify.json` cannot be used. */
+async function openAll(project: Project) {
   if (isNotifyFileTaken(project)) {
     const cause = 'config/notify.json is the config of your workflow "notify", so it cannot set up notices.';
     throw new PawlError('refused', `${cause} Give that workflow another id.`);
   }
   const settings = existsSync(notifyFile(project)) ? readSettings(project) : {};
-  if (Object.keys(settings).length === 0) throw new PawlError('environment', firstSteps());
   const kept = withDotEnv(project, {});
   const env = { ...variablesIn(process.env), ...kept };
   const channels = await openChannels(settings, env);
-  const mask = projectMask(env, channels);
+  const warnings = variablesNamedIn(settings)
+    .filter((name) => name in env && !(name in kept))
+    .map((name) => `${name} comes from this shell, which a restart forgets. Put it in the project's .env.`);
+  return { settings, env, channels, warnings, mask: projectMask(env, channels) };
+}
+
+/** For the console: where each channel leads, or what is wrong with it. It sends nothing, and tells no secret. */
+export async function listChannels(project: Project) {
+  const { channels, warnings, mask } = await openAll(project);
+  const listed = channels.map(({ name, destination, fault }) => ({
+    name,
+    destination: mask(destination),
+    fault: fault && mask(fault),
+  }));
+  return { channels: listed, warnings };
+}
+
+/**
+ * Sends a notice through each channel, or `only` through that one, at once and without a server.
+ * @throws PawlError with the steps to take, if there is no channel.
+ */
+export async function tryChannels(project: Project, only?: string) {
+  const { settings, env, channels: all, warnings, mask } = await openAll(project);
+  if (all.length === 0) throw new PawlError('environment', firstSteps());
+  const channels = all.filter(({ name }) => name === (only ?? name));
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const trials = channels.map(async (channel): Promise<ChannelTrial> => {
     try {
@@ -49,9 +70,6 @@ export async function tryChannels(project: Project): Promise<{ channels: Channel
       return { channel: channel.name, sent: false, buttons: false, problem: mask(messageOf(error)) };
     }
   });
-  const warnings = variablesNamedIn(settings)
-    .filter((name) => name in env && !(name in kept))
-    .map((name) => `${name} comes from this shell, which a restart forgets. Put it in the project's .env.`);
   return { channels: await Promise.all(trials), warnings };
 }
 
@@ -83,23 +101,15 @@ async function tryChannel({ root }: Project, channel: Channel, signal: AbortSign
 
 async function adviceOnChat(settings: TelegramSettings, env: Variables, signal: AbortSignal): Promise<string> {
   const chats = await recentChats(settings, env, signal);
-  if (chats.length === 0) return 'It has no "chat" yet. Send your bot any message in Telegram, and run this again.';
+  if (chats.length === 0) return 'It has no "chat" yet. Send your bot any message in Telegram, and test again.';
   const choices = chats.map(({ id, name }) => `"chat": ${id} for ${JSON.stringify(name)}`).join(', or ');
   return `It has no "chat" yet. Add yours under "telegram" in config/notify.json: ${choices}.`;
 }
 
-const firstSteps = () => `No channel is set up yet. Choose one, and then run \`pawl notify test\` again.
-
-ntfy, which needs no account:
-  1. Add this line to .env:         NTFY_TOPIC=pawl-${randomBytes(16).toString('hex')}
-  2. Write config/notify.json:      {"ntfy": {"url": "https://ntfy.sh/\${NTFY_TOPIC}"}}
-  3. Install the ntfy app, and subscribe to that topic. Keep its name to yourself.
-
-Telegram, where a reply can also edit a draft:
-  1. Send /newbot to @BotFather, and add the token that you get to .env as TELEGRAM_TOKEN.
-  2. Write config/notify.json:      {"telegram": {"token": "\${TELEGRAM_TOKEN}"}}
-  3. Send your new bot any message. The next test tells you the number of your chat.
-
-Mail, which has no buttons:
-  1. Add a line like this to .env:  SMTP_URL=smtps://user:password@smtp.example.com:465
-  2. Write config/notify.json:      {"email": {"to": "me@example.com"}}`;
+function firstSteps(): string {
+  const guides = noticeGuides().map(({ title, steps }) => {
+    const lines = steps.map(({ say, write }, at) => `  ${at + 1}. ${write ? `${say.padEnd(30)} ${write}` : say}`);
+    return [`${title}:`, ...lines].join('\n');
+  });
+  return ['No channel is set up yet. Choose one, and then run `pawl notify test` again.', ...guides].join('\n\n');
+}

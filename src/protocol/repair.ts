@@ -69,6 +69,8 @@ export interface Repair {
   sent?: string[];
   /** The step has ended, so no run waits for the answer. */
   isLeft?: true;
+  /** What each answer will do, in words. The client's `inbox` adds it. */
+  outcomes?: { approve: string; reject: string };
 }
 
 export const isRenaming = ({ from, to }: TargetChange) => JSON.stringify(from) !== JSON.stringify(to);

@@ -6,10 +6,13 @@ import { newDefinitionFile } from '../client/definitions/create-definition.ts';
 import { Session } from '../client/session.ts';
 import { formatProblem, isError } from '../formats/problem.ts';
 import { checkDefinition, listDefinitions } from '../project/catalog/catalog.ts';
+import { shownPath } from '../project/catalog/read-source.ts';
 import { type BrowserTarget, findTarget } from '../project/chrome/browser-targets.ts';
 import { environmentOf } from '../project/folder/dot-env.ts';
 import type { Project } from '../project/folder/project.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
+import type { LiveRecordOptions, Recorded, RecordOptions } from '../protocol/recording.ts';
+import { adviceOn, adviceOnMarks } from './advice.ts';
 import { findProofs } from './find-proofs.ts';
 import { outlineOfDevTools } from './from-devtools.ts';
 import { outline } from './outline.ts';
@@ -20,40 +23,31 @@ import { readTable, type Table } from './table.ts';
 const PROOF_SEARCH_MS = 60_000;
 const MOST_KNOWN_TEXTS = 5000;
 
-export interface RecordOptions {
-  /** A browser target. Default: `web`. */
-  platform?: string;
-  /** A table, of which the user does one row. */
-  each?: string;
-  say(text: string): void;
-}
-
-export interface Recorded extends Pick<Saved, 'variables' | 'notes' | 'doneRows' | 'problem'> {
-  id: string;
-  file: string;
-}
-
-interface LiveOptions extends RecordOptions {
-  onListening(chrome: { headless: boolean; cdpPort: number }): void;
-  /** Ends the recording, as Finish does. */
-  signal?: AbortSignal;
-}
-
-/** Records what the user does at `url` as the definition `id`. @throws PawlError if they did nothing. */
-export function record(project: Project, id: string, url: string, options: LiveOptions): Promise<Recorded> {
+/**
+ * Records what the user does at `url` as the definition `id`.
+ * @throws PawlError if they did nothing, or have cancelled.
+ */
+export function record(project: Project, id: string, url: string, options: LiveRecordOptions): Promise<Recorded> {
   checkAddress(url);
+  const signal = AbortSignal.any([options.signal, options.cancel].filter((each) => each !== undefined));
   return withFile(project, id, options, (session, output, target, table) => {
     const onBusy = (runId: string) => options.say(`Waiting for the browser, which ${runId} is using.`);
-    return visit(session, { platform: target.platform, onBusy, signal: options.signal }, async (tab) => {
+    return visit(session, { platform: target.platform, onBusy, signal }, async (tab) => {
       let saving: Promise<unknown> = Promise.resolve();
       let isDue = false;
+      const save = async () => {
+        isDue = false;
+        const saved = await output.save(
+          outline(recording.gestures),
+          { secrets: [...recording.secrets.values()] },
+          false,
+        );
+        const advice = saved ? adviceOn(id, shownPath(project, output.path), saved) : [];
+        options.onProgress?.({ lines: recorder.lines(), advice, marks: adviceOnMarks(id, output.doneRows) });
+      };
       const saveSoon = () => {
         if (isDue) return;
         isDue = true;
-        const save = () => {
-          isDue = false;
-          return output.save(outline(recording.gestures), { secrets: [...recording.secrets.values()] }, false);
-        };
         saving = saving.then(save).catch((error) => options.say(messageOf(error)));
       };
       const knownTexts = table?.rows.flatMap(Object.values).slice(0, MOST_KNOWN_TEXTS) ?? [];
@@ -61,8 +55,14 @@ export function record(project: Project, id: string, url: string, options: LiveO
       const { recording } = recorder;
       await recorder.open(url);
       options.onListening({ headless: tab.headless, cdpPort: target.cdpPort });
-      await recorder.untilEnded(options.signal);
+      await recorder.untilEnded(signal);
+      options.onEnding?.();
+      await recorder.untilQuiet();
       await saving;
+      if (options.cancel?.aborted) {
+        output.remove();
+        throw new PawlError('refused', 'The recording was cancelled, so no file was kept.');
+      }
 
       const done = outline(recording.gestures);
       // A look would start a Chrome that has been ended.
@@ -102,10 +102,10 @@ async function withFile(
   const output = new RecordedFile(session, file, { id, platform: target.platform }, table);
   const saved = await work(session, output, target, table).finally(() => session.close());
   if (!saved) throw new PawlError('refused', 'The recording has no action, so no file was written.');
-  const { variables, notes, doneRows, problem } = saved;
   const entry = listDefinitions(project).find((other) => other.id === id);
   const faults = entry ? checkDefinition(project, entry).filter(isError).map(formatProblem) : [];
-  return { id, file, variables, notes: [...notes, ...faults], doneRows, problem };
+  const advice = adviceOn(id, shownPath(project, file), { ...saved, notes: [...saved.notes, ...faults] });
+  return { id, file, advice, lacksLoop: saved.problem !== undefined };
 }
 
 function contextFor(project: Project, { say }: RecordOptions, target?: BrowserTarget): StepContext {

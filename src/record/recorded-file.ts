@@ -20,15 +20,15 @@ export interface Saved extends Composition {
 /** The definition's file, and the ledger's mark on the user's row. Both keep up with the recording, so a kill loses nothing. */
 export class RecordedFile {
   readonly #session: Session;
-  readonly #file: string;
+  readonly path: string;
   readonly #brief: Pick<Brief, 'id' | 'platform'>;
   readonly #table?: Table;
   #text?: string;
-  readonly #doneRows: string[] = [];
+  readonly doneRows: string[] = [];
 
-  constructor(session: Session, file: string, brief: Pick<Brief, 'id' | 'platform'>, table?: Table) {
+  constructor(session: Session, path: string, brief: Pick<Brief, 'id' | 'platform'>, table?: Table) {
     this.#session = session;
-    this.#file = file;
+    this.path = path;
     this.#brief = brief;
     this.#table = table;
   }
@@ -41,8 +41,7 @@ export class RecordedFile {
   async save(outline: Outline, known: Pick<Brief, 'secrets' | 'proofs'>, isFinal: boolean): Promise<Saved | undefined> {
     const task = outline.parts.flatMap(({ gestures }) => gestures);
     if (!outline.login && task.every(({ verb }) => verb === 'open' || verb === 'unrecorded')) {
-      if (this.#text !== undefined) rmSync(this.#file, { force: true });
-      this.#text = undefined;
+      this.remove();
       return undefined;
     }
     const table = this.#table;
@@ -54,21 +53,27 @@ export class RecordedFile {
       effects.length > 0 ? effects.some((effect) => wasTaken(effect, isFinal)) : isFinal && isPress(task.at(-1));
     // The mark comes first: a file without it would do the row again.
     if (loop && composition.hasDedup && isSaved) await this.#mark(loop.row[loop.table.key] ?? '');
-    if (this.#text === undefined) createDefinitionFile(this.#file, composition.text);
-    else if (this.#text !== composition.text) writeFileAtomic.sync(this.#file, composition.text);
+    if (this.#text === undefined) createDefinitionFile(this.path, composition.text);
+    else if (this.#text !== composition.text) writeFileAtomic.sync(this.path, composition.text);
     this.#text = composition.text;
     const { project } = this.#session;
     if (isFinal)
-      rememberTargets(project, this.#brief.platform, relative(project.root, this.#file), composition, known.secrets);
-    return { ...composition, problem, doneRows: this.#doneRows };
+      rememberTargets(project, this.#brief.platform, relative(project.root, this.path), composition, known.secrets);
+    return { ...composition, problem, doneRows: this.doneRows };
+  }
+
+  /** Deletes the file, if this recording has written it. */
+  remove(): void {
+    if (this.#text !== undefined) rmSync(this.path, { force: true });
+    this.#text = undefined;
   }
 
   /** No mark is taken back, since the site keeps what it was sent. */
   async #mark(key: string): Promise<void> {
-    if (this.#doneRows.includes(key)) return;
+    if (this.doneRows.includes(key)) return;
     const keys = [{ kind: 'dedup', store: this.#brief.id, key, state: 'done', changedAt: new Date().toISOString() }];
     await importLedger(this.#session, { version: 1, keys });
-    this.#doneRows.push(key);
+    this.doneRows.push(key);
   }
 }
 

@@ -67,9 +67,13 @@ export class Recorder {
 
   /** Resolves after Finish, when the tab or Chrome is closed, or on `signal`. */
   async untilEnded(signal?: AbortSignal): Promise<void> {
-    const { link } = this.#visit;
-    const ended = AbortSignal.any([this.#ended.signal, link.closed, ...(signal ? [signal] : [])]);
+    const ended = AbortSignal.any([this.#ended.signal, this.#visit.link.closed, ...(signal ? [signal] : [])]);
     await poll(() => ended.aborted, Number.POSITIVE_INFINITY);
+  }
+
+  /** Gives the page time to save, and then hears it no more. */
+  async untilQuiet(): Promise<void> {
+    const { link } = this.#visit;
     const isQuiet = async () => {
       await this.#watcher.caughtUp;
       const { last } = this.recording;
@@ -79,6 +83,11 @@ export class Recorder {
     await poll(isQuiet, ANSWER_MS);
     await Promise.all(this.#signWatches.values());
     link.removeAllListeners('message');
+  }
+
+  /** The actions so far. They hold no typed text. */
+  lines(): string[] {
+    return withoutNoise(this.recording.gestures).map(describeGesture);
   }
 
   async #hear(message: Message, world: World): Promise<void> {
@@ -134,8 +143,7 @@ export class Recorder {
   }
 
   #view(): View {
-    const lines = withoutNoise(this.recording.gestures).map(describeGesture);
-    return { lines, picking: this.#picking, notice: this.#notice, knownTexts: this.#options.knownTexts };
+    return { lines: this.lines(), picking: this.#picking, notice: this.#notice, knownTexts: this.#options.knownTexts };
   }
 
   readonly #said = new WeakSet<Gesture>();

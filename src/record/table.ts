@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { runRead } from '../activities/files/run-read.ts';
@@ -24,6 +25,7 @@ const rowsSchema = z.object({ rows: z.array(z.record(z.string(), z.string())) })
 
 /** @throws PawlError if the table cannot be read, has no rows, or has no column that tells its rows apart. */
 export async function readTable(path: string, context: StepContext): Promise<Table> {
+  if (!existsSync(path)) throw new PawlError('usage', `Could not read ${path}: there is no such file. Check the path.`);
   const { value, warnings = [] } = await runRead({ path: { path }, parse: 'table' }, context).catch((cause) => {
     throw new PawlError('usage', messageOf(cause), { cause });
   });

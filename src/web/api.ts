@@ -35,7 +35,7 @@ function endpoint<Shape extends z.ZodRawShape, Out>(
 }
 
 export function createApi(client: ConsoleClient) {
-  return { ...views(client), ...unlessTakenDown(client, actions(client)), ...editing(client) };
+  return { ...views(client), ...unlessTakenDown(client, actions(client)), ...editing(client), ...settingUp(client) };
 }
 
 /** A button of a page that was left open must not undo `pawl down`. */
@@ -106,6 +106,10 @@ function views(client: ConsoleClient) {
     tryText: view({ id: text, runId: text, text }, async (draft) => ({
       fault: await client.tryText(draft, draft.text),
     })),
+    triggers: view({ id: text }, ({ id }) => client.triggers(id)),
+    repair: view({ id: text, runId: text }, async ({ id, runId }) =>
+      client.previewRepair(await client.waitingItem(runId, id)),
+    ),
     profiles: view({}, () => client.profiles()),
   };
 }
@@ -178,6 +182,33 @@ function editing(client: ConsoleClient) {
     createFile: endpoint({ id: text, format: z.enum(['yaml', 'json']) }, ({ id, format }) =>
       client.createFile(id, format),
     ),
+  };
+}
+
+/** A new project, a recording, triggers and notices. The recorder and the channels are loaded on first use. */
+function settingUp(client: ConsoleClient) {
+  const { pawl, recording, project } = client;
+  const notices = () => import('../notices/try-channels.ts');
+  const line = text.trim();
+  return {
+    init: endpoint({}, client.init),
+    recordingChoices: endpoint({}, client.recordingChoices),
+    recording: endpoint({}, () => recording.state()),
+    record: endpoint({ id: line, url: line, platform: text, each: line }, async (request) => {
+      await client.refuseIfTakenDown();
+      recording.start((await import('../record/record.ts')).record, request);
+    }),
+    endRecording: endpoint({ how: z.enum(['finish', 'cancel']) }, ({ how }) => recording.end(how)),
+    dismissRecording: endpoint({}, () => recording.dismiss()),
+    /** Yields what is still amiss. */
+    steerTriggers: endpoint({ id: text, verb: z.enum(['apply', 'pause', 'resume']) }, async ({ id, verb }) => {
+      await client.refuseIfTakenDown();
+      if (verb !== 'apply') return pawl.schedules[verb](id).then(() => []);
+      const changes = await pawl.schedules.apply([id]);
+      return changes.flatMap(({ problem, broken, reason }) => (broken ? reason : problem) ?? []);
+    }),
+    channels: endpoint({}, async () => (await notices()).listChannels(project)),
+    testChannel: endpoint({ name: text }, async ({ name }) => (await notices()).tryChannels(project, name)),
   };
 }
 

@@ -66,5 +66,15 @@ export async function expectToWork(project: TestProject, program: string): Promi
   onTestFinished(() => viewer.close());
   const page = await viewer.newPage();
   await page.goto(JSON.parse(ui.output.stdout).url);
-  await page.getByText('hf-papers-to-x').first().waitFor({ timeout: 120_000 });
+  page.setDefaultTimeout(120_000);
+  await page.getByText('hf-papers-to-x').first().waitFor();
+  // The console loads the channels and the recorder only on demand.
+  await page.getByRole('link', { name: 'Notices' }).click();
+  await page.getByText('No channel is set up yet').waitFor();
+  await page.evaluate(() => location.assign('#/record'));
+  await page.getByLabel('Name').fill('recorded');
+  await page.getByLabel('Address').fill('http://127.0.0.1/');
+  await page.getByLabel('Table').fill('missing.csv');
+  await page.keyboard.press('Enter');
+  await page.getByRole('alert').getByText('missing.csv').waitFor();
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { ChromeSetup, SetupOptions } from '../../client/admin/browser/setup-chrome.ts';
+import { adviceWithoutWindow } from '../../client/browser/no-window.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { clientAction, projectOf } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';
@@ -41,7 +42,7 @@ export function registerLogin(program: Command): void {
       practice,
       onPage({ url, headless, cdpPort }) {
         note(`Log in at ${url}, which is open in the Chrome for "${platform}". Waiting…`);
-        if (headless) noteNoWindow(cdpPort);
+        if (headless) note(adviceWithoutWindow(cdpPort));
       },
     });
     printResult(command, result, () =>
@@ -66,7 +67,7 @@ export function registerInspect(program: Command): void {
       onBusy: (runId) => note(`Waiting for the browser, which ${oneLine(runId)} is using…`),
       onPick({ headless, cdpPort }) {
         note('Click an element in the page. To use the page first, as to open a menu, press F2 before and after.');
-        if (headless) noteNoWindow(cdpPort);
+        if (headless) note(adviceWithoutWindow(cdpPort));
       },
     });
     const inspection = await inspecting.catch((error) => {
@@ -74,9 +75,4 @@ export function registerInspect(program: Command): void {
     });
     printResult(command, inspection, () => inspectionView(inspection));
   });
-}
-
-export function noteNoWindow(cdpPort: number): void {
-  const steps = `open chrome://inspect, add 127.0.0.1:${cdpPort} under Configure, and click "inspect"`;
-  note(`That Chrome has no window. To see the page in your everyday Chrome, ${steps}.`);
 }

@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
+import { adviceWithoutWindow } from '../../client/browser/no-window.ts';
 import { PawlError } from '../../protocol/errors.ts';
-import { shellCommand } from '../../protocol/shell-command.ts';
-import type { Recorded } from '../../record/record.ts';
 import { projectOf } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import { EXIT, note, printResult } from '../output.ts';
 import { plain, shortPath } from '../text.ts';
-import { noteNoWindow } from './browser.ts';
 
 interface Options {
   platform?: string;
@@ -43,25 +41,12 @@ export function registerRecord(program: Command): void {
             onListening({ headless, cdpPort }) {
               const task = options.each ? 'one row of the table' : 'the task';
               note(`Recording. Do ${task} in the new window. Then press Finish there, close it, or press Ctrl-C.`);
-              if (headless) noteNoWindow(cdpPort);
+              if (headless) note(adviceWithoutWindow(cdpPort));
             },
           });
-      for (const line of adviceFor(recorded)) say(line);
-      if (recorded.problem) process.exitCode = EXIT.partial;
+      for (const line of recorded.advice) say(line);
+      if (recorded.lacksLoop) process.exitCode = EXIT.partial;
       const { file } = recorded;
       printResult(command, { id, file }, () => `Wrote ${shortPath(file)}. Run it with \`pawl run ${id}\`.`);
     });
-}
-
-function adviceFor({ id, variables, notes, doneRows, problem, file }: Recorded): string[] {
-  const noLoop = `So ${shortPath(file)} does only what you did, and running it does that again. To record anew, delete it, and take the rows that you have saved out of the table.`;
-  return [
-    ...notes,
-    ...Object.entries(variables).map(([name, what]) => `Put ${name}=… into .env: ${what}.`),
-    ...doneRows.map(
-      (key) =>
-        `The row "${key}" is marked done. If the site does not have it, use \`${shellCommand('pawl', 'ledger', 'forget', id, key)}\`.`,
-    ),
-    ...(problem ? [`${problem} ${noLoop}`] : []),
-  ];
 }

@@ -38,8 +38,11 @@ export function registerSchedule(program: Command): void {
   for (const verb of ['pause', 'resume'] as const) {
     const command = workflowCommand(schedule, verb).description(switches[verb]);
     command.action(async () => {
-      const status = await withClient(command, (pawl) => pawl.schedules[verb](workflowOf(command)));
-      printResult(command, status, () => schedulesView([status]));
+      await withClient(command, async (pawl) => {
+        const first = await pawl.schedules[verb](workflowOf(command));
+        const all = (await pawl.schedules.list()).filter(({ id }) => id === first.id);
+        printResult(command, first, () => schedulesView(all));
+      });
     });
   }
 

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ConsoleRecording } from '../../client/console/console-recording.ts';
 import { projectOf } from '../context.ts';
 import { untilInterrupted } from '../interrupts.ts';
-import { printResult, wantsJson } from '../output.ts';
+import { note, printResult, wantsJson } from '../output.ts';
+import { plain } from '../text.ts';
 
 export function registerUi(program: Command): void {
   program
@@ -17,14 +19,25 @@ export function registerUi(program: Command): void {
       const { ConsoleClient } = await import('../../client/console/console-client.ts');
       const { serveConsole } = await import('../../web/server.ts');
       const interrupted = once(untilInterrupted(), 'abort');
-      const { url, launchUrl, port: bound, close } = await serveConsole(new ConsoleClient(projectOf(command)), port);
+      const client = new ConsoleClient(projectOf(command));
+      const { url, launchUrl, port: bound, close } = await serveConsole(client, port);
       printResult(command, { url, port: bound }, () => `The console is at ${url}\nCtrl-C closes it. Runs go on.`);
       if (open && !wantsJson(command)) openInBrowser(launchUrl);
       await interrupted;
       await close();
+      await finishRecording(client.recording);
       // A request may still be waiting, as for a login, and nobody is left to hear its answer.
       process.exit();
     });
+}
+
+/** Ctrl-C ends the console's recording as it ends `pawl record`. */
+async function finishRecording(recording: ConsoleRecording): Promise<void> {
+  if (!recording.isLive) return;
+  note('Finishing the recording.');
+  await recording.end('finish');
+  const state = recording.state();
+  if (state?.phase === 'saved') note(plain([...state.advice, `Wrote ${state.file}.`].join('\n')));
 }
 
 function refuseRaymondServer(): never {

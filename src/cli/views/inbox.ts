@@ -1,11 +1,12 @@
-import type { InboxItem, Value } from '../../client/index.ts';
+import type { InboxItem, Repair, Value } from '../../client/index.ts';
 import { INBOX_KINDS } from '../../protocol/inbox-kinds.ts';
+import { outcomesOfRepair } from '../../protocol/repair-words.ts';
 import { schemaInWords } from '../../protocol/schema-words.ts';
 import { ago, type Colors, colors, indent, oneLine, plain, roughly } from '../text.ts';
 
 /** An item with its whole text, since that text is what a person approves. */
 export function itemView(item: InboxItem, c: Colors): string {
-  const { id, kind, title, text, about, workflow, step, schema, since, expiresAt, practice } = item;
+  const { id, kind, title, text, about, workflow, step, schema, since, expiresAt, practice, repair } = item;
   const left = expiresAt && `${roughly(Date.parse(expiresAt) - Date.now())} left`;
   const facts = [id, practice && 'practice', workflow, step, ago(since), left];
   const hidesSomething = plain(text) !== text.replaceAll('\r\n', '\n');
@@ -15,6 +16,7 @@ export function itemView(item: InboxItem, c: Colors): string {
     indent(plain(text), c.dim('│ ')),
     hidesSomething && c.yellow('The text also holds control characters, which `pawl inbox --json` shows.'),
     schema && !isAnyText(schema) && c.dim(`The answer must be ${plain(schemaInWords(schema))}.`),
+    repair && c.dim(plain(repairLines(repair))),
     ...fileLines(item).map((line) => c.dim(oneLine(line))),
   ]
     .filter(Boolean)
@@ -25,6 +27,11 @@ export function itemView(item: InboxItem, c: Colors): string {
 export const itemWithCommand = (item: InboxItem) => `${itemView(item, colors)}\n${colors.cyan(plain(item.command))}`;
 
 const isAnyText = (schema: Value) => JSON.stringify(schema) === '{"type":"string"}';
+
+function repairLines(repair: Repair): string {
+  const { approve, reject } = outcomesOfRepair(repair);
+  return `If you approve: ${approve}\nIf you reject: ${reject}`;
+}
 
 function fileLines({ files, repair }: InboxItem): string[] {
   if (repair)

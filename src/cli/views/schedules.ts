@@ -25,10 +25,14 @@ export function schedulesView(schedules: ScheduleStatus[]): string {
   const advice = c.yellow(`\n\nChanged or gone since \`pawl schedule apply\`: ${outdated.join(', ')}`);
   return (
     table(rows, ['ID', 'STATE', 'WHEN', 'FIRED', 'SKIPPED', 'NEXT']) +
+    schedules.map(heldLine).join('') +
     (outdated.length > 0 ? advice : '') +
     problemLines(schedules)
   );
 }
+
+const heldLine = ({ id, kind, state, meaning }: ScheduleStatus) =>
+  state === 'active' ? '' : c.dim(`\n\n${oneLine(id)} (${kind}): ${meaning}`);
 
 export function changesView(changes: ScheduleChange[]): string {
   if (changes.length === 0) return NO_SCHEDULES;

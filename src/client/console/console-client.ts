@@ -11,13 +11,17 @@ import { PawlError } from '../../protocol/errors.ts';
 import type { InboxItem } from '../../protocol/run.ts';
 import type { Moment } from '../../protocol/step-visit.ts';
 import type { Value } from '../../protocol/value.ts';
+import { initProject } from '../admin/init-project.ts';
 import { tryText } from '../inbox/inbox.ts';
+import { previewRepair } from '../inbox/repairs.ts';
 import { LedgerPages } from '../ledger/ledger-pages.ts';
 import { Pawl } from '../pawl.ts';
 import { itemsCsv } from '../runs/items-csv.ts';
 import { Session } from '../session.ts';
 import { listStatuses } from '../status.ts';
+import { triggersOfWorkflow } from '../triggers/workflow-triggers.ts';
 import { checkDefinitionText, requireShown } from './check-text.ts';
+import { ConsoleRecording } from './console-recording.ts';
 import {
   deleteUnlisted,
   type FileVersion,
@@ -33,6 +37,7 @@ import { editablePath, isEditable } from './editable-path.ts';
 import { importFlow } from './import-flow.ts';
 import { listProfiles } from './profiles.ts';
 import { answerWithFiles, readShownFile, type SentFile } from './question-files.ts';
+import { recordingChoices } from './recording-choices.ts';
 import { practicePageOf, readPicture, readRunDetails, readRunStart, readScreenshot } from './run-details.ts';
 import { giveVerdict, type Verdict } from './verdicts.ts';
 
@@ -41,6 +46,7 @@ export class ConsoleClient {
   readonly pawl: Pawl;
   readonly projectName: string;
   readonly ledger: LedgerPages;
+  readonly recording: ConsoleRecording;
   readonly #project: Project;
   readonly #session: Session;
   /** The workflows that the page has stopped or reset. They are read exactly, so that the change shows at once. */
@@ -50,6 +56,7 @@ export class ConsoleClient {
   constructor(project: Project) {
     this.pawl = new Pawl({ project: project.root, stateDir: project.stateDir, flowDir: project.flowDir });
     this.projectName = basename(project.root);
+    this.recording = new ConsoleRecording(project);
     this.#project = project;
     this.#session = new Session(project);
     this.ledger = new LedgerPages(this.#session);
@@ -101,6 +108,16 @@ export class ConsoleClient {
   shownFile = readShownFile;
   markedPage = ({ repair }: InboxItem, index: number) => readPicture(repair?.changes[index]?.screenshot);
   answer = (item: InboxItem, value: Value, files: SentFile[] = []) => answerWithFiles(this.pawl, item, value, files);
+
+  previewRepair = ({ repair }: InboxItem) => repair && previewRepair(this.#project, repair);
+  triggers = (id: string) => triggersOfWorkflow(this.#session, id);
+  recordingChoices = () => recordingChoices(this.#project);
+  init = () => initProject(this.#project);
+
+  /** For the recorder and the notices, which build on the client and take the project itself. */
+  get project(): Project {
+    return this.#project;
+  }
 
   schema = definitionJsonSchema;
   files = () => listDefinitionFiles(this.#project);

@@ -18,14 +18,15 @@ import { isMap, type Value } from '../../protocol/value.ts';
 import { inBatches } from '../in-batches.ts';
 import { findRun, isOpen } from '../runs/find-run.ts';
 import type { Session } from '../session.ts';
-import { settleRepair } from './repairs.ts';
+import { settleRepair, withOutcomes } from './repairs.ts';
 
 export const OPEN_RUNS = `ExecutionStatus = "Running" AND TaskQueue = "${RUN_QUEUE}" AND WorkflowId NOT STARTS_WITH "${INTERNAL_PREFIX}"`;
 
 /** The items that open runs wait for, and the repairs that steps have left, oldest first. */
 export async function listInbox(session: Session): Promise<InboxItem[]> {
   const items = await session.look(async (temporal) => (temporal ? readInboxes(temporal) : []));
-  return [...items, ...unawaited(leftRepairs(session.project), items)].sort((a, b) => a.since.localeCompare(b.since));
+  const all = [...items, ...unawaited(leftRepairs(session.project), items)];
+  return all.map(withOutcomes).sort((a, b) => a.since.localeCompare(b.since));
 }
 
 async function readInboxes(temporal: Temporal): Promise<InboxItem[]> {

@@ -12,6 +12,8 @@ function kindUnder(key: string) {
   const paused = new Set<string>();
   const settingOf = ({ definition }: any) => definition?.config?.[key];
   const declared: Declared<string> = {
+    kind: 'schedule',
+    meaning: { active: 'It runs.', paused: 'It waits.', stopped: 'It waits.' },
     isWrittenIn: (entry) => settingOf(entry) !== undefined,
     settingOf,
     whyNone: () => `It has no ${key}.`,
@@ -20,7 +22,7 @@ function kindUnder(key: string) {
     async read(_, id) {
       const setting = applied.get(id);
       const status = async (): Promise<any> => ({ id, when: key, state: paused.has(id) ? 'paused' : 'active' });
-      return setting === undefined ? undefined : { setting, status };
+      return setting === undefined ? undefined : { setting, paused: paused.has(id), status };
     },
     put: async (_, id, setting) => void applied.set(id, setting),
     remove: async (_, id) => void applied.delete(id),

@@ -49,10 +49,11 @@ async function readAll(temporal: Temporal | undefined, kind: Declared, entries: 
   return new Map(found.flat());
 }
 
-async function statusOf(kind: Declared, applied: Applied, entries: CatalogEntry[]): Promise<ScheduleStatus> {
+export async function statusOf(kind: Declared, applied: Applied, entries: CatalogEntry[]): Promise<ScheduleStatus> {
   const status = await applied.status();
   const entry = entries.find(({ id }) => id === status.id);
-  return { ...status, outdated: !isDeepStrictEqual(applied.setting, entry && kind.settingOf(entry)) };
+  const outdated = !isDeepStrictEqual(applied.setting, entry && kind.settingOf(entry));
+  return { ...status, outdated, meaning: kind.meaning[status.state] };
 }
 
 /** Pauses or resumes all of a workflow's triggers, and yields the status of the first. */
@@ -150,7 +151,7 @@ function idInCatalog(project: Project, workflow: string): string {
   throw new PawlError('usage', `${entry.file} cannot be scheduled where it is. Move it to definitions/.`);
 }
 
-function changeFor(
+export function changeFor(
   project: Project,
   entries: CatalogEntry[],
   kind: Declared,

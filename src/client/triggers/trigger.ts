@@ -6,7 +6,7 @@ import type { OpenRunStatus, StopOptions, WorkflowStatus } from '../types.ts';
 import type { ScheduleStatus } from './schedules/types.ts';
 
 /** The fields of a workflow's status that its triggers fill in. */
-export type TriggerFields = Pick<WorkflowStatus, 'nextRunAt' | 'daemon' | EventKind>;
+export type TriggerFields = Pick<WorkflowStatus, 'nextRunAt' | 'daemon' | 'schedulePaused' | EventKind>;
 
 /** A standing way to start a workflow's runs. The commands that serve all of them know of one only through this. */
 export interface Trigger {
@@ -34,6 +34,9 @@ export interface Trigger {
 
 /** How `pawl schedule` handles a trigger. `Setting` is plain data, by which `apply` sees whether anything changed. */
 export interface Declared<Setting = unknown> {
+  kind: ScheduleStatus['kind'];
+  /** What becomes of its times or events in each state, in whole sentences. */
+  meaning: Record<ScheduleStatus['state'], string>;
   /** Whether the definition has the trigger's key, even if that asks for nothing. */
   isWrittenIn(entry: CatalogEntry): boolean;
   settingOf(entry: CatalogEntry): Setting | undefined;
@@ -61,7 +64,8 @@ export interface Declared<Setting = unknown> {
 
 export interface Applied<Setting = unknown> {
   setting: Setting;
-  status(): Promise<Omit<ScheduleStatus, 'outdated'>>;
+  paused: boolean;
+  status(): Promise<Omit<ScheduleStatus, 'outdated' | 'meaning'>>;
 }
 
 /** Whether a run does nothing but wait, and not only inside its `dedup` items, where it would hold no trigger up. */

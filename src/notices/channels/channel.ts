@@ -17,6 +17,8 @@ export type Deed =
 /** One way to reach a person. Every call rejects, with a cause in words, if the service cannot be used. */
 export interface Channel {
   name: string;
+  /** Where it leads, in words for its owner. They hold no secret, and so no topic. */
+  destination: string;
   /** Changes when the channel is pointed at somebody else. It holds no secret. */
   key: string;
   /** Values that no notice may show. */

@@ -18,6 +18,7 @@ export function mail({ to, from }: MailSettings, env: Variables): Channel {
   const options = { connectionTimeout: SILENCE_MS, socketTimeout: SILENCE_MS, ...server.options };
   return {
     name: 'email',
+    destination: `${[to].flat().join(', ')}, through ${server.name}`,
     key: `email-${fingerprint(to, 8)}`,
     secrets: [server.auth?.pass ?? ''],
     fits: ({ body }) => body.length <= MOST_CHARS,

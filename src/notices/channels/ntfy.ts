@@ -52,6 +52,7 @@ export function ntfy({ url: written, token }: NtfySettings, env: Variables): Cha
 
   return {
     name: 'ntfy',
+    destination: `a topic on ${url.host}`,
     key: `ntfy-${fingerprint([server, topic], 8)}`,
     secrets: [token ?? '', looksRandom(topic) ? topic : ''],
     fits: ({ title, body }) =>

@@ -94,6 +94,7 @@ export function telegram(settings: TelegramSettings, env: Variables): Channel {
 
   return {
     name: 'telegram',
+    destination: `the chat ${chat}`,
     key: `telegram-${fingerprint([bot, chat], 8)}`,
     secrets: [settings.token, secret],
     fits: ({ title, body }) => `${title}\n\n${body}`.length <= MOST_CHARS,

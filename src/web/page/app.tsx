@@ -1,15 +1,18 @@
-import { BookCheck, FilePen, Globe, House, Inbox as InboxIcon, Keyboard, SunMoon } from 'lucide-react';
+import { Bell, BookCheck, FilePen, Globe, House, Inbox as InboxIcon, Keyboard, SunMoon } from 'lucide-react';
 import { Component, Fragment, lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { IDLE_MS, useRead, useStaleness } from './api.ts';
 import { Home } from './home/home.tsx';
 import { Inbox } from './inbox/inbox.tsx';
 import { waitingIn } from './inbox/waiting.ts';
 import { Ledger } from './ledger.tsx';
+import { Notices } from './notices.tsx';
 import { Dialog } from './parts/dialog.tsx';
 import { IconButton } from './parts/icon-button.tsx';
 import { Empty, Prose } from './parts/text.tsx';
 import { Toasts } from './parts/toasts.tsx';
 import { Profiles } from './profiles.tsx';
+import { RecordView } from './record/record-view.tsx';
+import { RecordedAdvice } from './record/recording-news.tsx';
 import { go, linkTo, useRoute } from './routes.ts';
 import { RunView } from './run/run-view.tsx';
 import { switchTheme } from './theme.ts';
@@ -24,6 +27,7 @@ const PLACES = [
   { view: 'ledger', title: 'Ledger', Icon: BookCheck },
   { view: 'profiles', title: 'Profiles', Icon: Globe },
   { view: 'edit', title: 'Editor', Icon: FilePen },
+  { view: 'notices', title: 'Notices', Icon: Bell },
 ] as const;
 
 export function App() {
@@ -90,7 +94,16 @@ function View({ view, names: [name, detail] }: { view: string; names: string[] }
   if (view === 'inbox') return <Inbox wanted={name} />;
   if (view === 'ledger') return <Ledger />;
   if (view === 'profiles') return <Profiles />;
-  if (view === 'edit') return <Editor file={name} />;
+  if (view === 'notices') return <Notices />;
+  if (view === 'record') return <RecordView />;
+  if (view === 'edit') {
+    return (
+      <>
+        <RecordedAdvice file={name} />
+        <Editor file={name} />
+      </>
+    );
+  }
   if (view === 'workflow' && name) return <WorkflowView key={name} id={name} />;
   if (view === 'run' && name) return <RunView key={name} runId={name} wanted={detail} />;
   return (
@@ -101,7 +114,7 @@ function View({ view, names: [name, detail] }: { view: string; names: string[] }
 }
 
 const SHORTCUTS = [
-  ['1 to 5', 'Home, Inbox, Ledger, Profiles, Editor'],
+  [`1 to ${PLACES.length}`, PLACES.map(({ title }) => title).join(', ')],
   ['/', 'Search'],
   ['j, k', 'Next and previous item or step'],
   ['e', 'Edit the draft, or write the answer'],

@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from 'react';
 import { orUndefined } from '../../protocol/errors.ts';
 
-type View = '' | 'inbox' | 'ledger' | 'profiles' | 'workflow' | 'run' | 'edit';
+type View = '' | 'inbox' | 'ledger' | 'profiles' | 'workflow' | 'run' | 'edit' | 'record' | 'notices';
 
 /** Routes lie in the fragment, so that a link keeps the token of the address. */
 export const linkTo = (view: View, ...names: string[]) => `#/${[view, ...names].map(encodeURIComponent).join('/')}`;

@@ -1,17 +1,17 @@
 import { FilePen } from 'lucide-react';
-import { listenerLines } from '../../client/triggers/events/listener-lines.ts';
 import { LIVE_MS, useRead } from './api.ts';
 import { GraphView } from './graph/graph-view.tsx';
 import { Controls, statusWord } from './home/controls.tsx';
 import { Badge, Pending, Problems, Rehearsal, When } from './parts/text.tsx';
 import { linkTo } from './routes.ts';
+import { Triggers } from './triggers/triggers.tsx';
 import { count, span } from './words.ts';
 
 export function WorkflowView({ id }: { id: string }) {
   const { data, error } = useRead('workflow', { id }, { every: LIVE_MS * 2 });
   if (!data) return <Pending error={error} />;
   const { workflow, history, editableFile } = data;
-  const { description, problems, running, runCount, quietRuns, nextRunAt, broken, file } = workflow;
+  const { description, problems, running, runCount, quietRuns, broken, file } = workflow;
   return (
     <>
       <div className="heading">
@@ -28,19 +28,14 @@ export function WorkflowView({ id }: { id: string }) {
         </div>
       </div>
       <p className="faint lead">
-        {description} {file === null && 'Its file is gone.'}{' '}
-        {nextRunAt && (
-          <>
-            It next runs <When time={nextRunAt} />.
-          </>
-        )}{' '}
-        {listenerLines(workflow).join(' ')}
+        {description} {file === null && 'Its file is gone.'}
       </p>
       {problems.length > 0 && (
         <section className="card">
           <Problems problems={problems} />
         </section>
       )}
+      <Triggers workflow={workflow} />
       <div className="columns">
         <section className="card" aria-label="Runs">
           <h2 className="card-title">

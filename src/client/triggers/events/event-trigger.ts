@@ -23,6 +23,22 @@ import type { Declared, Trigger } from '../trigger.ts';
 const REPORT_PATIENCE_MS = 15_000;
 const NO_WORKER = 'No worker has taken it up yet. Start one, and see that its PAWL_HOOKS is not "off".';
 
+const SEND_AGAIN =
+  'pawl keeps none of them, and some senders, such as GitHub and Gitea, do not try again by themselves.';
+
+const MEANINGS: Record<EventKind, Declared['meaning']> = {
+  webhook: {
+    active: 'Each request that shows the secret starts a real run, while pawl is up.',
+    paused: `Its requests are refused until you resume it. ${SEND_AGAIN}`,
+    stopped: `Its requests are refused until you reset the workflow. ${SEND_AGAIN}`,
+  },
+  files: {
+    active: 'Each file starts a real run, while pawl is up. So do those that are there already and have had none.',
+    paused: 'New files wait where they are. Each starts its run when you resume it.',
+    stopped: 'New files wait where they are. Each starts its run when you reset the workflow.',
+  },
+};
+
 export const webhookTrigger = eventTrigger('webhook', ({ signature, secretName, key, if: condition }) =>
   [
     `webhook, ${signature} with \${${secretName}}`,
@@ -57,6 +73,8 @@ function eventTrigger<Kind extends EventKind>(
     ...report,
   });
   const declared: Declared<EventSettings[Kind]> = {
+    kind,
+    meaning: MEANINGS[kind],
     isWrittenIn: ({ definition }) => isWrittenIn(definition, kind),
     settingOf: ({ on }) => eventSettingsOf(on)[kind],
     whyNone: () => `It has no "on.${kind}".`,
@@ -65,7 +83,9 @@ function eventTrigger<Kind extends EventKind>(
     ids: async (temporal) => listenersOf(await readListeners(temporal), kind).map(({ id }) => id),
     async read(temporal, id) {
       const listener = findListener(await readListeners(temporal), { kind, id });
-      return listener && { setting: listener.setting, status: () => statusOf(temporal, listener, describe(listener)) };
+      if (!listener) return undefined;
+      const { setting, paused } = listener;
+      return { setting, paused, status: () => statusOf(temporal, listener, describe(listener)) };
     },
     put: (temporal, id, setting) => changeListener(temporal, { of: { kind, id }, kind: 'put', setting }),
     confirm: ({ project, temporal, id }) => askWorkers(temporal, project, { kind, id }),

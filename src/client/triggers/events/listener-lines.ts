@@ -2,7 +2,7 @@ import { count } from '../../../protocol/clip.ts';
 import type { EventKind } from '../../../protocol/events.ts';
 import type { ListenerStatus, WorkflowStatus } from '../../types.ts';
 
-/** A workflow's applied `on` and its queue in sentences, which `pawl status` and the console share. */
+/** A workflow's applied `on` and its queue in sentences, for `pawl status`. */
 export function listenerLines({ webhook, files, queue }: Pick<WorkflowStatus, EventKind | 'queue'>): string[] {
   return [
     webhook && lineOn(`Each request to ${webhook.url ?? 'its webhook'}`, webhook),

@@ -20,7 +20,7 @@ import { shellCommand } from '../../../protocol/shell-command.ts';
 import { isMap } from '../../../protocol/value.ts';
 import { inBatches } from '../../in-batches.ts';
 import type { WorkflowStatus } from '../../types.ts';
-import { type Applied, type Declared, type Trigger, waitsInTheWay } from '../trigger.ts';
+import { type Applied, type Declared, type Trigger, type TriggerFields, waitsInTheWay } from '../trigger.ts';
 import type { ScheduleStatus, Timing } from './types.ts';
 
 const TIMES_SHOWN = 3;
@@ -34,6 +34,12 @@ const CATCH_UP_MS = { least: 10_000, off: 60_000 };
 
 /** A definition's `schedule`, as a Temporal Schedule. */
 const declared: Declared<Timing> = {
+  kind: 'schedule',
+  meaning: {
+    active: 'Each of its times starts a real run, while pawl is up.',
+    paused: 'Its times pass without a run until you resume it, and are not made up for.',
+    stopped: 'Its times pass without a run until you reset the workflow, and are not made up for.',
+  },
   isWrittenIn: ({ schedule }) => !!schedule,
   settingOf: timingOf,
   whyNone: ({ schedule }) => (schedule ? `${JSON.stringify(schedule)} is only a label.` : 'It has no "schedule".'),
@@ -47,7 +53,12 @@ const declared: Declared<Timing> = {
   ids: async (temporal) => [...(await listSummaries(temporal)).keys()],
   async read(temporal, id) {
     const schedule = await describeSchedule(temporal, id);
-    return schedule && { setting: appliedTiming(schedule), status: () => statusOf(temporal, id, schedule) };
+    if (!schedule) return undefined;
+    return {
+      setting: appliedTiming(schedule),
+      paused: schedule.state.paused,
+      status: () => statusOf(temporal, id, schedule),
+    };
   },
   put,
   remove: ({ client }, id) => client.schedule.getHandle(scheduleId(id)).delete().catch(unlessMissing),
@@ -97,17 +108,17 @@ async function statusOf(temporal: Temporal, id: string, schedule: ScheduleDescri
   };
 }
 
-/** When each schedule that is not paused fires next. It takes one call, but may miss a change of the last moment. */
-async function nextFirings(temporal: Temporal): Promise<Map<string, { nextRunAt: string }>> {
-  const active = [...(await listSummaries(temporal))].filter(([, { state }]) => !state.paused);
-  const firings = await inBatches(active, async ([id, { info }]) => {
+/** When each schedule fires next, or that it is paused. It takes one call, but may miss a change of the last moment. */
+async function nextFirings(temporal: Temporal): ReturnType<Trigger['list']> {
+  const firings = await inBatches([...(await listSummaries(temporal))], async ([id, { state, info }]) => {
+    if (state.paused) return [id, { schedulePaused: true }] as const;
     // Just after a long sleep, all the listed times have passed.
     const next =
       info.nextActionTimes.find((time) => time.getTime() > Date.now()) ??
       (await describeSchedule(temporal, id))?.info.nextActionTimes[0];
-    return next ? [[id, { nextRunAt: next.toISOString() }] as const] : [];
+    return [id, { nextRunAt: next?.toISOString() }] as const;
   });
-  return new Map(firings.flat());
+  return new Map<string, Partial<TriggerFields>>(firings);
 }
 
 /** Undefined if the definition asks for no schedule. */

@@ -14,6 +14,8 @@ export interface ScheduleStatus {
   when: string;
   /** `stopped`: the workflow refuses its slots until `reset`. */
   state: 'active' | 'paused' | 'stopped';
+  /** What becomes of its times or events in that state, in words. */
+  meaning: string;
   /** The next three firing times, as Temporal has them. Empty unless it is an active schedule. */
   next: string[];
   /** Slots or events that started a run. */

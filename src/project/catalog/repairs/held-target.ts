@@ -26,6 +26,13 @@ export function holds(project: Project, holder: Holder, target: Value): boolean 
  * @throws PawlError `refused`, with no file changed, if one of them cannot be written.
  */
 export function rewriteTargets(project: Project, changes: TargetChange[]): void {
+  for (const [path, { bytes, text }] of editedFiles(project, changes)) {
+    explaining(`Cannot write ${path}`, () => writeFileAtomic.sync(path, encodeLike(bytes, text)));
+  }
+}
+
+/** By path: what each file holds, and the text that `rewriteTargets` would give it. It throws as that does. */
+export function editedFiles(project: Project, changes: TargetChange[]) {
   const edited = new Map<string, { bytes: Buffer; text: string }>();
   for (const { holder, from, to } of changes.filter(isRenaming)) {
     if (holds(project, holder, to)) continue;
@@ -44,7 +51,5 @@ export function rewriteTargets(project: Project, changes: TargetChange[]): void 
     if (text === undefined) throw refuse(`has ${holder.path.join('.')} in a form that pawl cannot edit`);
     edited.set(path, { bytes, text });
   }
-  for (const [path, { bytes, text }] of edited) {
-    explaining(`Cannot write ${path}`, () => writeFileAtomic.sync(path, encodeLike(bytes, text)));
-  }
+  return edited;
 }

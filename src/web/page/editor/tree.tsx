@@ -121,7 +121,7 @@ const TEMPLATES = [
   ['flow', 'Flow', 'prompts and checks for you or your coding agent'],
 ] as const;
 
-function NewDialog({ onClose }: { onClose(): void }) {
+export function NewDialog({ onClose }: { onClose(): void }) {
   const [name, setName] = useState('');
   const [template, setTemplate] = useState<(typeof TEMPLATES)[number][0]>('yaml');
   const onDone = ({ file }: DefinitionText) => {

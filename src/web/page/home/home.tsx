@@ -1,31 +1,33 @@
+import { Disc } from 'lucide-react';
 import { memo, useState } from 'react';
+import { hasTrigger } from '../../../client/definitions/unused-example.ts';
 import type { ListedWorkflow } from '../../overview.ts';
-import { LIVE_MS, useRead } from '../api.ts';
+import { LIVE_MS, type Output, useRead } from '../api.ts';
 import { matches, Search } from '../parts/search.tsx';
-import { Badge, Empty, OutLink, Pending, Rehearsal, toneOf, When } from '../parts/text.tsx';
+import { Badge, OutLink, Pending, Rehearsal, toneOf, When } from '../parts/text.tsx';
+import { RecordingLink } from '../record/recording-news.tsx';
 import { linkTo } from '../routes.ts';
 import { count, dateAndTime } from '../words.ts';
 import { Attention } from './attention.tsx';
 import { Controls, statusWord } from './controls.tsx';
+import { FirstSteps, isNewProject } from './first-steps.tsx';
 
 export function Home() {
   const { data, error } = useRead('overview', {}, { every: LIVE_MS * 2 });
+  if (!data) return <Pending error={error} />;
+  return (
+    <>
+      <RecordingLink />
+      <Attention workflows={data.workflows} standby={data.standby} />
+      {isNewProject(data.workflows) && <FirstSteps workflows={data.workflows} />}
+      {data.workflows.length > 0 && <Workflows data={data} />}
+    </>
+  );
+}
+
+function Workflows({ data }: { data: Output<'overview'> }) {
   const [search, setSearch] = useState('');
   const [withHidden, setWithHidden] = useState(false);
-  if (!data) return <Pending error={error} />;
-  if (data.workflows.length === 0) {
-    return (
-      <Empty title="No workflows yet">
-        <p>
-          A workflow is one JSON or YAML file in <code>definitions/</code>.
-        </p>
-        <a className="button primary" href={linkTo('edit')}>
-          Write the first
-        </a>
-      </Empty>
-    );
-  }
-
   const isTucked = ({ hidden, running }: ListedWorkflow) => hidden && running.length === 0;
   const tucked = data.workflows.filter(isTucked).length;
   const shown = data.workflows
@@ -35,42 +37,45 @@ export function Home() {
     .sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id));
   const firstExample = shown.find(({ unusedExample }) => unusedExample);
   return (
-    <>
-      <Attention workflows={data.workflows} standby={data.standby} />
-      <section aria-label="Workflows">
-        <div className="heading">
-          <h1>Workflows</h1>
+    <section aria-label="Workflows">
+      <div className="heading">
+        <h1>Workflows</h1>
+        <div className="actions">
           <Search label="Search workflows" value={search} onChange={setSearch} />
+          <a className="button" href={linkTo('record')}>
+            <Disc /> Record
+          </a>
         </div>
-        <ul className="card rows workflows">
-          {shown.flatMap((workflow) => [
-            workflow === firstExample && (
-              <li key="/shipped" className="faint">
-                <h3>Shipped with pawl</h3>
-              </li>
-            ),
-            <WorkflowRow key={workflow.id} workflow={workflow} />,
-          ])}
-          {shown.length === 0 && <li className="faint">No workflow matches.</li>}
-        </ul>
-        <div className="actions spread">
-          {tucked > 0 && !search && (
-            <button type="button" className="quiet" onClick={() => setWithHidden(!withHidden)}>
-              {withHidden ? 'Hide' : 'Show'} {count(tucked, 'building block')}
-            </button>
-          )}
-          {data.temporalUi && <OutLink to={data.temporalUi}>Temporal’s UI</OutLink>}
-        </div>
-      </section>
-    </>
+      </div>
+      <ul className="card rows workflows">
+        {shown.flatMap((workflow) => [
+          workflow === firstExample && (
+            <li key="/shipped" className="faint">
+              <h3>Shipped with pawl</h3>
+            </li>
+          ),
+          <WorkflowRow key={workflow.id} workflow={workflow} />,
+        ])}
+        {shown.length === 0 && <li className="faint">No workflow matches.</li>}
+      </ul>
+      <div className="actions spread">
+        {tucked > 0 && !search && (
+          <button type="button" className="quiet" onClick={() => setWithHidden(!withHidden)}>
+            {withHidden ? 'Hide' : 'Show'} {count(tucked, 'building block')}
+          </button>
+        )}
+        {data.temporalUi && <OutLink to={data.temporalUi}>Temporal’s UI</OutLink>}
+      </div>
+    </section>
   );
 }
 
 /** Workflows in use come first, then the user's others and building blocks, and last the unused shipped ones. */
-function rank({ hidden, unusedExample, lastRun, running, nextRunAt, webhook, files }: ListedWorkflow): number {
+function rank(workflow: ListedWorkflow): number {
+  const { hidden, unusedExample, lastRun, running } = workflow;
   if (unusedExample) return hidden ? 4 : 3;
   if (hidden) return 2;
-  return lastRun || running.length > 0 || nextRunAt || webhook || files ? 0 : 1;
+  return lastRun || running.length > 0 || hasTrigger(workflow) ? 0 : 1;
 }
 
 function listenerLabel(kind: string, { paused, problem }: NonNullable<ListedWorkflow['webhook']>): string {
@@ -80,7 +85,8 @@ function listenerLabel(kind: string, { paused, problem }: NonNullable<ListedWork
 
 /** A read keeps the objects of workflows that have not changed, so most rows are drawn once. */
 const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
-  const { id, name, description, lastRun, outcomes, running, nextRunAt, webhook, files, queue } = workflow;
+  const { id, name, description, lastRun, outcomes, running } = workflow;
+  const { nextRunAt, schedulePaused, webhook, files, queue, failedEvents } = workflow;
   const [only, ...others] = running;
   const badge = <Badge word={statusWord(workflow)} />;
   return (
@@ -120,9 +126,11 @@ const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
             next <When time={nextRunAt} />
           </span>
         )}
+        {schedulePaused && <span>schedule paused</span>}
         {webhook && <span title={webhook.problem ?? webhook.url}>{listenerLabel('webhook', webhook)}</span>}
         {files && <span title={files.problem ?? files.when}>{listenerLabel('files', files)}</span>}
         {queue && <span>{queue.length} queued</span>}
+        {failedEvents && <a href={linkTo('workflow', id)}>{count(failedEvents.length, 'event')} failed</a>}
       </div>
       <Controls workflow={workflow} />
     </li>

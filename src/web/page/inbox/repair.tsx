@@ -1,18 +1,28 @@
 import { useState } from 'react';
-import type { InboxItem } from '../../../client/index.ts';
+import type { InboxItem, Value } from '../../../client/index.ts';
 import { isRenaming, type TargetChange } from '../../../protocol/repair.ts';
-import { addressOf } from '../api.ts';
+import { elementInWords, purposeOf, targetInWords } from '../../../protocol/repair-words.ts';
+import { addressOf, IDLE_MS, useRead } from '../api.ts';
+import { Difference } from '../parts/difference.tsx';
+import { Prose } from '../parts/text.tsx';
 import { useKeys } from '../use-keys.ts';
 import { Title, useReply } from './reply.tsx';
 
 export function Repair({ item }: { item: InboxItem }) {
   const { busy, send, reject } = useReply(item, '');
-  const { changes = [], sent, isLeft } = item.repair ?? {};
-  const approve = () => send({ kind: 'approve' });
+  const { data: preview, error } = useRead(
+    'repair',
+    { id: item.id, runId: item.runId },
+    { every: IDLE_MS, showsError: true },
+  );
+  const { changes = [], sent = [], isLeft } = item.repair ?? {};
+  const refusal = preview ? preview.refusal : error?.message;
+  const canApprove = preview && !refusal && !busy;
+  const approve = () => canApprove && send({ kind: 'approve' });
   useKeys({ a: approve });
   return (
     <>
-      <Title text={`${item.title}\nIs the marked element the one that the step means?`} />
+      <Title text={`${item.title}\nIs the element that is outlined in pink the one that the step means?`} />
       {changes.map((change, index) => (
         <Change
           key={`${change.spot.action} ${change.id}`}
@@ -20,9 +30,31 @@ export function Repair({ item }: { item: InboxItem }) {
           picture={addressOf('marked', { run: item.runId, item: item.id, change: String(index) })}
         />
       ))}
-      {sent && <p className="notice warn">The step will start over. It had sent: {sent.join('; ')}.</p>}
+      {preview?.files.map(({ file, before, after }) => (
+        <Difference
+          key={file}
+          before={{ label: file, text: before }}
+          after={{ label: 'With the repair', text: after }}
+        />
+      ))}
+      {refusal && (
+        <p className="notice bad" role="alert">
+          <Prose text={refusal} />
+        </p>
+      )}
+      {preview && (
+        <dl className="facts">
+          <dt className="faint">If you approve</dt>
+          <dd className="prose">{preview.outcomes.approve}</dd>
+          <dt className="faint">If you reject</dt>
+          <dd>{preview.outcomes.reject}</dd>
+        </dl>
+      )}
+      {!isLeft && sent.length > 0 && (
+        <p className="notice warn prose">Starting over may send again what the page had sent: {sent.join('; ')}.</p>
+      )}
       <div className="actions">
-        <button type="button" className="primary" disabled={busy} onClick={approve}>
+        <button type="button" className="primary" disabled={!canApprove} onClick={approve}>
           {isLeft ? 'Save the repair' : 'Repair and go on'} <kbd>a</kbd>
         </button>
         <button type="button" disabled={busy} onClick={reject}>
@@ -34,30 +66,42 @@ export function Repair({ item }: { item: InboxItem }) {
 }
 
 function Change({ change, picture }: { change: TargetChange; picture: string }) {
-  const { spot, verb, from, to, holder, was, now, screenshot } = change;
+  const { spot, from, to, was, now, screenshot } = change;
   const [missing, setMissing] = useState(false);
-  const sides = isRenaming(change)
-    ? { 'Old target': JSON.stringify(from), 'New target': JSON.stringify(to) }
-    : { [`What ${JSON.stringify(from)} matched`]: was, 'What it matches now': now };
   return (
-    <section className="repair">
+    <section className="repair" aria-label={purposeOf(change)}>
       <h3>
-        Action {spot.action} ({verb}) <span className="faint mono">{holder.file}</span>
+        {purposeOf(change)}, in its action {spot.action}
       </h3>
       <div className="beside">
-        {Object.entries(sides).map(([label, text]) => (
-          <div key={label} className="field">
-            {label}
-            <blockquote className="mono">{text}</blockquote>
-          </div>
-        ))}
+        <Side label="Before" element={was} lead="It was found by" target={from} />
+        <Side
+          label="Now"
+          element={now}
+          lead={isRenaming(change) ? 'It will be found by' : 'It is also found by'}
+          target={to}
+        />
       </div>
-      {screenshot && missing && <p className="faint prose">The screenshot is not on this machine: {screenshot}</p>}
+      {screenshot && missing && <p className="faint prose">The picture is not on this machine: {screenshot}</p>}
       {screenshot && !missing && (
         <a href={picture} target="_blank" rel="noreferrer">
           <img src={picture} alt="The page, with the element marked" onError={() => setMissing(true)} />
         </a>
       )}
     </section>
+  );
+}
+
+function Side({ label, element, lead, target }: { label: string; element: string; lead: string; target: Value }) {
+  return (
+    <div className="field">
+      {label}
+      <blockquote aria-label={label}>
+        <p className="name">{elementInWords(element)}</p>
+        <p className="faint">
+          {lead} {targetInWords(target)}.
+        </p>
+      </blockquote>
+    </div>
   );
 }

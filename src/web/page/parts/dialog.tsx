@@ -6,6 +6,8 @@ interface Props {
   title: string;
   children: ReactNode;
   onClose(): void;
+  /** For a dialog in which "Cancel" could be taken for its action. */
+  closeLabel?: string;
   /** The main button. Without one, the dialog only informs. */
   action?: { label: string; run(): void; danger?: boolean; disabled?: boolean };
   /** The call that the button makes. The dialog shows its error, and disables the button while it is pending. */
@@ -13,7 +15,7 @@ interface Props {
 }
 
 /** A modal form, open for as long as it is rendered. The browser traps the focus and closes it on Escape. */
-export function Dialog({ title, children, onClose, action, call }: Props) {
+export function Dialog({ title, children, onClose, closeLabel, action, call }: Props) {
   const disabled = action?.disabled || call?.isPending;
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
@@ -25,6 +27,8 @@ export function Dialog({ title, children, onClose, action, call }: Props) {
 
   function submit(event: FormEvent) {
     event.preventDefault();
+    // React passes it up through the portal, to any form that has opened this dialog.
+    event.stopPropagation();
     if (!disabled) action?.run();
   }
 
@@ -40,7 +44,7 @@ export function Dialog({ title, children, onClose, action, call }: Props) {
         )}
         <div className="actions end">
           <button type="button" onClick={onClose}>
-            {action ? 'Cancel' : 'Close'}
+            {closeLabel ?? (action ? 'Cancel' : 'Close')}
           </button>
           {action && (
             <button type="submit" className={action.danger ? 'danger' : 'primary'} disabled={disabled}>

@@ -8,7 +8,8 @@ export function wordsIn(text: string): string[] {
   return plain.match(/[a-z][a-z\d]*/g) ?? [];
 }
 
-export function camelCase(text: string, fallback: string): string {
+/** A short name in ASCII that an expression can use, such as `createIssue` for "Create Issue". */
+export function identifierFor(text: string, fallback: string): string {
   const [first, ...rest] = wordsIn(text).slice(0, 3);
   const name = first && first + rest.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
   return name && !CEL_WORDS.test(name) ? name : fallback;

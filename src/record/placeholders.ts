@@ -3,7 +3,7 @@ import { joinQuoted, quoteConfig, quoteText } from '../formats/native/quote.ts';
 import type { OneTarget } from '../project/chrome/locate.ts';
 import { cutAddress, cutSelector, cutText, isMistyped, isSameText, type Piece, restOf, type StandIn } from './cells.ts';
 import { type Fill, isSecret } from './gesture.ts';
-import { camelCase, columnExpression, unusedName, wordsIn } from './names.ts';
+import { columnExpression, identifierFor, unusedName, wordsIn } from './names.ts';
 import type { Secrets } from './secrets.ts';
 import { isCounter, isVaried, type Row, type Table } from './table.ts';
 
@@ -70,7 +70,9 @@ export class Placeholders {
     const meant = this.#cells.find(({ value, isCounter }) => !isCounter && isMistyped(text, value));
     if (meant)
       this.notes.push(`The text in "${fill.label}" was nearly the row's "${meant.column}", and is taken for it.`);
-    return { text: (meant ?? this.#setting(camelCase(fill.label, 'text'), this.#secrets.mask(text))).write('text') };
+    return {
+      text: (meant ?? this.#setting(identifierFor(fill.label, 'text'), this.#secrets.mask(text))).write('text'),
+    };
   }
 
   /** Of two columns with the same cell, the one that the field is named after is meant. */

@@ -18,6 +18,7 @@ import type { RunRecord } from '../protocol/run.ts';
 import { describeAll, describeEntry } from './definitions/definitions.ts';
 import { toUnknownEffect } from './doubts/unknown-effect.ts';
 import { inBatches } from './in-batches.ts';
+import { withOutcomes } from './inbox/repairs.ts';
 import { findRun, findWorkflow, isOpen } from './runs/find-run.ts';
 import { queryProgress } from './runs/watch-run.ts';
 import type { Session } from './session.ts';
@@ -106,7 +107,7 @@ async function readShared(project: Project, temporal: Temporal) {
     readTriggers(temporal),
     listQueues(temporal),
   ]);
-  return { browsers, triggersOf, queues, left: leftRepairs(project) };
+  return { browsers, triggersOf, queues, left: leftRepairs(project).map(withOutcomes) };
 }
 
 async function readStatus(
@@ -154,7 +155,16 @@ async function readOpenRun(temporal: Temporal, open: OpenRun, query: boolean) {
   const { inbox = [], unsettled = [], waitingItems } = run && isOpen(run) ? readRunMemo(run) : {};
   const active = run && query && inbox.length === 0 ? (await queryProgress(temporal, run)).active : [];
   const waitsInItems = waitingItems && true;
-  const status: OpenRunStatus = { runId, startedAt, dryRun, practice, stopping, active, inbox, waitsInItems };
+  const status: OpenRunStatus = {
+    runId,
+    startedAt,
+    dryRun,
+    practice,
+    stopping,
+    active,
+    inbox: inbox.map(withOutcomes),
+    waitsInItems,
+  };
   return { status, unsettled };
 }
 

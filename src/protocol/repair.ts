@@ -69,7 +69,7 @@ export interface Repair {
   sent?: string[];
   /** The step has ended, so no run waits for the answer. */
   isLeft?: true;
-  /** What each answer will do, in words. The client's `inbox` adds it. */
+  /** What each answer will do, in words. The client adds it in `inbox` and in a workflow's status. */
   outcomes?: { approve: string; reject: string };
 }
 

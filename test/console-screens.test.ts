@@ -215,6 +215,7 @@ test('triggers are applied, paused and resumed, and the site sees what each dial
   await row('Webhook').getByText(meaning).waitFor();
   await visit('');
   await row('watch').getByText('schedule paused').waitFor();
+  await page.getByLabel('Needs attention').getByText('1 failed event').waitFor();
   // A run by hand goes the whole way that a slot's or a file's would, and takes longer than both need to come.
   await json('run', 'watch', '-i', '{"text": "slow"}');
   await eventually(() => seen('hook') === 1);

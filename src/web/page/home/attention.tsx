@@ -17,7 +17,7 @@ interface Concern {
 
 export function Attention({ workflows, standby }: { workflows: ListedWorkflow[]; standby?: string }) {
   const [all, setAll] = useState(false);
-  const concerns = [unknownEffects, questions, faults].flatMap((concernsOf) => workflows.flatMap(concernsOf));
+  const concerns = [unknownEffects, questions, faults, events].flatMap((concernsOf) => workflows.flatMap(concernsOf));
   // Nothing else can be settled until the standby ends.
   if (standby) {
     return (
@@ -76,6 +76,17 @@ function waitingConcerns(workflow: ListedWorkflow, unknown: boolean): Concern[] 
     detail: title,
     link: linkTo('inbox', id),
   }));
+}
+
+/** A later success does not mend a failed event, and a listener that does not work starts no run that could fail. */
+function events({ id, webhook, files, failedEvents = [], lastRun }: ListedWorkflow): Concern[] {
+  const at = { workflow: id, tone: 'bad', link: linkTo('workflow', id) } as const;
+  const problem = webhook?.problem ?? files?.problem;
+  const what = count(failedEvents.length, 'failed event');
+  return [
+    ...(problem ? [{ ...at, what: 'may miss events', detail: problem }] : []),
+    ...(failedEvents.some((runId) => runId !== lastRun?.runId) ? [{ ...at, what, detail: 'Retry to go on.' }] : []),
+  ];
 }
 
 function faults({ id, problems, status, lastRun, settledRun, unknownEffects }: ListedWorkflow): Concern[] {

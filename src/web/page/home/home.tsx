@@ -86,7 +86,7 @@ function listenerLabel(kind: string, { paused, problem }: NonNullable<ListedWork
 /** A read keeps the objects of workflows that have not changed, so most rows are drawn once. */
 const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
   const { id, name, description, lastRun, outcomes, running } = workflow;
-  const { nextRunAt, schedulePaused, webhook, files, queue, failedEvents } = workflow;
+  const { nextRunAt, schedulePaused, webhook, files, queue } = workflow;
   const [only, ...others] = running;
   const badge = <Badge word={statusWord(workflow)} />;
   return (
@@ -130,7 +130,6 @@ const WorkflowRow = memo(({ workflow }: { workflow: ListedWorkflow }) => {
         {webhook && <span title={webhook.problem ?? webhook.url}>{listenerLabel('webhook', webhook)}</span>}
         {files && <span title={files.problem ?? files.when}>{listenerLabel('files', files)}</span>}
         {queue && <span>{queue.length} queued</span>}
-        {failedEvents && <a href={linkTo('workflow', id)}>{count(failedEvents.length, 'event')} failed</a>}
       </div>
       <Controls workflow={workflow} />
     </li>

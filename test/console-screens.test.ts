@@ -137,19 +137,21 @@ steps:
   await json('run', 'mended');
   serveForm('/mended', '<button id=store>Save note</button>');
   const { runId } = await json('start', 'mended');
-  await visit('inbox');
+  const { id, repair } = await eventually(async () => (await json('inbox'))[0] ?? false, { intervalMs: 200 });
+  await visit(`inbox/${id}`);
   const side = (name: string) => page.getByRole('blockquote', { name }).textContent();
   expect(await side('Before')).toMatch(/the button “Save”.*the selector #save/);
   expect(await side('Now')).toMatch(/the button “Save note”.*its name “Save note”/);
   await eventually(() => page.getByAltText('with the element marked').evaluate((img: any) => img.naturalWidth > 0));
   const newLine = await page.getByRole('figure').locator('pre.good').textContent();
-  const [{ repair }] = await json('inbox');
   await sees(repair.outcomes.approve);
 
   project.write(file, written('"#other"'));
+  await page.reload();
   await page.getByRole('alert').getByText('no longer has').waitFor();
   expect(await page.getByRole('button', { name: 'Repair and go on' }).isDisabled()).toBe(true);
   project.write(file, written('"#save"'));
+  await page.reload();
 
   expect(posted('/mended')).toHaveLength(1);
   await press(/^Repair and go on/);

@@ -1,8 +1,8 @@
 import { decodeText } from '../../formats/source/decode-text.ts';
-import { shownPath } from '../../project/catalog/read-source.ts';
 import { editedFiles, rewriteTargets } from '../../project/catalog/repairs/held-target.ts';
 import { keepRepair, type RepairItem } from '../../project/catalog/repairs/repair-records.ts';
 import type { Project } from '../../project/folder/project.ts';
+import { shownPath } from '../../project/folder/project.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import type { Answer } from '../../protocol/inbox-kinds.ts';
 import type { Repair } from '../../protocol/repair.ts';

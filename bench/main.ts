@@ -18,6 +18,7 @@ import { memory } from './measures/memory.ts';
 import { once } from './measures/once.ts';
 import { papers } from './measures/papers.ts';
 import { parked } from './measures/parked.ts';
+import { poll } from './measures/poll.ts';
 import { post } from './measures/post.ts';
 import { doubt, proof } from './measures/proof.ts';
 import { raymond } from './measures/raymond.ts';
@@ -44,6 +45,7 @@ const MEASURES: Record<string, Measure> = {
   post,
   once,
   ledger,
+  poll,
   'ledger-list': ledgerList,
   'key-size': keySize,
   parked,

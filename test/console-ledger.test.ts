@@ -30,7 +30,7 @@ const send = (path: string, once?: unknown, text = '{{ item }}') => ({ http: pos
 const row = (store: string, key: string) =>
   page.getByRole('listitem', { name: key, exact: true }).filter({ hasText: `in ${store},` });
 const dialog = () => page.getByRole('dialog');
-const forgetButton = () => dialog().getByRole('button', { name: 'Forget, and do it again' });
+const forgetButton = () => dialog().getByRole('button', { name: 'Let it be done again' });
 
 async function show(store: string) {
   if (!page.url().endsWith('#/ledger')) await page.goto(`${ui.url}#/ledger`);

@@ -8,7 +8,7 @@ import type { DefinitionChange, Finish, OpenRun } from './definition.ts';
 import type { QueueChange } from './events.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { LeaseChange, LeaseMemo } from './lease.ts';
-import type { KeyChange, KeyEntry, RateReply, RateRequest } from './ledger.ts';
+import type { KeyChange, KeyEntry, RateReply, RateRequest, Sifted, SiftRequest } from './ledger.ts';
 import type { LogEntry, Refusal } from './run.ts';
 import type { ItemNote } from './run-item.ts';
 import type { RunRef } from './run-ref.ts';
@@ -81,6 +81,8 @@ export interface EngineActivities {
 export interface LedgerActivities {
   changeKey(ref: KeyRef, change: KeyChange): Promise<KeyEntry>;
   peekKeys(refs: KeyRef[]): Promise<KeyEntry[]>;
+  /** Like `peekKeys`, but says little of an item that another run has finished. */
+  siftItems(request: SiftRequest): Promise<Sifted>;
   reserveSlot(request: RateRequest): Promise<RateReply>;
 }
 

@@ -137,6 +137,41 @@ export interface KeyUpdate {
   change: KeyChange;
 }
 
+/** Items of one `dedup` store, and the run that asks. */
+export interface SiftRequest {
+  store: string;
+  keys: string[];
+  runId: string;
+}
+
+/** All that a run needs to know of an item that another run has finished. */
+export interface Finished {
+  state: 'done' | 'rejected';
+  runId?: string;
+}
+
+/** An answer for each key. A number is a position in `finished`, which keeps a run's history small. */
+export interface Sifted {
+  answers: (KeyEntry | number)[];
+  finished: Finished[];
+}
+
+/** What tells whether a cache of a `dedup` store's finished items still holds. */
+export interface StoreState {
+  /** How often anyone has set out to free one of its items. */
+  revision: number;
+  /** Those who have not said that they are through. No cache may take in their keys. */
+  freeing: { token: string; key: string }[];
+  /** The digests of the caches that were made at this revision. */
+  seals: string[];
+}
+
+export type StoreChange =
+  | { kind: 'freeing'; token: string; key: string }
+  | { kind: 'freed'; token: string }
+  /** Applies only at the revision at which the cache's keys were read. */
+  | { kind: 'seal'; revision: number; seal: string; replaces?: string };
+
 export interface RateLimit {
   name: string;
   max?: number;

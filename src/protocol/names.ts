@@ -13,6 +13,7 @@ export const LEASE_TYPE = 'pawl:lease';
 export const VISIT_TYPE = 'pawl:visit';
 export const LOOK_TYPE = 'pawl:look';
 export const KEY_TYPE = 'pawl:key';
+export const STORE_TYPE = 'pawl:store';
 export const RATE_TYPE = 'pawl:rate';
 export const NOTICE_TYPE = 'pawl:notice';
 export const COURIER_TYPE = 'pawl:courier';

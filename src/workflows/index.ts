@@ -1,6 +1,6 @@
 import { definition } from './definition.ts';
 import { lease } from './lease.ts';
-import { key, rate } from './ledger.ts';
+import { key, rate, store } from './ledger.ts';
 import { listeners } from './listeners.ts';
 import { look } from './look.ts';
 import { courier, lines, notice } from './notices.ts';
@@ -27,5 +27,6 @@ export {
   queue as 'pawl:queue',
   rate as 'pawl:rate',
   slot as 'pawl:slot',
+  store as 'pawl:store',
   visit as 'pawl:visit',
 };

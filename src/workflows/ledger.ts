@@ -1,6 +1,7 @@
 import { applyKeyChange } from '../plan/keepers/key-transitions.ts';
 import { type RateSlots, reserve } from '../plan/keepers/rate-slots.ts';
-import type { KeyChange, KeyEntry, RateReply, RateRequest } from '../protocol/ledger.ts';
+import { applyStoreChange } from '../plan/keepers/store-transitions.ts';
+import type { KeyChange, KeyEntry, RateReply, RateRequest, StoreChange, StoreState } from '../protocol/ledger.ts';
 import { keep, publish } from './keeper.ts';
 
 /** One ledger key. It never closes, as Temporal forgets a closed workflow's ID after its retention. */
@@ -14,6 +15,20 @@ export function key(seed: KeyEntry): Promise<never> {
       return entry;
     },
     snapshot: () => ({ memo: entry, seed: entry }),
+  });
+}
+
+/** Vouches for the caches of one `dedup` store. */
+export function store(seed: StoreState): Promise<never> {
+  let state = seed;
+  return keep<StoreChange, StoreState>({
+    change(change) {
+      const changed = applyStoreChange(state, change);
+      if (changed !== state) publish(changed);
+      state = changed;
+      return state;
+    },
+    snapshot: () => ({ memo: state, seed: state }),
   });
 }
 

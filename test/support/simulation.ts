@@ -82,6 +82,13 @@ export class World {
   perform(task): any {
     if (task.kind === 'key') return { kind: 'key', entry: this.change(task.ref, task.change) };
     if (task.kind === 'peek') return { kind: 'peek', entries: task.refs.map((ref) => this.entry(ref)) };
+    if (task.kind === 'sift') {
+      const { store, keys } = task.request;
+      return {
+        kind: 'sift',
+        sifted: { answers: keys.map((key) => this.entry({ kind: 'dedup', store, key })), finished: [] },
+      };
+    }
     if (task.kind === 'close-tab') return { kind: 'close-tab', closed: this.tabCloses };
     if (task.kind === 'rate') {
       const [rate, slot] = reserve(this.rate, task.request, this.now);

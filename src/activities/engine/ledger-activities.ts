@@ -7,18 +7,22 @@ import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { KeyChange, KeyEntry } from '../../protocol/ledger.ts';
 import type { Host } from '../host.ts';
 import { recordLeftBehind } from './closed-run.ts';
+import { FinishedItems } from './finished-items.ts';
 import { formerKeys, mayBeFormer } from './former-keys.ts';
 
 const SUSPICIOUS_MS = 3000;
 
-export function ledgerActivities({ temporal }: Host): LedgerActivities {
+export function ledgerActivities(host: Host): LedgerActivities {
+  const { temporal } = host;
   const peek = async (ref: KeyRef) => (await formerEntry(temporal, ref)) ?? asAsked(ref, await readKey(temporal, ref));
   const apply = async (ref: KeyRef, change: KeyChange) =>
     (change.kind === 'claim' && (await formerEntry(temporal, ref))) ||
     asAsked(ref, await changeUnlessLost(temporal, ref, change));
+  const finished = new FinishedItems(host, peek);
   return {
     changeKey: (ref, change) => apply(ref, change).catch(giveUpIfLost),
     peekKeys: (refs) => Promise.all(refs.map(peek)).catch(giveUpIfLost),
+    siftItems: (request) => finished.sift(request).catch(giveUpIfLost),
     reserveSlot: (request) => reserveSlot(temporal, request),
   };
 }

@@ -42,7 +42,9 @@ export class ItemList {
 
   constructor(items: Item[]) {
     const timed = items.map((item) => ({ item, at: timeOf(item) }));
-    this.#rows = timed.sort((a, b) => b.at - a.at).map(({ item }) => toRow(item));
+    this.#rows = timed
+      .sort((a, b) => b.at - a.at || (a.item.ref.key < b.item.ref.key ? -1 : 1))
+      .map(({ item }) => toRow(item));
     this.#stores = [...new Set(this.#rows.flatMap(({ stores }) => stores))].sort((a, b) => a.localeCompare(b));
   }
 

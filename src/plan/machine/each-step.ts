@@ -1,5 +1,5 @@
 import type { KeyRef } from '../../protocol/key-ref.ts';
-import type { KeyEntry } from '../../protocol/ledger.ts';
+import type { Sifted } from '../../protocol/ledger.ts';
 import { grouped, LIMITS, megabytes } from '../../protocol/limits.ts';
 import { operationsSpent } from '../expressions/cel/operations.ts';
 import { ExpressionError } from '../expressions/evaluate.ts';
@@ -26,6 +26,9 @@ const CROWD = 1000;
 /** Every waiting item is in the run's memo; further ones start as these are settled. */
 const MOST_PARKED = 100;
 const KEYS_A_PEEK = 200;
+/** A list of more items than this is sifted, which passes over the finished ones without reading their keys. */
+const MOST_PEEKED = 50;
+const KEYS_A_SIFT = 1000;
 const TOO_LARGE = `Its items' values are larger than ${megabytes(LIMITS.valueBytes)} together. End each item with a "return" of less.`;
 
 export function eachStep(visit: Visit, node: SpawnNode, each: EachItem, event: Event): Move {
@@ -36,15 +39,19 @@ export function eachStep(visit: Visit, node: SpawnNode, each: EachItem, event: E
   if (!join || !progress) throw new Error(`Step ${frame.path} has no items.`);
   if (event.kind === 'start') listItems(visit, each, progress);
 
-  const peeked = event.kind === 'reply' && event.reply.kind === 'peek' ? event.reply.entries : undefined;
+  const reply = event.kind === 'reply' ? event.reply : undefined;
+  const peeked = reply?.kind === 'peek' ? reply.entries : undefined;
   if (progress.dedup && progress.firstRun === 'unknown') {
     if (!peeked) return askIfFirstRun(visit, progress.dedup.store);
     progress.firstRun = firstRunBy(visit, peeked[0]);
-  } else if (peeked) sift(visit, progress, peeked);
+  } else if (peeked) sift(visit, progress, { answers: peeked, finished: [] });
+  else if (reply?.kind === 'sift') sift(visit, progress, reply.sifted);
   if (progress.dedup && progress.peeked < progress.items.length) {
     const { store } = progress.dedup;
-    const refs = nextToPeek(progress).map(({ key }): KeyRef => ({ kind: 'dedup', store, key: key ?? '' }));
-    return { wait: { kind: 'peek', refs } };
+    const keys = nextToPeek(progress).map((index) => progress.items[index]?.key ?? '');
+    if (progress.isLong)
+      return { wait: { kind: 'sift', request: { store, keys, runId: visit.machine.state.facts.runId } } };
+    return { wait: { kind: 'peek', refs: keys.map((key): KeyRef => ({ kind: 'dedup', store, key })) } };
   }
   const marking = markNext(visit, progress);
   if (marking) return marking;
@@ -109,21 +116,28 @@ function begin(visit: Visit, each: EachItem): EachProgress {
     ...progress,
     allowance,
     dedup: { store, rememberMs },
+    isLong: (visit.machine.plan.version > 1 && items.length > MOST_PEEKED) || undefined,
     firstRun: dedup.skipsFirstRun && 'unknown',
     numbers: numberItems(visit, keys, { hasDedup: true }),
   };
 }
 
-function nextToPeek({ items, peeked }: EachProgress): ItemRecord[] {
-  return items.slice(peeked, peeked + KEYS_A_PEEK).filter(({ status }) => status === 'deferred');
+const keysAtOnce = ({ isLong }: EachProgress) => (isLong ? KEYS_A_SIFT : KEYS_A_PEEK);
+
+/** The positions of the next items to ask the ledger about. */
+function nextToPeek(progress: EachProgress): number[] {
+  const { items, peeked } = progress;
+  const next = items.slice(peeked, peeked + keysAtOnce(progress));
+  return next.flatMap(({ status }, at) => (status === 'deferred' ? peeked + at : []));
 }
 
 /** Drops what earlier runs have dealt with, before `limit` applies. */
-function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
+function sift(visit: Visit, progress: EachProgress, { answers, finished }: Sifted): void {
   const { chain, dryRun } = visit.machine.state.facts;
-  nextToPeek(progress).forEach((record, at) => {
-    const entry = entries[at];
-    const index = progress.items.indexOf(record, progress.peeked);
+  nextToPeek(progress).forEach((index, at) => {
+    const [record, answer] = [progress.items[index], answers[at]];
+    if (!record) return;
+    const entry = typeof answer === 'number' ? undefined : answer;
     // After a crash the peek may be made again, and then sees the claims that followed it the first time.
     const hold = entry && holdOf(entry);
     const isOwn = hold?.owner.chain === chain && hold.step === labelOf(visit, progress, index);
@@ -135,9 +149,10 @@ function sift(visit: Visit, progress: EachProgress, entries: KeyEntry[]): void {
     } else if (!isFree) record.status = 'duplicate';
     else if (entry?.halfway?.inDoubt && !dryRun) progress.resumed.push(index);
     else if (entry && !entry.halfway) skipItem(progress, record, entry);
-    noteSifted(visit, labelOf(visit, progress, index), record, entry);
+    const found = typeof answer === 'number' ? finished[answer] : { state: entry?.state, runId: hold?.owner.runId };
+    noteSifted(visit, labelOf(visit, progress, index), record, found);
   });
-  progress.peeked += KEYS_A_PEEK;
+  progress.peeked += keysAtOnce(progress);
 }
 
 function startItems(visit: Visit, each: EachItem, join: Join, progress: EachProgress): void {

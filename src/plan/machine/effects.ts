@@ -1,6 +1,14 @@
 import type { Answer } from '../../protocol/inbox-kinds.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
-import type { FirstLook, KeyChange, KeyEntry, RateReply, RateRequest } from '../../protocol/ledger.ts';
+import type {
+  FirstLook,
+  KeyChange,
+  KeyEntry,
+  RateReply,
+  RateRequest,
+  Sifted,
+  SiftRequest,
+} from '../../protocol/ledger.ts';
 import type { ProofRequest } from '../../protocol/proof.ts';
 import type { RepairRules } from '../../protocol/repair.ts';
 import type { InboxItem } from '../../protocol/run.ts';
@@ -17,6 +25,7 @@ export type Task =
   | { kind: 'close-tab'; platform: string }
   | { kind: 'key'; ref: KeyRef; change: KeyChange }
   | { kind: 'peek'; refs: KeyRef[] }
+  | { kind: 'sift'; request: SiftRequest }
   | { kind: 'rate'; request: RateRequest };
 
 /** The machine keeps these itself, so they cost no worker and survive continue-as-new. Times are epoch milliseconds. */
@@ -65,8 +74,9 @@ export type Reply =
   | { kind: 'close-tab'; closed: boolean }
   | { kind: 'key'; entry: KeyEntry }
   | { kind: 'peek'; entries: KeyEntry[] }
+  | { kind: 'sift'; sifted: Sifted }
   | { kind: 'rate'; slot: RateReply }
-  /** Answers a `key`, `peek` or `rate` task that failed for good. `inDoubt` is a key that may be left at intent. */
+  /** Answers a task of the ledger's that failed for good. `inDoubt` is a key that may be left at intent. */
   | { kind: 'ledger-failed'; message: string; inDoubt?: KeyRef }
   | { kind: 'time-up' }
   | { kind: 'signal'; payload: Value }

@@ -4,7 +4,6 @@ import type { StepVisit } from '../../protocol/step-visit.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { abridge } from '../abridge.ts';
 import { showEnvMarks } from '../env-refs.ts';
-import { holdOf } from '../keepers/key-transitions.ts';
 import type { EachItem } from '../plan.ts';
 import { sentText } from '../sent-text.ts';
 import { hasEffect, stepsWithin } from '../walk.ts';
@@ -70,11 +69,16 @@ export function noteStatus(
 }
 
 /** For an item whose key has kept it from starting, or that a retry has taken over. */
-export function noteSifted(visit: Visit, label: string, { status }: ItemRecord, entry: KeyEntry | undefined): void {
+export function noteSifted(
+  visit: Visit,
+  label: string,
+  { status }: ItemRecord,
+  found?: { state?: KeyEntry['state']; runId?: string },
+): void {
   if (status === 'deferred') return;
   const { retryOf } = visit.machine.state.facts;
-  const by = (entry && holdOf(entry)?.owner.runId) ?? (status === 'duplicate' ? undefined : retryOf);
-  const state = status === 'duplicate' ? entry?.state : status;
+  const by = found?.runId ?? (status === 'duplicate' ? undefined : retryOf);
+  const state = status === 'duplicate' ? found?.state : status;
   if (state === 'done') noteStatus(visit, label, 'done before', null, by);
   else if (state === 'rejected') noteStatus(visit, label, 'rejected', 'It was rejected in an earlier run.', by);
   else noteStatus(visit, label, 'skipped', state === 'free' ? PASSED_OVER.firstRun : PASSED_OVER.taken, by);

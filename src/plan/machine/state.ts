@@ -383,6 +383,8 @@ export interface EachProgress {
   allowance: number | null;
   concurrency: number;
   dedup?: { store: string; rememberMs?: number };
+  /** Its keys are sifted, and not peeked at. */
+  isLong?: true;
   /** Under `firstRun: skip`: `unknown` until the ledger has answered, and then what a first run has yet to mark. */
   firstRun?: 'unknown' | { skipped: number; unmarked: KeyPlace[]; marker: KeyPlace };
   /** Items that an earlier run left with an unknown effect. They do not count against `limit`. */

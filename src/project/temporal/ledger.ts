@@ -8,6 +8,7 @@ import type { RunRef } from '../../protocol/run-ref.ts';
 import { changeKeeper, createKeeper, describeIfExists, type Keeper, memoOf } from './keepers.ts';
 import { awaitListing } from './listing.ts';
 import { isRunOpen } from './run-outcome.ts';
+import { whileFreeing } from './stores.ts';
 import type { Temporal } from './temporal.ts';
 
 const IDS_A_QUERY = 200;
@@ -47,12 +48,15 @@ export function createKey(temporal: Temporal, entry: KeyEntry): Promise<boolean>
  * hold is given up first.
  * @param windUp Is awaited before such a hold is given up.
  */
-export async function changeKey(
-  temporal: Temporal,
-  ref: KeyRef,
-  change: KeyChange,
-  windUp?: (holder: RunRef) => Promise<unknown>,
-): Promise<KeyEntry> {
+export function changeKey(temporal: Temporal, ref: KeyRef, change: KeyChange, windUp?: WindUp): Promise<KeyEntry> {
+  const work = () => sendChange(temporal, ref, change, windUp);
+  const freesItem = ref.kind === 'dedup' && (change.kind === 'forget' || change.kind === 'reopen');
+  return freesItem ? whileFreeing(temporal, ref, work) : work();
+}
+
+type WindUp = (holder: RunRef) => Promise<unknown>;
+
+async function sendChange(temporal: Temporal, ref: KeyRef, change: KeyChange, windUp?: WindUp): Promise<KeyEntry> {
   const spelt = await spellingFor(temporal, ref, change);
   const send = (change: KeyChange) => changeKeeper<KeyEntry, KeyEntry>(keeperOf(temporal, spelt), change);
   const entry = await send(change);

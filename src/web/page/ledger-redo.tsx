@@ -37,7 +37,7 @@ export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose():
       title="Do it again"
       onClose={onClose}
       call={redo}
-      action={{ label: 'Forget, and do it again', danger: true, disabled, run }}
+      action={{ label: 'Let it be done again', danger: true, disabled, run }}
     >
       <pre>{target.key}</pre>
       {!plan || error ? (
@@ -94,7 +94,7 @@ function Losses({ plan: { inner, effects } }: { plan: Redo }) {
       )}
       {effects.length > 0 && (
         <section>
-          <h3>To happen again, with the receipt forgotten: {count(effects.length, 'effect')}</h3>
+          <h3>{count(effects.length, 'effect')} will happen again. Any receipt is forgotten.</h3>
           <ul className="effects">
             {effects.slice(0, MOST_LISTED).map((effect) => (
               <li key={idOf(effect)}>

@@ -38,6 +38,7 @@ export async function performTask({ id, task }: PendingTask, run: RunSoFar, onLo
       return { kind: 'step', outcome: await runStep(id, task.call, run, onLocalEnd) };
     case 'key':
     case 'peek':
+    case 'sift':
     case 'rate':
       return askLedger(task, onLocalEnd);
     case 'close-tab':
@@ -51,15 +52,16 @@ function watched<T>(activity: Promise<T>, onEnd: () => void): Promise<T> {
   return activity;
 }
 
-type LedgerTask = Extract<Task, { kind: 'key' | 'peek' | 'rate' }>;
+type LedgerTask = Extract<Task, { kind: 'key' | 'peek' | 'sift' | 'rate' }>;
 
-export const isForLedger = ({ kind }: Task) => kind === 'key' || kind === 'peek' || kind === 'rate';
+export const isForLedger = ({ kind }: Task) => ['key', 'peek', 'sift', 'rate'].includes(kind);
 
 async function askLedger(task: LedgerTask, onEnd: () => void): Promise<Reply> {
   try {
     if (task.kind === 'key')
       return { kind: 'key', entry: await watched(ledger.changeKey(task.ref, task.change), onEnd) };
     if (task.kind === 'peek') return { kind: 'peek', entries: await watched(ledger.peekKeys(task.refs), onEnd) };
+    if (task.kind === 'sift') return { kind: 'sift', sifted: await watched(ledger.siftItems(task.request), onEnd) };
     return { kind: 'rate', slot: await watched(ledger.reserveSlot(task.request), onEnd) };
   } catch (error) {
     const cause = error instanceof ActivityFailure ? error.cause : error;

@@ -133,6 +133,18 @@ test('a dry run says what it left out, in the console and on the command line', 
   expect(await steps()).toEqual(['a: left out', 'b: left out', 'c: left out', 'd: left out']);
 });
 
+test('an item waits while its draft does, and then shows the text that was approved', async () => {
+  const steps = [{ approve: { text: 'Dear {{ item }}' } }, { exec: ['true'] }];
+  project.define({ id: 'drafts', steps: [{ id: 'names', each: ['Ada'], steps }] });
+  const { runId } = await pawl.start('drafts');
+  await visit('run', runId);
+  await row('Ada').getByText('waiting').waitFor();
+  await row('Ada').getByText('Dear Ada').waitFor();
+  await pawl.approve((await pawl.progress(runId)).inbox[0]!, { text: 'Hello' });
+  await row('Ada').getByText('done').waitFor();
+  await row('Ada').getByText('Hello').waitFor();
+});
+
 test('the run gets what the start dialog shows, and its page shows that', async () => {
   site.on('POST /form', { json: {} });
   project.write('.env', `${project.read('.env')}FORM_TOKEN=a-long-secret\n`);
@@ -197,6 +209,14 @@ test('a stopped workflow whose step still runs can be stopped now', async () => 
   expect((await pawl.items(runId)).counts).toMatchObject({ unknown: 1 });
   expect((await pawl.forecastRetry(runId)).refusal).toContain('is stopped');
   expect(site.received('/slow')).toHaveLength(1);
+
+  await visit('run', runId);
+  await page.getByRole('row').getByRole('link', { name: 'Go to the inbox' }).waitFor();
+  const [effect] = (await pawl.status('slow')).unknownEffects;
+  await pawl.ledger.resolve(effect!.store, effect!.key, { done: true });
+  await page.reload();
+  await page.getByRole('row').getByText('unknown', { exact: true }).waitFor();
+  expect(await page.getByText('Go to the inbox').count()).toBe(0);
 });
 
 test('after `pawl down`, neither Run nor any other request of the page brings pawl up', async () => {

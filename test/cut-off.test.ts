@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { findPictures } from '../src/project/folder/commit-pictures.ts';
 import { startChrome, type TestChrome } from './support/chrome.ts';
 import { eventually } from './support/eventually.ts';
 import { projectAndSite } from './support/project-and-site.ts';
@@ -95,6 +96,17 @@ test('a browser step that is cut off ahead of its first input runs again', async
   await site().arrived('GET /slow');
   await project.kill('worker');
   expect([(await json('wait', runId)).status, posted('/slow').length]).toEqual(['success', 1]);
+});
+
+test('a worker that is killed at the click leaves the picture from before it, which the unknown effect leads to', async () => {
+  site().on('GET /camera', { html: '<form method=post><button>Post</button></form>' });
+  site().on('POST /camera', () => project.kill('worker').then(() => ({})));
+  const browser = [{ open: `${site().url}/camera` }, { click: 'button', commit: true }];
+  project.define({ id: 'camera', platform: 'web', steps: [{ browser, once: {} }] });
+  expect(await json('run', 'camera')).toMatchObject(UNKNOWN);
+  const [{ runId, step }] = (await json('status', 'camera')).unknownEffects;
+  const { before = '', after } = findPictures(project, runId, step) ?? {};
+  expect([readFileSync(before).toString('hex', 0, 3), after]).toEqual(['ffd8ff', undefined]);
 });
 
 test('a write that leaves just after its worker died is sent once, though the site drops its connection', async () => {

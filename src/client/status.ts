@@ -186,7 +186,7 @@ function profilesOf(project: Project): string[] {
   }
 }
 
-async function readUnknownEffects(temporal: Temporal, refs: KeyRef[]): Promise<UnknownEffect[]> {
+export async function readUnknownEffects(temporal: Temporal, refs: KeyRef[]): Promise<UnknownEffect[]> {
   const entries = await inBatches(refs, (ref) => readKey(temporal, ref));
   return entries.flatMap((entry) => (entry.state === 'unknown' ? [toUnknownEffect(entry)] : []));
 }

@@ -1,25 +1,52 @@
-import { isMap, type Value } from '../protocol/value.ts';
-import { SECRET_NAME } from './settings.ts';
+import { isMap, type Value, type ValueMap } from '../protocol/value.ts';
+import { MASK, SECRET_NAME } from './settings.ts';
+
+/* What a step's input holds that a person would call its text. */
+
+type Sent = { label: string; text: string }[];
 
 /** The words that a step of this kind sends, one field a line. Undefined if it sends none that pawl can see. */
 export function sentText(kind: string, input: Value): string | undefined {
-  if (!isMap(input)) return undefined;
-  const { actions, json, form, body, subject, text, html } = input;
-  if (kind === 'browser' && Array.isArray(actions)) return linesOf(actions.filter(isMap).map(typedBy));
-  if (kind === 'http') return linesOf([json ?? form ?? body ?? null]);
-  return kind === 'email' ? linesOf([subject ?? null, text ?? html ?? null]) : undefined;
+  const texts = isMap(input) ? fieldsOf(kind, input).map(({ text }) => text) : [];
+  return texts.filter((text) => text !== MASK).join('\n') || undefined;
 }
 
-function typedBy({ fill, type, text = null, if: applies }: Record<string, Value>): Value {
-  const field = fill ?? type;
-  return field === undefined || applies === false || /password/i.test(JSON.stringify(field)) ? null : text;
+function fieldsOf(kind: string, input: ValueMap): Sent {
+  const { json, form, body, subject = null, text, html = null } = input;
+  if (kind === 'browser')
+    return actionsIn(input)
+      .filter(({ upload }) => upload === undefined)
+      .flatMap(typedBy);
+  if (kind === 'http') return textsIn(json ?? form ?? body, 'Text');
+  return kind === 'email' ? textsIn({ subject, text: text ?? html }, 'Text') : [];
 }
 
-const linesOf = (values: Value[]) => values.flatMap(wordsIn).join('\n') || undefined;
+/** The actions of a browser step, without those that their `if` skips. */
+export const actionsIn = ({ actions }: ValueMap) =>
+  Array.isArray(actions) ? actions.filter(isMap).filter((action) => action.if !== false) : [];
 
-function wordsIn(value: Value): string[] {
-  if (Array.isArray(value)) return value.flatMap(wordsIn);
-  if (isMap(value))
-    return Object.entries(value).flatMap(([key, field]) => (SECRET_NAME.test(key) ? [] : wordsIn(field)));
-  return value === null || value === '' || typeof value === 'boolean' ? [] : [String(value)];
+export function typedBy({ fill, type, select, upload, text, value, files }: ValueMap): Sent {
+  const target = fill ?? type ?? select ?? upload;
+  if (target === undefined) return [];
+  const [first] = [target].flat();
+  // A selector means nothing to a person.
+  const name = isMap(first) ? (first.label ?? first.name) : undefined;
+  const label = typeof name === 'string' ? name : upload ? 'File' : select ? 'Chosen' : 'Text';
+  return /passw/i.test(JSON.stringify(target)) ? [] : textsIn(text ?? value ?? files, label);
 }
+
+/** A map's texts go by their own keys. */
+export function textsIn(value: Value | undefined, label: string): Sent {
+  if (value === undefined || value === null || value === '') return [];
+  // A `GuardedPath`, whose folder is pawl's own concern.
+  if (isMap(value) && Object.keys(value).join() === 'path,within') return textsIn(value.path, label);
+  if (isMap(value)) {
+    return Object.entries(value).flatMap(([key, inner]) => textsIn(isSecretKey(key) ? MASK : inner, key));
+  }
+  if (!Array.isArray(value)) return [{ label, text: String(value) }];
+  const isPlain = value.every((each) => typeof each !== 'object');
+  return isPlain ? textsIn(value.join(', '), label) : value.flatMap((each) => textsIn(each, label));
+}
+
+/** `keywords` is none. */
+const isSecretKey = (key: string) => SECRET_NAME.test(key.replace(/keyword/i, ''));

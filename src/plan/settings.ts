@@ -8,6 +8,9 @@ import type { Template } from './template.ts';
 
 export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|(^|_)(PASS|PAT|AUTH|COOKIES?)$|WEBHOOK(_URL)?$/i;
 
+/** Stands in for a secret. */
+export const MASK = '***';
+
 /** The steps of the file that a procedure is written in. */
 function stepsOf(plan: Plan, name: string): PlanNode[] {
   const file = plan.nodes[plan.procedures[name]?.body ?? -1]?.source.file;

@@ -50,8 +50,8 @@ export type ItemNote =
 export interface StepNote {
   kind: 'step';
   label: string;
-  /** `asks` and `answered` enclose a wait for a person. The others are of a step that has an effect, or has failed. */
-  event: 'asks' | 'answered' | 'begun' | 'acted' | 'reused' | 'left out' | 'failed';
+  /** `asks` is of a question to a person, before and after the answer. The others are of a step that has an effect, or has failed. */
+  event: 'asks' | 'begun' | 'acted' | 'reused' | 'left out' | 'failed';
   text?: string;
   receipt?: Value;
   error?: string;

@@ -1,7 +1,7 @@
+import { MASK } from '../../plan/settings.ts';
 import type { Doubt, FailureCode } from '../../plan/step-outcome.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 import { tabMemory } from '../../project/chrome/tab-memory.ts';
-import { MASK } from '../../project/folder/mask.ts';
 import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type StepContext, StepError, type StepRunner } from '../step-runner.ts';

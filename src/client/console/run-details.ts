@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { runStartFile } from '../../project/folder/run-files.ts';
 import { readDefinitionState } from '../../project/temporal/definition-state.ts';
 import { awaitRecord } from '../../project/temporal/run-outcome.ts';
+import type { Temporal } from '../../project/temporal/temporal.ts';
 import { orUndefined, PawlError } from '../../protocol/errors.ts';
 import type { RunProgress, RunRecord, RunStart } from '../../protocol/run.ts';
 import { isOpen, noSuchRun, requireRun } from '../runs/find-run.ts';
@@ -10,12 +11,15 @@ import { latestRetry } from '../runs/start-run.ts';
 import { readSteps } from '../runs/steps.ts';
 import { queryProgress } from '../runs/watch-run.ts';
 import type { Session } from '../session.ts';
+import { readUnknownEffects } from '../status.ts';
 
 export interface RunDetails extends Pick<RunRecord, 'id' | 'runId' | 'startedAt' | 'dryRun' | 'practice'> {
   /** Set while the run is open. */
   progress?: RunProgress;
   /** Set once the run has closed. */
   record?: RunRecord;
+  /** It ended with an unknown effect, and its workflow has none left for the inbox. */
+  isSettled?: boolean;
   /** The latest retry, if it has been retried. */
   retriedAs?: string;
   /** The address of the run's events in the embedded server's UI. */
@@ -37,13 +41,27 @@ export function readRunDetails(session: Session, runId: string): Promise<RunDeta
     if (!isOpen(run)) {
       const [record, latest] = await Promise.all([awaitRecord(temporal, runId), latestRetry(temporal, runId)]);
       const { startedAt, dryRun, practice } = record;
-      return { ...known, startedAt, dryRun, practice, record, retriedAs: latest === runId ? undefined : latest };
+      const isSettled = record.reason === 'unknown-effect' && !(await hasUnknownEffects(temporal, run.type));
+      return {
+        ...known,
+        startedAt,
+        dryRun,
+        practice,
+        record,
+        isSettled,
+        retriedAs: latest === runId ? undefined : latest,
+      };
     }
     const [progress, memo] = await Promise.all([queryProgress(temporal, run), readDefinitionState(temporal, run.type)]);
     const admitted = memo.running.find((open) => open.runId === runId);
     const startedAt = admitted?.startedAt ?? run.startTime.toISOString();
     return { ...known, startedAt, dryRun: admitted?.dryRun, practice: admitted?.practice, progress };
   });
+}
+
+async function hasUnknownEffects(temporal: Temporal, id: string): Promise<boolean> {
+  const { unsettled } = await readDefinitionState(temporal, id);
+  return (await readUnknownEffects(temporal, unsettled)).length > 0;
 }
 
 /** Null if the run was given nothing, or began on another machine. */

@@ -1,14 +1,13 @@
 import { replaceEnvMarks, showEnvMarks } from '../../plan/env-refs.ts';
 import type { RunScene } from '../../plan/machine/look-again.ts';
-import { SECRET_NAME } from '../../plan/settings.ts';
-import { MASK, masker, maskValue } from '../../project/folder/mask.ts';
+import { actionsIn, textsIn, typedBy } from '../../plan/sent-text.ts';
+import { masker, maskValue } from '../../project/folder/mask.ts';
 import { webAddress } from '../../protocol/receipt.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import type { Evidence } from './types.ts';
 
 type Env = Record<string, string>;
-type Sent = Evidence['sent'];
 
 const MOST_TEXTS = 30;
 const LONGEST_TEXT = 20_000;
@@ -82,8 +81,6 @@ function describe(kind: string, input: ValueMap, env: Env): Omit<Evidence, 'look
   }
 }
 
-const actionsIn = ({ actions }: ValueMap) => (Array.isArray(actions) ? actions.filter(isMap) : []);
-
 /** The address of a request, or the last page that a browser step opens ahead of its commit. */
 function addressIn(input: Value | undefined): Value | undefined {
   if (!isMap(input)) return undefined;
@@ -91,27 +88,3 @@ function addressIn(input: Value | undefined): Value | undefined {
   const commit = actions.findIndex(({ commit }) => commit);
   return input.url ?? actions.findLast(({ open }, at) => open && (commit < 0 || at <= commit))?.open;
 }
-
-function typedBy({ fill, type, select, upload, text, value, files }: ValueMap): Sent {
-  const target = fill ?? type ?? select ?? upload;
-  if (target === undefined) return [];
-  const [first] = [target].flat();
-  // A selector means nothing to a person.
-  const name = isMap(first) ? (first.label ?? first.name) : undefined;
-  const label = typeof name === 'string' ? name : upload ? 'File' : select ? 'Chosen' : 'Text';
-  return /passw/i.test(JSON.stringify(target)) ? [] : textsIn(text ?? value ?? files, label);
-}
-
-/** A map's texts go by their own keys. */
-function textsIn(value: Value | undefined, label: string): Sent {
-  if (value === undefined || value === null || value === '') return [];
-  if (isMap(value)) {
-    return Object.entries(value).flatMap(([key, inner]) => textsIn(isSecretKey(key) ? MASK : inner, key));
-  }
-  if (!Array.isArray(value)) return [{ label, text: String(value) }];
-  const isPlain = value.every((each) => typeof each !== 'object');
-  return isPlain ? textsIn(value.join(', '), label) : value.flatMap((each) => textsIn(each, label));
-}
-
-/** `keywords` is none. */
-const isSecretKey = (key: string) => SECRET_NAME.test(key.replace(/keyword/i, ''));

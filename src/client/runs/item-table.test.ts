@@ -60,7 +60,7 @@ test('a step whose check found the effect gives the receipt too, and the check g
 test('an open run shows the drafts that wait, and a stopped one what it never came to', () => {
   const steps = '[{approve: {text: "Hi {{ item }}"}}, {exec: ["{{ item }}"]}]';
   const waiting = new World().start(loop("['a']", '', steps)).proceed();
-  expect(tableOf(waiting, true)).toMatchObject([{ status: 'waiting', text: 'Hi a' }]);
+  expect(tableOf(waiting, true)).toMatchObject([{ status: 'running', text: 'Hi a' }]);
   const run = new World().start(loop("['a', 'b']", '', '[{wait: {signal: go}}]')).proceed();
   expect(statuses(run, true)).toEqual(['a: running', 'b: not reached']);
   expect(statuses(run.stop().proceed())).toEqual(['a: stopped', 'b: not reached']);

@@ -7,7 +7,7 @@ import type { LineReader } from './growing-file.ts';
 
 const NAME_CHARS = 200;
 /** An address, a long id or a time. */
-const MACHINE_WORD = /^(https?:\S+|[\da-f-]{16,}|[\d-]{10}T\S+)$/i;
+const MACHINE_WORD = /^(https?:\S+|\$\{\w+\}\S*|[\da-f-]{16,}|[\d-]{10}T\S+)$/i;
 
 interface Row extends RunItem {
   /** Its store and key, by which another run's table knows it. */
@@ -15,6 +15,8 @@ interface Row extends RunItem {
   inner: Map<string, Row>;
   /** What each of its steps last did, by label. */
   events: Map<string, StepNote['event']>;
+  /** What each of its steps sent, by label. */
+  texts: Map<string, string>;
   /** The text that a person was shown, which says more than the fields that it went into. */
   draft?: string;
   /** Its end may have been in lines that are gone, so its status is not to be trusted. */
@@ -78,6 +80,7 @@ export class ItemTable implements LineReader {
       receipts: [],
       inner: new Map(),
       events: new Map(),
+      texts: new Map(),
     };
     (outer?.inner ?? this.#outermost).set(label, row);
     this.#byLabel.set(label, row);
@@ -97,8 +100,8 @@ export class ItemTable implements LineReader {
 function addStep(row: Row | undefined, { label: step, event, text, receipt, error }: StepNote): void {
   if (!row) return;
   row.events.set(step, event);
-  if (event === 'asks' || event === 'answered') row.draft = text ?? row.draft;
-  else row.text ??= text;
+  if (event === 'asks') row.draft = text ?? row.draft;
+  else if (text !== undefined) row.texts.set(step, text);
   if (receipt !== undefined) row.receipts = [...row.receipts.filter((each) => each.step !== step), { step, receipt }];
   if (event === 'failed') Object.assign(row, { step, error });
   // A step that only writes down the result says less than the one that has the receipt.
@@ -106,10 +109,10 @@ function addStep(row: Row | undefined, { label: step, event, text, receipt, erro
 }
 
 function itemOf(row: Row, isOpen: boolean): TableItem {
-  const { inner: _, events: __, isInGap: ___, draft, ...item } = row;
+  const { inner: _, events: __, isInGap: ___, texts, draft, ...item } = row;
   const all = eventsIn(row);
-  const shown = { ...item, text: draft ?? item.text };
-  if (item.status === 'running' && isOpen) return all.includes('asks') ? { ...shown, status: 'waiting' } : shown;
+  const shown = { ...item, text: draft ?? ([...new Set(texts.values())].join('\n\n') || undefined) };
+  if (item.status === 'running' && isOpen) return shown;
   if (item.status === 'running') {
     // A terminated run had no chance to note the end of its items.
     const error = 'The run was ended during one of its steps, which may have acted.';
@@ -137,5 +140,5 @@ function wordsFor(item: Value): string {
 
 function cellsOf(item: Value): string[] {
   if (Array.isArray(item)) return item.flatMap(cellsOf);
-  return isMap(item) ? Object.values(item).flatMap(cellsOf) : [String(item ?? '')];
+  return isMap(item) ? Object.values(item).flatMap(cellsOf) : [typeof item === 'boolean' ? '' : String(item ?? '')];
 }

@@ -1,5 +1,6 @@
 import type { Project } from '../../project/folder/project.ts';
 import { runItemsFile } from '../../project/folder/run-files.ts';
+import { readRunMemo } from '../../project/temporal/run-outcome.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { ITEM_STATES, type ItemState, type RunItem } from '../../protocol/run-item.ts';
 import type { Session } from '../session.ts';
@@ -37,9 +38,13 @@ export async function readItems(session: Session, runId: string, options: ItemsO
   if (status !== undefined && !ITEM_STATES.includes(status)) {
     throw new PawlError('usage', `No item has the status "${status}". Give one of: ${ITEM_STATES.join(', ')}.`);
   }
-  const open = isOpen(await session.look((temporal) => requireRun(temporal, runId)));
+  const run = await session.look((temporal) => requireRun(temporal, runId));
   const table = await tableOf(runItemsFile(session.project, runId));
-  const all = table.items(open);
+  // The run's own inbox knows of an answer at once, whereas the item goes on only when it gets its turn.
+  const { inbox } = readRunMemo(run);
+  const waits = ({ status, label }: TableItem) =>
+    status === 'running' && inbox.some(({ step }) => step.startsWith(`${label}.`));
+  const all = table.items(isOpen(run)).map((item): TableItem => (waits(item) ? { ...item, status: 'waiting' } : item));
   const counts: ItemsPage['counts'] = {};
   for (const item of all) counts[item.status] = (counts[item.status] ?? 0) + 1;
   const matching = all.filter((item) => !status || item.status === status);

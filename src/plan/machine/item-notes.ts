@@ -92,7 +92,7 @@ export function noteForItem(visit: Visit, entry: StepVisit, ending?: Ending | 's
   if (isInNotice(machine, thread) || enclosingCheck(machine, thread, frame) || isLoggingIn(machine, thread)) return;
   if (frame.item) noteStatus(visit, frame.path, ...statusOf(visit, ending));
   else {
-    const note = stepNote(visit, entry, ending);
+    const note = stepNote(visit, entry);
     if (note) machine.itemNotes.push({ kind: 'step', label: frame.path, ...note });
   }
 }
@@ -106,18 +106,20 @@ function statusOf({ thread, frame }: Visit, ending: Ending | undefined): [status
   const { exit } = ending;
   // The first line is advice on how to settle it, and the cause follows.
   if (exit.kind === 'unknown') return ['unknown', exit.message.replace(/^.*\n/, '')];
+  if (exit.kind === 'rejected') return ['rejected', exit.forGood ? undefined : 'Nobody answered in time.'];
   if (exit.kind === 'duplicate') return ['skipped', PASSED_OVER.taken];
   return [STATUS_AFTER[exit.kind], 'message' in exit ? exit.message : undefined];
 }
 
-function stepNote(visit: Visit, entry: StepVisit, ending?: Ending): Omit<StepNote, 'kind' | 'label'> | undefined {
+function stepNote(visit: Visit, entry: StepVisit): Omit<StepNote, 'kind' | 'label'> | undefined {
   const { kind, state, input = null, value = null, error } = entry;
   const node = nodeOf(visit);
   const textOf = (text: Value | undefined) => (typeof text === 'string' ? String(shown(visit, text)) : undefined);
-  if (kind === 'approve' || kind === 'ask') {
-    if (ending) return { event: 'answered', text: textOf(kind === 'approve' && isMap(value) ? value.text : null) };
-    return { event: 'asks', text: textOf(isMap(input) ? input.approve : null) };
-  }
+  if (kind === 'ask') return { event: 'asks' };
+  if (kind === 'approve')
+    return { event: 'asks', text: textOf(isMap(value) ? value.text : isMap(input) ? input.approve : null) };
+  // A read that may fail, such as that of a thumbnail, is no news about the item.
+  if (visit.frame.handling && node.onError !== 'partial' && node.kind === 'do' && !hasEffect(node)) return undefined;
   const isLeaf = node.kind !== 'call' && node.kind !== 'branch' && node.kind !== 'spawn';
   if (state === 'unknown' || state === 'failed')
     return isLeaf || visit.frame.handling ? { event: 'failed', error } : undefined;

@@ -1,5 +1,5 @@
 import type { EnvRefs } from '../../plan/env-refs.ts';
-import { SECRET_NAME } from '../../plan/settings.ts';
+import { MASK, SECRET_NAME } from '../../plan/settings.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 
 /** `API_KEY` or `APIKEY_2`, but not `KEYWORD` or `MAX_TOKENS`. */
@@ -11,7 +11,6 @@ const MIN_SECRET_DIGITS = 4;
 const HTML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 const PASSWORD_IN_URL = /^[\w+.:-]+:\/\/[^\s:/]*:([^\s/]+)@/;
 const BASIC_LOGIN = /\b(Basic )([A-Za-z\d+/]{4,2000}={0,2})/gi;
-export const MASK = '***';
 
 export type Mask = (text: string) => string;
 

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
-import { MASK } from '../../../project/folder/mask.ts';
+import { MASK } from '../../../plan/settings.ts';
 import { clip } from '../../../protocol/clip.ts';
 import { isMap } from '../../../protocol/value.ts';
 import { fileFailure } from '../../files/file-failure.ts';

@@ -20,7 +20,7 @@ interface Props {
 }
 
 /** What became of each item. It shows nothing for a run without a loop. */
-export function Items({ run: { runId, progress }, picked, onPick }: Props) {
+export function Items({ run: { runId, progress, isSettled }, picked, onPick }: Props) {
   const [{ status, page }, show] = useState<{ status?: ItemState; page: number }>({ page: 0 });
   const query = { runId, offset: page * PAGE, limit: PAGE, status };
   const { data } = useRead('items', query, { every: progress && LIVE_MS, smooth: true });
@@ -60,7 +60,13 @@ export function Items({ run: { runId, progress }, picked, onPick }: Props) {
           </thead>
           <tbody>
             {items.map((item) => (
-              <Row key={item.label} item={item} current={item.label === picked} onPick={() => onPick(item)} />
+              <Row
+                key={item.label}
+                item={item}
+                isInInbox={item.status === 'waiting' || (item.status === 'unknown' && !isSettled)}
+                current={item.label === picked}
+                onPick={() => onPick(item)}
+              />
             ))}
           </tbody>
         </table>
@@ -70,7 +76,14 @@ export function Items({ run: { runId, progress }, picked, onPick }: Props) {
   );
 }
 
-function Row({ item, current, onPick }: { item: RunItem; current: boolean; onPick(): void }) {
+interface RowProps {
+  item: RunItem;
+  isInInbox: boolean;
+  current: boolean;
+  onPick(): void;
+}
+
+function Row({ item, isInInbox, current, onPick }: RowProps) {
   const { label, within, name, status, text, receipts, error, earlierRunId } = item;
   return (
     <tr aria-current={current}>
@@ -85,7 +98,7 @@ function Row({ item, current, onPick }: { item: RunItem; current: boolean; onPic
       <td>
         {text && (
           <span className="brief" title={text}>
-            {text.replaceAll('\n', ' · ')}
+            {text.replace(/\n+/g, ' · ')}
           </span>
         )}
       </td>
@@ -99,7 +112,7 @@ function Row({ item, current, onPick }: { item: RunItem; current: boolean; onPic
           </span>
         )}
         {earlierRunId && <a href={linkTo('run', earlierRunId)}>See that run</a>}
-        {(status === 'unknown' || status === 'waiting') && <a href={linkTo('inbox')}>Go to the inbox</a>}
+        {isInInbox && <a href={linkTo('inbox')}>Go to the inbox</a>}
       </td>
     </tr>
   );

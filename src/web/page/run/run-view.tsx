@@ -145,7 +145,7 @@ function RunHeader({ run }: { run: RunDetails }) {
       {record?.error && (
         <p className={`notice ${toneOf(status)}`}>
           <Prose text={record.error} />
-          {record.reason === 'unknown-effect' && (
+          {record.reason === 'unknown-effect' && !run.isSettled && (
             <a className="next" href={linkTo('inbox')}>
               Go to the inbox
             </a>

@@ -61,7 +61,7 @@ function factsOf({ kind, startedAt, finishedAt, attempt, usage }: StepVisit) {
 }
 
 /** What a step saw, was given and yielded. */
-export function Evidence({ runId, visit }: { runId: string; visit: StepVisit }) {
+function Evidence({ runId, visit }: { runId: string; visit: StepVisit }) {
   const { index, screenshot, input, value, abridged } = visit;
   const [missing, setMissing] = useState(false);
   const picture = addressOf('screenshot', { run: runId, visit: String(index) });

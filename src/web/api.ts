@@ -35,10 +35,14 @@ function endpoint<Shape extends z.ZodRawShape, Out>(
 }
 
 export function createApi(client: ConsoleClient) {
-  return { ...views(client), ...unlessTakenDown(client, actions(client)), ...editing(client), ...settingUp(client) };
+  return {
+    ...unlessTakenDown(client, { ...views(client), ...actions(client) }),
+    ...editing(client),
+    ...settingUp(client),
+  };
 }
 
-/** A button of a page that was left open must not undo `pawl down`. */
+/** A page that was left open must not undo `pawl down`. */
 function unlessTakenDown<Group extends Record<string, Endpoint>>(client: ConsoleClient, group: Group): Group {
   const guarded = Object.entries(group).map(([name, handle]) => [
     name,
@@ -50,11 +54,9 @@ function unlessTakenDown<Group extends Record<string, Endpoint>>(client: Console
 /** What the page asks for again and again. */
 function views(client: ConsoleClient) {
   const { pawl } = client;
-  const view: typeof endpoint = (shape, handle) =>
-    endpoint(shape, (input) => client.refuseIfTakenDown().then(() => handle(input)));
   const number = z.number().int().optional();
   return {
-    overview: view({}, async () => {
+    overview: endpoint({}, async () => {
       const [statuses, temporalUi, standby] = await Promise.all([
         client.statuses(),
         client.temporalUi(),
@@ -62,23 +64,23 @@ function views(client: ConsoleClient) {
       ]);
       return { project: client.projectName, temporalUi, standby, workflows: statuses.map(toListed) };
     }),
-    workflow: view({ id: text }, async ({ id }) => {
+    workflow: endpoint({ id: text }, async ({ id }) => {
       const status = await pawl.status(id);
       const history = status.state.history.map(({ output: _, ...record }) => record);
       return { workflow: toListed(status), history, editableFile: client.editableName(status.file) };
     }),
-    run: view({ runId: text }, ({ runId }) => client.run(runId)),
-    runStart: view({ runId: text }, ({ runId }) => client.runStart(runId)),
-    items: view(
+    run: endpoint({ runId: text }, ({ runId }) => client.run(runId)),
+    runStart: endpoint({ runId: text }, ({ runId }) => client.runStart(runId)),
+    items: endpoint(
       { runId: text, offset: number, limit: number, status: z.enum(ITEM_STATES).optional() },
       ({ runId, ...options }) => pawl.items(runId, options),
     ),
-    retryForecast: view({ runId: text, from: text.optional() }, ({ runId, from }) =>
+    retryForecast: endpoint({ runId: text, from: text.optional() }, ({ runId, from }) =>
       pawl.forecastRetry(runId, { from }),
     ),
-    stopForecast: view({ name: text, now: flag }, ({ name, now }) => pawl.forecastStop(name, { now })),
-    runGraph: view({ runId: text }, ({ runId }) => pawl.runGraph(runId)),
-    steps: view(
+    stopForecast: endpoint({ name: text, now: flag }, ({ name, now }) => pawl.forecastStop(name, { now })),
+    runGraph: endpoint({ runId: text }, ({ runId }) => pawl.runGraph(runId)),
+    steps: endpoint(
       {
         runId: text,
         offset: number,
@@ -94,23 +96,25 @@ function views(client: ConsoleClient) {
       },
     ),
     /** The last visit that fits. */
-    visit: view({ runId: text, step: text.optional(), index: number }, async ({ runId, ...which }) => {
+    visit: endpoint({ runId: text, step: text.optional(), index: number }, async ({ runId, ...which }) => {
       const [visit] = (await pawl.steps(runId, { ...which, offset: -1 })).visits;
       return visit ?? null;
     }),
     pictures: endpoint({ runId: text, step: text }, ({ runId, step }) => Object.keys(client.pictures(runId, step))),
-    log: view({ runId: text, step: text.optional() }, ({ runId, step }) => endOfLog(pawl, runId, step)),
-    ledger: view({ search: text, store: text, page: number }, (query) => client.ledger.page(query)),
-    planRedo: view(redone, ({ store, key, ...options }) => pawl.ledger.redo(store, key, { ...options, dryRun: true })),
-    doubt: view({ store: text, key: text }, ({ store, key }) => pawl.ledger.doubt(store, key)),
-    tryText: view({ id: text, runId: text, text }, async (draft) => ({
+    log: endpoint({ runId: text, step: text.optional() }, ({ runId, step }) => endOfLog(pawl, runId, step)),
+    ledger: endpoint({ search: text, store: text, page: number }, (query) => client.ledger.page(query)),
+    planRedo: endpoint(redone, ({ store, key, ...options }) =>
+      pawl.ledger.redo(store, key, { ...options, dryRun: true }),
+    ),
+    doubt: endpoint({ store: text, key: text }, ({ store, key }) => pawl.ledger.doubt(store, key)),
+    tryText: endpoint({ id: text, runId: text, text }, async (draft) => ({
       fault: await client.tryText(draft, draft.text),
     })),
-    triggers: view({ id: text }, ({ id }) => client.triggers(id)),
-    repair: view({ id: text, runId: text }, async ({ id, runId }) =>
+    triggers: endpoint({ id: text }, ({ id }) => client.triggers(id)),
+    repair: endpoint({ id: text, runId: text }, async ({ id, runId }) =>
       client.previewRepair(await client.waitingItem(runId, id)),
     ),
-    profiles: view({}, () => client.profiles()),
+    profiles: endpoint({}, () => client.profiles()),
   };
 }
 

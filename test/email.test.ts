@@ -69,6 +69,11 @@ describe.skipIf(withoutMailpit)('the email step', () => {
     expect(await run('once', input)).toMatchObject({ reason: 'unknown-effect' });
     expect(await mailpit.messages('Killed')).toHaveLength(1);
 
+    expect((await project.pawl(['resolve', 'once', 'Killed', '--show'])).json).toMatchObject({
+      account: 'me@example.com',
+      sent: [{ text: to }, { text: 'Killed' }, { text: email.text }],
+    });
+
     await project.pawl(['resolve', 'once', 'Killed', '--not-done']);
     expect(await run('once', input)).toMatchObject({ status: 'success' });
     await run('once', { to, subject: 'Killed, and another' });

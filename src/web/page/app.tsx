@@ -45,7 +45,7 @@ export function App() {
   });
   useEffect(() => void scrollTo(0, 0), [view]);
   useEffect(() => {
-    document.title = `${waiting ? `(${waiting}) ` : ''}${names[0] ?? place.title} · pawl`;
+    document.title = `${waiting ? `(${waiting}) ` : ''}${(view !== 'inbox' && names[0]) || place.title} · pawl`;
   });
 
   return (

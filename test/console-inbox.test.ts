@@ -126,6 +126,8 @@ test('a keyed step that happened is not done again, and Home then offers to go o
   const send = { id: 'send', shell: 'cat >> sent.txt; exit 1', stdin: 'Dear Ann', once: { key: 'ann' } };
   project.define({ id: 'keyed', steps: [send] });
   const { runId } = await doubtOf('keyed');
+  await page.goto(`${ui.url}#/run/${encodeURIComponent(runId)}`);
+  await page.getByRole('link', { name: 'Settle it in the inbox' }).click();
   await card().getByText('Dear Ann').waitFor();
   await button('It happened').click();
   await sees('No later run does it again under this key.');
@@ -136,8 +138,11 @@ test('a keyed step that happened is not done again, and Home then offers to go o
   await page.goto(`${ui.url}#/`);
   const line = page.getByLabel('Needs attention').getByRole('link', { name: 'keyed' });
   await line.getByText('can go on').waitFor();
-  expect(await line.getAttribute('href')).toBe(`#/run/${encodeURIComponent(runId)}`);
   expect(await line.innerText()).not.toMatch(/unknown|pawl resolve/);
+  await line.click();
+  await sees('which has been settled since');
+  await page.goBack();
+  await line.waitFor();
   expect(await json('run', 'keyed')).toMatchObject({ status: 'success' });
   await line.waitFor({ state: 'detached' });
   expect(project.read('sent.txt')).toBe('Dear Ann');

@@ -14,7 +14,7 @@ import { type DefinitionMemo, NEVER_RUN, type OpenRun } from '../protocol/defini
 import { ignoring, PawlError } from '../protocol/errors.ts';
 import type { KeyRef } from '../protocol/key-ref.ts';
 import { unawaited } from '../protocol/repair.ts';
-import type { RunRecord } from '../protocol/run.ts';
+import { endedInDoubt, type RunRecord } from '../protocol/run.ts';
 import { describeAll, describeEntry } from './definitions/definitions.ts';
 import { toUnknownEffect } from './doubts/unknown-effect.ts';
 import { inBatches } from './in-batches.ts';
@@ -132,11 +132,9 @@ async function readStatus(
     open.map(({ unsettled }) => unsettled).reduce(including, memo.unsettled),
   );
   const { lastRun } = state;
-  // An effect without a key has no such command, and is settled by a retry alone.
-  const hadKeys = lastRun?.reason === 'unknown-effect' && lastRun.error?.includes('pawl resolve ');
   return {
     ...info,
-    ...(hadKeys && unknownEffects.length === 0 && { settledRun: lastRun.runId }),
+    ...(lastRun && endedInDoubt(lastRun) && unknownEffects.length === 0 && { settledRun: lastRun.runId }),
     ...(failedEvents.length > 0 && { failedEvents }),
     ...(repairs.length > 0 && { repairs }),
     state: keptRunning && state.status === 'idle' ? { ...state, status: 'running' } : state,

@@ -187,3 +187,7 @@ export function bareFailure(
 export function rehearsalOf({ dryRun, practice }: Pick<RunRecord, 'dryRun' | 'practice'>) {
   return dryRun ? 'dry run' : practice ? 'practice' : undefined;
 }
+
+/** The run ended on unknown effects that `pawl resolve` settles. One without a key is settled by a retry alone. */
+export const endedInDoubt = ({ reason, error }: Pick<RunRecord, 'reason' | 'error'>) =>
+  reason === 'unknown-effect' && error?.includes('pawl resolve ') === true;

@@ -12,6 +12,8 @@ export type Waiting = { id: string; noun: string; title: string; workflow: strin
 /** A paused agent is approved or rejected like a draft, but the item's text is only the reason for the pause. */
 export const isPause = ({ kind, details }: InboxItem) => kind === 'approve' && details?.paused === true;
 
+export const idOf = ({ store, key }: UnknownEffect) => `${store}/${key}`;
+
 /** The key's item. A key that belongs to one run has only that run's id there, which tells a person nothing. */
 function titleOf({ key }: UnknownEffect): string {
   const [, item = key, step] = /^(.*)#([^#]*)$/s.exec(key) ?? [];
@@ -22,8 +24,8 @@ function titleOf({ key }: UnknownEffect): string {
 export function waitingIn(workflows: ListedWorkflow[]): Waiting[] {
   const effects = workflows.flatMap(({ id: workflow, unknownEffects }) =>
     unknownEffects.map((effect) => {
-      const { store, key, since } = effect;
-      return { id: `${store}/${key}`, noun: 'unknown effect', title: titleOf(effect), workflow, since, effect };
+      const { since } = effect;
+      return { id: idOf(effect), noun: 'unknown effect', title: titleOf(effect), workflow, since, effect };
     }),
   );
   const items = workflows

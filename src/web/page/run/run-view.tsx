@@ -2,8 +2,10 @@ import { Square } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
 import type { RunItem, StepState, StepsPage } from '../../../client/index.ts';
+import { endedInDoubt } from '../../../protocol/run.ts';
 import { addressOf, IDLE_MS, LIVE_MS, queries, useRead } from '../api.ts';
 import { GraphView } from '../graph/graph-view.tsx';
+import { RunInDoubt } from '../inbox/run-in-doubt.tsx';
 import { Badge, OutLink, Pending, Prose, Rehearsal, toneOf, useNow, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
 import { cost, count, span } from '../words.ts';
@@ -142,14 +144,10 @@ function RunHeader({ run }: { run: RunDetails }) {
           It waits for you. <a href={linkTo('inbox', item.id)}>Settle {count(progress?.inbox.length ?? 0, 'item')}</a>
         </p>
       )}
-      {record?.error && (
+      {record && endedInDoubt(record) && <RunInDoubt record={record} />}
+      {record?.error && !endedInDoubt(record) && (
         <p className={`notice ${toneOf(status)}`}>
           <Prose text={record.error} />
-          {record.reason === 'unknown-effect' && !run.isSettled && (
-            <a className="next" href={linkTo('inbox')}>
-              Go to the inbox
-            </a>
-          )}
         </p>
       )}
       {record?.warnings?.length ? (

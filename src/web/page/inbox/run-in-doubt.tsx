@@ -1,0 +1,28 @@
+import type { RunRecord } from '../../../client/index.ts';
+import { shellCommand } from '../../../protocol/shell-command.ts';
+import { IDLE_MS, useRead } from '../api.ts';
+import { Prose } from '../parts/text.tsx';
+import { linkTo } from '../routes.ts';
+import { idOf } from './waiting.ts';
+
+/** Stands in for the error of a run that ended in doubt, which goes on saying "unknown" after all is settled. */
+export function RunInDoubt({ record: { id, runId, error = '' } }: { record: RunRecord }) {
+  const { data } = useRead('workflow', { id }, { every: IDLE_MS });
+  const effects = data?.workflow.unknownEffects ?? [];
+  const open =
+    effects.find((effect) => effect.runId === runId) ?? effects.find(({ key }) => error.includes(shellCommand(key)));
+  return (
+    <div className="notice warn">
+      {open && (
+        <p>
+          pawl cannot tell whether a step acted. <a href={linkTo('inbox', idOf(open))}>Settle it in the inbox</a>
+        </p>
+      )}
+      {data && !open && <p>This run ended in doubt, which has been settled since.</p>}
+      <details>
+        <summary>What it said as it ended</summary>
+        <Prose text={error} />
+      </details>
+    </div>
+  );
+}

@@ -105,6 +105,24 @@ describe('Record', () => {
     expect((await chrome.tabs()).filter(({ url }) => url.endsWith('/dropped'))).toEqual([]);
   });
 
+  test('it waits while a run has the browser, and says so only until then', async () => {
+    site.on('/held', 'hold');
+    project.define({
+      id: 'holds',
+      platform: 'web',
+      steps: [{ browser: [{ open: `${site.url}/held`, timeout: '2m' }] }],
+    });
+    const { runId } = await json('start', 'holds');
+    const held = await site.arrived('/held');
+    await begin('patient');
+    await sees(`Waiting for the browser, which ${runId} is using`);
+    held.reply({ html: 'Free' });
+    await sees('Do one row of notes.csv');
+    expect(await page.getByText('Waiting for the browser').count()).toBe(0);
+    await press('Finish');
+    await sees('has no action, so no file was written');
+  });
+
   test.each([
     ['SIGINT', 'The row "First" is marked done'],
     ['SIGKILL', /`?pawl ui`? ended during this recording.*The row "First" is marked done/],

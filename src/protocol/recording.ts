@@ -9,6 +9,8 @@ export interface RecordOptions {
 }
 
 export interface LiveRecordOptions extends RecordOptions {
+  /** A run has the browser, and must be waited for. */
+  onBusy(runId: string): void;
   onListening(chrome: { headless: boolean; cdpPort: number }): void;
   onProgress?(progress: RecordingProgress): void;
   /** The user is done, and pawl waits for the page and looks for proofs. */

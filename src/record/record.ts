@@ -31,8 +31,7 @@ export function record(project: Project, id: string, url: string, options: LiveR
   checkAddress(url);
   const signal = AbortSignal.any([options.signal, options.cancel].filter((each) => each !== undefined));
   return withFile(project, id, options, (session, output, target, table) => {
-    const onBusy = (runId: string) => options.say(`Waiting for the browser, which ${runId} is using.`);
-    return visit(session, { platform: target.platform, onBusy, signal }, async (tab) => {
+    return visit(session, { platform: target.platform, onBusy: options.onBusy, signal }, async (tab) => {
       let saving: Promise<unknown> = Promise.resolve();
       let isDue = false;
       const save = async () => {

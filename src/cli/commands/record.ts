@@ -38,6 +38,7 @@ export function registerRecord(program: Command): void {
             ...options,
             say,
             signal: untilInterrupted(),
+            onBusy: (runId) => say(`Waiting for the browser, which ${runId} is using.`),
             onListening({ headless, cdpPort }) {
               const task = options.each ? 'one row of the table' : 'the task';
               note(`Recording. Do ${task} in the new window. Then press Finish there, close it, or press Ctrl-C.`);

@@ -27,6 +27,8 @@ export interface LiveRecording {
   request: RecordingRequest;
   /** The file that it writes, from the project's root. */
   file: string;
+  /** The run that had the browser when it began. */
+  waitsFor?: string;
   lines: string[];
   /** All that the recorder has said, such as what it cannot record. */
   messages: string[];
@@ -122,6 +124,7 @@ export class ConsoleRecording {
         platform,
         each: each ? resolve(this.#project.root, each.replace(/^~(?=\/)/, homedir)) : undefined,
         say,
+        onBusy: (runId) => Object.assign(state, { waitsFor: runId }),
         onListening({ headless, cdpPort }) {
           Object.assign(state, { phase: 'recording' });
           if (headless) say(adviceWithoutWindow(cdpPort));

@@ -6,12 +6,12 @@ import { Prose } from '../parts/text.tsx';
 import { count } from '../words.ts';
 
 export function Live({ recording }: { recording: LiveRecording }) {
-  const { phase, request, file, lines, messages, ifCancelled } = recording;
+  const { phase, request, file, waitsFor, lines, messages, ifCancelled } = recording;
   const [cancelling, setCancelling] = useState(false);
   const end = useAct('endRecording');
   const task = request.each ? `one row of ${request.each}` : 'the task';
   const guidance = {
-    opening: `Chrome is opening ${request.url}.`,
+    opening: waitsFor ? `Waiting for the browser, which ${waitsFor} is using.` : `Chrome is opening ${request.url}.`,
     recording: `Do ${task} in the Chrome window that has opened. Wait until the site shows that it worked, and then press Finish, here or there.`,
     ending: 'pawl gives the page time to save, and finishes up.',
   };

@@ -55,7 +55,8 @@ export function compute(place: Place, template: Template, extra?: ValueMap): Val
   if ('value' in template) return template.value;
   const { root, steps, errors, items, names: own } = visibleScope(place);
   const { input, previous } = place.machine.state.facts;
-  const names = { ...root, input, previous, run: runValue(place.machine), steps, errors, items, ...own, ...extra };
+  // V8 builds a literal that starts with a spread many times slower, and this runs for each item's key.
+  const names = { input, previous, run: runValue(place.machine), steps, errors, items, ...root, ...own, ...extra };
   return underVersion(place.machine.plan.version, () => evaluate(template, names));
 }
 

@@ -12,6 +12,8 @@ export const LIVE_MS = 1500;
 export const IDLE_MS = 5000;
 /** The client waits for a server that restarts, and the page should say so meanwhile. */
 const PATIENCE_MS = 20_000;
+/** These list every key, so a long wait is no sign of an outage. */
+const SLOW_READS: Name[] = ['planRedo'];
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
@@ -55,7 +57,7 @@ export const queries = new QueryClient({
 
 const queryOf = <N extends Name>(name: N, input: Input<N>) => ({
   queryKey: [name, input],
-  queryFn: () => call(name, input, AbortSignal.timeout(PATIENCE_MS)),
+  queryFn: () => call(name, input, SLOW_READS.includes(name) ? undefined : AbortSignal.timeout(PATIENCE_MS)),
 });
 
 export const prefetch = <N extends Name>(name: N, input: Input<N>) => void queries.prefetchQuery(queryOf(name, input));

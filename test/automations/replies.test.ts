@@ -101,15 +101,18 @@ describe('x-search-reply', () => {
     expect([sendCount, chats.length]).toEqual([2, 5]);
   });
 
-  test('an edit that is too long comes back to the inbox, even when the search no longer shows its post', async () => {
+  test('a long edit is refused, and one that X turns down comes back, though the search has lost its post', async () => {
     const tooLong = 'My own words. '.repeat(25).trim();
     const first = project.begin('x-search-reply', { maxPosts: 1 });
-    await project.pawl(['approve', (await project.inbox(first, 1))[0].id, '--text', tooLong]);
+    const [{ id }] = await project.inbox(first, 1);
+    expect((await project.pawl(['approve', id, '--text', tooLong])).stderr).toContain('280');
+    await project.switch({ sends: ['forbid', 'forbid'] });
+    await project.pawl(['approve', id, '--text', 'Turned down.']);
     expect((await first.done).json).toMatchObject({ status: 'partial', output: { failed: 1 } });
 
     const second = project.begin('x-search-reply', { maxPosts: 1, searchQuery: 'nothing' });
     const [item] = await project.inbox(second, 1);
-    expect(item).toMatchObject({ text: tooLong, title: expect.stringContaining('280') });
+    expect(item).toMatchObject({ text: 'Turned down.', title: expect.stringContaining('could not be sent') });
     await project.pawl(['approve', item.id, '--text', 'My own words.']);
     expect((await second.done).json.status).toBe('success');
     const { posts, chats } = await project.seen();

@@ -160,10 +160,13 @@ export class BrowserStep {
     );
     await this.guard?.vetCommit(action, found, timeoutOf(action));
     const hasChanged = await this.#restoreFields(action);
-    await this.camera?.keepBefore({ hasChanged });
+    const picture = this.camera?.keepBefore({ hasChanged });
+    // The picture must be saved before a permit is spent or an intent recorded, so only a proof's look can overlap it.
+    if (!this.#context.once?.lookAhead || this.#context.rehearse) await picture;
     if (this.#context.rehearse) return false;
     await this.writes.prepare();
     await this.#lookAhead(action);
+    await picture;
     await this.#context.once?.intend();
     this.committed = true;
     if (this.guard) this.guard.committed = true;

@@ -24,12 +24,15 @@ async function colourOf(file = ''): Promise<string> {
   return (await run([page('', '/blank'), { eval: script, as: 'colour' }])).colour;
 }
 
-test('the first picture is on disk ahead of the intent, and the second shows what the commit did', async () => {
+test.each([
+  ['without a proof', undefined],
+  ['with one', async () => {}],
+])('%s, the first picture is on disk ahead of the intent, and the second shows the effect', async (_, lookAhead) => {
   let atIntent: unknown;
   const intend = async () => {
     atIntent = pictures();
   };
-  await run([page(FORM), COMMIT, page('', '/next')], { once: { key: 'k', intend } });
+  await run([page(FORM), COMMIT, page('', '/next')], { once: { key: 'k', intend, lookAhead } });
   const { before, after } = pictures() ?? {};
   expect(atIntent).toEqual({ before });
   expect([await colourOf(before), await colourOf(after)]).toEqual(['red', 'blue']);

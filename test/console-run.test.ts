@@ -175,6 +175,25 @@ test('the run gets what the start dialog shows, and its page shows that', async 
   await whole.locator('pre', { hasText: /^1900000000000000035$/ }).waitFor();
 });
 
+test('the press that opens a dialog does not answer it', async () => {
+  site.on('POST /pressed', { json: {} });
+  project.define({ id: 'pressed', steps: [{ http: { url: `${site.url}/pressed`, json: '{{ input }}' } }] });
+  await visit('workflow', 'pressed');
+  await button('Run').focus();
+  await page.keyboard.down('Enter');
+  await button('Start').hover();
+  await eventually(() => button('Start').isEnabled());
+  // These are a held key's repeat, and the second half of a double click.
+  await page.keyboard.down('Enter');
+  await page.keyboard.up('Enter');
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await page.getByLabel('Input').fill('{"meant": true}');
+  await button('Start').click();
+  await status('success');
+  expect(site.received('/pressed').map(({ json }) => json)).toEqual([{ meant: true }]);
+});
+
 test('a practice run links to what it posted, and its commit has a picture from before and after', async () => {
   const { runId } = await project.practise('x-search-reply', { maxPosts: 1, approve: false });
   const [post] = (await project.seen()).posts;
@@ -201,7 +220,11 @@ test('a stopped workflow whose step still runs can be stopped now', async () => 
   await visit('workflow', 'slow');
   await button('Stop').click();
   await sees('Still running: rows[0].send');
-  await page.getByRole('dialog').getByRole('button', { name: 'Stop' }).click();
+  await pawl.stop('slow');
+  await page.locator('.controls').getByText('Stop now').waitFor();
+  const asked = page.getByRole('dialog');
+  await asked.getByRole('button', { name: 'Stop', exact: true }).click();
+  await asked.waitFor({ state: 'detached' });
   await button('Stop now').click();
   await sees('This kills rows[0].send');
   await page.getByRole('dialog').getByRole('button', { name: 'Stop now' }).click();

@@ -3,11 +3,11 @@ import { useState } from 'react';
 import { clip } from '../../../protocol/clip.ts';
 import { FLOW_MODES, FLOW_PLACEHOLDER } from '../../../protocol/flow.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
+import { DELIBERATE } from '../deliberate.ts';
 import { IconButton } from '../parts/icon-button.tsx';
 import { toast } from '../parts/toasts.tsx';
 import type { FlowEditing } from './flow-edits.ts';
 import { changeComponent, changeId, GOTOS, idOf, kindOf, numberIn, promptOf, removeComponent } from './flow-edits.ts';
-import { onSinglePress } from './single-press.ts';
 
 /** The selected component's fields. */
 export function FlowForm(editing: FlowEditing) {
@@ -35,7 +35,8 @@ export function FlowForm(editing: FlowEditing) {
           Icon={Trash2}
           title="Delete this component"
           disabled={!editable}
-          {...onSinglePress(remove)}
+          onClick={remove}
+          {...DELIBERATE}
         />
       </h2>
       <fieldset className="padded scrolls" disabled={!editable} aria-label="Component">

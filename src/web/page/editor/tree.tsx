@@ -3,6 +3,7 @@ import { Fragment, useState } from 'react';
 import type { DefinitionText, ListedFile } from '../../../client/console/definition-text.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { IDLE_MS, useAct, useRead } from '../api.ts';
+import { DELIBERATE } from '../deliberate.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { Pending } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
@@ -10,7 +11,6 @@ import { go, linkTo } from '../routes.ts';
 import { toSentFile } from '../sent-file.ts';
 import { useKeys } from '../use-keys.ts';
 import { addComponent, type FlowEditing, idOf, kindOf, promptOf } from './flow-edits.ts';
-import { onSinglePress } from './single-press.ts';
 
 const GROUPS = ['Flows', 'Definitions', 'Building blocks', 'Shipped with pawl'] as const;
 
@@ -98,13 +98,13 @@ function Components({ flow, index, editable, select, change }: FlowEditing) {
         ))}
       </ul>
       {editable && (
-        <div className="actions">
+        <div className="actions" {...DELIBERATE}>
           {(['dialog', 'logic'] as const).map((type) => (
             <button
               key={type}
               type="button"
               aria-label={`Add ${type}`}
-              {...onSinglePress(() => change(addComponent(flow, type), { select: length }))}
+              onClick={() => change(addComponent(flow, type), { select: length })}
             >
               <Plus /> {type}
             </button>

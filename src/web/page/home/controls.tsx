@@ -6,6 +6,7 @@ import { jsonOrText } from '../../../protocol/typed-values.ts';
 import { mergeDeep } from '../../../protocol/value.ts';
 import type { ListedWorkflow } from '../../overview.ts';
 import { type Input, useAct, useRead } from '../api.ts';
+import { DELIBERATE } from '../deliberate.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { go } from '../routes.ts';
@@ -26,7 +27,7 @@ export function Controls({ workflow }: { workflow: ListedWorkflow }) {
   const isStopping = status === 'stopped' && running.length > 0;
   const close = () => setDialog(undefined);
   return (
-    <div className="actions controls">
+    <div className="actions controls" {...DELIBERATE}>
       <button type="button" disabled={cannotStart} onClick={() => setDialog('real')}>
         <Play /> Run
       </button>

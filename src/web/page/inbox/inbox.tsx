@@ -1,8 +1,8 @@
 import { type ComponentType, type ReactNode, useEffect, useRef } from 'react';
 import type { InboxItem } from '../../../client/index.ts';
+import { DELIBERATE } from '../deliberate.ts';
 import { Empty, Pending, Prose, Rehearsal, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
-import { DELIBERATE } from './deliberate.ts';
 import { Draft, Pause } from './draft.tsx';
 import { Login } from './login.tsx';
 import { Question } from './question.tsx';

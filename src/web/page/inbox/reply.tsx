@@ -1,9 +1,9 @@
 import { type ChangeEvent, createContext, type KeyboardEvent, useContext, useRef } from 'react';
 import type { InboxItem } from '../../../client/index.ts';
 import { type Input, useAct } from '../api.ts';
+import { useIsSeen } from '../deliberate.ts';
 import { createStore } from '../store.ts';
 import { useKeys } from '../use-keys.ts';
-import { useIsSeen } from './deliberate.ts';
 
 type SentAnswer = Input<'settle'>['answer'];
 

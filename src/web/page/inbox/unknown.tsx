@@ -2,10 +2,10 @@ import { Fragment, type ReactNode, useState } from 'react';
 import type { Doubt, UnknownEffect } from '../../../client/index.ts';
 import { permalinkOf } from '../../../protocol/receipt.ts';
 import { addressOf, IDLE_MS, type Output, useAct, useRead } from '../api.ts';
+import { useIsSeen } from '../deliberate.ts';
 import { Pictures } from '../parts/pictures.tsx';
 import { OutLink, Pending, Prose } from '../parts/text.tsx';
 import { go, linkTo } from '../routes.ts';
-import { useIsSeen } from './deliberate.ts';
 import { Verdict } from './verdict.tsx';
 
 type Settled = Output<'resolve'>;

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { type Output, useAct, useRead } from '../api.ts';
+import { DELIBERATE } from '../deliberate.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { Pending, Prose } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
-import { DELIBERATE } from './deliberate.ts';
 
 interface Props {
   effect: { store: string; key: string };

@@ -1,5 +1,6 @@
 import { type ComponentProps, type FormEvent, type ReactNode, useEffect, useId, useRef } from 'react';
 import { createPortal } from 'react-dom';
+import { DELIBERATE } from '../deliberate.ts';
 import { Prose } from './text.tsx';
 
 interface Props {
@@ -14,7 +15,10 @@ interface Props {
   call?: { error: Error | null; isPending: boolean };
 }
 
-/** A modal form, open for as long as it is rendered. The browser traps the focus and closes it on Escape. */
+/**
+ * A modal form, open for as long as it is rendered. The browser traps the focus and closes it on Escape. It opens under
+ * the pointer and takes the focus, so the press that opened it must not also answer it.
+ */
 export function Dialog({ title, children, onClose, closeLabel, action, call }: Props) {
   const disabled = action?.disabled || call?.isPending;
   const dialog = useRef<HTMLDialogElement>(null);
@@ -33,7 +37,7 @@ export function Dialog({ title, children, onClose, closeLabel, action, call }: P
   }
 
   return createPortal(
-    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose} {...DELIBERATE}>
       <form onSubmit={submit}>
         <h2 id={heading}>{title}</h2>
         {children}

@@ -11,9 +11,10 @@ interface Props {
 }
 
 /** Stops a workflow, or one run. */
-export function StopDialog({ target, isStopping, onClose }: Props) {
-  const [isTicked, setTicked] = useState(false);
-  const now = isStopping || isTicked;
+export function StopDialog({ target, onClose, ...props }: Props) {
+  // A stop from elsewhere must not turn the button that the user is about to press into one that kills.
+  const [isStopping] = useState(props.isStopping);
+  const [now, setNow] = useState(isStopping);
   const name = 'id' in target ? target.id : target.runId;
   const { data: forecast, error } = useRead('stopForecast', { name, now }, { every: LIVE_MS, smooth: true });
   const stop = useAct('stop', { onDone: onClose, showsError: true });
@@ -33,7 +34,7 @@ export function StopDialog({ target, isStopping, onClose }: Props) {
     >
       {!isStopping && (
         <label className="choice">
-          <input type="checkbox" checked={now} onChange={({ target }) => setTicked(target.checked)} />
+          <input type="checkbox" checked={now} onChange={({ target }) => setNow(target.checked)} />
           <span>
             Now <span className="faint">without waiting for running steps</span>
           </span>

@@ -13,7 +13,7 @@ export function useIsSeen(): boolean {
   return isSeen;
 }
 
-/** Props for an element whose buttons, also those in its dialogs, take no second click of a double and no held Enter. */
+/** Props for a button, or for what holds buttons, so that a second click of a double and a held Enter press none. */
 export const DELIBERATE = {
   onClickCapture(event: MouseEvent) {
     if (event.detail < 2 || !(event.target as Element).closest('button')) return;

@@ -148,6 +148,21 @@ test('a keyed step that happened is not done again, and Home then offers to go o
   expect(project.read('sent.txt')).toBe('Dear Ann');
 });
 
+test('the ledger leads to a doubt, whose dialog keeps the keys when it is settled elsewhere', async () => {
+  project.define({ id: 'raced', steps: [{ http: post('/lost/raced'), once: { key: 'raced' } }] });
+  const { names } = await doubtOf('raced');
+  await page.goto(`${ui.url}#/ledger`);
+  await page.getByRole('listitem', { name: 'raced' }).getByRole('link', { name: 'Settle it in the inbox' }).click();
+  await button('It happened').click();
+  await page.getByLabel('Its link').fill('https://example.com/');
+  await json('resolve', ...names, '--not-done');
+  await page.getByRole('dialog').getByText('settled meanwhile').waitFor();
+  await page.keyboard.type('ja1');
+  expect(await page.getByLabel('Its link').inputValue()).toBe('https://example.com/ja1');
+  expect(await button(/^Record as done/).isDisabled()).toBe(true);
+  await button('Cancel').click();
+});
+
 test('the command line looks again with a check, even after its run was terminated', async () => {
   let orders: object[] = [];
   site().on('/orders', () => ({ json: orders }));

@@ -133,14 +133,19 @@ test('a dry run says what it left out, in the console and on the command line', 
   expect(await steps()).toEqual(['a: left out', 'b: left out', 'c: left out', 'd: left out']);
 });
 
-test('an item waits while its draft does, and then shows the text that was approved', async () => {
+test('an item waits while its draft does, leads to just that, and then shows the text that was approved', async () => {
   const steps = [{ approve: { text: 'Dear {{ item }}' } }, { exec: ['true'] }];
-  project.define({ id: 'drafts', steps: [{ id: 'names', each: ['Ada'], steps }] });
+  project.define({ id: 'drafts', steps: [{ id: 'names', each: ['Ada', 'Bo'], steps }] });
   const { runId } = await pawl.start('drafts');
   await visit('run', runId);
   await row('Ada').getByText('waiting').waitFor();
   await row('Ada').getByText('Dear Ada').waitFor();
-  await pawl.approve((await pawl.progress(runId)).inbox[0]!, { text: 'Hello' });
+  await row('Bo').getByRole('link', { name: 'Go to the inbox' }).click();
+  expect(await page.getByRole('textbox', { name: 'Draft' }).inputValue()).toBe('Dear Bo');
+  await page.goBack();
+  const [ada, bo] = (await pawl.progress(runId)).inbox;
+  await pawl.approve(ada!, { text: 'Hello' });
+  await pawl.reject(bo!);
   await row('Ada').getByText('done').waitFor();
   await row('Ada').getByText('Hello').waitFor();
 });

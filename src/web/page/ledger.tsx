@@ -2,6 +2,7 @@ import { useDeferredValue, useState } from 'react';
 import type { LedgerEffect } from '../../client/index.ts';
 import { IDLE_MS, type Output, useRead } from './api.ts';
 import { Verdict } from './inbox/verdict.tsx';
+import { inboxIdOf, useWaiting } from './inbox/waiting.ts';
 import { RedoDialog, type RedoTarget } from './ledger-redo.tsx';
 import { Pager } from './parts/pager.tsx';
 import { Receipt } from './parts/receipt.tsx';
@@ -128,7 +129,7 @@ function EffectRow({ effect }: { effect: LedgerEffect }) {
           <span className="clipped" title={reason}>
             It may have happened.
           </span>
-          <Verdict effect={effect} />
+          <WayToSettle effect={effect} />
         </>
       ) : receipt === null ? (
         <span className="faint">{state === 'done' ? 'Done, with no receipt' : 'Under way'}</span>
@@ -137,4 +138,13 @@ function EffectRow({ effect }: { effect: LedgerEffect }) {
       )}
     </li>
   );
+}
+
+/** The inbox shows the evidence. It lists no key that belongs to no workflow, such as an imported one. */
+function WayToSettle({ effect }: { effect: LedgerEffect }) {
+  const waiting = useWaiting();
+  const id = inboxIdOf(effect);
+  if (!waiting) return null;
+  if (!waiting.some((each) => each.id === id)) return <Verdict effect={effect} />;
+  return <a href={linkTo('inbox', id)}>Settle it in the inbox</a>;
 }

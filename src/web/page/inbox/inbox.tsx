@@ -94,7 +94,7 @@ function Entry({ row, isCurrent }: { row: Row; isCurrent: boolean }) {
 
 function Detail({ row, onward }: { row: Row; onward: ReactNode }) {
   const item = 'item' in row ? row.item : undefined;
-  const { runId, step } = 'item' in row ? row.item : row.effect;
+  const { runId, step } = row;
   return (
     <article className="card padded" aria-label={row.noun}>
       <p className="faint line wrap">

@@ -3,7 +3,7 @@ import { shellCommand } from '../../../protocol/shell-command.ts';
 import { IDLE_MS, useRead } from '../api.ts';
 import { Prose } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
-import { idOf } from './waiting.ts';
+import { inboxIdOf } from './waiting.ts';
 
 /** Stands in for the error of a run that ended in doubt, which goes on saying "unknown" after all is settled. */
 export function RunInDoubt({ record: { id, runId, error = '' } }: { record: RunRecord }) {
@@ -15,7 +15,7 @@ export function RunInDoubt({ record: { id, runId, error = '' } }: { record: RunR
     <div className="notice warn">
       {open && (
         <p>
-          pawl cannot tell whether a step acted. <a href={linkTo('inbox', idOf(open))}>Settle it in the inbox</a>
+          pawl cannot tell whether a step acted. <a href={linkTo('inbox', inboxIdOf(open))}>Settle it in the inbox</a>
         </p>
       )}
       {data && !open && <p>This run ended in doubt, which has been settled since.</p>}

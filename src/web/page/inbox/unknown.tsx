@@ -36,8 +36,8 @@ export function Unknown({ effect, isGone, onward }: { effect: UnknownEffect; isG
           No longer waiting. It has been settled. {onward}
         </div>
       )}
-      {!settled && !isGone && (doubt || error) && (
-        <Verdict effect={effect} disabled={!isSeen || look.isPending} onSettled={setSettled}>
+      {!settled && (doubt || error) && (
+        <Verdict effect={effect} isGone={isGone} disabled={!isSeen || look.isPending} onSettled={setSettled}>
           {doubt?.canLook && (
             <button
               type="button"

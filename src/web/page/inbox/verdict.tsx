@@ -1,12 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import { type Output, useAct, useRead } from '../api.ts';
-import { DELIBERATE } from '../deliberate.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { Pending, Prose } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
 
 interface Props {
   effect: { store: string; key: string };
+  /** It has been settled elsewhere. An open dialog stays, or what is being typed in it would become shortcuts. */
+  isGone?: boolean;
   disabled?: boolean;
   /** Buttons to stand ahead of the two answers. */
   children?: ReactNode;
@@ -14,21 +15,31 @@ interface Props {
 }
 
 /** Settles an unknown effect. Either answer asks once more, since a wrong one loses a post or repeats it. */
-export function Verdict({ effect, disabled, children, onSettled = tell }: Props) {
+export function Verdict({ effect, isGone = false, disabled, children, onSettled = tell }: Props) {
   const [done, setDone] = useState<boolean>();
   return (
-    <div className="actions" {...DELIBERATE}>
-      {children}
-      <button type="button" disabled={disabled} onClick={() => setDone(true)}>
-        It happened
-      </button>
-      <button type="button" disabled={disabled} onClick={() => setDone(false)}>
-        It did not
-      </button>
-      {done !== undefined && (
-        <Confirmation effect={effect} done={done} onSettled={onSettled} onClose={() => setDone(undefined)} />
+    <>
+      {!isGone && (
+        <div className="actions">
+          {children}
+          <button type="button" disabled={disabled} onClick={() => setDone(true)}>
+            It happened
+          </button>
+          <button type="button" disabled={disabled} onClick={() => setDone(false)}>
+            It did not
+          </button>
+        </div>
       )}
-    </div>
+      {done !== undefined && (
+        <Confirmation
+          effect={effect}
+          isGone={isGone}
+          done={done}
+          onSettled={onSettled}
+          onClose={() => setDone(undefined)}
+        />
+      )}
+    </>
   );
 }
 
@@ -37,9 +48,9 @@ function tell({ started, refusal }: Output<'resolve'>): void {
   else toast(started ? 'Settled, and the work goes on.' : 'Settled.');
 }
 
-type ConfirmationProps = Required<Pick<Props, 'effect' | 'onSettled'>> & { done: boolean; onClose(): void };
+type ConfirmationProps = Required<Pick<Props, 'effect' | 'isGone' | 'onSettled'>> & { done: boolean; onClose(): void };
 
-function Confirmation({ effect: { store, key }, done, onSettled, onClose }: ConfirmationProps) {
+function Confirmation({ effect: { store, key }, isGone, done, onSettled, onClose }: ConfirmationProps) {
   const { data: doubt, error } = useRead('doubt', { store, key }, { showsError: true });
   const [link, setLink] = useState('');
   const [fields, setFields] = useState<Record<string, string>>({});
@@ -61,8 +72,9 @@ function Confirmation({ effect: { store, key }, done, onSettled, onClose }: Conf
       title={done ? 'It happened' : 'It did not happen'}
       onClose={onClose}
       call={resolve}
-      action={{ label, run, disabled: !doubt }}
+      action={{ label, run, disabled: !doubt || isGone }}
     >
+      {isGone && !resolve.isPending && <p className="notice warn">It has been settled meanwhile.</p>}
       {doubt ? <Prose text={done ? doubt.ifDone : doubt.ifNotDone} /> : <Pending error={error} />}
       {done && (
         <TextField

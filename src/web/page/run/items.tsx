@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
 import { ITEM_STATES, ITEMS_ABRIDGED, type ItemState, type RunItem, tallyOf } from '../../../protocol/run-item.ts';
 import { addressOf, LIVE_MS, useRead } from '../api.ts';
+import { useWaiting } from '../inbox/waiting.ts';
 import { lastPage, Pager } from '../parts/pager.tsx';
 import { Receipt } from '../parts/receipt.tsx';
 import { Badge, toneOf } from '../parts/text.tsx';
@@ -24,10 +25,18 @@ export function Items({ run: { runId, progress, isSettled }, picked, onPick }: P
   const [{ status, page }, show] = useState<{ status?: ItemState; page: number }>({ page: 0 });
   const query = { runId, offset: page * PAGE, limit: PAGE, status };
   const { data } = useRead('items', query, { every: progress && LIVE_MS, smooth: true });
+  const waiting = [...(progress?.inbox ?? []), ...(useWaiting() ?? [])].filter((each) => each.runId === runId);
   if (!data || Object.keys(data.counts).length === 0) return null;
   const { items, total, counts } = data;
   // The items of one status grow fewer as the run goes on.
   if (page > lastPage(total, PAGE)) show({ status, page: lastPage(total, PAGE) });
+
+  function inboxLinkOf({ label, status }: RunItem): string | undefined {
+    if (status !== 'waiting' && (status !== 'unknown' || isSettled)) return undefined;
+    const own = waiting.find(({ step }) => step?.startsWith(label));
+    return own ? linkTo('inbox', own.id) : linkTo('inbox');
+  }
+
   return (
     <section className="card items" aria-label="Items">
       <div className="card-title">
@@ -63,7 +72,7 @@ export function Items({ run: { runId, progress, isSettled }, picked, onPick }: P
               <Row
                 key={item.label}
                 item={item}
-                isInInbox={item.status === 'waiting' || (item.status === 'unknown' && !isSettled)}
+                inboxLink={inboxLinkOf(item)}
                 current={item.label === picked}
                 onPick={() => onPick(item)}
               />
@@ -78,12 +87,12 @@ export function Items({ run: { runId, progress, isSettled }, picked, onPick }: P
 
 interface RowProps {
   item: RunItem;
-  isInInbox: boolean;
+  inboxLink?: string;
   current: boolean;
   onPick(): void;
 }
 
-function Row({ item, isInInbox, current, onPick }: RowProps) {
+function Row({ item, inboxLink, current, onPick }: RowProps) {
   const { label, within, name, status, text, receipts, error, earlierRunId } = item;
   return (
     <tr aria-current={current}>
@@ -112,7 +121,7 @@ function Row({ item, isInInbox, current, onPick }: RowProps) {
           </span>
         )}
         {earlierRunId && <a href={linkTo('run', earlierRunId)}>See that run</a>}
-        {isInInbox && <a href={linkTo('inbox')}>Go to the inbox</a>}
+        {inboxLink && <a href={inboxLink}>Go to the inbox</a>}
       </td>
     </tr>
   );

@@ -357,14 +357,23 @@ test('Import takes a Flow, also one with mistakes, and no other JSON', async () 
   expect(readdirSync(project.path('Flow')).filter((name) => /^(settings|parts|cut)/.test(name))).toEqual([]);
 });
 
-test('a view whose read fails says so, until it works again', async () => {
+test('a view whose read fails says so until it works again, and only one with a form keeps what it showed', async () => {
   const targets = { version: 1, targets: { shop: { cdpPort: 9555 } } };
   project.write('config/browser-targets.json', targets);
   await page.goto(`${ui.url}#/profiles`);
   await page.getByRole('region', { name: 'shop' }).waitFor();
   project.write('config/browser-targets.json', '{');
+  await page.getByRole('main').getByText('browser-targets.json').first().waitFor();
+  expect(await page.getByRole('region').count()).toBe(0);
+  project.write('config/browser-targets.json', targets);
+  await page.getByRole('region', { name: 'shop' }).waitFor();
+
+  await page.goto(`${ui.url}#/record`);
+  await page.getByLabel('Name of the workflow').fill('typed');
+  project.write('config/browser-targets.json', '{');
   const warning = page.getByRole('alert').filter({ hasText: /browser-targets\.json.*out of date/s });
-  await warning.waitFor();
+  await notices(warning);
   project.write('config/browser-targets.json', targets);
   await warning.waitFor({ state: 'detached' });
+  expect(await page.getByLabel('Name of the workflow').inputValue()).toBe('typed');
 });

@@ -69,14 +69,17 @@ interface ReadOptions<T> {
   smooth?: boolean;
   /** The caller shows the error even while it has an earlier answer, so `useStaleness` need not. */
   showsError?: boolean;
+  /** Never shows what an earlier asker was told, as a dialog's promise must not. */
+  afresh?: boolean;
 }
 
 export function useRead<N extends Name>(name: N, input: Input<N>, options: ReadOptions<Output<N>> = {}) {
-  const { every, smooth, showsError } = options;
+  const { every, smooth, showsError, afresh } = options;
   return useQuery<Output<N>>({
     ...queryOf(name, input),
     placeholderData: smooth ? keepPreviousData : undefined,
     meta: { showsError },
+    ...(afresh && { gcTime: 0 }),
     refetchInterval({ state: { data, error } }) {
       if (isOutage(error)) return LIVE_MS;
       return (typeof every === 'function' ? every(data) : every) || (error !== null && IDLE_MS);

@@ -16,8 +16,7 @@ const idOf = ({ kind, store, key }: { kind: string; store: string; key: string }
 /** Shows the client's plan, and has exactly that plan carried out. */
 export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose(): void }) {
   const [also, setAlso] = useState<RedoTarget[]>([]);
-  const { data, error, isFetching, isFetchedAfterMount } = useRead('planRedo', { ...target, also }, { smooth: true });
-  const plan = also.length > 0 || isFetchedAfterMount || !isFetching ? data : undefined;
+  const { data: plan, error, isFetching } = useRead('planRedo', { ...target, also }, { smooth: true, afresh: true });
   const redo = useAct('redo', {
     showsError: true,
     onDone() {

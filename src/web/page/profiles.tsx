@@ -3,8 +3,8 @@ import { Empty, Pending, When } from './parts/text.tsx';
 import { linkTo } from './routes.ts';
 
 export function Profiles() {
-  const { data, error } = useRead('profiles', {}, { every: LIVE_MS });
-  if (!data) return <Pending error={error} />;
+  const { data, error } = useRead('profiles', {}, { every: LIVE_MS, showsError: true });
+  if (!data || error) return <Pending error={error} />;
   if (data.length === 0) {
     return (
       <Empty title="No browser profiles">

@@ -72,7 +72,7 @@ interface StartProps {
 }
 
 export function StartDialog({ id, manner: first, shown, onClose }: StartProps) {
-  const { data, error } = useRead('settings', { id });
+  const { data, error } = useRead('settings', { id }, { afresh: true });
   const [manner, setManner] = useState(first);
   const [input, setInput] = useState('');
   const [typed, setTyped] = useState<Record<string, string>>({});

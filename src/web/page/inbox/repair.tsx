@@ -16,7 +16,8 @@ export function Repair({ item }: { item: InboxItem }) {
     { every: IDLE_MS, showsError: true },
   );
   const { changes = [], sent = [], isLeft } = item.repair ?? {};
-  const refusal = preview ? preview.refusal : error?.message;
+  // The read also fails once the user's own answer has settled the repair.
+  const refusal = error && !busy ? error.message : preview?.refusal;
   const canApprove = preview && !refusal && !busy;
   const approve = () => canApprove && send({ kind: 'approve' });
   useKeys({ a: approve });

@@ -23,8 +23,12 @@ export function Retry({ run: { runId, record, dryRun, retriedAs }, from }: { run
 
 function RetryDialog({ runId, from, onClose }: { runId: string; from?: string; onClose(): void }) {
   const retry = useAct('retry', { showsError: true, onDone: (started) => go('run', started.runId) });
-  const { data: forecast, error } = useRead('retryForecast', { runId, from }, { every: () => retry.isIdle && LIVE_MS });
-  const disabled = !forecast || forecast.refusal !== undefined;
+  const { data: forecast, error } = useRead(
+    'retryForecast',
+    { runId, from },
+    { every: () => retry.isIdle && LIVE_MS, afresh: true },
+  );
+  const disabled = !forecast || !!error || forecast.refusal !== undefined;
   return (
     <Dialog
       title={from ? `Retry from ${from}` : 'Retry this run'}

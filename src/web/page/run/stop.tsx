@@ -16,7 +16,11 @@ export function StopDialog({ target, onClose, ...props }: Props) {
   const [isStopping] = useState(props.isStopping);
   const [now, setNow] = useState(isStopping);
   const name = 'id' in target ? target.id : target.runId;
-  const { data: forecast, error } = useRead('stopForecast', { name, now }, { every: LIVE_MS, smooth: true });
+  const { data: forecast, error } = useRead(
+    'stopForecast',
+    { name, now },
+    { every: LIVE_MS, smooth: true, afresh: true },
+  );
   const stop = useAct('stop', { onDone: onClose, showsError: true });
   // A stop must not wait for its forecast, which is slow just when a worker hangs.
   const disabled = forecast?.refusal !== undefined;

@@ -84,6 +84,19 @@ describe('undo', () => {
     expect(project.read(file)).toBe(`name: Theirs\n${STEPS}  - shell: theirs\n  - shell: dropped\n`);
   });
 
+  test('in the search box it takes back the search, and never a line of the file', async () => {
+    const file = 'definitions/search.yaml';
+    await open(file, STEPS);
+    await append('# Mine');
+    await keys('Mod+f');
+    await page.keyboard.type('one');
+    await keys('Mod+z');
+    expect(await page.getByRole('textbox', { name: 'Find' }).inputValue()).not.toBe('one');
+    await keys('Mod+z', 'Mod+z', 'Mod+z', 'Mod+z');
+    await save();
+    expect(project.read(file)).toBe(`${STEPS}# Mine`);
+  });
+
   test('two tabs show one draft, and each undoes only what was typed in it', async () => {
     const file = 'definitions/tabs.yaml';
     await open(file, STEPS);

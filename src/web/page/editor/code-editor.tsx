@@ -94,8 +94,10 @@ export function CodeEditor(props: Props) {
             { key: 'Mod-y', run: takeBack('redo') },
           ]),
           EditorView.domEventHandlers({
+            // The browser sends the text an undo from the search box too, once that has nothing left to undo.
             beforeinput: ({ inputType }, view) =>
-              inputType.startsWith('history') && takeBack(inputType === 'historyUndo' ? 'undo' : 'redo')(view),
+              inputType.startsWith('history') &&
+              (!view.hasFocus || takeBack(inputType === 'historyUndo' ? 'undo' : 'redo')(view)),
           }),
         ]),
         readOnly ? [] : tabKeys,
@@ -115,6 +117,7 @@ export function CodeEditor(props: Props) {
         }),
       ],
     });
+    editor.dom.addEventListener('keydown', keepUndoInField);
     view.current = editor;
     return () => editor.destroy();
   }, [file, readOnly]);
@@ -147,6 +150,11 @@ export function CodeEditor(props: Props) {
   }, [spot]);
 
   return <div className="code" ref={parent} />;
+}
+
+/** In the search box, undo is the browser's, and must not reach the page's shortcut for the file. */
+function keepUndoInField(event: KeyboardEvent) {
+  if (event.target instanceof HTMLInputElement && /^[zy]$/i.test(event.key)) event.stopPropagation();
 }
 
 /** Only what differs is replaced, so that the cursor, the scroll position and the folds stay. */

@@ -160,9 +160,9 @@ export function NewDialog({ onClose }: { onClose(): void }) {
 function ImportButton() {
   const save = useAct('importFlow', { onDone: ({ file }) => go('edit', file) });
   async function take(input: HTMLInputElement) {
-    for (const file of [...(input.files ?? [])]) {
-      await toSentFile(file).then(save.mutate, () => toast(`${file.name} cannot be read.`, 'bad'));
-    }
+    const read = (file: File) => toSentFile(file).catch(() => toast(`${file.name} cannot be read.`, 'bad'));
+    // They are sent together, since each sending dismisses the refusal of the one before.
+    for (const sent of await Promise.all([...(input.files ?? [])].map(read))) if (sent) save.mutate(sent);
     input.value = '';
   }
   return (

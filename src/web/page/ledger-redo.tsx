@@ -3,7 +3,8 @@ import type { LedgerEntry, Redo } from '../../client/index.ts';
 import { receiptLine } from '../../protocol/receipt.ts';
 import { useAct, useRead } from './api.ts';
 import { Dialog } from './parts/dialog.tsx';
-import { OutLink, Pending, Prose } from './parts/text.tsx';
+import { Outlook } from './parts/outlook.tsx';
+import { OutLink } from './parts/text.tsx';
 import { toast } from './parts/toasts.tsx';
 import { count } from './words.ts';
 
@@ -30,7 +31,8 @@ export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose():
       ...also.filter((each) => idOf(each) !== idOf({ kind, store, key })),
       ...(isOn ? [{ kind, store, key }] : []),
     ]);
-  const disabled = !plan || !!error || !!plan.refusal || isFetching;
+  const isPossible = plan && !error && !plan.refusal;
+  const disabled = !isPossible || isFetching;
   return (
     <Dialog
       title="Do it again"
@@ -39,19 +41,9 @@ export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose():
       action={{ label: 'Let it be done again', danger: true, disabled, run }}
     >
       <pre>{target.key}</pre>
-      {!plan || error ? (
-        <Pending error={error} />
-      ) : plan.refusal ? (
-        <p className="notice warn">
-          <Prose text={plan.refusal} />
-        </p>
-      ) : (
+      <Outlook forecast={plan && { outlook: plan.outcome, refusal: plan.refusal }} error={error} />
+      {isPossible && (
         <>
-          {plan.outcome.map((sentence) => (
-            <p key={sentence} className="prose">
-              {sentence}
-            </p>
-          ))}
           <Losses plan={plan} />
           {plan.spared.length > 0 && (
             <fieldset>

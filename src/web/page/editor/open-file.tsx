@@ -1,5 +1,5 @@
 import { Redo2, Undo2 } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import type { DefinitionText } from '../../../client/console/definition-text.ts';
 import type { Graph } from '../../../client/index.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
@@ -10,6 +10,7 @@ import { IconButton } from '../parts/icon-button.tsx';
 import { Problems, Prose } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { MOD, useKeys } from '../use-keys.ts';
+import { usePaused } from '../use-paused.ts';
 import { CodeEditor } from './code-editor.tsx';
 import type { Drafts } from './drafts.ts';
 import { FileActions } from './file-actions.tsx';
@@ -18,8 +19,6 @@ import { FlowForm } from './flow-form.tsx';
 import { GoneNotice } from './gone-notice.tsx';
 import { MergeDialog } from './merge-dialog.tsx';
 import type { Edit } from './use-edit.ts';
-
-const PAUSE_MS = 300;
 
 interface Props {
   drafts: Drafts;
@@ -137,7 +136,7 @@ export function OpenFile({ drafts, edit, readError, editing, takeBack }: Props) 
               />
             )}
           </section>
-          <section className="card verdict" aria-live="polite">
+          <section className="card findings" aria-live="polite">
             {check?.problems.length ? (
               <Problems problems={check.problems} />
             ) : (
@@ -178,11 +177,7 @@ export function OpenFile({ drafts, edit, readError, editing, takeBack }: Props) 
 
 /** Checks the text whenever typing pauses, and now and then, since other files bear on it. `graph` is the last one that there was. */
 function useCheck(file: string, text: string) {
-  const [paused, setPaused] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setPaused(text), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
+  const paused = usePaused(text);
   const {
     data: check,
     error,

@@ -1,15 +1,13 @@
-import { useEffect, useState } from 'react';
 import type { InboxItem } from '../../../client/index.ts';
 import { useRead } from '../api.ts';
-import { Prose } from '../parts/text.tsx';
+import { Refusal } from '../parts/text.tsx';
 import { MOD, useKeys } from '../use-keys.ts';
+import { usePaused } from '../use-paused.ts';
 import { count } from '../words.ts';
 import { Title, useReply } from './reply.tsx';
 
 /** What a reader cannot see, and so cannot approve: control characters and the marks that reorder text. */
 const UNSEEN = /[^\P{Cc}\r\n\t]|[\u202a-\u202e\u2066-\u2069]/u;
-
-const TYPING_PAUSE_MS = 300;
 
 export function Draft({ item }: { item: InboxItem }) {
   const { text, setText, textarea, busy, send, reject, error } = useReply(item, item.text);
@@ -49,22 +47,14 @@ export function Draft({ item }: { item: InboxItem }) {
         )}
         <span className="faint grow right">{count([...text].length, 'character')}</span>
       </div>
-      {fault && !error && (
-        <p className="notice bad" role="alert">
-          The run would fail on this text: <Prose text={fault} />
-        </p>
-      )}
+      {fault && !error && <Refusal text={`The run would fail on this text: ${fault}`} />}
     </>
   );
 }
 
 /** Why the run would fail on this text. The run is asked whenever the typing pauses. */
 function useFault({ id, runId }: InboxItem, text: string): string | undefined {
-  const [tried, setTried] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setTried(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
+  const tried = usePaused(text);
   const { data } = useRead('tryText', { id, runId, text: tried }, { showsError: true });
   return tried === text ? data?.fault : undefined;
 }

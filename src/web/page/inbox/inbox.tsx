@@ -1,7 +1,7 @@
 import { type ComponentType, type ReactNode, useEffect, useRef } from 'react';
 import type { InboxItem } from '../../../client/index.ts';
 import { DELIBERATE } from '../deliberate.ts';
-import { Empty, Pending, Prose, Rehearsal, When } from '../parts/text.tsx';
+import { Empty, Pending, Refusal, Rehearsal, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
 import { Draft, Pause } from './draft.tsx';
 import { Login } from './login.tsx';
@@ -122,11 +122,7 @@ function Item({ item, row, onward }: { item: InboxItem; row: Row; onward: ReactN
   return (
     <SettlingContext.Provider value={settling}>
       <div className={isOver ? 'item over' : 'item'}>{stays ? <View item={item} /> : <h2>{row.title}</h2>}</div>
-      {error && !isOver && (
-        <p className="notice bad" role="alert">
-          <Prose text={error.message} />
-        </p>
-      )}
+      {error && !isOver && <Refusal text={error.message} />}
       {isOver && (
         <div className={`notice actions spread ${outcome ? 'good' : 'warn'}`} role="status">
           {outcome ?? 'No longer waiting. It was settled, or timed out.'}

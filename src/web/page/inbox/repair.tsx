@@ -1,10 +1,10 @@
-import { useState } from 'react';
 import type { InboxItem, Value } from '../../../client/index.ts';
 import { isRenaming, type TargetChange } from '../../../protocol/repair.ts';
 import { elementInWords, purposeOf, targetInWords } from '../../../protocol/repair-words.ts';
 import { addressOf, IDLE_MS, useRead } from '../api.ts';
 import { Difference } from '../parts/difference.tsx';
-import { Prose } from '../parts/text.tsx';
+import { Picture } from '../parts/pictures.tsx';
+import { Refusal } from '../parts/text.tsx';
 import { useKeys } from '../use-keys.ts';
 import { Title, useReply } from './reply.tsx';
 
@@ -38,11 +38,7 @@ export function Repair({ item }: { item: InboxItem }) {
           after={{ label: 'With the repair', text: after }}
         />
       ))}
-      {refusal && (
-        <p className="notice bad" role="alert">
-          <Prose text={refusal} />
-        </p>
-      )}
+      {refusal && <Refusal text={refusal} />}
       {preview && (
         <dl className="facts">
           <dt className="faint">If you approve</dt>
@@ -68,7 +64,6 @@ export function Repair({ item }: { item: InboxItem }) {
 
 function Change({ change, picture }: { change: TargetChange; picture: string }) {
   const { spot, from, to, was, now, screenshot } = change;
-  const [missing, setMissing] = useState(false);
   return (
     <section className="repair" aria-label={purposeOf(change)}>
       <h3>
@@ -83,12 +78,7 @@ function Change({ change, picture }: { change: TargetChange; picture: string }) 
           target={to}
         />
       </div>
-      {screenshot && missing && <p className="faint prose">The picture is not on this machine: {screenshot}</p>}
-      {screenshot && !missing && (
-        <a href={picture} target="_blank" rel="noreferrer">
-          <img src={picture} alt="The page, with the element marked" onError={() => setMissing(true)} />
-        </a>
-      )}
+      {screenshot && <Picture address={picture} alt="The page, with the element marked" file={screenshot} />}
     </section>
   );
 }

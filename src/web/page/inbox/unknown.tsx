@@ -1,9 +1,9 @@
 import { Fragment, type ReactNode, useState } from 'react';
 import type { Doubt, UnknownEffect } from '../../../client/index.ts';
 import { permalinkOf } from '../../../protocol/receipt.ts';
-import { addressOf, IDLE_MS, type Output, useAct, useRead } from '../api.ts';
+import { IDLE_MS, type Output, useAct, useRead } from '../api.ts';
 import { useIsSeen } from '../deliberate.ts';
-import { Pictures } from '../parts/pictures.tsx';
+import { Pictures, Screenshot } from '../parts/pictures.tsx';
 import { OutLink, Pending, Prose } from '../parts/text.tsx';
 import { go, linkTo } from '../routes.ts';
 import { Verdict } from './verdict.tsx';
@@ -25,7 +25,7 @@ export function Unknown({ effect, isGone, onward }: { effect: UnknownEffect; isG
         <p>{doubt?.action ?? key}</p>
       </hgroup>
       {doubt ? <Facts doubt={doubt} /> : !isGone && <Pending error={error} />}
-      {runId && step && <Views runId={runId} step={step} />}
+      {runId && step && <PageOfStep runId={runId} step={step} />}
       <details>
         <summary>Why pawl cannot tell</summary>
         <Prose text={reason} />
@@ -86,16 +86,11 @@ function Facts({ doubt: { sent, account, lookAt } }: { doubt: Doubt }) {
 }
 
 /** A browser step that marks no commit has only the picture of its failure. */
-function Views({ runId, step }: { runId: string; step: string }) {
+function PageOfStep({ runId, step }: { runId: string; step: string }) {
   const { data: taken } = useRead('pictures', { runId, step });
   const { data: visit } = useRead('visit', { runId, step }, { showsError: true });
   if (taken?.length !== 0 || !visit?.screenshot) return <Pictures runId={runId} step={step} />;
-  const address = addressOf('screenshot', { run: runId, visit: String(visit.index) });
-  return (
-    <a href={address} target="_blank" rel="noreferrer">
-      <img src={address} alt="The page as the step left it" />
-    </a>
-  );
+  return <Screenshot runId={runId} visit={visit} />;
 }
 
 function Sequel({ settled, isFound, onward }: { settled: Settled; isFound?: boolean; onward: ReactNode }) {

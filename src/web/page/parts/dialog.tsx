@@ -1,7 +1,7 @@
 import { type ComponentProps, type FormEvent, type ReactNode, useEffect, useId, useRef } from 'react';
 import { createPortal } from 'react-dom';
 import { DELIBERATE } from '../deliberate.ts';
-import { Prose } from './text.tsx';
+import { Refusal } from './text.tsx';
 
 interface Props {
   title: string;
@@ -41,11 +41,7 @@ export function Dialog({ title, children, onClose, closeLabel, action, call }: P
       <form onSubmit={submit}>
         <h2 id={heading}>{title}</h2>
         {children}
-        {call?.error && (
-          <p className="notice bad" role="alert">
-            <Prose text={call.error.message} />
-          </p>
-        )}
+        {call?.error && <Refusal text={call.error.message} />}
         <div className="actions end">
           <button type="button" onClick={onClose}>
             {closeLabel ?? (action ? 'Cancel' : 'Close')}

@@ -1,4 +1,5 @@
-import { MOMENTS } from '../../../protocol/step-visit.ts';
+import { useState } from 'react';
+import { MOMENTS, type StepVisit } from '../../../protocol/step-visit.ts';
 import { addressOf, LIVE_MS, useRead } from '../api.ts';
 
 const CAPTIONS = { before: 'Just before it acted', after: 'Afterwards' };
@@ -9,21 +10,36 @@ export function Pictures({ runId, step, live }: { runId: string; step: string; l
   if (!taken?.length) return null;
   return (
     <div className="pictures">
-      {MOMENTS.map((moment) => {
-        const address = addressOf('picture', { run: runId, step, moment });
-        return (
-          <figure key={moment}>
-            <figcaption className="faint">{CAPTIONS[moment]}</figcaption>
-            {taken.includes(moment) ? (
-              <a href={address} target="_blank" rel="noreferrer">
-                <img src={address} alt={`The page ${moment} the commit`} />
-              </a>
-            ) : (
-              <p className="faint">No picture was taken.</p>
-            )}
-          </figure>
-        );
-      })}
+      {MOMENTS.map((moment) => (
+        <figure key={moment}>
+          <figcaption className="faint">{CAPTIONS[moment]}</figcaption>
+          {taken.includes(moment) ? (
+            <Picture
+              address={addressOf('picture', { run: runId, step, moment })}
+              alt={`The page ${moment} the commit`}
+            />
+          ) : (
+            <p className="faint">No picture was taken.</p>
+          )}
+        </figure>
+      ))}
     </div>
+  );
+}
+
+/** The screenshot that a step took, or that its failure left. */
+export function Screenshot({ runId, visit: { index, screenshot } }: { runId: string; visit: StepVisit }) {
+  const address = addressOf('screenshot', { run: runId, visit: String(index) });
+  return <Picture address={address} alt="The page as the step left it" file={screenshot} />;
+}
+
+/** Opens at full size on a click. `file` is where the worker that took it has put it. */
+export function Picture({ address, alt, file }: { address: string; alt: string; file?: string }) {
+  const [isMissing, setMissing] = useState(false);
+  if (isMissing) return <p className="faint prose">The picture is not on this machine{file ? `: ${file}` : '.'}</p>;
+  return (
+    <a href={address} target="_blank" rel="noreferrer">
+      <img src={address} alt={alt} onError={() => setMissing(true)} />
+    </a>
   );
 }

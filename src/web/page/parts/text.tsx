@@ -20,6 +20,15 @@ export function Prose({ text }: { text: string }) {
   );
 }
 
+/** Why something that the user asked for cannot be done. */
+export function Refusal({ text }: { text: string }) {
+  return (
+    <p className="notice bad" role="alert">
+      <Prose text={text} />
+    </p>
+  );
+}
+
 /** The only way out of the console. Anything but an http(s) address stays text. */
 export function OutLink({ to, children = to }: { to: string; children?: ReactNode }) {
   if (!webAddress(to)) return <>{children}</>;

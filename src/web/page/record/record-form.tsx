@@ -4,7 +4,7 @@ import type { RecordingRequest, UnsavedRecording } from '../../../client/console
 import { IDLE_MS, useAct, useRead } from '../api.ts';
 import { InitButton } from '../home/init-button.tsx';
 import { TextField } from '../parts/dialog.tsx';
-import { Pending, Prose } from '../parts/text.tsx';
+import { Pending, Prose, Refusal } from '../parts/text.tsx';
 
 const BLANK: RecordingRequest = { id: '', url: '', platform: 'web', each: '' };
 
@@ -77,11 +77,7 @@ export function RecordForm({ last }: { last: UnsavedRecording | null }) {
         <p className="notice warn">
           What you do while you record really happens: what you save or send reaches the site.
         </p>
-        {faults.length > 0 && (
-          <p className="notice bad" role="alert">
-            <Prose text={faults.join('\n')} />
-          </p>
-        )}
+        {faults.length > 0 && <Refusal text={faults.join('\n')} />}
         <button type="submit" className="primary" disabled={platform === undefined || start.isPending}>
           <Disc /> Start recording
         </button>

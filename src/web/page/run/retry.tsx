@@ -3,8 +3,8 @@ import { useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
 import { LIVE_MS, useAct, useRead } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
+import { Outlook } from '../parts/outlook.tsx';
 import { go } from '../routes.ts';
-import { Outlook } from './outlook.tsx';
 
 /** The retry button. There is none for a run that is open or has been retried, nor for a dry run. */
 export function Retry({ run: { runId, record, dryRun, retriedAs }, from }: { run: RunDetails; from?: string }) {

@@ -1,10 +1,9 @@
 import { X } from 'lucide-react';
-import { useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
 import type { StepVisit } from '../../../client/index.ts';
-import { addressOf, LIVE_MS, useRead } from '../api.ts';
+import { LIVE_MS, useRead } from '../api.ts';
 import { IconButton } from '../parts/icon-button.tsx';
-import { Pictures } from '../parts/pictures.tsx';
+import { Pictures, Screenshot } from '../parts/pictures.tsx';
 import { Badge, Pending, Prose, toneOf, ValueText } from '../parts/text.tsx';
 import { useKeys } from '../use-keys.ts';
 import { cost, count, span, timeOfDay } from '../words.ts';
@@ -62,18 +61,11 @@ function factsOf({ kind, startedAt, finishedAt, attempt, usage }: StepVisit) {
 
 /** What a step saw, was given and yielded. */
 function Evidence({ runId, visit }: { runId: string; visit: StepVisit }) {
-  const { index, screenshot, input, value, abridged } = visit;
-  const [missing, setMissing] = useState(false);
-  const picture = addressOf('screenshot', { run: runId, visit: String(index) });
+  const { screenshot, input, value, abridged } = visit;
   return (
     <>
       {screenshot && <h3>Screenshot</h3>}
-      {screenshot && missing && <p className="faint prose">It is not on this machine: {screenshot}</p>}
-      {screenshot && !missing && (
-        <a href={picture} target="_blank" rel="noreferrer">
-          <img src={picture} alt="The page as the step left it" onError={() => setMissing(true)} />
-        </a>
-      )}
+      {screenshot && <Screenshot runId={runId} visit={visit} />}
       {input !== undefined && <h3>Input</h3>}
       {input !== undefined && <ValueText value={input} />}
       {value !== undefined && <h3>Value</h3>}

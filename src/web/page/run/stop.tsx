@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { LIVE_MS, useAct, useRead } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Outlook } from './outlook.tsx';
+import { Outlook } from '../parts/outlook.tsx';
 
 interface Props {
   target: { id: string } | { runId: string };

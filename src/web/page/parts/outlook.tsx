@@ -1,5 +1,5 @@
 import type { Forecast } from '../../../client/index.ts';
-import { Pending, Prose } from '../parts/text.tsx';
+import { Pending, Prose } from './text.tsx';
 
 /** What the client says a dialog's button will do. */
 export function Outlook({ forecast, error }: { forecast?: Forecast; error: Error | null }) {

@@ -4,7 +4,7 @@ import { IDLE_MS, useRead, useStaleness } from './api.ts';
 import { Home } from './home/home.tsx';
 import { Inbox } from './inbox/inbox.tsx';
 import { waitingIn } from './inbox/waiting.ts';
-import { Ledger } from './ledger.tsx';
+import { Ledger } from './ledger/ledger.tsx';
 import { Notices } from './notices.tsx';
 import { Dialog } from './parts/dialog.tsx';
 import { IconButton } from './parts/icon-button.tsx';

@@ -5,7 +5,7 @@ import type { Graph } from '../../../client/index.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { IDLE_MS, isNotFound, useAct, useRead } from '../api.ts';
 import { GraphView } from '../graph/graph-view.tsx';
-import { StartDialog } from '../home/controls.tsx';
+import { StartDialog } from '../home/start-dialog.tsx';
 import { IconButton } from '../parts/icon-button.tsx';
 import { Problems, Prose } from '../parts/text.tsx';
 import { toast } from '../parts/toasts.tsx';

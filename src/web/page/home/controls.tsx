@@ -1,17 +1,11 @@
 import { Play, RotateCcw, Square } from 'lucide-react';
 import { useState } from 'react';
-import { readConfigForm } from '../../../protocol/config-form.ts';
-import { traitsOf } from '../../../protocol/format-traits.ts';
-import { jsonOrText } from '../../../protocol/typed-values.ts';
-import { mergeDeep } from '../../../protocol/value.ts';
 import type { ListedWorkflow } from '../../overview.ts';
-import { type Input, useAct, useRead } from '../api.ts';
+import { useAct } from '../api.ts';
 import { DELIBERATE } from '../deliberate.ts';
-import { Dialog, TextField } from '../parts/dialog.tsx';
 import { toast } from '../parts/toasts.tsx';
-import { go } from '../routes.ts';
 import { StopDialog } from '../run/stop.tsx';
-import { ConfigFields } from './config-fields.tsx';
+import { type Manner, StartDialog } from './start-dialog.tsx';
 
 export function statusWord({ broken, status, running }: ListedWorkflow): string {
   if (status === 'running' && running.every(({ inbox }) => inbox.length > 0)) return 'waiting';
@@ -52,74 +46,5 @@ export function Controls({ workflow }: { workflow: ListedWorkflow }) {
       {dialog === 'stop' && <StopDialog target={{ id }} isStopping={isStopping} onClose={close} />}
       {dialog && dialog !== 'stop' && <StartDialog id={id} manner={dialog} onClose={close} />}
     </div>
-  );
-}
-
-type Manner = 'real' | 'dry' | 'practice';
-
-const MANNERS = {
-  real: ['Run', 'for real'],
-  dry: ['Dry run', 'changes nothing, and tells what it would have done'],
-  practice: ['Practice', 'against local stand-ins for the sites and the model'],
-} as const;
-
-interface StartProps {
-  id: string;
-  manner: Manner;
-  /** The file that the editor shows. Nothing starts unless `id` leads to just that. */
-  shown?: Input<'start'>['shown'];
-  onClose(): void;
-}
-
-export function StartDialog({ id, manner: first, shown, onClose }: StartProps) {
-  const { data, error } = useRead('settings', { id }, { afresh: true });
-  const [manner, setManner] = useState(first);
-  const [input, setInput] = useState('');
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const start = useAct('start', { onDone: ({ runId }) => go('run', runId), showsError: true });
-  const defaults = data?.config ?? {};
-  const overrides = (manner === 'practice' && data?.practice) || {};
-  const fixed = Object.fromEntries(
-    Object.entries(mergeDeep(defaults, overrides)).filter(([name]) => name in overrides),
-  );
-  const edits = Object.fromEntries(Object.entries(typed).filter(([name]) => !(name in fixed)));
-  const { config, unset, problems } = readConfigForm(edits, defaults);
-
-  function run() {
-    const rehearsal = { dryRun: manner === 'dry', practice: manner === 'practice' };
-    const value = traitsOf(data?.format).inputIsText ? input : jsonOrText(input);
-    start.mutate({ id, shown, config, unset, input: input === '' ? undefined : value, ...rehearsal });
-  }
-
-  const disabled = !data || Object.keys(problems).length > 0;
-  const label = start.isPending ? 'Starting…' : 'Start';
-  return (
-    <Dialog
-      title={`Start ${id}`}
-      onClose={onClose}
-      call={{ isPending: start.isPending, error: start.error ?? error }}
-      action={{ label, run, disabled }}
-    >
-      <fieldset aria-label="How">
-        {(['real', 'dry', 'practice'] as const)
-          .filter((each) => each !== 'practice' || data?.practice)
-          .map((each) => (
-            <label key={each} className="choice">
-              <input type="radio" name="manner" checked={manner === each} onChange={() => setManner(each)} />
-              <span>
-                {MANNERS[each][0]} <span className="faint">{MANNERS[each][1]}</span>
-              </span>
-            </label>
-          ))}
-      </fieldset>
-      <TextField label="Input" value={input} placeholder="Text or JSON, if it takes any" onText={setInput} />
-      <ConfigFields
-        defaults={defaults}
-        fixed={fixed}
-        typed={edits}
-        problems={problems}
-        onType={(name, text) => setTyped({ ...typed, [name]: text })}
-      />
-    </Dialog>
   );
 }

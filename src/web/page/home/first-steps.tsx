@@ -2,10 +2,10 @@ import { Disc, FilePen, FlaskConical } from 'lucide-react';
 import { useState } from 'react';
 import { hasTrigger } from '../../../client/definitions/unused-example.ts';
 import type { ListedWorkflow } from '../../overview.ts';
-import { NewDialog } from '../editor/tree.tsx';
+import { NewDialog } from '../editor/new-dialog.tsx';
 import { linkTo } from '../routes.ts';
-import { StartDialog } from './controls.tsx';
 import { InitButton } from './init-button.tsx';
+import { StartDialog } from './start-dialog.tsx';
 
 /** The shipped workflow that needs no account, key or approval in practice. */
 const EXAMPLE = 'hf-papers-to-x';

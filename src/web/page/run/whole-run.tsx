@@ -2,7 +2,7 @@ import { Fragment } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
 import { useRead } from '../api.ts';
 import { ValueText } from '../parts/text.tsx';
-import { Log } from './step-detail.tsx';
+import { Log } from './log.tsx';
 
 /** What the run was given and what it yielded, and its log. */
 export function WholeRun({ run: { runId, record, progress } }: { run: RunDetails }) {

@@ -1,15 +1,15 @@
 import { useDeferredValue, useState } from 'react';
-import type { LedgerEffect } from '../../client/index.ts';
-import { IDLE_MS, type Output, useRead } from './api.ts';
-import { Verdict } from './inbox/verdict.tsx';
-import { inboxIdOf, useWaiting } from './inbox/waiting.ts';
-import { RedoDialog, type RedoTarget } from './ledger-redo.tsx';
-import { Pager } from './parts/pager.tsx';
-import { Receipt } from './parts/receipt.tsx';
-import { Search } from './parts/search.tsx';
-import { Badge, Empty, Pending, When } from './parts/text.tsx';
-import { linkTo } from './routes.ts';
-import { count } from './words.ts';
+import type { LedgerEffect } from '../../../client/index.ts';
+import { IDLE_MS, type Output, useRead } from '../api.ts';
+import { Verdict } from '../inbox/verdict.tsx';
+import { inboxIdOf, useWaiting } from '../inbox/waiting.ts';
+import { Pager } from '../parts/pager.tsx';
+import { Receipt } from '../parts/receipt.tsx';
+import { Search } from '../parts/search.tsx';
+import { Badge, Empty, Pending, When } from '../parts/text.tsx';
+import { linkTo } from '../routes.ts';
+import { count } from '../words.ts';
+import { RedoDialog, type RedoTarget } from './redo-dialog.tsx';
 
 type Item = Output<'ledger'>['items'][number];
 

@@ -1,12 +1,12 @@
 import { useState } from 'react';
-import type { LedgerEntry, Redo } from '../../client/index.ts';
-import { receiptLine } from '../../protocol/receipt.ts';
-import { useAct, useRead } from './api.ts';
-import { Dialog } from './parts/dialog.tsx';
-import { Outlook } from './parts/outlook.tsx';
-import { OutLink } from './parts/text.tsx';
-import { toast } from './parts/toasts.tsx';
-import { count } from './words.ts';
+import type { LedgerEntry, Redo } from '../../../client/index.ts';
+import { receiptLine } from '../../../protocol/receipt.ts';
+import { useAct, useRead } from '../api.ts';
+import { Dialog } from '../parts/dialog.tsx';
+import { Outlook } from '../parts/outlook.tsx';
+import { OutLink } from '../parts/text.tsx';
+import { toast } from '../parts/toasts.tsx';
+import { count } from '../words.ts';
 
 export type RedoTarget = Pick<LedgerEntry, 'kind' | 'store' | 'key'>;
 

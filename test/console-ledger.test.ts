@@ -187,6 +187,18 @@ test('nothing is forgotten while a run holds the item, or that the dialog did no
   expect(await run('alone')).toEqual([]);
 });
 
+test('an imported doubt, which no inbox lists, is settled in its row', async () => {
+  const changedAt = new Date().toISOString();
+  const keys = [{ kind: 'once', store: 'moved', key: 'k', state: 'unknown', reason: 'No answer', changedAt }];
+  await project.pawl(['ledger', 'import'], { stdin: JSON.stringify({ version: 1, keys }) });
+  await show('moved');
+  await row('moved', 'k').getByRole('button', { name: 'It did not' }).click();
+  await dialog().getByRole('button', { name: 'Record as not done' }).click();
+  await dialog().waitFor({ state: 'detached' });
+  project.define({ id: 'moved', steps: [send('/moved', { key: 'k' }, 'again')] });
+  expect(await run('moved')).toEqual(['again']);
+});
+
 test('of more keys than the first page is made of, the oldest is found first by its exact name', async () => {
   const keys = Array.from({ length: 270 }, (_, at) => ({
     kind: 'dedup',

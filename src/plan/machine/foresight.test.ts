@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { World } from '../../../test/support/simulation.ts';
+import { operationsSpent } from '../expressions/cel/operations.ts';
 import { faultOfText } from './foresight.ts';
 
 const TOO_LONG = `{ if: "{{ size(config.text) > 30 }}", fail: "Too long: {{ size(config.text) }}." }`;
@@ -12,9 +13,11 @@ function faultOf(later: string, edit: string | undefined, draft = 'short') {
   const run: any = new World()
     .start(`steps: [{ each: [a], dedup: { store: s, key: "{{ item }}" }, steps: ${steps} }]`, { others })
     .proceed();
-  const before = JSON.stringify(run.machine);
+  // A replay tries no text, and must still come to the same state and the same count of operations.
+  const traces = () => [JSON.stringify(run.machine), operationsSpent()];
+  const before = traces();
   const fault = faultOfText(run.machine, run.inbox[0].id, edit);
-  expect(JSON.stringify(run.machine)).toBe(before);
+  expect(traces()).toEqual(before);
   return fault;
 }
 

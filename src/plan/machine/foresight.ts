@@ -1,4 +1,5 @@
 import { showEnvMarks } from '../env-refs.ts';
+import { uncounted } from '../expressions/cel/operations.ts';
 import { answer, machineAt, waits } from './machine.ts';
 import type { Machine } from './state.ts';
 import { takeTurn } from './turn.ts';
@@ -16,8 +17,9 @@ export function faultOfText(live: Machine, itemId: string, edit: string | undefi
   const wait = waitFor(live, itemId)?.wait;
   if (wait?.kind !== 'person' || wait.item.kind !== 'approve') return undefined;
   const draft = wait.item.text;
-  const fault = errorAfter(live, itemId, edit ?? draft);
-  const passes = (text: string) => errorAfter(live, itemId, text) === undefined;
+  const errorWith = (text: string) => uncounted(() => errorAfter(live, itemId, text));
+  const fault = errorWith(edit ?? draft);
+  const passes = (text: string) => errorWith(text) === undefined;
   return fault !== undefined && [draft, draft.slice(0, PROBE_CHARS)].some(passes) ? fault : undefined;
 }
 

@@ -32,6 +32,16 @@ export function metered<T>(work: () => T): T {
   }
 }
 
+/** For work that a replay does not repeat, as a query's. Its operations leave no trace in the count. */
+export function uncounted<T>(work: () => T): T {
+  const before = done;
+  try {
+    return work();
+  } finally {
+    done = before;
+  }
+}
+
 export function spend(operations: number): void {
   done += operations;
   if (done <= ceiling) return;

@@ -4,15 +4,15 @@ import type { ValueMap } from '../protocol/value.ts';
 import type { EnvRefs } from './env-refs.ts';
 import type { Template } from './template.ts';
 
-export const PLAN_VERSION = 2;
+export const PLAN_VERSION = 3;
 
 /** In a list of steps' names, this stands for more steps than are worth naming. */
 export const ANY_STEP = '*';
 
 /** What every format compiles to. It is plain JSON. A run may add to it, but what is there never changes. */
 export interface Plan {
-  /** A run keeps the rules of the version that it began with. Release 0.1.0 made version 1. */
-  version: 1 | 2;
+  /** A run keeps the rules of the version that it began with. Release 0.1.0 made version 1, and only 3 sifts long lists. */
+  version: 1 | 2 | 3;
   id: string;
   /** The definition that runs, under `id`, and each one that it can reach through `call`. */
   procedures: Record<string, Procedure>;

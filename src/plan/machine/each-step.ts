@@ -116,7 +116,7 @@ function begin(visit: Visit, each: EachItem): EachProgress {
     ...progress,
     allowance,
     dedup: { store, rememberMs },
-    isLong: (visit.machine.plan.version > 1 && items.length > MOST_PEEKED) || undefined,
+    isLong: (visit.machine.plan.version > 2 && items.length > MOST_PEEKED) || undefined,
     firstRun: dedup.skipsFirstRun && 'unknown',
     numbers: numberItems(visit, keys, { hasDedup: true }),
   };

@@ -26,3 +26,13 @@ test('its steps are told the version, so that a script runs without -e', () => {
   const run = new World().start('steps: [{shell: "false; true"}]', { version: 1 });
   expect(run.proceed(() => run.tasks.length > 0).tasks).toMatchObject([{ task: { call: { planVersion: 1 } } }]);
 });
+
+test.each([
+  [1, 'peek'],
+  [2, 'peek'],
+  [3, 'sift'],
+])('under version %s a long list asks the ledger by a %s, as the histories of such runs have it', (version, kind) => {
+  const loop = { each: [...Array(51).keys()], dedup: { store: 's', key: '{{ item }}' }, steps: [{ exec: ['post'] }] };
+  const run = new World().start(JSON.stringify({ steps: [loop] }), { version });
+  expect(run.proceed(() => run.tasks.length > 0).tasks).toMatchObject([{ task: { kind } }]);
+});

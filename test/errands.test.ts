@@ -1,6 +1,6 @@
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { Pawl } from '../src/client/index.ts';
-import type { CommandOptions } from './support/command.ts';
+import type { CommandOptions, RunningCommand } from './support/command.ts';
 import { TestProject } from './support/project.ts';
 import { startSite } from './support/site.ts';
 
@@ -86,6 +86,34 @@ test('`down --now` ends a `run` that waits through the worker, and pawl stays do
   const running = project.spawn(['run', 'long']);
   await running.printed('nap');
   await project.pawl(['down', '--now']);
+  expect(await running.done).toMatchObject({ code: 1, stderr: expect.stringContaining('pawl down') });
+  expect(await project.status()).toBeUndefined();
+});
+
+test('a `down` that comes while `run` loads the whole client is not undone', async () => {
+  const pause = project.write(
+    'pause.cjs',
+    `const [Module, fs] = [require('node:module'), require('node:fs')];
+    const load = Module._load;
+    Module._load = (name, ...rest) => {
+      if (name.endsWith('http2')) fs.writeSync(2, 'LOADING');
+      while (name.endsWith('http2') && !fs.existsSync('go-on'))
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+      return load(name, ...rest);
+    };`,
+  );
+  project.define({ id: 'slow', concurrency: 10, steps: [{ wait: '1h' }] });
+  await project.up();
+  const pausedAfterItsStart = async (): Promise<RunningCommand> => {
+    const running = project.spawn(['run', 'slow'], { env: { NODE_OPTIONS: `--require ${JSON.stringify(pause)}` } });
+    await running.printed('LOADING');
+    if (running.output.stderr.includes('Started')) return running;
+    running.child.kill('SIGKILL');
+    return pausedAfterItsStart();
+  };
+  const running = await pausedAfterItsStart();
+  await project.pawl(['down', '--now']);
+  project.write('go-on', '');
   expect(await running.done).toMatchObject({ code: 1, stderr: expect.stringContaining('pawl down') });
   expect(await project.status()).toBeUndefined();
 });

@@ -17,6 +17,8 @@ import type { ErrandRequest } from './run-errand.ts';
 /** A worker that takes longer is busy or stuck, or the run is a long one. The time to load the client is then no loss. */
 const PATIENCE_MS = 3000;
 
+const afterSocketsAreRead = () => nextTurn().then(() => nextTurn());
+
 type ResultOf<Name extends keyof Errands> = Awaited<ReturnType<Errands[Name]>>;
 
 /**
@@ -29,6 +31,8 @@ export class QuickClient {
   #whole?: Promise<Pawl>;
   /** The end of the run that a worker has started for us. */
   #started?: { runId: string; record?: Promise<RunRecord> };
+  /** Set once `pawl down` has come during the wait for that run. */
+  #takenDown?: Error;
 
   constructor(project: Project) {
     this.#project = project;
@@ -94,17 +98,10 @@ export class QuickClient {
   close = async () => (await this.#whole)?.close();
 
   async #waitThroughWorker(runId: string): Promise<RunRecord> {
-    let isDown = false;
     const held = await hold(this.#project, () => {
-      isDown = true;
+      this.#takenDown = keptThroughDown(runId);
     });
-    const answer = await this.#send('wait', [runId]);
-    // The word of `pawl down` may come in the same turn as the worker's end. The whole client would start pawl again.
-    await nextTurn();
-    held?.destroy();
-    if (answer) return answer.result;
-    if (isDown) throw keptThroughDown(runId);
-    return (await this.whole()).wait(runId);
+    return this.#call('wait', [runId], (pawl) => pawl.wait(runId)).finally(() => held?.destroy());
   }
 
   async #call<Name extends keyof Errands>(
@@ -113,7 +110,12 @@ export class QuickClient {
     here: (pawl: Pawl) => Promise<ResultOf<Name>>,
   ): Promise<ResultOf<Name>> {
     const answer = await this.#send(name, args);
-    return answer ? answer.result : here(await this.whole());
+    if (answer) return answer.result;
+    const pawl = await this.whole();
+    // That client would undo a `pawl down` which came while it loaded, and whose word may still lie unread.
+    await afterSocketsAreRead();
+    if (this.#takenDown) throw this.#takenDown;
+    return here(pawl);
   }
 
   async #send<Name extends keyof Errands>(

@@ -61,6 +61,17 @@ test('a command whose settings or plugins differ gets what it would without the 
   expect([postsOf('moved'), postsOf('plugged')]).toEqual([0, 1]);
 });
 
+test("a schedule is judged by the command's time zone, and not by the worker's", async () => {
+  await project.up();
+  const env = { TZ: 'Pacific/Chatham' };
+  project.define({ id: 'yearly', schedule: { cron: '0 9 1 6 *' }, steps: [{ wait: '1s' }] });
+  await command(['schedule', 'apply', 'yearly'], { env });
+  const { stdout } = await command(['summary'], { env });
+  await project.pawl(['schedule', 'remove', 'yearly']);
+  expect(stdout).toContain('0 9 1 6 *');
+  expect(stdout).not.toContain('its definition differs');
+});
+
 test('a frozen worker holds up no look, and the start that it was sent makes one run when it thaws', async () => {
   const { workerPid } = await project.up();
   const thaw = () => void process.kill(workerPid, 'SIGCONT');

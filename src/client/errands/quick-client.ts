@@ -13,6 +13,7 @@ import { keptThroughDown } from '../runs/taken-down.ts';
 import type { LogOptions, StartedRun, StartOptions, StopOptions } from '../types.ts';
 import type { Errands } from './errands.ts';
 import type { ErrandRequest } from './run-errand.ts';
+import { zoneHint } from './zone-hint.ts';
 
 /** A worker that takes longer is busy or stuck, or the run is a long one. The time to load the client is then no loss. */
 const PATIENCE_MS = 3000;
@@ -125,7 +126,8 @@ export class QuickClient {
     const socket = this.#whole ? undefined : await dialSocket(this.#project, ERRAND_SOCKET).catch(() => undefined);
     if (!socket) return undefined;
     const project = { ...this.#project, shell: shellOf(this.#project) };
-    const request: ErrandRequest = { name, args, project, buildId: orUndefined(currentBuild)?.id ?? '' };
+    const buildId = orUndefined(currentBuild)?.id ?? '';
+    const request: ErrandRequest = { name, args, project, buildId, zone: zoneHint() };
     socket.setTimeout(PATIENCE_MS, () => socket.destroy()).write(`${JSON.stringify(request)}\n`);
     const line = await readLine(socket);
     socket.destroy();

@@ -9,11 +9,13 @@ import { valuesPlace } from '../../project/temporal/stored-values.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { Session } from '../session.ts';
 import { type Errands, errandsIn } from './errands.ts';
+import { zoneHint } from './zone-hint.ts';
 
 const requestSchema = z.object({
   name: z.string(),
   args: z.array(z.unknown()),
   buildId: z.string(),
+  zone: z.string(),
   project: z.object({
     root: z.string(),
     stateDir: z.string(),
@@ -32,8 +34,8 @@ export interface ErrandRunner {
 
 /** Undefined if the command would not get the same answer from a connection of its own. */
 export async function runErrand({ temporal, build }: ErrandRunner, line: string, signal: AbortSignal) {
-  const { name, args, buildId, project } = requestSchema.parse(JSON.parse(line));
-  if (buildId !== build.id || !(await wouldUseThisWorker(project, build))) return undefined;
+  const { name, args, buildId, zone, project } = requestSchema.parse(JSON.parse(line));
+  if (buildId !== build.id || zone !== zoneHint() || !(await wouldUseThisWorker(project, build))) return undefined;
   const session = new Session(project, { borrowed: temporal });
   signal.throwIfAborted();
   signal.addEventListener('abort', () => void session.close());

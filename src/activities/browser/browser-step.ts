@@ -288,7 +288,11 @@ export class BrowserStep {
       this.#entered = { url: this.#tab.page.url(), at: performance.now() };
     this.#opened ||= action.verb === 'open' && action.position > 0;
     this.outcome.noteDone(action);
-    if (this.#showsSecret(action)) this.camera = undefined;
+    if (action.verb === 'open') this.#tab.showsSecret = false;
+    if (this.#showsSecret(action)) {
+      this.#tab.showsSecret = true;
+      this.camera = undefined;
+    }
     if (action.verb === 'screenshot' && isMap(value)) this.screenshot = String(value.path);
   }
 

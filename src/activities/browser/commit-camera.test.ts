@@ -45,10 +45,12 @@ test('a step that fails after its commit has both, and a dry run only the first'
   expect(Object.keys(pictures() ?? {})).toEqual(['before']);
 });
 
-test('a secret that the page would show keeps the step from taking any', async () => {
+test('a secret that the page would show keeps the step from taking any, and the next on that page', async () => {
   const mask = (text: string) => text.replace('hunter2', '***');
   await run([page(FORM), { fill: '#a', text: 'key hunter2' }, COMMIT], { mask });
   await run([page(FORM), COMMIT], { logsIn: true });
+  await run([page(FORM), { fill: '#a', text: 'hunter2' }], { mask });
+  await run([COMMIT], { mask });
   expect(pictures()).toBeUndefined();
   await run([page(FORM), { fill: '#b', text: 'hunter2' }, COMMIT], { mask });
   expect(Object.keys(pictures() ?? {})).toEqual(['before', 'after']);

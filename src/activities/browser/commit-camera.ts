@@ -47,6 +47,7 @@ export class CommitCamera {
   }
 
   async #shoot(): Promise<string | undefined> {
+    if (this.#tab.showsSecret) return undefined;
     const shot = await bestEffort(frontOf(this.#tab).call('Page.captureScreenshot', SMALL_AND_QUICK), PATIENCE_MS);
     return (shot as { data: string } | undefined)?.data;
   }

@@ -27,6 +27,8 @@ export interface OwnTab extends AttachedTab {
   /** The platform of the tab's latest step. Several platforms may share a profile. */
   platform: string;
   popup?: AttachedTab;
+  /** A secret was typed into a field that shows it, and no page has been opened since. */
+  showsSecret?: boolean;
 }
 
 /** The tab that actions work in: the popup that the step has followed, for as long as that is open. */

@@ -45,8 +45,11 @@ export type KeyState =
   | { state: 'free' }
   | { state: 'claimed'; hold: Hold }
   | { state: 'intent'; hold: Hold; by?: string }
-  /** `borrowed`: the `once.key`s that an item's steps found done, by something other than this item. */
-  | { state: 'done'; receipt: Value; hold?: Hold; expiresAt?: number; borrowed?: KeyRef[] }
+  /**
+   * `borrowed`: the `once.key`s that an item's steps found done, by something other than this item.
+   * `keepsWork`: its `halfway` has all that the item did, and not only what an earlier run left.
+   */
+  | { state: 'done'; receipt: Value; hold?: Hold; expiresAt?: number; borrowed?: KeyRef[]; keepsWork?: true }
   | { state: 'rejected'; hold?: Hold; expiresAt?: number }
   | { state: 'unknown'; reason: string; hold?: Hold; self?: Value };
 
@@ -102,7 +105,7 @@ export interface Draft {
 }
 
 export type Settlement =
-  | { state: 'done'; receipt: Value; rememberMs?: number; borrowed?: KeyRef[]; halfway?: Halfway }
+  | { state: 'done'; receipt: Value; rememberMs?: number; borrowed?: KeyRef[]; halfway?: Halfway; keepsWork?: true }
   | { state: 'rejected'; rememberMs?: number }
   | { state: 'free'; halfway?: Halfway }
   | { state: 'unknown'; reason: string; before?: FirstLook; self?: Value };

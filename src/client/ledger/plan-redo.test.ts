@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { fails, World, yields } from '../../../test/support/simulation.ts';
 import type { KeyEntry } from '../../protocol/ledger.ts';
 import { ItemList } from './item-list.ts';
 import { groupByItem } from './items.ts';
-import { itemsWith, obstaclesAfter, planRedo } from './plan-redo.ts';
+import { itemsWith, obstaclesAfter, planRedo, reopeningWords } from './plan-redo.ts';
 
 let clock = 0;
 /** `kind store key`, done as an import leaves it. */
@@ -87,4 +88,24 @@ test('a search puts the exact key first, then keys that contain it, each newest 
   ];
   const { items } = new ItemList(groupByItem(entries)).page({ search: ' row-1 ', page: 7 });
   expect(items.map(({ key }) => key)).toEqual(['Row-1', 'row-11', 'row-10', 'other']);
+});
+
+test.each([
+  ['a loop of its own', '{ each: [x], dedup: { store: inner, key: "{{ item }}" }, steps: [{ exec: [row] }] }', []],
+  ['no such loop', '{ exec: [row] }', ['second', 'row']],
+])('reopening tells what is repeated of an item that took two runs and has %s', (_, last, repeated) => {
+  const world = new World();
+  const steps = `[{ exec: [first] }, { exec: [second] }, ${last}]`;
+  const yaml = `steps: [{ each: [a], dedup: { store: s, key: "{{ item }}" }, steps: ${steps} }]`;
+  world.respond = ([verb]) => (verb === 'second' ? fails() : yields(null));
+  world.run(yaml);
+  world.respond = () => yields(null);
+  world.run(yaml);
+
+  const ref = { kind: 'dedup', store: 's', key: 'a' } as const;
+  const words = reopeningWords({ ref, own: [world.entry(ref)] });
+  world.change(ref, { kind: 'reopen' });
+  world.acted = [];
+  world.run(yaml);
+  expect([world.acted, words.includes('are not repeated')]).toEqual([repeated, repeated.length === 0]);
 });

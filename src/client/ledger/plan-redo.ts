@@ -179,7 +179,7 @@ function outcomeOf(item: Item, { items, effects, around }: Reach): string[] {
 }
 
 export function reopeningWords({ ref, own }: Pick<Item, 'ref' | 'own'>): string {
-  const steps = own.some(({ halfway, state }) => halfway && state === 'done')
+  const steps = own.some((entry) => entry.state === 'done' && entry.keepsWork)
     ? 'Its steps that have acted, and its other items, are not repeated.'
     : 'Its steps without "once" run again too, but its other items do not.';
   return `A run goes through "${ref.key}" again. ${steps}`;

@@ -124,9 +124,9 @@ function settlement(visit: Visit, each: EachItem, claim: ItemClaim, ending: Endi
 }
 
 /** To have a nested item done again, the item around it is reopened, and must then not repeat its own steps. */
-function workToKeep(machine: Machine, each: EachItem, claim: ItemClaim): { halfway?: Halfway } {
+function workToKeep(machine: Machine, each: EachItem, claim: ItemClaim): { halfway?: Halfway; keepsWork?: true } {
   if (!claim.hasItems || machine.plan.version === 1) return {};
-  return { halfway: halfwayOf(machine, each, claim, false) ?? { answers: {}, inDoubt: false } };
+  return { halfway: halfwayOf(machine, each, claim, false) ?? { answers: {}, inDoubt: false }, keepsWork: true };
 }
 
 /** A timeout that an `onError` took becomes an unknown effect if the item is going to run again. */

@@ -1,7 +1,9 @@
 import { runJournalFile } from '../project/folder/run-files.ts';
 import { readDefinitionState } from '../project/temporal/definition-state.ts';
 import { count } from '../protocol/clip.ts';
+import { stoppedWords } from '../protocol/definition.ts';
 import { PawlError } from '../protocol/errors.ts';
+import { firstRunId } from '../protocol/retry.ts';
 import { type ItemState, tallyOf } from '../protocol/run-item.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
 import { identify, requireRun } from './runs/find-run.ts';
@@ -42,8 +44,7 @@ export async function forecastRetry(session: Session, runId: string, from?: stri
   const { counts } = await readItems(session, runId, { limit: 0 });
   const unfinished = tallyOf(Object.fromEntries(UNFINISHED.map((state) => [state, counts[state]])));
   const done = (counts.done ?? 0) + (counts['done before'] ?? 0);
-  const line = runId.replace(/\+retry\d+$/, '');
-  const unknown = status.unknownEffects.filter((effect) => effect.runId?.replace(/\+retry\d+$/, '') === line);
+  const unknown = status.unknownEffects.filter((effect) => firstRunId(effect.runId ?? '') === firstRunId(runId));
   const repeated = from === undefined ? [] : await stepsThatRepeat(session, runId, from);
   return {
     outlook: said([
@@ -73,7 +74,7 @@ function refusalOfRetry(session: Session, id: string, runId: string, from?: stri
       throw error;
     }
     const { stopped } = await readDefinitionState(temporal, id);
-    return stopped ? `"${id}" is stopped. Let it run again with \`${shellCommand('pawl', 'reset', id)}\`.` : undefined;
+    return stopped ? stoppedWords(id) : undefined;
   });
 }
 

@@ -2,7 +2,12 @@ import type { EventKind } from './events.ts';
 import type { KeyRef } from './key-ref.ts';
 import type { RunRecord } from './run.ts';
 import type { RunRef } from './run-ref.ts';
+import { shellCommand } from './shell-command.ts';
 import type { Value } from './value.ts';
+
+/** Why a stopped workflow starts no run. */
+export const stoppedWords = (id: string) =>
+  `"${id}" is stopped. Let it run again with \`${shellCommand('pawl', 'reset', id)}\`.`;
 
 export interface OpenRun extends RunRef {
   startedAt: string;

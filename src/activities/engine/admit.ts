@@ -12,7 +12,7 @@ import { readKey } from '../../project/temporal/ledger.ts';
 import { describeRun, readRunMemo } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { lostValueIn } from '../../project/temporal/values/shelf.ts';
-import type { DefinitionMemo, OpenRun, Previous } from '../../protocol/definition.ts';
+import { type DefinitionMemo, type OpenRun, type Previous, stoppedWords } from '../../protocol/definition.ts';
 import { resolveCommand } from '../../protocol/key-ref.ts';
 import { ANY_OCCASION, type KeyEntry } from '../../protocol/ledger.ts';
 import type { Refusal } from '../../protocol/run.ts';
@@ -111,8 +111,7 @@ function unknownAhead(id: string, { ref, hold }: KeyEntry & { state: 'unknown' }
 }
 
 function noPlace(id: string, { stopped, running }: DefinitionMemo): Refusal {
-  const reset = shellCommand('pawl', 'reset', id);
-  if (stopped) return { code: 'stopped', message: `"${id}" is stopped. Let it run again with \`${reset}\`.` };
+  if (stopped) return { code: 'stopped', message: stoppedWords(id) };
   const wait = shellCommand('pawl', 'wait', running[0]?.runId ?? '');
   const count = running.length === 1 ? 'is already running' : `already has ${running.length} runs open`;
   const advice = `Follow it with \`${wait}\`, or stop it.`;

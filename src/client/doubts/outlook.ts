@@ -4,6 +4,7 @@ import { describeRun } from '../../project/temporal/run-outcome.ts';
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { Hold } from '../../protocol/ledger.ts';
+import { firstRunId } from '../../protocol/retry.ts';
 import { runIdInKey } from '../../protocol/run-ref.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { findRun, isOpen } from '../runs/find-run.ts';
@@ -36,7 +37,7 @@ export async function outlookOf(
 
 /** What later runs do if it happened, and if it did not. */
 export function forLaterRuns({ key, path }: KeyRef, hold: Hold | undefined): [string, string] {
-  const firstRun = hold?.owner.runId.replace(/\+retry\d+$/, '');
+  const firstRun = hold && firstRunId(hold.owner.runId);
   const isOfOneRun = path === undefined ? firstRun && key.includes(firstRun) : runIdInKey(key);
   if (isOfOneRun) {
     const anew = 'A new run starts from the top and does every step anew, this one too.';

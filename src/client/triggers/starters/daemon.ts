@@ -2,6 +2,7 @@ import { handOverLaunch } from '../../../project/supervisor/launch-context.ts';
 import { readDefinitionState } from '../../../project/temporal/definition-state.ts';
 import { describeIfExists, memoOf } from '../../../project/temporal/keepers.ts';
 import type { Temporal } from '../../../project/temporal/temporal.ts';
+import { stoppedWords } from '../../../protocol/definition.ts';
 import { PawlError } from '../../../protocol/errors.ts';
 import { DAEMON_TYPE, daemonWorkflowId } from '../../../protocol/names.ts';
 import { shellCommand } from '../../../protocol/shell-command.ts';
@@ -27,12 +28,12 @@ export async function startDaemon(session: Session, workflow: string, options: D
   const { id } = plan;
   const seed: DaemonInput = { id, input: { config, input, file }, state: { intervalMs, cycles: 0 } };
   const workflowId = daemonWorkflowId(id);
-  const command = (name: string) => `\`${shellCommand('pawl', name, id)}\``;
-  const taken = new PawlError('busy', `"${id}" has a daemon already. End it with ${command('stop')}.`);
+  const stop = shellCommand('pawl', 'stop', id);
+  const taken = new PawlError('busy', `"${id}" has a daemon already. End it with \`${stop}\`.`);
 
   await session.use(async (temporal) => {
     if ((await readDefinitionState(temporal, id)).stopped) {
-      throw new PawlError('stopped', `"${id}" is stopped. Let it run again with ${command('reset')}.`);
+      throw new PawlError('stopped', stoppedWords(id));
     }
     // This check comes ahead of the hand-over, which would replace the running daemon's environment with this shell's.
     if (await hasDaemon(temporal, id)) throw taken;

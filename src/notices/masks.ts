@@ -24,7 +24,7 @@ export async function screen(post: Post, matter: Matter): Promise<{ shown: Matte
   const { project, env } = post;
   const { runId, workflow } = originOf(matter);
   if (runId === undefined || workflow === undefined) return { shown: matter, mask: post.mask };
-  const { shell, lost } = await shellOf(project, runId, env);
+  const { shell, lost } = await recoverShell(project, runId, env);
   if (lost.length > 0) return { shown: pointerTo(workflow, runId, lost), mask: post.mask };
   const plan = orUndefined(() => previewPlan(project, findDefinition(project, workflow)));
   const maskOfRun = masker({ ...env, ...shell }, plan?.env ?? {}, plan?.secrets ?? []);
@@ -37,7 +37,7 @@ function originOf(matter: Matter): { runId?: string; workflow?: string } {
 }
 
 /** A supervisor that has restarted no longer has a run's shell, but may have seen its values in another. */
-async function shellOf(project: Project, runId: string, env: Variables) {
+async function recoverShell(project: Project, runId: string, env: Variables) {
   const seal = readSeal(project, runId);
   const names = seal?.givenSecrets ?? [];
   const { launch, candidates } = (await ask(project, 'getLaunch', { runId, names })) ?? {};

@@ -32,9 +32,9 @@ const STDERR_TAIL_LENGTH = 1500;
  * @throws StepError with code `unsent` if it cannot be started.
  */
 export const runProgram = (command: Command, context: StepContext): Promise<ProgramOutcome> =>
-  Intake.during(context.signal, (intake) => runToEnd(command, context, intake));
+  Intake.during(context.signal, (intake) => runAndCapture(command, context, intake));
 
-async function runToEnd(command: Command, context: StepContext, intake: Intake): Promise<ProgramOutcome> {
+async function runAndCapture(command: Command, context: StepContext, intake: Intake): Promise<ProgramOutcome> {
   const tethered = await start(command, context);
   const { child } = tethered;
   const [stdout, stderr, log] = [new OutputCapture(), new OutputCapture(), new LineLog(context)];

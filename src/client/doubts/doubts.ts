@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { WorkflowFailedError } from '@temporalio/client';
 import { holdOf } from '../../plan/keepers/key-transitions.ts';
 import { withDotEnv } from '../../project/folder/dot-env.ts';
-import type { Project } from '../../project/folder/project.ts';
+import { type Project, shellOf } from '../../project/folder/project.ts';
 import { fetchLaunch, handOverLaunch, recallDirectory } from '../../project/supervisor/launch-context.ts';
 import { startPractice } from '../../project/supervisor/practice.ts';
 import { readKey } from '../../project/temporal/ledger.ts';
@@ -53,7 +53,7 @@ export async function readDoubt(session: Session, store: string, key: string): P
   const { needed, links } = shapeOf(found);
   return {
     ...toUnknownEffect(entry as LookRequest['entry']),
-    ...(staged ? evidenceOf(staged, await environmentOf(session.project, staged)) : { sent: [] }),
+    ...(staged ? evidenceOf(staged, await environmentOfRun(session.project, staged)) : { sent: [] }),
     canLook: staged?.scene.scope !== undefined,
     needs: needed.map((field) => ({ field, isLink: links.includes(field) })),
     ...(await outlookFor(session, found)),
@@ -61,8 +61,8 @@ export async function readDoubt(session: Session, store: string, key: string): P
 }
 
 /** The run's shell while the supervisor still has it, and else this one. */
-async function environmentOf(project: Project, { facts }: StagedScene): Promise<Record<string, string>> {
-  const env = withDotEnv(project, (await fetchLaunch(project, facts.runId))?.env ?? process.env);
+async function environmentOfRun(project: Project, { facts }: StagedScene): Promise<Record<string, string>> {
+  const env = withDotEnv(project, (await fetchLaunch(project, facts.runId))?.env ?? shellOf(project).env);
   const sites = facts.realm ? Object.entries((await startPractice(project)).sites) : [];
   return { ...env, ...Object.fromEntries(sites.map(([name, origin]) => [`PRACTICE_${name.toUpperCase()}`, origin])) };
 }

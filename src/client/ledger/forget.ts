@@ -15,7 +15,7 @@ import type { ForgottenKey, Redo, RedoOptions } from './types.ts';
 
 /** Frees an item with all that holds it back. Any of its keys names it. */
 export async function redoItem(session: Session, store: string, key: string, options: RedoOptions = {}): Promise<Redo> {
-  const all = await readItems(session);
+  const all = await readLedgerByItem(session);
   const [item, ...others] = itemsWith(all, store, key, options.kind);
   if (!item) throw noSuchKey(store, key);
   if (others.length > 0) {
@@ -49,7 +49,7 @@ export async function forgetKey(session: Session, store: string, key: string): P
   // An item that did not finish has a free key, yet forgetting that is what voids the keys under it.
   if (under.length > 0 && !refs.some(({ kind }) => kind === 'dedup')) refs.unshift({ kind: 'dedup', store, key });
   // One lost receipt makes the ledger unlistable, which must not keep other keys from being forgotten.
-  const items = await readItems(session).catch((error) => (lostValueIn(error) ? [] : Promise.reject(error)));
+  const items = await readLedgerByItem(session).catch((error) => (lostValueIn(error) ? [] : Promise.reject(error)));
   const heldBy = obstaclesAfter(items, refs);
   await apply(
     session,
@@ -74,7 +74,7 @@ export async function reopenItem(
   return { ...toLedgerEntry(entry), outcome: reopeningWords({ ref, own: [entry] }) };
 }
 
-function readItems(session: Session): Promise<Item[]> {
+function readLedgerByItem(session: Session): Promise<Item[]> {
   return session.look(async (temporal) => {
     if (!temporal) return [];
     await awaitListing(temporal);

@@ -111,7 +111,7 @@ export function lookedInDoubt(step: OnceStep, check: Check, ending: Ending): Mov
     return { verdict: 'found', receipt: finding.receipt };
   }
   once.caution ??= objectionToAbsent(finding, before.seen);
-  const again = lookAgain(step, check);
+  const again = lookAfterPause(step, check);
   if (again) return again;
 
   if (finding.kind === 'failed') return unknown(`Its ${noun} ${finding.why}`);
@@ -162,7 +162,7 @@ export function auditIfDue(step: OnceStep, check: Check, audited: KeyEntry | und
 export function audited(step: OnceStep, check: Check, ending: Ending): Move {
   const { machine, frame, once, node } = step;
   const finding = findingOf(step, check, ending);
-  const again = finding.kind === 'missing' && !machine.state.stop && lookAgain(step, check);
+  const again = finding.kind === 'missing' && !machine.state.stop && lookAfterPause(step, check);
   if (again) return again;
   const afterwards = { value: once.confirmed?.receipt ?? null };
   if (node.platform !== undefined) leavePage(step, node.platform, once.confirmed?.page ?? null);
@@ -202,7 +202,7 @@ function lookingFor({ machine: { state } }: OnceStep, ms: number) {
 }
 
 /** The move that looks again after a pause; undefined once the time is up. */
-function lookAgain(step: OnceStep, check: Check): Move | undefined {
+function lookAfterPause(step: OnceStep, check: Check): Move | undefined {
   const { now, stop } = step.machine.state;
   const { looking } = step.once;
   if (!looking || stop === 'now') return undefined;

@@ -30,10 +30,10 @@ export class BrowserTurns {
   readonly #access: BrowserAccess;
   readonly #setting: RunSetting;
   readonly #machine: Machine;
-  readonly #track: (errand: Promise<unknown>) => void;
+  readonly #track: (call: Promise<unknown>) => void;
   #changing = false;
 
-  constructor(access: BrowserAccess, setting: RunSetting, machine: Machine, track: (errand: Promise<unknown>) => void) {
+  constructor(access: BrowserAccess, setting: RunSetting, machine: Machine, track: (call: Promise<unknown>) => void) {
     this.#access = access;
     this.#setting = setting;
     this.#machine = machine;

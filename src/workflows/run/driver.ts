@@ -84,7 +84,7 @@ export class Driver {
    * their order, but may hand over several at once that had come one by one, and must lead to the same commands.
    */
   readonly #localResults: { deliver?: () => void }[] = [];
-  #errands = 0;
+  #ownCalls = 0;
   #resultChars = 0;
   #drawnNodes?: number;
   #woken = false;
@@ -94,7 +94,7 @@ export class Driver {
   constructor(run: RunSnapshot, cancelled: Promise<void>) {
     this.#run = run;
     this.#machine = machine.machineAt(run.plan, run.state);
-    this.#browser = new BrowserTurns(run.browser, run.setting, this.#machine, (errand) => this.#await(errand));
+    this.#browser = new BrowserTurns(run.browser, run.setting, this.#machine, (call) => this.#await(call));
     this.#published = this.memo();
     this.#listen();
     void cancelled.then(() => {
@@ -138,7 +138,7 @@ export class Driver {
     this.#flushLog();
     this.#publish();
     this.#alarm.set(Number.POSITIVE_INFINITY);
-    await condition(() => this.#errands === 0);
+    await condition(() => this.#ownCalls === 0);
     await this.#browser.release();
     return recordOf(this.#machine);
   }
@@ -223,7 +223,7 @@ export class Driver {
 
   /** The run is about to continue as new, and no activity is left to wait for. */
   #isIdle(): boolean {
-    return this.#draining && this.#running.size + this.#errands === 0;
+    return this.#draining && this.#running.size + this.#ownCalls === 0;
   }
 
   #wake(): void {
@@ -231,10 +231,10 @@ export class Driver {
   }
 
   /** Tracks a call of the driver's own, such as for a lease, which must end before the run does. */
-  #await(errand: Promise<unknown>): void {
-    this.#errands++;
-    void errand.finally(() => {
-      this.#errands--;
+  #await(call: Promise<unknown>): void {
+    this.#ownCalls++;
+    void call.finally(() => {
+      this.#ownCalls--;
       this.#wake();
     });
   }

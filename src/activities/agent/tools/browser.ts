@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { BROWSER_TOOL } from '../../../plan/agent-turn.ts';
 import type { ValueMap } from '../../../protocol/value.ts';
 import { StepError } from '../../step-runner.ts';
-import { webAddress } from './fetch.ts';
+import { urlArgument } from './fetch.ts';
 import { defineTool } from './tool.ts';
 
 const args = {
   action: z.enum(['open', 'look', 'scroll', 'click', 'fill', 'select', 'press']),
-  url: webAddress.optional().describe('For open.'),
+  url: urlArgument.optional().describe('For open.'),
   target: z
     .string()
     .optional()

@@ -10,12 +10,12 @@ const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const SUCCESSES = [200, 201, 202, 203, 204, 206];
 
-export const webAddress = z.string().regex(/^https?:\/\//);
+export const urlArgument = z.string().regex(/^https?:\/\//);
 
 export const fetchTool = defineTool({
   name: 'fetch',
   description: 'Gets a URL, without logging in. A web page comes as its text and links.',
-  args: { url: webAddress },
+  args: { url: urlArgument },
   onlyReads: true,
   async run({ url }, context) {
     const { headers, text } = await get(new URL(url), context);

@@ -208,6 +208,18 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
       expect(await json('wait', runId)).toMatchObject({ output: 'Brief enough' });
     });
 
+    test("Telegram: a refused approval gives away no secret of the run's shell", async () => {
+      const limit = { if: '{{ size(steps.ok.text) > 20 }}', fail: 'Too long for {{ input }}.' };
+      project.define({ id: 'wordy', steps: [{ id: 'ok', approve: { text: 'A draft that goes on and on' } }, limit] });
+      const env = { DESK_TOKEN: 'only-in-this-shell' };
+      const { runId } = (await project.pawl(['start', 'wordy', '-i', env.DESK_TOKEN], { env })).json;
+      const notice = await onTelegram('goes on and on');
+      await allNoted();
+      await telegram.press(notice.buttons.Approve!);
+      await onTelegram('Too long for ***.');
+      await json('stop', runId);
+    });
+
     test('a worker that dies between sending and noting sends again, and the first copy still works', async () => {
       let killed: Promise<void> | undefined;
       telegram.front.onNext(

@@ -13,7 +13,7 @@ import { answerValue } from '../protocol/typed-values.ts';
 import type { Channel, Deed } from './channels/channel.ts';
 import { screen } from './masks.ts';
 import { closeNotice, isFromBefore, type Post, retireMessages, withoutButtons } from './post.ts';
-import { matterOf } from './subjects.ts';
+import { type Matter, matterOf } from './subjects.ts';
 
 /** It must also be true of a press that counted, and comes again after a crash. */
 const DEAD_BUTTON =
@@ -56,17 +56,25 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
     outcome = `${key} is ${done ? 'done' : 'not done'}. ${afterResolving(resolved)}`;
   } else if (notice && matter?.kind === 'item') {
     const { item } = matter;
-    await settleItem(
-      session,
-      item,
-      choice === 'approve' ? { kind: choice, text: notice.edit?.text } : { kind: 'reject' },
-    );
+    const answer = choice === 'approve' ? { kind: choice, text: notice.edit?.text } : { kind: 'reject' as const };
+    try {
+      await settleItem(session, item, answer);
+    } catch (error) {
+      if (!(error instanceof PawlError && error.code === 'usage')) throw error;
+      return screenFault(post, matter, error.message);
+    }
     outcome = `${choice === 'approve' ? 'Approved' : 'Rejected'}: step "${item.step}" of ${item.runId}.`;
   } else {
     return DEAD_BUTTON;
   }
   await closeNotice(post, notice.id);
   return outcome;
+}
+
+/** The error that a text would lead to may quote any of its run's values. */
+async function screenFault(post: Post, matter: Matter, fault: string): Promise<string> {
+  const { shown, mask } = await screen(post, matter);
+  return shown === matter ? mask(fault) : 'That was not taken, as the run would fail on it. See why at the computer.';
 }
 
 async function replied(post: Post, session: Session, { key }: Channel, reply: Extract<Deed, { kind: 'reply' }>) {
@@ -87,7 +95,7 @@ async function replied(post: Post, session: Session, { key }: Channel, reply: Ex
   const by = `${key}/${reply.id}`;
   if (notice.edit?.by === by) return undefined;
   const fault = await tryText(session, item, text);
-  if (fault) return `That edit was not taken, as the run would fail on it: ${(await screen(post, matter)).mask(fault)}`;
+  if (fault) return screenFault(post, matter, `That edit was not taken, as the run would fail on it: ${fault}`);
   retireMessages(post, notice);
   await post.notices.change(notice.id, (now) => ({ ...withoutButtons(post, now), edit: { text, by } }));
   return undefined;

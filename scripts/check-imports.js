@@ -32,7 +32,7 @@ const ROOMS = {
   client: [
     ...['types.ts', 'in-batches.ts', 'session.ts'],
     ...['definitions', 'runs', 'inbox', 'ledger', 'doubts', 'triggers', 'browser'],
-    ...['status.ts', 'summary.ts', 'forecast.ts', 'control.ts', 'flows', 'admin'],
+    ...['status.ts', 'summary.ts', 'control.ts', 'forecast.ts', 'flows', 'admin'],
     ...['pawl.ts', 'latest-run.ts', 'drill', 'console', 'index.ts', 'errands'],
   ],
 };

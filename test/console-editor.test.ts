@@ -282,6 +282,23 @@ describe('Run', () => {
     ]);
   });
 
+  test('Delete says beforehand that an open run is in its way, as `delete --dry-run` does', async () => {
+    await open('definitions/busy.yaml', 'id: busy\nsteps:\n  - wait: 1h\n');
+    const { runId } = (await project.pawl(['start', 'busy'])).json;
+    await button('Delete').click();
+    const dialog = page.getByRole('dialog');
+    await dialog.getByText('is still running').waitFor();
+    expect(await dialog.getByRole('button', { name: 'Delete' }).isDisabled()).toBe(true);
+    const asked = await project.pawl(['delete', 'busy', '--dry-run']);
+    expect([asked.code, asked.json.refusal]).toEqual([1, expect.stringContaining(`is still running, as ${runId}`)]);
+
+    await project.pawl(['stop', runId, '--now']);
+    await dialog.getByText('Its history and ledger keys are kept').waitFor();
+    expect((await project.pawl(['delete', 'busy', '--dry-run'])).code).toBe(0);
+    expect(existsSync(project.path('definitions/busy.yaml'))).toBe(true);
+    await dialog.getByRole('button', { name: 'Cancel' }).click();
+  });
+
   test('it refuses if another file takes the id, or the file changes, while its dialog is open', async () => {
     rmSync(project.path('definitions/original.yaml'), { force: true });
     const file = 'workflows/shown.yaml';

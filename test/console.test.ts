@@ -25,7 +25,7 @@ afterAll(() => browser?.close());
 
 const visit = (route: string) => page.goto(`${ui.url}#/${route}`);
 const press = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last().click();
-const sees = (text: string | RegExp) => page.getByText(text).first().waitFor();
+const sees = (text: string | RegExp) => page.getByText(text).filter({ visible: true }).first().waitFor();
 /** Waits until an item has been shown for long enough to take a key. */
 const armed = (name: RegExp) => page.getByRole('button', { name }).click({ trial: true });
 const status = (word: string) => page.locator('h1 .badge', { hasText: word }).waitFor();

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { type Command, CommanderError } from 'commander';
 import { formatProblem } from '../client/definitions/saved-text.ts';
-import type { Problem } from '../client/index.ts';
+import type { Forecast, Problem } from '../client/index.ts';
 import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import type { RunRecord } from '../protocol/run.ts';
 import { withRaymondAdvice } from './raymond-options.ts';
@@ -82,4 +82,9 @@ export function reportError(error: unknown, { json, verbose }: { json?: true; ve
 function withCauses(error: unknown): string {
   const cause = error instanceof Error ? error.cause : undefined;
   return cause === undefined ? messageOf(error) : `${messageOf(error)}: ${withCauses(cause)}`;
+}
+
+export function printForecast(command: Command, forecast: Forecast): void {
+  printResult(command, forecast, () => plain(forecast.refusal ?? forecast.outlook.join('\n')));
+  if (forecast.refusal) process.exitCode = EXIT.failed;
 }

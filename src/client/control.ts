@@ -58,6 +58,12 @@ export async function signalRun(session: Session, runId: string, name: string, p
 }
 
 export async function deleteDefinition(session: Session, workflow: string): Promise<{ id: string; file: string }> {
+  const { id, file } = await requireDeletable(session, workflow);
+  explaining(`Cannot delete ${file}`, () => unlinkSync(file));
+  return { id, file };
+}
+
+export async function requireDeletable(session: Session, workflow: string): Promise<{ id: string; file: string }> {
   const entry = findEntry(session.project, workflow);
   const { id, file } = entry;
   if (!isListed(session.project, entry)) {
@@ -81,6 +87,5 @@ export async function deleteDefinition(session: Session, workflow: string): Prom
     const stop = shellCommand('pawl', 'stop', id);
     throw new PawlError('busy', `"${id}" is still running, as ${open.join(', ')}. Wait for it, or use \`${stop}\`.`);
   }
-  explaining(`Cannot delete ${file}`, () => unlinkSync(file));
   return { id, file };
 }

@@ -6,6 +6,7 @@ import { PawlError } from '../protocol/errors.ts';
 import { firstRunId } from '../protocol/retry.ts';
 import { type ItemState, tallyOf } from '../protocol/run-item.ts';
 import { shellCommand } from '../protocol/shell-command.ts';
+import { requireDeletable } from './control.ts';
 import { identify, requireRun } from './runs/find-run.ts';
 import { readItems } from './runs/items.ts';
 import { requireRetryable } from './runs/start-run.ts';
@@ -15,7 +16,7 @@ import type { Session } from './session.ts';
 import { statusOf } from './status.ts';
 import type { OpenRunStatus } from './types.ts';
 
-/** What a retry or a stop would do if it came now. */
+/** What a retry, a stop or a deletion would do if it came now. */
 export interface Forecast {
   /** In sentences. */
   outlook: string[];
@@ -119,4 +120,22 @@ function fateOf(runs: Pick<OpenRunStatus, 'active' | 'inbox'>[], now: boolean): 
     ? `This kills ${named(steps)}, so a side effect may end unknown.`
     : `Still running: ${named(steps)}. A \`once\` step may finish, and any other is killed if it takes long.`;
   return said([steps.length > 0 && fate, waiting > 0 && `${count(waiting, 'item')} will leave the inbox unanswered.`]);
+}
+
+export async function forecastDelete(session: Session, workflow: string): Promise<Forecast> {
+  try {
+    const { id } = await requireDeletable(session, workflow);
+    const { nextRunAt, webhook, files, unknownEffects } = await statusOf(session, id);
+    const remove = shellCommand('pawl', 'schedule', 'remove', id);
+    return {
+      outlook: said([
+        'The file is removed. Its history and ledger keys are kept.',
+        Boolean(nextRunAt ?? webhook ?? files) && `What starts it by itself stays applied until \`${remove}\`.`,
+        unknownEffects.length > 0 && `It keeps ${count(unknownEffects.length, 'unknown effect')} for you to settle.`,
+      ]),
+    };
+  } catch (error) {
+    if (error instanceof PawlError) return { outlook: [], refusal: error.message };
+    throw error;
+  }
 }

@@ -13,7 +13,7 @@ import { definitionDetails, definitionGraph, validateDefinitions } from './defin
 import { lookAgain, readDoubt, settleDoubt } from './doubts/doubts.ts';
 import type { Doubt, Look, Resolved } from './doubts/types.ts';
 import { Flows } from './flows/flows.ts';
-import { type Forecast, forecastRetry, forecastStop } from './forecast.ts';
+import { type Forecast, forecastDelete, forecastRetry, forecastStop } from './forecast.ts';
 import { listInbox, settleItem, supply } from './inbox/inbox.ts';
 import { carryOver } from './ledger/carry-over.ts';
 import { forgetKey, redoItem, reopenItem } from './ledger/forget.ts';
@@ -192,6 +192,14 @@ export class Pawl {
    */
   forecastStop(workflowOrRunId: string, { now }: StopOptions = {}): Promise<Forecast> {
     return forecastStop(this.#session, workflowOrRunId, now);
+  }
+
+  /**
+   * Tells what `delete` would do, or why it would be refused. It changes nothing.
+   * @example const { refusal } = await pawl.forecastDelete('daily-digest');
+   */
+  forecastDelete(workflow: string): Promise<Forecast> {
+    return forecastDelete(this.#session, workflow);
   }
 
   /**

@@ -182,6 +182,7 @@ function editing(client: ConsoleClient) {
     importFlow: endpoint({ name: text, base64: text }, ({ name, base64 }) =>
       client.importFlow(name, Buffer.from(base64, 'base64')),
     ),
+    deleteForecast: endpoint({ file: text }, ({ file }) => client.forecastDelete(file)),
     deleteFile: endpoint({ file: text, version: text }, ({ file, version }) => client.deleteFile(file, version)),
     createFile: endpoint({ id: text, format: z.enum(['yaml', 'json']) }, ({ id, format }) =>
       client.createFile(id, format),

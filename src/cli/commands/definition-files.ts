@@ -3,7 +3,7 @@ import { count } from '../../protocol/clip.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { LINT_LEVELS, type LintFinding } from '../../protocol/lint.ts';
 import { type GlobalOptions, projectOf, withClient, workflowCommand, workflowOf } from '../context.ts';
-import { EXIT, insistsOnJson, note, printResult, problemView, wantsJson } from '../output.ts';
+import { EXIT, insistsOnJson, note, printForecast, printResult, problemView, wantsJson } from '../output.ts';
 import { colors, plain, shortPath } from '../text.ts';
 
 const NEW_FORMATS = ['yaml', 'json', 'flow'] as const;
@@ -31,8 +31,12 @@ async function createFlow(command: Command): Promise<void> {
 }
 
 export function registerDelete(program: Command): void {
-  const command = workflowCommand(program, 'delete').description("delete a definition's file");
-  command.action(async () => {
+  const command = workflowCommand(program, 'delete')
+    .description("delete a definition's file")
+    .option('--dry-run', 'only say what the deletion would do');
+  command.action(async (_name: string, { dryRun }: { dryRun?: true }) => {
+    if (dryRun)
+      return printForecast(command, await withClient(command, (pawl) => pawl.forecastDelete(workflowOf(command))));
     const deleted = await withClient(command, (pawl) => pawl.delete(workflowOf(command)));
     printResult(command, deleted, () => `Deleted ${shortPath(deleted.file)}. Its history and ledger keys are kept.`);
   });

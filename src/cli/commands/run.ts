@@ -1,14 +1,13 @@
 import { type Command, Option } from 'commander';
-import type { Forecast } from '../../client/index.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import { clientAction, withClient, withQuickClient, workflowCommand, workflowOf } from '../context.ts';
 import { answerIfFlow, runIfFlow } from '../flow/run-flow.ts';
 import { followRetry, followRun, runToEnd } from '../follow-run.ts';
-import { EXIT, printResult } from '../output.ts';
+import { printForecast, printResult } from '../output.ts';
 import { parseJson } from '../parse-values.ts';
 import { ProgressDisplay } from '../progress-display.ts';
 import { startCommand, startFromFlags } from '../start-options.ts';
-import { colors, oneLine, plain } from '../text.ts';
+import { colors, oneLine } from '../text.ts';
 
 export function registerRun(program: Command): void {
   const answerAll = (verdict: string, opposite: string) =>
@@ -86,11 +85,6 @@ export function registerStop(program: Command): void {
       ),
     );
   });
-}
-
-function printForecast(command: Command, forecast: Forecast): void {
-  printResult(command, forecast, () => plain(forecast.refusal ?? forecast.outlook.join('\n')));
-  if (forecast.refusal) process.exitCode = EXIT.failed;
 }
 
 export function registerReset(program: Command): void {

@@ -12,6 +12,7 @@ import type { InboxItem } from '../../protocol/run.ts';
 import type { Moment } from '../../protocol/step-visit.ts';
 import type { Value } from '../../protocol/value.ts';
 import { initProject } from '../admin/init-project.ts';
+import type { Forecast } from '../forecast.ts';
 import { tryText } from '../inbox/inbox.ts';
 import { previewRepair } from '../inbox/repairs.ts';
 import { LedgerPages } from '../ledger/ledger-pages.ts';
@@ -26,6 +27,7 @@ import {
   deleteUnlisted,
   type FileVersion,
   findRenamed,
+  isListedFile,
   listDefinitionFiles,
   readDefinitionText,
   requireUnchanged,
@@ -142,6 +144,12 @@ export class ConsoleClient {
     editablePath(this.#project, file);
     await this.pawl.create(id, { format });
     return this.readFile(file);
+  }
+
+  async forecastDelete(file: string): Promise<Forecast> {
+    if (!isListedFile(this.#project, file)) return { outlook: ['The file is removed. No workflow runs from it.'] };
+    await this.refuseIfTakenDown();
+    return this.pawl.forecastDelete(editablePath(this.#project, file));
   }
 
   async deleteFile(file: string, version: string): Promise<void> {

@@ -100,10 +100,14 @@ export function saveFlowAs(project: Project, name: string, text: string, from?: 
 
 /** Removes a file that the catalog passes over, as when another has its id. `pawl delete` takes the others. */
 export function deleteUnlisted(project: Project, file: string): boolean {
-  const path = editablePath(project, file);
-  if (listDefinitions(project).some((entry) => entry.file === path)) return false;
-  explaining(`Cannot delete ${file}`, () => unlinkSync(path));
+  if (isListedFile(project, file)) return false;
+  explaining(`Cannot delete ${file}`, () => unlinkSync(editablePath(project, file)));
   return true;
+}
+
+export function isListedFile(project: Project, file: string): boolean {
+  const path = editablePath(project, file);
+  return listDefinitions(project).some((entry) => entry.file === path);
 }
 
 /** Returns the file's content. @throws PawlError `refused` unless it has this version. Null means "no file". */

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { strToU8, zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { allowing, raymondLab, says } from '../../../../test/support/raymond-lab.ts';
-import { checkDefinitionText } from '../../../client/console/definition-text.ts';
+import { checkDefinitionText } from '../../../client/console/check-text.ts';
 import { localName } from '../../../client/definitions/definitions.ts';
 import { listDefinitions } from '../catalog.ts';
 

@@ -1,9 +1,10 @@
 import { Copy, Download, type LucideIcon, TextCursorInput, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { FLOW_SUFFIX } from '../../../protocol/flow.ts';
-import { useAct } from '../api.ts';
+import { LIVE_MS, useAct, useRead } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { IconButton } from '../parts/icon-button.tsx';
+import { Outlook } from '../parts/outlook.tsx';
 import { go } from '../routes.ts';
 import { withName } from './flow-text.ts';
 import type { Edit } from './use-edit.ts';
@@ -23,17 +24,9 @@ export function FileActions({ edit, isFlow }: { edit: Edit; isFlow: boolean }) {
       go('edit', saved.file);
     },
   });
-  const remove = useAct('deleteFile', {
-    showsError: true,
-    onDone() {
-      edit.drop();
-      go('edit');
-    },
-  });
 
   function open(next: typeof dialog) {
     saveAs.reset();
-    remove.reset();
     setName(next === 'Duplicate' ? `${flowName}-copy` : flowName);
     setDialog(next);
   }
@@ -54,18 +47,7 @@ export function FileActions({ edit, isFlow }: { edit: Edit; isFlow: boolean }) {
       {isFlow && button('Duplicate', Copy, () => open('Duplicate'))}
       {button('Download', Download, download)}
       {seen && button('Delete', Trash2, () => open('Delete'))}
-      {dialog === 'Delete' && (
-        <Dialog
-          title={`Delete ${file}`}
-          onClose={() => open(undefined)}
-          call={remove}
-          action={{ label: 'Delete', danger: true, disabled: !seen, run: () => seen && remove.mutate(seen) }}
-        >
-          <p>
-            The file is removed{edit.unsaved && ', with your unsaved changes'}. Its history and ledger keys are kept.
-          </p>
-        </Dialog>
-      )}
+      {dialog === 'Delete' && <DeleteDialog edit={edit} seen={seen} onClose={() => open(undefined)} />}
       {dialog && dialog !== 'Delete' && (
         <Dialog
           title={`${dialog} ${flowName}`}
@@ -82,5 +64,35 @@ export function FileActions({ edit, isFlow }: { edit: Edit; isFlow: boolean }) {
         </Dialog>
       )}
     </>
+  );
+}
+
+interface DeleteProps {
+  edit: Edit;
+  seen?: { file: string; version: string };
+  onClose(): void;
+}
+
+function DeleteDialog({ edit, seen, onClose }: DeleteProps) {
+  const { file } = edit;
+  const { data: forecast, error } = useRead('deleteForecast', { file }, { every: LIVE_MS, afresh: true });
+  const remove = useAct('deleteFile', {
+    showsError: true,
+    onDone() {
+      edit.drop();
+      go('edit');
+    },
+  });
+  const disabled = !seen || !forecast || forecast.refusal !== undefined;
+  return (
+    <Dialog
+      title={`Delete ${file}`}
+      onClose={onClose}
+      call={remove}
+      action={{ label: 'Delete', danger: true, disabled, run: () => seen && remove.mutate(seen) }}
+    >
+      <Outlook forecast={forecast} error={error} />
+      {edit.unsaved && !disabled && <p>Your unsaved changes go with it.</p>}
+    </Dialog>
   );
 }

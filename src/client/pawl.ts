@@ -75,14 +75,14 @@ export interface Ledger {
   forget(store: string, key: string): Promise<ForgottenKey[]>;
   /**
    * Lets the item that has this key be done again, whichever other keys hold it back, and says what that comes to.
-   * @example const { outcome } = await pawl.ledger.redo('posts', '2401.00001', { dryRun: true });
+   * @example const { outlook } = await pawl.ledger.redo('posts', '2401.00001', { dryRun: true });
    */
   redo(store: string, key: string, options?: RedoOptions): Promise<Redo>;
   /**
    * Lets a run go through a finished item again, to reach an item inside it. No key of its steps is forgotten.
    * @example await pawl.ledger.reopen('feeds', 'news');
    */
-  reopen(store: string, key: string): Promise<LedgerEntry & { outcome: string }>;
+  reopen(store: string, key: string): Promise<LedgerEntry & { outlook: string[] }>;
   /**
    * Settles an unknown effect, named by its key or by the key of the `dedup` item that has only this one.
    * @example await pawl.ledger.resolve('posts', '2401.00001', { done: true, receipt: { id: 17 } });

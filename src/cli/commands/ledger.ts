@@ -47,7 +47,7 @@ export function registerLedger(program: Command): void {
     .arguments('<store> <key>');
   reopen.action(async (store: string, key: string) => {
     const reopened = await withClient(reopen, (pawl) => pawl.ledger.reopen(store, key));
-    printResult(reopen, reopened, () => plain(reopened.outcome));
+    printResult(reopen, reopened, () => plain(reopened.outlook.join('\n')));
   });
 
   const save = ledger.command('export').description('print the keys as a JSON document').argument('[store]');

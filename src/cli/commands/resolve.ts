@@ -64,7 +64,7 @@ export function registerResolve(program: Command): void {
 
 async function carryOn(command: Command, pawl: Pawl, resolved: Resolved): Promise<void> {
   note(verdictOn(resolved));
-  if (resolved.lacks) note(plain(resolved.outlook));
+  if (resolved.lacks) note(plain(resolved.outlook.join(' ')));
   const runId = resolved.retry ?? resolved.runId;
   if (!runId) throw new PawlError('not-found', 'It was imported, so there is no run to retry. Start a new one.');
   await followRetry(command, pawl, runId, {}).catch((error: unknown) => {

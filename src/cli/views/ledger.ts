@@ -11,12 +11,12 @@ export function forgottenView(key: string, forgotten: ForgottenKey[]): string {
   return [`Forgot ${oneLine(key, 100)}. ${verdict}`, ...keyLines(receipts), ...obstacleLines(heldBy)].join('\n');
 }
 
-export function redoView({ item, inner, effects, spared, outcome, refusal }: Redo, dryRun?: boolean): string {
+export function redoView({ item, inner, effects, spared, outlook, refusal }: Redo, dryRun?: boolean): string {
   if (refusal) return plain(refusal);
   return [
     `${dryRun ? 'This would forget' : 'Forgot'} ${oneLine(item.key, 100)}.`,
     ...keyLines([...inner, ...effects]),
-    ...outcome.map((sentence) => plain(sentence)),
+    ...outlook.map((sentence) => plain(sentence)),
     ...obstacleLines(spared),
   ].join('\n');
 }

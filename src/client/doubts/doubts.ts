@@ -78,13 +78,13 @@ export async function settleDoubt(session: Session, store: string, key: string, 
 
 async function withOutlook(session: Session, found: Case, settled: LedgerEntry): Promise<Resolved> {
   const { ifDone, ifNotDone, retry } = await outlookFor(session, found);
-  if (settled.state !== 'done') return { ...settled, outlook: ifNotDone, retry };
+  if (settled.state !== 'done') return { ...settled, outlook: [ifNotDone], retry };
   const lacks = lackingIn(settled.receipt, shapeOf(found));
-  if (lacks.length === 0) return { ...settled, outlook: ifDone, retry };
+  if (lacks.length === 0) return { ...settled, outlook: [ifDone], retry };
   const caution = `Later steps read its ${lacks.join(', ')}, and may fail without that.`;
   const command = resolveCommand(found.entry.ref, '--done');
   const remedy = settled.receipt === null ? ` \`${command}\` can still add it, with --link or --receipt.` : '';
-  return { ...settled, outlook: `${ifDone} ${caution}${remedy}`, retry, lacks };
+  return { ...settled, outlook: [ifDone, caution + remedy], retry, lacks };
 }
 
 export async function lookAgain(

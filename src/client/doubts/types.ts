@@ -30,8 +30,8 @@ export interface Outlook {
 
 /** A key that has just been settled. */
 export interface Resolved extends LedgerEntry, Pick<Outlook, 'retry'> {
-  /** What follows now. */
-  outlook: string;
+  /** What follows now, in sentences. */
+  outlook: string[];
   /** The fields that later steps read, and that the receipt does not have. Absent if there are none. */
   lacks?: string[];
 }

@@ -63,7 +63,7 @@ export async function reopenItem(
   session: Session,
   store: string,
   key: string,
-): Promise<LedgerEntry & { outcome: string }> {
+): Promise<LedgerEntry & { outlook: string[] }> {
   const ref: KeyRef = { kind: 'dedup', store, key };
   const entry = await session.look(async (temporal) => temporal && readKey(temporal, ref));
   if (entry) refuseIfHeld(entry);
@@ -71,7 +71,7 @@ export async function reopenItem(
     throw new PawlError('not-found', `The store "${store}" has no finished item "${key}", so none was reopened.`);
   }
   await apply(session, [{ ref, change: { kind: 'reopen' } }]);
-  return { ...toLedgerEntry(entry), outcome: reopeningWords({ ref, own: [entry] }) };
+  return { ...toLedgerEntry(entry), outlook: [reopeningWords({ ref, own: [entry] })] };
 }
 
 function readLedgerByItem(session: Session): Promise<Item[]> {

@@ -32,9 +32,9 @@ test("the keys that 0.1.0 stored are tied by their steps' labels, within one run
     old('once sent y', 'all[1].rows[10].call.post'),
     old('once sent z', 'all[1].rows[1].call.post', 'w/2'),
   ];
-  const { changes, outcome } = plan(entries, 'once sent x');
+  const { changes, outlook } = plan(entries, 'once sent x');
   expect(changes).toEqual(['forget sent x', 'forget rows a', 'reopen feeds news']);
-  expect(outcome.join()).toContain('without "once" run again');
+  expect(outlook.join()).toContain('without "once" run again');
 });
 
 test('an imported key is tied by the same name in the same store, and a like name is only offered', () => {

@@ -57,7 +57,7 @@ export function planRedo(all: Item[], item: Item, also: RedoOptions['also'] = []
     effects: effects.map(toLedgerEffect),
     reopened: around.map(toLedgerItem),
     spared: spared.map(({ entry, why }) => obstacle(entry, why, 'forget')),
-    outcome: outcomeOf(item, { ...reach, effects }),
+    outlook: outlookOf(item, { ...reach, effects }),
     refusal: item.kind === 'run' ? ONE_RUN : concerned.map(whyHeld).find(Boolean),
   };
   return { ...plan, version: createHash('sha256').update(JSON.stringify(plan)).digest('base64url'), changes };
@@ -163,7 +163,7 @@ const WHAT_FOLLOWS: Record<ItemKind, string> = {
   run: '',
 };
 
-function outcomeOf(item: Item, { items, effects, around }: Reach): string[] {
+function outlookOf(item: Item, { items, effects, around }: Reach): string[] {
   const unknown = effects.filter(({ state }) => state === 'unknown').length;
   const own = items.flatMap((each) => each.own);
   const isImported = item.kind !== 'first-run' && keysOf(item).some((entry) => isFinished(entry) && !holdOf(entry));

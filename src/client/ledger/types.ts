@@ -40,7 +40,7 @@ export interface Redo {
   /** Keys that are kept unless `also` names them, as other items may depend on them. */
   spared: Obstacle[];
   /** What will happen, in sentences. */
-  outcome: string[];
+  outlook: string[];
   /** Why it cannot be done now. */
   refusal?: string;
   /** Changes whenever any of the above does. */

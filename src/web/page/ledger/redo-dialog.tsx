@@ -41,7 +41,7 @@ export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose():
       action={{ label: 'Let it be done again', danger: true, disabled, run }}
     >
       <pre>{target.key}</pre>
-      <Outlook forecast={plan && { outlook: plan.outcome, refusal: plan.refusal }} error={error} />
+      <Outlook forecast={plan} error={error} />
       {isPossible && (
         <>
           <Losses plan={plan} />

@@ -4,7 +4,7 @@ import { launchViewer, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { projectAndSite } from './support/project-and-site.ts';
 
-const { project, site, json, post, posted, start, typeFrom } = projectAndSite();
+const { project, site, json, post, posted, start, inboxOf, typeFrom } = projectAndSite();
 let ui: Awaited<ReturnType<typeof startConsole>>;
 let browser: Browser;
 let page: Page;
@@ -49,6 +49,9 @@ async function redo(store: string, key: string, meanwhile?: () => Promise<unknow
   await forgetButton().click({ trial: true });
   const said = await dialog().innerText();
   await forgetButton().click();
+  await forgetButton().waitFor({ state: 'detached' });
+  // This declines the offer of a run.
+  await page.keyboard.press('Escape');
   await dialog().waitFor({ state: 'detached' });
   await row(store, key).waitFor({ state: 'detached' });
   return said;
@@ -60,6 +63,62 @@ async function run(id: string, ...args: string[]) {
   await json('run', id, ...args);
   return posted(`/${id}`).slice(before);
 }
+
+test('a row is found by its text, and is done again from the dialog, without its edit', async () => {
+  const rows = [{ id: 1, title: 'Printer is jammed', password: 'hunter2' }];
+  const path = `/${'far/'.repeat(40)}sheet`;
+  site().on(`POST ${path}`, { json: { url: `${site().url}${path}/41` } });
+  const steps = [{ id: 'ok', approve: { text: '{{ item.title }}' } }, send(path, true, '{{ steps.ok.text }}')];
+  project.define({
+    id: 'sheet',
+    steps: [{ each: rows, as: 'item', dedup: { store: 'sheet', key: '{{ item.id }}' }, steps }],
+  });
+  async function approve(runId: string, ...args: string[]) {
+    await json('approve', (await inboxOf(runId))[0].id, ...args);
+    await json('wait', runId);
+  }
+  await approve(await start('sheet'), '--text', 'Edited');
+
+  await show('sheet');
+  await page.getByLabel('Search items').fill('printer');
+  await row('sheet', '1').getByText('1 · Printer is jammed', { exact: true }).waitFor();
+  const [link, room] = await Promise.all(
+    ['a.out', '.receipt > .clipped'].map(async (part) => (await row('sheet', '1').locator(part).boundingBox())!),
+  );
+  expect(link.x).toBeLessThan(room.x);
+  expect(link.x + link.width).toBeCloseTo(room.x + room.width, 0);
+  const exported = await json('ledger', 'export');
+  expect(JSON.stringify(exported)).not.toContain('hunter2');
+
+  await row('sheet', '1').getByRole('button', { name: 'Do it again' }).click();
+  await forgetButton().click({ trial: true });
+  expect(await dialog().innerText()).toMatch(/Printer is jammed[\s\S]*edit that was approved for it is not kept/);
+  await forgetButton().click();
+  await dialog().getByRole('button', { name: 'Start' }).click();
+  await page.waitForURL(/#\/run/);
+  await approve((await json('status', 'sheet')).running[0].runId);
+  expect(posted(path)).toEqual(['Edited', 'Printer is jammed']);
+
+  expect((await json('ledger', 'redo', 'sheet', '1')).outlook.join()).not.toContain('edit');
+  await project.pawl(['ledger', 'import'], { stdin: JSON.stringify(exported) });
+  const { item, outlook, next } = await json('ledger', 'redo', 'sheet', '1', '--dry-run');
+  expect([item.words, next]).toEqual(['1 · Printer is jammed', undefined]);
+  expect(outlook.join()).toContain('edit');
+  expect((await json('ledger', 'reopen', 'sheet', '1')).outlook).toEqual([expect.stringContaining('goes through')]);
+});
+
+test('a doubt is named by its row, on the home page and in the inbox', async () => {
+  site().on('POST /lost', { status: 500 });
+  const dedup = { store: 'lost', key: '{{ item.id }}' };
+  project.define({
+    id: 'lost',
+    steps: [{ each: [{ id: 2, title: 'Door fails' }], as: 'item', dedup, steps: [send('/lost', true, 'x')] }],
+  });
+  await run('lost');
+  await page.goto(`${ui.url}#/`);
+  await page.getByRole('link', { name: '2 · Door fails' }).click();
+  await page.getByRole('button', { name: '2 · Door fails' }).waitFor();
+});
 
 test('an item is one row, and doing it again repeats all of its effects, and no other item', async () => {
   project.define({

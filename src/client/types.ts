@@ -159,6 +159,8 @@ export interface BrowserQueue {
 export interface UnknownEffect {
   store: string;
   key: string;
+  /** The loop's item that it was for, on one line. Absent if the key says as much. */
+  words?: string;
   reason: string;
   since: string;
   /** The run that left it unknown, and the step's label there. An imported key has neither. */

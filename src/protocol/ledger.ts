@@ -48,8 +48,17 @@ export type KeyState =
   /**
    * `borrowed`: the `once.key`s that an item's steps found done, by something other than this item.
    * `keepsWork`: its `halfway` has all that the item did, and not only what an earlier run left.
+   * `wasEdited`: a person changed a text of the item before approving it.
    */
-  | { state: 'done'; receipt: Value; hold?: Hold; expiresAt?: number; borrowed?: KeyRef[]; keepsWork?: true }
+  | {
+      state: 'done';
+      receipt: Value;
+      hold?: Hold;
+      expiresAt?: number;
+      borrowed?: KeyRef[];
+      keepsWork?: true;
+      wasEdited?: true;
+    }
   | { state: 'rejected'; hold?: Hold; expiresAt?: number }
   | { state: 'unknown'; reason: string; hold?: Hold; self?: Value };
 
@@ -66,6 +75,8 @@ export type KeyEntry = KeyState & {
   under?: string;
   /** On a `once.key`, or the key of a nested item: the `dedup` item that claimed it. 0.1.0 did not note this. */
   within?: KeyRef;
+  /** The item that it was claimed for, on one short line for people. Nothing is decided by it. */
+  words?: string;
   halfway?: Halfway;
   before?: FirstLook;
   /** The token of the last `doubt`, which must not apply again once a person has settled it. */
@@ -105,14 +116,22 @@ export interface Draft {
 }
 
 export type Settlement =
-  | { state: 'done'; receipt: Value; rememberMs?: number; borrowed?: KeyRef[]; halfway?: Halfway; keepsWork?: true }
+  | {
+      state: 'done';
+      receipt: Value;
+      rememberMs?: number;
+      borrowed?: KeyRef[];
+      halfway?: Halfway;
+      keepsWork?: true;
+      wasEdited?: true;
+    }
   | { state: 'rejected'; rememberMs?: number }
   | { state: 'free'; halfway?: Halfway }
   | { state: 'unknown'; reason: string; before?: FirstLook; self?: Value };
 
 /** A change that does not apply to the key's state does nothing. Each yields the entry as it then stands. */
 export type KeyChange =
-  | { kind: 'claim'; hold: Hold; under?: { store: string; generation: number }; within?: KeyRef }
+  | { kind: 'claim'; hold: Hold; under?: { store: string; generation: number }; within?: KeyRef; words?: string }
   /** `by` names one execution of the attempt, since resetting a run through Temporal starts it again. */
   | { kind: 'intend'; token: string; by?: string; before?: FirstLook }
   /** Frees the key unless intent was recorded; after this the attempt can no longer record it. */
@@ -121,7 +140,7 @@ export type KeyChange =
   /** The holder's run has closed: a claim becomes free, an intent unknown. */
   | { kind: 'abandon'; token: string }
   /** A step without `once` was cut off, and may have acted. */
-  | { kind: 'doubt'; hold: Hold; reason: string; under?: { store: string; generation: number } }
+  | { kind: 'doubt'; hold: Hold; reason: string; under?: { store: string; generation: number }; words?: string }
   /** A later run's check saw the effect, which outweighs a `--not-done` that came while it looked. */
   | { kind: 'found'; receipt: Value; generation: number }
   /** In the store of checks: whether the check found a confirmed effect. A miss is never overwritten. */

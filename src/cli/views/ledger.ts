@@ -14,7 +14,7 @@ export function forgottenView(key: string, forgotten: ForgottenKey[]): string {
 export function redoView({ item, inner, effects, spared, outlook, refusal }: Redo, dryRun?: boolean): string {
   if (refusal) return plain(refusal);
   return [
-    `${dryRun ? 'This would forget' : 'Forgot'} ${oneLine(item.key, 100)}.`,
+    `${dryRun ? 'This would forget' : 'Forgot'} ${oneLine(item.key, 100)}${item.words ? ` (${oneLine(item.words, 100)})` : ''}.`,
     ...keyLines([...inner, ...effects]),
     ...outlook.map((sentence) => plain(sentence)),
     ...obstacleLines(spared),

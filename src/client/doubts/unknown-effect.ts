@@ -2,10 +2,11 @@ import { displayKey, resolveCommand } from '../../protocol/key-ref.ts';
 import type { KeyEntry } from '../../protocol/ledger.ts';
 import type { UnknownEffect } from '../types.ts';
 
-export function toUnknownEffect({ ref, reason, at, hold }: KeyEntry & { state: 'unknown' }): UnknownEffect {
+export function toUnknownEffect({ ref, words, reason, at, hold }: KeyEntry & { state: 'unknown' }): UnknownEffect {
   return {
     store: ref.store,
     key: displayKey(ref),
+    ...(words && { words }),
     reason,
     since: new Date(at).toISOString(),
     ...(hold && { runId: hold.owner.runId, step: hold.step }),

@@ -34,19 +34,30 @@ export const keysOf = ({ own, effects }: Item) => [...own, ...effects];
 export const timeOf = (item: Item): number =>
   keysOf(item).reduce((latest, { at }) => Math.max(latest, at), 0) || Math.max(0, ...item.inner.slice(-1).map(timeOf));
 
+/** The effects of a run or an event may each be for another item of a loop. */
+export const hasMany = ({ kind }: Item) => kind === 'run' || kind === 'event';
+
+/** An unfinished item may have no key of its own. A `once.key` in it may have been made for another item. */
+export function wordsOf(item: Item): string | undefined {
+  if (hasMany(item)) return undefined;
+  return keysOf(item).find(({ ref, words }) => words && ref.key === item.ref.key)?.words;
+}
+
 export function toLedgerItem(item: Item): LedgerItem {
   const { kind, ref, own, effects, outer } = item;
   const { runId } = [...own, ...effects.slice(-1)].map(toLedgerEntry).find(({ runId }) => runId) ?? {};
+  const words = wordsOf(item);
   return {
     kind,
     store: ref.store,
     key: (kind === 'run' && runIdInKey(ref.key)) || ref.key,
+    words,
     state: stateOf(item),
     changedAt: new Date(timeOf(item)).toISOString(),
     runId,
     expiresAt: own.map(toLedgerEntry)[0]?.expiresAt,
     partOf: outer?.ref.key,
-    effects: effects.map(toLedgerEffect),
+    effects: effects.map((entry) => ({ ...toLedgerEffect(entry), ...(hasMany(item) && { words: entry.words }) })),
   };
 }
 

@@ -1,7 +1,7 @@
 import { holdOf } from '../../plan/keepers/key-transitions.ts';
 import { displayKey } from '../../protocol/key-ref.ts';
 import { receiptLine } from '../../protocol/receipt.ts';
-import { keysOf, stateOf, timeOf, toLedgerItem } from './entries.ts';
+import { hasMany, keysOf, stateOf, timeOf, toLedgerItem, wordsOf } from './entries.ts';
 import type { Item } from './items.ts';
 import type { LedgerEffect, LedgerItem } from './types.ts';
 
@@ -83,7 +83,8 @@ function toRow(item: Item): Row {
       ? `${receiptLine(entry.receipt)} ${JSON.stringify(entry.receipt).slice(0, RECEIPT_CHARS)}`
       : '',
   );
-  const texts = [...keys, ...stores, stateOf(item), item.outer?.ref.key, ...runIds, ...receipts];
+  const words = hasMany(item) ? item.effects.map(({ words }) => words) : [wordsOf(item)];
+  const texts = [...keys, ...words, ...stores, stateOf(item), item.outer?.ref.key, ...runIds, ...receipts];
   return { item, stores, keys, text: folded(texts.join('\n')) };
 }
 

@@ -29,6 +29,10 @@ export interface LedgerExport {
     within?: KeyRef;
     /** For an item: the `once.key`s that its steps found done by something else. */
     borrowed?: KeyRef[];
+    /** The item that it was made for, on one line for people. */
+    words?: string;
+    /** For an item: a person changed one of its texts before approving it. */
+    wasEdited?: true;
     state: 'done' | 'rejected' | 'unknown';
     changedAt: string;
     receipt?: Value;
@@ -41,7 +45,7 @@ export interface LedgerExport {
     self?: Value;
   }[];
   /** The `dedup` items that are not done, with what they have done and what was approved for them. Absent if none. */
-  unfinished?: { store: string; key: string; changedAt: string; halfway: Halfway }[];
+  unfinished?: { store: string; key: string; words?: string; changedAt: string; halfway: Halfway }[];
 }
 
 export type ExportedKey = LedgerExport['keys'][number];
@@ -98,6 +102,8 @@ const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
         under: z.string().min(1).optional(),
         within: refSchema.optional(),
         borrowed: z.array(refSchema).optional(),
+        words: z.string().optional(),
+        wasEdited: z.literal(true).optional(),
         state: z.enum(['done', 'rejected', 'unknown']),
         changedAt: time,
         receipt: z.json().optional(),
@@ -113,7 +119,11 @@ const documentSchema: z.ZodType<LedgerExport> = z.strictObject({
       ),
   ),
   unfinished: z
-    .array(refSchema.pick({ store: true, key: true }).extend({ changedAt: time, halfway: halfwaySchema }))
+    .array(
+      refSchema
+        .pick({ store: true, key: true })
+        .extend({ words: z.string().optional(), changedAt: time, halfway: halfwaySchema }),
+    )
     .optional(),
 });
 
@@ -121,9 +131,9 @@ export async function exportLedger(session: Session, store?: string): Promise<Le
   // A key that the export missed would be done again wherever it is imported.
   await session.look(async (temporal) => temporal && awaitListing(temporal));
   const entries = await listEntries(session, store);
-  const unfinished = entries.flatMap(({ ref: { store, key }, state, at, halfway }) =>
+  const unfinished = entries.flatMap(({ ref: { store, key }, state, words, at, halfway }) =>
     halfway && state !== 'done' && state !== 'rejected'
-      ? [{ store, key, changedAt: new Date(at).toISOString(), halfway }]
+      ? [{ store, key, words, changedAt: new Date(at).toISOString(), halfway }]
       : [],
   );
   // What only the holds of runs tell is written out, since holds are not exported.
@@ -141,6 +151,7 @@ function toExportedKey(entry: KeyEntry, within: KeyRef | undefined): ExportedKey
     ...exactness,
     under: entry.under,
     within,
+    words: entry.words,
     changedAt: new Date(entry.at).toISOString(),
   };
   const expiry = 'expiresAt' in entry && entry.expiresAt ? { expiresAt: new Date(entry.expiresAt).toISOString() } : {};
@@ -160,7 +171,16 @@ function toExportedKey(entry: KeyEntry, within: KeyRef | undefined): ExportedKey
     case 'unknown':
       return [{ ...common, state: 'unknown', reason: entry.reason, before: entry.before, self: entry.self }];
     case 'done':
-      return [{ ...common, state: 'done', receipt: entry.receipt, borrowed: entry.borrowed, ...expiry }];
+      return [
+        {
+          ...common,
+          state: 'done',
+          receipt: entry.receipt,
+          borrowed: entry.borrowed,
+          wasEdited: entry.wasEdited,
+          ...expiry,
+        },
+      ];
     case 'rejected':
       return [{ ...common, state: 'rejected', ...expiry }];
   }
@@ -207,21 +227,22 @@ function parseDocument(document: unknown): LedgerExport {
 }
 
 async function importUnfinished(temporal: Temporal, item: NonNullable<LedgerExport['unfinished']>[number]) {
-  const { store, key, changedAt, halfway } = item;
+  const { store, key, words, changedAt, halfway } = item;
   const present = await readKey(temporal, { kind: 'dedup', store, key });
   const at = Date.parse(changedAt);
   if (present.state !== 'free' || (present.halfway && present.at >= at)) return;
-  await changeKey(temporal, present.ref, { kind: 'import', entry: { ...present, at, halfway } });
+  await changeKey(temporal, present.ref, { kind: 'import', entry: { ...present, words, at, halfway } });
 }
 
 async function importKey(temporal: Temporal, exported: ExportedKey, likelyNew: boolean): Promise<boolean> {
-  const { kind, store, key, path, under, within, before } = exported;
+  const { kind, store, key, path, under, within, words, before } = exported;
   const ref = { kind, store, key, ...(path !== undefined && { path }) };
   const given = {
     ...toKeyState(exported),
     ref,
     under,
     within,
+    words,
     before,
     isExact: exported.isExact,
     at: Date.parse(exported.changedAt),
@@ -249,8 +270,9 @@ function toKeyState({
   expiresAt,
   self,
   borrowed,
+  wasEdited,
 }: ExportedKey): KeyState {
   if (state === 'unknown') return { state, reason, self };
   const expiry = expiresAt === undefined ? {} : { expiresAt: Date.parse(expiresAt) };
-  return state === 'done' ? { state, receipt, borrowed, ...expiry } : { state, ...expiry };
+  return state === 'done' ? { state, receipt, borrowed, wasEdited, ...expiry } : { state, ...expiry };
 }

@@ -23,6 +23,29 @@ function plan(entries: KeyEntry[], name: string, also: any[] = []) {
   return { ...redo, changes: redo.changes.map(({ ref, change }) => `${change.kind} ${ref.store} ${ref.key}`) };
 }
 
+test('a run is offered in the manner of the last, and not for what waits for an event', () => {
+  const nextFor = (name: string, ...others: KeyEntry[]) => plan([recent(name, 'rows[1]'), ...others], name).next;
+  expect(nextFor('dedup rows a')).toEqual({ workflow: 'w', practice: false });
+  expect(nextFor('dedup practice-1:rows a')).toEqual({ workflow: 'w', practice: true });
+  expect(nextFor('dedup rows a', recent('dedup events:w 1', ''))).toBeUndefined();
+});
+
+test.each(['', ', firstRun: skip'])('keys keep a few words of their item, and no secret%s', (more) => {
+  const world = new World();
+  world
+    .start(`
+id: main
+steps:
+  - each: [{ id: 1, title: Printer, apiKey: k3y, note: "\${NOTE}", body: ${'long '.repeat(500)} }]
+    dedup: { store: rows, key: "{{ item.id }}"${more} }
+    steps: [{ each: [tag], as: tag, steps: [{ exec: [post], once: { key: "{{ tag }}" } }] }]
+`)
+    .finish();
+  const keys = [...world.keys.values()].filter(({ ref }) => ref.store !== 'first-runs');
+  expect(keys).toHaveLength(more ? 1 : 2);
+  for (const { words } of keys) expect(words).toMatch(/^1 · Printer · (long ){30,40}\w*…$/);
+});
+
 test("the keys that 0.1.0 stored are tied by their steps' labels, within one run", () => {
   const entries = [
     old('dedup feeds news', 'all[1]'),

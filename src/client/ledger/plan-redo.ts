@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { holdOf, isFinished, isHeld } from '../../plan/keepers/key-transitions.ts';
+import { isPracticeStore } from '../../project/supervisor/practice.ts';
 import { count } from '../../protocol/clip.ts';
 import { displayKey, type KeyRef, ledgerCommand, nameOf } from '../../protocol/key-ref.ts';
 import type { KeyEntry, KeyUpdate } from '../../protocol/ledger.ts';
@@ -58,9 +59,17 @@ export function planRedo(all: Item[], item: Item, also: RedoOptions['also'] = []
     reopened: around.map(toLedgerItem),
     spared: spared.map(({ entry, why }) => obstacle(entry, why, 'forget')),
     outlook: outlookOf(item, { ...reach, effects }),
+    next: nextRunFor(item),
     refusal: item.kind === 'run' ? ONE_RUN : concerned.map(whyHeld).find(Boolean),
   };
   return { ...plan, version: createHash('sha256').update(JSON.stringify(plan)).digest('base64url'), changes };
+}
+
+/** A run's id starts with its workflow's. A run that a person starts would not have the input of an event. */
+function nextRunFor(item: Item): Redo['next'] {
+  const [workflow] = toLedgerItem(item).runId?.split('/') ?? [];
+  const isForAnyRun = [item, ...outerItems(item)].every(({ kind }) => kind === 'item' || kind === 'effect');
+  return workflow && isForAnyRun ? { workflow, practice: isPracticeStore(item.ref.store) } : undefined;
 }
 
 /** What still holds back the first of these keys once they, and only they, are forgotten. */
@@ -172,6 +181,8 @@ function outlookOf(item: Item, { items, effects, around }: Reach): string[] {
     unknown > 0 && `Look first: ${count(unknown, 'effect')} may have happened already.`,
     own.some((entry) => entry.halfway && !isFinished(entry)) &&
       'What earlier runs kept for it is dropped, so finished steps run again, and an approved text is drafted anew.',
+    own.some((entry) => entry.state === 'done' && entry.wasEdited) &&
+      'The edit that was approved for it is not kept, so its text is drafted anew.',
     ...around.map(reopeningWords),
     outerItems(item).some(({ kind }) => kind === 'event') && 'The event that it came with does not run again.',
     isImported && 'It was imported, so the ledger may not know of every key that holds it back.',

@@ -9,6 +9,8 @@ export type ItemKind = 'item' | 'event' | 'effect' | 'run' | 'first-run';
 /** One piece of work, such as a row of a spreadsheet. */
 export interface LedgerItem extends Pick<LedgerEntry, 'store' | 'key' | 'changedAt' | 'runId' | 'expiresAt'> {
   kind: ItemKind;
+  /** The item on one line, as a run's table has it. Absent if its key says as much, or is from 0.1.0. */
+  words?: string;
   state: 'running' | 'unknown' | 'unfinished' | 'done' | 'rejected';
   /** The key of the item or event that it is part of. */
   partOf?: string;
@@ -19,6 +21,8 @@ export interface LedgerItem extends Pick<LedgerEntry, 'store' | 'key' | 'changed
 export interface LedgerEffect extends LedgerEntry {
   /** The step, from its item on. An imported `once.key` does not say. */
   step?: string;
+  /** Only where its item has none: the `words` of the loop's item that it was done for. */
+  words?: string;
 }
 
 /** A key that keeps an item or a step from being done again, or may. */
@@ -41,6 +45,8 @@ export interface Redo {
   spared: Obstacle[];
   /** What will happen, in sentences. */
   outlook: string[];
+  /** The workflow whose run last had the item. Absent if the ledger does not say, or the item waits for an event. */
+  next?: { workflow: string; practice: boolean };
   /** Why it cannot be done now. */
   refusal?: string;
   /** Changes whenever any of the above does. */

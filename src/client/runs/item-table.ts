@@ -1,13 +1,8 @@
+import { wordsFor } from '../../plan/item-words.ts';
 import type { Line } from '../../project/folder/line-parts.ts';
-import { clip } from '../../protocol/clip.ts';
 import { orUndefined } from '../../protocol/errors.ts';
 import type { ItemNote, RunItem, StepNote } from '../../protocol/run-item.ts';
-import { isMap, type Value } from '../../protocol/value.ts';
 import type { LineReader } from './growing-file.ts';
-
-const NAME_CHARS = 200;
-/** An address, a long id or a time. */
-const MACHINE_WORD = /^(https?:\S+|\$\{\w+\}\S*|[\da-f-]{16,}|[\d-]{10}T\S+)$/i;
 
 interface Row extends RunItem {
   /** Its store and key, by which another run's table knows it. */
@@ -69,7 +64,7 @@ export class ItemTable implements LineReader {
   #list({ label, item, key, store }: Extract<ItemNote, { kind: 'listed' }>): void {
     const outer = this.#around(label);
     const identity = key === undefined ? undefined : JSON.stringify([store, key]);
-    const name = clip(wordsFor(item), NAME_CHARS);
+    const name = wordsFor(item);
     const row: Row = {
       label,
       within: outer?.label,
@@ -128,17 +123,4 @@ function eventsIn({ events, inner, status }: Row): StepNote['event'][] {
     ...(status === 'done before' ? ['reused' as const] : []),
     ...[...inner.values()].flatMap(eventsIn),
   ];
-}
-
-/** A row of a spreadsheet reads as its cells do. What only a machine reads comes last. */
-function wordsFor(item: Value): string {
-  const cells = cellsOf(item).filter(Boolean);
-  return [...cells.filter((cell) => !MACHINE_WORD.test(cell)), ...cells.filter((cell) => MACHINE_WORD.test(cell))].join(
-    ' · ',
-  );
-}
-
-function cellsOf(item: Value): string[] {
-  if (Array.isArray(item)) return item.flatMap(cellsOf);
-  return isMap(item) ? Object.values(item).flatMap(cellsOf) : [typeof item === 'boolean' ? '' : String(item ?? '')];
 }

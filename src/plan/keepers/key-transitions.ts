@@ -38,6 +38,7 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
         ...become(entry, { state: 'claimed', hold: change.hold }, now),
         ...lyingUnder(under),
         within: change.within,
+        words: change.words,
         before: undefined,
       };
     }
@@ -47,7 +48,7 @@ export function applyKeyChange(stored: KeyEntry, change: KeyChange, now: number)
     case 'doubt': {
       if (isHeld(entry) || entry.doubted === change.hold.token) return entry;
       const unknown = become(entry, { state: 'unknown', reason: change.reason, hold: change.hold }, now);
-      return { ...unknown, ...lyingUnder(change.under), doubted: change.hold.token };
+      return { ...unknown, ...lyingUnder(change.under), words: change.words, doubted: change.hold.token };
     }
     case 'found': {
       const isOpen = entry.state === 'unknown' || (entry.state === 'free' && entry.generation === change.generation);
@@ -108,8 +109,8 @@ function forgotten({ ref, generation, under, doubted }: KeyEntry, now: number): 
 }
 
 function become(entry: KeyEntry, state: KeyState, now: number): KeyEntry {
-  const { ref, generation, under, within, halfway, before, doubted, isExact } = entry;
-  return { ref, generation, under, within, halfway, before, doubted, isExact, at: now, ...state };
+  const { ref, generation, under, within, words, halfway, before, doubted, isExact } = entry;
+  return { ref, generation, under, within, words, halfway, before, doubted, isExact, at: now, ...state };
 }
 
 export function without(keys: KeyRef[], unwanted: KeyRef[]): KeyRef[] {

@@ -148,7 +148,7 @@ function sift(visit: Visit, progress: EachProgress, { answers, finished }: Sifte
       if (progress.allowance) progress.allowance--;
     } else if (!isFree) record.status = 'duplicate';
     else if (entry?.halfway?.inDoubt && !dryRun) progress.resumed.push(index);
-    else if (entry && !entry.halfway) skipItem(progress, record, entry);
+    else if (entry && !entry.halfway) skipItem(progress, index, entry);
     const found = typeof answer === 'number' ? finished[answer] : { state: entry?.state, runId: hold?.owner.runId };
     noteSifted(visit, labelOf(visit, progress, index), record, found);
   });

@@ -2,8 +2,9 @@ import { count } from '../../protocol/clip.ts';
 import type { KeyRef } from '../../protocol/key-ref.ts';
 import { FIRST_RUNS_STORE, type KeyEntry } from '../../protocol/ledger.ts';
 import { runKeyOf } from '../../protocol/run-ref.ts';
+import { wordsForKey } from '../item-words.ts';
 import { freeKey, holdOf } from '../keepers/key-transitions.ts';
-import type { EachProgress, ItemRecord, Move } from './state.ts';
+import type { EachProgress, Move } from './state.ts';
 import { type Visit, warn } from './threads.ts';
 import { holdFor } from './unknown-effects.ts';
 
@@ -32,11 +33,12 @@ export function firstRunBy(visit: Visit, marker: KeyEntry | undefined): EachProg
 }
 
 /** Passes over a new item, if this is a first run. */
-export function skipItem({ firstRun }: EachProgress, record: ItemRecord, { ref, generation }: KeyEntry): void {
-  if (typeof firstRun !== 'object') return;
+export function skipItem({ firstRun, items }: EachProgress, index: number, { ref, generation }: KeyEntry): void {
+  const record = items[index];
+  if (!record || typeof firstRun !== 'object') return;
   record.status = 'duplicate';
   firstRun.skipped++;
-  firstRun.unmarked.push({ ref, generation });
+  firstRun.unmarked.push({ ref, generation, index });
 }
 
 /** The next key to mark as done; undefined once all are. They never expire, or the archive would be posted later. */
@@ -55,6 +57,8 @@ export function markNext(visit: Visit, progress: EachProgress): Move | undefined
   if (dryRun) return undefined;
   const { ref, generation } = item ?? firstRun.marker;
   const hold = { ...holdFor(visit, tokenOf(visit)), occasion: undefined };
-  const entry: KeyEntry = { ...freeKey(ref), generation, state: 'done', receipt: null, hold, at: machine.state.now };
+  const words = wordsForKey(progress.items[item?.index ?? -1]?.item ?? null, ref.key);
+  const at = machine.state.now;
+  const entry: KeyEntry = { ...freeKey(ref), generation, state: 'done', receipt: null, hold, words, at };
   return { wait: { kind: 'key', ref, change: { kind: 'import', entry } } };
 }

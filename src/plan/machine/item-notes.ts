@@ -4,6 +4,7 @@ import type { StepVisit } from '../../protocol/step-visit.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import { abridge } from '../abridge.ts';
 import { showEnvMarks } from '../env-refs.ts';
+import { LONGEST_ITEM } from '../item-words.ts';
 import type { EachItem } from '../plan.ts';
 import { sentText } from '../sent-text.ts';
 import { hasEffect, stepsWithin } from '../walk.ts';
@@ -12,7 +13,6 @@ import { enclosingCheck, isAside, isInNotice, isLoggingIn, lineage, nodeOf, type
 
 /* Tells people what became of each item of a loop. The journal cannot, since an item that is passed over has no visit. */
 
-const LONGEST_ITEM = 600;
 const LONGEST_VALUE = 4000;
 
 const STATUS_AFTER: Record<Exit['kind'], ItemState> = {

@@ -7,7 +7,7 @@ import { objectToFailedDrafts } from './drafts.ts';
 import { memoryOf, remainingWork } from './memory.ts';
 import type { Ending, Event, ItemClaim, Machine, Move } from './state.ts';
 import { addChore, enclosingClaim, log, type Visit } from './threads.ts';
-import { endIfItemHeld, holdFor, reportUnknown } from './unknown-effects.ts';
+import { endIfItemHeld, holdFor, reportUnknown, wordsAt } from './unknown-effects.ts';
 
 /** One item of an `each`: claims its `dedup` key, runs the steps, and settles the key by how they ended. */
 export function item(visit: Visit, each: EachItem, event: Event): Move {
@@ -27,9 +27,8 @@ export function item(visit: Visit, each: EachItem, event: Event): Move {
   }
   if (event.kind !== 'reply') {
     const hold = { ...holdFor(visit, token), occasion: undefined };
-    return {
-      wait: { kind: 'key', ref, change: { kind: 'claim', hold, within: enclosingClaim(machine, thread)?.ref } },
-    };
+    const within = enclosingClaim(machine, thread)?.ref;
+    return { wait: { kind: 'key', ref, change: { kind: 'claim', hold, within, words: wordsAt(visit, ref) } } };
   }
   const { reply } = event;
   if (reply.kind === 'peek') return heldOrFree(visit, each, reply.entries);
@@ -117,8 +116,11 @@ function settlement(visit: Visit, each: EachItem, claim: ItemClaim, ending: Endi
   const isDone = 'value' in ending && !thread.unfinished;
   const isRejected = 'exit' in ending && ending.exit.kind === 'rejected' && ending.exit.forGood && !inDoubt;
   raiseTimeouts(visit, !isDone && !isRejected);
-  if (isDone)
-    return { state: 'done', receipt: null, rememberMs, borrowed: claim.borrowed, ...workToKeep(machine, each, claim) };
+  if (isDone) {
+    const { borrowed, drafts = {} } = claim;
+    const wasEdited = Object.values(drafts).some(({ edited }) => edited) || undefined;
+    return { state: 'done', receipt: null, rememberMs, borrowed, wasEdited, ...workToKeep(machine, each, claim) };
+  }
   if (isRejected) return { state: 'rejected', rememberMs };
   return { state: 'free', halfway: halfwayOf(machine, each, claim, inDoubt) };
 }

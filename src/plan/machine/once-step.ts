@@ -28,7 +28,7 @@ import { keepKey, reuse } from './reuse.ts';
 import { noteOnceScene } from './scenes.ts';
 import type { Ending, Event, Move, OnceVisit, Verdict } from './state.ts';
 import { enclosingClaim, isInNotice, isStopped, log, nextId, type OnceStep, type Visit, warn } from './threads.ts';
-import { endIfItemHeld, holdFor, keyByLabel, noteSettled, reportUnknown } from './unknown-effects.ts';
+import { endIfItemHeld, holdFor, keyByLabel, noteSettled, reportUnknown, wordsAt } from './unknown-effects.ts';
 import { compute, computeDuration, computeKey, computeStore, holds, orError } from './values.ts';
 import { keyOfSameInput, warnIfFormerKey } from './version-1/keys.ts';
 
@@ -131,7 +131,8 @@ function claim(visit: Visit, node: DoNode, rules: Once): Move {
   const item = enclosingClaim(machine, thread);
   const place =
     item && (rules.key ? { within: item.ref } : { under: { store: item.ref.store, generation: item.generation } });
-  return { wait: { kind: 'key', ref, change: { kind: 'claim', hold: holdFor(visit, token), ...place } } };
+  const hold = holdFor(visit, token);
+  return { wait: { kind: 'key', ref, change: { kind: 'claim', hold, ...place, words: wordsAt(visit, ref) } } };
 }
 
 function claimed(step: OnceStep, entry: KeyEntry): Move {

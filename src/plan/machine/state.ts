@@ -386,7 +386,7 @@ export interface EachProgress {
   /** Its keys are sifted, and not peeked at. */
   isLong?: true;
   /** Under `firstRun: skip`: `unknown` until the ledger has answered, and then what a first run has yet to mark. */
-  firstRun?: 'unknown' | { skipped: number; unmarked: KeyPlace[]; marker: KeyPlace };
+  firstRun?: 'unknown' | { skipped: number; unmarked: (KeyPlace & { index?: number })[]; marker: KeyPlace };
   /** Items that an earlier run left with an unknown effect. They do not count against `limit`. */
   resumed: number[];
   /** Each item's number in labels, if that is not its position. */

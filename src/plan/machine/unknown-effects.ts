@@ -5,6 +5,7 @@ import { runKeyOf } from '../../protocol/run-ref.ts';
 import { shellCommand } from '../../protocol/shell-command.ts';
 import type { Value } from '../../protocol/value.ts';
 import { showEnvMarks } from '../env-refs.ts';
+import { wordsForKey } from '../item-words.ts';
 import { including, without } from '../keepers/key-transitions.ts';
 import type { StepFailure } from '../step-outcome.ts';
 import { loopOf } from '../walk.ts';
@@ -64,7 +65,8 @@ export function doubtOf(visit: Visit, reason: string, attempt: string): KeyUpdat
   const hold = holdFor(visit, `${machine.state.facts.chain}/${attempt}`);
   noteScene(visit, hold.token);
   const under = item && { store: item.ref.store, generation: item.generation };
-  return { ref: frame.key?.ref ?? unusedKey(visit, keyByLabel(visit)), change: { kind: 'doubt', hold, reason, under } };
+  const ref = frame.key?.ref ?? unusedKey(visit, keyByLabel(visit));
+  return { ref, change: { kind: 'doubt', hold, reason, under, words: wordsAt(visit, ref) } };
 }
 
 /** Ends a step without `once` that failed, and may have acted. */
@@ -207,6 +209,12 @@ export function namingItem(visit: Visit, reason: string): string {
   return item === undefined
     ? reason
     : `For ${clip(JSON.stringify(showEnvMarks(item, visit.machine.plan.env)), ITEM_CHARS)}: ${reason}`;
+}
+
+/** What a key that is made here keeps of its `dedup` item, or else of the item of the nearest loop. */
+export function wordsAt(visit: Visit, { key }: KeyRef): string | undefined {
+  const thread = lineage(visit.machine, visit.thread).find(({ stack }) => stack[0]?.item?.claim) ?? visit.thread;
+  return wordsForKey(itemOf({ ...visit, thread }) ?? null, key);
 }
 
 function itemOf({ machine, thread }: Visit): Value | undefined {

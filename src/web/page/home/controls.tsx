@@ -5,7 +5,7 @@ import { useAct } from '../api.ts';
 import { DELIBERATE } from '../deliberate.ts';
 import { toast } from '../parts/toasts.tsx';
 import { StopDialog } from '../run/stop.tsx';
-import { type Manner, StartDialog } from './start-dialog.tsx';
+import { cannotStart, type Manner, StartDialog } from './start-dialog.tsx';
 
 export function statusWord({ broken, status, running }: ListedWorkflow): string {
   if (status === 'running' && running.every(({ inbox }) => inbox.length > 0)) return 'waiting';
@@ -14,15 +14,14 @@ export function statusWord({ broken, status, running }: ListedWorkflow): string 
 
 /** Run, dry-run, stop and reset. */
 export function Controls({ workflow }: { workflow: ListedWorkflow }) {
-  const { id, status, broken, file, running } = workflow;
+  const { id, status, running } = workflow;
   const [dialog, setDialog] = useState<Manner | 'stop'>();
   const reset = useAct('reset', { onDone: () => toast(`${id} may run again.`) });
-  const cannotStart = broken || file === null || status === 'stopped';
   const isStopping = status === 'stopped' && running.length > 0;
   const close = () => setDialog(undefined);
   return (
     <div className="actions controls" {...DELIBERATE}>
-      <button type="button" disabled={cannotStart} onClick={() => setDialog('real')}>
+      <button type="button" disabled={cannotStart(workflow)} onClick={() => setDialog('real')}>
         <Play /> Run
       </button>
       {isStopping ? (
@@ -30,7 +29,7 @@ export function Controls({ workflow }: { workflow: ListedWorkflow }) {
           Stop now
         </button>
       ) : (
-        <button type="button" disabled={cannotStart} onClick={() => setDialog('dry')}>
+        <button type="button" disabled={cannotStart(workflow)} onClick={() => setDialog('dry')}>
           Dry run
         </button>
       )}

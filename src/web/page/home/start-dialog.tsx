@@ -3,6 +3,7 @@ import { readConfigForm } from '../../../protocol/config-form.ts';
 import { traitsOf } from '../../../protocol/format-traits.ts';
 import { jsonOrText } from '../../../protocol/typed-values.ts';
 import { mergeDeep } from '../../../protocol/value.ts';
+import type { ListedWorkflow } from '../../overview.ts';
 import { type Input, useAct, useRead } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
 import { go } from '../routes.ts';
@@ -21,10 +22,15 @@ interface StartProps {
   manner: Manner;
   /** The file that the editor shows. Nothing starts unless `id` leads to just that. */
   shown?: Input<'start'>['shown'];
+  /** Says why the dialog has opened, if nobody asked for it. */
+  lead?: string;
   onClose(): void;
 }
 
-export function StartDialog({ id, manner: first, shown, onClose }: StartProps) {
+export const cannotStart = ({ broken, file, status }: ListedWorkflow) =>
+  broken || file === null || status === 'stopped';
+
+export function StartDialog({ id, manner: first, shown, lead, onClose }: StartProps) {
   const { data, error } = useRead('settings', { id }, { afresh: true });
   const [manner, setManner] = useState(first);
   const [input, setInput] = useState('');
@@ -53,6 +59,7 @@ export function StartDialog({ id, manner: first, shown, onClose }: StartProps) {
       call={{ isPending: start.isPending, error: start.error ?? error }}
       action={{ label, run, disabled }}
     >
+      {lead && <p>{lead}</p>}
       <fieldset aria-label="How">
         {(['real', 'dry', 'practice'] as const)
           .filter((each) => each !== 'practice' || data?.practice)

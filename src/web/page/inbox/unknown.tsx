@@ -105,7 +105,11 @@ function Sequel({ settled, isFound, onward }: { settled: Settled; isFound?: bool
         <b>{verdict}</b> {link && <OutLink to={link} />}
       </p>
       <p>
-        {started ? <a href={linkTo('run', started.runId)}>The work goes on.</a> : <Prose text={resolved.outlook.join(' ')} />}{' '}
+        {started ? (
+          <a href={linkTo('run', started.runId)}>The work goes on.</a>
+        ) : (
+          <Prose text={resolved.outlook.join(' ')} />
+        )}{' '}
         {refusal && <Prose text={`The retry did not start. ${refusal}`} />}
       </p>
       <div className="actions">

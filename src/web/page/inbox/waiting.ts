@@ -18,7 +18,8 @@ export const isPause = ({ kind, details }: InboxItem) => kind === 'approve' && d
 export const inboxIdOf = ({ store, key }: { store: string; key: string }) => `${store}/${key}`;
 
 /** The key's item. A key that belongs to one run has only that run's id there, which tells a person nothing. */
-function titleOf({ key }: UnknownEffect): string {
+function titleOf({ key, words }: UnknownEffect): string {
+  if (words) return words;
   const [, item = key, step] = /^(.*)#([^#]*)$/s.exec(key) ?? [];
   return step && runIdInKey(item) ? `Did “${step}” act?` : item;
 }

@@ -16,12 +16,21 @@ type Item = Output<'ledger'>['items'][number];
 const LOADING_MS = 500;
 
 export function Ledger() {
+  // The dialog outlasts its row, and even the list, which is empty once the last item is freed.
+  const [redoing, setRedoing] = useState<RedoTarget>();
+  return (
+    <>
+      <Items onRedo={setRedoing} />
+      {redoing && <RedoDialog target={redoing} onClose={() => setRedoing(undefined)} />}
+    </>
+  );
+}
+
+function Items({ onRedo }: { onRedo(target: RedoTarget): void }) {
   const [typed, setTyped] = useState('');
   const search = useDeferredValue(typed);
   const [store, setStore] = useState('');
   const [page, setPage] = useState(0);
-  // The dialog outlasts its row, which a new item can push off the page.
-  const [redoing, setRedoing] = useState<RedoTarget>();
   const { data, error } = useRead(
     'ledger',
     { search, store, page },
@@ -62,12 +71,11 @@ export function Ledger() {
       </div>
       <ul className="card rows ledger" aria-label="Items">
         {items.map((item) => (
-          <ItemRow key={JSON.stringify([item.kind, item.store, item.key])} item={item} onRedo={setRedoing} />
+          <ItemRow key={JSON.stringify([item.kind, item.store, item.key])} item={item} onRedo={onRedo} />
         ))}
         {total === 0 && <li className="faint">{isWhole ? 'No item matches.' : 'No item matches so far.'}</li>}
       </ul>
       <Pager page={data.page} size={data.size} total={total} onTurn={setPage} />
-      {redoing && <RedoDialog target={redoing} onClose={() => setRedoing(undefined)} />}
     </>
   );
 }
@@ -81,17 +89,18 @@ const PLACES: Record<Item['kind'], (store: string) => string> = {
 };
 
 function ItemRow({ item, onRedo }: { item: Item; onRedo(target: RedoTarget): void }) {
-  const { kind, store, key, state, changedAt, runId, expiresAt, partOf, effects, moreEffects } = item;
+  const { kind, store, key, words, state, changedAt, runId, expiresAt, partOf, effects, moreEffects } = item;
   const when = <When time={changedAt} />;
   return (
     <li aria-label={key}>
       <Badge word={state} />
       <div className="what">
-        <p className="name clipped" title={key}>
-          {key}
+        <p className="name clipped" title={words ?? key}>
+          {words ?? key}
         </p>
         <p className="faint prose">
           {PLACES[kind](store)}
+          {words && `, key ${key}`}
           {partOf !== undefined && `, part of ${partOf}`}, {runId ? <a href={linkTo('run', runId)}>{when}</a> : when}
           {expiresAt && (
             <>
@@ -118,11 +127,11 @@ function ItemRow({ item, onRedo }: { item: Item; onRedo(target: RedoTarget): voi
 }
 
 function EffectRow({ effect }: { effect: LedgerEffect }) {
-  const { store, key, step = key, state, receipt = null, reason } = effect;
+  const { store, key, step = key, words, state, receipt = null, reason } = effect;
   return (
     <li>
       <span className="faint clipped" title={`${key} in ${store}`}>
-        {step}
+        {words ? `${step}: ${words}` : step}
       </span>
       {state === 'unknown' ? (
         <>

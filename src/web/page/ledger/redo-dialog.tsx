@@ -1,30 +1,41 @@
 import { useState } from 'react';
 import type { LedgerEntry, Redo } from '../../../client/index.ts';
 import { receiptLine } from '../../../protocol/receipt.ts';
-import { useAct, useRead } from '../api.ts';
+import { IDLE_MS, useAct, useRead } from '../api.ts';
+import { cannotStart, StartDialog } from '../home/start-dialog.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { Outlook } from '../parts/outlook.tsx';
-import { OutLink } from '../parts/text.tsx';
+import { ReceiptLine } from '../parts/receipt.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { count } from '../words.ts';
 
 export type RedoTarget = Pick<LedgerEntry, 'kind' | 'store' | 'key'>;
 
 const MOST_LISTED = 50;
+const FREED =
+  'The item is free. Start a run to do it now, along with any other item that is not done, or leave it to the next run.';
 
 const idOf = ({ kind, store, key }: { kind: string; store: string; key: string }) => JSON.stringify([kind, store, key]);
 
-/** Shows the client's plan, and has exactly that plan carried out. */
+/** Frees an item, and then offers to run its workflow, if that can be started. */
 export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose(): void }) {
+  const workflows = useRead('overview', {}, { every: IDLE_MS }).data?.workflows ?? [];
+  const [next, setNext] = useState<Redo['next']>();
+  function onFreed({ next }: Redo) {
+    toast('It can be done again.');
+    const workflow = workflows.find(({ id }) => id === next?.workflow);
+    if (workflow && !cannotStart(workflow)) setNext(next);
+    else onClose();
+  }
+  if (!next) return <PlanDialog target={target} onFreed={onFreed} onClose={onClose} />;
+  return <StartDialog id={next.workflow} manner={next.practice ? 'practice' : 'real'} lead={FREED} onClose={onClose} />;
+}
+
+/** Shows the client's plan, and has exactly that plan carried out. */
+function PlanDialog({ target, onFreed, onClose }: { target: RedoTarget; onFreed(plan: Redo): void; onClose(): void }) {
   const [also, setAlso] = useState<RedoTarget[]>([]);
   const { data: plan, error, isFetching } = useRead('planRedo', { ...target, also }, { smooth: true, afresh: true });
-  const redo = useAct('redo', {
-    showsError: true,
-    onDone() {
-      onClose();
-      toast('It can be done again.');
-    },
-  });
+  const redo = useAct('redo', { showsError: true, onDone: onFreed });
   const run = () => plan && redo.mutate({ ...target, also, version: plan.version });
   const toggle = ({ kind, store, key }: RedoTarget, isOn: boolean) =>
     setAlso([
@@ -40,7 +51,7 @@ export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose():
       call={redo}
       action={{ label: 'Let it be done again', danger: true, disabled, run }}
     >
-      <pre>{target.key}</pre>
+      <pre>{plan?.item.words ?? target.key}</pre>
       <Outlook forecast={plan} error={error} />
       {isPossible && (
         <>
@@ -77,7 +88,7 @@ function Losses({ plan: { inner, effects } }: { plan: Redo }) {
           <ul className="effects">
             {inner.slice(0, MOST_LISTED).map((item) => (
               <li key={idOf(item)} className="clipped">
-                {item.key}
+                {item.words ?? item.key}
               </li>
             ))}
           </ul>
@@ -90,9 +101,11 @@ function Losses({ plan: { inner, effects } }: { plan: Redo }) {
             {effects.slice(0, MOST_LISTED).map((effect) => (
               <li key={idOf(effect)}>
                 <span className="faint clipped">{effect.step ?? effect.key}</span>
-                <span className="clipped">
-                  {effect.state === 'unknown' ? 'It may have happened.' : <OutLink to={receiptLine(effect.receipt)} />}
-                </span>
+                {effect.state === 'unknown' ? (
+                  <span>It may have happened.</span>
+                ) : (
+                  <ReceiptLine line={receiptLine(effect.receipt)} />
+                )}
               </li>
             ))}
           </ul>

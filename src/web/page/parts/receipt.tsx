@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { permalinkOf, summaryOf } from '../../../protocol/receipt.ts';
+import { permalinkOf, summaryOf, webAddress } from '../../../protocol/receipt.ts';
 import type { Value } from '../../../protocol/value.ts';
 import { Dialog } from './dialog.tsx';
 import { OutLink, ValueText } from './text.tsx';
@@ -8,13 +8,10 @@ import { OutLink, ValueText } from './text.tsx';
 export function Receipt({ value = null }: { value?: Value }) {
   const [isOpen, setOpen] = useState(false);
   if (value === null) return null;
-  const permalink = permalinkOf(value);
-  const line = permalink ?? summaryOf(value);
+  const line = permalinkOf(value) ?? summaryOf(value);
   return (
     <span className="receipt">
-      <span className="clipped" title={line}>
-        {permalink ? <OutLink to={permalink} /> : line}
-      </span>
+      <ReceiptLine line={line} />
       {line !== String(value) && (
         <button type="button" className="quiet" onClick={() => setOpen(true)}>
           Receipt
@@ -25,6 +22,15 @@ export function Receipt({ value = null }: { value?: Value }) {
           <ValueText value={value} />
         </Dialog>
       )}
+    </span>
+  );
+}
+
+/** Words are cut at their end. A link is cut at its start, since its end tells it from the next. */
+export function ReceiptLine({ line }: { line: string }) {
+  return (
+    <span className={webAddress(line) ? 'clipped at-start' : 'clipped'} title={line}>
+      <OutLink to={line} />
     </span>
   );
 }

@@ -243,6 +243,21 @@ describe('a change on disk', () => {
     expect(readFileSync(project.path(file))).toEqual(theirs);
   });
 
+  test('lines that both sides added in one place are not merged until the user has chosen', async () => {
+    const file = 'definitions/added.yaml';
+    await open(file, 'steps:\n  - shell: one');
+    await append('\nname: Mine');
+    project.write(file, 'steps:\n  - shell: one\nname: Theirs');
+    await keys('Mod+s');
+    const clash = page.getByRole('group', { name: 'Both changed line 3' });
+    await clash.waitFor();
+    expect(await button('Merge').isDisabled()).toBe(true);
+    await clash.getByRole('radio', { name: 'Mine' }).check();
+    await button('Merge').click();
+    await save();
+    expect(project.read(file)).toBe('steps:\n  - shell: one\nname: Mine');
+  });
+
   test.each([
     ['CRLF', (text: string) => Buffer.from(text.replaceAll('\n', '\r\n'))],
     ['CR', (text: string) => Buffer.from(text.replaceAll('\n', '\r'))],

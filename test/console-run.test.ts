@@ -210,6 +210,18 @@ test('a practice run links to what it posted, and its commit has a picture from 
     const picture = page.getByAltText(`The page ${moment} the commit`);
     await eventually(() => picture.evaluate((image: HTMLImageElement) => image.naturalWidth > 0));
   }
+  const token = new URL(ui.url).searchParams.get('token')!;
+  expect(await page.content()).not.toContain(token);
+  const shared = new URL((await page.getByAltText('The page before the commit').getAttribute('src'))!, ui.url).href;
+  expect((await fetch(shared)).status).toBe(200);
+  for (const other of [
+    shared.replace('=before', '=after'),
+    shared.replace('/picture', '/items.csv'),
+    shared.replace('/picture', '/'),
+  ]) {
+    expect((await fetch(other)).status).toBe(401);
+  }
+  expect((await fetch(shared.replace('/picture', '/api/files'), { method: 'POST', body: '{}' })).status).toBe(401);
   const link = (await page.getByRole('link', { name: 'See what it posted' }).getAttribute('href'))!;
   expect(await (await fetch(link)).text()).toContain(post!.text.slice(0, 20));
   await project.reset();
@@ -243,8 +255,61 @@ test('a stopped workflow whose step still runs can be stopped now', async () => 
   const [effect] = (await pawl.status('slow')).unknownEffects;
   await pawl.ledger.resolve(effect!.store, effect!.key, { done: true });
   await page.reload();
-  await page.getByRole('row').getByText('unknown', { exact: true }).waitFor();
+  await page.getByRole('row').getByText('It happened.').waitFor();
   expect(await page.getByText('Go to the inbox').count()).toBe(0);
+});
+
+test('a row says how its doubt was settled while its run is open, and that run is named to one who starts another', async () => {
+  site.on('POST /lost', { status: 504 });
+  site.on('/held', 'hold');
+  const send = { id: 'send', http: { method: 'POST', url: `${site.url}/lost` }, once: {} };
+  const steps = [{ if: '{{ item == "Cy" }}', http: { url: `${site.url}/held` }, timeout: '10m' }, send];
+  const dedup = { store: 'lost', key: '{{ item }}' };
+  project.define({ id: 'lost', concurrency: 1, steps: [{ id: 'names', each: ['Ada', 'Bo', 'Cy'], dedup, steps }] });
+  const { runId } = await pawl.start('lost');
+  await site.arrived('/held');
+  await visit('workflow', 'lost');
+  await button('Run').click();
+  await button('Start').click();
+  await page.getByRole('dialog').getByRole('link', { name: 'See the run that started' }).click();
+  await row('Ada').getByRole('link', { name: 'Go to the inbox' }).waitFor();
+
+  await pawl.ledger.resolve('lost', 'Ada', { done: true, link: `${site.url}/ada` });
+  await row('Ada')
+    .getByRole('link', { name: `${site.url}/ada` })
+    .waitFor();
+  expect(await statuses()).toEqual(['settled', 'unknown', 'running']);
+  expect(await row('Ada').textContent()).not.toContain('inbox');
+  await pawl.ledger.resolve('lost', 'Bo', { done: false });
+  const { stdout } = await project.pawl(['items', runId, '--csv', '--status', 'settled']);
+  expect(stdout).toMatch(/Ada,settled,.*It happened\.\r\n.*Bo,settled,.*It counts as not done\./);
+
+  await pawl.stopRun(runId, { now: true });
+  await pawl.wait(runId);
+  await visit('workflow', 'lost');
+  await page.getByLabel('Runs').getByText('Its doubt has been settled.').waitFor();
+});
+
+test('an action that ends after the user has left its view does not move them', async () => {
+  project.define({ id: 'tardy', steps: [{ exec: ['true'] }] });
+  await visit('workflow', 'tardy');
+  await page.route(
+    '**/api/start?*',
+    async (route) => {
+      await page.waitForURL(/#\/profiles$/);
+      await route.continue();
+    },
+    { times: 1 },
+  );
+  await button('Run').click();
+  await button('Start').click();
+  await button('Cancel').click();
+  const answered = page.waitForResponse('**/api/start?*');
+  await page.getByRole('link', { name: 'Profiles' }).click();
+  await pawl.wait((await (await answered).json()).runId);
+  // The page asks this only after it has dealt with the answer.
+  await page.waitForResponse('**/api/overview?*');
+  expect(page.url()).toMatch(/#\/profiles$/);
 });
 
 test('after `pawl down`, neither Run nor any other request of the page brings pawl up', async () => {

@@ -1,3 +1,4 @@
+import type { KeyRef } from './key-ref.ts';
 import type { Value } from './value.ts';
 
 /** In the order in which a summary names them. The manual's page on retries says what each means. */
@@ -5,6 +6,7 @@ export const ITEM_STATES = [
   'unknown',
   'failed',
   'partial',
+  'settled',
   'waiting',
   'running',
   'done',
@@ -33,7 +35,7 @@ export interface RunItem {
   text?: string;
   /** Those of its `once` steps. */
   receipts: { step: string; receipt: Value }[];
-  /** What went wrong, or why it was passed over. */
+  /** What went wrong, why it was passed over, or how its doubt was settled. */
   error?: string;
   /** The earlier run that dealt with it. */
   earlierRunId?: string;
@@ -45,6 +47,7 @@ export interface RunItem {
 export type ItemNote =
   | { kind: 'listed'; label: string; item: Value; key?: string; store?: string }
   | { kind: 'status'; label: string; status: ItemState; error?: string; earlierRunId?: string }
+  | { kind: 'doubt'; label: string; ref: KeyRef }
   | StepNote;
 
 export interface StepNote {

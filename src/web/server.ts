@@ -1,4 +1,4 @@
-import { createHash, randomUUID, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
@@ -55,7 +55,8 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
       launched = true;
       return { ...plainText(303, ''), headers: { location: `/?token=${token}` } };
     }
-    if (!showsToken(url, token)) return plainText(401, 'Open the address that `pawl ui` prints: it holds the token.');
+    const isAllowed = showsToken(url, token) || (route !== '' && route !== 'api' && isSigned(url, token));
+    if (!isAllowed) return plainText(401, 'Open the address that `pawl ui` prints: it holds the token.');
 
     const page = route === '' && assets.get('index.html');
     if (page) {
@@ -155,8 +156,18 @@ function plainText(status: number, body: string): HttpResponse {
 }
 
 function showsToken(url: URL, token: string): boolean {
+  return isSameSecret(url.searchParams.get('token') ?? '', token);
+}
+
+/** Whether the page's `addressOf` made this very address. */
+function isSigned({ pathname, search }: URL, token: string): boolean {
+  const [, query = '', signature = ''] = /^(.*)&signature=(\w+)$/.exec(search) ?? [];
+  return isSameSecret(signature, createHmac('sha256', token).update(`${pathname}${query}`).digest('hex'));
+}
+
+function isSameSecret(given: string, secret: string): boolean {
   const digest = (text: string) => createHash('sha256').update(text).digest();
-  return timingSafeEqual(digest(url.searchParams.get('token') ?? ''), digest(token));
+  return timingSafeEqual(digest(given), digest(secret));
 }
 
 /** The page loads nothing from elsewhere, runs no inline script, cannot be framed, and tells no site its token. */

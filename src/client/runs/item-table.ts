@@ -1,12 +1,15 @@
 import { wordsFor } from '../../plan/item-words.ts';
 import type { Line } from '../../project/folder/line-parts.ts';
 import { orUndefined } from '../../protocol/errors.ts';
+import type { KeyRef } from '../../protocol/key-ref.ts';
 import type { ItemNote, RunItem, StepNote } from '../../protocol/run-item.ts';
 import type { LineReader } from './growing-file.ts';
 
 interface Row extends RunItem {
   /** Its store and key, by which another run's table knows it. */
   identity?: string;
+  /** The keys of its unknown effects, with those of its inner items, by step. */
+  doubts?: Map<string, KeyRef>;
   inner: Map<string, Row>;
   /** What each of its steps last did, by label. */
   events: Map<string, StepNote['event']>;
@@ -18,7 +21,7 @@ interface Row extends RunItem {
   isInGap?: boolean;
 }
 
-export type TableItem = RunItem & Pick<Row, 'identity'>;
+export type TableItem = RunItem & Pick<Row, 'identity' | 'doubts'>;
 
 /** A run's items, as the notes of its item file add up. */
 export class ItemTable implements LineReader {
@@ -41,6 +44,7 @@ export class ItemTable implements LineReader {
     const note = orUndefined((): ItemNote => JSON.parse(text));
     if (note?.kind === 'listed') this.#list(note);
     if (note?.kind === 'step') addStep(this.#around(note.label), note);
+    if (note?.kind === 'doubt') this.#addDoubt(note);
     if (note?.kind !== 'status') return;
     const row = this.#byLabel.get(note.label);
     const { status, error = row?.error, earlierRunId } = note;
@@ -81,6 +85,12 @@ export class ItemTable implements LineReader {
     this.#byLabel.set(label, row);
     // Of two items with one key, the first is the one that is done.
     if (identity && (this.#byIdentity.get(identity)?.label ?? label) === label) this.#byIdentity.set(identity, row);
+  }
+
+  #addDoubt({ label, ref }: Extract<ItemNote, { kind: 'doubt' }>): void {
+    for (let row = this.#byLabel.get(label) ?? this.#around(label); row; row = this.#around(row.label)) {
+      row.doubts = (row.doubts ?? new Map()).set(label, ref);
+    }
   }
 
   #around(label: string): Row | undefined {

@@ -3,10 +3,12 @@ import { runItemsFile } from '../../project/folder/run-files.ts';
 import { readRunMemo } from '../../project/temporal/run-outcome.ts';
 import { PawlError } from '../../protocol/errors.ts';
 import { ITEM_STATES, type ItemState, type RunItem } from '../../protocol/run-item.ts';
+import { inBatches } from '../in-batches.ts';
 import type { Session } from '../session.ts';
 import { isOpen, requireRun } from './find-run.ts';
 import { followingFiles } from './growing-file.ts';
 import { ItemTable, type TableItem } from './item-table.ts';
+import { withVerdicts } from './settled-item.ts';
 
 export interface ItemsOptions {
   /** How many of the matching items to pass over. Default: 0. */
@@ -44,7 +46,13 @@ export async function readItems(session: Session, runId: string, options: ItemsO
   const { inbox } = readRunMemo(run);
   const waits = ({ status, label }: TableItem) =>
     status === 'running' && inbox.some(({ step }) => step.startsWith(`${label}.`));
-  const all = table.items(isOpen(run)).map((item): TableItem => (waits(item) ? { ...item, status: 'waiting' } : item));
+  const noted = table
+    .items(isOpen(run))
+    .map((item): TableItem => (waits(item) ? { ...item, status: 'waiting' } : item));
+  const inDoubt = noted.filter((item) => item.status === 'unknown');
+  const judged = await inBatches(inDoubt, async (item) => [item, await withVerdicts(session, runId, item)] as const);
+  const verdicts = new Map(judged);
+  const all = noted.map((item) => verdicts.get(item) ?? item);
   const counts: ItemsPage['counts'] = {};
   for (const item of all) counts[item.status] = (counts[item.status] ?? 0) + 1;
   const matching = all.filter((item) => !status || item.status === status);
@@ -61,7 +69,7 @@ export async function readItems(session: Session, runId: string, options: ItemsO
 async function withEarlierWork(project: Project, page: TableItem[]): Promise<RunItem[]> {
   const tables = new Map<string, ItemTable>();
   const items: RunItem[] = [];
-  for (const { identity, ...item } of page) {
+  for (const { identity, doubts: _, ...item } of page) {
     const { earlierRunId } = item;
     if (identity && earlierRunId) {
       const table = tables.get(earlierRunId) ?? (await earlierTableOf(runItemsFile(project, earlierRunId)));

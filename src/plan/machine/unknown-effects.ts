@@ -157,7 +157,8 @@ export function reportUnknown(visit: Visit, ref: KeyRef, cause: string, step = v
   return { exit: { kind: 'unknown', message } };
 }
 
-export function keepInSight({ machine, thread }: Visit, ref: KeyRef): void {
+export function keepInSight({ machine, thread, frame }: Visit, ref: KeyRef): void {
+  if (frame.path.includes('[')) machine.itemNotes.push({ kind: 'doubt', label: frame.path, ref });
   const claim = enclosingClaim(machine, thread);
   machine.state.unsettled = including(machine.state.unsettled, [ref]);
   if (claim && machine.plan.version > 1) claim.doubts = including(claim.doubts ?? [], [ref]);

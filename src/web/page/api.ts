@@ -1,7 +1,11 @@
+import { hmac } from '@noble/hashes/hmac.js';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { keepPreviousData, notifyManager, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
 import { useSyncExternalStore } from 'react';
 import type { Api } from '../api.ts';
 import { dismiss, toast } from './parts/toasts.tsx';
+import { fromThisView } from './routes.ts';
 
 export type Name = keyof Api;
 export type Input<N extends Name> = NonNullable<Api[N]['takes']>;
@@ -17,8 +21,11 @@ const SLOW_READS: Name[] = ['planRedo'];
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
-export const addressOf = (path: string, query: Record<string, string> = {}) =>
-  `/${path}?${new URLSearchParams({ ...query, token })}`;
+/** The address of a file. People pass links on, so it holds no token but a signature that opens this file alone. */
+export function addressOf(path: string, query: Record<string, string>): string {
+  const address = `/${path}?${new URLSearchParams(query)}`;
+  return `${address}&signature=${bytesToHex(hmac(sha256, utf8ToBytes(token), utf8ToBytes(address)))}`;
+}
 
 class ApiError extends Error {
   constructor(
@@ -33,11 +40,13 @@ class ApiError extends Error {
 export const isOutage = (error: unknown) =>
   error instanceof ApiError && ['unreachable', 'environment', 'internal'].includes(error.code);
 
+export const isBusy = (error: unknown) => error instanceof ApiError && error.code === 'busy';
+
 export const isNotFound = (error: unknown) => error instanceof ApiError && error.code === 'not-found';
 
 async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
   const request = { method: 'POST', body: JSON.stringify(input), signal };
-  const response = await fetch(addressOf(`api/${name}`), request).catch((error: Error) => {
+  const response = await fetch(`/api/${name}?${new URLSearchParams({ token })}`, request).catch((error: Error) => {
     const slow = error.name === 'TimeoutError';
     throw new ApiError('unreachable', slow ? 'Temporal is not answering.' : '`pawl ui` is not answering.');
   });
@@ -99,6 +108,7 @@ export function useStaleness(): Error | undefined {
 }
 
 interface ActOptions<N extends Name> {
+  /** It can `go` somewhere only if the user has stayed on the view. */
   onDone?(result: Output<N>, input: Input<N>): void;
   /** The caller shows the error, in place of a toast. */
   showsError?: boolean;
@@ -111,8 +121,11 @@ const complaints = new Map<Name, string>();
 export function useAct<N extends Name>(name: N, { onDone, showsError }: ActOptions<N> = {}) {
   return useMutation({
     mutationFn: (input: Input<N>) => call(name, input),
-    onSuccess: (result, input) => onDone?.(result, input),
-    onMutate: () => dismiss(complaints.get(name) ?? ''),
+    onMutate() {
+      dismiss(complaints.get(name) ?? '');
+      return fromThisView();
+    },
+    onSuccess: (result, input, follow) => follow(() => onDone?.(result, input)),
     onError({ message }) {
       if (showsError) return;
       complaints.set(name, message);

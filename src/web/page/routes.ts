@@ -6,8 +6,25 @@ type View = '' | 'inbox' | 'ledger' | 'profiles' | 'workflow' | 'run' | 'edit' |
 /** Routes lie in the fragment, so that a link keeps the token of the address. */
 export const linkTo = (view: View, ...names: string[]) => `#/${[view, ...names].map(encodeURIComponent).join('/')}`;
 
+let moves = 0;
+addEventListener('hashchange', () => moves++);
+let isLate = false;
+
 export function go(view: View, ...names: string[]): void {
-  location.hash = linkTo(view, ...names);
+  if (!isLate) location.hash = linkTo(view, ...names);
+}
+
+/** Yields a runner for the sequel of an action that begins now. In it `go` does nothing if the user has moved on. */
+export function fromThisView(): (sequel: () => void) => void {
+  const movesAtStart = moves;
+  return (sequel) => {
+    isLate = moves !== movesAtStart;
+    try {
+      sequel();
+    } finally {
+      isLate = false;
+    }
+  };
 }
 
 function subscribe(onChange: () => void) {

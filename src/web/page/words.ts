@@ -24,6 +24,9 @@ const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', 
 
 export const dateAndTime = (time: string) => DATE_AND_TIME.format(Date.parse(time) || 0);
 
+/** A run gives its times in UTC, for a machine to read. */
+export const withLocalTime = (text: string) => text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, dateAndTime);
+
 export const count = (number: number, noun: string) =>
   `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
 

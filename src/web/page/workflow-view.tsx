@@ -1,7 +1,9 @@
 import { FilePen } from 'lucide-react';
+import { endedInDoubt } from '../../protocol/run.ts';
 import { LIVE_MS, useRead } from './api.ts';
 import { GraphView } from './graph/graph-view.tsx';
 import { Controls, statusWord } from './home/controls.tsx';
+import { openDoubtOf } from './inbox/run-in-doubt.tsx';
 import { Badge, Pending, Problems, Rehearsal, When } from './parts/text.tsx';
 import { linkTo } from './routes.ts';
 import { Triggers } from './triggers/triggers.tsx';
@@ -12,6 +14,13 @@ export function WorkflowView({ id }: { id: string }) {
   if (!data) return <Pending error={error} />;
   const { workflow, history, editableFile } = data;
   const { description, problems, running, runCount, quietRuns, broken, file } = workflow;
+
+  function troubleOf(run: (typeof history)[number]): string | undefined {
+    if (!endedInDoubt(run)) return run.error;
+    const isOpen = openDoubtOf(run, workflow.unknownEffects);
+    return isOpen ? 'pawl cannot tell whether a step acted.' : 'Its doubt has been settled.';
+  }
+
   return (
     <>
       <div className="heading">
@@ -64,7 +73,7 @@ export function WorkflowView({ id }: { id: string }) {
                   <Badge word={run.status} />
                   <When time={run.finishedAt} />
                   <Rehearsal run={run} />
-                  <span className="faint clipped grow">{run.error}</span>
+                  <span className="faint clipped grow">{troubleOf(run)}</span>
                   <span className="faint">{span(Date.parse(run.finishedAt) - Date.parse(run.startedAt))}</span>
                 </a>
               </li>

@@ -17,7 +17,7 @@ export function MergeDialog({ edit, theirs, onClose }: { edit: Edit; theirs: str
   const [chosen, setChosen] = useState<Record<number, Choice>>({});
   const clashes = clashesOf(base, { theirs, mine });
   const began = { label: 'When I began', text: base };
-  const choiceFor = ({ line, isAddition }: Clash) => chosen[line] ?? (isAddition ? 'both' : undefined);
+  const choiceFor = ({ line }: Clash) => chosen[line];
 
   function run() {
     const merged = (choose: (clash: Clash) => Choice | undefined) =>

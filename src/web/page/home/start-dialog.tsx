@@ -4,9 +4,10 @@ import { traitsOf } from '../../../protocol/format-traits.ts';
 import { jsonOrText } from '../../../protocol/typed-values.ts';
 import { mergeDeep } from '../../../protocol/value.ts';
 import type { ListedWorkflow } from '../../overview.ts';
-import { type Input, useAct, useRead } from '../api.ts';
+import { type Input, isBusy, useAct, useRead } from '../api.ts';
 import { Dialog, TextField } from '../parts/dialog.tsx';
-import { go } from '../routes.ts';
+import { Rehearsal, When } from '../parts/text.tsx';
+import { go, linkTo } from '../routes.ts';
 import { ConfigFields } from './config-fields.tsx';
 
 export type Manner = 'real' | 'dry' | 'practice';
@@ -56,7 +57,7 @@ export function StartDialog({ id, manner: first, shown, lead, onClose }: StartPr
     <Dialog
       title={`Start ${id}`}
       onClose={onClose}
-      call={{ isPending: start.isPending, error: start.error ?? error }}
+      call={{ isPending: start.isPending, error: isBusy(start.error) ? null : (start.error ?? error) }}
       action={{ label, run, disabled }}
     >
       {lead && <p>{lead}</p>}
@@ -80,6 +81,27 @@ export function StartDialog({ id, manner: first, shown, lead, onClose }: StartPr
         problems={problems}
         onType={(name, text) => setTyped({ ...typed, [name]: text })}
       />
+      {isBusy(start.error) && <RunsInTheWay id={id} />}
     </Dialog>
+  );
+}
+
+/** Stands in for the refusal of a busy workflow, whose advice is for a command line. */
+function RunsInTheWay({ id }: { id: string }) {
+  const { data } = useRead('workflow', { id }, { afresh: true });
+  return (
+    <div className="notice bad" role="alert">
+      <p>
+        It did not start, since as many runs were open as its "concurrency" allows. Wait for one to end, or stop it.
+      </p>
+      {data?.workflow.running.map((run) => (
+        <p key={run.runId}>
+          <a href={linkTo('run', run.runId)}>
+            See the run that started <When time={run.startedAt} />
+          </a>{' '}
+          <Rehearsal run={run} />
+        </p>
+      ))}
+    </div>
   );
 }

@@ -7,7 +7,7 @@ import { Draft, Pause } from './draft.tsx';
 import { Login } from './login.tsx';
 import { Question } from './question.tsx';
 import { Repair } from './repair.tsx';
-import { SettlingContext, typed, useSettling } from './reply.tsx';
+import { decisions, SettlingContext, typed, useSettling } from './reply.tsx';
 import { Unknown } from './unknown.tsx';
 import { choose, type Row, useLine } from './use-line.ts';
 import { Variables } from './variables.tsx';
@@ -77,6 +77,7 @@ function Entry({ row, isCurrent }: { row: Row; isCurrent: boolean }) {
   useEffect(() => {
     if (isCurrent) element.current?.scrollIntoView({ block: 'nearest' });
   }, [isCurrent]);
+  const decision = decisions.useValue()[row.id] ?? 'over';
   const tone = row.isGone ? 'calm' : 'effect' in row ? 'bad' : 'warn';
   return (
     <li ref={element}>
@@ -84,7 +85,7 @@ function Entry({ row, isCurrent }: { row: Row; isCurrent: boolean }) {
         <span className="line">
           <span className={`badge ${tone}`}>{row.noun}</span>
           <span className="faint clipped grow">{row.workflow}</span>
-          <span className="faint">{row.isGone ? 'over' : <When time={row.since} />}</span>
+          <span className="faint">{row.isGone ? decision : <When time={row.since} />}</span>
         </span>
         <span className={row.isGone ? 'clipped faint' : 'clipped'}>{row.title}</span>
       </button>

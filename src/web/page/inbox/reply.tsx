@@ -8,10 +8,14 @@ import { useKeys } from '../use-keys.ts';
 type SentAnswer = Input<'settle'>['answer'];
 
 const PAST = { approve: 'Approved.', reject: 'Rejected.', answer: 'Answered.' };
+const LABELS = { approve: 'approved', reject: 'rejected', answer: 'answered' };
 const STORAGE_KEY = 'pawl-typed';
 
 /** What has been typed, by the item's id. It outlasts a reload, but not the tab, since an answer may be private. */
 export const typed = createStore<Record<string, string>>(JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? '{}'));
+
+/** What this page did with each item, in a word, by the item's id. */
+export const decisions = createStore<Record<string, string>>({});
 
 function keepTyped(id: string, text: string | undefined): void {
   typed.update(({ [id]: _, ...others }) => (text === undefined ? others : { ...others, [id]: text }));
@@ -22,7 +26,8 @@ function keepTyped(id: string, text: string | undefined): void {
 export function useSettling({ id, runId }: InboxItem, isGone: boolean) {
   const settle = useAct('settle', {
     showsError: true,
-    onDone() {
+    onDone(_, { answer }) {
+      decisions.update((all) => ({ ...all, [id]: LABELS[answer.kind] }));
       keepTyped(id, undefined);
       // The keys are for the next item now.
       if (document.activeElement instanceof HTMLTextAreaElement) document.activeElement.blur();

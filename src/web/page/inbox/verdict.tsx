@@ -54,7 +54,9 @@ function Confirmation({ effect: { store, key }, isGone, done, onSettled, onClose
   const { data: doubt, error } = useRead('doubt', { store, key }, { showsError: true });
   const [link, setLink] = useState('');
   const [fields, setFields] = useState<Record<string, string>>({});
-  const [wantsOn, setWantsOn] = useState(true);
+  const [wantsOn, setWantsOn] = useState<boolean>();
+  // An offer that comes later, as when the run ends just now, must not change what the button does.
+  if (doubt && wantsOn === undefined) setWantsOn(doubt.retry !== undefined);
   const resolve = useAct('resolve', {
     showsError: true,
     onDone(settled) {
@@ -62,7 +64,7 @@ function Confirmation({ effect: { store, key }, isGone, done, onSettled, onClose
       onSettled(settled);
     },
   });
-  const carryOn = wantsOn && doubt?.retry !== undefined;
+  const carryOn = wantsOn === true && doubt?.retry !== undefined;
   const needs = (done && doubt?.needs) || [];
   const needsLink = needs.some(({ isLink }) => isLink);
   const label = `${done ? 'Record as done' : 'Record as not done'}${carryOn ? ' and go on' : ''}`;
@@ -99,7 +101,7 @@ function Confirmation({ effect: { store, key }, isGone, done, onSettled, onClose
         ))}
       {doubt?.retry && (
         <label className="choice">
-          <input type="checkbox" checked={wantsOn} onChange={({ target }) => setWantsOn(target.checked)} />
+          <input type="checkbox" checked={carryOn} onChange={({ target }) => setWantsOn(target.checked)} />
           Carry the work on: retry its run now
         </label>
       )}

@@ -115,11 +115,7 @@ function Row({ item, inboxLink, current, onPick }: RowProps) {
         {receipts.map(({ step, receipt }) => (
           <Receipt key={step} value={receipt} />
         ))}
-        {error && (
-          <span className={`brief ${toneOf(status) === 'calm' ? 'faint' : 'problem'}`} title={error}>
-            {error}
-          </span>
-        )}
+        {error && <p className={`prose ${toneOf(status) === 'calm' ? 'faint' : 'problem'}`}>{error}</p>}
         {earlierRunId && <a href={linkTo('run', earlierRunId)}>See that run</a>}
         {inboxLink && <a href={inboxLink}>Go to the inbox</a>}
       </td>

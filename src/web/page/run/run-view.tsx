@@ -8,7 +8,7 @@ import { GraphView } from '../graph/graph-view.tsx';
 import { RunInDoubt } from '../inbox/run-in-doubt.tsx';
 import { Badge, OutLink, Pending, Prose, Rehearsal, toneOf, useNow, When } from '../parts/text.tsx';
 import { linkTo } from '../routes.ts';
-import { cost, count, span } from '../words.ts';
+import { cost, count, span, withLocalTime } from '../words.ts';
 import { Items } from './items.tsx';
 import { Retry } from './retry.tsx';
 import { type Picked, StepDetail } from './step-detail.tsx';
@@ -132,7 +132,7 @@ function RunHeader({ run }: { run: RunDetails }) {
         )}
         {record?.usage && <span>{cost(record.usage)}</span>}
         {record?.retryOf && <a href={linkTo('run', record.retryOf)}>a retry of an earlier run</a>}
-        {active && !item && <Prose text={[active.step, active.doing].filter(Boolean).join(': ')} />}
+        {active && !item && <Prose text={[active.step, withLocalTime(active.doing)].filter(Boolean).join(': ')} />}
       </p>
       {retriedAs && (
         <p className="notice calm">

@@ -178,10 +178,16 @@ test('a port that PAWL_PORT asks for and another program has is reported', async
 
 test('a broken temporal program is named, and the next command may name a good one', async () => {
   const project = projectForTest();
-  const broken = project.write('temporal', '#!/bin/sh\necho "Error: wrong architecture" >&2\nexit 1\n');
+  const broken = project.write(
+    'temporal',
+    '#!/bin/sh\n: > "$0.ran"\nsleep 1\necho "Error: wrong architecture" >&2\nexit 1\n',
+  );
   const { code, stderr } = await project.pawl(['up'], { env: { PAWL_TEMPORAL_BIN: broken } });
   expect(code).toBe(1);
   expect(stderr).toContain(`${broken} says "Error: wrong architecture"`);
+  // The supervisor tries again by itself, and the next command comes while such a try is under way.
+  rmSync(`${broken}.ran`);
+  await eventually(() => existsSync(`${broken}.ran`));
   expect(isAlive((await project.up()).serverPid)).toBe(true);
 });
 

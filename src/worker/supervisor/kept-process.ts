@@ -35,6 +35,7 @@ export class KeptProcess {
   #letGo: (() => void) | undefined;
   #stopped = false;
   #failures = 0;
+  #starts = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #keeping: Promise<void>;
   readonly #spec: ProcessSpec;
@@ -53,11 +54,13 @@ export class KeptProcess {
 
   /** Waits until the process is ready, or throws `problem`. It retries at once, as the user may have fixed the cause. */
   async whenReady(): Promise<void> {
+    // A start that is under way began ahead of any such fix, so its failure does not count.
+    const earlierStarts = this.#starts;
     while (this.pid === undefined) {
       if (this.#stopped) throw new Error('pawl is shutting down. Run the command again.');
       this.#events.emit('wake');
       const [problem] = await once(this.#events, 'settled');
-      if (problem) throw new Error(problem);
+      if (problem && this.#starts > earlierStarts) throw new Error(problem);
     }
   }
 
@@ -90,6 +93,7 @@ export class KeptProcess {
 
   async #keep(): Promise<void> {
     while (!this.#stopped) {
+      this.#starts += 1;
       const failure = await this.#runOnce().catch(messageOf);
       this.#failures = failure === undefined ? 0 : this.#failures + 1;
       if (failure !== undefined) this.#log(`${this.#spec.name} failed: ${failure}`);

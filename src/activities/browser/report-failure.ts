@@ -1,8 +1,7 @@
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { AttachedTab } from '../../project/chrome/attach-tab.ts';
-import { runFolder } from '../../project/folder/run-files.ts';
+import { screenshotFile, thinScreenshots } from '../../project/folder/screenshots.ts';
 import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { saveFile } from '../files/replace-file.ts';
@@ -67,9 +66,9 @@ export async function saveScreenshot(tab: AttachedTab, { project, runId, step }:
   // A navigation that the site never answers would hold up the picture.
   await tab.call('Page.stopLoading').catch(() => {});
   const { data } = (await tab.call('Page.captureScreenshot')) as { data: string };
-  const name = `${step.replace(/[^\w.-]+/g, '_').slice(0, 80)}-${Date.now()}.png`;
-  const path = join(runFolder(project, runId), name);
+  const path = screenshotFile(project, runId, step, Date.now());
   await saveFile(path, (draft) => writeFile(draft, data, 'base64'));
+  thinScreenshots(project, runId);
   return path;
 }
 

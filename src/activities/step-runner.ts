@@ -55,6 +55,8 @@ export interface StepContext {
     intend(): Promise<void>;
     /** Present if the step has a proof. A browser step calls it ahead of `intend`, with the texts to keep out of it. */
     lookAhead?(secrets: string[]): Promise<void>;
+    /** Present with a proof. A runner that has its result, and only tidies up, may have the proof look meanwhile. */
+    beginLookAfter?(result: StepResult): void;
   };
   /** The step is one of its target's login steps. */
   logsIn?: true;

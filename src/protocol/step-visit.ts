@@ -8,7 +8,8 @@ import type { Value } from './value.ts';
 export type StepState =
   'running' | 'waiting' | 'done' | 'reused' | 'left out' | 'skipped' | 'failed' | 'unknown' | 'stopped';
 
-export const MOMENTS = ['before', 'after'] as const;
+/** `busy` takes the place of `after` if the page was still working, so that it does not show the outcome. */
+export const MOMENTS = ['before', 'after', 'busy'] as const;
 export type Moment = (typeof MOMENTS)[number];
 /** The paths of the pictures of the page around a browser step's commit. */
 export type CommitPictures = Partial<Record<Moment, string>>;

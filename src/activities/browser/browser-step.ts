@@ -10,6 +10,7 @@ import { findElement, waitUntilEnabled } from './find-element.ts';
 import { InputOutcome } from './input-outcome.ts';
 import { LoginGuard } from './login-guard.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
+import { PageWork } from './page-work.ts';
 import { perform } from './perform.ts';
 import { followPopup } from './popups.ts';
 import { GuessGuard } from './repair/guess-guard.ts';
@@ -32,6 +33,7 @@ export class BrowserStep {
   readonly login: LoginGuard;
   readonly writes: StepWrites;
   readonly outcome: InputOutcome;
+  readonly work: PageWork;
   current?: Action;
   /** Whether the point of no return has been reached. */
   committed = false;
@@ -60,7 +62,8 @@ export class BrowserStep {
     this.writes = new StepWrites(tab, context);
     this.outcome = new InputOutcome(this.writes, context);
     this.#filled = new FilledFields(this.writes);
-    if (!context.logsIn) this.camera = new CommitCamera(tab, context);
+    this.work = new PageWork(tab.page);
+    if (!context.logsIn) this.camera = new CommitCamera(tab, context, this.work);
   }
 
   /** @throws StepError with the code `repair`, if the step has stopped at a guess. */
@@ -169,6 +172,7 @@ export class BrowserStep {
     await picture;
     await this.#context.once?.intend();
     this.committed = true;
+    this.work.noteCommit();
     if (this.guard) this.guard.committed = true;
     return true;
   }
@@ -288,6 +292,7 @@ export class BrowserStep {
       this.#entered = { url: this.#tab.page.url(), at: performance.now() };
     this.#opened ||= action.verb === 'open' && action.position > 0;
     this.outcome.noteDone(action);
+    if (action.verb === 'waitFor' && action.state !== 'hidden') this.work.showsOutcome = true;
     if (action.verb === 'open') this.#tab.showsSecret = false;
     if (this.#showsSecret(action)) {
       this.#tab.showsSecret = true;

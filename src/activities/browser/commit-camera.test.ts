@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { browserSteps } from '../../../test/support/browser-steps.ts';
 import { findPictures, pictureFile } from '../../project/folder/commit-pictures.ts';
@@ -36,6 +37,53 @@ test.each([
   const { before, after } = pictures() ?? {};
   expect(atIntent).toEqual({ before });
   expect([await colourOf(before), await colourOf(after)]).toEqual(['red', 'blue']);
+});
+
+const SPIN = `document.body.animate({ opacity: [1, 0.9] }, { duration: 500, iterations: Infinity })`;
+const SAVE = `await fetch('/save', { method: 'POST' })`;
+const onClick = (script: string) =>
+  `<body style="background:#f00"><button>Send</button>
+  <script>document.querySelector('button').onclick = async () => { ${script} }</script>`;
+const TURN_BLUE = `document.body.style.background = '#00f'`;
+
+test.each([
+  ['a form that navigates', '<body style="background:#f00"><form method=post action=/form><button>Send</button>'],
+  ['a fetch that then redirects', onClick(`${SAVE}; location = '/made'`)],
+  ['an app that fetches again and redraws', onClick(`${SAVE}; await fetch('/made'); ${TURN_BLUE}`)],
+  [
+    'an app that redraws behind a spinner',
+    onClick(`const spin = ${SPIN}; ${SAVE}; setTimeout(() => { spin.cancel(); ${TURN_BLUE} }, 300)`),
+  ],
+])('the second picture shows the outcome of %s', async (_, html) => {
+  bench.site.on('POST /save', { json: {} });
+  bench.site.on('POST /form', { status: 303, headers: { location: '/made' } });
+  bench.site.on('GET /made', () => sleep(250, { html: '<body style="background:#00f">Made' }));
+  await run([page(html), COMMIT]);
+  expect(Object.keys(pictures() ?? {})).toEqual(['before', 'after']);
+  expect(await colourOf(pictures()?.after)).toBe('blue');
+});
+
+test('the picture of a page that stays busy is marked so, whether the step ends well or fails', async () => {
+  await run([page(onClick(SPIN)), COMMIT]);
+  expect(Object.keys(pictures() ?? {})).toEqual(['before', 'busy']);
+  bench.site.on('POST /save', 'hold');
+  await fail([page(onClick(SAVE)), COMMIT, { waitFor: '#never', timeout: 300 }]);
+  expect(Object.keys(pictures() ?? {})).toEqual(['before', 'busy']);
+});
+
+test('an ornament that always moves and a long poll do not make a page busy', async () => {
+  bench.site.on('GET /poll', 'hold');
+  await run([page(`${FORM}<script>${SPIN}; fetch('/poll')</script>`), COMMIT]);
+  expect(Object.keys(pictures() ?? {})).toEqual(['before', 'after']);
+});
+
+test('the proof looks while the page comes to rest', async () => {
+  const answered = bench.site.on.bind(bench.site, 'GET /state');
+  answered({ status: 404 });
+  const html = onClick(`const spin = ${SPIN}; while (!(await fetch('/state')).ok); spin.cancel(); ${TURN_BLUE}`);
+  const once = { key: 'k', intend: async () => {}, beginLookAfter: () => void answered({ json: {} }) };
+  await run([page(html), COMMIT], { once });
+  expect(await colourOf(pictures()?.after)).toBe('blue');
 });
 
 test('a step that fails after its commit has both, and a dry run only the first', async () => {

@@ -1,13 +1,16 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { dropPictures, makeRoomForPictures, pictureFile } from '../../project/folder/commit-pictures.ts';
-import { bestEffort } from '../../project/system/poll.ts';
+import { bestEffort, poll } from '../../project/system/poll.ts';
 import type { Moment } from '../../protocol/step-visit.ts';
 import { saveFile } from '../files/replace-file.ts';
 import type { StepContext } from '../step-runner.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
+import type { PageWork } from './page-work.ts';
 
 const PATIENCE_MS = 2000;
+/** How long a busy page gets to show what came of the commit. */
+const OUTCOME_MS = 1000;
 /** An older shot may show what has since gone, such as a spinner that covered the button. */
 const FRESH_MS = 500;
 /** Chrome scales a picture by resizing the page, which the page would notice. So only its quality makes it small. */
@@ -17,10 +20,12 @@ const SMALL_AND_QUICK = { format: 'jpeg', quality: 50, optimizeForSpeed: true };
 export class CommitCamera {
   readonly #tab: OwnTab;
   readonly #context: StepContext;
+  readonly #work: PageWork;
   #early?: { shot: Promise<string | undefined>; at: number };
   #owesAfter = false;
 
-  constructor(tab: OwnTab, context: StepContext) {
+  constructor(tab: OwnTab, context: StepContext, work: PageWork) {
+    this.#work = work;
     this.#tab = tab;
     this.#context = context;
   }
@@ -39,11 +44,23 @@ export class CommitCamera {
     this.#owesAfter = !this.#context.rehearse;
   }
 
-  /** Does nothing but the first time after `keepBefore`. */
-  async keepAfter(): Promise<void> {
+  /** Takes the page as soon as it is at rest, or else as `busy`. Does nothing but the first time after `keepBefore`. */
+  async keepAfter(waitMs = OUTCOME_MS): Promise<void> {
     if (!this.#owesAfter) return;
     this.#owesAfter = false;
-    await bestEffort(this.#save('after', await this.#shoot()), PATIENCE_MS);
+    const { link } = this.#tab;
+    const isCutOff = () => this.#context.signal.aborted || link.closed.aborted;
+    const atRest = await poll(async () => (await this.#shootAtRest()) ?? (isCutOff() && null), waitMs);
+    const saving = atRest ? this.#save('after', atRest.shot) : this.#save('busy', await this.#shoot());
+    await bestEffort(saving, PATIENCE_MS);
+  }
+
+  async #shootAtRest(): Promise<{ shot?: string } | undefined> {
+    const { navigations } = this.#work;
+    if (await this.#work.isBusy(frontOf(this.#tab).page)) return undefined;
+    const shot = await this.#shoot();
+    // A page looks idle for a moment between the answer to its request and the redirect that it then makes.
+    return this.#work.navigations === navigations ? { shot } : undefined;
   }
 
   async #shoot(): Promise<string | undefined> {

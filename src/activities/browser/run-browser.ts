@@ -1,5 +1,5 @@
 import { MASK } from '../../plan/settings.ts';
-import type { Doubt, FailureCode } from '../../plan/step-outcome.ts';
+import type { Doubt, FailureCode, StepResult } from '../../plan/step-outcome.ts';
 import type { BrowserTarget } from '../../project/chrome/browser-targets.ts';
 import { tabMemory } from '../../project/chrome/tab-memory.ts';
 import { bestEffort } from '../../project/system/poll.ts';
@@ -8,7 +8,7 @@ import { type StepContext, StepError, type StepRunner } from '../step-runner.ts'
 import { type Action, describeAction, parseActions } from './action.ts';
 import { BrowserStep } from './browser-step.ts';
 import { ScriptError } from './evaluate.ts';
-import { closeTab, keepDrawing, type OwnTab, ownTab } from './own-tab.ts';
+import { closeTab, frontOf, keepDrawing, type OwnTab, ownTab } from './own-tab.ts';
 import { placeMemory } from './place-memory.ts';
 import { watchPopups } from './popups.ts';
 import { describeFailure, type Evidence, gatherEvidence } from './report-failure.ts';
@@ -58,10 +58,13 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
   tab.dialogs.logTo(log);
   const closePopups = watchPopups(tab, log);
   const stopDrawing = keepDrawing(tab);
+  let result: StepResult | undefined;
   try {
     await step.run([...takeUpPlace(tab, context, actions), ...actions]);
     const warnings = [...step.warnings, ...step.writes.warnings()];
-    await Promise.all([context.rehearse ? step.discardDraft() : form.note(step.progress()), step.camera?.keepAfter()]);
+    await (context.rehearse ? step.discardDraft() : form.note(step.progress()));
+    // A popup closes with the gate, so its picture cannot wait.
+    if (frontOf(tab) !== tab) await step.camera?.keepAfter();
     rememberPlace(tab, context);
     const onlyRead = !step.committed && !context.rehearse && step.writes.sent.length === 0;
     const value = { url: tab.page.url(), ...step.values };
@@ -69,7 +72,7 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
       denial: step.outcome.denial,
       unconfirmed: (context.once && step.outcome.isUnconfirmed) || undefined,
     };
-    return {
+    result = {
       value,
       screenshot: step.screenshot,
       warnings,
@@ -77,21 +80,31 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
       ...guessesOf(step),
       ...(onlyRead && { onlyRead }),
     };
+    return result;
   } catch (error) {
     // Whatever the page does from here on, the failure must still be true of it.
     if (mustEndPage(tab, context, step)) tab.gate.shut();
     const [evidence] = await Promise.all([
       gatherEvidence(tab, context, error),
-      step.committed && step.camera?.keepAfter(),
+      step.committed && step.camera?.keepAfter(0),
     ]);
     // Popups are closed first, since handling the failure may close the link to Chrome.
     await Promise.all([tab.gate.closePopups(), closePopups()]);
     throw await fail(tab, context, step, error, evidence);
   } finally {
     running = false;
-    stopDrawing();
     tab.dialogs.logTo(undefined);
-    await Promise.all([tab.gate.close(), closePopups()]);
+    try {
+      await Promise.all([tab.gate.close(), closePopups()]);
+      if (result) {
+        // The page comes to rest for its picture while the proof looks.
+        context.once?.beginLookAfter?.(result);
+        await step.camera?.keepAfter();
+      }
+    } finally {
+      step.work.stop();
+      stopDrawing();
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import type { StepResult } from '../../plan/step-outcome.ts';
 import type { StepRequest } from '../../protocol/activity-types.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { FirstLook } from '../../protocol/ledger.ts';
-import type { ProofRequest } from '../../protocol/proof.ts';
+import type { ProofFinding, ProofRequest } from '../../protocol/proof.ts';
 import { isMap, type Value } from '../../protocol/value.ts';
 import type { StepContext } from '../step-runner.ts';
 import { jsonOrNull } from '../value-text.ts';
@@ -21,6 +21,7 @@ export class StepProof {
   readonly #request: Value;
   readonly #context: StepContext;
   #warnings: string[] = [];
+  #after?: Promise<ProofFinding | undefined>;
 
   /** @param request The step's `ProofRequest`, with its `${NAME}`s filled in, but for those in its texts. */
   constructor(step: StepRequest, request: Value, context: StepContext) {
@@ -46,15 +47,24 @@ export class StepProof {
     });
   }
 
-  /** Adds to a result what the page shows now. */
+  beginLookAfter(result: StepResult): void {
+    this.#after ??= this.#seek(result);
+  }
+
+  /** Adds to a result what the page shows after the effect. */
   async lookAfter(result: StepResult): Promise<StepResult> {
+    this.beginLookAfter(result);
+    const looks = { before: this.before ?? 'failed', after: await this.#after };
+    return { ...result, looks, warnings: [...(result.warnings ?? []), ...this.#warnings] };
+  }
+
+  async #seek(result: StepResult): Promise<ProofFinding | undefined> {
     const before = this.before ?? 'failed';
     const key = this.#step.once?.ref;
     const sighting = before === 'failed' || result.denial !== undefined ? undefined : before.sighting;
     const search =
       key && sighting && seekEffect(this.#request, { key, before: sighting, isExpected: true }, this.#limited());
-    const after = await search?.catch(() => undefined);
-    return { ...result, looks: { before, after }, warnings: [...(result.warnings ?? []), ...this.#warnings] };
+    return search?.catch(() => undefined);
   }
 
   #limited(): StepContext {

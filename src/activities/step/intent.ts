@@ -19,6 +19,7 @@ export function onceOf(host: Host, request: StepRequest, signal: AbortSignal, pr
   return {
     key: createHash('sha256').update(identity).digest('hex').slice(0, 32),
     lookAhead: proof && ((secrets) => proof.lookAhead(secrets)),
+    beginLookAfter: proof && ((result) => proof.beginLookAfter(result)),
     async intend() {
       const before = proof?.before ?? request.once?.before;
       signal.throwIfAborted();

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { stepContext } from '../../../test/support/step-context.ts';
-import { MOMENTS, type StepVisit } from '../../protocol/step-visit.ts';
+import type { StepVisit } from '../../protocol/step-visit.ts';
 import { findPictures, makeRoomForPictures, pictureFile, thinPictures } from './commit-pictures.ts';
 
 function longRun(rows: number, stateOf: (row: number) => string) {
@@ -12,7 +12,7 @@ function longRun(rows: number, stateOf: (row: number) => string) {
   for (let row = 0; row < rows; row++) {
     const step = `rows[${row}].send`;
     makeRoomForPictures(project, runId);
-    for (const file of MOMENTS.map((moment) => pictureFile(project, runId, step, moment))) {
+    for (const file of (['before', 'after'] as const).map((moment) => pictureFile(project, runId, step, moment))) {
       writeFileSync(file, '');
       utimesSync(file, row, row);
     }

@@ -1,22 +1,27 @@
 import { useState } from 'react';
-import { MOMENTS, type StepVisit } from '../../../protocol/step-visit.ts';
+import type { Moment, StepVisit } from '../../../protocol/step-visit.ts';
 import { addressOf, LIVE_MS, useRead } from '../api.ts';
 
-const CAPTIONS = { before: 'Just before it acted', after: 'Afterwards' };
+const CAPTIONS = {
+  before: 'Just before it acted',
+  after: 'Afterwards',
+  busy: 'Taken while the page was still busy. This is not the outcome: the site may have saved it.',
+};
 
 /** The page before a browser step's commit and after it. It shows nothing if this machine has neither picture. */
 export function Pictures({ runId, step, live }: { runId: string; step: string; live?: boolean }) {
   const { data: taken } = useRead('pictures', { runId, step }, { every: live ? LIVE_MS : undefined });
   if (!taken?.length) return null;
+  const moments: Moment[] = ['before', taken.includes('busy') ? 'busy' : 'after'];
   return (
     <div className="pictures">
-      {MOMENTS.map((moment) => (
+      {moments.map((moment) => (
         <figure key={moment}>
           <figcaption className="faint">{CAPTIONS[moment]}</figcaption>
           {taken.includes(moment) ? (
             <Picture
               address={addressOf('picture', { run: runId, step, moment })}
-              alt={`The page ${moment} the commit`}
+              alt={moment === 'busy' ? 'The page after the commit, still busy' : `The page ${moment} the commit`}
             />
           ) : (
             <p className="faint">No picture was taken.</p>

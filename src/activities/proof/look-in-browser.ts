@@ -61,6 +61,7 @@ async function fetchInTab({ link, sessionId }: HiddenTab, url: string): Promise<
   const call = <Result>(method: string, params: CdpMessage['params']) => link.call<Result>(method, params, sessionId);
   const unreached = (why = 'no answer') => new StepError(`${url} could not be loaded (${why}).`);
   let hear = (_: CdpMessage) => {};
+  let navigation: Promise<unknown> | undefined;
   const paused = await new Promise<Paused>((resolve, reject) => {
     hear = ({ method, params }) => {
       if (method !== 'Fetch.requestPaused') return;
@@ -69,7 +70,7 @@ async function fetchInTab({ link, sessionId }: HiddenTab, url: string): Promise<
       else resolve(params as unknown as Paused);
     };
     link.on('message', hear);
-    call<{ errorText?: string }>('Page.navigate', { url }).then(
+    navigation = call<{ errorText?: string }>('Page.navigate', { url }).then(
       ({ errorText }) => reject(unreached(errorText)),
       reject,
     );
@@ -81,6 +82,8 @@ async function fetchInTab({ link, sessionId }: HiddenTab, url: string): Promise<
     requestId,
   });
   await call('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+  // Chrome would call the next look off along with this visit, if that began before this one has ended.
+  await navigation;
   const type = responseHeaders.find(({ name }) => name.toLowerCase() === 'content-type')?.value ?? '';
   return {
     status,

@@ -95,6 +95,8 @@ async function postingOn(name: string, { password, posting, bare }: RealSite, la
     const ms = await timed(async () => {
       for (const row of newRows(count)) await bare(page, row);
     });
+    // Closing a page in the middle of a navigation can hang.
+    await page.waitForLoadState('load');
     await page.close();
     await browser.close();
     return ms;

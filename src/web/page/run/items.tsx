@@ -115,10 +115,29 @@ function Row({ item, inboxLink, current, onPick }: RowProps) {
         {receipts.map(({ step, receipt }) => (
           <Receipt key={step} value={receipt} />
         ))}
-        {error && <p className={`prose ${toneOf(status) === 'calm' ? 'faint' : 'problem'}`}>{error}</p>}
+        {error && <ItemError error={error} isCalm={toneOf(status) === 'calm'} />}
         {earlierRunId && <a href={linkTo('run', earlierRunId)}>See that run</a>}
         {inboxLink && <a href={inboxLink}>Go to the inbox</a>}
       </td>
     </tr>
+  );
+}
+
+/** Where a browser step's failure turns from its cause and its advice to its logs. */
+const LOGS = /\n(?=\s*(?:The page had sent:|Call log:|URL: ))/;
+
+/** The logs are folded away, or one failed item would push all the others out of view. */
+function ItemError({ error, isCalm }: { error: string; isCalm: boolean }) {
+  const [cause, ...logs] = error.split(LOGS);
+  return (
+    <>
+      <p className={`prose ${isCalm ? 'faint' : 'problem'}`}>{cause}</p>
+      {logs.length > 0 && (
+        <details className="faint">
+          <summary>What the browser did</summary>
+          <p className="prose">{logs.join('\n')}</p>
+        </details>
+      )}
+    </>
   );
 }

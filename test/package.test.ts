@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { PRELOADED } from '../scripts/bundle-workflows.js';
 import { packageRoot } from '../src/project/folder/build.ts';
 
 const read = (file: string) => readFileSync(join(packageRoot, file), 'utf8');
@@ -45,6 +46,11 @@ test('holds every module that it imports, and no declaration that none does', ()
   expect(packed.filter((file) => file.endsWith('.d.ts') && !ownImports.includes(file))).toEqual([
     'dist/client/index.d.ts',
   ]);
+});
+
+test('its workflow bundle preloads every library that it should', () => {
+  const [preloading] = /exports\.preloadModules = [^}]*/.exec(read('dist/workflow-bundle.js'))!;
+  expect(PRELOADED.filter((name) => !preloading.includes(` ${name} `))).toEqual([]);
 });
 
 test('holds no test, source, source map or cache', () => {

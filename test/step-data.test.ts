@@ -28,6 +28,16 @@ const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const historyTexts = async (workflowId: string) =>
   textsIn(await rawHistories((await project.connect()).client, workflowId));
 
+test("expressions work with the libraries that a worker's runs share, which the SDK freezes", async () => {
+  project.define({
+    id: 'shared',
+    steps: [{ set: { shown: '{{ htmlText(input) }}' } }],
+    result: { shown: '{{ vars.shown }}', matches: "{{ input.matchesText('café & tea') }}" },
+  });
+  const { json } = await project.pawl(['run', 'shared', '--input', '<p>Caf&eacute; &amp; <b>tea</b></p>']);
+  expect(json.output, json.error).toEqual({ shown: 'Café & tea', matches: true });
+});
+
 describe('large values', () => {
   // Temporal takes no message of more than 4 MB.
   test('a 5 MB value arrives intact, with only a reference in history', () => passOn(5_000_000));

@@ -191,7 +191,10 @@ function collect(visit: Visit, progress: EachProgress, { index, ending, leftOut 
   if ('value' in ending) {
     record.status = 'done';
     record.value = ending.value;
-    if (leftOut) progress.leftOut = (progress.leftOut ?? 0) + 1;
+    if (leftOut) {
+      record.leftOut = true;
+      progress.leftOut = (progress.leftOut ?? 0) + 1;
+    }
     keepItem(visit, record);
     progress.bytes += bytesOf(ending.value);
     if (progress.bytes > LIMITS.valueBytes) progress.exit ??= { kind: 'error', message: TOO_LARGE, permanent: true };

@@ -110,6 +110,18 @@ describe('once', () => {
     expect(posts()).toHaveLength(3);
   });
 
+  test("a dry run's items tell which of them were left out", () => {
+    const steps = '[{if: "{{ item == 1 }}", exec: [post]}]';
+    const definition = `{steps: [{id: rows, each: [1, 2], steps: ${steps}}], result: "{{ items.rows }}"}`;
+    const leftOutIn = (dryRun) =>
+      new World()
+        .start(definition, { dryRun })
+        .finish()
+        .output.map((row) => row.leftOut);
+    expect(leftOutIn(true)).toEqual([true, undefined]);
+    expect(leftOutIn(false)).toEqual([undefined, undefined]);
+  });
+
   test('a dry run acts on nothing and marks no key', () => {
     const run = world.start(posting(), { dryRun: true });
     expect(run.finish()).toMatchObject({ status: 'success', dryRun: true });

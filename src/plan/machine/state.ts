@@ -402,7 +402,15 @@ export interface EachProgress {
 type KeyPlace = Pick<KeyEntry, 'ref' | 'generation'>;
 
 export type ItemStatus = 'done' | 'duplicate' | 'failed' | 'rejected' | 'unknown' | 'deferred';
-export type ItemRecord = { item: Value; key: string | null; status: ItemStatus; value: Value; error: string | null };
+export type ItemRecord = {
+  item: Value;
+  key: string | null;
+  status: ItemStatus;
+  value: Value;
+  error: string | null;
+  /** A dry run has left out an effect of this item, which is `done` only so that the steps after it are rehearsed. */
+  leftOut?: true;
+};
 
 export type Ending = { value: Value } | { exit: Exit };
 

@@ -41,7 +41,7 @@ const approve = tool('pawl_approve', {
 });
 
 const reject = tool('pawl_reject', {
-  description: 'Reject a waiting draft, question or repair. Later runs do not offer the same item again.',
+  description: 'Reject a waiting draft, question or repair. Later runs do not offer a rejected `dedup` item again.',
   effect: 'acts',
   input: { item },
   run: async ({ item }, { pawl }) => ({ item, runId: (await pawl.reject(item)).runId, rejected: true }),

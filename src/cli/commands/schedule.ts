@@ -5,7 +5,9 @@ import { oneLine, stderrColors } from '../text.ts';
 import { changesView, schedulesView } from '../views/schedules.ts';
 
 export function registerSchedule(program: Command): void {
-  const schedule = program.command('schedule').description('apply, list, pause, resume or remove schedules');
+  const schedule = program
+    .command('schedule')
+    .description('apply, list, pause, resume or remove schedules, webhooks and watched folders');
 
   const apply = schedule
     .command('apply')
@@ -28,7 +30,9 @@ export function registerSchedule(program: Command): void {
     if (changes.some(({ broken }) => broken)) process.exitCode = EXIT.usage;
   });
 
-  const list = schedule.command('list').description('show each schedule with its next three times');
+  const list = schedule
+    .command('list')
+    .description('show each schedule with its next three times, and each webhook and watched folder');
   list.action(async () => {
     const schedules = await withClient(list, (pawl) => pawl.schedules.list());
     printResult(list, schedules, () => schedulesView(schedules));

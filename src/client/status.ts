@@ -45,7 +45,12 @@ export function listStatuses(session: Session, glance?: Glance): Promise<Workflo
   const infos = new Map(describeAll(project).map((info) => [info.id, info]));
   return session.look(async (temporal) => {
     if (!temporal) return [...infos.values()].map(neverRun);
-    const [listed, shared] = await Promise.all([listDefinitionMemos(temporal), readShared(project, temporal)]);
+    const [listed, shared, current] = await Promise.all([
+      listDefinitionMemos(temporal),
+      readShared(project, temporal),
+      // Only a glance needs the list to tell which states to read.
+      readStates(temporal, glance ? [] : [...infos.keys()]),
+    ]);
     const all = [
       ...infos.values(),
       ...[...new Set([...listed.keys(), ...shared.queues.keys()])].filter((id) => !infos.has(id)).map(withoutFile),
@@ -53,7 +58,7 @@ export function listStatuses(session: Session, glance?: Glance): Promise<Workflo
     const statuses = await inBatches(all, async (info) => {
       const memo = listed.get(info.id) ?? NEVER_RUN;
       const suffices = glance && !glance.except.has(info.id) && memo.running.length === 0;
-      const state = suffices ? memo : await readDefinitionState(temporal, info.id);
+      const state = suffices ? memo : (current.get(info.id) ?? (await readDefinitionState(temporal, info.id)));
       return readStatus(temporal, info, state, shared, glance ? 0 : MAX_QUERIED_RUNS);
     });
     return statuses.filter(
@@ -61,6 +66,10 @@ export function listStatuses(session: Session, glance?: Glance): Promise<Workflo
         file || shared.triggersOf(id).keptRunning || running.length || queue || unknownEffects.length,
     );
   });
+}
+
+async function readStates(temporal: Temporal, ids: string[]): Promise<Map<string, DefinitionMemo>> {
+  return new Map(await inBatches(ids, async (id) => [id, await readDefinitionState(temporal, id)]));
 }
 
 export async function statusOf(session: Session, workflow: string): Promise<WorkflowStatus> {

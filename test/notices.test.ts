@@ -107,6 +107,7 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     await onNtfy(DEAD, 3);
     const said = (await ntfy.messages(TOPIC)).slice(1).map(({ message }) => message.split(/[:.]/)[0]);
     expect(said).toEqual([DEAD, 'Approved', DEAD, DEAD]);
+    expect((await onNtfy('Approved')).message).toBe(`Approved: step "ok" of ${runId} (first).`);
     expect(posted('first')).toEqual([text]);
     await eventually(() => expect(allOnTelegram('first')[0]!.buttons).toEqual({}));
   });

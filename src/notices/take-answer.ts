@@ -14,6 +14,7 @@ import type { Channel, Deed } from './channels/channel.ts';
 import { screen } from './masks.ts';
 import { closeNotice, isFromBefore, type Post, retireMessages, withoutButtons } from './post.ts';
 import { type Matter, matterOf } from './subjects.ts';
+import { gistOf } from './wording.ts';
 
 /** It must also be true of a press that counted, and comes again after a crash. */
 const DEAD_BUTTON =
@@ -57,18 +58,26 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
   } else if (notice && matter?.kind === 'item') {
     const { item } = matter;
     const answer = choice === 'approve' ? { kind: choice, text: notice.edit?.text } : { kind: 'reject' as const };
+    const confirmation = await wordConfirmation(post, matter, choice === 'approve' ? 'Approved' : 'Rejected');
     try {
       await settleItem(session, item, answer);
     } catch (error) {
       if (!(error instanceof PawlError && error.code === 'usage')) throw error;
       return screenFault(post, matter, error.message);
     }
-    outcome = `${choice === 'approve' ? 'Approved' : 'Rejected'}: step "${item.step}" of ${item.runId}.`;
+    outcome = confirmation;
   } else {
     return DEAD_BUTTON;
   }
   await closeNotice(post, notice.id);
   return outcome;
+}
+
+/** Call this while the run still waits, since its secrets can be masked only as long as it has its shell. */
+async function wordConfirmation(post: Post, matter: Extract<Matter, { kind: 'item' }>, verb: string): Promise<string> {
+  const { shown, mask } = await screen(post, matter);
+  const said = `${verb}: step "${matter.item.step}" of ${matter.item.runId}`;
+  return shown === matter ? `${said} (${gistOf(matter.item, mask)}).` : `${said}.`;
 }
 
 /** The error that a text would lead to may quote any of its run's values. */
@@ -86,9 +95,10 @@ async function replied(post: Post, session: Session, { key }: Channel, reply: Ex
   if (!notice || matter?.kind !== 'item') return STRAY_REPLY;
   const { item } = matter;
   if (takesAnswer(item, 'answer')) {
+    const confirmation = await wordConfirmation(post, matter, 'Answered');
     await settleItem(session, item, { kind: 'answer', value: answerValue(text, item) });
     await closeNotice(post, notice.id);
-    return `Answered: step "${item.step}" of ${item.runId}.`;
+    return confirmation;
   }
   if (!INBOX_KINDS[item.kind].takesEdit) return `That did nothing, as this takes no text. Use \`${item.command}\`.`;
   // A reply may be a slip, or a remark such as "no". So it approves nothing, and comes back with buttons of its own.

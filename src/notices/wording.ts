@@ -59,11 +59,16 @@ export function choicesFor(matter: Matter): Choice[] {
     : [];
 }
 
+const readable = (text: string) => withBareEnvMarks(text).replaceAll('\r\n', '\n');
+const safeText = (text: string, mask: Mask) => readable(mask(text)).replace(UNSEEN, '\ufffd');
+
+/** Tells a person which of several notices their answer has settled. */
+export const gistOf = ({ title, text }: InboxItem, mask: Mask) => clip(safeText(title ?? text, mask), TITLE_CHARS);
+
 /** Words a notice for one channel. Nobody can approve a text that they are not shown exactly, so that has no button. */
 export function word(matter: Matter, edit: string | undefined, medium: Medium, mask: Mask): Worded {
   const parts = partsOf(matter, edit, medium);
-  const readable = (text: string) => withBareEnvMarks(text).replaceAll('\r\n', '\n');
-  const safe = (text: string) => readable(mask(text)).replace(UNSEEN, '\ufffd');
+  const safe = (text: string) => safeText(text, mask);
   const title = clip(safe(parts.title), TITLE_CHARS);
   const [text, asides, advice] = [safe(parts.text), parts.asides.map(safe), parts.advice.map(safe)];
   // That is often a stranger's text, and must not pass for the draft.

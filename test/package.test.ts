@@ -37,7 +37,12 @@ test('holds what pawl opens by its path', () => {
     'workflows/payload-converter.cjs',
     'web/assets/index.html',
   ];
-  const needed = [...built.map((file) => `dist/${file}`), 'definitions/hello.yaml', 'schema/definition.schema.json'];
+  const needed = [
+    ...built.map((file) => `dist/${file}`),
+    'CHANGELOG.md',
+    'definitions/hello.yaml',
+    'schema/definition.schema.json',
+  ];
   expect(needed.filter((file) => !packed.includes(file))).toEqual([]);
 });
 

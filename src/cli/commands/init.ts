@@ -24,7 +24,7 @@ export function registerInit(program: Command): void {
       const files = [...initProject(project), ...(agent ? setUpAgent(project, agent) : [])];
       const next = agent
         ? `start ${agent} in this folder, and let it use the "pawl" server and hook${agent === 'codex' ? ' (trust that in /hooks)' : ''}`
-        : 'pawl run hello';
+        : `${process.env.npm_command === 'exec' ? 'npx ' : ''}pawl run hello`;
       printResult(command, { root: project.root, files }, () => `${fileTable(files, SHIPPED_FOLDER)}\n\nNext: ${next}`);
     });
 }

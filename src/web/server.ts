@@ -55,10 +55,12 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
       launched = true;
       return { ...plainText(303, ''), headers: { location: `/?token=${token}` } };
     }
+    const page = route === '' && assets.get('index.html');
+    // The page holds no data, and finds the token where it stored it on its first visit.
+    if (page && !url.searchParams.has('token')) return page;
     const isAllowed = showsToken(url, token) || (route !== '' && route !== 'api' && isSigned(url, token));
     if (!isAllowed) return plainText(401, 'Open the address that `pawl ui` prints: it holds the token.');
 
-    const page = route === '' && assets.get('index.html');
     if (page) {
       // The page will ask for the overview first thing, so that is read while the browser loads the scripts.
       overview.begin();

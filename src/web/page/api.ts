@@ -6,6 +6,7 @@ import { useSyncExternalStore } from 'react';
 import type { Api } from '../api.ts';
 import { dismiss, toast } from './parts/toasts.tsx';
 import { fromThisView } from './routes.ts';
+import { token } from './token.ts';
 
 export type Name = keyof Api;
 export type Input<N extends Name> = NonNullable<Api[N]['takes']>;
@@ -18,8 +19,6 @@ export const IDLE_MS = 5000;
 const PATIENCE_MS = 20_000;
 /** These list every key, so a long wait is no sign of an outage. */
 const SLOW_READS: Name[] = ['planRedo'];
-
-const token = new URLSearchParams(location.search).get('token') ?? '';
 
 /** The address of a file. People pass links on, so it holds no token but a signature that opens this file alone. */
 export function addressOf(path: string, query: Record<string, string>): string {

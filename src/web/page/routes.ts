@@ -3,7 +3,6 @@ import { orUndefined } from '../../protocol/errors.ts';
 
 type View = '' | 'inbox' | 'ledger' | 'profiles' | 'workflow' | 'run' | 'edit' | 'record' | 'notices';
 
-/** Routes lie in the fragment, so that a link keeps the token of the address. */
 export const linkTo = (view: View, ...names: string[]) => `#/${[view, ...names].map(encodeURIComponent).join('/')}`;
 
 let moves = 0;

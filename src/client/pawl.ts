@@ -11,7 +11,7 @@ import { deleteDefinition, resetWorkflow, signalRun, stopRun, stopWorkflow } fro
 import { createDefinition } from './definitions/create-definition.ts';
 import { definitionDetails, definitionGraph, validateDefinitions } from './definitions/definitions.ts';
 import { lookAgain, readDoubt, settleDoubt } from './doubts/doubts.ts';
-import type { Doubt, Look, Resolved } from './doubts/types.ts';
+import type { EffectInDoubt, Look, Resolved } from './doubts/types.ts';
 import { Flows } from './flows/flows.ts';
 import { type Forecast, forecastDelete, forecastRetry, forecastStop } from './forecast.ts';
 import { listInbox, settleItem, supply } from './inbox/inbox.ts';
@@ -92,7 +92,7 @@ export interface Ledger {
    * Tells what an unknown effect sent, where to look for it, and what each answer leads to.
    * @example const { sent, lookAt, ifDone } = await pawl.ledger.doubt('posts', '2401.00001');
    */
-  doubt(store: string, key: string): Promise<Doubt>;
+  doubt(store: string, key: string): Promise<EffectInDoubt>;
   /**
    * Runs the proof or check of an unknown effect once more, and settles it if that finds it. It sends nothing.
    * @example const { found } = await pawl.ledger.lookAgain('posts', '2401.00001');

@@ -15,7 +15,7 @@ import {
 } from './gesture.ts';
 import { columnExpression, identifierFor, unusedName } from './names.ts';
 import { Notes } from './notes.ts';
-import type { Effect, Outline, Part } from './outline.ts';
+import type { Effect, Part, TaskOutline } from './outline.ts';
 import { Placeholders } from './placeholders.ts';
 import { Secrets } from './secrets.ts';
 import type { Row, Table } from './table.ts';
@@ -48,12 +48,12 @@ export interface Composition {
   steps: Map<string, Gesture[]>;
 }
 
-export function compose(outline: Outline, brief: Brief): Composition {
+export function compose(outline: TaskOutline, brief: Brief): Composition {
   return new Composer(outline, brief).compose();
 }
 
 class Composer {
-  readonly #outline: Outline;
+  readonly #outline: TaskOutline;
   readonly #brief: Brief;
   readonly #secrets: Secrets;
   readonly #words: Placeholders;
@@ -63,7 +63,7 @@ class Composer {
   /** Each list that is extracted, as an expression. */
   readonly #lists: Record<string, string> = {};
 
-  constructor(outline: Outline, brief: Brief) {
+  constructor(outline: TaskOutline, brief: Brief) {
     this.#outline = outline;
     this.#brief = brief;
     this.#secrets = new Secrets(brief.id, brief.secrets);
@@ -135,7 +135,7 @@ class Composer {
   }
 
   /** Chrome is still logged in after the recording, so the form is filled in only when the site shows it. */
-  #loginSteps({ way, form }: NonNullable<Outline['login']>): unknown[] {
+  #loginSteps({ way, form }: NonNullable<TaskOutline['login']>): unknown[] {
     const field = this.#words.target((form[0] as Fill).target, { isFixed: true });
     const last = this.#words.target((form.findLast(isFill) as Fill).target, { isFixed: true });
     const visit = way.flatMap((gesture) =>

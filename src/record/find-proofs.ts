@@ -6,7 +6,7 @@ import type { StepContext } from '../activities/step-runner.ts';
 import { findWords, soughtIn, wordsOf } from '../plan/words.ts';
 import { isForeseeable } from './foreseeable.ts';
 import { type Fill, type Gesture, isFill, isPress, isSecret } from './gesture.ts';
-import type { Effect, Outline } from './outline.ts';
+import type { Effect, TaskOutline } from './outline.ts';
 import type { Recording } from './recording.ts';
 
 const MOST_CANDIDATES = 8;
@@ -17,7 +17,7 @@ const SOUGHT_WORDS = 12;
  * run's proof would, and takes the nearest of those that show the most.
  */
 export async function findProofs(
-  { parts }: Outline,
+  { parts }: TaskOutline,
   recording: Recording,
   context: StepContext,
 ): Promise<Map<Gesture, string>> {

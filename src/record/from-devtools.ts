@@ -6,7 +6,7 @@ import { isAuthored } from '../project/chrome/page-reader/stable-selectors.ts';
 import { readText } from '../project/system/read-text.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { type Act, type Gesture, isEntry, isPress, withoutLogin } from './gesture.ts';
-import { type Effect, type Outline, outline } from './outline.ts';
+import { type Effect, outline, type TaskOutline } from './outline.ts';
 import { purposeByName } from './purposes.ts';
 import { Recording } from './recording.ts';
 
@@ -29,7 +29,7 @@ const MODIFIER = /^(Control|Meta|Alt|Shift)$/;
 const NEEDLESS = /^(setViewport|scroll|waitForElement|keyUp|close|emulateNetworkConditions)$/;
 
 /** Reads a recording of Chrome's DevTools Recorder. It has no requests, so its effects are guesses. */
-export function outlineOfDevTools(path: string): Outline & { secrets: string[] } {
+export function outlineOfDevTools(path: string): TaskOutline & { secrets: string[] } {
   const recording = new Recording();
   const held = new Set<string>();
   const steps = readSteps(path);

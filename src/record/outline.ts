@@ -28,14 +28,14 @@ export interface Part {
   effect?: Effect;
 }
 
-export interface Outline {
+export interface TaskOutline {
   login?: Login;
   parts: Part[];
   /** What the user did after the last effect, to look at it. */
   leftOut: Gesture[];
 }
 
-export function outline(all: Gesture[], findEffects = effectsBySending): Outline {
+export function outline(all: Gesture[], findEffects = effectsBySending): TaskOutline {
   const { login, task } = splitLogin(withoutFailedTries(withoutNoise(all)));
   const effects = findEffects(task);
   const lastCommit = effects.at(-1)?.commit;

@@ -6,7 +6,7 @@ import { importLedger } from '../client/ledger/ledger-file.ts';
 import type { Session } from '../client/session.ts';
 import { type Brief, type Composition, compose } from './compose.ts';
 import { isPress } from './gesture.ts';
-import type { Effect, Outline } from './outline.ts';
+import type { Effect, TaskOutline } from './outline.ts';
 import { rememberTargets } from './remember-targets.ts';
 import { matchRow, type Table } from './table.ts';
 
@@ -38,7 +38,11 @@ export class RecordedFile {
    * @param isFinal The user has finished, so a last click counts as the save even if no effect was seen.
    * @returns Undefined, with no file left, if the user has only opened a page.
    */
-  async save(outline: Outline, known: Pick<Brief, 'secrets' | 'proofs'>, isFinal: boolean): Promise<Saved | undefined> {
+  async save(
+    outline: TaskOutline,
+    known: Pick<Brief, 'secrets' | 'proofs'>,
+    isFinal: boolean,
+  ): Promise<Saved | undefined> {
     const task = outline.parts.flatMap(({ gestures }) => gestures);
     if (!outline.login && task.every(({ verb }) => verb === 'open' || verb === 'unrecorded')) {
       this.remove();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Visit } from '../client/browser/visit.ts';
+import type { BorrowedTab } from '../client/browser/visit.ts';
 import { poll } from '../project/system/poll.ts';
 import { PawlError } from '../protocol/errors.ts';
 import type { World } from './frames.ts';
@@ -29,7 +29,7 @@ export interface RecorderOptions {
 export class Recorder {
   readonly recording = new Recording();
   readonly #options: RecorderOptions;
-  readonly #visit: Visit;
+  readonly #visit: BorrowedTab;
   readonly #watcher: TabWatcher;
   readonly #ended = new AbortController();
   readonly #signWatches = new Map<Gesture, Promise<void>>();
@@ -38,7 +38,7 @@ export class Recorder {
   #shown = '';
   #isTabOpen = true;
 
-  constructor(visit: Visit, options: RecorderOptions) {
+  constructor(visit: BorrowedTab, options: RecorderOptions) {
     this.#visit = visit;
     this.#options = options;
     this.#watcher = new TabWatcher(visit.link, this.recording, {

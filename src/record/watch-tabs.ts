@@ -42,7 +42,7 @@ interface Events {
 }
 type Handlers = { [Name in keyof Events]: (event: Events[Name], sessionId: string, tab: string) => unknown };
 
-export interface Listener {
+export interface TabHandlers {
   onMessage(message: Message, world: World): Promise<void>;
   onWorld(world: World): void;
   /** Something has happened that may have changed the recording. */
@@ -59,7 +59,7 @@ export class TabWatcher {
 
   readonly #link: CdpLink;
   readonly #recording: Recording;
-  readonly #listener: Listener;
+  readonly #listener: TabHandlers;
   /** By session. */
   readonly #tabs = new Map<string, string>();
   readonly #contexts = new Map<string, World>();
@@ -69,7 +69,7 @@ export class TabWatcher {
   #dialog?: string;
   #handled: Promise<unknown> = Promise.resolve();
 
-  constructor(link: CdpLink, recording: Recording, listener: Listener) {
+  constructor(link: CdpLink, recording: Recording, listener: TabHandlers) {
     this.#link = link;
     this.#recording = recording;
     this.#listener = listener;

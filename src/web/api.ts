@@ -150,7 +150,7 @@ function actions(client: ConsoleClient) {
     redo: endpoint({ ...redone, version: text }, ({ store, key, ...options }) => pawl.ledger.redo(store, key, options)),
     resolve: endpoint(
       { store: text, key: text, done: z.boolean(), link: text.optional(), fields: z.record(text, text), carryOn: flag },
-      client.giveVerdict,
+      client.resolveAndCarryOn,
     ),
     lookAgain: endpoint({ store: text, key: text }, ({ store, key }) => pawl.ledger.lookAgain(store, key)),
   };

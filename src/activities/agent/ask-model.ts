@@ -1,11 +1,11 @@
 import { answerOf, isCutOff } from '../llm/answer.ts';
 import { RequestTooLong } from '../llm/chat.ts';
 import { hasReasoning } from '../llm/reasoning-echo.ts';
-import type { Reply } from '../llm/reply.ts';
+import type { ModelReply } from '../llm/reply.ts';
 import type { StreamWatch } from '../llm/watch-stream.ts';
 import { printTagged } from '../printed-tags.ts';
 import { StepError } from '../step-runner.ts';
-import { type Ending, endTurn, stoppedBy } from './end-turn.ts';
+import { endTurn, type LoopEnd, stoppedBy } from './end-turn.ts';
 import type { Merged } from './observers/observers.ts';
 import { readCalls, refused, vetCalls } from './tool-calls.ts';
 import type { Toolbox } from './toolbox.ts';
@@ -17,7 +17,7 @@ const REDONE_TURNS = 200;
 const CONTINUE = 'Your reply was cut off at the token limit. Go on exactly where it ends, and repeat nothing.';
 
 /** Makes a turn's request, and deals with the reply as far as can be done without running a tool. */
-export async function askModel(turn: Turn, toolbox: Toolbox): Promise<Ending | undefined> {
+export async function askModel(turn: Turn, toolbox: Toolbox): Promise<LoopEnd | undefined> {
   const { request, transcript, state, observers } = turn;
   const spent = state.turn;
   if (state.attempts++ >= request.maxTurns + REDONE_TURNS) return { stoppedBy: 'max_attempts' };
@@ -31,7 +31,7 @@ export async function askModel(turn: Turn, toolbox: Toolbox): Promise<Ending | u
     return before.stop ? stoppedBy(turn, before.stop, before.answer) : { stoppedBy: 'context_limit_reached' };
   }
   transcript.say(...before.inject);
-  let reply: Reply;
+  let reply: ModelReply;
   try {
     reply = await complete(turn, toolbox, before);
   } catch (error) {
@@ -42,7 +42,7 @@ export async function askModel(turn: Turn, toolbox: Toolbox): Promise<Ending | u
   return takeReply(turn, reply, toolbox, before);
 }
 
-async function complete(turn: Turn, toolbox: Toolbox, { skipTools }: Merged): Promise<Reply> {
+async function complete(turn: Turn, toolbox: Toolbox, { skipTools }: Merged): Promise<ModelReply> {
   const { request, role, transcript, state, chat, observers } = turn;
   const tools = wireTools(toolbox, turn.context.mask);
   const messages = wireMessages(transcript.system, transcript.messages);
@@ -76,7 +76,12 @@ function watchOf({ request: { loop }, observers }: Turn): StreamWatch | undefine
   return Object.values(limits).some(Boolean) ? limits : undefined;
 }
 
-async function takeReply(turn: Turn, reply: Reply, toolbox: Toolbox, before: Merged): Promise<Ending | undefined> {
+async function takeReply(
+  turn: Turn,
+  reply: ModelReply,
+  toolbox: Toolbox,
+  before: Merged,
+): Promise<LoopEnd | undefined> {
   const { request, context, transcript, state, observers } = turn;
   const { message, calls } = readCalls(reply, transcript.messages);
   state.reply = { text: reply.text, thinking: reply.thinking, calls };
@@ -100,7 +105,7 @@ async function takeReply(turn: Turn, reply: Reply, toolbox: Toolbox, before: Mer
 }
 
 /** A reply that calls no tool is the agent's answer, unless it is cut off or empty, or the loop is set to nudge. */
-async function takeWords(turn: Turn, reply: Reply, isForced: boolean): Promise<Ending | undefined> {
+async function takeWords(turn: Turn, reply: ModelReply, isForced: boolean): Promise<LoopEnd | undefined> {
   const { request, state } = turn;
   const { noTool, nudge, noToolLimit, terminalTools, maxContinuations } = request.loop;
   const isEmpty = !reply.text && !reply.refusal && reply.finishReason === 'stop';

@@ -8,7 +8,7 @@ import { shorten } from './shorten.ts';
 import type { Turn } from './turn.ts';
 
 /** Why a loop is over. */
-export interface Ending {
+export interface LoopEnd {
   stoppedBy: string;
   answer?: { text: string; json: Value };
   cause?: StepError;
@@ -24,7 +24,7 @@ export async function endTurn(
   turn: Turn,
   outcomes: CallOutcome[],
   { earlier = {}, answer }: { earlier?: Intervention; answer?: string } = {},
-): Promise<Ending | undefined> {
+): Promise<LoopEnd | undefined> {
   const { request, transcript, state, observers } = turn;
   const results = await addResults(turn, outcomes);
   const {
@@ -62,7 +62,7 @@ async function addResults(turn: Turn, outcomes: CallOutcome[]): Promise<ToolResu
 }
 
 /** Undefined if the answer does not fit the schema, and the model is asked to repair it. */
-export function stoppedBy(turn: Turn, reason: string, text: string | undefined): Ending | undefined {
+export function stoppedBy(turn: Turn, reason: string, text: string | undefined): LoopEnd | undefined {
   if (text === undefined) return { stoppedBy: reason };
   const { check, transcript, state, context } = turn;
   const judged = judgeAnswer(text, check, state.repairs, context);

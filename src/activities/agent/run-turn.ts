@@ -5,7 +5,7 @@ import type { Value } from '../../protocol/value.ts';
 import { parseInput, StepError, type StepRunner } from '../step-runner.ts';
 import { askModel } from './ask-model.ts';
 import { compactIfDue } from './compaction/compact.ts';
-import { type Ending, endTurn } from './end-turn.ts';
+import { endTurn, type LoopEnd } from './end-turn.ts';
 import { handleOf } from './handle.ts';
 import { requestSchema } from './request.ts';
 import { openToolbox } from './toolbox.ts';
@@ -41,7 +41,7 @@ export const runTurn: StepRunner = async (raw, given) => {
   }
 };
 
-async function advance(turn: Turn, input: TurnInput): Promise<Ending | undefined> {
+async function advance(turn: Turn, input: TurnInput): Promise<LoopEnd | undefined> {
   const { checkpoint, results = [], loopId, resumed } = input;
   const { request, context, transcript, state, observers } = turn;
   if (!checkpoint) await observers.notify((observer, view) => observer.onLoopStart?.(view));
@@ -59,7 +59,7 @@ async function checkpoint(turn: Turn): Promise<TurnOutput> {
   return { checkpoint: await transcript.save({ ...state, usage: usageOf(turn) }), calls };
 }
 
-async function finish(turn: Turn, { stoppedBy, answer, cause }: Ending): Promise<TurnOutput> {
+async function finish(turn: Turn, { stoppedBy, answer, cause }: LoopEnd): Promise<TurnOutput> {
   const { request, state, transcript, observers, chat } = turn;
   await observers.notify((observer, view) => observer.onLoopEnd?.(view, stoppedBy));
   if (!answer && request.ifIncomplete === 'fail') {

@@ -1,6 +1,6 @@
 import type { Message, ToolCall } from '../../protocol/agent-plugins.ts';
 import { isMap, type ValueMap } from '../../protocol/value.ts';
-import type { Reply } from '../llm/reply.ts';
+import type { ModelReply } from '../llm/reply.ts';
 import { compileValueCheck, wholeJson } from '../llm/structured-answer.ts';
 import type { OpenCall } from './loop-state.ts';
 import type { Observers } from './observers/observers.ts';
@@ -16,7 +16,7 @@ export const refused = (call: ToolCall, result: string): OpenCall => ({
  * A reply's calls, and the message to keep of it. Endpoints refuse a conversation with arguments that are not JSON, or
  * an id that is missing or used twice, even if it was their own model that wrote them.
  */
-export function readCalls(reply: Reply, earlier: readonly Message[]): { message: Message; calls: OpenCall[] } {
+export function readCalls(reply: ModelReply, earlier: readonly Message[]): { message: Message; calls: OpenCall[] } {
   const used = new Set(earlier.flatMap((message) => (message.role === 'tool' ? [message.callId] : [])));
   const read = reply.calls.map((given) => {
     let { id } = given;

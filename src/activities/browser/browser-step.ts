@@ -3,7 +3,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { isMap, type Value, type ValueMap } from '../../protocol/value.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { type Action, controlOf, describeAction, givesInput, traits } from './action.ts';
-import { allowOneClick, Draft, waitUntilActionable } from './commit.ts';
+import { allowOneClick, RehearsedInput, waitUntilActionable } from './commit.ts';
 import { CommitCamera } from './commit-camera.ts';
 import { FilledFields } from './filled-fields.ts';
 import { findElement, waitUntilEnabled } from './find-element.ts';
@@ -47,7 +47,7 @@ export class BrowserStep {
   readonly #tab: OwnTab;
   readonly #context: StepContext;
   readonly #responses: Responses;
-  readonly #draft = new Draft();
+  readonly #draft = new RehearsedInput();
   readonly #filled: FilledFields;
   /** Present while an action gives input. */
   #onInput?: () => void;

@@ -55,7 +55,7 @@ export function allowOneClick(running: RunningAction): void {
 }
 
 /** What a dry run has put into the page, so that it can be taken out again. */
-export class Draft {
+export class RehearsedInput {
   readonly #fields: { field: Matches; text: string }[] = [];
 
   async noteBefore(running: RunningAction, action: Action): Promise<void> {

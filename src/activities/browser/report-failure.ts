@@ -14,7 +14,7 @@ const EVIDENCE_MS = 10_000;
 const EVIDENCE_ON_ABORT_MS = 1000;
 const CALL_LOG_LINES = 20;
 
-export interface Evidence {
+export interface FailedPage {
   url: string;
   screenshot?: string;
   candidates?: string[];
@@ -23,7 +23,7 @@ export interface Evidence {
 }
 
 /** Takes a screenshot of a failure and looks for near matches, as far as the page allows in a short time. */
-export async function gatherEvidence(own: OwnTab, context: StepContext, error: unknown): Promise<Evidence> {
+export async function gatherEvidence(own: OwnTab, context: StepContext, error: unknown): Promise<FailedPage> {
   const tab = frontOf(own);
   const url = tab.page.url();
   if (tab.link.closed.aborted) return { url };
@@ -36,7 +36,7 @@ export async function gatherEvidence(own: OwnTab, context: StepContext, error: u
 }
 
 /** @param doing What failed, such as `Action 3 (click #post)`. @param calls What the step did before that. */
-export function describeFailure(doing: string, error: unknown, calls: string[], evidence: Evidence): string {
+export function describeFailure(doing: string, error: unknown, calls: string[], evidence: FailedPage): string {
   const [cause = '', playwrightLog = ''] = stripVTControlCharacters(messageOf(error)).split(/\nCall log:\n/);
   const waits = playwrightLog
     .split('\n')

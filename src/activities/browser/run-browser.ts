@@ -11,7 +11,7 @@ import { ScriptError } from './evaluate.ts';
 import { closeTab, frontOf, keepDrawing, type OwnTab, ownTab } from './own-tab.ts';
 import { placeMemory } from './place-memory.ts';
 import { watchPopups } from './popups.ts';
-import { describeFailure, type Evidence, gatherEvidence } from './report-failure.ts';
+import { describeFailure, type FailedPage, gatherEvidence } from './report-failure.ts';
 import { WriteError } from './step-writes.ts';
 import { asOnlyDriver } from './tab-driver.ts';
 import { UnsentForm } from './unsent-form.ts';
@@ -161,7 +161,7 @@ async function fail(
   context: BrowserContext,
   step: BrowserStep,
   thrown: unknown,
-  evidence: Evidence,
+  evidence: FailedPage,
 ): Promise<StepError> {
   const { project, target, signal } = context;
   const endsPage = mustEndPage(tab, context, step);

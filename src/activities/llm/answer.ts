@@ -1,11 +1,11 @@
 import { StepError } from '../step-runner.ts';
-import type { Reply } from './reply.ts';
+import type { ModelReply } from './reply.ts';
 
-export const isCutOff = ({ finishReason = '' }: Reply) =>
+export const isCutOff = ({ finishReason = '' }: ModelReply) =>
   ['length', 'max_tokens', 'model_length'].includes(finishReason);
 
 /** A reply's text. It fails on one that was refused, cut off or empty, so that half an answer is never posted. */
-export function answerOf(reply: Reply, maxTokens?: number): string {
+export function answerOf(reply: ModelReply, maxTokens?: number): string {
   const { text, reasoned, refusal, finishReason = '' } = reply;
   if (refusal) throw new StepError(`The model refused to answer: ${refusal}`);
   if (['content_filter', 'refusal'].includes(finishReason)) {

@@ -11,7 +11,7 @@ import { type ChatRequest, Dialect } from './dialect.ts';
 import { type Endpoint, readEndpoint } from './endpoint.ts';
 import { type Prices, readPrices, requirePrice } from './prices.ts';
 import type { WireMessage } from './reasoning-echo.ts';
-import type { Reply } from './reply.ts';
+import type { ModelReply } from './reply.ts';
 
 const FIRST_DELAY_MS = 500;
 const MAX_WAIT_MS = 120_000;
@@ -70,7 +70,7 @@ export class Chat {
    * Whether a reply is a usable answer is for the caller to judge.
    * @throws StepError if no reply to the whole prompt can be had.
    */
-  async complete(request: ChatRequest): Promise<Reply & { count: Count }> {
+  async complete(request: ChatRequest): Promise<ModelReply & { count: Count }> {
     const reply = await this.#send(request);
     const count = { counted: promptTokens(reply), least: leastTokens(request.messages) };
     if (!(await this.#wasCut(request, count))) return { ...reply, count };
@@ -103,7 +103,7 @@ export class Chat {
     return false;
   }
 
-  async #send(request: ChatRequest): Promise<Reply> {
+  async #send(request: ChatRequest): Promise<ModelReply> {
     const { sendChat } = await import('./send-chat.ts');
     const { signal, log, mask, once } = this.#context;
     const { tries: mostTries, waitMs, requestMs } = this.#patience;
@@ -151,7 +151,7 @@ export class Chat {
     }
   }
 
-  #count({ usage, model = this.#model }: Reply): void {
+  #count({ usage, model = this.#model }: ModelReply): void {
     if (!usage) this.warnings.add(`${this.#endpoint.host} reports no token counts, so a budget cannot limit it.`);
     const { inputTokens = 0, outputTokens = 0 } = usage ?? {};
     const price = this.#prices.get(this.#model) ?? this.#prices.get(model);
@@ -165,7 +165,7 @@ export class Chat {
 }
 
 /** Some gateways leave out what came from their cache, and count that apart. */
-function promptTokens({ usage }: Reply): number {
+function promptTokens({ usage }: ModelReply): number {
   const { inputTokens = 0, cachedTokens = 0 } = usage ?? {};
   return cachedTokens > inputTokens ? inputTokens + cachedTokens : inputTokens;
 }

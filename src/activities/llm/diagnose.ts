@@ -1,7 +1,7 @@
 import type { Endpoint } from './endpoint.ts';
 import type { Rejection } from './send-chat.ts';
 
-export interface Diagnosis {
+export interface EndpointFault {
   /** `request`: the endpoint dislikes something in the body. `final`: only a person can help. */
   kind: 'transient' | 'request' | 'final';
   message: string;
@@ -15,7 +15,7 @@ const BAD_KEY = /invalid[_ ]api[_ ]key|api key not valid|incorrect api key/i;
 const TOO_LONG =
   /context[_ ](length|size|window)|(prompt|input) (is )?too long|(input|prompt) token count.* exceeds|(maximum( allowed)?|range of) (prompt|input) length|too many (input )?tokens|exceeded model token limit|reduce the length of the (messages|prompt)/i;
 
-export function diagnose({ status, detail, isError }: Rejection, endpoint: Endpoint, model: string): Diagnosis {
+export function diagnose({ status, detail, isError }: Rejection, endpoint: Endpoint, model: string): EndpointFault {
   const { host } = endpoint;
   const said = `${host} answered ${status}: ${detail}`;
   const final = (problem: string, advice: string) => ({

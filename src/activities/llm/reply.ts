@@ -4,7 +4,7 @@ import type { Value, ValueMap } from '../../protocol/value.ts';
 import { asText } from '../value-text.ts';
 
 /** What a model sent back, with any reasoning removed. */
-export interface Reply {
+export interface ModelReply {
   text: string;
   /** The text with its outer spaces, which matter when it continues a reply that was cut off. */
   untrimmed: string;
@@ -58,7 +58,7 @@ const completion = z.object({
 });
 
 /** Undefined if the body is not a chat completion. */
-export function parseReply(body: unknown): Reply | undefined {
+export function parseReply(body: unknown): ModelReply | undefined {
   const { data } = completion.safeParse(body);
   if (!data) return undefined;
   const { model, usage } = data;

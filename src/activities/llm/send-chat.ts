@@ -11,7 +11,7 @@ import { Intake } from '../intake.ts';
 import { LONGEST_TIMER_MS, type StepContext } from '../step-runner.ts';
 import { headOf } from '../value-text.ts';
 import type { Endpoint } from './endpoint.ts';
-import { parseReply, type Reply } from './reply.ts';
+import { type ModelReply, parseReply } from './reply.ts';
 import { parseResponse } from './responses/reply.ts';
 import type { ResponsesBody } from './responses/request.ts';
 import { ResponseGatherer } from './responses/stream.ts';
@@ -92,7 +92,7 @@ export async function sendChat(
   written: Written,
   { signal: stop, mask, env }: StepContext,
   { timeoutMs = LONGEST_TIMER_MS, watch }: { timeoutMs?: number; watch?: StreamWatch } = {},
-): Promise<{ reply: Reply } | { rejection: Rejection }> {
+): Promise<{ reply: ModelReply } | { rejection: Rejection }> {
   const proxy = chooseProxy(new URL(endpoint.baseUrl), { env });
   const overdue = new AbortController();
   const timer = setTimeout(() => overdue.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));

@@ -7,7 +7,7 @@ import { RESTART_WAIT_MS, reachChrome } from '../browser/ready-chrome.ts';
 import { decodeLoosely } from '../data/decode.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
 import { askSiteItself, renderPage } from './render-page.ts';
-import { type Answer, isHtml } from './shown-words.ts';
+import { isHtml, type LoadedPage } from './shown-words.ts';
 
 const KEPT_MS = 30_000;
 
@@ -57,7 +57,7 @@ async function openHiddenTab(target: BrowserTarget, context: StepContext): Promi
 }
 
 /** Goes to the URL as a person would, takes the answer, and calls the visit off before any of it is shown. */
-async function fetchInTab({ link, sessionId }: HiddenTab, url: string): Promise<Answer> {
+async function fetchInTab({ link, sessionId }: HiddenTab, url: string): Promise<LoadedPage> {
   const call = <Result>(method: string, params: CdpMessage['params']) => link.call<Result>(method, params, sessionId);
   const unreached = (why = 'no answer') => new StepError(`${url} could not be loaded (${why}).`);
   let hear = (_: CdpMessage) => {};

@@ -4,7 +4,7 @@ import { credentialsFor, httpSchema } from '../http/request.ts';
 import { fetchPage } from '../http/run-http.ts';
 import { asksForPassword, isLoginUrl } from '../login-page.ts';
 import { type StepContext, StepError } from '../step-runner.ts';
-import { type Answer, isHtml, type Page, shownWords } from './shown-words.ts';
+import { isHtml, type LoadedPage, type Page, shownWords } from './shown-words.ts';
 
 /** A page with a password field and fewer words than this shows nothing else. */
 const LOGIN_PAGE_WORDS = 100;
@@ -20,9 +20,9 @@ export type ProofPage = z.output<typeof proofPageSchema>;
  * Loads a proof's page: in the step's browser if it has one, and else with the step's own credentials.
  * @throws StepError unless the answer is that page, or a 404.
  */
-export async function look({ url, sender }: ProofPage, render: boolean, context: StepContext): Promise<Answer> {
+export async function look({ url, sender }: ProofPage, render: boolean, context: StepContext): Promise<LoadedPage> {
   const { target } = context;
-  const answer: Answer = target
+  const answer: LoadedPage = target
     ? await (await import('./look-in-browser.ts')).lookInBrowser(url, render, target, context)
     : await fetchPage({ url, ...(sender && credentialsFor(url, sender)) }, context);
   const page = answer.rendered ?? answer.served;

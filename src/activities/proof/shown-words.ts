@@ -13,7 +13,7 @@ export interface Page {
 }
 
 /** A page as the site sent it, and as it was once its scripts had run, if they were run. */
-export interface Answer {
+export interface LoadedPage {
   status: number;
   served: Page;
   rendered?: Page;

@@ -1,8 +1,8 @@
-import type { Doubt, Resolved } from '../../client/index.ts';
+import type { EffectInDoubt, Resolved } from '../../client/index.ts';
 import { permalinkOf } from '../../protocol/receipt.ts';
 import { ago, colors as c, indent, oneLine, plain } from '../text.ts';
 
-export function doubtView(doubt: Doubt): string {
+export function doubtView(doubt: EffectInDoubt): string {
   const { store, key, since, reason, action, sent, account, lookAt, canLook, needs, commands } = doubt;
   const answer = (command: string, outlook: string) => `${c.cyan(plain(command))}\n${indent(plain(outlook))}`;
   const fields = needs.map(({ field, isLink }) => `${field} (${isLink ? '--link' : '--receipt'})`).join(', ');

@@ -35,14 +35,14 @@ interface CheckContext {
 interface Check {
   name: string;
   /** A finding is listed under the check's name unless it has its own. An error is a critical finding. */
-  run(context: CheckContext): Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
+  run(context: CheckContext): Observation | Observation[] | Promise<Observation | Observation[]>;
 }
 
-type Verdict = Omit<Diagnosis, 'name'> & { name?: string };
+type Observation = Omit<Diagnosis, 'name'> & { name?: string };
 
-const ok = (detail: string): Verdict => ({ status: 'ok', detail });
-const warning = (detail: string): Verdict => ({ status: 'warning', detail });
-const critical = (detail: string): Verdict => ({ status: 'critical', detail });
+const ok = (detail: string): Observation => ({ status: 'ok', detail });
+const warning = (detail: string): Observation => ({ status: 'warning', detail });
+const critical = (detail: string): Observation => ({ status: 'critical', detail });
 
 const ON_DEMAND = 'not running; it starts when a command needs it';
 const LOW_SPACE_MB = 200;
@@ -166,7 +166,7 @@ function hasBrowserExecutors({ project }: CheckContext): boolean {
   return listDefinitions(project).some(({ traits, platform }) => traits.hasExecutor && platform);
 }
 
-async function checkAgentBrowser(context: CheckContext): Promise<Verdict> {
+async function checkAgentBrowser(context: CheckContext): Promise<Observation> {
   const { project, env } = context;
   const needed = hasBrowserExecutors(context);
   const program = findAgentBrowser(project, env);
@@ -180,7 +180,7 @@ async function checkAgentBrowser(context: CheckContext): Promise<Verdict> {
   );
 }
 
-function checkPin({ project }: CheckContext, { platform, cdpPort }: BrowserTarget): Verdict {
+function checkPin({ project }: CheckContext, { platform, cdpPort }: BrowserTarget): Observation {
   try {
     if (String(readSettings(project).cdp) === String(cdpPort)) return ok(`agent-browser.json has port ${cdpPort}`);
     return warning(`agent-browser.json lacks port ${cdpPort}. Run \`pawl setup-chrome --target ${platform}\`.`);
@@ -190,7 +190,7 @@ function checkPin({ project }: CheckContext, { platform, cdpPort }: BrowserTarge
 }
 
 /** Few people use every target at once, so one that is down is critical only if all are. */
-async function checkEndpoints(targets: BrowserTarget[]): Promise<Verdict[]> {
+async function checkEndpoints(targets: BrowserTarget[]): Promise<Observation[]> {
   const chromes = await Promise.all(targets.map(({ cdpPort }) => probeChrome(cdpPort)));
   const down = chromes.some(Boolean) ? warning : critical;
   const check = async (target: BrowserTarget, chrome: (typeof chromes)[number]) => {

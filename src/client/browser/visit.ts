@@ -24,7 +24,7 @@ export interface VisitOptions {
 }
 
 /** A blank tab of a target's Chrome, while no run uses that Chrome. */
-export interface Visit {
+export interface BorrowedTab {
   target: BrowserTarget;
   link: CdpLink;
   targetId: string;
@@ -35,7 +35,7 @@ export interface Visit {
 export async function visit<T>(
   session: Session,
   options: VisitOptions,
-  work: (visit: Visit) => Promise<T>,
+  work: (visit: BorrowedTab) => Promise<T>,
 ): Promise<T> {
   const env = environmentOf(session.project);
   const target = findTarget(session.project, options.platform ?? 'web', env);

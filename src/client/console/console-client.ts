@@ -40,8 +40,8 @@ import { importFlow } from './import-flow.ts';
 import { listProfiles } from './profiles.ts';
 import { answerWithFiles, readShownFile, type SentFile } from './question-files.ts';
 import { recordingChoices } from './recording-choices.ts';
+import { type Resolution, resolveAndCarryOn } from './resolution.ts';
 import { practicePageOf, readPicture, readRunDetails, readRunStart, readScreenshot } from './run-details.ts';
-import { giveVerdict, type Verdict } from './verdicts.ts';
 
 /** A client, and what only the console needs beside it. It is not part of the package's API. */
 export class ConsoleClient {
@@ -106,7 +106,7 @@ export class ConsoleClient {
   }
 
   tryText = (item: Pick<InboxItem, 'id' | 'runId'>, text: string) => tryText(this.#session, item, text);
-  giveVerdict = (verdict: Verdict) => giveVerdict(this.pawl, verdict);
+  resolveAndCarryOn = (resolution: Resolution) => resolveAndCarryOn(this.pawl, resolution);
   shownFile = readShownFile;
   markedPage = ({ repair }: InboxItem, index: number) => readPicture(repair?.changes[index]?.screenshot);
   answer = (item: InboxItem, value: Value, files: SentFile[] = []) => answerWithFiles(this.pawl, item, value, files);

@@ -6,7 +6,7 @@ import type { LeaseTicket } from '../../protocol/lease.ts';
 import { inBatches } from '../in-batches.ts';
 import type { Session } from '../session.ts';
 
-export interface Profile {
+export interface BrowserProfile {
   /** The browser's user data folder. */
   profile: string;
   /** The targets that use the profile. The practice browser has none, since it stands in for all. */
@@ -16,7 +16,7 @@ export interface Profile {
 }
 
 /** Each target's profile, and the practice browser's while it is in use. */
-export async function listProfiles(session: Session): Promise<Profile[]> {
+export async function listProfiles(session: Session): Promise<BrowserProfile[]> {
   const { project } = session;
   const all = Object.values(readTargets(project, environmentOf(project)));
   const folders = new Set([...all.map(({ profile }) => profile), practiceProfile(project)]);

@@ -22,7 +22,7 @@ import { evidenceOf } from './evidence.ts';
 import { outlookOf } from './outlook.ts';
 import { readScene } from './read-scene.ts';
 import { ANY_SHAPE, lackingIn, receiptShape, shapeReceipt } from './receipt-shape.ts';
-import type { Doubt, Look, Resolved } from './types.ts';
+import type { EffectInDoubt, Look, Resolved } from './types.ts';
 import { toUnknownEffect } from './unknown-effect.ts';
 
 /** It includes the wait for a browser that a run is using. */
@@ -47,7 +47,7 @@ function shapeOf({ staged }: Case) {
 const outlookFor = (session: Session, { entry, staged }: Case) =>
   session.use((temporal) => outlookOf(temporal, { ref: entry.ref, hold: holdOf(entry), scene: staged?.scene }));
 
-export async function readDoubt(session: Session, store: string, key: string): Promise<Doubt> {
+export async function readDoubt(session: Session, store: string, key: string): Promise<EffectInDoubt> {
   const found = await openCase(session, store, key);
   const { entry, staged } = found;
   const { needed, links } = shapeOf(found);

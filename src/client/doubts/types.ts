@@ -1,7 +1,7 @@
 import type { LedgerEntry, UnknownEffect } from '../types.ts';
 
 /** All that a person needs to settle an unknown effect. */
-export interface Doubt extends UnknownEffect, Evidence, Outlook {
+export interface EffectInDoubt extends UnknownEffect, Evidence, Outlook {
   /** The step has a proof or a check, and its run can still be read, so `lookAgain` works. */
   canLook: boolean;
   /** What later steps read of the step's value, such as `json.id`. A `link` fills those with `isLink`. */

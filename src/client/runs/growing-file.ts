@@ -1,4 +1,4 @@
-import { hasLost, type Line, linesFrom, type Place } from '../../project/folder/line-parts.ts';
+import { type Bookmark, hasLost, type Line, linesFrom } from '../../project/folder/line-parts.ts';
 
 const FILES_KEPT = 20;
 
@@ -11,7 +11,7 @@ export interface LineReader {
 
 interface Progress<Reader> {
   reader: Reader;
-  place: Place;
+  place: Bookmark;
   /** The parts that the reader has lines of. */
   parts: Set<number>;
   reading: Promise<unknown>;

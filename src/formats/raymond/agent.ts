@@ -4,10 +4,10 @@ import type { Entry, Scope } from './scope.ts';
 import type { Settings } from './settings.ts';
 
 /** All that Raymond knows of an agent. It is plain JSON, which each state takes from the one before. */
-export interface Agent extends Frame {
+export interface Agent extends ReturnPoint {
   id: string;
   run: Run;
-  stack: Frame[];
+  stack: ReturnPoint[];
   /** `input`, `attributes` and `askId` last for one state. */
   input: string | null;
   attributes: Record<string, string>;
@@ -22,7 +22,7 @@ export interface Agent extends Frame {
 }
 
 /** What a call saves, and its result restores. */
-export interface Frame {
+export interface ReturnPoint {
   scope: string;
   state: string;
   conversation: Conversation | null;

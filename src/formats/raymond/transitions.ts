@@ -3,7 +3,7 @@ import { formatDuration, parseDuration } from '../../plan/duration.ts';
 import { clip } from '../../protocol/clip.ts';
 import { isPlainFileName, type QuestionFiles } from '../../protocol/question-files.ts';
 import { quote } from '../wording.ts';
-import type { Agent, Frame, Move, Question, StateContext } from './agent.ts';
+import type { Agent, Move, Question, ReturnPoint, StateContext } from './agent.ts';
 import { moved, newAgent, pause, taskFolderOf } from './agent.ts';
 import { Fault } from './fault.ts';
 import { type Entry, stemOf } from './scope.ts';
@@ -68,7 +68,7 @@ function call(tag: Tag, agent: Agent): Partial<Agent> {
   if (crosses && depth >= DEEPEST_WORKFLOW_CALL) {
     throw new Fault(`Workflow calls may nest at most ${DEEPEST_WORKFLOW_CALL} deep.`, 'pause');
   }
-  const caller: Frame = { scope, state, conversation, borrowed, cwd, taskFolder, depth };
+  const caller: ReturnPoint = { scope, state, conversation, borrowed, cwd, taskFolder, depth };
   return {
     ...(tag.name.startsWith('call') ? { borrowed: conversation !== null } : FRESH),
     ...(crosses && { depth: depth + 1, cwd: folderOf(tag, agent) ?? cwd }),

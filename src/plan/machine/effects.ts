@@ -17,7 +17,7 @@ import type { ActivityKind, DoNode, NodeId } from '../plan.ts';
 import type { StepOutcome } from '../step-outcome.ts';
 
 /** What a thread can wait for. */
-export type Effect = Task | Wait;
+export type Awaitable = Task | Wait;
 
 /** Work for the driver, which answers with `reply`. */
 export type Task =
@@ -37,7 +37,7 @@ export type Wait =
   | { kind: 'signal'; name: string; until?: number }
   | { kind: 'person'; item: InboxItem; until?: number };
 
-export function isWait(effect: Effect): effect is Wait {
+export function isWait(effect: Awaitable): effect is Wait {
   return effect.kind === 'timer' || effect.kind === 'signal' || effect.kind === 'person' || effect.kind === 'turn';
 }
 

@@ -13,7 +13,7 @@ import type { Value, ValueMap } from '../../protocol/value.ts';
 import type { CallOutcome, PlannedCall } from '../agent-turn.ts';
 import type { Block, NodeId, Plan } from '../plan.ts';
 import type { StepFailure } from '../step-outcome.ts';
-import type { Effect, Reply, Task } from './effects.ts';
+import type { Awaitable, Reply, Task } from './effects.ts';
 
 /** A plan and a run of it. The functions of this folder change `state` in place, and touch nothing else. */
 export interface Machine {
@@ -186,7 +186,7 @@ export interface Thread {
   /** Numbers its effects, claims and children. */
   counter: number;
   event?: Event;
-  waiting?: { id: string; effect: Effect };
+  waiting?: { id: string; effect: Awaitable };
   /** The thread, or each of its children, waits for a person, and so has given up its place in `concurrency`. */
   parked?: true;
   /** The `dedup` key that it holds. */
@@ -459,7 +459,7 @@ export type Verdict =
 /** What a frame does next. */
 export type Move =
   | Ending
-  | { wait: Effect; afterwards?: Move }
+  | { wait: Awaitable; afterwards?: Move }
   | { enter: Block }
   | { jump: NodeId; leaves: number }
   | { restart: true }

@@ -8,30 +8,30 @@ import type { Machine, Scope, Thread } from './state.ts';
 import { lineage } from './threads.ts';
 
 /** Where an expression is evaluated. */
-export interface Place {
+export interface Vantage {
   machine: Machine;
   thread: Thread;
 }
 
 /** The scopes that a thread sees, from its procedure's own to the innermost. */
-function scopesOf({ machine, thread }: Place): Scope[] {
+function scopesOf({ machine, thread }: Vantage): Scope[] {
   const scopes = lineage(machine, thread).map(({ scope }) => scope);
   return scopes.slice(0, scopes.findIndex(({ root }) => root) + 1).reverse();
 }
 
-export function rootOf(place: Place): NonNullable<Scope['root']> {
+export function rootOf(place: Vantage): NonNullable<Scope['root']> {
   const root = scopesOf(place)[0]?.root;
   if (!root) throw new Error(`Thread ${place.thread.id} is in no procedure.`);
   return root;
 }
 
-export const visibleSteps = (place: Place): ValueMap => mergedPart(scopesOf(place), 'steps');
+export const visibleSteps = (place: Vantage): ValueMap => mergedPart(scopesOf(place), 'steps');
 
 const mergedPart = (scopes: Scope[], part: 'steps' | 'errors' | 'items' | 'names'): ValueMap =>
   Object.assign({}, ...scopes.map((scope) => scope[part]));
 
 /** All that a thread sees now, as one scope that later steps do not change. */
-export function visibleScope(place: Place): Scope {
+export function visibleScope(place: Vantage): Scope {
   const scopes = scopesOf(place);
   return {
     path: place.thread.scope.path,
@@ -51,7 +51,7 @@ export function runValue({ plan, state: { facts, spent } }: Machine): ValueMap {
   return { agent, usage, id: runId, workflow: plan.id, startedAt, dryRun, practice: realm !== undefined };
 }
 
-export function compute(place: Place, template: Template, extra?: ValueMap): Value {
+export function compute(place: Vantage, template: Template, extra?: ValueMap): Value {
   if ('value' in template) return template.value;
   const { root, steps, errors, items, names: own } = visibleScope(place);
   const { input, previous } = place.machine.state.facts;
@@ -67,45 +67,45 @@ function wrong(what: string, expected: string, value: Value, hint = ''): Express
   return new ExpressionError(`"${what}" must be ${expected}, but it is ${cut}. ${hint}`.trim());
 }
 
-export function computeFlag(place: Place, template: Template, what: string, extra?: ValueMap): boolean {
+export function computeFlag(place: Vantage, template: Template, what: string, extra?: ValueMap): boolean {
   const value = compute(place, template, extra);
   if (typeof value === 'boolean') return value;
   throw wrong(what, 'true or false', value, 'Compare it with something, as in `x != null`.');
 }
 
-export function computeCount(place: Place, template: Template, what: string, least: number): number {
+export function computeCount(place: Vantage, template: Template, what: string, least: number): number {
   const value = compute(place, template);
   if (typeof value === 'number' && Number.isInteger(value) && value >= least) return value;
   throw wrong(what, `a whole number from ${least}`, value);
 }
 
-export function computeDuration(place: Place, template: Template, what: string): number {
+export function computeDuration(place: Vantage, template: Template, what: string): number {
   const value = compute(place, template);
   const ms = parseDuration(value);
   if (ms === undefined) throw wrong(what, 'a duration', value, DURATION_HINT);
   return ms;
 }
 
-export function computeMap(place: Place, template: Template, what: string): ValueMap {
+export function computeMap(place: Vantage, template: Template, what: string): ValueMap {
   const value = compute(place, template);
   if (isMap(value)) return value;
   throw wrong(what, 'an object', value);
 }
 
-export function computeList(place: Place, template: Template, what: string): Value[] {
+export function computeList(place: Vantage, template: Template, what: string): Value[] {
   const value = compute(place, template);
   if (Array.isArray(value)) return value;
   throw wrong(what, 'a list', value);
 }
 
 /** Computes text for a person to read, in which a secret shows as `${NAME}`. */
-export function computeText(place: Place, template: Template): string {
+export function computeText(place: Vantage, template: Template): string {
   const value = showEnvMarks(compute(place, template), place.machine.plan.env);
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** Computes a key, a store or another name. An empty one would be shared by all items, so it is refused. */
-export function computeName(place: Place, template: Template, what: string, extra?: ValueMap): string {
+export function computeName(place: Vantage, template: Template, what: string, extra?: ValueMap): string {
   const value = compute(place, template, extra);
   if (typeof value === 'number') return String(value);
   if (typeof value !== 'string' || value.trim() === '') throw wrong(what, 'a number or text that is not empty', value);
@@ -116,7 +116,7 @@ export function computeName(place: Place, template: Template, what: string, extr
 }
 
 /** A key of the ledger. U+FFFD stands for any bytes that were not text, so several items could share a key with it. */
-export function computeKey(place: Place, template: Template, what: string, extra?: ValueMap): string {
+export function computeKey(place: Vantage, template: Template, what: string, extra?: ValueMap): string {
   const key = computeName(place, template, what, extra);
   if (place.machine.plan.version === 1 || !key.includes('\ufffd')) return key;
   throw wrong(
@@ -128,7 +128,7 @@ export function computeKey(place: Place, template: Template, what: string, extra
 }
 
 /** A store or rate name, in the run's realm. */
-export function computeStore(place: Place, template: Template, what: string): string {
+export function computeStore(place: Vantage, template: Template, what: string): string {
   return `${place.machine.state.facts.realm ?? ''}${computeName(place, template, what)}`;
 }
 
@@ -143,6 +143,6 @@ export function orError<T>(evaluate: () => T): T | ExpressionError {
 }
 
 /** An absent condition does not hold. */
-export function holds(place: Place, condition: Template | undefined, what: string, self: Value = null) {
+export function holds(place: Vantage, condition: Template | undefined, what: string, self: Value = null) {
   return condition ? orError(() => computeFlag(place, condition, what, { self })) : false;
 }

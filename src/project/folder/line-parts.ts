@@ -10,13 +10,13 @@ import { orUndefined } from '../../protocol/errors.ts';
 const NEWLINE = 0x0a;
 const LATER_PARTS_KEPT = 2;
 
-export interface Place {
+export interface Bookmark {
   part: number;
   /** In bytes. */
   offset: number;
 }
 
-export interface Line extends Place {
+export interface Line extends Bookmark {
   text: string;
   /** In bytes. */
   length: number;
@@ -44,7 +44,7 @@ export function appendToParts(file: string, lines: string, partBytes: number): v
 }
 
 /** Yields the whole lines from `place` on, in batches, and moves `place` past them. `gap` stands for lines that are gone. */
-export async function* linesFrom(file: string, place: Place): AsyncGenerator<Line[] | 'gap'> {
+export async function* linesFrom(file: string, place: Bookmark): AsyncGenerator<Line[] | 'gap'> {
   const parts = partsOf(file).filter((part) => part >= place.part);
   for (const part of parts) {
     if (part > place.part + 1 || (part > place.part && part === parts[0])) yield 'gap';
@@ -70,7 +70,7 @@ export async function* linesFrom(file: string, place: Place): AsyncGenerator<Lin
 }
 
 /** Whether a part that was read up to `place` has since been deleted or cut short. */
-export function hasLost(file: string, read: Set<number>, place: Place): boolean {
+export function hasLost(file: string, read: Set<number>, place: Bookmark): boolean {
   const parts = partsOf(file);
   return [...read].some((part) => !parts.includes(part)) || sizeOf(partFile(file, place.part)) < place.offset;
 }

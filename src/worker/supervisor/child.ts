@@ -10,11 +10,11 @@ export interface Child {
   /** The program's own process id. */
   pid: number | undefined;
   /** Resolves once the process is gone and all its output was passed on. */
-  ended: Promise<Exit>;
+  ended: Promise<ProcessExit>;
   kill(signal: NodeJS.Signals): void;
 }
 
-export interface Exit {
+export interface ProcessExit {
   code: number | null;
   signal: NodeJS.Signals | null;
 }

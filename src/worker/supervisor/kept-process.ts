@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { messageOf } from '../../protocol/errors.ts';
 import { appendLog } from './bounded-log.ts';
-import { type Child, type Command, type Exit, startChild } from './child.ts';
+import { type Child, type Command, type ProcessExit, startChild } from './child.ts';
 
 export interface ProcessSpec {
   name: string;
@@ -139,7 +139,7 @@ export class KeptProcess {
     const startTimer = setTimeout(giveUp, START_TIMEOUT_MS, `it was not ready after ${START_TIMEOUT_MS / 1000} s.`);
     this.#child = child;
 
-    const exit = await new Promise<Exit | undefined>((resolve) => {
+    const exit = await new Promise<ProcessExit | undefined>((resolve) => {
       this.#letGo = () => resolve(undefined);
       void child.ended.then(resolve);
     });
@@ -155,7 +155,7 @@ export class KeptProcess {
   }
 }
 
-const describe = ({ code, signal }: Exit) => signal ?? `exit status ${code}`;
+const describe = ({ code, signal }: ProcessExit) => signal ?? `exit status ${code}`;
 
 /** The last line that reports an error, since stack traces and usage texts follow the cause. */
 export function tellingLine(output: string): string {

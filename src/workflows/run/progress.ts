@@ -1,4 +1,4 @@
-import type { Effect } from '../../plan/machine/effects.ts';
+import type { Awaitable } from '../../plan/machine/effects.ts';
 import { recordOf, stepCounts } from '../../plan/machine/ending.ts';
 import { inboxOf } from '../../plan/machine/inbox.ts';
 import { isOver, tasks } from '../../plan/machine/machine.ts';
@@ -20,7 +20,7 @@ function statusOf(machine: Machine): RunProgress['status'] {
   return tasks(machine).length > 0 || machine.state.runnable.length > 0 ? 'running' : 'waiting';
 }
 
-function doing(effect: Effect, started: boolean): string {
+function doing(effect: Awaitable, started: boolean): string {
   switch (effect.kind) {
     case 'step':
       return started || effect.call.platform === undefined ? 'running' : 'waiting for the browser';

@@ -14,7 +14,7 @@ import { StepError } from '../../step-runner.ts';
 const NOTICE_MS = 10_000;
 const DECISION_MS = 120_000;
 
-export interface Watcher {
+export interface ActiveObserver {
   observer: Observer;
   options: ValueMap;
   state: ValueMap;
@@ -37,10 +37,10 @@ export function merge(...interventions: Intervention[]): Merged {
 
 /** Runs a loop's observers in their order. If one that can deny a call fails, the call is never allowed. */
 export class Observers {
-  readonly #watchers: Watcher[];
+  readonly #watchers: ActiveObserver[];
   readonly #loop: Watched;
 
-  constructor(watchers: Watcher[], loop: Watched) {
+  constructor(watchers: ActiveObserver[], loop: Watched) {
     this.#watchers = watchers;
     this.#loop = loop;
   }
@@ -82,7 +82,7 @@ export class Observers {
     return verdict;
   }
 
-  async #judge(watcher: Watcher, { id, name, args }: ToolCall): Promise<CallVerdict> {
+  async #judge(watcher: ActiveObserver, { id, name, args }: ToolCall): Promise<CallVerdict> {
     const call = { id, name, args: structuredClone(args) };
     try {
       return (await this.#run(watcher, (observer, context) => observer.onToolCall?.(context, call))) ?? {};
@@ -112,7 +112,7 @@ export class Observers {
   }
 
   async #run<T>(
-    { observer, options, state }: Watcher,
+    { observer, options, state }: ActiveObserver,
     hook: (observer: Observer, context: TurnContext) => T | Promise<T>,
     signal = AbortSignal.any([this.#loop.signal, AbortSignal.timeout(DECISION_MS)]),
   ): Promise<Exclude<T, void> | undefined> {

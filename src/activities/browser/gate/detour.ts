@@ -8,7 +8,7 @@ type Header = { name: string; value: string };
 type Call = <Result>(method: string, params?: CdpMessage['params']) => Promise<Result>;
 
 /** A response, in the form that DevTools' `Fetch.fulfillRequest` takes. */
-export interface Answer {
+export interface Fulfilment {
   responseCode: number;
   responseHeaders: Header[];
   body: string;
@@ -18,7 +18,7 @@ export interface Answer {
  * `unsent`: the site needs what only the profile has, such as a certificate, an HTTP login or leave to
  * reach the local network, and has done nothing.
  */
-export type DetourOutcome = { answer: Answer } | { error: string } | 'unsent';
+export type DetourOutcome = { answer: Fulfilment } | { error: string } | 'unsent';
 
 /** Whether `detour` can send a request. It cannot upload a file, stream an answer, or act as the origin `null`. */
 export function canDetour({ request }: Paused): boolean {
@@ -36,7 +36,7 @@ export function deadEndFor(url: string): string {
 }
 
 /** A redirect from `deadEndFor` back to the request's real URL, so that Chrome sends it in the usual way after all. */
-export function wayBack({ request }: Paused): Answer {
+export function wayBack({ request }: Paused): Fulfilment {
   const headers = {
     location: request.url,
     'access-control-allow-origin': headerOf(request, 'origin') ?? '*',
@@ -125,7 +125,7 @@ async function exchange(
   throw new Error('The page of the detour is gone.');
 }
 
-const BLANK_PAGE: Answer = {
+const BLANK_PAGE: Fulfilment = {
   responseCode: 200,
   responseHeaders: [{ name: 'content-type', value: 'text/html' }],
   body: '',
@@ -136,7 +136,7 @@ function copyOf({ method, headers, postDataEntries = [] }: Paused['request']) {
   return { method, headers: listOf(headers), postData: body.toString('base64') };
 }
 
-async function readAnswer(call: Call, paused: Paused, cookies: string[]): Promise<Answer> {
+async function readAnswer(call: Call, paused: Paused, cookies: string[]): Promise<Fulfilment> {
   const { requestId, request, responseHeaders = [], responseStatusCode: status = 0 } = paused;
   const kept = [
     // The body comes decoded.

@@ -1,5 +1,5 @@
 import type { CdpLink, CdpMessage, TabInfo } from '../../../project/chrome/cdp-link.ts';
-import type { Answer } from './detour.ts';
+import type { Fulfilment } from './detour.ts';
 import { originOf } from './requests.ts';
 
 /** Images, scripts and the like are always fetched with GET, so Chrome need not stop for them. */
@@ -107,7 +107,7 @@ export class Senders {
     this.tell(sender, 'Fetch.failRequest', { requestId, errorReason });
   }
 
-  fulfil(sender: Sender, requestId: string, answer: Answer): void {
+  fulfil(sender: Sender, requestId: string, answer: Fulfilment): void {
     this.#meddled ||= sender.type === 'service_worker';
     this.tell(sender, 'Fetch.fulfillRequest', { requestId, ...answer });
   }

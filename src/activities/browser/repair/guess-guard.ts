@@ -16,7 +16,7 @@ const GUESSING_MS = 60_000;
 const KNOWN_MISS_MS = 2000;
 
 /** The action has guessed, and is to be begun again. */
-export class Guessed extends Error {}
+export class BeginAgain extends Error {}
 
 /**
  * Sees to it that a guess sends nothing. From a step's first guess on, the gate blocks its writes, and only a
@@ -69,7 +69,7 @@ export class GuessGuard {
   listenTo(running: RunningAction, action: Action): RunningAction['targets'] {
     if (this.committed) return undefined;
     const guessList = async () => {
-      if (await running.apart(() => this.#guessList(action))) throw new Guessed();
+      if (await running.apart(() => this.#guessList(action))) throw new BeginAgain();
     };
     return {
       found: async (target, matches) => {
@@ -102,11 +102,11 @@ export class GuessGuard {
     return givesInput(action) && action.verb !== 'fill' && action.verb !== 'select';
   }
 
-  /** Await this ahead of each action that is not barred. @throws Guessed */
+  /** Await this ahead of each action that is not barred. @throws BeginAgain */
   async admit(action: Action): Promise<void> {
     if (action.verb === 'open' || action.verb === 'press' || action.verb === 'eval') await this.watch.noted();
     for (const spot of this.#elementsOf(action).filter((each) => this.watch.guesses.isKnownToMiss(each))) {
-      if (!(await this.#appears(spot, KNOWN_MISS_MS)) && (await this.#guess(spot))) throw new Guessed();
+      if (!(await this.#appears(spot, KNOWN_MISS_MS)) && (await this.#guess(spot))) throw new BeginAgain();
     }
     if (!this.hasGuessed) return;
     this.#hasEntered ||= givesInput(action) && !this.#rules.readOnly;
@@ -122,18 +122,18 @@ export class GuessGuard {
 
   /** Whether the action is to be begun again after this error, since there is a guess for it. */
   async recovers(action: Action, error: unknown): Promise<boolean> {
-    if (error instanceof Guessed) return true;
+    if (error instanceof BeginAgain) return true;
     const spot = error instanceof NoMatchError && this.watch.spotOf(action, error.target);
     return spot ? this.#guess(spot) : false;
   }
 
-  /** @param found The element that the commit is about to work, if it has been found already. @throws Guessed */
+  /** @param found The element that the commit is about to work, if it has been found already. @throws BeginAgain */
   async vetCommit(action: Action, found: Matches | undefined, timeoutMs: number): Promise<void> {
     for (const [index, spot] of this.#elementsOf(action).entries()) {
       const find = (running: RunningAction) =>
         findElement(running, spot.target as Target, { visible: isShown(action) });
       const matches = (index === 0 && found) || (await RunningAction.run(this.#tab, this.#context, timeoutMs, find));
-      if (await this.#guessing((running) => this.watch.vetCommit(running, spot, matches))) throw new Guessed();
+      if (await this.#guessing((running) => this.watch.vetCommit(running, spot, matches))) throw new BeginAgain();
     }
   }
 

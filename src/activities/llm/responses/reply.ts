@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ValueMap } from '../../../protocol/value.ts';
 import type { Echo } from '../reasoning-echo.ts';
-import { lenient, parseReply, type Reply } from '../reply.ts';
+import { lenient, type ModelReply, parseReply } from '../reply.ts';
 
 const text = lenient(z.string());
 const parts = z.array(z.looseObject({ type: text, text, refusal: text })).catch([]);
@@ -27,7 +27,7 @@ const response = z.object({
 });
 
 /** Undefined if the body is no finished reply of the Responses API. */
-export function parseResponse(body: unknown, author: string): Reply | undefined {
+export function parseResponse(body: unknown, author: string): ModelReply | undefined {
   const { data } = response.safeParse(body);
   if (!data) return undefined;
   const { model, status, incomplete_details: details, output, usage } = data;

@@ -7,24 +7,24 @@ import { createStore } from '../store.ts';
 
 const PREFIX = 'pawl-draft';
 
-export interface Draft {
+export interface UnsavedText {
   text: string;
   /** What the file held when the editing began. */
   base: string;
 }
 
-const stored = createStore<Record<string, Draft | undefined>>(
+const stored = createStore<Record<string, UnsavedText | undefined>>(
   Object.fromEntries(Object.keys(localStorage).map((key) => [key, load(key)])),
 );
 /** The keys of drafts that the storage had no room for. */
 const unkept = new Set<string>();
 
-function load(key: string): Draft | undefined {
+function load(key: string): UnsavedText | undefined {
   const { text, base } = (key.startsWith(PREFIX) && orUndefined(() => JSON.parse(localStorage[key]))) || {};
   return typeof text === 'string' && typeof base === 'string' ? { text, base } : undefined;
 }
 
-function keep(key: string, draft: Draft | undefined): void {
+function keep(key: string, draft: UnsavedText | undefined): void {
   stored.update((all) => ({ ...all, [key]: draft }));
   try {
     if (draft) localStorage.setItem(key, JSON.stringify(draft));
@@ -57,7 +57,7 @@ export function useDrafts(projectKey: string) {
     keyOf,
     files: own.map(([key]) => key.slice(keyOf('').length)).sort(),
     get: (file: string) => stored.get()[keyOf(file)],
-    put: (file: string, draft: Draft) => keep(keyOf(file), draft),
+    put: (file: string, draft: UnsavedText) => keep(keyOf(file), draft),
     drop: (file: string) => keep(keyOf(file), undefined),
   };
 }

@@ -1,12 +1,12 @@
 import { Fragment, type ReactNode, useState } from 'react';
-import type { Doubt, UnknownEffect } from '../../../client/index.ts';
+import type { EffectInDoubt, UnknownEffect } from '../../../client/index.ts';
 import { permalinkOf } from '../../../protocol/receipt.ts';
 import { IDLE_MS, type Output, useAct, useRead } from '../api.ts';
 import { useIsSeen } from '../deliberate.ts';
 import { Pictures, Screenshot } from '../parts/pictures.tsx';
 import { OutLink, Pending, Prose } from '../parts/text.tsx';
 import { go, linkTo } from '../routes.ts';
-import { Verdict } from './verdict.tsx';
+import { ResolutionForm } from './resolution-form.tsx';
 
 type Settled = Output<'resolve'>;
 
@@ -37,7 +37,7 @@ export function Unknown({ effect, isGone, onward }: { effect: UnknownEffect; isG
         </div>
       )}
       {!settled && (doubt || error) && (
-        <Verdict effect={effect} isGone={isGone} disabled={!isSeen || look.isPending} onSettled={setSettled}>
+        <ResolutionForm effect={effect} isGone={isGone} disabled={!isSeen || look.isPending} onSettled={setSettled}>
           {doubt?.canLook && (
             <button
               type="button"
@@ -49,7 +49,7 @@ export function Unknown({ effect, isGone, onward }: { effect: UnknownEffect; isG
               {look.isPending ? 'Looking…' : 'Look again'}
             </button>
           )}
-        </Verdict>
+        </ResolutionForm>
       )}
       {!settled && !isGone && miss && (
         <p className="notice warn" role="status">
@@ -60,9 +60,9 @@ export function Unknown({ effect, isGone, onward }: { effect: UnknownEffect; isG
   );
 }
 
-const whileRunIsOpen = (doubt?: Doubt) => doubt?.runId !== undefined && !doubt.retry && IDLE_MS;
+const whileRunIsOpen = (doubt?: EffectInDoubt) => doubt?.runId !== undefined && !doubt.retry && IDLE_MS;
 
-function Facts({ doubt: { sent, account, lookAt } }: { doubt: Doubt }) {
+function Facts({ doubt: { sent, account, lookAt } }: { doubt: EffectInDoubt }) {
   return (
     <dl className="facts sent">
       {[...sent.entries()].map(([place, { label, text }]) => (
@@ -97,12 +97,12 @@ function Sequel({ settled, isFound, onward }: { settled: Settled; isFound?: bool
   const { resolved, started, refusal } = settled;
   const retry = useAct('retry', { onDone: ({ runId }) => go('run', runId) });
   const link = permalinkOf(resolved.receipt);
-  const verdict = isFound ? 'pawl found it.' : resolved.state === 'done' ? 'It happened.' : 'It did not happen.';
+  const finding = isFound ? 'pawl found it.' : resolved.state === 'done' ? 'It happened.' : 'It did not happen.';
   const { retry: runId } = resolved;
   return (
     <div className={`notice item ${refusal ? 'warn' : 'good'}`} role="status">
       <p>
-        <b>{verdict}</b> {link && <OutLink to={link} />}
+        <b>{finding}</b> {link && <OutLink to={link} />}
       </p>
       <p>
         {started ? (

@@ -1,7 +1,7 @@
 import { useDeferredValue, useState } from 'react';
 import type { LedgerEffect } from '../../../client/index.ts';
 import { IDLE_MS, type Output, useRead } from '../api.ts';
-import { Verdict } from '../inbox/verdict.tsx';
+import { ResolutionForm } from '../inbox/resolution-form.tsx';
 import { inboxIdOf, useWaiting } from '../inbox/waiting.ts';
 import { Pager } from '../parts/pager.tsx';
 import { Receipt } from '../parts/receipt.tsx';
@@ -154,6 +154,6 @@ function WayToSettle({ effect }: { effect: LedgerEffect }) {
   const waiting = useWaiting();
   const id = inboxIdOf(effect);
   if (!waiting) return null;
-  if (!waiting.some((each) => each.id === id)) return <Verdict effect={effect} />;
+  if (!waiting.some((each) => each.id === id)) return <ResolutionForm effect={effect} />;
   return <a href={linkTo('inbox', id)}>Settle it in the inbox</a>;
 }

@@ -15,7 +15,7 @@ interface Props {
 }
 
 /** Settles an unknown effect. Either answer asks once more, since a wrong one loses a post or repeats it. */
-export function Verdict({ effect, isGone = false, disabled, children, onSettled = tell }: Props) {
+export function ResolutionForm({ effect, isGone = false, disabled, children, onSettled = tell }: Props) {
   const [done, setDone] = useState<boolean>();
   return (
     <>

@@ -5,7 +5,7 @@ import type { Resolved } from '../doubts/types.ts';
 import type { Pawl } from '../pawl.ts';
 import type { StartedRun } from '../types.ts';
 
-export interface Verdict {
+export interface Resolution {
   store: string;
   key: string;
   done: boolean;
@@ -18,8 +18,8 @@ export interface Verdict {
 /** With `refusal`, the doubt is settled all the same, and only its retry did not start. */
 export type Settled = { resolved: Resolved; started?: StartedRun; refusal?: string };
 
-export async function giveVerdict(pawl: Pawl, verdict: Verdict): Promise<Settled> {
-  const { store, key, done, link, fields = {}, carryOn } = verdict;
+export async function resolveAndCarryOn(pawl: Pawl, resolution: Resolution): Promise<Settled> {
+  const { store, key, done, link, fields = {}, carryOn } = resolution;
   const given = Object.entries(fields).filter(([, text]) => text !== '');
   const receipt = given.length > 0 ? withFields(given.map(([field, text]) => [field, jsonOrText(text)])) : undefined;
   const resolved = await pawl.ledger.resolve(store, key, done ? { done, link, receipt } : { done });

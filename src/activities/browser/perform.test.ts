@@ -91,6 +91,13 @@ test('waits for enabled and for hidden', async () => {
   expect(value).toMatchObject({ disabled: [], busy: [] });
 });
 
+test('a miss on a login page says that the session may have ended, and a miss elsewhere does not', async () => {
+  const fill = { fill: { role: 'textbox', name: 'Title' }, text: 'Hello', timeout: '200ms' };
+  const missOn = async (path: string) => (await fail([page('<input type=password>', path), fill])).message;
+  expect(await missOn('/user/login')).toContain('the session may have ended');
+  expect(await missOn('/settings')).not.toContain('session');
+});
+
 test('a failure gives the action, the calls, the URL, a screenshot, near candidates and the value so far', async () => {
   const open = page('<a href=/>Home</a><button>Cancel</button><button>Create issue</button>');
   const { message, value } = await fail([

@@ -5,6 +5,7 @@ import { screenshotFile, thinScreenshots } from '../../project/folder/screenshot
 import { bestEffort } from '../../project/system/poll.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { saveFile } from '../files/replace-file.ts';
+import { isLoginUrl } from '../login-page.ts';
 import type { StepContext } from '../step-runner.ts';
 import { nearestCandidates } from './candidates.ts';
 import { NoMatchError } from './find-element.ts';
@@ -13,6 +14,8 @@ import { frontOf, type OwnTab } from './own-tab.ts';
 const EVIDENCE_MS = 10_000;
 const EVIDENCE_ON_ABORT_MS = 1000;
 const CALL_LOG_LINES = 20;
+const LOGGED_OUT =
+  'The tab shows a login page, so the session may have ended. Log in again, or give the browser target a "login".';
 
 export interface FailedPage {
   url: string;
@@ -53,6 +56,7 @@ export function describeFailure(doing: string, error: unknown, calls: string[], 
       .replace(/^\w+\.\w+: (Error: )?/, '')
       .replace(/\n\s+at .*/g, '')
       .trim()}`,
+    ...(error instanceof NoMatchError && isLoginUrl(evidence.url) ? [LOGGED_OUT] : []),
     ...adviceFor(`${cause}\n${playwrightLog}`),
     ...list('Nearest on the page:', evidence.candidates),
     ...list('The page had sent:', evidence.sent?.slice(-CALL_LOG_LINES)),

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:
 import type { Browser, Locator, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { ConsoleClient } from '../src/client/console/console-client.ts';
-import { launchViewer, startConsole } from './support/console.ts';
+import { launchViewer, showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
 
@@ -35,7 +35,7 @@ const unsaved = () => page.locator('h1').getByText('not saved');
 
 async function open(file: string, content?: unknown, tab = page) {
   if (content !== undefined) project.write(file, content);
-  await tab.goto(`${ui.url}#/edit/${encodeURIComponent(file)}`);
+  await showView(tab, ui.url, `edit/${encodeURIComponent(file)}`);
   await tab.getByRole('heading', { name: file }).waitFor();
 }
 
@@ -153,7 +153,7 @@ describe('drafts', () => {
     rmSync(project.path(file));
     project.write(renamed, `name: Renamed\n${text}`);
 
-    await page.goto(`${ui.url}#/edit`);
+    await showView(page, ui.url, 'edit');
     await page.getByRole('link', { name: 'before.yaml' }).click();
     await code().getByText('unsaved').waitFor();
     await button('Move my changes there').click();
@@ -386,7 +386,7 @@ test('YAML is indented, completed and checked as it is typed, and Tab leaves it 
 });
 
 test('Import takes a Flow, also one with mistakes, and no other JSON', async () => {
-  await page.goto(`${ui.url}#/edit`);
+  await showView(page, ui.url, 'edit');
   const files = {
     'settings.json': { name: 'app' },
     'parts.json': { components: [{ type: 'library' }] },
@@ -405,7 +405,7 @@ test('Import takes a Flow, also one with mistakes, and no other JSON', async () 
 test('a view whose read fails says so until it works again, and only one with a form keeps what it showed', async () => {
   const targets = { version: 1, targets: { shop: { cdpPort: 9555 } } };
   project.write('config/browser-targets.json', targets);
-  await page.goto(`${ui.url}#/profiles`);
+  await showView(page, ui.url, 'profiles');
   await page.getByRole('region', { name: 'shop' }).waitFor();
   project.write('config/browser-targets.json', '{');
   await page.getByRole('main').getByText('browser-targets.json').first().waitFor();
@@ -413,7 +413,7 @@ test('a view whose read fails says so until it works again, and only one with a 
   project.write('config/browser-targets.json', targets);
   await page.getByRole('region', { name: 'shop' }).waitFor();
 
-  await page.goto(`${ui.url}#/record`);
+  await showView(page, ui.url, 'record');
   await page.getByLabel('Name of the workflow').fill('typed');
   project.write('config/browser-targets.json', '{');
   const warning = page.getByRole('alert').filter({ hasText: /browser-targets\.json.*out of date/s });

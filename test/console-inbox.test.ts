@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startChrome, type TestChrome } from './support/chrome.ts';
-import { launchViewer, startConsole } from './support/console.ts';
+import { launchViewer, showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { projectAndSite } from './support/project-and-site.ts';
 
@@ -32,8 +32,8 @@ const card = () => page.getByRole('article');
 const sees = (text: string | RegExp) => page.getByText(text).first().waitFor();
 
 async function open(id: string) {
-  await page.goto(`${ui.url}#/ledger`);
-  await page.goto(`${ui.url}#/inbox/${encodeURIComponent(id)}`);
+  await showView(page, ui.url, 'ledger');
+  await showView(page, ui.url, `inbox/${encodeURIComponent(id)}`);
 }
 
 /** Runs a workflow into a doubt, and opens that. */
@@ -126,7 +126,7 @@ test('a keyed step that happened is not done again, and Home then offers to go o
   const send = { id: 'send', shell: 'cat >> sent.txt; exit 1', stdin: 'Dear Ann', once: { key: 'ann' } };
   project.define({ id: 'keyed', steps: [send] });
   const { runId } = await doubtOf('keyed');
-  await page.goto(`${ui.url}#/run/${encodeURIComponent(runId)}`);
+  await showView(page, ui.url, `run/${encodeURIComponent(runId)}`);
   await page.getByRole('link', { name: 'Settle it in the inbox' }).click();
   await card().getByText('Dear Ann').waitFor();
   await button('It happened').click();
@@ -135,7 +135,7 @@ test('a keyed step that happened is not done again, and Home then offers to go o
   await button('Record as done').click();
   await button('Carry the work on').waitFor();
 
-  await page.goto(`${ui.url}#/`);
+  await showView(page, ui.url, '');
   const line = page.getByLabel('Needs attention').getByRole('link', { name: 'keyed' });
   await line.getByText('can go on').waitFor();
   expect(await line.innerText()).not.toMatch(/unknown|pawl resolve/);
@@ -151,7 +151,7 @@ test('a keyed step that happened is not done again, and Home then offers to go o
 test('the ledger leads to a doubt, whose dialog keeps the keys when it is settled elsewhere', async () => {
   project.define({ id: 'raced', steps: [{ http: post('/lost/raced'), once: { key: 'raced' } }] });
   const { names } = await doubtOf('raced');
-  await page.goto(`${ui.url}#/ledger`);
+  await showView(page, ui.url, 'ledger');
   await page.getByRole('listitem', { name: 'raced' }).getByRole('link', { name: 'Settle it in the inbox' }).click();
   await button('It happened').click();
   await page.getByLabel('Its link').fill('https://example.com/');

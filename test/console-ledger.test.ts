@@ -1,6 +1,6 @@
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { launchViewer, startConsole } from './support/console.ts';
+import { launchViewer, showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { projectAndSite } from './support/project-and-site.ts';
 
@@ -33,7 +33,7 @@ const dialog = () => page.getByRole('dialog');
 const forgetButton = () => dialog().getByRole('button', { name: 'Let it be done again' });
 
 async function show(store: string) {
-  if (!page.url().endsWith('#/ledger')) await page.goto(`${ui.url}#/ledger`);
+  if (!page.url().endsWith('#/ledger')) await showView(page, ui.url, 'ledger');
   await eventually(async () => {
     // A tab that comes to the front reads at once.
     await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange', { bubbles: true })));
@@ -115,7 +115,7 @@ test('a doubt is named by its row, on the home page and in the inbox', async () 
     steps: [{ each: [{ id: 2, title: 'Door fails' }], as: 'item', dedup, steps: [send('/lost', true, 'x')] }],
   });
   await run('lost');
-  await page.goto(`${ui.url}#/`);
+  await showView(page, ui.url, '');
   await page.getByRole('link', { name: '2 · Door fails' }).click();
   await page.getByRole('button', { name: '2 · Door fails' }).waitFor();
 });

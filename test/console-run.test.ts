@@ -3,7 +3,7 @@ import Papa from 'papaparse';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { Pawl } from '../src/client/index.ts';
-import { launchViewer, startConsole } from './support/console.ts';
+import { launchViewer, showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { usePractice } from './support/practice.ts';
 import { type Site, startSite } from './support/site.ts';
@@ -26,7 +26,7 @@ beforeAll(async () => {
 afterEach(() => expect(mishaps.splice(0)).toEqual([]));
 afterAll(() => Promise.all([browser?.close(), site?.close(), pawl?.close()]));
 
-const visit = (view: string, name: string) => page.goto(`${ui.url}#/${view}/${encodeURIComponent(name)}`);
+const visit = (view: string, name: string) => showView(page, ui.url, `${view}/${encodeURIComponent(name)}`);
 const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last();
 const sees = (text: string | RegExp) => page.getByText(text).first().waitFor();
 const status = (word: string) => page.locator('h1 .badge', { hasText: word }).waitFor();

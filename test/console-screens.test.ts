@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startChrome, type TestChrome } from './support/chrome.ts';
-import { launchViewer, startConsole } from './support/console.ts';
+import { launchViewer, showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { startNtfy, withoutNtfy } from './support/ntfy.ts';
 import { TestProject } from './support/project.ts';
@@ -35,7 +35,7 @@ beforeAll(async () => {
 afterEach(() => expect(mishaps.splice(0)).toEqual([]));
 afterAll(() => Promise.all([browser, project, chrome, site].map((each) => each?.close())));
 
-const visit = (route: string, url = ui.url) => page.goto(`${url}#/${route}`);
+const visit = (route: string, url = ui.url) => showView(page, url, route);
 const press = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last().click();
 const sees = (text: string | RegExp) => page.getByText(text).first().waitFor();
 const json = async (...args: string[]) => (await project.pawl(args)).json;

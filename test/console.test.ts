@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { search } from '../src/practice/x/posts.ts';
-import { launchViewer, startConsole } from './support/console.ts';
+import { launchViewer, showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { usePractice } from './support/practice.ts';
 
@@ -23,7 +23,7 @@ beforeAll(async () => {
 afterEach(() => expect(mishaps.splice(0)).toEqual([]));
 afterAll(() => browser?.close());
 
-const visit = (route: string) => page.goto(`${ui.url}#/${route}`);
+const visit = (route: string) => showView(page, ui.url, route);
 const press = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last().click();
 const sees = (text: string | RegExp) => page.getByText(text).filter({ visible: true }).first().waitFor();
 /** Waits until an item has been shown for long enough to take a key. */
@@ -38,6 +38,21 @@ async function start(id: string, fill?: () => Promise<unknown>) {
   await page.waitForURL(/#\/run\//);
   return page.url();
 }
+
+test('a link from the address bar holds no token, and works only in the browser that has had it', async () => {
+  project.define({ id: 'private-matter', steps: [{ return: 1 }] });
+  await visit('');
+  await sees('private-matter');
+  expect(page.url()).toBe(`http://127.0.0.1:${ui.port}/#/`);
+  await page.reload();
+  await sees('private-matter');
+
+  const stranger = await browser.newPage();
+  await stranger.goto(page.url());
+  await stranger.getByText('it holds the token').first().waitFor();
+  expect(await stranger.content()).not.toContain('private-matter');
+  await stranger.close();
+});
 
 test('of two drafts, one is edited and approved and one rejected: the site holds exactly the edited text', async () => {
   const run = await start('x-search-reply', async () => {

@@ -57,7 +57,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
     }
     const page = route === '' && assets.get('index.html');
     // The page holds no data, and finds the token where it stored it on its first visit.
-    if (page && !url.searchParams.has('token')) return page;
+    if (page && url.search === '') return page;
     const isAllowed = showsToken(url, token) || (route !== '' && route !== 'api' && isSigned(url, token));
     if (!isAllowed) return plainText(401, 'Open the address that `pawl ui` prints: it holds the token.');
 

@@ -1,4 +1,4 @@
-import { chromium } from 'playwright-core';
+import { chromium, type Page } from 'playwright-core';
 import { QUIET_FLAGS } from './chrome.ts';
 import type { TestProject } from './project.ts';
 
@@ -11,3 +11,9 @@ export async function startConsole(project: TestProject, port = 0, name = 'ui') 
 
 /** The Chromium in which a person looks at the console. */
 export const launchViewer = () => chromium.launch({ executablePath: process.env.CHROME_BIN, args: QUIET_FLAGS });
+
+/** Goes to a view: by the printed address at first, and within the open console from then on. */
+export function showView(page: Page, printed: string, route: string) {
+  const { origin } = new URL(printed);
+  return page.goto(`${page.url().startsWith(`${origin}/`) ? `${origin}/` : printed}#/${route}`);
+}

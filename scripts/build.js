@@ -5,7 +5,7 @@ import { compile } from './compile.js';
 import { installPackages } from './install-packages.js';
 
 const PACK_FIRST =
-  'npm cannot build pawl during a global install. Use: npm install --global "$(npm pack URL_OR_FOLDER)"';
+  'npm cannot build pawl during a global install. Use: npm install --global "$(npm pack --silent URL_OR_FOLDER)"';
 
 await main(async () => {
   if (!process.argv.includes('--prepare')) await installPackages();

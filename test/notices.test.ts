@@ -107,7 +107,7 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
     await onNtfy(DEAD, 3);
     const said = (await ntfy.messages(TOPIC)).slice(1).map(({ message }) => message.split(/[:.]/)[0]);
     expect(said).toEqual([DEAD, 'Approved', DEAD, DEAD]);
-    expect((await onNtfy('Approved')).message).toBe(`Approved: step "ok" of ${runId} (first).`);
+    expect((await onNtfy('Approved')).message).toContain(`Approved: step "ok" of ${runId} (first: Yes — "very"`);
     expect(posted('first')).toEqual([text]);
     await eventually(() => expect(allOnTelegram('first')[0]!.buttons).toEqual({}));
   });
@@ -138,6 +138,7 @@ describe.skipIf(withoutNtfy || withoutMailpit)('notices', () => {
       expect(await json('wait', runId)).toMatchObject({ status: 'success' });
       await onTelegram('That did nothing');
       expect(posted('edited')).toEqual(['A *better* one']);
+      await onTelegram(`${runId} (edited: A *better* one).`);
       expect(allOnTelegram('coin')).toEqual([]);
       expect(telegram.messages().every(({ chat }) => chat === telegram.chat)).toBe(true);
       expect(await mailpit.messages('edited')).toHaveLength(1);

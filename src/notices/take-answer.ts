@@ -58,7 +58,7 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
   } else if (notice && matter?.kind === 'item') {
     const { item } = matter;
     const answer = choice === 'approve' ? { kind: choice, text: notice.edit?.text } : { kind: 'reject' as const };
-    const confirmation = await wordConfirmation(post, matter, choice === 'approve' ? 'Approved' : 'Rejected');
+    const confirmation = await wordConfirmation(post, notice, matter, choice === 'approve' ? 'Approved' : 'Rejected');
     try {
       await settleItem(session, item, answer);
     } catch (error) {
@@ -74,10 +74,15 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
 }
 
 /** Call this while the run still waits, since its secrets can be masked only as long as it has its shell. */
-async function wordConfirmation(post: Post, matter: Extract<Matter, { kind: 'item' }>, verb: string): Promise<string> {
+async function wordConfirmation(
+  post: Post,
+  { edit }: Notice,
+  matter: Extract<Matter, { kind: 'item' }>,
+  verb: string,
+): Promise<string> {
   const { shown, mask } = await screen(post, matter);
   const said = `${verb}: step "${matter.item.step}" of ${matter.item.runId}`;
-  return shown === matter ? `${said} (${gistOf(matter.item, mask)}).` : `${said}.`;
+  return shown === matter ? `${said} (${gistOf(matter.item, edit?.text, mask)}).` : `${said}.`;
 }
 
 /** The error that a text would lead to may quote any of its run's values. */
@@ -95,7 +100,7 @@ async function replied(post: Post, session: Session, { key }: Channel, reply: Ex
   if (!notice || matter?.kind !== 'item') return STRAY_REPLY;
   const { item } = matter;
   if (takesAnswer(item, 'answer')) {
-    const confirmation = await wordConfirmation(post, matter, 'Answered');
+    const confirmation = await wordConfirmation(post, notice, matter, 'Answered');
     await settleItem(session, item, { kind: 'answer', value: answerValue(text, item) });
     await closeNotice(post, notice.id);
     return confirmation;

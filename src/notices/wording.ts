@@ -63,7 +63,8 @@ const readable = (text: string) => withBareEnvMarks(text).replaceAll('\r\n', '\n
 const safeText = (text: string, mask: Mask) => readable(mask(text)).replace(UNSEEN, '\ufffd');
 
 /** Tells a person which of several notices their answer has settled. */
-export const gistOf = ({ title, text }: InboxItem, mask: Mask) => clip(safeText(title ?? text, mask), TITLE_CHARS);
+export const gistOf = ({ title, text }: InboxItem, edit: string | undefined, mask: Mask) =>
+  clip(safeText([title, edit ?? text].filter(Boolean).join(': '), mask), TITLE_CHARS);
 
 /** Words a notice for one channel. Nobody can approve a text that they are not shown exactly, so that has no button. */
 export function word(matter: Matter, edit: string | undefined, medium: Medium, mask: Mask): Worded {

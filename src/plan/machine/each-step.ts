@@ -192,7 +192,7 @@ function collect(visit: Visit, progress: EachProgress, { index, ending, leftOut 
     record.status = 'done';
     record.value = ending.value;
     if (leftOut) {
-      record.leftOut = true;
+      if (visit.machine.plan.version > 1) record.leftOut = true;
       progress.leftOut = (progress.leftOut ?? 0) + 1;
     }
     keepItem(visit, record);

@@ -19,28 +19,28 @@ function scopesOf({ machine, thread }: Vantage): Scope[] {
   return scopes.slice(0, scopes.findIndex(({ root }) => root) + 1).reverse();
 }
 
-export function rootOf(place: Vantage): NonNullable<Scope['root']> {
-  const root = scopesOf(place)[0]?.root;
-  if (!root) throw new Error(`Thread ${place.thread.id} is in no procedure.`);
+export function rootOf(vantage: Vantage): NonNullable<Scope['root']> {
+  const root = scopesOf(vantage)[0]?.root;
+  if (!root) throw new Error(`Thread ${vantage.thread.id} is in no procedure.`);
   return root;
 }
 
-export const visibleSteps = (place: Vantage): ValueMap => mergedPart(scopesOf(place), 'steps');
+export const visibleSteps = (vantage: Vantage): ValueMap => mergedPart(scopesOf(vantage), 'steps');
 
 const mergedPart = (scopes: Scope[], part: 'steps' | 'errors' | 'items' | 'names'): ValueMap =>
   Object.assign({}, ...scopes.map((scope) => scope[part]));
 
 /** All that a thread sees now, as one scope that later steps do not change. */
-export function visibleScope(place: Vantage): Scope {
-  const scopes = scopesOf(place);
+export function visibleScope(vantage: Vantage): Scope {
+  const scopes = scopesOf(vantage);
   return {
-    path: place.thread.scope.path,
+    path: vantage.thread.scope.path,
     visits: {},
     steps: mergedPart(scopes, 'steps'),
     errors: mergedPart(scopes, 'errors'),
     items: mergedPart(scopes, 'items'),
     names: mergedPart(scopes, 'names'),
-    root: { ...rootOf(place) },
+    root: { ...rootOf(vantage) },
   };
 }
 
@@ -51,13 +51,13 @@ export function runValue({ plan, state: { facts, spent } }: Machine): ValueMap {
   return { agent, usage, id: runId, workflow: plan.id, startedAt, dryRun, practice: realm !== undefined };
 }
 
-export function compute(place: Vantage, template: Template, extra?: ValueMap): Value {
+export function compute(vantage: Vantage, template: Template, extra?: ValueMap): Value {
   if ('value' in template) return template.value;
-  const { root, steps, errors, items, names: own } = visibleScope(place);
-  const { input, previous } = place.machine.state.facts;
+  const { root, steps, errors, items, names: own } = visibleScope(vantage);
+  const { input, previous } = vantage.machine.state.facts;
   // V8 builds a literal that starts with a spread many times slower, and this runs for each item's key.
-  const names = { input, previous, run: runValue(place.machine), steps, errors, items, ...root, ...own, ...extra };
-  return underVersion(place.machine.plan.version, () => evaluate(template, names));
+  const names = { input, previous, run: runValue(vantage.machine), steps, errors, items, ...root, ...own, ...extra };
+  return underVersion(vantage.machine.plan.version, () => evaluate(template, names));
 }
 
 /** Each `compute…` below throws an ExpressionError that names `what` unless the value is of its kind. */
@@ -67,58 +67,58 @@ function wrong(what: string, expected: string, value: Value, hint = ''): Express
   return new ExpressionError(`"${what}" must be ${expected}, but it is ${cut}. ${hint}`.trim());
 }
 
-export function computeFlag(place: Vantage, template: Template, what: string, extra?: ValueMap): boolean {
-  const value = compute(place, template, extra);
+export function computeFlag(vantage: Vantage, template: Template, what: string, extra?: ValueMap): boolean {
+  const value = compute(vantage, template, extra);
   if (typeof value === 'boolean') return value;
   throw wrong(what, 'true or false', value, 'Compare it with something, as in `x != null`.');
 }
 
-export function computeCount(place: Vantage, template: Template, what: string, least: number): number {
-  const value = compute(place, template);
+export function computeCount(vantage: Vantage, template: Template, what: string, least: number): number {
+  const value = compute(vantage, template);
   if (typeof value === 'number' && Number.isInteger(value) && value >= least) return value;
   throw wrong(what, `a whole number from ${least}`, value);
 }
 
-export function computeDuration(place: Vantage, template: Template, what: string): number {
-  const value = compute(place, template);
+export function computeDuration(vantage: Vantage, template: Template, what: string): number {
+  const value = compute(vantage, template);
   const ms = parseDuration(value);
   if (ms === undefined) throw wrong(what, 'a duration', value, DURATION_HINT);
   return ms;
 }
 
-export function computeMap(place: Vantage, template: Template, what: string): ValueMap {
-  const value = compute(place, template);
+export function computeMap(vantage: Vantage, template: Template, what: string): ValueMap {
+  const value = compute(vantage, template);
   if (isMap(value)) return value;
   throw wrong(what, 'an object', value);
 }
 
-export function computeList(place: Vantage, template: Template, what: string): Value[] {
-  const value = compute(place, template);
+export function computeList(vantage: Vantage, template: Template, what: string): Value[] {
+  const value = compute(vantage, template);
   if (Array.isArray(value)) return value;
   throw wrong(what, 'a list', value);
 }
 
 /** Computes text for a person to read, in which a secret shows as `${NAME}`. */
-export function computeText(place: Vantage, template: Template): string {
-  const value = showEnvMarks(compute(place, template), place.machine.plan.env);
+export function computeText(vantage: Vantage, template: Template): string {
+  const value = showEnvMarks(compute(vantage, template), vantage.machine.plan.env);
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** Computes a key, a store or another name. An empty one would be shared by all items, so it is refused. */
-export function computeName(place: Vantage, template: Template, what: string, extra?: ValueMap): string {
-  const value = compute(place, template, extra);
+export function computeName(vantage: Vantage, template: Template, what: string, extra?: ValueMap): string {
+  const value = compute(vantage, template, extra);
   if (typeof value === 'number') return String(value);
   if (typeof value !== 'string' || value.trim() === '') throw wrong(what, 'a number or text that is not empty', value);
-  if (showEnvMarks(value, place.machine.plan.env) === value) return value;
+  if (showEnvMarks(value, vantage.machine.plan.env) === value) return value;
   throw new ExpressionError(
     `"${what}" cannot hold \${NAME}, which is only filled in inside a step. Use a config value.`,
   );
 }
 
 /** A key of the ledger. U+FFFD stands for any bytes that were not text, so several items could share a key with it. */
-export function computeKey(place: Vantage, template: Template, what: string, extra?: ValueMap): string {
-  const key = computeName(place, template, what, extra);
-  if (place.machine.plan.version === 1 || !key.includes('\ufffd')) return key;
+export function computeKey(vantage: Vantage, template: Template, what: string, extra?: ValueMap): string {
+  const key = computeName(vantage, template, what, extra);
+  if (vantage.machine.plan.version === 1 || !key.includes('\ufffd')) return key;
   throw wrong(
     what,
     'sound text',
@@ -128,8 +128,8 @@ export function computeKey(place: Vantage, template: Template, what: string, ext
 }
 
 /** A store or rate name, in the run's realm. */
-export function computeStore(place: Vantage, template: Template, what: string): string {
-  return `${place.machine.state.facts.realm ?? ''}${computeName(place, template, what)}`;
+export function computeStore(vantage: Vantage, template: Template, what: string): string {
+  return `${vantage.machine.state.facts.realm ?? ''}${computeName(vantage, template, what)}`;
 }
 
 /** Yields an expression's error instead of throwing it. A `once` step that threw would be run again by its `retry`. */
@@ -143,6 +143,6 @@ export function orError<T>(evaluate: () => T): T | ExpressionError {
 }
 
 /** An absent condition does not hold. */
-export function holds(place: Vantage, condition: Template | undefined, what: string, self: Value = null) {
-  return condition ? orError(() => computeFlag(place, condition, what, { self })) : false;
+export function holds(vantage: Vantage, condition: Template | undefined, what: string, self: Value = null) {
+  return condition ? orError(() => computeFlag(vantage, condition, what, { self })) : false;
 }

@@ -1,21 +1,13 @@
-import assert from 'node:assert/strict';
-import { Pawl } from '../../src/client/index.ts';
 import { eventually } from '../support/eventually.ts';
 import { calling, serveModel } from '../support/model.ts';
-import type { TestProject } from '../support/project.ts';
+import type { Stage, Takes } from './stage.ts';
 
-/** Agents, the other formats, and what starts runs. Yields the workflow IDs to record, by name. */
-export async function playFormatScenes(project: TestProject): Promise<Record<string, string>> {
-  const pawl = new Pawl({ project: project.root });
+/** Agents, the other formats, and what starts runs. */
+export async function playFormatScenes({ project, pawl, succeeds, oneOf }: Stage): Promise<Takes> {
   const model = await serveModel(({ body }) =>
     body.tools && body.messages.at(-1).role === 'user' ? calling(['list', { path: '.' }]) : 'Done.',
   );
   const launch = { env: { ...project.env, ...model.env }, cwd: project.root };
-  const succeeds = async (started: Promise<{ runId: string }>) => {
-    const record = await pawl.wait((await started).runId);
-    assert.equal(record.status, 'success', record.error);
-    return record.runId;
-  };
 
   try {
     project.define({ id: 'agent', steps: [{ agent: { prompt: 'Look around.', tools: ['list'] } }] });
@@ -54,7 +46,7 @@ export async function playFormatScenes(project: TestProject): Promise<Record<str
       'run-agent': await succeeds(pawl.start('agent', launch)),
       'run-pipeline': await succeeds(pawl.start('pipeline', { ...launch, input: 'A question' })),
       'run-raymond': await succeeds(raymond),
-      'run-session': await succeeds(Promise.resolve({ runId: session_id })),
+      'run-session': await succeeds({ runId: session_id }),
     };
 
     const daemon = await pawl.daemon('mended', { ...launch, intervalMs: 1000 });
@@ -63,13 +55,8 @@ export async function playFormatScenes(project: TestProject): Promise<Record<str
     for (const starter of [daemon, await pawl.orchestrate(['mended', 'agent'], launch)]) {
       for await (const _ of starter.watch());
     }
-    const { client } = await project.connect();
-    for await (const { workflowId } of client.workflow.list({ query: "WorkflowType = 'pawl:batch'" })) {
-      return { ...runs, daemon: 'pawl:daemon/mended', batch: workflowId };
-    }
-    throw new Error('The batch is not listed.');
+    return { ...runs, daemon: 'pawl:daemon/mended', batch: await oneOf('pawl:batch') };
   } finally {
     model.close();
-    await pawl.close();
   }
 }

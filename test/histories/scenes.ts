@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
-import type { Client } from '@temporalio/client';
 import { readLease } from '../../src/project/temporal/leases.ts';
 import { eventually } from '../support/eventually.ts';
-import type { TestProject } from '../support/project.ts';
-import type { Site } from '../support/site.ts';
+import type { Stage, Takes } from './stage.ts';
 
-/** Takes each kind of workflow down its main paths, and yields what to record: a client and a workflow ID by name. */
-export async function playScenes(project: TestProject, site: Site): Promise<Record<string, [Client, string]>> {
+/** Takes runs and their keepers down their main paths. */
+export async function playScenes({ project, site }: Stage): Promise<Takes> {
   const temporal = await project.connect();
   const { client, ledger } = temporal;
   const post = (path: string) => ({ http: { url: `${site.url}${path}`, method: 'POST' } });
@@ -93,12 +91,12 @@ export async function playScenes(project: TestProject, site: Site): Promise<Reco
   await client.workflow.getHandle('continued').cancel();
   await ends('continued', 'partial');
 
-  const recordings: Record<string, [Client, string]> = {
-    definition: [client, 'pawl:definition/leased'],
-    lease: [client, 'pawl:lease/profile'],
+  const recordings: Takes = {
+    definition: 'pawl:definition/leased',
+    lease: 'pawl:lease/profile',
   };
   for (const runId of ['flow', 'once', 'waiter', 'refused', 'failed', 'continued']) {
-    recordings[`run-${runId}`] = [client, runId];
+    recordings[`run-${runId}`] = runId;
   }
   for await (const { workflowId } of ledger.workflow.list()) {
     const name = /^pawl:(dedup\/posts\/posted|once\/posts\/[a-z]+|rate)/.exec(workflowId)?.[1];

@@ -75,6 +75,7 @@ export class TestProject implements Project {
     this.env = {
       HOME: this.home,
       PATH: this.bin,
+      NODE_OPTIONS: process.env.PAWL_TEST_NODE_OPTIONS,
       PAWL_PORT: '0',
       PAWL_TEMPORAL_BIN: process.env.PAWL_TEMPORAL_BIN,
       PAWL_TEMPORAL_DOWNLOAD: 'off',

@@ -1,29 +1,21 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import type { Browser, Locator, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import type { Locator, Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ConsoleClient } from '../src/client/console/console-client.ts';
-import { launchViewer, showView, startConsole } from './support/console.ts';
+import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { TestProject } from './support/project.ts';
+import { useViewer } from './support/viewer.ts';
 
 const project = new TestProject();
 let ui: Awaited<ReturnType<typeof startConsole>>;
-let browser: Browser;
 let page: Page;
-const uncaught: string[] = [];
+const viewer = useViewer();
 
 beforeAll(async () => {
-  [ui, browser] = await Promise.all([startConsole(project), launchViewer()]);
-  const context = await browser.newContext({ reducedMotion: 'reduce' });
-  context.setDefaultTimeout(120_000);
-  context.on('weberror', (error) => uncaught.push(String(error.error())));
-  page = await context.newPage();
+  [ui, page] = await Promise.all([startConsole(project), viewer.open()]);
 });
-afterEach(() => expect(uncaught.splice(0)).toEqual([]));
-afterAll(async () => {
-  await browser?.close();
-  await project.close();
-});
+afterAll(() => project.close());
 
 const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last();
 const keys = async (...chords: string[]) => {

@@ -1,31 +1,27 @@
 import { rmSync } from 'node:fs';
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startChrome, type TestChrome } from './support/chrome.ts';
-import { launchViewer, showView, startConsole } from './support/console.ts';
+import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { projectAndSite } from './support/project-and-site.ts';
+import { useViewer } from './support/viewer.ts';
 
 const { project, site, json, post, posted, start, inboxOf } = projectAndSite();
 let ui: Awaited<ReturnType<typeof startConsole>>;
-let browser: Browser;
 let chrome: TestChrome;
 let page: Page;
-const mishaps: string[] = [];
+const viewer = useViewer();
 
 beforeAll(async () => {
-  [ui, browser, chrome] = await Promise.all([startConsole(project), launchViewer(), startChrome()]);
+  [ui, page, chrome] = await Promise.all([startConsole(project), viewer.open(), startChrome()]);
   project.write('config/browser-targets.json', {
     targets: { club: { cdpPort: chrome.cdpPort, profile: chrome.profile } },
   });
   project.write('.env', `SITE=${site().url}\nSITE_TOKEN=a-token-for-this-test\n`);
-  page = await browser.newPage({ reducedMotion: 'reduce' });
-  page.setDefaultTimeout(90_000);
-  page.on('pageerror', (error) => mishaps.push(String(error)));
   site().on('POST /lost/*', { status: 504, html: '<h1>Gateway timeout</h1>' });
 });
-afterEach(() => expect(mishaps.splice(0)).toEqual([]));
-afterAll(() => Promise.all([browser?.close(), chrome?.close()]));
+afterAll(() => chrome?.close());
 
 const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
 const card = () => page.getByRole('article');

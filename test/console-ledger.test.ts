@@ -1,24 +1,19 @@
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { launchViewer, showView, startConsole } from './support/console.ts';
+import type { Page } from 'playwright-core';
+import { beforeAll, expect, test } from 'vitest';
+import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { projectAndSite } from './support/project-and-site.ts';
+import { useViewer } from './support/viewer.ts';
 
 const { project, site, json, post, posted, start, inboxOf, typeFrom } = projectAndSite();
 let ui: Awaited<ReturnType<typeof startConsole>>;
-let browser: Browser;
 let page: Page;
-const errors: string[] = [];
+const viewer = useViewer();
 
 beforeAll(async () => {
   site().on('POST /*', ({ path, json }) => ({ json: { url: `${site().url}${path}/${json.text}` } }));
-  [ui, browser] = await Promise.all([startConsole(project), launchViewer()]);
-  page = await browser.newPage({ reducedMotion: 'reduce' });
-  page.setDefaultTimeout(120_000);
-  page.on('pageerror', (error) => errors.push(String(error)));
+  [ui, page] = await Promise.all([startConsole(project), viewer.open()]);
 });
-afterEach(() => expect(errors.splice(0)).toEqual([]));
-afterAll(() => browser?.close());
 
 const loop = (store: string, each: unknown, steps: object[], as = 'item') => ({
   each,

@@ -1,30 +1,26 @@
 import { readFileSync } from 'node:fs';
 import Papa from 'papaparse';
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Pawl } from '../src/client/index.ts';
-import { launchViewer, showView, startConsole } from './support/console.ts';
+import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { usePractice } from './support/practice.ts';
 import { type Site, startSite } from './support/site.ts';
+import { useViewer } from './support/viewer.ts';
 
 const project = usePractice();
 let ui: Awaited<ReturnType<typeof startConsole>>;
-let browser: Browser;
 let page: Page;
 let site: Site;
 let pawl: Pawl;
-const mishaps: string[] = [];
+const viewer = useViewer();
 
 beforeAll(async () => {
-  [ui, browser, site] = await Promise.all([startConsole(project), launchViewer(), startSite()]);
+  [ui, page, site] = await Promise.all([startConsole(project), viewer.open({ locale: 'en-US' }), startSite()]);
   pawl = new Pawl({ project: project.root, stateDir: project.stateDir });
-  page = await browser.newPage({ reducedMotion: 'reduce', locale: 'en-US' });
-  page.setDefaultTimeout(120_000);
-  page.on('pageerror', (error) => mishaps.push(String(error)));
 });
-afterEach(() => expect(mishaps.splice(0)).toEqual([]));
-afterAll(() => Promise.all([browser?.close(), site?.close(), pawl?.close()]));
+afterAll(() => Promise.all([site?.close(), pawl?.close()]));
 
 const visit = (view: string, name: string) => showView(page, ui.url, `${view}/${encodeURIComponent(name)}`);
 const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last();

@@ -1,39 +1,35 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startChrome, type TestChrome } from './support/chrome.ts';
-import { launchViewer, showView, startConsole } from './support/console.ts';
+import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { startNtfy, withoutNtfy } from './support/ntfy.ts';
 import { TestProject } from './support/project.ts';
 import { asPerson } from './support/recording.ts';
 import { type Site, startSite } from './support/site.ts';
+import { useViewer } from './support/viewer.ts';
 import { SECRET, send } from './support/webhooks.ts';
 
 const project = new TestProject();
 let ui: Awaited<ReturnType<typeof startConsole>>;
-let browser: Browser;
 let page: Page;
 /** The Chrome that records and runs. */
 let chrome: TestChrome;
 let site: Site;
-const mishaps: string[] = [];
+const viewer = useViewer();
 
 beforeAll(async () => {
   project.write('.env', `HOOK_SECRET=${SECRET}`);
-  const starting = [startConsole(project), launchViewer(), startChrome(), startSite(), project.up()] as const;
-  [ui, browser, chrome, site] = await Promise.all(starting);
+  const starting = [startConsole(project), viewer.open(), startChrome(), startSite(), project.up()] as const;
+  [ui, page, chrome, site] = await Promise.all(starting);
   project.write('config/browser-targets.json', {
     targets: { web: { cdpPort: chrome.cdpPort, profile: chrome.profile } },
   });
   site.on('POST /*', { html: '<p role=status>Saved</p>' });
-  page = await browser.newPage({ reducedMotion: 'reduce' });
-  page.setDefaultTimeout(120_000);
-  page.on('pageerror', (error) => mishaps.push(String(error)));
 });
-afterEach(() => expect(mishaps.splice(0)).toEqual([]));
-afterAll(() => Promise.all([browser, project, chrome, site].map((each) => each?.close())));
+afterAll(() => Promise.all([project, chrome, site].map((each) => each?.close())));
 
 const visit = (route: string, url = ui.url) => showView(page, url, route);
 const press = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last().click();

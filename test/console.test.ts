@@ -1,27 +1,25 @@
 import { existsSync } from 'node:fs';
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import type { Page } from 'playwright-core';
+import { beforeAll, expect, test } from 'vitest';
 import { search } from '../src/practice/x/posts.ts';
-import { launchViewer, showView, startConsole } from './support/console.ts';
+import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { usePractice } from './support/practice.ts';
+import { useViewer } from './support/viewer.ts';
 
 const project = usePractice();
 let ui: Awaited<ReturnType<typeof startConsole>>;
-let browser: Browser;
 let page: Page;
-/** Uncaught errors, and requests for anything but the console. */
-const mishaps: string[] = [];
+const viewer = useViewer();
 
 beforeAll(async () => {
-  [ui, browser] = await Promise.all([startConsole(project), launchViewer()]);
-  page = await browser.newPage({ reducedMotion: 'reduce' });
-  page.setDefaultTimeout(120_000);
-  page.on('pageerror', (error) => mishaps.push(String(error)));
-  page.on('request', (request) => new URL(request.url()).port !== String(ui.port) && mishaps.push(request.url()));
+  [ui, page] = await Promise.all([startConsole(project), viewer.open()]);
+  // The page must ask for nothing but the console.
+  page.on(
+    'request',
+    (request) => new URL(request.url()).port !== String(ui.port) && viewer.mishaps.push(request.url()),
+  );
 });
-afterEach(() => expect(mishaps.splice(0)).toEqual([]));
-afterAll(() => browser?.close());
 
 const visit = (route: string) => showView(page, ui.url, route);
 const press = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).last().click();

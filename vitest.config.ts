@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { LongestFirst } from './test/support/longest-first.ts';
 
 /** Generous, since a loaded machine must not fail a test that is right. */
-const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
+const timeouts = { testTimeout: 300_000, hookTimeout: 300_000 };
 const tags = [{ name: 'soak', description: 'Too slow for `npm test`, and left to `npm run soak`.' }];
 const unit = { ...timeouts, tags };
 const endToEnd = { ...unit, globalSetup: 'test/support/global-setup.ts' };
@@ -15,8 +15,8 @@ const ISOLATED_END_TO_END = ['test/pipelines/*.test.ts', 'test/docs/examples.tes
 
 export default defineConfig(({ mode }) => ({
   test: {
-    // Many tests wait for a timer or a restart, and leave their core to the third.
-    maxWorkers: 3,
+    // A file keeps about half a core busy, as it waits for timers and restarts. So it takes five to fill two cores.
+    maxWorkers: 5,
     sequence: { sequencer: LongestFirst },
     tags,
     projects: [

@@ -45,7 +45,7 @@ test('a link from the address bar holds no token, and works only in the browser 
   await page.reload();
   await sees('private-matter');
 
-  const stranger = await browser.newPage();
+  const stranger = await page.context().browser()!.newPage();
   await stranger.goto(page.url());
   await stranger.getByText('it holds the token').first().waitFor();
   expect(await stranger.content()).not.toContain('private-matter');

@@ -51,5 +51,5 @@ export const unapplied: Measure = async (lab) => {
   await sleep(lab.size(30_000, 100));
   const [amount = 0, againstAmount = 0] = await Promise.all(supervisors.map((pid) => residentBytes([pid])));
   const what = 'Idle memory with no event applied';
-  return [{ what, amount, against: 'pawl before it had events', againstAmount, unit: 'bytes', target: 1.05 }];
+  return [{ what, amount, against: 'the last commit without events', againstAmount, unit: 'bytes', target: 1.05 }];
 };

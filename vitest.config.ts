@@ -16,7 +16,8 @@ const ISOLATED_END_TO_END = ['test/pipelines/*.test.ts', 'test/docs/examples.tes
 export default defineConfig(({ mode }) => ({
   test: {
     // A file keeps about half a core busy, as it waits for timers and restarts. So it takes five to fill two cores.
-    maxWorkers: 5,
+    // The soak's files keep more than one busy.
+    maxWorkers: mode === 'soak' ? 3 : 5,
     sequence: { sequencer: LongestFirst },
     tags,
     projects: [

@@ -58,14 +58,13 @@ async function pressed(post: Post, session: Session, token: string): Promise<str
   } else if (notice && matter?.kind === 'item') {
     const { item } = matter;
     const answer = choice === 'approve' ? { kind: choice, text: notice.edit?.text } : { kind: 'reject' as const };
-    const confirmation = await wordConfirmation(post, notice, matter, choice === 'approve' ? 'Approved' : 'Rejected');
+    outcome = await wordConfirmation(post, notice, matter, choice === 'approve' ? 'Approved' : 'Rejected');
     try {
       await settleItem(session, item, answer);
     } catch (error) {
       if (!(error instanceof PawlError && error.code === 'usage')) throw error;
       return screenFault(post, matter, error.message);
     }
-    outcome = confirmation;
   } else {
     return DEAD_BUTTON;
   }

@@ -17,6 +17,12 @@ test.each([
     'table',
     `${header(2000)}\n${'a\n'.repeat(5000)}`,
   ],
+  [
+    'such a file with a delimiter of its own',
+    false,
+    'table',
+    `sep=:\n${header(2000).replaceAll(',', ':')}\n${'a\n'.repeat(5000)}`,
+  ],
   ['YAML of 200 kB', false, 'yaml', '- a\n'.repeat(50_000)],
   ['a small workbook', false, 'table', 'PK\x03\x04'],
 ] as const)("%s is parsed on the worker's own thread: %s", (_, isQuick, parse, text) => {

@@ -40,7 +40,8 @@ function estimateCells({ bytes }: Content): number {
   const lines = Buffer.from(bytes)
     .toString('latin1')
     .split(/\r\n?|\n/);
-  const widest = lines.reduce((most, line) => Math.max(most, line.split(ANY_DELIMITER).length), 0);
+  const delimiter = /^\W*sep=(.)/.exec(lines[0] ?? '')?.[1] ?? ANY_DELIMITER;
+  const widest = lines.reduce((most, line) => Math.max(most, line.split(delimiter).length), 0);
   return lines.length * widest;
 }
 

@@ -183,6 +183,24 @@ test('`forget` names what still holds an item back, and that frees it', async ()
   expect(await run('held')).toEqual(['a', 'b']);
 });
 
+test('on a slow machine too, the offer of a run takes keys as soon as it replaces the plan', async () => {
+  project.define({ id: 'offered', steps: [loop('offered', ['a'], [send('/offered', true)])] });
+  await run('offered');
+  const watch = await page.evaluateHandle(() => {
+    const modal: boolean[] = [];
+    const added = (changes: MutationRecord[]) => changes.flatMap(({ addedNodes }) => [...addedNodes]);
+    new MutationObserver((changes) => {
+      for (const node of added(changes)) if (node instanceof HTMLDialogElement) modal.push(node.matches(':modal'));
+    }).observe(document.body, { childList: true });
+    return modal;
+  });
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send('Emulation.setCPUThrottlingRate', { rate: 6 });
+  await redo('offered', 'a');
+  await devTools.send('Emulation.setCPUThrottlingRate', { rate: 1 });
+  expect(await watch.jsonValue()).toEqual([true, true]);
+});
+
 test('a key that items share is kept unless it is ticked', async () => {
   const steps = [send('/shared', { key: 'folder' }, 'folder'), send('/shared', true)];
   project.define({ id: 'shared', steps: [loop('shared', ['a', 'b'], steps)] });

@@ -1,4 +1,4 @@
-import { type ComponentProps, type FormEvent, type ReactNode, useEffect, useId, useRef } from 'react';
+import { type ComponentProps, type FormEvent, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
 import { createPortal } from 'react-dom';
 import { DELIBERATE } from '../deliberate.ts';
 import { Refusal } from './text.tsx';
@@ -23,10 +23,12 @@ export function Dialog({ title, children, onClose, closeLabel, action, call }: P
   const disabled = action?.disabled || call?.isPending;
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
-  useEffect(() => {
-    const opener = document.activeElement as HTMLElement | null;
-    dialog.current?.showModal();
-    return () => opener?.focus();
+  // A later effect would leave a moment in which the dialog is there, but keys go to the page behind it.
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing gives the focus back to what had it.
+    return () => element?.close();
   }, []);
 
   function submit(event: FormEvent) {

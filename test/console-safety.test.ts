@@ -49,7 +49,7 @@ describe('who is answered', () => {
     for (const wrong of ['', '?token=', `${token}x`, token.slice(0, -1)]) {
       for (const path of ['/assets/index.html', '/screenshot', '/attachment'])
         expect((await send(path + wrong)).status).toBe(401);
-      // Without a token in its address, the page takes the one that the browser has stored.
+      // Without a token in its address, the page takes the key that the browser has stored.
       expect((await send(`/${wrong}`)).status).toBe(wrong === '' ? 200 : 401);
       expect((await send(`/api/createFile${wrong}`, {}, '{"id":"a","format":"yaml"}')).status).toBe(401);
     }

@@ -1,4 +1,6 @@
+import { createHmac } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { search } from '../src/practice/x/posts.ts';
@@ -50,6 +52,56 @@ test('a link from the address bar holds no token, and works only in the browser 
   await stranger.getByText('it holds the token').first().waitFor();
   expect(await stranger.content()).not.toContain('private-matter');
   await stranger.close();
+});
+
+test('the next program on the port learns nothing that opens the console', async () => {
+  project.define({ id: 'private-matter', steps: [{ return: 1 }] });
+  const own = await startConsole(project);
+  const tab = await page.context().newPage();
+  await tab.goto(own.url);
+  await tab.getByText('private-matter').first().waitFor();
+  own.command.child.kill();
+  await own.command.done;
+
+  const learnt = new Set<string>();
+  const next = createServer((request, response) => {
+    for (const value of new URL(request.url!, own.url).searchParams.values()) learnt.add(value);
+    response.writeHead(401, { 'pawl-challenge': 'made-up', 'content-type': 'text/html' }).end('Another program');
+  }).listen(own.port, '127.0.0.1');
+  // The open tab goes on asking, with its old pass and with one for the challenge.
+  await eventually(() => learnt.size >= 2);
+  await tab.reload();
+  for (const value of await tab.evaluate(() => [localStorage, sessionStorage].flatMap(Object.values)))
+    learnt.add(value);
+  const key = await tab.evaluate(async () => {
+    const result = <T>(request: IDBRequest<T>) =>
+      new Promise<T>((done) => (request.onsuccess = () => done(request.result)));
+    const database = await result(indexedDB.open('keyval-store'));
+    const [stored] = await result(database.transaction('keyval').objectStore('keyval').getAll());
+    return crypto.subtle.exportKey('raw', stored).catch((error) => error.name);
+  });
+  expect(key).toBe('InvalidAccessError');
+  await tab.close();
+  next.close().closeAllConnections();
+
+  const again = await startConsole(project, own.port);
+  const opens = async (token: string) =>
+    (await fetch(new URL(`/api/files?token=${token}`, again.url), { method: 'POST', body: '{}' })).ok;
+  expect(await opens(new URL(own.url).searchParams.get('token')!)).toBe(true);
+  for (const value of learnt) expect(await opens(value)).toBe(false);
+  again.command.child.kill();
+});
+
+test("a browser's key opens no console on another port", async () => {
+  const other = await startConsole(project);
+  async function opens(keyFrom: string) {
+    const key = await (await fetch(keyFrom.replace('/?', '/key?'))).text();
+    const ask = (pass: string) => fetch(new URL(`/api/files?token=${pass}`, ui.url), { method: 'POST', body: '{}' });
+    const challenge = (await ask('')).headers.get('pawl-challenge')!;
+    return (await ask(createHmac('sha256', key).update(challenge).digest('hex'))).ok;
+  }
+  expect([await opens(ui.url), await opens(other.url)]).toEqual([true, false]);
+  other.command.child.kill();
 });
 
 test('of two drafts, one is edited and approved and one rejected: the site holds exactly the edited text', async () => {

@@ -1,4 +1,4 @@
-import { createHash, createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
@@ -11,6 +11,7 @@ import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import { parseExactly } from '../protocol/exact-json.ts';
 import { foreignness } from '../protocol/foreignness.ts';
 import { MOMENTS } from '../protocol/step-visit.ts';
+import { Access, shows } from './access.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { withHeadStart } from './overview.ts';
 
@@ -51,15 +52,19 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
     // Scripts and styles are the same for everyone, and a module cannot pass the token on to those that it imports.
     const asset = route === 'assets' && name !== 'index.html' ? assets.get(name) : undefined;
     if (asset) return { ...asset, headers: { 'cache-control': 'max-age=31536000, immutable' } };
-    if (route === 'launch' && !launched && showsToken(url, ticket)) {
+    if (route === 'launch' && !launched && shows(url, ticket)) {
       launched = true;
       return { ...plainText(303, ''), headers: { location: `/?token=${token}` } };
     }
     const page = route === '' && assets.get('index.html');
-    // The page holds no data, and finds the token where it stored it on its first visit.
+    // The page holds no data, and finds its key where it stored it on its first visit.
     if (page && url.search === '') return page;
-    const isAllowed = showsToken(url, token) || (route !== '' && route !== 'api' && isSigned(url, token));
-    if (!isAllowed) return plainText(401, 'Open the address that `pawl ui` prints: it holds the token.');
+    if (route === 'key' && access.hasToken(url)) return plainText(200, access.browserKey);
+    const isAllowed = access.hasToken(url) || (route === 'api' ? access.hasPass(url) : !page && access.isSigned(url));
+    if (!isAllowed) {
+      const refusal = plainText(401, 'Open the address that `pawl ui` prints: it holds the token.');
+      return { ...refusal, headers: { 'pawl-challenge': access.challenge } };
+    }
 
     if (page) {
       // The page will ask for the overview first thing, so that is read while the browser loads the scripts.
@@ -99,6 +104,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
       .end(body);
   });
   const bound = await listen(server, port);
+  const access = new Access(token, bound.port);
   const origin = `http://${bound.address}:${bound.port}`;
   return {
     url: `${origin}/?token=${token}`,
@@ -155,21 +161,6 @@ function download({ name, body }: { name: string; body: Buffer }): HttpResponse 
 
 function plainText(status: number, body: string): HttpResponse {
   return { status, type: 'text/plain; charset=utf-8', body };
-}
-
-function showsToken(url: URL, token: string): boolean {
-  return isSameSecret(url.searchParams.get('token') ?? '', token);
-}
-
-/** Whether the page's `addressOf` made this very address. */
-function isSigned({ pathname, search }: URL, token: string): boolean {
-  const [, query = '', signature = ''] = /^(.*)&signature=(\w+)$/.exec(search) ?? [];
-  return isSameSecret(signature, createHmac('sha256', token).update(`${pathname}${query}`).digest('hex'));
-}
-
-function isSameSecret(given: string, secret: string): boolean {
-  const digest = (text: string) => createHash('sha256').update(text).digest();
-  return timingSafeEqual(digest(given), digest(secret));
 }
 
 /** The page loads nothing from elsewhere, runs no inline script, cannot be framed, and tells no site its token. */

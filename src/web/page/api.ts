@@ -1,12 +1,9 @@
-import { hmac } from '@noble/hashes/hmac.js';
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { keepPreviousData, notifyManager, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
 import { useSyncExternalStore } from 'react';
 import type { Api } from '../api.ts';
+import { withPass } from './credentials.ts';
 import { dismiss, toast } from './parts/toasts.tsx';
 import { fromThisView } from './routes.ts';
-import { token } from './token.ts';
 
 export type Name = keyof Api;
 export type Input<N extends Name> = NonNullable<Api[N]['takes']>;
@@ -19,12 +16,6 @@ export const IDLE_MS = 5000;
 const PATIENCE_MS = 20_000;
 /** These list every key, so a long wait is no sign of an outage. */
 const SLOW_READS: Name[] = ['planRedo'];
-
-/** The address of a file. People pass links on, so it holds no token but a signature that opens this file alone. */
-export function addressOf(path: string, query: Record<string, string>): string {
-  const address = `/${path}?${new URLSearchParams(query)}`;
-  return `${address}&signature=${bytesToHex(hmac(sha256, utf8ToBytes(token), utf8ToBytes(address)))}`;
-}
 
 class ApiError extends Error {
   constructor(
@@ -45,7 +36,7 @@ export const isNotFound = (error: unknown) => error instanceof ApiError && error
 
 async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
   const request = { method: 'POST', body: JSON.stringify(input), signal };
-  const response = await fetch(`/api/${name}?${new URLSearchParams({ token })}`, request).catch((error: Error) => {
+  const response = await withPass((pass) => fetch(`/api/${name}?token=${pass}`, request)).catch((error: Error) => {
     const slow = error.name === 'TimeoutError';
     throw new ApiError('unreachable', slow ? 'Temporal is not answering.' : '`pawl ui` is not answering.');
   });

@@ -6,7 +6,7 @@ import { executionHint } from '../../../protocol/flow.ts';
 import { schemaInWords } from '../../../protocol/schema-words.ts';
 import { answerValue, wantsText } from '../../../protocol/typed-values.ts';
 import { isMap, type Value } from '../../../protocol/value.ts';
-import { addressOf } from '../api.ts';
+import { useAddressOf } from '../credentials.ts';
 import { toast } from '../parts/toasts.tsx';
 import { toSentFile } from '../sent-file.ts';
 import { MOD, useKeys } from '../use-keys.ts';
@@ -81,6 +81,7 @@ interface Props {
 
 /** The files that a question shows, and fields for those that it asks for. */
 function QuestionFiles({ item: { id, runId, files }, onChoose }: Props) {
+  const addressOf = useAddressOf();
   if (!files) return null;
   const { shown, upload } = files;
   const fields: { name?: string; types?: string[] }[] = upload ? (upload.slots ?? [{ types: upload.types }]) : [];

@@ -1,7 +1,8 @@
 import type { InboxItem, Value } from '../../../client/index.ts';
 import { isRenaming, type TargetChange } from '../../../protocol/repair.ts';
 import { elementInWords, purposeOf, targetInWords } from '../../../protocol/repair-words.ts';
-import { addressOf, IDLE_MS, useRead } from '../api.ts';
+import { IDLE_MS, useRead } from '../api.ts';
+import { useAddressOf } from '../credentials.ts';
 import { Difference } from '../parts/difference.tsx';
 import { Picture } from '../parts/pictures.tsx';
 import { Refusal } from '../parts/text.tsx';
@@ -9,6 +10,7 @@ import { useKeys } from '../use-keys.ts';
 import { Title, useReply } from './reply.tsx';
 
 export function Repair({ item }: { item: InboxItem }) {
+  const addressOf = useAddressOf();
   const { busy, send, reject } = useReply(item, '');
   const { data: preview, error } = useRead(
     'repair',

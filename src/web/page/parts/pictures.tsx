@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { Moment, StepVisit } from '../../../protocol/step-visit.ts';
-import { addressOf, LIVE_MS, useRead } from '../api.ts';
+import { LIVE_MS, useRead } from '../api.ts';
+import { useAddressOf } from '../credentials.ts';
 
 const CAPTIONS = {
   before: 'Just before it acted',
@@ -10,6 +11,7 @@ const CAPTIONS = {
 
 /** The page before a browser step's commit and after it. It shows nothing if this machine has neither picture. */
 export function Pictures({ runId, step, live }: { runId: string; step: string; live?: boolean }) {
+  const addressOf = useAddressOf();
   const { data: taken } = useRead('pictures', { runId, step }, { every: live ? LIVE_MS : undefined });
   if (!taken?.length) return null;
   const moments: Moment[] = ['before', taken.includes('busy') ? 'busy' : 'after'];
@@ -34,6 +36,7 @@ export function Pictures({ runId, step, live }: { runId: string; step: string; l
 
 /** The screenshot that a step took, or that its failure left. */
 export function Screenshot({ runId, visit: { index, screenshot } }: { runId: string; visit: StepVisit }) {
+  const addressOf = useAddressOf();
   const address = addressOf('screenshot', { run: runId, visit: String(index) });
   return <Picture address={address} alt="The page as the step left it" file={screenshot} />;
 }

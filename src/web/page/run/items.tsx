@@ -2,7 +2,8 @@ import { Download } from 'lucide-react';
 import { useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
 import { ITEM_STATES, ITEMS_ABRIDGED, type ItemState, type RunItem, tallyOf } from '../../../protocol/run-item.ts';
-import { addressOf, LIVE_MS, useRead } from '../api.ts';
+import { LIVE_MS, useRead } from '../api.ts';
+import { useAddressOf } from '../credentials.ts';
 import { useWaiting } from '../inbox/waiting.ts';
 import { lastPage, Pager } from '../parts/pager.tsx';
 import { Receipt } from '../parts/receipt.tsx';
@@ -22,6 +23,7 @@ interface Props {
 
 /** What became of each item. It shows nothing for a run without a loop. */
 export function Items({ run: { runId, progress, isSettled }, picked, onPick }: Props) {
+  const addressOf = useAddressOf();
   const [{ status, page }, show] = useState<{ status?: ItemState; page: number }>({ page: 0 });
   const query = { runId, offset: page * PAGE, limit: PAGE, status };
   const { data } = useRead('items', query, { every: progress && LIVE_MS, smooth: true });

@@ -3,7 +3,8 @@ import { useEffect, useRef, useState } from 'react';
 import type { RunDetails } from '../../../client/console/run-details.ts';
 import type { RunItem, StepState, StepsPage } from '../../../client/index.ts';
 import { endedInDoubt } from '../../../protocol/run.ts';
-import { addressOf, IDLE_MS, LIVE_MS, queries, useRead } from '../api.ts';
+import { IDLE_MS, LIVE_MS, queries, useRead } from '../api.ts';
+import { useAddressOf } from '../credentials.ts';
 import { GraphView } from '../graph/graph-view.tsx';
 import { RunInDoubt } from '../inbox/run-in-doubt.tsx';
 import { Badge, OutLink, Pending, Prose, Rehearsal, toneOf, useNow, When } from '../parts/text.tsx';
@@ -93,6 +94,7 @@ function statesOf(nodes: StepsPage['nodes']) {
 }
 
 function RunHeader({ run }: { run: RunDetails }) {
+  const addressOf = useAddressOf();
   const { id, runId, startedAt, progress, record, retriedAs, temporalUrl } = run;
   const [stopping, setStopping] = useState(false);
   const now = useNow(1000);

@@ -1,0 +1,43 @@
+import { createHash, createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
+
+/**
+ * Who may use one `pawl ui`. A browser shares a page's storage and requests with whatever serves that port next, so the
+ * page keeps no token. It keeps a key that cannot be read out, and shows a pass: the challenge, signed with that key.
+ */
+export class Access {
+  /** It is new for each `pawl ui`, which voids all earlier passes. */
+  readonly challenge = randomUUID();
+  /** It holds for one port, so another program on that port cannot use it on a console that had to take the next. */
+  readonly browserKey: string;
+  readonly #token: string;
+  readonly #pass: string;
+
+  constructor(token: string, port: number) {
+    this.#token = token;
+    this.browserKey = sign(token, `port ${port}`);
+    this.#pass = sign(this.browserKey, this.challenge);
+  }
+
+  hasToken(url: URL): boolean {
+    return shows(url, this.#token);
+  }
+
+  hasPass(url: URL): boolean {
+    return shows(url, this.#pass);
+  }
+
+  /** Whether the page made this very address. */
+  isSigned({ pathname, search }: URL): boolean {
+    const [, query = '', signature = ''] = /^(.*)&signature=(\w+)$/.exec(search) ?? [];
+    return isSameSecret(signature, sign(this.#pass, `${pathname}${query}`));
+  }
+}
+
+export const shows = (url: URL, secret: string) => isSameSecret(url.searchParams.get('token') ?? '', secret);
+
+const sign = (key: string, text: string) => createHmac('sha256', key).update(text).digest('hex');
+
+function isSameSecret(given: string, secret: string): boolean {
+  const digest = (text: string) => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(given), digest(secret));
+}

@@ -1,0 +1,42 @@
+import { hmac } from '@noble/hashes/hmac.js';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { get, set } from 'idb-keyval';
+import { createStore } from './store.ts';
+
+/* The page's half of `../access.ts`. */
+
+const STORED_AS = 'pawl:key';
+
+/** Trades the token in the address for the browser's key, so that a link which is copied does not hold it. */
+async function takeKey(): Promise<CryptoKey | undefined> {
+  const { search, pathname, hash } = location;
+  if (!new URLSearchParams(search).has('token')) return get(STORED_AS);
+  history.replaceState(null, '', pathname + hash);
+  const bytes = await (await fetch(`/key${search}`)).arrayBuffer();
+  const key = await crypto.subtle.importKey('raw', bytes, { name: 'HMAC', hash: 'SHA-256' }, false, ['sign']);
+  await set(STORED_AS, key);
+  return key;
+}
+
+const browserKey = takeKey();
+const pass = createStore('');
+
+/** Sends a request with the pass. If the answer is a challenge, it sends the request again with a new pass. */
+export async function withPass(send: (pass: string) => Promise<Response>): Promise<Response> {
+  const [key, first] = await Promise.all([browserKey, send(pass.get())]);
+  const challenge = first.headers.get('pawl-challenge');
+  if (challenge === null || !key) return first;
+  const renewed = bytesToHex(new Uint8Array(await crypto.subtle.sign('HMAC', key, utf8ToBytes(challenge))));
+  pass.update(() => renewed);
+  return send(renewed);
+}
+
+/** Makes the address of a file. People pass links on, so it holds no pass but a signature that opens this file alone. */
+export function useAddressOf() {
+  const secret = utf8ToBytes(pass.useValue());
+  return (path: string, query: Record<string, string>) => {
+    const address = `/${path}?${new URLSearchParams(query)}`;
+    return `${address}&signature=${bytesToHex(hmac(sha256, secret, utf8ToBytes(address)))}`;
+  };
+}

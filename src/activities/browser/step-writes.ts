@@ -88,7 +88,7 @@ export class StepWrites {
     const isOwed = ({ kind, startedAt }: Outgoing) =>
       startedAt >= gate.inputAt && (kind === 'page' || (!confirmed && gate.loadedAt < gate.inputAt));
     const isAwaited = (write: Outgoing) =>
-      isOwed(write) || performance.now() - (write.passedAt ?? write.startedAt) < GLANCE_MS;
+      isOwed(write) || (!write.abandoned && performance.now() - (write.passedAt ?? write.startedAt) < GLANCE_MS);
     const open = () =>
       this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.ended) ??
       this.#essential().find((write) => isWaiting(write) && isAwaited(write));
@@ -109,12 +109,17 @@ export class StepWrites {
     await poll(() => !this.#essential().some(isWaiting), GLANCE_MS, this.#context.signal);
   }
 
-  /** How the site said no to a write of this span of time, unless the same write then went through. */
+  /** Why the writes of this span of time did not work: none went, or the site said no to one and took no later try. */
   denial(since: number, kinds: Outgoing['kind'][] = ['page', 'request']): string | undefined {
     const { loadedAt } = this.#tab.gate;
     // What the next page sends as it loads is no answer to the input.
     const isCaused = ({ startedAt, kind }: Outgoing) =>
       startedAt >= since && (kind === 'page' || loadedAt < since || startedAt < loadedAt);
+    const tried = this.#seen.filter((write) => isCaused(write) && write.kind !== 'beacon' && !write.poll);
+    const [first] = tried;
+    if (first && kinds.includes(first.kind) && tried.every(neverWent)) {
+      return `${describeWrite(first)} was called off by the page before it could go.`;
+    }
     const latest = new Map(
       this.#essential()
         .filter(isCaused)
@@ -192,6 +197,8 @@ export class StepWrites {
     return write.error && `got no whole answer (${write.error})`;
   }
 }
+
+const neverWent = ({ abandoned, sent, status }: Outgoing) => abandoned && !sent && status === undefined;
 
 const describeWrite = (write: Outgoing) =>
   write.kind === 'message' ? `a WebSocket message to ${addressOf(write)}` : `${write.method} ${addressOf(write)}`;

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { browserSteps } from '../../../../test/support/browser-steps.ts';
 import { freePort } from '../../../../test/support/chrome.ts';
+import { eventually } from '../../../../test/support/eventually.ts';
 import { startHttp2Front } from '../../../../test/support/http2-front.ts';
 import type { Handler, Visit } from '../../../../test/support/site.ts';
 import { openLink, openSession, removeTab } from '../../../project/chrome/attach-tab.ts';
@@ -120,6 +121,24 @@ describe('a plain step', () => {
     await run([page(button(`${POST}; location = '/next'`)), click]);
     await run([page(button(POST)), click, next]);
     expect(posts()).toHaveLength(2);
+  });
+
+  test.each([
+    ['its frame is removed', `frames[0].${POST}; document.querySelector('iframe').remove()`],
+    [
+      'it is aborted',
+      `const off = new AbortController(); fetch('/post', { method: 'POST', signal: off.signal }); off.abort()`,
+    ],
+  ])('is no success if the write of its commit still waits its turn when %s', async (_, send) => {
+    bench.site.on('/stream', 'hold');
+    // Chrome opens six connections to a site, and these take them all.
+    const clog = { eval: `() => { for (let n = 0; n < 12; n++) fetch('/stream', { cache: 'no-store' }) }` };
+    const open = page(`<iframe src=/frame></iframe>${button(send)}`);
+    await run([open, clog]);
+    await eventually(() => bench.site.received('/stream').length === 6);
+    const { message, doubt } = await fail([{ ...click, commit: true }]);
+    expect(message).toContain('called off by the page');
+    expect([doubt, posts()]).toEqual([expect.any(String), []]);
   });
 
   test('does not ask for a login after a write', async () => {

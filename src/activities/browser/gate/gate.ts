@@ -188,7 +188,7 @@ export class Gate {
 
   async #decide(sender: Sender, paused: Paused): Promise<void> {
     const { requestId, networkId = requestId, responseStatusCode: status, responseErrorReason: error } = paused;
-    const resume = (more = {}) => this.#senders.tell(sender, 'Fetch.continueRequest', { requestId, ...more });
+    const resume = (more = {}) => this.#senders.resume(sender, requestId, more);
     if (paused.request.method === 'OPTIONS') return void resume();
     const described = { ...paused.request, kind: this.#kindOf(paused.resourceType, paused.frameId) };
     const known = this.#requests.note(networkId, described);
@@ -218,7 +218,9 @@ export class Gate {
         resume({ url: deadEndFor(request.url), interceptResponse: true });
       } else if (this.#admit(request, isWrite)) {
         // The answer is paused as well, since a page that has gone tells nothing of it.
-        resume({ interceptResponse: isWrite });
+        resume({ interceptResponse: isWrite }).then(({ isGone }) => {
+          if (isGone) request.abandoned = true;
+        });
       } else {
         this.#senders.abort(sender, requestId);
       }

@@ -11,6 +11,8 @@ export interface Outgoing {
   /** The gate has it, has let it go, or has stopped it. Absent if the gate only saw it pass. */
   passage?: 'held' | 'passed' | 'blocked';
   passedAt?: number;
+  /** Its page has called it off, or has gone while the gate had it. */
+  abandoned?: true;
   /** Whether the request's headers have been sent. */
   sent?: boolean;
   /** The request's body, if it is text that Chrome hands over. */
@@ -164,6 +166,7 @@ export class Requests {
       const { errorText, canceled, blockedReason, corsErrorStatus } = params as Failure;
       const byChrome = canceled || blockedReason || corsErrorStatus;
       const failed = request.status === undefined ? !byChrome : CUT_SHORT.test(errorText);
+      if (canceled) request.abandoned = true;
       this.end(request, failed ? errorText : undefined);
     }
   }

@@ -1,4 +1,5 @@
 import type { CdpLink, CdpMessage, TabInfo } from '../../../project/chrome/cdp-link.ts';
+import { messageOf } from '../../../protocol/errors.ts';
 import type { Fulfilment } from './detour.ts';
 import { originOf } from './requests.ts';
 
@@ -110,6 +111,14 @@ export class Senders {
   fulfil(sender: Sender, requestId: string, answer: Fulfilment): void {
     this.#meddled ||= sender.type === 'service_worker';
     this.tell(sender, 'Fetch.fulfillRequest', { requestId, ...answer });
+  }
+
+  /** Lets a paused request go on, and yields whether Chrome had given it up meanwhile. */
+  resume({ sessionId }: Sender, requestId: string, changes: object): Promise<{ isGone: boolean }> {
+    return this.#link.call('Fetch.continueRequest', { requestId, ...changes }, sessionId).then(
+      () => ({ isGone: false }),
+      (error) => ({ isGone: messageOf(error).includes('Invalid InterceptionId') }),
+    );
   }
 
   /** The body of an answer that is paused. */

@@ -32,7 +32,13 @@ export class CdpLink extends EventEmitter<{ message: [CdpMessage] }> {
 
   static async open(endpoint: string): Promise<CdpLink> {
     const { WebSocket } = await import('ws');
-    const socket = new WebSocket(endpoint, { perMessageDeflate: false, maxPayload: 0, handshakeTimeout: 10_000 });
+    const socket = new WebSocket(endpoint, {
+      perMessageDeflate: false,
+      maxPayload: 0,
+      handshakeTimeout: 10_000,
+      // A mask protects proxies, and none lies between. One of zeros spares a pass over 350 kB for each page.
+      generateMask: (mask) => mask.fill(0),
+    });
     const link = new CdpLink(socket);
     await once(socket, 'open');
     return link;

@@ -4,7 +4,7 @@ import { type StepWrites, WriteError } from './step-writes.ts';
 
 /** Follows whether a step's input has worked: by the site's answers, and by the signs of success that actions see. */
 export class InputOutcome {
-  /** For a `once` step: how the site said no to its commit. */
+  /** For a `once` step: why its commit did not work, as when the site said no. */
   denial?: string;
   /** The commit has been made, and no action has seen a sign of success since. */
   isUnconfirmed = false;
@@ -41,7 +41,7 @@ export class InputOutcome {
   }
 
   /**
-   * Waits for the answers to the last input. A commit or a form that the site has turned down is no success.
+   * Waits for the answers to the last input. A commit or a form that was turned down, or never went, is no success.
    * @throws WriteError
    */
   async settle(): Promise<void> {

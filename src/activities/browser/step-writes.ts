@@ -115,16 +115,12 @@ export class StepWrites {
     // What the next page sends as it loads is no answer to the input.
     const isCaused = ({ startedAt, kind }: Outgoing) =>
       startedAt >= since && (kind === 'page' || loadedAt < since || startedAt < loadedAt);
-    const tried = this.#seen.filter((write) => isCaused(write) && write.kind !== 'beacon' && !write.poll);
-    const [first] = tried;
-    if (first && kinds.includes(first.kind) && tried.every(neverWent)) {
-      return `${describeWrite(first)} was called off by the page before it could go.`;
+    const caused = this.#essential().filter(isCaused);
+    const [first] = caused;
+    if (first && kinds.includes(first.kind) && caused.every(wasCalledOff)) {
+      return `${describeWrite(first)} was called off by the page, and was not seen to go.`;
     }
-    const latest = new Map(
-      this.#essential()
-        .filter(isCaused)
-        .map((write) => [addressOf(write), write]),
-    );
+    const latest = new Map(caused.map((write) => [addressOf(write), write]));
     const denials = [...latest.values()].flatMap((write) => {
       const denial = kinds.includes(write.kind) && this.#denialOf(write);
       return denial ? [`${describeWrite(write)} ${denial}`] : [];
@@ -198,7 +194,7 @@ export class StepWrites {
   }
 }
 
-const neverWent = ({ abandoned, sent, status }: Outgoing) => abandoned && !sent && status === undefined;
+const wasCalledOff = ({ abandoned, sent, status }: Outgoing) => abandoned && !sent && status === undefined;
 
 const describeWrite = (write: Outgoing) =>
   write.kind === 'message' ? `a WebSocket message to ${addressOf(write)}` : `${write.method} ${addressOf(write)}`;

@@ -130,10 +130,11 @@ describe('a plain step', () => {
       `const off = new AbortController(); fetch('/post', { method: 'POST', signal: off.signal }); off.abort()`,
     ],
   ])('is no success if the write of its commit still waits its turn when %s', async (_, send) => {
+    const track = `fetch('${elsewhere()}/track', { method: 'POST', mode: 'no-cors' })`;
     bench.site.on('/stream', 'hold');
     // Chrome opens six connections to a site, and these take them all.
     const clog = { eval: `() => { for (let n = 0; n < 12; n++) fetch('/stream', { cache: 'no-store' }) }` };
-    const open = page(`<iframe src=/frame></iframe>${button(send)}`);
+    const open = page(`<iframe src=/frame></iframe>${button(`${send}; ${track}`)}`);
     await run([open, clog]);
     await eventually(() => bench.site.received('/stream').length === 6);
     const { message, doubt } = await fail([{ ...click, commit: true }]);

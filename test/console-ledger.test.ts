@@ -186,6 +186,7 @@ test('`forget` names what still holds an item back, and that frees it', async ()
 test('on a slow machine too, the offer of a run takes keys as soon as it replaces the plan', async () => {
   project.define({ id: 'offered', steps: [loop('offered', ['a'], [send('/offered', true)])] });
   await run('offered');
+  await show('offered');
   const watch = await page.evaluateHandle(() => {
     const modal: boolean[] = [];
     const added = (changes: MutationRecord[]) => changes.flatMap(({ addedNodes }) => [...addedNodes]);
@@ -196,8 +197,7 @@ test('on a slow machine too, the offer of a run takes keys as soon as it replace
   });
   const devTools = await page.context().newCDPSession(page);
   await devTools.send('Emulation.setCPUThrottlingRate', { rate: 6 });
-  await redo('offered', 'a');
-  await devTools.send('Emulation.setCPUThrottlingRate', { rate: 1 });
+  await redo('offered', 'a').finally(() => devTools.send('Emulation.setCPUThrottlingRate', { rate: 1 }));
   expect(await watch.jsonValue()).toEqual([true, true]);
 });
 

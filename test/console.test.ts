@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { Page } from 'playwright-core';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { search } from '../src/practice/x/posts.ts';
 import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
@@ -54,7 +54,7 @@ test('a link from the address bar holds no token, and works only in the browser 
   await stranger.close();
 });
 
-test('the next program on the port learns nothing that opens the console', async () => {
+test('the next program on the port can read nothing that opens the console later', async () => {
   project.define({ id: 'private-matter', steps: [{ return: 1 }] });
   const own = await startConsole(project);
   const tab = await page.context().newPage();
@@ -68,6 +68,7 @@ test('the next program on the port learns nothing that opens the console', async
     for (const value of new URL(request.url!, own.url).searchParams.values()) learnt.add(value);
     response.writeHead(401, { 'pawl-challenge': 'made-up', 'content-type': 'text/html' }).end('Another program');
   }).listen(own.port, '127.0.0.1');
+  onTestFinished(() => void next.close());
   // The open tab goes on asking, with its old pass and with one for the challenge.
   await eventually(() => learnt.size >= 2);
   await tab.reload();
@@ -90,6 +91,14 @@ test('the next program on the port learns nothing that opens the console', async
   expect(await opens(new URL(own.url).searchParams.get('token')!)).toBe(true);
   for (const value of learnt) expect(await opens(value)).toBe(false);
   again.command.child.kill();
+});
+
+test('the console opens in a browser that stores nothing', async () => {
+  const tab = await page.context().browser()!.newPage();
+  await tab.addInitScript(`IDBObjectStore.prototype.put = () => { throw new Error('Refused') }`);
+  await tab.goto(ui.url);
+  await tab.getByRole('listitem', { name: 'x-search-reply' }).waitFor();
+  await tab.close();
 });
 
 test("a browser's key opens no console on another port", async () => {

@@ -19,11 +19,11 @@ export class Access {
   }
 
   hasToken(url: URL): boolean {
-    return shows(url, this.#token);
+    return carriesSecret(url, this.#token);
   }
 
   hasPass(url: URL): boolean {
-    return shows(url, this.#pass);
+    return carriesSecret(url, this.#pass);
   }
 
   /** Whether the page made this very address. */
@@ -33,7 +33,7 @@ export class Access {
   }
 }
 
-export const shows = (url: URL, secret: string) => isSameSecret(url.searchParams.get('token') ?? '', secret);
+export const carriesSecret = (url: URL, secret: string) => isSameSecret(url.searchParams.get('token') ?? '', secret);
 
 const sign = (key: string, text: string) => createHmac('sha256', key).update(text).digest('hex');
 

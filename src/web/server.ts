@@ -11,7 +11,7 @@ import { type ErrorCode, messageOf, PawlError } from '../protocol/errors.ts';
 import { parseExactly } from '../protocol/exact-json.ts';
 import { foreignness } from '../protocol/foreignness.ts';
 import { MOMENTS } from '../protocol/step-visit.ts';
-import { Access, shows } from './access.ts';
+import { Access, carriesSecret } from './access.ts';
 import { createApi, type Endpoint } from './api.ts';
 import { withHeadStart } from './overview.ts';
 
@@ -52,7 +52,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
     // Scripts and styles are the same for everyone, and a module cannot pass the token on to those that it imports.
     const asset = route === 'assets' && name !== 'index.html' ? assets.get(name) : undefined;
     if (asset) return { ...asset, headers: { 'cache-control': 'max-age=31536000, immutable' } };
-    if (route === 'launch' && !launched && shows(url, ticket)) {
+    if (route === 'launch' && !launched && carriesSecret(url, ticket)) {
       launched = true;
       return { ...plainText(303, ''), headers: { location: `/?token=${token}` } };
     }

@@ -11,11 +11,14 @@ const STORED_AS = 'pawl:key';
 /** Trades the token in the address for the browser's key, so that a link which is copied does not hold it. */
 async function takeKey(): Promise<CryptoKey | undefined> {
   const { search, pathname, hash } = location;
-  if (!new URLSearchParams(search).has('token')) return get(STORED_AS);
+  if (!new URLSearchParams(search).has('token')) return get(STORED_AS).catch(() => undefined);
   history.replaceState(null, '', pathname + hash);
-  const bytes = await (await fetch(`/key${search}`)).arrayBuffer();
-  const key = await crypto.subtle.importKey('raw', bytes, { name: 'HMAC', hash: 'SHA-256' }, false, ['sign']);
-  await set(STORED_AS, key);
+  const answer = await fetch(`/key${search}`);
+  if (!answer.ok) return undefined;
+  const hmacKey = { name: 'HMAC', hash: 'SHA-256' };
+  const key = await crypto.subtle.importKey('raw', await answer.arrayBuffer(), hmacKey, false, ['sign']);
+  // A private window may refuse to store it, and then the console works until it is reloaded.
+  await set(STORED_AS, key).catch(() => {});
   return key;
 }
 

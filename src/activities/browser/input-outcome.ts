@@ -1,10 +1,17 @@
+import { poll } from '../../project/system/poll.ts';
 import type { StepContext } from '../step-runner.ts';
 import { type Action, traits } from './action.ts';
 import { type StepWrites, WriteError } from './step-writes.ts';
 
+/** How long a page gets to send something in place of a write that it has called off. */
+const SECOND_TRY_MS = 1000;
+
+/** The commit, or else the last input, whose answers have yet to be judged. */
+type OpenInput = { at: number; isCommit: boolean };
+
 /** Follows whether a step's input has worked: by the site's answers, and by the signs of success that actions see. */
 export class InputOutcome {
-  /** For a `once` step: why its commit did not work, as when the site said no. */
+  /** For a `once` step: how the site said no to its commit. */
   denial?: string;
   /** The commit has been made, and no action has seen a sign of success since. */
   isUnconfirmed = false;
@@ -14,8 +21,7 @@ export class InputOutcome {
   #timeoutMs = 0;
   /** An action has seen what it waited for since the last input, so a request that stays open is no cause for doubt. */
   #hasWaited = false;
-  /** The commit, or else the last input, whose answers have yet to be judged. */
-  #open?: { at: number; isCommit: boolean };
+  #open?: OpenInput;
 
   constructor(writes: StepWrites, context: StepContext) {
     this.#writes = writes;
@@ -41,7 +47,8 @@ export class InputOutcome {
   }
 
   /**
-   * Waits for the answers to the last input. A commit or a form that was turned down, or never went, is no success.
+   * Waits for the answers to the last input. A write that was called off is no success, nor is a commit or a form that
+   * was turned down.
    * @throws WriteError
    */
   async settle(): Promise<void> {
@@ -49,8 +56,19 @@ export class InputOutcome {
     const { once, planVersion } = this.#context;
     const input = this.#open;
     this.#open = undefined;
-    const denial = input && planVersion !== 1 && this.#writes.denial(input.at, input.isCommit ? undefined : ['page']);
+    if (!input || planVersion === 1) return;
+    await this.#failIfCalledOff(input);
+    const denial = this.#writes.denial(input.at, input.isCommit ? undefined : ['page']);
     if (denial && once && input.isCommit) this.denial = denial;
     else if (denial) throw new WriteError(denial);
+  }
+
+  async #failIfCalledOff({ at, isCommit }: OpenInput): Promise<void> {
+    const calledOff = () => this.#writes.calledOff(at, isCommit);
+    if (!calledOff()) return;
+    await poll(() => !calledOff(), SECOND_TRY_MS, this.#context.signal);
+    await this.#writes.settle(this.#timeoutMs, this.#hasWaited);
+    const why = calledOff();
+    if (why) throw new WriteError(why);
   }
 }

@@ -88,7 +88,7 @@ export class StepWrites {
     const isOwed = ({ kind, startedAt }: Outgoing) =>
       startedAt >= gate.inputAt && (kind === 'page' || (!confirmed && gate.loadedAt < gate.inputAt));
     const isAwaited = (write: Outgoing) =>
-      isOwed(write) || (!write.abandoned && performance.now() - (write.passedAt ?? write.startedAt) < GLANCE_MS);
+      isOwed(write) || performance.now() - (write.passedAt ?? write.startedAt) < GLANCE_MS;
     const open = () =>
       this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.ended) ??
       this.#essential().find((write) => isWaiting(write) && isAwaited(write));
@@ -109,23 +109,38 @@ export class StepWrites {
     await poll(() => !this.#essential().some(isWaiting), GLANCE_MS, this.#context.signal);
   }
 
-  /** Why the writes of this span of time did not work: none went, or the site said no to one and took no later try. */
+  /** The write of this span of time that the page called off before it had an answer, if one that matters was. */
+  calledOff(since: number, isCommit: boolean): string | undefined {
+    const tries = this.#lastTries(since);
+    // A form that was answered is the effect, whatever its page dropped on the way out.
+    if (tries.some(({ kind, status }) => kind === 'page' && status !== undefined)) return undefined;
+    // Pages count visits as they are left, and wait for no answer. So there only the first write can be the effect.
+    const effect = isCommit || tries[0]?.kind === 'page' ? tries[0] : undefined;
+    const isLeft = (write: Outgoing) => write.calledOff === 'leaving' || write.startedAt < this.#tab.gate.loadedAt;
+    const write = tries.find(
+      (one) => one.status === undefined && (one.calledOff === 'aborted' || (one === effect && isLeft(one))),
+    );
+    const advice = 'If the page does that on purpose, add a "waitFor" of what shows success.';
+    return write && `${describeWrite(write)} was called off by the page before it had an answer. ${advice}`;
+  }
+
+  /** How the site said no to a write of this span of time. */
   denial(since: number, kinds: Outgoing['kind'][] = ['page', 'request']): string | undefined {
+    const denials = this.#lastTries(since).flatMap((write) => {
+      const denial = kinds.includes(write.kind) && this.#denialOf(write);
+      return denial ? [`${describeWrite(write)} ${denial}`] : [];
+    });
+    return denials[0];
+  }
+
+  /** For each address that an input of this span of time wrote to, the last write. */
+  #lastTries(since: number): Outgoing[] {
     const { loadedAt } = this.#tab.gate;
     // What the next page sends as it loads is no answer to the input.
     const isCaused = ({ startedAt, kind }: Outgoing) =>
       startedAt >= since && (kind === 'page' || loadedAt < since || startedAt < loadedAt);
     const caused = this.#essential().filter(isCaused);
-    const [first] = caused;
-    if (first && kinds.includes(first.kind) && caused.every(wasCalledOff)) {
-      return `${describeWrite(first)} was called off by the page, and was not seen to go.`;
-    }
-    const latest = new Map(caused.map((write) => [addressOf(write), write]));
-    const denials = [...latest.values()].flatMap((write) => {
-      const denial = kinds.includes(write.kind) && this.#denialOf(write);
-      return denial ? [`${describeWrite(write)} ${denial}`] : [];
-    });
-    return denials[0];
+    return [...new Map(caused.map((write) => [addressOf(write), write])).values()];
   }
 
   #denialOf({ url, status = 0, location, json }: Outgoing): string | undefined {
@@ -193,8 +208,6 @@ export class StepWrites {
     return write.error && `got no whole answer (${write.error})`;
   }
 }
-
-const wasCalledOff = ({ abandoned, sent, status }: Outgoing) => abandoned && !sent && status === undefined;
 
 const describeWrite = (write: Outgoing) =>
   write.kind === 'message' ? `a WebSocket message to ${addressOf(write)}` : `${write.method} ${addressOf(write)}`;

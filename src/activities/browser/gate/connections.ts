@@ -54,7 +54,7 @@ export class Connections {
       const company = this.#requests.underWay(origin);
       this.#company.set(write, company);
       send(this.#requests.mayShare(origin) && (company.length > 0 || isTheirs));
-      await poll(() => write.sent || write.abandoned || !isWaiting(write), CONNECT_MS);
+      await poll(() => write.sent || !isWaiting(write), CONNECT_MS);
     })().finally(() => {
       if (this.#lines.get(origin) === turn) this.#lines.delete(origin);
     });

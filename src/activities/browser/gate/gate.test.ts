@@ -142,6 +142,57 @@ describe('a plain step', () => {
     expect([doubt, posts()]).toEqual([expect.any(String), []]);
   });
 
+  describe('whose page stops waiting for an answer', () => {
+    /** The page calls its write off once the site has it. */
+    const impatient = (afterwards = '') => {
+      bench.site.on('/post', ({ body }) => (body === 'first' ? 'hold' : {}));
+      bench.site.on('/arrived', () => bench.site.arrived('POST /post').then(() => ({})));
+      return `const off = new AbortController();
+        fetch('/post', { method: 'POST', body: 'first', signal: off.signal }).catch(() => {});
+        fetch('/arrived').then(() => { off.abort(); ${afterwards} })`;
+    };
+
+    test.each([
+      ['a click', click, ''],
+      ['a commit', { ...click, commit: true }, ''],
+      ['a commit, beside another write', { ...click, commit: true }, `fetch('/track', { method: 'POST' })`],
+      ['a click, and goes to another page', click, `location = '/sorry'`],
+    ])('is in doubt after %s', async (_, action, afterwards) => {
+      bench.site.on('/track', {});
+      page('Sorry', '/sorry');
+      const { message, doubt } = await fail([page(button(impatient(afterwards))), action]);
+      expect(message).toContain('/post was called off by the page');
+      expect([doubt, posts().length]).toEqual(['lost', 1]);
+    });
+
+    test('succeeds if the page asks again, as a search does at each key', async () => {
+      const again = `fetch('/post', { method: 'POST', body: 'second' })`;
+      await run([page(button(impatient(again))), click]);
+      expect(posts().map(({ body }) => body)).toEqual(['first', 'second']);
+    });
+
+    test('succeeds if it sends a form instead', async () => {
+      bench.site.on('/form', { html: 'Posted' });
+      const form = '<form method=post action=/form></form>';
+      const send = `const off = new AbortController(); fetch('/post', { method: 'POST', signal: off.signal }).catch(() => {});
+        off.abort(); document.forms[0].submit()`;
+      await run([page(button(send) + form), { ...click, commit: true }]);
+      expect(bench.site.received('POST /form')).toHaveLength(1);
+    });
+
+    test('is in doubt if it moves on ahead of the answer to its commit, but not ahead of a later one', async () => {
+      bench.site.on('/slow', 'hold');
+      bench.site.on('/post', {});
+      page('Next', '/next');
+      const moveOn = `fetch('/slow', { method: 'POST' }); location = '/next'`;
+      const commit = { ...click, commit: true };
+      await run([page(button(moveOn)), click]);
+      await run([page(button(`${POST}.then(() => { ${moveOn} })`)), commit]);
+      expect((await fail([page(button(moveOn)), commit])).message).toContain('/slow was called off by the page');
+      expect(bench.site.received('POST /slow')).toHaveLength(3);
+    });
+  });
+
   test('does not ask for a login after a write', async () => {
     bench.target.login = { url: page('', '/login').open, loggedOut: ['/login'] };
     bench.site.on('/post', { status: 303, headers: { location: '/login' } });
@@ -211,6 +262,13 @@ describe('a write beside a stream on its HTTP/2 connection', () => {
     bench.site.on('/post', dropFirst(front.cut));
     expect((await fail(actions)).doubt).toBe('lost');
     expect(posts()).toHaveLength(1);
+  });
+
+  test('is no success if its frame is removed while it waits', async () => {
+    const send = `frames[0].${POST}; setTimeout(() => document.querySelector('iframe').remove())`;
+    const { actions } = await beside(`<iframe src=/frame></iframe>${button(send)}`);
+    bench.site.on('/post', 'hold');
+    expect((await fail(actions)).message).toContain('called off by the page');
   });
 
   test('goes once where the stream is that of the user’s tab', async () => {

@@ -32,9 +32,8 @@ export interface Watcher {
  */
 export class Gate {
   readonly connections: Connections;
-  /** When the last input was given, and when the tab last came to a new page, by `performance.now()`. */
+  /** When the last input was given, by `performance.now()`. */
   inputAt = Number.NEGATIVE_INFINITY;
-  loadedAt = Number.NEGATIVE_INFINITY;
 
   readonly #link: CdpLink;
   readonly #requests = new Requests();
@@ -67,6 +66,11 @@ export class Gate {
   /** Whether an input has been given to the watcher's page, so that writes count. */
   get touched(): boolean {
     return this.#touched;
+  }
+
+  /** When the tab last came to a new page, by `performance.now()`. */
+  get loadedAt(): number {
+    return this.#requests.loadedAt;
   }
 
   /** The ids of the service workers that serve pawl's pages. */
@@ -174,9 +178,7 @@ export class Gate {
 
   #arrive(sender: Sender, frame: { id: string; url: string }): void {
     this.#senders.visit(frame.url);
-    if (sender.unmanaged || !this.#senders.isTop(frame.id)) return;
-    this.loadedAt = performance.now();
-    this.#requests.leavePage();
+    if (!sender.unmanaged && this.#senders.isTop(frame.id)) this.#requests.leavePage();
   }
 
   /** Some requests are never paused: those that a service worker answers, and those of a worker older than the link. */
@@ -200,7 +202,8 @@ export class Gate {
         await this.#noteAnswer(known, status, paused.responseHeaders, () =>
           this.#senders.readAnswer(sender, requestId),
         );
-      else this.#requests.end(known, error === 'Aborted' ? undefined : error);
+      else if (error === 'Aborted') this.#requests.callOff(known);
+      else this.#requests.end(known, error);
       return void resume();
     }
     if (isShared(sender) && (await this.#isTheUsers(paused.request))) return void resume();
@@ -211,16 +214,17 @@ export class Gate {
     const mayAct = isWrite || this.#commit === 'given';
     this.#commit &&= 'fetching';
     const mayDetour = isWrite && detoured !== null && request.kind !== 'beacon' && !request.poll && canDetour(paused);
+    const letGo = async (changes: object) => {
+      if ((await resume(changes)).wasCalledOff) this.#requests.callOff(request);
+    };
     const release = (isBusy = false) => {
       if (isBusy && mayDetour && !this.#stops(isWrite)) {
         this.#detours.set(networkId, paused);
         // The request waits at a dead end, or Chrome would send it too, should the link be lost.
-        resume({ url: deadEndFor(request.url), interceptResponse: true });
+        void letGo({ url: deadEndFor(request.url), interceptResponse: true });
       } else if (this.#admit(request, isWrite)) {
         // The answer is paused as well, since a page that has gone tells nothing of it.
-        resume({ interceptResponse: isWrite }).then(({ isGone }) => {
-          if (isGone) request.abandoned = true;
-        });
+        void letGo({ interceptResponse: isWrite });
       } else {
         this.#senders.abort(sender, requestId);
       }

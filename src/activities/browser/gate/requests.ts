@@ -11,8 +11,8 @@ export interface Outgoing {
   /** The gate has it, has let it go, or has stopped it. Absent if the gate only saw it pass. */
   passage?: 'held' | 'passed' | 'blocked';
   passedAt?: number;
-  /** Its page has called it off, or has gone while the gate had it. */
-  abandoned?: true;
+  /** Its page has ended it: `aborted` while the page stayed, as at a time limit of its own, or on `leaving`. */
+  calledOff?: 'aborted' | 'leaving';
   /** Whether the request's headers have been sent. */
   sent?: boolean;
   /** The request's body, if it is text that Chrome hands over. */
@@ -84,6 +84,8 @@ export class Requests {
   /** By origin, the connection that it last answered on. */
   readonly #connections = new Map<string, { id: number; isShared: boolean }>();
   #polls: Outgoing[] = [];
+  /** When the tab last came to a new page, by `performance.now()`. */
+  loadedAt = Number.NEGATIVE_INFINITY;
 
   /** The request of that id, which `request` describes if it is new. */
   note(id: string, request: Described): Outgoing {
@@ -126,6 +128,7 @@ export class Requests {
 
   /** The tab has left its page, and Chrome says no more of that page's requests. */
   leavePage(): void {
+    this.loadedAt = performance.now();
     this.#open.clear();
   }
 
@@ -139,6 +142,15 @@ export class Requests {
     if (error && (!request.ended || request.error)) request.error = error;
     request.ended = true;
     this.#open.delete(request);
+  }
+
+  callOff(request: Outgoing): void {
+    // Chrome ends a page's requests only once the next page has been answered.
+    const isNextPage = ({ kind, status, startedAt }: Outgoing) =>
+      kind === 'page' && status !== undefined && startedAt > this.loadedAt;
+    const isLeaving = request.startedAt < this.loadedAt || [...this.#open].some(isNextPage);
+    request.calledOff ??= isLeaving ? 'leaving' : 'aborted';
+    this.end(request);
   }
 
   hear({ method, params = {} }: CdpMessage): void {
@@ -166,8 +178,8 @@ export class Requests {
       const { errorText, canceled, blockedReason, corsErrorStatus } = params as Failure;
       const byChrome = canceled || blockedReason || corsErrorStatus;
       const failed = request.status === undefined ? !byChrome : CUT_SHORT.test(errorText);
-      if (canceled) request.abandoned = true;
       this.end(request, failed ? errorText : undefined);
+      if (canceled) this.callOff(request);
     }
   }
 

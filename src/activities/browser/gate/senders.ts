@@ -113,11 +113,11 @@ export class Senders {
     this.tell(sender, 'Fetch.fulfillRequest', { requestId, ...answer });
   }
 
-  /** Lets a paused request go on, and yields whether Chrome had given it up meanwhile. */
-  resume({ sessionId }: Sender, requestId: string, changes: object): Promise<{ isGone: boolean }> {
+  /** Lets a paused request go on, and yields whether its page had called it off meanwhile. */
+  resume({ sessionId }: Sender, requestId: string, changes: object): Promise<{ wasCalledOff: boolean }> {
     return this.#link.call('Fetch.continueRequest', { requestId, ...changes }, sessionId).then(
-      () => ({ isGone: false }),
-      (error) => ({ isGone: messageOf(error).includes('Invalid InterceptionId') }),
+      () => ({ wasCalledOff: false }),
+      (error) => ({ wasCalledOff: messageOf(error).includes('Invalid InterceptionId') }),
     );
   }
 

@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { showView, startConsole } from './support/console.ts';
 import { eventually } from './support/eventually.ts';
 import { projectAndSite } from './support/project-and-site.ts';
@@ -199,6 +199,24 @@ test('on a slow machine too, the offer of a run takes keys as soon as it replace
   await devTools.send('Emulation.setCPUThrottlingRate', { rate: 6 });
   await redo('offered', 'a').finally(() => devTools.send('Emulation.setCPUThrottlingRate', { rate: 1 }));
   expect(await watch.jsonValue()).toEqual([true, true]);
+});
+
+test('a run is offered for a workflow that is newer than what the page knows', async () => {
+  let answer!: () => void;
+  const isAnswered = new Promise<void>((resolve) => (answer = resolve));
+  await page.route('**/api/overview?*', (route) => isAnswered.then(() => route.continue()));
+  onTestFinished(() => page.unrouteAll({ behavior: 'ignoreErrors' }));
+  project.define({ id: 'newer', steps: [loop('newer', ['a'], [send('/newer', true)])] });
+  await run('newer');
+  await show('newer');
+  await row('newer', 'a').getByRole('button', { name: 'Do it again' }).click();
+  await dialog().getByText('/newer/a').waitFor();
+  expect(await forgetButton().isDisabled()).toBe(true);
+  answer();
+  await forgetButton().click();
+  await dialog().getByText('The item is free').waitFor();
+  await page.keyboard.press('Escape');
+  await dialog().waitFor({ state: 'detached' });
 });
 
 test('a key that items share is kept unless it is ticked', async () => {

@@ -47,11 +47,11 @@ test('a link from the address bar holds no token, and works only in the browser 
   await page.reload();
   await sees('private-matter');
 
-  const stranger = await page.context().browser()!.newPage();
+  const stranger = await viewer.openElsewhere();
   await stranger.goto(page.url());
   await stranger.getByText('it holds the token').first().waitFor();
   expect(await stranger.content()).not.toContain('private-matter');
-  await stranger.close();
+  await stranger.context().close();
 });
 
 test('the next program on the port can read nothing that opens the console later', async () => {
@@ -86,26 +86,27 @@ test('the next program on the port can read nothing that opens the console later
   next.close().closeAllConnections();
 
   const again = await startConsole(project, own.port);
-  const opens = async (token: string) =>
-    (await fetch(new URL(`/api/files?token=${token}`, again.url), { method: 'POST', body: '{}' })).ok;
+  const opens = async (value: string) =>
+    (await fetch(new URL(`/api/files?token=${value}&pass=${value}`, again.url), { method: 'POST', body: '{}' })).ok;
   expect(await opens(new URL(own.url).searchParams.get('token')!)).toBe(true);
   for (const value of learnt) expect(await opens(value)).toBe(false);
   again.command.child.kill();
 });
 
-test('the console opens in a browser that stores nothing', async () => {
-  const tab = await page.context().browser()!.newPage();
+test('the console opens in a browser that cannot store its key, and after a first request that was lost', async () => {
+  const tab = await viewer.openElsewhere();
   await tab.addInitScript(`IDBObjectStore.prototype.put = () => { throw new Error('Refused') }`);
+  await tab.route('**/key?*', (route) => route.abort(), { times: 1 });
   await tab.goto(ui.url);
   await tab.getByRole('listitem', { name: 'x-search-reply' }).waitFor();
-  await tab.close();
+  await tab.context().close();
 });
 
 test("a browser's key opens no console on another port", async () => {
   const other = await startConsole(project);
   async function opens(keyFrom: string) {
     const key = await (await fetch(keyFrom.replace('/?', '/key?'))).text();
-    const ask = (pass: string) => fetch(new URL(`/api/files?token=${pass}`, ui.url), { method: 'POST', body: '{}' });
+    const ask = (pass: string) => fetch(new URL(`/api/files?pass=${pass}`, ui.url), { method: 'POST', body: '{}' });
     const challenge = (await ask('')).headers.get('pawl-challenge')!;
     return (await ask(createHmac('sha256', key).update(challenge).digest('hex'))).ok;
   }

@@ -1,4 +1,3 @@
-import { timingSafeEqual } from 'node:crypto';
 import { settleDoubt } from '../client/doubts/doubts.ts';
 import { settleItem, tryText } from '../client/inbox/inbox.ts';
 import { Session } from '../client/session.ts';
@@ -6,6 +5,7 @@ import { wentOnAt } from '../project/folder/state-identity.ts';
 import { isDisconnection, isOutage } from '../project/temporal/outage.ts';
 import { messageOf, PawlError } from '../protocol/errors.ts';
 import { INBOX_KINDS, takesAnswer } from '../protocol/inbox-kinds.ts';
+import { isSameSecret } from '../protocol/is-same-secret.ts';
 import { displayKey } from '../protocol/key-ref.ts';
 import type { Choice, Notice } from '../protocol/notices.ts';
 import { afterResolving } from '../protocol/resolution-words.ts';
@@ -37,9 +37,7 @@ export async function takeAnswer(post: Post, channel: Channel, deed: Deed): Prom
 }
 
 function choiceOf({ tokens }: Notice, token: string): Choice | undefined {
-  const given = Buffer.from(token);
-  const isGiven = (own: Buffer) => own.length === given.length && timingSafeEqual(own, given);
-  return Object.entries(tokens?.byChoice ?? {}).find(([, own]) => isGiven(Buffer.from(own)))?.[0] as Choice | undefined;
+  return Object.entries(tokens?.byChoice ?? {}).find(([, own]) => isSameSecret(token, own))?.[0] as Choice | undefined;
 }
 
 async function pressed(post: Post, session: Session, token: string): Promise<string> {

@@ -1,4 +1,5 @@
-import { createHash, createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
+import { createHmac, randomUUID } from 'node:crypto';
+import { isSameSecret } from '../protocol/is-same-secret.ts';
 
 /**
  * Who may use one `pawl ui`. A browser shares a page's storage and requests with whatever serves that port next, so the
@@ -23,7 +24,7 @@ export class Access {
   }
 
   hasPass(url: URL): boolean {
-    return carriesSecret(url, this.#pass);
+    return isSameSecret(url.searchParams.get('pass') ?? '', this.#pass);
   }
 
   /** Whether the page made this very address. */
@@ -36,8 +37,3 @@ export class Access {
 export const carriesSecret = (url: URL, secret: string) => isSameSecret(url.searchParams.get('token') ?? '', secret);
 
 const sign = (key: string, text: string) => createHmac('sha256', key).update(text).digest('hex');
-
-function isSameSecret(given: string, secret: string): boolean {
-  const digest = (text: string) => createHash('sha256').update(text).digest();
-  return timingSafeEqual(digest(given), digest(secret));
-}

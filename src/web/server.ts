@@ -19,6 +19,9 @@ const LOOPBACK = '127.0.0.1';
 const USUAL_PORT = 8765;
 const MAX_BODY_BYTES = 32 * 2 ** 20;
 const STATUSES: Partial<Record<ErrorCode, number>> = { usage: 400, 'not-found': 404, internal: 500, environment: 503 };
+const NO_TOKEN = 'Open the address that `pawl ui` prints: it holds the token.';
+const EXPIRED_LINK =
+  'This link was changed, or has expired with the `pawl ui` that made it. Open the file from the console.';
 
 interface HttpResponse extends Content {
   status?: number;
@@ -62,7 +65,7 @@ export async function serveConsole(client: ConsoleClient, port?: number): Promis
     if (route === 'key' && access.hasToken(url)) return plainText(200, access.browserKey);
     const isAllowed = access.hasToken(url) || (route === 'api' ? access.hasPass(url) : !page && access.isSigned(url));
     if (!isAllowed) {
-      const refusal = plainText(401, 'Open the address that `pawl ui` prints: it holds the token.');
+      const refusal = plainText(401, url.searchParams.has('signature') ? EXPIRED_LINK : NO_TOKEN);
       return { ...refusal, headers: { 'pawl-challenge': access.challenge } };
     }
 

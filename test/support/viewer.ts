@@ -10,15 +10,21 @@ export function useViewer() {
   afterEach(() => expect(mishaps.splice(0)).toEqual([]));
   afterAll(() => browser?.close());
 
+  /** A tab that shares no storage with the others. */
+  async function openElsewhere(options?: BrowserContextOptions): Promise<Page> {
+    const context = await browser!.newContext({ reducedMotion: 'reduce', ...options });
+    context.setDefaultTimeout(120_000);
+    context.on('weberror', (error) => mishaps.push(String(error.error())));
+    return context.newPage();
+  }
+
   return {
+    openElsewhere,
     mishaps,
     /** Starts it, and yields its first tab. */
     async open(options?: BrowserContextOptions): Promise<Page> {
       browser = await launchViewer();
-      const context = await browser.newContext({ reducedMotion: 'reduce', ...options });
-      context.setDefaultTimeout(120_000);
-      context.on('weberror', (error) => mishaps.push(String(error.error())));
-      return context.newPage();
+      return openElsewhere(options);
     },
   };
 }

@@ -36,7 +36,7 @@ export const isNotFound = (error: unknown) => error instanceof ApiError && error
 
 async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
   const request = { method: 'POST', body: JSON.stringify(input), signal };
-  const response = await withPass((pass) => fetch(`/api/${name}?token=${pass}`, request)).catch((error: Error) => {
+  const response = await withPass((pass) => fetch(`/api/${name}?pass=${pass}`, request)).catch((error: Error) => {
     const slow = error.name === 'TimeoutError';
     throw new ApiError('unreachable', slow ? 'Temporal is not answering.' : '`pawl ui` is not answering.');
   });
@@ -78,7 +78,7 @@ export function useRead<N extends Name>(name: N, input: Input<N>, options: ReadO
     ...queryOf(name, input),
     placeholderData: smooth ? keepPreviousData : undefined,
     meta: { showsError },
-    ...(afresh && { gcTime: 0 }),
+    ...(afresh && { gcTime: 0, refetchOnMount: 'always' }),
     refetchInterval({ state: { data, error } }) {
       if (isOutage(error)) return LIVE_MS;
       return (typeof every === 'function' ? every(data) : every) || (error !== null && IDLE_MS);

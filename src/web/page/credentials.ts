@@ -6,28 +6,41 @@ import { createStore } from './store.ts';
 
 /* The page's half of `../access.ts`. */
 
-const STORED_AS = 'pawl:key';
+const STORED_AS = 'pawl:browser-key';
 
-/** Trades the token in the address for the browser's key, so that a link which is copied does not hold it. */
+const { search } = location;
+const hasToken = new URLSearchParams(search).has('token');
+// The token leaves the address at once, so that a link which is copied does not hold it.
+if (hasToken) history.replaceState(null, '', location.pathname + location.hash);
+
+/** Trades the token for the browser's key, or finds the key of an earlier visit. */
 async function takeKey(): Promise<CryptoKey | undefined> {
-  const { search, pathname, hash } = location;
-  if (!new URLSearchParams(search).has('token')) return get(STORED_AS).catch(() => undefined);
-  history.replaceState(null, '', pathname + hash);
+  if (!hasToken) return get(STORED_AS).catch(() => undefined);
   const answer = await fetch(`/key${search}`);
   if (!answer.ok) return undefined;
-  const hmacKey = { name: 'HMAC', hash: 'SHA-256' };
-  const key = await crypto.subtle.importKey('raw', await answer.arrayBuffer(), hmacKey, false, ['sign']);
+  const bytes = await answer.arrayBuffer();
+  const key = await crypto.subtle.importKey('raw', bytes, { name: 'HMAC', hash: 'SHA-256' }, false, ['sign']);
   // A private window may refuse to store it, and then the console works until it is reloaded.
   await set(STORED_AS, key).catch(() => {});
   return key;
 }
 
-const browserKey = takeKey();
+let taken: Promise<CryptoKey | undefined> | undefined;
+
+/** If the trade fails, as when a tunnel drops, the next request tries again. */
+function browserKey(): Promise<CryptoKey | undefined> {
+  taken ??= takeKey().catch((error) => {
+    taken = undefined;
+    throw error;
+  });
+  return taken;
+}
+
 const pass = createStore('');
 
 /** Sends a request with the pass. If the answer is a challenge, it sends the request again with a new pass. */
 export async function withPass(send: (pass: string) => Promise<Response>): Promise<Response> {
-  const [key, first] = await Promise.all([browserKey, send(pass.get())]);
+  const [key, first] = await Promise.all([browserKey(), send(pass.get())]);
   const challenge = first.headers.get('pawl-challenge');
   if (challenge === null || !key) return first;
   const renewed = bytesToHex(new Uint8Array(await crypto.subtle.sign('HMAC', key, utf8ToBytes(challenge))));

@@ -1,7 +1,8 @@
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
 import { Webhook, WebhookVerificationError } from 'standardwebhooks';
 import { orUndefined } from '../../protocol/errors.ts';
 import type { WebhookSetting } from '../../protocol/events.ts';
+import { isSameSecret } from '../../protocol/is-same-secret.ts';
 
 export interface Delivery {
   /** By their names in lower case. */
@@ -21,12 +22,11 @@ interface Scheme {
   flawIn?(secret: string): string | undefined;
 }
 
-const sha256 = (data: string | Buffer) => createHash('sha256').update(data).digest();
 const hmac = (body: Buffer, secret: string) => createHmac('sha256', secret).update(body).digest('hex');
-const bodyKey = (body: Buffer) => sha256(body).toString('hex').slice(0, 32);
+const bodyKey = (body: Buffer) => createHash('sha256').update(body).digest('hex').slice(0, 32);
 
 function unlessSame(given: string | undefined, wanted: string): string | undefined {
-  return timingSafeEqual(sha256(given ?? ''), sha256(wanted)) ? undefined : 'It does not fit the secret.';
+  return isSameSecret(given ?? '', wanted) ? undefined : 'It does not fit the secret.';
 }
 
 export const SCHEMES: Record<WebhookSetting['signature'], Scheme> = {

@@ -19,20 +19,28 @@ const idOf = ({ kind, store, key }: { kind: string; store: string; key: string }
 
 /** Frees an item, and then offers to run its workflow, if that can be started. */
 export function RedoDialog({ target, onClose }: { target: RedoTarget; onClose(): void }) {
-  const workflows = useRead('overview', {}, { every: IDLE_MS }).data?.workflows ?? [];
+  const { data, isFetchedAfterMount } = useRead('overview', {}, { every: IDLE_MS, afresh: true });
   const [next, setNext] = useState<Redo['next']>();
   function onFreed({ next }: Redo) {
     toast('It can be done again.');
-    const workflow = workflows.find(({ id }) => id === next?.workflow);
+    const workflow = data?.workflows.find(({ id }) => id === next?.workflow);
     if (workflow && !cannotStart(workflow)) setNext(next);
     else onClose();
   }
-  if (!next) return <PlanDialog target={target} onFreed={onFreed} onClose={onClose} />;
+  if (!next) return <PlanDialog target={target} isReady={isFetchedAfterMount} onFreed={onFreed} onClose={onClose} />;
   return <StartDialog id={next.workflow} manner={next.practice ? 'practice' : 'real'} lead={FREED} onClose={onClose} />;
 }
 
+interface PlanProps {
+  target: RedoTarget;
+  /** It is known whether a run can be offered afterwards. */
+  isReady: boolean;
+  onFreed(plan: Redo): void;
+  onClose(): void;
+}
+
 /** Shows the client's plan, and has exactly that plan carried out. */
-function PlanDialog({ target, onFreed, onClose }: { target: RedoTarget; onFreed(plan: Redo): void; onClose(): void }) {
+function PlanDialog({ target, isReady, onFreed, onClose }: PlanProps) {
   const [also, setAlso] = useState<RedoTarget[]>([]);
   const { data: plan, error, isFetching } = useRead('planRedo', { ...target, also }, { smooth: true, afresh: true });
   const redo = useAct('redo', { showsError: true, onDone: onFreed });
@@ -43,7 +51,7 @@ function PlanDialog({ target, onFreed, onClose }: { target: RedoTarget; onFreed(
       ...(isOn ? [{ kind, store, key }] : []),
     ]);
   const isPossible = plan && !error && !plan.refusal;
-  const disabled = !isPossible || isFetching;
+  const disabled = !isPossible || isFetching || !isReady;
   return (
     <Dialog
       title="Do it again"

@@ -43,11 +43,13 @@ export function Screenshot({ runId, visit: { index, screenshot } }: { runId: str
 
 /** Opens at full size on a click. `file` is where the worker that took it has put it. */
 export function Picture({ address, alt, file }: { address: string; alt: string; file?: string }) {
-  const [isMissing, setMissing] = useState(false);
-  if (isMissing) return <p className="faint prose">The picture is not on this machine{file ? `: ${file}` : '.'}</p>;
+  // The address changes when `pawl ui` restarts, and the old one fails for that reason alone.
+  const [failed, setFailed] = useState<string>();
+  if (failed === address)
+    return <p className="faint prose">The picture is not on this machine{file ? `: ${file}` : '.'}</p>;
   return (
     <a href={address} target="_blank" rel="noreferrer">
-      <img src={address} alt={alt} onError={() => setMissing(true)} />
+      <img src={address} alt={alt} onError={() => setFailed(address)} />
     </a>
   );
 }

@@ -36,7 +36,8 @@ export class CdpLink extends EventEmitter<{ message: [CdpMessage] }> {
       perMessageDeflate: false,
       maxPayload: 0,
       handshakeTimeout: 10_000,
-      // A mask protects proxies, and none lies between. One of zeros spares a pass over 350 kB for each page.
+      // A mask protects proxies, and none lies between. One of zeros spares a pass over each message, and
+      // Playwright sends 350 kB of script for every page.
       generateMask: (mask) => mask.fill(0),
     });
     const link = new CdpLink(socket);

@@ -47,7 +47,9 @@ async function drill({ expect, onTestFinished }: TestContext, definition: object
 
 // A drill mostly waits for Temporal to miss the worker that was killed, so these run side by side.
 describe.concurrent('with the worker killed at every point', { timeout: 600_000 }, () => {
-  test('post-hf-paper passes', (context) => drillShipped('post-hf-paper', context));
+  // The soak drills each whole automation.
+  test('a post on X passes', (context) =>
+    drillShipped('one-post', context, { posts: 1, steps: [{ call: 'x-post', with: { text: 'A post' } }] }));
 
   test('a false `idempotent` and a wrong `absent` each post twice, and are named', async (context) => {
     const comment = (text: string) => ({

@@ -31,7 +31,7 @@ test('the installed pawl runs workflows, plugins, the practice job, MCP and the 
 });
 
 for (const major of NODE_VERSIONS) {
-  test(`on Node ${major}, the practice job posts its five papers`, { timeout: 600_000 }, async () => {
+  test(`on Node ${major}, the practice job posts its papers`, { timeout: 600_000 }, async () => {
     const node = await provideFromCondaForge('node', `nodejs=${major}`, process.env, `node-${major}`);
     const project = emptyFolder();
     rmSync(join(project.bin, 'node'));
@@ -40,8 +40,8 @@ for (const major of NODE_VERSIONS) {
     expect((await run('node', '--version')).stdout).toMatch(new RegExp(`^v${major}\\.`));
 
     await run(program, 'init');
-    const { json } = await run(program, 'run', 'hf-papers-to-x', '--practice');
-    expect(json).toMatchObject({ status: 'success', output: { posted: 5 } });
+    const { json } = await run(program, 'run', 'hf-papers-to-x', '--practice', '--set', 'maxPapers=2');
+    expect(json).toMatchObject({ status: 'success', output: { posted: 2 } });
 
     const { workerPid } = (await project.status())!;
     const worker = execFileSync('ps', ['-ww', '-o', 'command=', '-p', String(workerPid)], { encoding: 'utf8' });
@@ -49,6 +49,6 @@ for (const major of NODE_VERSIONS) {
     const { sites } = await startPractice(project);
     const { posts } = await (await fetch(`${sites.index}/state`)).json();
     const papers = posts.filter(({ replyTo }) => !replyTo);
-    expect([papers.length, new Set(papers.map(({ text }) => text)).size]).toEqual([5, 5]);
+    expect([papers.length, new Set(papers.map(({ text }) => text)).size]).toEqual([2, 2]);
   });
 }

@@ -13,12 +13,17 @@ export const DRILLED = {
   'linkedin-search-reply': { config: { maxPosts: 1 }, posts: 1 },
 };
 
-export async function drillShipped(id: string, { expect, onTestFinished }: TestContext) {
+/** Drills an automation, or `steps` that call what pawl ships. */
+export async function drillShipped(
+  id: string,
+  { expect, onTestFinished }: TestContext,
+  { config = {}, posts, steps }: { config?: object; posts: number; steps?: object[] } = DRILLED[id],
+) {
   const project = new TestProject();
   onTestFinished(() => project.close());
   for (const folder of ['definitions', 'config'])
     cpSync(join(packageRoot, folder), project.path(folder), { recursive: true });
-  const { config, posts } = DRILLED[id];
+  if (steps) project.define({ id, practice: {}, steps });
   const { code, json, stderr } = await project.pawl(['drill', id, '--practice', '--config', JSON.stringify(config)]);
 
   expect(

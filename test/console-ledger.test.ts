@@ -202,13 +202,14 @@ test('on a slow machine too, the offer of a run takes keys as soon as it replace
 });
 
 test('a run is offered for a workflow that is newer than what the page knows', async () => {
-  let answer!: () => void;
-  const isAnswered = new Promise<void>((resolve) => (answer = resolve));
-  await page.route('**/api/overview?*', (route) => isAnswered.then(() => route.continue()));
+  let answer = () => {};
+  let isAnswered: Promise<void> | undefined;
+  await page.route('**/api/overview?*', (route) => isAnswered?.then(() => route.continue()) ?? route.abort());
   onTestFinished(() => page.unrouteAll({ behavior: 'ignoreErrors' }));
   project.define({ id: 'newer', steps: [loop('newer', ['a'], [send('/newer', true)])] });
   await run('newer');
   await show('newer');
+  isAnswered = new Promise((resolve) => (answer = resolve));
   await row('newer', 'a').getByRole('button', { name: 'Do it again' }).click();
   await dialog().getByText('/newer/a').waitFor();
   expect(await forgetButton().isDisabled()).toBe(true);

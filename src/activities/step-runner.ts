@@ -60,6 +60,8 @@ export interface StepContext {
   };
   /** The step is one of its target's login steps. */
   logsIn?: true;
+  /** The step is known to change nothing, or marked `readOnly`. */
+  onlyReads?: boolean;
   /** Present on a browser step that remembers its targets. */
   repairs?: RepairRules;
   /** What the proofs of other keys than this one saw, if those have changed since that time and may have acted. */

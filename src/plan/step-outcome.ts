@@ -59,6 +59,8 @@ export interface StepFailure extends StepReport {
   doubt?: Doubt;
   /** The worker was lost but is not known to be dead, so the step may yet act. */
   mayGoOn?: true;
+  /** A browser step lost one write of its commit, but the site answered another without an error. */
+  partlyAnswered?: true;
   /** With the code `environment`: the variables that are not at hand. */
   variables?: string[];
   /** An HTTP status or an exit code; it becomes `errors.<id>.status`. */

@@ -22,10 +22,15 @@ export class InputOutcome {
   /** An action has seen what it waited for since the last input, so a request that stays open is no cause for doubt. */
   #hasWaited = false;
   #open?: OpenInput;
+  #committedAt?: number;
 
   constructor(writes: StepWrites, context: StepContext) {
     this.#writes = writes;
     this.#context = context;
+  }
+
+  get isCommitAnswered(): boolean {
+    return this.#committedAt !== undefined && this.#writes.wasAnswered(this.#committedAt);
   }
 
   /** @param timeoutMs How long its answers may take. */
@@ -33,6 +38,7 @@ export class InputOutcome {
     this.#timeoutMs = timeoutMs;
     this.#hasWaited = false;
     this.isUnconfirmed ||= commit;
+    if (commit) this.#committedAt = at;
     if (!this.#open?.isCommit) this.#open = { at, isCommit: commit };
   }
 
@@ -64,8 +70,9 @@ export class InputOutcome {
   }
 
   async #failIfCalledOff({ at, isCommit }: OpenInput): Promise<void> {
-    const calledOff = () => this.#writes.calledOff(at, isCommit);
-    if (!calledOff()) return;
+    const calledOff = () => this.#writes.whyCalledOff(at, isCommit);
+    const isConfirmed = isCommit && !this.isUnconfirmed;
+    if (isConfirmed || this.#context.onlyReads || !calledOff()) return;
     await poll(() => !calledOff(), SECOND_TRY_MS, this.#context.signal);
     await this.#writes.settle(this.#timeoutMs, this.#hasWaited);
     const why = calledOff();

@@ -224,6 +224,7 @@ async function fail(
     screenshot: evidence.screenshot,
     ...guessesOf(step),
     ...(doubt && code !== 'login' && { doubt }),
+    ...(thrown instanceof WriteError && step.outcome.isCommitAnswered && { partlyAnswered: true }),
     ...(warnings.length > 0 && { warnings }),
   });
 }

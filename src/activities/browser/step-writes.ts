@@ -8,6 +8,7 @@ import { concernsLogin, isLoginUrl } from '../login-page.ts';
 import { saysNo } from '../says-no.ts';
 import type { StepContext } from '../step-runner.ts';
 import { headOf, jsonOrNull } from '../value-text.ts';
+import { calledOffAmong } from './called-off.ts';
 import { addressOf, isWaiting, NEVER_CONNECTED, type Outgoing } from './gate/requests.ts';
 import type { OwnTab } from './own-tab.ts';
 
@@ -109,38 +110,37 @@ export class StepWrites {
     await poll(() => !this.#essential().some(isWaiting), GLANCE_MS, this.#context.signal);
   }
 
-  /** The write of this span of time that the page called off before it had an answer, if one that matters was. */
-  calledOff(since: number, isCommit: boolean): string | undefined {
-    const tries = this.#lastTries(since);
-    // A form that was answered is the effect, whatever its page dropped on the way out.
-    if (tries.some(({ kind, status }) => kind === 'page' && status !== undefined)) return undefined;
-    // Pages count visits as they are left, and wait for no answer. So there only the first write can be the effect.
-    const effect = isCommit || tries[0]?.kind === 'page' ? tries[0] : undefined;
-    const isLeft = (write: Outgoing) => write.calledOff === 'leaving' || write.startedAt < this.#tab.gate.loadedAt;
-    const write = tries.find(
-      (one) => one.status === undefined && (one.calledOff === 'aborted' || (one === effect && isLeft(one))),
-    );
+  /** Tells of a write of this span of time that the page ended unanswered. */
+  whyCalledOff(since: number, isCommit: boolean): string | undefined {
+    const writes = this.#causedSince(since);
+    // Trackers are cut off whenever a page is left. So only a form or a commit's first write to the site must outlast it.
+    const effect = writes.find((write) => write.kind === 'page' || (isCommit && !this.#thirdParty.has(write)));
+    const write = calledOffAmong(writes, effect, this.#tab.gate.loadedAt);
     const advice = 'If the page does that on purpose, add a "waitFor" of what shows success.';
     return write && `${describeWrite(write)} was called off by the page before it had an answer. ${advice}`;
   }
 
-  /** How the site said no to a write of this span of time. */
+  /** Whether the site has answered any write of this span of time without an error. */
+  wasAnswered(since: number): boolean {
+    return this.#causedSince(since).some(({ status }) => status !== undefined && status < 400);
+  }
+
+  /** How the site said no to a write of this span of time, and took no later try. */
   denial(since: number, kinds: Outgoing['kind'][] = ['page', 'request']): string | undefined {
-    const denials = this.#lastTries(since).flatMap((write) => {
+    const latest = new Map(this.#causedSince(since).map((write) => [addressOf(write), write]));
+    const denials = [...latest.values()].flatMap((write) => {
       const denial = kinds.includes(write.kind) && this.#denialOf(write);
       return denial ? [`${describeWrite(write)} ${denial}`] : [];
     });
     return denials[0];
   }
 
-  /** For each address that an input of this span of time wrote to, the last write. */
-  #lastTries(since: number): Outgoing[] {
+  #causedSince(since: number): Outgoing[] {
     const { loadedAt } = this.#tab.gate;
     // What the next page sends as it loads is no answer to the input.
     const isCaused = ({ startedAt, kind }: Outgoing) =>
       startedAt >= since && (kind === 'page' || loadedAt < since || startedAt < loadedAt);
-    const caused = this.#essential().filter(isCaused);
-    return [...new Map(caused.map((write) => [addressOf(write), write])).values()];
+    return this.#essential().filter(isCaused);
   }
 
   #denialOf({ url, status = 0, location, json }: Outgoing): string | undefined {

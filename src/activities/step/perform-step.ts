@@ -56,7 +56,7 @@ export async function performStep(
     const runner = await STEP_KINDS[request.activity].load();
     const log: StepContext['log'] = (text, event = 'output') =>
       appendToRunLog(project, run.runId, [{ time: new Date().toISOString(), event, step, text: mask(text) }]);
-    const { visit, rehearse, resumeAt, needsPrice, logsIn, repairs, planVersion = 1 } = request;
+    const { visit, rehearse, resumeAt, needsPrice, logsIn, repairs, onlyReads, planVersion = 1 } = request;
     const context: StepContext = {
       project,
       runId: run.runId,
@@ -72,6 +72,7 @@ export async function performStep(
       needsPrice,
       planVersion,
       logsIn,
+      onlyReads,
       repairs,
       signal: stop,
       sightingsBeside: (key, since) => sightingsBeside(host.temporal, key, since),

@@ -61,8 +61,11 @@ test.each([
   expect(world.run(posting()).status).toBe(status);
 });
 
-test('`absentAfter` sends nothing again that the site has answered', () => {
-  post = succeeds({ unconfirmed: true }, { after: MISSING });
+test.each([
+  ['has answered', succeeds({ unconfirmed: true }, { after: MISSING })],
+  ['has answered in part', fails('A draft was called off', { doubt: 'lost', partlyAnswered: true })],
+])('`absentAfter` sends nothing again that the site %s', (_, outcome) => {
+  post = outcome;
   const { reason } = world.run(posting({}, { url: 'https://site/typo', absentAfter: '2m' }));
   expect([reason, world.acted]).toEqual(['unknown-effect', ['post Hello']]);
 });

@@ -189,6 +189,7 @@ function failed(step: OnceStep, failure: StepFailure): Move {
   const { once } = step;
   once.phase = 'withdraw';
   if (failure.mayGoOn) once.caution = 'the worker that made the attempt may still be at it';
+  if (failure.partlyAnswered) once.caution = 'the site had answered a write of its commit without an error';
   once.failure = { ...failure, value: undefined };
   if (failure.code === 'unsent') return release(step, failedToAct(step));
   return { wait: { kind: 'key', ref: once.ref, change: { kind: 'retract', token: once.token } } };

@@ -24,6 +24,7 @@ export interface Outgoing {
   json?: string;
   /** The request has finished, failed or been cancelled. */
   ended?: true;
+  endedAt?: number;
   /** Chrome's word for how the network failed it. A request that the page calls off just ends. */
   error?: string;
   /** A service worker answered it. What that worker sent for it is a request of its own. */
@@ -141,6 +142,7 @@ export class Requests {
     // The renderer's word is more exact than the one that a paused request has, and comes later.
     if (error && (!request.ended || request.error)) request.error = error;
     request.ended = true;
+    request.endedAt ??= performance.now();
     this.#open.delete(request);
   }
 

@@ -62,6 +62,8 @@ export interface StepContext {
   logsIn?: true;
   /** The step is known to change nothing, or marked `readOnly`. */
   onlyReads?: boolean;
+  /** An agent's every input is a `commit`, so one that sends nothing has not failed. */
+  commitsEachInput?: true;
   /** Present on a browser step that remembers its targets. */
   repairs?: RepairRules;
   /** What the proofs of other keys than this one saw, if those have changed since that time and may have acted. */

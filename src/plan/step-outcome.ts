@@ -22,6 +22,8 @@ export interface StepResult extends StepReport {
   onlyRead?: true;
   /** For a `once` step: how the site plainly said no, although the step itself did not fail. */
   denial?: string;
+  /** For a `once` step in a browser: says that its commit made the page send nothing. */
+  silence?: string;
   /** For a `once` step in a browser: no action after its commit saw a sign of success. */
   unconfirmed?: true;
   /** For a step with a proof: its look ahead of the effect, and its look afterwards unless that failed. */

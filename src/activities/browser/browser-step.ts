@@ -60,7 +60,7 @@ export class BrowserStep {
     this.#responses = new Responses(tab);
     this.login = new LoginGuard(tab, context);
     this.writes = new StepWrites(tab, context);
-    this.outcome = new InputOutcome(this.writes, context);
+    this.outcome = new InputOutcome(tab, this.writes, context);
     this.#filled = new FilledFields(this.writes);
     this.work = new PageWork(tab.page);
     if (!context.logsIn) this.camera = new CommitCamera(tab, context, this.work);

@@ -1,16 +1,18 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { browserSteps } from '../../../test/support/browser-steps.ts';
 import { findPictures, pictureFile } from '../../project/folder/commit-pictures.ts';
 
 const bench = browserSteps();
 const { page, run, fail } = bench;
 const FORM = `<body style="background:#f00"><input id=a><input id=b type=password>
-  <button onclick="document.body.style.background = '#00f'">Send</button>`;
+  <button onclick="document.body.style.background = '#00f'; fetch('/save', { method: 'POST' }).then((answer) => answer.text())">Send</button>`;
 const COMMIT = { click: 'button', commit: true };
 const pictures = () => findPictures(bench.context.project, bench.context.runId, bench.context.step);
+
+beforeEach(() => void bench.site.on('POST /save', { json: {} }));
 
 /** Has Chrome decode the picture. */
 async function colourOf(file = ''): Promise<string> {
@@ -55,7 +57,6 @@ test.each([
     onClick(`const spin = ${SPIN}; ${SAVE}; setTimeout(() => { spin.cancel(); ${TURN_BLUE} }, 300)`),
   ],
 ])('the second picture shows the outcome of %s', async (_, html) => {
-  bench.site.on('POST /save', { json: {} });
   bench.site.on('POST /form', { status: 303, headers: { location: '/made' } });
   bench.site.on('GET /made', () => sleep(250, { html: '<body style="background:#00f">Made' }));
   await run([page(html), COMMIT]);
@@ -64,7 +65,7 @@ test.each([
 });
 
 test('the picture of a page that stays busy is marked so, whether the step ends well or fails', async () => {
-  await run([page(onClick(SPIN)), COMMIT]);
+  await run([page(onClick(`${SPIN}; ${SAVE}`)), COMMIT]);
   expect(Object.keys(pictures() ?? {})).toEqual(['before', 'busy']);
   bench.site.on('POST /save', 'hold');
   await fail([page(onClick(SAVE)), COMMIT, { waitFor: '#never', timeout: 300 }]);
@@ -80,8 +81,15 @@ test('an ornament that always moves and a long poll do not make a page busy', as
 test('the proof looks while the page comes to rest', async () => {
   const answered = bench.site.on.bind(bench.site, 'GET /state');
   answered({ status: 404 });
-  const html = onClick(`const spin = ${SPIN}; while (!(await fetch('/state')).ok); spin.cancel(); ${TURN_BLUE}`);
-  const once = { key: 'k', intend: async () => {}, beginLookAfter: () => void answered({ json: {} }) };
+  const html = onClick(
+    `const spin = ${SPIN}; ${SAVE}; while (!(await fetch('/state')).ok); spin.cancel(); ${TURN_BLUE}`,
+  );
+  const once = {
+    key: 'k',
+    intend: async () => {},
+    lookAhead: async () => {},
+    beginLookAfter: () => void answered({ json: {} }),
+  };
   await run([page(html), COMMIT], { once });
   expect(await colourOf(pictures()?.after)).toBe('blue');
 });

@@ -13,14 +13,10 @@ import { evaluate } from './evaluate.ts';
 import { extract } from './extract.ts';
 import { fill, findField, oneTimeCode, type } from './fill.ts';
 import { findElement, waitUntilEnabled, waitUntilHidden } from './find-element.ts';
-import { leavePopup } from './popups.ts';
+import { open } from './open-page.ts';
 import { newFieldId, readField } from './read-field.ts';
 import type { RunningAction } from './running-action.ts';
 import { scroll } from './scroll.ts';
-import { statusError } from './traffic.ts';
-
-/** Images and trackers get this long. A page is usable without them, and some never finish. */
-const LOAD_PATIENCE_MS = 2000;
 
 /** `response` is not among these: `Responses` performs it, having begun to listen before the action ahead of it. */
 type PageVerb = Exclude<Verb, 'response'>;
@@ -64,18 +60,6 @@ async function waitFor(
   if (state === 'visible') await findElement(running, target, { published: running.fields?.hasUsed });
   else await (state === 'hidden' ? waitUntilHidden : waitUntilEnabled)(running, target);
   return null;
-}
-
-async function open(running: RunningAction, action: Action<'open'>): Promise<Value> {
-  leavePopup(running.tab);
-  const { page } = running;
-  const response = await page.goto(action.open, { ...running.limits, waitUntil: 'domcontentloaded' });
-  const status = response?.status() ?? null;
-  const expected = status === null || status < 400 || [action.expect?.status].flat().includes(status);
-  if (response && !expected) throw statusError(response);
-  const timeout = Math.min(LOAD_PATIENCE_MS, running.limits.timeout);
-  await page.waitForLoadState('load', { signal: running.signal, timeout }).catch(() => {});
-  return { url: page.url(), status };
 }
 
 async function fillField(

@@ -70,6 +70,7 @@ async function drive(actions: Action[], given: BrowserContext): ReturnType<StepR
     const value = { url: tab.page.url(), ...step.values };
     const doubts = {
       denial: step.outcome.denial,
+      silence: step.outcome.silence,
       unconfirmed: (context.once && step.outcome.isUnconfirmed) || undefined,
     };
     result = {

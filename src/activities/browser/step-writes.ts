@@ -12,13 +12,17 @@ import { calledOffAmong } from './called-off.ts';
 import { addressOf, isWaiting, NEVER_CONNECTED, type Outgoing } from './gate/requests.ts';
 import type { OwnTab } from './own-tab.ts';
 
-/** How long a page gets to act on an input that no action waited for. */
+/** How long a page gets to act on an input that no action waited for, and on each answer that follows. */
 const REACTION_MS = 100;
 /** How long a write is waited for that may be a long poll. */
 const GLANCE_MS = 1000;
+/** How long a read is waited for that may come ahead of a write, as that of a token does. */
+const READ_MS = 2000;
+/** A page that makes more requests than this in a row is polling. */
+const LONGEST_CHAIN = 10;
 const EXCERPT_CHARS = 300;
 
-/** What the step sent got no answer, or one that says no. */
+/** What the step was to send did not go, got no answer, or got one that says no. */
 export class WriteError extends Error {
   override readonly name = 'WriteError';
 }
@@ -93,7 +97,10 @@ export class StepWrites {
     const open = () =>
       this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.ended) ??
       this.#essential().find((write) => isWaiting(write) && isAwaited(write));
-    await poll(() => link.closed.aborted || !open(), timeoutMs, this.#context.signal);
+    // A proof keeps looking while the page goes on.
+    const { onlyReads, once } = this.#context;
+    const isGoingOn = () => !confirmed && !onlyReads && !once?.lookAhead && this.#isReacting();
+    await poll(() => link.closed.aborted || !(open() || isGoingOn()), timeoutMs, this.#context.signal);
     link.closed.throwIfAborted();
 
     for (const write of this.#essential()) {
@@ -103,6 +110,25 @@ export class StepWrites {
       const advice = 'If the page keeps that request open on purpose, add a "waitFor" of what shows success.';
       throw new WriteError(`${describeWrite(write)} had no answer after ${formatDuration(timeoutMs)}. ${advice}`);
     }
+  }
+
+  /** Whether the page may be about to send something, on the answer to a request that the last input caused. */
+  #isReacting(): boolean {
+    const { gate, page } = this.#tab;
+    if (gate.loadedAt > gate.inputAt) return false;
+    const writes = this.#essential();
+    const chain = gate.sequel.filter(
+      (one) => one.kind === 'page' || writes.includes(one) || isSameSite(one.url, page.url()),
+    );
+    const now = performance.now();
+    return chain
+      .slice(0, LONGEST_CHAIN)
+      .some((one) => (isWaiting(one) ? now - one.startedAt < READ_MS : now - (one.heardAt ?? 0) < REACTION_MS));
+  }
+
+  /** Whether the page has sent a write or a message in this span of time, which beacons and long polls are not. */
+  hasWritten(since: number): boolean {
+    return this.#seen.some(({ kind, poll, startedAt }) => startedAt >= since && kind !== 'beacon' && !poll);
   }
 
   /** Waits a little for the site to take what is under way, such as an autosave. */

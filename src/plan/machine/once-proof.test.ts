@@ -55,6 +55,12 @@ test.each([
   ],
   ['the site said no', succeeds({ denial: 'It answered {"ok":false}' }, {}), 'partial'],
   ['nothing confirmed it, but the page shows it', succeeds({ unconfirmed: true }, { after: FOUND }), 'success'],
+  ['the page sent nothing, but shows it', succeeds({ silence: 'Nothing went' }, { after: FOUND }), 'success'],
+  [
+    'the page sent nothing, and the proof could not look',
+    succeeds({ silence: 'Nothing went' }, { before: 'failed' }),
+    'partial',
+  ],
   ['the proof could not look', succeeds({ unconfirmed: true }, { before: 'failed' }), 'success'],
 ])('when %s', (_, outcome, status) => {
   post = outcome;
@@ -73,6 +79,16 @@ test.each([
 test('`confirmed` overrules an answer that seems to say no', () => {
   post = succeeds({ denial: 'no' }, {});
   expect(world.run(posting({ confirmed: '{{ self.id == 7 }}' })).status).toBe('success');
+});
+
+test('without a proof, a commit that sent nothing is unknown unless `confirmed` holds', () => {
+  post = yields({ id: 7 }, { silence: 'Nothing went' });
+  const without = (once: object) => JSON.stringify({ steps: [{ exec: ['post', 'Hello'], once }] });
+  expect(world.run(without({ key: 'a' }))).toMatchObject({
+    reason: 'unknown-effect',
+    error: expect.stringContaining('Nothing went'),
+  });
+  expect(world.run(without({ key: 'b', confirmed: '{{ self.id == 7 }}' })).status).toBe('success');
 });
 
 test('a proof that misses a confirmed effect is named', () => {

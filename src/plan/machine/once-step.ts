@@ -210,7 +210,7 @@ function succeeded(step: OnceStep, result: StepResult): Move {
 
 /** Why a step that did not fail is not taken at its word. */
 function objectionTo(step: OnceStep, result: StepResult): string | undefined {
-  const { value, denial, unconfirmed } = result;
+  const { value, denial, silence, unconfirmed, looks } = result;
   const { confirmed } = step.rules;
   if (confirmed) {
     const isConfirmed = holds(step, confirmed, 'once.confirmed', value);
@@ -219,6 +219,10 @@ function objectionTo(step: OnceStep, result: StepResult): string | undefined {
   }
   if (denial !== undefined && step.machine.plan.version > 1) {
     return `${denial}\nIf such an answer always means that nothing happened, say so with "refused".`;
+  }
+  if (silence !== undefined && !looks?.after?.found) {
+    step.once.caution = 'the commit may have acted without a write';
+    return silence;
   }
   if (!unconfirmed || !isUnseen(result)) return undefined;
   // A proof that looks in the wrong place would otherwise have every item sent twice.

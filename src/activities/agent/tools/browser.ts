@@ -23,7 +23,8 @@ export const browserTool = defineTool({
   onlyReads: ({ action }) => ['open', 'look', 'scroll'].includes(action),
   async run(given, context) {
     const { runBrowser } = await import('../../browser/run-browser.ts');
-    const { value } = await runBrowser({ actions: [...actionsFor(given), { snapshot: 'body', as: 'page' }] }, context);
+    const actions = [...actionsFor(given), { snapshot: 'body', as: 'page' }];
+    const { value } = await runBrowser({ actions }, { ...context, commitsEachInput: true });
     const { url, page } = value as ValueMap;
     return `${url}\n${page}`;
   },

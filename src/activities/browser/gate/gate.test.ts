@@ -142,69 +142,6 @@ describe('a plain step', () => {
     expect([doubt, posts()]).toEqual([expect.any(String), []]);
   });
 
-  describe('whose page stops waiting for an answer', () => {
-    /** The page calls its write off once the site has it, and the page has done what it does `meanwhile`. */
-    const impatient = (afterwards = '', meanwhile = '') => {
-      bench.site.on('/post', ({ body }) => (body === 'first' ? 'hold' : {}));
-      bench.site.on('/arrived', () => bench.site.arrived('POST /post').then(() => ({})));
-      return `const off = new AbortController();
-        fetch('/post', { method: 'POST', body: 'first', signal: off.signal }).catch(() => {});
-        fetch('/arrived').then(async () => { ${meanwhile}; off.abort(); ${afterwards} })`;
-    };
-    const commit = { ...click, commit: true };
-    const query = `await (await fetch('/post', { method: 'POST', body: 'query' })).text()`;
-
-    test.each([
-      ['a click', click, '', ''],
-      ['a commit', commit, '', ''],
-      ['a click, and goes to another page', click, `location = '/sorry'`, ''],
-      ['a click, beside another write to that address', click, '', query],
-      ['a commit, and then writes to that address', commit, query, ''],
-    ])('is in doubt after %s', async (_, action, afterwards, meanwhile) => {
-      page('Sorry', '/sorry');
-      const failure = await fail([page(button(impatient(afterwards, meanwhile))), action]);
-      expect(failure).toMatchObject({ doubt: 'lost', message: expect.stringContaining('/post was called off by') });
-      expect(posts().filter(({ body }) => body === 'first')).toHaveLength(1);
-      // That forbids a second attempt.
-      expect(failure.partlyAnswered).toBe(afterwards === query || undefined);
-    });
-
-    test('succeeds if the step only reads, or has the answer that it was waiting for', async () => {
-      await run([page(button(impatient())), click], { onlyReads: true });
-      bench.site.on('/real', { json: { id: 7 } });
-      const open = page(button(impatient(`fetch('/real', { method: 'POST' })`)));
-      const once = { key: 'k', intend: async () => {} };
-      const { value } = await run([open, commit, { response: '/real', as: 'reply' }], { once });
-      expect(value).toMatchObject({ reply: { json: { id: 7 } } });
-    });
-
-    test('succeeds if the page asks again, as a search does at each key', async () => {
-      const again = `fetch('/post', { method: 'POST', body: 'second' })`;
-      await run([page(button(impatient(again))), click]);
-      expect(posts().map(({ body }) => body)).toEqual(['first', 'second']);
-    });
-
-    test('succeeds if it sends a form instead', async () => {
-      bench.site.on('/post', 'hold');
-      bench.site.on('/form', { html: 'Posted' });
-      const form = '<form method=post action=/form></form>';
-      const send = `const off = new AbortController(); fetch('/post', { method: 'POST', signal: off.signal }).catch(() => {});
-        off.abort(); document.forms[0].submit()`;
-      await run([page(button(send) + form), commit]);
-      expect(bench.site.received('POST /form')).toHaveLength(1);
-    });
-
-    test('is in doubt if it moves on ahead of the answer to its commit, but not ahead of a later one', async () => {
-      bench.site.on('/post', ({ body }) => (body === 'slow' ? 'hold' : {}));
-      page('Next', '/next');
-      const moveOn = `fetch('/post', { method: 'POST', body: 'slow' }); location = '/next'`;
-      await run([page(button(moveOn)), click]);
-      await run([page(button(`${POST}.then(() => { ${moveOn} })`)), commit]);
-      expect((await fail([page(button(moveOn)), commit])).message).toContain('/post was called off by the page');
-      expect(posts().map(({ body }) => body)).toEqual(['slow', 'hi', 'slow', 'slow']);
-    });
-  });
-
   test('does not ask for a login after a write', async () => {
     bench.target.login = { url: page('', '/login').open, loggedOut: ['/login'] };
     bench.site.on('/post', { status: 303, headers: { location: '/login' } });

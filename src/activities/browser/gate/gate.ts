@@ -9,6 +9,7 @@ import { SocketBlock } from './socket-block.ts';
 /** A page may put off what an input asked for until its step has ended. Such a write gets a new connection too. */
 const AFTERMATH_MS = 10_000;
 const TELL_PAGES_MS = 1000;
+const MOST_IN_SEQUEL = 100;
 
 /** What a user of the gate wants done with writes. */
 export interface Watcher {
@@ -34,6 +35,8 @@ export class Gate {
   readonly connections: Connections;
   /** When the last input was given, by `performance.now()`. */
   inputAt = Number.NEGATIVE_INFINITY;
+  /** The first pages and scripts' requests since the last input. The answer to one may lead to a write. */
+  sequel: Outgoing[] = [];
 
   readonly #link: CdpLink;
   readonly #requests = new Requests();
@@ -68,6 +71,11 @@ export class Gate {
     return this.#touched;
   }
 
+  /** Whether the page may still act on its last input, though that step has ended. */
+  get isInAftermath(): boolean {
+    return performance.now() - this.inputAt < AFTERMATH_MS;
+  }
+
   /** When the tab last came to a new page, by `performance.now()`. */
   get loadedAt(): number {
     return this.#requests.loadedAt;
@@ -97,6 +105,7 @@ export class Gate {
   noteInput({ commit = false } = {}): void {
     this.#touched = true;
     this.inputAt = performance.now();
+    this.sequel = [];
     this.#commit = commit ? 'given' : undefined;
     this.#requests.noteInput();
   }
@@ -230,7 +239,9 @@ export class Gate {
       }
     };
     request.passage = 'held';
-    const followsInput = this.#touched || performance.now() - this.inputAt < AFTERMATH_MS;
+    const isSequel = request.kind === 'page' || ['XHR', 'Fetch'].includes(paused.resourceType);
+    if (isSequel && this.sequel.length < MOST_IN_SEQUEL) this.sequel.push(request);
+    const followsInput = this.#touched || this.isInAftermath;
     if (this.#stops(isWrite)) release();
     else if (mayAct && followsInput) this.connections.sendAfresh(request, release);
     else void this.connections.sendBehindWrites(request, release);

@@ -11,6 +11,8 @@ export interface Outgoing {
   /** The gate has it, has let it go, or has stopped it. Absent if the gate only saw it pass. */
   passage?: 'held' | 'passed' | 'blocked';
   passedAt?: number;
+  /** When Chrome last told of it. */
+  heardAt?: number;
   /** Its page has ended it: `aborted` while the page stayed, as at a time limit of its own, or on `leaving`. */
   calledOff?: 'aborted' | 'leaving';
   /** Whether the request's headers have been sent. */
@@ -135,6 +137,7 @@ export class Requests {
 
   answer(request: Outgoing, status: number): void {
     request.status ??= status;
+    request.heardAt = performance.now();
     if (status >= 300 && status < 400) this.end(request);
   }
 
@@ -158,6 +161,7 @@ export class Requests {
   hear({ method, params = {} }: CdpMessage): void {
     const request = this.#byId.get(params.requestId as string);
     if (!request) return;
+    request.heardAt = performance.now();
     if (method === 'Network.requestWillBeSentExtraInfo') request.sent = true;
     if (method === 'Network.loadingFinished') this.end(request);
     if (method === 'Network.responseReceived') {

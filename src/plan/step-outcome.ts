@@ -22,7 +22,7 @@ export interface StepResult extends StepReport {
   onlyRead?: true;
   /** For a `once` step: how the site plainly said no, although the step itself did not fail. */
   denial?: string;
-  /** For a `once` step in a browser: says that its commit made the page send nothing. */
+  /** For a `once` step in a browser: says that its commit caused no write. */
   silence?: string;
   /** For a `once` step in a browser: no action after its commit saw a sign of success. */
   unconfirmed?: true;

@@ -77,7 +77,7 @@ export class BrowserStep {
     try {
       if (actions.some(givesInput)) await gate.open(page.frames().map((frame) => frame.url()));
       while (rest[0] && (await this.#take(rest[0], rest.slice(1)))) rest = rest.slice(1);
-      if (rest.length === 0) await this.outcome.settle();
+      if (rest.length === 0) await this.outcome.conclude();
       // An `extract` that found nothing on a login page must not pass for "nothing new".
       if (rest.length === 0 && !this.committed) this.login.checkUrl();
     } catch (error) {
@@ -110,6 +110,7 @@ export class BrowserStep {
     }
     try {
       await guard?.admit(action);
+      await this.outcome.prepareFor(action, later[0]);
       if (action.commit && !(await this.#passCommit(action))) return false;
       for (const next of later) {
         if (next.verb !== 'response') break;

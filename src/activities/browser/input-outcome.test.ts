@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { browserSteps } from '../../../test/support/browser-steps.ts';
+import { freePort } from '../../../test/support/chrome.ts';
 import { runBrowser } from './run-browser.ts';
 
 const bench = browserSteps();
@@ -19,16 +20,16 @@ const button = (script: string) => `<button onclick="${script}">Post</button>`;
 const posts = () => bench.site.received('POST /post');
 const slowly = (reply: object) => () => sleep(400).then(() => reply);
 
-describe('a commit that sends nothing', () => {
+describe('a commit that causes no write', () => {
   const panel = button(`fetch('/tags'); navigator.sendBeacon('/seen'); document.body.append('Are you sure?')`);
 
   test('is no success, though its page reads and counts', async () => {
     const actions = [page(panel), { ...commit, timeout: '4s' }];
     expect(await fail(actions)).toMatchObject({
       doubt: expect.any(String),
-      message: expect.stringContaining('sent nothing'),
+      message: expect.stringContaining('sent no write'),
     });
-    expect((await run(actions, { once })).silence).toContain('sent nothing');
+    expect((await run(actions, { once })).silence).toContain('sent no write');
   });
 
   test('succeeds with a sign of success, and for an agent', async () => {
@@ -36,7 +37,21 @@ describe('a commit that sends nothing', () => {
       (await run([page(panel), commit, { waitFor: { text: 'Are you sure?' } }], { once })).silence,
     ).toBeUndefined();
     await run([page(panel), commit], { commitsEachInput: true });
-    expect(bench.site.received('/tags')).toHaveLength(2);
+    await run([page(panel), { ...commit, timeout: '4s' }, page('Listed', '/list'), { waitFor: { text: 'Listed' } }]);
+    await bench.site.arrived('/tags', 3);
+  });
+
+  test('is no success if its only write could not connect', async () => {
+    const send = `fetch('http://localhost:${await freePort()}/', { method: 'POST' }).catch(() => {})`;
+    expect((await fail([page(button(send)), { ...commit, timeout: '4s' }])).message).toContain('sent no write');
+  });
+
+  test('is not one that waits for an autosave to the same address', async () => {
+    bench.site.on('/go', 'hold');
+    bench.site.on('/post', ({ body }) => (body === 'draft' ? bench.site.arrived('/go').then(() => ({})) : {}));
+    const autosave = `<script>saved = fetch('/post', { method: 'POST', body: 'draft' })</script>`;
+    await run([page(button(`fetch('/go'); saved.then(() => ${POST})`) + autosave), commit]);
+    expect(posts().map(({ body }) => body)).toEqual(['draft', 'hi']);
   });
 
   test('is waited for if the page saves late, and judged by that answer', async () => {
@@ -52,8 +67,26 @@ test('a form that the browser holds back is no success, and the error names the 
   for (const { message } of failures) expect(message).toMatch(/did not send the form.*"Title".*fill out/);
   expect([failures.map(({ doubt }) => doubt), posts()]).toEqual([[undefined, 'wrote'], []]);
 
-  // A field that merely gets the focus has not been objected to.
-  await run([page(`${button('document.forms[0][0].focus()')}${form}`), { click: 'body > button' }]);
+  const tracker = `fetch('${bench.site.url.replace('127.0.0.1', 'localhost')}/track', { method: 'POST', mode: 'no-cors' })`;
+  bench.site.on('/track', {});
+  expect((await fail([page(`<body onclick="${tracker}">${form}`), click])).message).toContain('did not send the form');
+});
+
+test('a required field that the page empties as it posts is no objection', async () => {
+  bench.site.on('/post', {});
+  const onSubmit = `this[0].value = ''; setTimeout(() => ${POST}, 500); return false`;
+  const open = page(`<form onsubmit="${onSubmit}"><input required></form>`);
+  await run([open, { fill: 'input', text: 'Hi' }, { press: 'Enter', commit: true }]);
+  expect(posts()).toHaveLength(1);
+});
+
+test('a refused commit is made up for by the same write again, and not by another to that address', async () => {
+  const twice = (body: string) =>
+    page(button(`${POST}.then(() => fetch('/post', { method: 'POST', body: '${body}' }))`));
+  bench.site.on('/post', () => ({ status: posts().length % 2 ? 401 : 200 }));
+  expect((await fail([twice('query'), commit])).message).toContain('HTTP 401');
+  await run([twice('hi'), commit]);
+  expect(posts()).toHaveLength(4);
 });
 
 describe('a last click', () => {
@@ -82,7 +115,7 @@ describe('a last click', () => {
       return { html: '<a href=/page>Back</a><button>Stay</button>' };
     });
     const redirect = `fetch('/opening').then(() => { location = '/elsewhere'; fetch('/tried') })`;
-    const first = page(button(redirect));
+    const first = page(`${button(redirect)}<script>var navigation = 'A menu'</script>`);
     await run([first, click, { waitFor: 'button' }]);
     const url = `${bench.site.url}/next`;
     expect((await run([{ open: url }])).value).toEqual({ url });

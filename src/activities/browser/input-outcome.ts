@@ -1,7 +1,7 @@
 import { poll } from '../../project/system/poll.ts';
 import type { StepContext } from '../step-runner.ts';
-import { type Action, traits } from './action.ts';
-import { formObjection } from './form-objection.ts';
+import { type Action, givesInput, traits } from './action.ts';
+import { formObjection, listenForObjections } from './form-objection.ts';
 import { frontOf, type OwnTab } from './own-tab.ts';
 import { type StepWrites, WriteError } from './step-writes.ts';
 
@@ -10,17 +10,19 @@ const SECOND_TRY_MS = 1000;
 /** How long a commit gets to cause a write, since some pages save late. */
 const FIRST_WRITE_MS = 5000;
 const SILENCE =
-  'The page sent nothing after the commit. If it needs another action, such as a confirmation, make that the commit. ' +
-  'If it sends no write on purpose, add a "waitFor" of what shows success.';
+  'The page sent no write after the commit. If it needs another action, such as a confirmation, make that the commit. ' +
+  'If it needs no write, add a "waitFor" of what shows success.';
 
 /** The commit, or else the last input, whose answers have yet to be judged. */
 type OpenInput = { at: number; isCommit: boolean; verb: Action['verb'] };
+
+const maySendForm = ({ verb }: Pick<Action, 'verb'>) => verb === 'click' || verb === 'press';
 
 /** Follows whether a step's input has worked: by the site's answers, and by the signs of success that actions see. */
 export class InputOutcome {
   /** For a `once` step: how the site said no to its commit. */
   denial?: string;
-  /** For a `once` step: says that its commit made the page send nothing. */
+  /** Says that the commit caused no write, and that no action has seen a sign of success since. */
   silence?: string;
   /** The commit has been made, and no action has seen a sign of success since. */
   isUnconfirmed = false;
@@ -44,6 +46,12 @@ export class InputOutcome {
     return this.#committedAt !== undefined && this.#writes.wasAnswered(this.#committedAt);
   }
 
+  /** Await this ahead of each action. Only an input that may be the last to be judged is worth listening to. */
+  async prepareFor(action: Action, next: Action | undefined): Promise<void> {
+    const isOutdated = next !== undefined && (traits(next).confirms || (givesInput(next) && !action.commit));
+    if (maySendForm(action) && !isOutdated && this.#judgesSilence) await listenForObjections(frontOf(this.#tab).page);
+  }
+
   /** @param timeoutMs How long its answers may take. */
   noteInput({ commit = false, verb }: Action, at: number, timeoutMs: number): void {
     this.#timeoutMs = timeoutMs;
@@ -59,6 +67,7 @@ export class InputOutcome {
     // A dialog also closes when its form has failed.
     if (action.verb === 'waitFor' && action.state === 'hidden') return;
     this.isUnconfirmed = false;
+    this.silence = undefined;
     // A `response` takes any status, so a `once` step still needs to be told what it was.
     if (action.verb !== 'response' || !this.#context.once) this.#open = undefined;
   }
@@ -74,28 +83,38 @@ export class InputOutcome {
     const input = this.#open;
     this.#open = undefined;
     if (!input || planVersion === 1) return;
-    await this.#failIfUnsent(input);
+    await this.#seeIfSent(input);
     await this.#failIfCalledOff(input);
     const denial = this.#writes.denial(input.at, input.isCommit ? undefined : ['page']);
     if (denial && once && input.isCommit) this.denial = denial;
     else if (denial) throw new WriteError(denial);
   }
 
-  async #failIfUnsent({ at, isCommit, verb }: OpenInput): Promise<void> {
-    const { once, onlyReads, rehearse, commitsEachInput, signal } = this.#context;
-    const hasWritten = () => this.#writes.hasWritten(at);
+  /**
+   * Settles the step's last input.
+   * @throws WriteError
+   */
+  async conclude(): Promise<void> {
+    await this.settle();
+    // A `once` step may have a proof or a condition that knows better.
+    if (this.silence && !this.#context.once) throw new WriteError(this.silence);
+  }
+
+  get #judgesSilence(): boolean {
+    const { onlyReads, rehearse, commitsEachInput } = this.#context;
+    return !onlyReads && !rehearse && !commitsEachInput;
+  }
+
+  async #seeIfSent(input: OpenInput): Promise<void> {
+    const written = () => this.#writes.writtenSince(input.at);
     // An `eval` tells by its value how it went, and an `open` has no other effect than its page.
-    if (onlyReads || rehearse || commitsEachInput || verb === 'eval' || verb === 'open' || hasWritten()) return;
-    if (verb === 'click' || verb === 'press') {
-      const objection = await formObjection(frontOf(this.#tab).page);
-      if (objection && !hasWritten()) throw new WriteError(objection);
-    }
-    if (!isCommit || !this.isUnconfirmed) return;
-    if (await poll(hasWritten, Math.min(FIRST_WRITE_MS, this.#timeoutMs), signal)) {
-      return this.#writes.settle(this.#timeoutMs, this.#hasWaited);
-    }
-    if (!once) throw new WriteError(SILENCE);
-    this.silence = SILENCE;
+    if (!this.#judgesSilence || input.verb === 'eval' || input.verb === 'open' || written().toOwnSite) return;
+    const objection = maySendForm(input) && (await formObjection(frontOf(this.#tab).page));
+    if (objection && !written().toOwnSite) throw new WriteError(objection);
+    if (!input.isCommit || !this.isUnconfirmed || written().any) return;
+    await poll(() => written().any, Math.min(FIRST_WRITE_MS, this.#timeoutMs), this.#context.signal);
+    if (written().any) await this.#writes.settle(this.#timeoutMs, this.#hasWaited);
+    if (!written().any) this.silence = SILENCE;
   }
 
   async #failIfCalledOff({ at, isCommit }: OpenInput): Promise<void> {

@@ -1,4 +1,6 @@
-import { bestEffort, poll } from '../../project/system/poll.ts';
+import { inPage } from '../../project/chrome/in-page.ts';
+import { wholeOf } from '../../project/chrome/locate.ts';
+import { bestEffort } from '../../project/system/poll.ts';
 import type { Value } from '../../protocol/value.ts';
 import type { Action } from './action.ts';
 import { leavePopup } from './popups.ts';
@@ -27,27 +29,24 @@ export async function open(running: RunningAction, action: Action<'open'>): Prom
  * For some seconds after an input, Chrome lets a page's own redirect cancel an `open`, or replace the page that was
  * opened. So the old page is kept from going anywhere. Yields what frees it, should it stay, as for a `#fragment`.
  */
-async function pinPage(running: RunningAction): Promise<() => Promise<void>> {
+async function pinPage(running: RunningAction): Promise<() => Promise<unknown>> {
   const { page, tab } = running;
-  const tryToPin = () => bestEffort(page.evaluateHandle(refuseToLeave), ARRIVAL_MS);
-  const pin = await running.apart(() => poll(tryToPin, ARRIVAL_MS, running.signal));
+  const set = (isPinned: boolean) => bestEffort(inPage(wholeOf(page.mainFrame()), setPin, isPinned), ARRIVAL_MS);
+  await running.apart(() => set(true));
   const { loadedAt } = tab.gate;
-  return async () => {
-    if (!pin || tab.gate.loadedAt !== loadedAt) return;
-    await bestEffort(
-      pin.evaluate((pinned) => pinned.abort()),
-      ARRIVAL_MS,
-    );
-  };
+  return async () => tab.gate.loadedAt === loadedAt && set(false);
 }
 
 /** Runs in the page, which does not hear of a load that the browser itself begins. */
-function refuseToLeave(): AbortController {
-  const pinned = new AbortController();
-  const { signal } = pinned;
+function setPin(_: Element[], isPinned: boolean): void {
+  const world = globalThis as { pin?: AbortController };
+  world.pin?.abort();
+  if (!isPinned) return;
+  const pin = new AbortController();
+  const { signal } = pin;
+  world.pin = pin;
   navigation.addEventListener('navigate', (event) => event.destination.sameDocument || event.preventDefault(), {
     signal,
   });
-  addEventListener('pagehide', () => pinned.abort(), { signal });
-  return pinned;
+  addEventListener('pagehide', () => pin.abort(), { signal });
 }

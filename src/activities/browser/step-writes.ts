@@ -11,15 +11,10 @@ import { headOf, jsonOrNull } from '../value-text.ts';
 import { calledOffAmong } from './called-off.ts';
 import { addressOf, isWaiting, NEVER_CONNECTED, type Outgoing } from './gate/requests.ts';
 import type { OwnTab } from './own-tab.ts';
+import { isReacting, REACTION_MS } from './page-reaction.ts';
 
-/** How long a page gets to act on an input that no action waited for, and on each answer that follows. */
-const REACTION_MS = 100;
 /** How long a write is waited for that may be a long poll. */
 const GLANCE_MS = 1000;
-/** How long a read is waited for that may come ahead of a write, as that of a token does. */
-const READ_MS = 2000;
-/** A page that makes more requests than this in a row is polling. */
-const LONGEST_CHAIN = 10;
 const EXCERPT_CHARS = 300;
 
 /** What the step was to send did not go, got no answer, or got one that says no. */
@@ -97,10 +92,12 @@ export class StepWrites {
     const open = () =>
       this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.ended) ??
       this.#essential().find((write) => isWaiting(write) && isAwaited(write));
-    // A proof keeps looking while the page goes on.
-    const { onlyReads, once } = this.#context;
-    const isGoingOn = () => !confirmed && !onlyReads && !once?.lookAhead && this.#isReacting();
-    await poll(() => link.closed.aborted || !(open() || isGoingOn()), timeoutMs, this.#context.signal);
+    const { onlyReads, once, planVersion, signal } = this.#context;
+    const follows = !confirmed && !onlyReads && planVersion !== 1;
+    // A proof finds the receipt, and can look while the next page loads.
+    const isGoingOn = () => follows && isReacting(this.#tab, this.#essential(), !once?.lookAhead);
+    const isOver = async () => !open() && !(await isGoingOn()) && !open();
+    await poll(() => link.closed.aborted || isOver(), timeoutMs, signal);
     link.closed.throwIfAborted();
 
     for (const write of this.#essential()) {
@@ -112,23 +109,19 @@ export class StepWrites {
     }
   }
 
-  /** Whether the page may be about to send something, on the answer to a request that the last input caused. */
-  #isReacting(): boolean {
-    const { gate, page } = this.#tab;
-    if (gate.loadedAt > gate.inputAt) return false;
-    const writes = this.#essential();
-    const chain = gate.sequel.filter(
-      (one) => one.kind === 'page' || writes.includes(one) || isSameSite(one.url, page.url()),
+  /** The writes and messages of this span of time that may be an effect, which beacons and long polls are not. */
+  writtenSince(since: number): { toOwnSite: boolean; any: boolean } {
+    // A write passes for a long poll if it follows another to its address, but a poll is not answered at once.
+    const isPoll = ({ poll, status, startedAt, heardAt = 0 }: Outgoing) =>
+      poll && (status === undefined || heardAt - startedAt > GLANCE_MS);
+    const written = this.#seen.filter(
+      (write) =>
+        write.startedAt >= since &&
+        write.kind !== 'beacon' &&
+        !isPoll(write) &&
+        !NEVER_CONNECTED.test(write.error ?? ''),
     );
-    const now = performance.now();
-    return chain
-      .slice(0, LONGEST_CHAIN)
-      .some((one) => (isWaiting(one) ? now - one.startedAt < READ_MS : now - (one.heardAt ?? 0) < REACTION_MS));
-  }
-
-  /** Whether the page has sent a write or a message in this span of time, which beacons and long polls are not. */
-  hasWritten(since: number): boolean {
-    return this.#seen.some(({ kind, poll, startedAt }) => startedAt >= since && kind !== 'beacon' && !poll);
+    return { toOwnSite: written.some((write) => !this.#thirdParty.has(write)), any: written.length > 0 };
   }
 
   /** Waits a little for the site to take what is under way, such as an autosave. */
@@ -151,9 +144,9 @@ export class StepWrites {
     return this.#causedSince(since).some(({ status }) => status !== undefined && status < 400);
   }
 
-  /** How the site said no to a write of this span of time, and took no later try. */
+  /** How the site said no to a write of this span of time, unless it then took the same again. */
   denial(since: number, kinds: Outgoing['kind'][] = ['page', 'request']): string | undefined {
-    const latest = new Map(this.#causedSince(since).map((write) => [addressOf(write), write]));
+    const latest = new Map(this.#causedSince(since).map((write) => [`${addressOf(write)} ${write.body}`, write]));
     const denials = [...latest.values()].flatMap((write) => {
       const denial = kinds.includes(write.kind) && this.#denialOf(write);
       return denial ? [`${describeWrite(write)} ${denial}`] : [];

@@ -35,8 +35,8 @@ export class Gate {
   readonly connections: Connections;
   /** When the last input was given, by `performance.now()`. */
   inputAt = Number.NEGATIVE_INFINITY;
-  /** The first pages and scripts' requests since the last input. The answer to one may lead to a write. */
-  sequel: Outgoing[] = [];
+  /** The page loads and script requests since the last input. The answer to one may lead to a write. */
+  readonly sequel = new Set<Outgoing>();
 
   readonly #link: CdpLink;
   readonly #requests = new Requests();
@@ -105,7 +105,7 @@ export class Gate {
   noteInput({ commit = false } = {}): void {
     this.#touched = true;
     this.inputAt = performance.now();
-    this.sequel = [];
+    this.sequel.clear();
     this.#commit = commit ? 'given' : undefined;
     this.#requests.noteInput();
   }
@@ -194,6 +194,7 @@ export class Gate {
   #seePass(sender: Sender, { requestId, request, type, frameId }: NonNullable<CdpMessage['params']>): void {
     const kind = this.#kindOf(type, frameId);
     const seen = this.#requests.note(requestId as string, { ...(request as Paused['request']), kind });
+    this.#noteSequel(seen, type);
     if (changesSite(seen.method) && sender.type !== 'service_worker') this.#count(seen);
   }
 
@@ -239,8 +240,7 @@ export class Gate {
       }
     };
     request.passage = 'held';
-    const isSequel = request.kind === 'page' || ['XHR', 'Fetch'].includes(paused.resourceType);
-    if (isSequel && this.sequel.length < MOST_IN_SEQUEL) this.sequel.push(request);
+    this.#noteSequel(request, paused.resourceType);
     const followsInput = this.#touched || this.isInAftermath;
     if (this.#stops(isWrite)) release();
     else if (mayAct && followsInput) this.connections.sendAfresh(request, release);
@@ -306,6 +306,11 @@ export class Gate {
     if (write.kind === 'page' || write.kind === 'request') this.#commit = undefined;
     this.#writes.add(write);
     this.#watcher?.onWrite(write);
+  }
+
+  #noteSequel(request: Outgoing, resourceType: unknown): void {
+    const isSequel = request.kind === 'page' || resourceType === 'XHR' || resourceType === 'Fetch';
+    if (isSequel && this.sequel.size < MOST_IN_SEQUEL) this.sequel.add(request);
   }
 
   #kindOf(resourceType: unknown, frameId: unknown): Outgoing['kind'] {

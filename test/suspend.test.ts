@@ -6,7 +6,8 @@ import { signal } from './support/processes.ts';
 import { TestProject } from './support/project.ts';
 import { type Site, startSite } from './support/site.ts';
 
-const SUSPENDED_MS = 60_000;
+/** This outlasts the minute that a command gives a new connection, which `run` opens 3 s after its start. */
+const SUSPENDED_MS = 70_000;
 const LONG = '10m';
 /** Runs out during the suspension. */
 const SHORT = '55s';

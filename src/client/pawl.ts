@@ -54,6 +54,7 @@ import type {
   LogOptions,
   PawlOptions,
   Resolution,
+  RunWaitOptions,
   StartedRun,
   StartOptions,
   StopOptions,
@@ -156,7 +157,7 @@ export class Pawl {
    * Waits for the run's record, however the run ends. The wait outlasts restarts of the server and the worker.
    * @example const { status } = await pawl.wait(runId, { signal: AbortSignal.timeout(60_000) });
    */
-  wait(runId: string, options: WaitOptions = {}): Promise<RunRecord> {
+  wait(runId: string, options: RunWaitOptions = {}): Promise<RunRecord> {
     return waitForRun(this.#session, runId, options);
   }
 

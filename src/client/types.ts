@@ -62,6 +62,11 @@ export interface WaitOptions {
   signal?: AbortSignal;
 }
 
+export interface RunWaitOptions extends WaitOptions {
+  /** For a run that is known to exist: waits also for a server that is unreachable from the start. */
+  patient?: boolean;
+}
+
 export interface LogOptions extends WaitOptions {
   /** Keeps yielding entries until the run has closed. */
   follow?: boolean;

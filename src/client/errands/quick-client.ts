@@ -102,7 +102,7 @@ export class QuickClient {
     const held = await hold(this.#project, () => {
       this.#takenDown = keptThroughDown(runId);
     });
-    return this.#call('wait', [runId], (pawl) => pawl.wait(runId)).finally(() => held?.destroy());
+    return this.#call('wait', [runId], (pawl) => pawl.wait(runId, { patient: true })).finally(() => held?.destroy());
   }
 
   async #call<Name extends keyof Errands>(

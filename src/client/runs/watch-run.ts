@@ -4,7 +4,7 @@ import { awaitRecord, readRunMemo } from '../../project/temporal/run-outcome.ts'
 import type { Temporal } from '../../project/temporal/temporal.ts';
 import { type LogEntry, type RunProgress, type RunRecord, STATUS_QUERY } from '../../protocol/run.ts';
 import type { Access, Session } from '../session.ts';
-import type { LogOptions, WaitOptions } from '../types.ts';
+import type { LogOptions, RunWaitOptions } from '../types.ts';
 import { isOpen, noSuchRun, requireRun } from './find-run.ts';
 import { tailLog } from './tail-log.ts';
 import { keptThroughDown } from './taken-down.ts';
@@ -14,11 +14,15 @@ const QUERY_DEADLINE_MS = 2000;
 /** Temporal's HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT. */
 const CLOSE_EVENT_ONLY = 2;
 
-export async function waitForRun(session: Session, runId: string, { signal }: WaitOptions): Promise<RunRecord> {
+export async function waitForRun(
+  session: Session,
+  runId: string,
+  { signal, patient }: RunWaitOptions,
+): Promise<RunRecord> {
   // This first look fails on a wrong id or an unreachable server. Only an outage that comes later is waited out.
-  const run = await session.look((temporal) => requireRun(temporal, runId));
+  const mayBeOpen = patient || isOpen(await session.look((temporal) => requireRun(temporal, runId)));
   signal?.throwIfAborted();
-  if (isOpen(run)) await untilClosed(session, 'act', runId, signal);
+  if (mayBeOpen) await untilClosed(session, 'act', runId, signal);
   return session.look(async (temporal) => awaitRecord(temporal ?? noSuchRun(runId), runId));
 }
 

@@ -240,9 +240,11 @@ describe('a change on disk', () => {
     await open(file, 'steps:\n  - shell: one');
     await append('\nname: Mine');
     project.write(file, 'steps:\n  - shell: one\nname: Theirs');
+    // On a busy machine, timers fire after the page has been drawn again.
+    await page.evaluate('timer = setTimeout; setTimeout = (work, ms = 0) => timer(work, ms + 200); 0');
     await keys('Mod+s');
     const clash = page.getByRole('group', { name: 'Both changed line 3' });
-    await clash.waitFor();
+    await clash.waitFor().finally(() => page.evaluate('setTimeout = timer; 0'));
     expect(await button('Merge').isDisabled()).toBe(true);
     await clash.getByRole('radio', { name: 'Mine' }).check();
     await button('Merge').click();

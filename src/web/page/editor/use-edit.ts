@@ -1,3 +1,4 @@
+import { notifyManager } from '@tanstack/react-query';
 import { useRef } from 'react';
 import type { DefinitionText } from '../../../client/console/definition-text.ts';
 import { IDLE_MS, isNotFound, queries, useRead } from '../api.ts';
@@ -87,6 +88,11 @@ function useDisk(file: string) {
     disk: { last: read.data, now: isNotFound(error) ? undefined : read.data },
     error,
     /** Undefined if it cannot be read. */
-    reread: () => read.refetch().then(({ data, isSuccess }) => (isSuccess ? data : undefined)),
+    async reread() {
+      const { data, isSuccess } = await read.refetch();
+      // The page hears of a read a moment later, and until then would close a dialog about what it found.
+      await new Promise<void>((heard) => notifyManager.schedule(heard));
+      return isSuccess ? data : undefined;
+    },
   };
 }

@@ -50,10 +50,10 @@ test('a worker keeps the compiled code of both its bundles while it runs, and th
     expect(code, stderr).toBe(0);
   };
   await pawl('up');
-  // The third is the command line's.
-  await eventually(() => cachesOf(own).length === 3, { intervalMs: 500 });
-  await own.kill('worker');
   const ofWorker = () => cachesOf(own).filter(([file]) => !String(file).includes('/cli/'));
+  // The third is the command line's.
+  await eventually(() => cachesOf(own).length >= 3 && ofWorker().length >= 2, { intervalMs: 500 });
+  await own.kill('worker');
   const first = ofWorker();
   await pawl('up');
   await pawl('down');

@@ -70,7 +70,7 @@ export const BROWSER_WALKS: Record<string, Walk> = {
     site.on('/new', shop('<button>Create issue</button><button>Cancel</button>'));
     const click = { click: { role: 'button', name: 'Create ticket' }, timeout: '1s' };
     const failing = await page.start({ platform: 'shop', steps: [{ browser: [{ open: `${site.url}/new` }, click] }] });
-    const general = (text = '') => text.replace(/\d+m?s\b/g, 'TIME').replace(/(Screenshot:).*\n?/, '$1');
+    const general = (text = '') => text.replace(/[\d.]+m?s\b/g, 'TIME').replace(/(Screenshot:).*\n?/, '$1');
     expect(general((await page.pawl.wait(failing.runId)).error)).toContain(general(page.take('Action 2')));
   },
 

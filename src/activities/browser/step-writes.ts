@@ -90,12 +90,13 @@ export class StepWrites {
     const isAwaited = (write: Outgoing) =>
       isOwed(write) || performance.now() - (write.passedAt ?? write.startedAt) < GLANCE_MS;
     const open = () =>
-      this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.ended) ??
+      this.#seen.find((write) => write.passage === 'held' && !write.poll && !write.endedAt) ??
       this.#essential().find((write) => isWaiting(write) && isAwaited(write));
     const { onlyReads, once, planVersion, signal } = this.#context;
     const follows = !confirmed && !onlyReads && planVersion !== 1;
     // A proof finds the receipt, and can look while the next page loads.
     const isGoingOn = () => follows && isReacting(this.#tab, this.#essential(), !once?.lookAhead);
+    // A write may set out while the page is being asked, so the writes are looked at again.
     const isOver = async () => !open() && !(await isGoingOn()) && !open();
     await poll(() => link.closed.aborted || isOver(), timeoutMs, signal);
     link.closed.throwIfAborted();
@@ -177,7 +178,7 @@ export class StepWrites {
   doubt(): Doubt | undefined {
     const isLost = (write: Outgoing) =>
       write.kind !== 'message' &&
-      (write.status === undefined || (!write.ended && write.kind !== 'beacon') || this.#mishap(write) !== undefined);
+      (write.status === undefined || (!write.endedAt && write.kind !== 'beacon') || this.#mishap(write) !== undefined);
     if (this.sent.some(isLost)) return 'lost';
     return this.sent.length > 0 ? 'wrote' : undefined;
   }

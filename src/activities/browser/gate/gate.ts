@@ -320,5 +320,6 @@ export class Gate {
 }
 
 function socketMessage(url: string): Outgoing {
-  return { method: 'WebSocket', url, kind: 'message', startedAt: performance.now(), ended: true };
+  const now = performance.now();
+  return { method: 'WebSocket', url, kind: 'message', startedAt: now, endedAt: now };
 }

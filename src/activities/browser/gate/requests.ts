@@ -24,8 +24,7 @@ export interface Outgoing {
   location?: string;
   /** The answer's JSON as text, if the watcher has asked for it. */
   json?: string;
-  /** The request has finished, failed or been cancelled. */
-  ended?: true;
+  /** When the request finished, failed or was cancelled. */
   endedAt?: number;
   /** Chrome's word for how the network failed it. A request that the page calls off just ends. */
   error?: string;
@@ -60,7 +59,7 @@ export interface Paused {
 export const NEVER_CONNECTED =
   /NAME_?NOT_?RESOLVED|CONNECTION_?REFUSED|UNREACHABLE|BLOCKED_?BY_?(CLIENT|ADMIN)|CERT|TUNNEL|PROXY/i;
 export const changesSite = (method: string) => !['GET', 'HEAD', 'OPTIONS'].includes(method);
-export const isWaiting = ({ status, ended }: Outgoing) => status === undefined && !ended;
+export const isWaiting = ({ status, endedAt }: Outgoing) => status === undefined && !endedAt;
 export const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : '');
 /** A request's URL without its query, which may hold a secret and differs from one poll to the next. */
 export const addressOf = ({ url }: Pick<Outgoing, 'url'>) => url.replace(/[?#].*/, '');
@@ -121,7 +120,9 @@ export class Requests {
     const id = this.#connections.get(origin)?.id;
     const isAlike = (other: string) =>
       other === origin || (id !== undefined && this.#connections.get(other)?.id === id);
-    return [...this.#open].filter(({ url, ended, passage }) => !ended && passage !== 'held' && isAlike(originOf(url)));
+    return [...this.#open].filter(
+      ({ url, endedAt, passage }) => !endedAt && passage !== 'held' && isAlike(originOf(url)),
+    );
   }
 
   /** Whether requests to this origin may share one connection, as under HTTP/2 and HTTP/3. */
@@ -143,8 +144,7 @@ export class Requests {
 
   end(request: Outgoing, error?: string): void {
     // The renderer's word is more exact than the one that a paused request has, and comes later.
-    if (error && (!request.ended || request.error)) request.error = error;
-    request.ended = true;
+    if (error && (!request.endedAt || request.error)) request.error = error;
     request.endedAt ??= performance.now();
     this.#open.delete(request);
   }

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { launchChrome } from '../../src/project/chrome/chrome.ts';
 import { poll } from '../../src/project/system/poll.ts';
+import { firstFree } from '../../src/worker/supervisor/ports.ts';
 
 /** Keeps Chromium from calling home, and from asking a desktop for a keyring. */
 export const QUIET_FLAGS = [
@@ -112,13 +113,8 @@ export async function startCdpProxy(cdpPort: number) {
   };
 }
 
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
+/** The system hands out no such port by itself, so no connection takes it before the caller binds it. */
+export const freePort = () => firstFree([]);
 
 /** Whether there was a process to take the signal. */
 function send(pid: number, signal: NodeJS.Signals | 0): boolean {
